@@ -1,0 +1,81 @@
+"""Finds or installs Playwright and a Chromium, and launches it."""
+
+import contextlib
+import importlib.util
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .cache import HostError, announce, cached_folder, run_pip, run_tool
+
+if TYPE_CHECKING:
+    from playwright.sync_api import Browser, Playwright
+
+_PLAYWRIGHT = "playwright==1.66.1"
+_BROWSER_SETTING = "PYKERNELS_BROWSER"
+_BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome", "chromium-headless-shell")
+_BROWSER_ARGUMENTS = (
+    "--enable-gpu",  # headless Chromium ignores the GPU unless asked
+    "--ignore-gpu-blocklist",
+    "--enable-unsafe-swiftshader",  # the fallback where there is no GPU
+    "--disable-gpu-watchdog",  # a software renderer's long draw is not a hang
+)
+
+
+@contextlib.contextmanager
+def headless_browser(*extra_arguments: str) -> Iterator["Browser"]:
+    _ensure_playwright()
+    from playwright.sync_api import Error, sync_playwright
+
+    with sync_playwright() as playwright:
+        executable = _find_browser(playwright) or _install_browser(playwright)
+        try:
+            browser = playwright.chromium.launch(
+                executable_path=executable, args=[*_BROWSER_ARGUMENTS, *extra_arguments]
+            )
+        except Error as error:
+            raise HostError(f"{executable} did not start: {error.message}") from None
+        with browser:
+            yield browser
+
+
+def _ensure_playwright() -> None:
+    def install(folder: Path) -> None:
+        announce("installing Playwright with pip")
+        run_pip("install", "--quiet", "--target", folder, _PLAYWRIGHT)
+
+    if importlib.util.find_spec("playwright") is None:
+        name = f"{_PLAYWRIGHT.replace('==', '-')}-{sys.implementation.cache_tag}"
+        sys.path.append(str(cached_folder(name, install)))
+
+
+def _find_browser(playwright: "Playwright") -> str | None:
+    if chosen := os.environ.get(_BROWSER_SETTING):
+        if found := shutil.which(chosen):
+            return found
+        raise HostError(f"{_BROWSER_SETTING} is {chosen!r}, which is not a program")
+    candidates = (*_BROWSER_NAMES, playwright.chromium.executable_path)
+    return next(filter(None, map(shutil.which, candidates)), None)
+
+
+def _install_browser(playwright: "Playwright") -> str:
+    if shutil.which("apt-get") and os.geteuid() == 0:
+        announce("installing Chromium with apt")
+        with contextlib.suppress(HostError):  # only Debian has this package
+            run_tool("apt-get", "update", "-qq")
+            run_tool("apt-get", "install", "-y", "-qq", "chromium-headless-shell")
+    if not _find_browser(playwright):
+        announce("downloading Playwright's Chromium")
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+        command = [sys.executable, "-m", "playwright", "install", "chromium", "--no-shell"]
+        subprocess.run(command, env=environment, stdout=sys.stderr)
+    if found := _find_browser(playwright):
+        return found
+    raise HostError(
+        f"no browser was found or could be installed; put Chromium on PATH, or set "
+        f"{_BROWSER_SETTING} to its path"
+    )
