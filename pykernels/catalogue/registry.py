@@ -1,0 +1,138 @@
+"""The table from kernel names to the functions that run them."""
+
+import difflib
+import functools
+import inspect
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+from ..ops.array import Array
+from ..ops.conversion import asarray
+from ..ops.programs import run_program
+
+_BACKEND_NAME = "webgl"
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+class Backend:
+    """What a kernel function is given to run its programs with."""
+
+    name = _BACKEND_NAME
+    run_program = staticmethod(run_program)
+
+
+KernelFunction: TypeAlias = Callable[[Any, Backend, dict[str, Any]], Any]
+
+
+class KernelConfig(NamedTuple):
+    kernel_name: str
+    backend_name: str
+    kernel_func: KernelFunction
+
+
+_kernels: dict[str, KernelConfig] = {}
+
+
+def register_kernel(
+    kernel_name: str, backend_name: str, kernel_func: KernelFunction, *, replace: bool = False
+) -> None:
+    """Make `kernel_func(inputs, backend, attrs)` answer to a name in `run_kernel`.
+
+    `backend_name` is "webgl". A name that is taken needs `replace=True`.
+    """
+    if not isinstance(kernel_name, str) or not callable(kernel_func):
+        raise TypeError("register_kernel takes a name, 'webgl' and a function, in that order")
+    if backend_name != _BACKEND_NAME:
+        raise ValueError(f"the only backend is {_BACKEND_NAME!r}, not {backend_name!r}")
+    if kernel_name in _kernels and not replace:
+        raise ValueError(f"the kernel {kernel_name!r} exists; pass replace=True to replace it")
+    _kernels[kernel_name] = KernelConfig(kernel_name, backend_name, kernel_func)
+
+
+def kernel_names() -> list[str]:
+    """The names that `run_kernel` answers to, sorted."""
+    return sorted(_kernels)
+
+
+def run_kernel(
+    name: str, inputs: Mapping[str, Any] | Sequence[Any], attrs: Mapping[str, Any] | None = None
+) -> Any:
+    """Run a kernel by its TensorFlow.js name. Several results come back as a list.
+
+    `inputs` maps names to arrays, or is a list for a kernel that takes any number of them.
+    """
+    if name not in _kernels:
+        close = difflib.get_close_matches(str(name), _kernels, n=1)
+        hint = f"did you mean {close[0]!r}?" if close else "pk.kernel_names() lists them"
+        raise ValueError(f"there is no kernel {name!r}; {hint}")
+    arrays: dict[str, Array] | list[Array]
+    if isinstance(inputs, Mapping):
+        arrays = {key: asarray(value) for key, value in inputs.items() if value is not None}
+    elif isinstance(inputs, list | tuple):
+        arrays = [asarray(value) for value in inputs]
+    else:
+        raise TypeError(f"{name} takes its inputs as a dict, not {type(inputs).__name__}")
+    return _kernels[name].kernel_func(arrays, Backend(), dict(attrs or {}))
+
+
+def builtin(name: str) -> Callable[[_Function], _Function]:
+    """Register a function whose positional parameters are inputs, and keyword-only ones attributes.
+
+    `depth_radius` answers to "depthRadius", and `*tensors` takes a list of inputs. An attribute
+    that is None takes its default.
+    """
+
+    def register(function: _Function) -> _Function:
+        def run(inputs: Any, backend: Backend, attrs: dict[str, Any]) -> Any:
+            input_names, attr_names, takes_list = _describe(function)
+            if takes_list != isinstance(inputs, list):
+                raise TypeError(f"{name} takes its inputs as a {'list' if takes_list else 'dict'}")
+            keywords = _match(name, "attribute", attr_names, attrs)
+            if takes_list:
+                results = function(*inputs, **keywords)
+            else:
+                results = function(**_match(name, "input", input_names, inputs), **keywords)
+            # A kernel's result is a value of its own, never a view that a later write could change.
+            return results.copy() if isinstance(results, Array) else [r.copy() for r in results]
+
+        register_kernel(name, _BACKEND_NAME, run)
+        return function
+
+    return register
+
+
+_Names: TypeAlias = dict[str, inspect.Parameter]
+
+
+@functools.cache
+def _describe(function: Callable[..., Any]) -> tuple[_Names, _Names, bool]:
+    """A kernel's inputs and attributes under their TensorFlow.js names, and if it takes a list."""
+    parameters = inspect.signature(function).parameters.values()
+
+    def of_kind(kind: object) -> _Names:
+        return {_camel_case(p.name): p for p in parameters if p.kind == kind}
+
+    kinds = inspect.Parameter
+    inputs, attributes = of_kind(kinds.POSITIONAL_OR_KEYWORD), of_kind(kinds.KEYWORD_ONLY)
+    return inputs, attributes, bool(of_kind(kinds.VAR_POSITIONAL))
+
+
+def _camel_case(name: str) -> str:
+    return re.sub(r"_(.?)", lambda match: match[1].upper(), name)
+
+
+def _match(kernel: str, noun: str, known: _Names, given: Mapping[str, Any]) -> dict[str, Any]:
+    if unknown := [key for key in given if key not in known]:
+        raise TypeError(f"{kernel} has no {noun} {unknown[0]!r}; its {noun}s are {list(known)}")
+    matched = {known[key].name: value for key, value in given.items() if value is not None}
+    for key, parameter in known.items():
+        if parameter.name not in matched and parameter.default is parameter.empty:
+            raise TypeError(f"{kernel} needs the {noun} {key!r}; its {noun}s are {list(known)}")
+    return matched
+
+
+def check_rank(kernel: str, name: str, x: Array, *ranks: int) -> None:
+    if x.ndim not in ranks:
+        wanted = " or ".join(map(str, ranks))
+        raise ValueError(f"{kernel}: {name} must have rank {wanted}, but its shape is {x.shape}")

@@ -1,0 +1,22 @@
+"""The exceptions that are particular to running on a GPU."""
+
+
+class WebGLUnavailableError(RuntimeError):
+    """There is no WebGL2 here: this is not a browser, or the browser has it turned off."""
+
+
+class ShaderCompileError(RuntimeError):
+    """GLSL did not compile or link. The message shows the source with the line marked."""
+
+    def __init__(self, message: str, source: str = "", log: str = "") -> None:
+        super().__init__(message)
+        self.source = source
+        self.log = log
+
+
+class ContextLostError(RuntimeError):
+    """The browser took the GPU context away, and the arrays that it held are gone."""
+
+
+class OutOfMemoryError(MemoryError):
+    """An array does not fit on the GPU."""

@@ -1,0 +1,1 @@
+"""Writes GLSL. Nothing here needs a browser."""

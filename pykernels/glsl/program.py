@@ -1,0 +1,117 @@
+"""A kernel that supplies a whole `main`."""
+
+import operator
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy.typing as npt
+
+from .. import dtypes
+from ..dtypes import COMPLEX64, FLOAT32, DType, Shape
+
+
+class Program:
+    """A kernel written in GLSL. Subclass it, set the attributes, and pass it to `run_program`.
+
+    Attributes:
+        variable_names: A name for each input. Input "A" is read with `getA(i, j, ...)` or
+            `getAAtOutCoords()`.
+        output_shape: The shape of the result.
+        user_code: GLSL with a `void main()` that calls `setOutput(value)`.
+        uniforms: The GLSL type of each value that is given at the call, by name.
+        packed_inputs: Whether `getA` gives four consecutive elements at once.
+        packed_output: Whether `main` computes four consecutive elements at once.
+        input_dtypes: The dtype in which an input is read, by name. The default is float32.
+        output_dtype: The dtype of the result. A mapping from names to dtypes declares several
+            results of one shape; result "Low" is written with `setLow(value)`.
+        reads_per_element: About how often each input element is fetched. When it is small, the
+            work that feeds the program is fused into its fetches instead of being stored.
+    """
+
+    variable_names: Sequence[str] = ()
+    output_shape: Sequence[int]
+    user_code: str
+    uniforms: Mapping[str, str] = {}
+    packed_inputs: bool = False
+    packed_output: bool = False
+    input_dtypes: Mapping[str, npt.DTypeLike] = {}
+    output_dtype: npt.DTypeLike | Mapping[str, npt.DTypeLike] = FLOAT32
+    reads_per_element: float = float("inf")
+
+    # A packed program may cut its output into this many equal parts, and write the same texel of
+    # each part from one fragment, with `setOutput(tile, value)`.
+    _tiles: int = 1
+
+
+class ProgramSpec(NamedTuple):
+    """A Program as it was at the call: all that its source can depend on."""
+
+    name: str
+    inputs: tuple[tuple[str, DType], ...]
+    outputs: tuple[tuple[str, DType], ...]
+    shape: Shape
+    code: str
+    uniforms: tuple[tuple[str, str], ...]
+    packed_inputs: bool
+    packed_output: bool
+    reads_per_element: float
+    tiles: int
+
+
+def freeze_program(program: Program) -> ProgramSpec:
+    declared: Any = program.output_dtype
+    outputs = declared if isinstance(declared, Mapping) else {"Output": declared}
+    return ProgramSpec(
+        type(program).__name__,
+        tuple(
+            (name, _dtype(program.input_dtypes.get(name, FLOAT32)))
+            for name in program.variable_names
+        ),
+        tuple((name, _dtype(dtype)) for name, dtype in outputs.items()),
+        tuple(map(operator.index, program.output_shape)),
+        program.user_code,
+        tuple(program.uniforms.items()),
+        program.packed_inputs,
+        program.packed_output,
+        program.reads_per_element,
+        program._tiles,
+    )
+
+
+def check_program(program: Program) -> None:
+    """Find the mistakes in a user's Program that GLSL's compiler would miss or misname."""
+    if not isinstance(program, Program):
+        raise TypeError(f"expected an instance of a pk.Program subclass, not {program!r}")
+    title = type(program).__name__
+    for required in ("output_shape", "user_code"):
+        if not hasattr(program, required):
+            raise TypeError(f"{title} must set {required}")
+    if isinstance(program.variable_names, str):
+        raise TypeError(f"{title}.variable_names must be a tuple, such as ('A',), not a string")
+    if unknown := set(program.input_dtypes) - set(program.variable_names):
+        raise ValueError(f"{title}.input_dtypes names {sorted(unknown)}, which are not inputs")
+    spec = freeze_program(program)
+    for name, _ in (*spec.inputs, *spec.outputs, *spec.uniforms):
+        if not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII) or name.startswith("pk_"):
+            raise ValueError(f"{title}: {name!r} cannot be a name in GLSL")
+    if len({capitalize(name) for name, _ in spec.inputs}) != len(spec.inputs):
+        raise ValueError(f"{title}: the inputs {program.variable_names} would share a getter")
+    if not re.search(r"\bmain\b", spec.code):
+        raise ValueError(f"{title}.user_code must define `void main()`")
+    complex_outputs = [dtype == COMPLEX64 for _, dtype in spec.outputs]
+    if (spec.packed_output and any(complex_outputs)) or (
+        spec.packed_inputs and any(dtype == COMPLEX64 for _, dtype in spec.inputs)
+    ):
+        raise TypeError(f"{title}: complex64 needs an unpacked program, where it is a vec2")
+    if len(set(complex_outputs)) != 1:
+        raise TypeError(f"{title} needs at least one output, and all or none must be complex64")
+
+
+def capitalize(name: str) -> str:
+    """The name as it appears in a getter or setter: `x` is read by `getX`."""
+    return name[:1].upper() + name[1:]
+
+
+def _dtype(declared: npt.DTypeLike) -> DType:
+    return FLOAT32 if declared is FLOAT32 else dtypes.requested(declared)

@@ -1,0 +1,213 @@
+"""Gives each term of a group the GLSL functions that produce its elements.
+
+A term called `pk_x` offers `pk_xFlat(index)` for one element, `pk_xTexel(texel)` for an aligned
+four, and `pk_xRun(index)` for any four. Fusion is these functions calling each other.
+"""
+
+import re
+
+from ..dtypes import COMPLEX64, UINT8, DType
+from ..webgl.layout import Layout, lanes_of
+from . import addressing
+from .group import CONSTANT, RESHAPE, Snippet, Term
+from .movement import MovementSpec
+from .program import ProgramSpec, capitalize
+from .source import SourceBuilder, function, lines, rename
+from .types import SCALAR_TYPE, TEXEL_TYPE
+
+FORMS = ("Flat", "Texel", "Run")
+
+
+def program_lanes(output: str) -> str:
+    """The global in which `main` leaves a program's texel, for the work that is fused after it."""
+    return f"pk_lanesOf{capitalize(output)}"
+
+
+class Readers:
+    def __init__(self, source: SourceBuilder) -> None:
+        self._source = source
+        self._names: dict[Term, str] = {}
+        self._functions: dict[tuple[Snippet, tuple[DType, ...]], str] = {}
+        self._constants: dict[Term, str] = {}
+        self.texture_keys: list[int] = []  # in the order of the samplers
+        self.value_keys: list[int] = []  # in the order of the varying uniforms
+
+    def name(self, term: Term) -> str:
+        """The stem of the term's functions, which this offers."""
+        term = _through_reshapes(term)
+        if term not in self._names:
+            operation = term.operation
+            label = "input" if isinstance(operation, Layout) else getattr(operation, "name", "")
+            self._names[term] = name = f"pk_{_identifier(label)}{len(self._names)}"
+            self._offer(term, name)
+        return self._names[term]
+
+    def declare_uniforms(self, term: Term, uniforms: dict[str, str]) -> None:
+        if uniforms:
+            self.value_keys.append(term.key)
+        for name, glsl_type in uniforms.items():
+            self._source.declare_varying(name, glsl_type)
+
+    def _offer(self, term: Term, name: str) -> None:
+        scalar, vector = SCALAR_TYPE[term.dtype], TEXEL_TYPE[term.dtype]
+        if isinstance(term.operation, Layout):
+            self._offer_texture(term, term.operation, name)
+        elif isinstance(term.operation, MovementSpec):
+            self._offer_movement_parts(term, term.operation, name)
+        offer = self._source.offer
+        offer(
+            f"{name}Flat",
+            lambda: function(f"{scalar} {name}Flat(int index)", self._flat_body(term, name)),
+        )
+        offer(
+            f"{name}Texel",
+            lambda: function(f"{vector} {name}Texel(int texel)", self._texel_body(term, name)),
+        )
+        offer(
+            f"{name}Run",
+            lambda: function(
+                f"{vector} {name}Run(int index)", addressing.join_run(f"{name}Texel", term.dtype)
+            ),
+        )
+
+    def _flat_body(self, term: Term, name: str) -> str:
+        operation = term.operation
+        if operation is CONSTANT:
+            return f"return {self._constant(term)};"
+        if isinstance(operation, Snippet):
+            return self._statements(term, packed=False)
+        if isinstance(operation, MovementSpec):
+            return self._instantiate(term, operation, operation.code, name)
+        return addressing.pick_lane(f"{name}Texel", term.dtype)
+
+    def _texel_body(self, term: Term, name: str) -> str:
+        operation = term.operation
+        if isinstance(operation, Layout):
+            return addressing.fetch_texel(name, operation, f"{name}LayerTexels", term.dtype)
+        if isinstance(operation, ProgramSpec):
+            return f"return {program_lanes(operation.outputs[0][0])};"
+        if isinstance(operation, Snippet) and all(map(_is_packed, _region(term))):
+            return self._statements(term, packed=True)
+        first_index = f"int index = texel * {lanes_of(term.dtype)};"
+        if isinstance(operation, MovementSpec) and operation.packed_code and _is_packed(term):
+            body = self._instantiate(term, operation, operation.packed_code, name)
+            return lines(first_index, body)
+        return lines(first_index, f"return {addressing.gather_lanes(f'{name}Flat', term.dtype)};")
+
+    def _offer_texture(self, term: Term, layout: Layout, name: str) -> None:
+        def declare() -> str:
+            self.texture_keys.append(term.key)
+            return self._source.declare_sampler(name, addressing.sampler_type(layout))
+
+        self._source.offer(name, declare)
+        self._source.offer_shape(f"{name}LayerTexels", layout.layer_texels, as_uniform=True)
+
+    def _offer_movement_parts(self, term: Term, spec: MovementSpec, name: str) -> None:
+        self.declare_uniforms(term, {f"{name}_{key}": kind for key, kind in spec.uniforms})
+        as_uniform = term.settings.WEBGL_USE_SHAPES_UNIFORMS
+        for key, value in spec.shape_uniforms:
+            self._source.offer_shape(f"{name}_{key}", value, as_uniform=as_uniform)
+        signature = f"{TEXEL_TYPE[term.dtype]} {name}Lanes(int index)"
+        lanes = addressing.gather_lanes(f"{name}Flat", term.dtype)
+        self._source.offer(f"{name}Lanes", function(signature, f"return {lanes};"))
+
+    def _instantiate(self, term: Term, spec: MovementSpec, code: str, name: str) -> str:
+        names = {key: f"{name}_{key}" for key, _ in (*spec.uniforms, *spec.shape_uniforms)}
+        names |= {"T": SCALAR_TYPE[term.dtype], "T4": TEXEL_TYPE[term.dtype]}
+        names |= {"element": f"{name}Flat", "fourElements": f"{name}Lanes"}
+        for variable, source in zip(spec.variable_names, term.inputs, strict=True):
+            stem = self.name(source)
+            names |= {f"get{capitalize(variable)}{form}": stem + form for form in FORMS}
+        return rename(code, names)
+
+    def _statements(self, root: Term, *, packed: bool) -> str:
+        """One statement for each element-wise operation that shares the root's index."""
+        types = TEXEL_TYPE if packed else SCALAR_TYPE
+        values: dict[Term, str] = {}
+        statements: list[str] = []
+
+        def assign(term: Term, label: str, expression: str) -> None:
+            values[term] = f"{label}_{len(statements)}"
+            statements.append(f"{types[term.dtype]} {values[term]} = {expression};")
+
+        for term in _region(root):
+            operands = [_through_reshapes(operand) for operand in term.inputs]
+            for operand in operands:
+                if operand.operation is CONSTANT:
+                    uniform = self._constant(operand)
+                    values[operand] = f"{types[operand.dtype]}({uniform})" if packed else uniform
+                elif operand not in values:
+                    call = "Texel(texel)" if packed else "Flat(index)"
+                    assign(operand, "value", self.name(operand) + call)
+            snippet = term.operation
+            assert isinstance(snippet, Snippet)
+            arguments = [values[operand] for operand in operands]
+            if "return" in snippet.code:
+                expression = f"{self._function(term, snippet, packed)}({', '.join(arguments)})"
+            else:
+                names = dict(zip(snippet.parameters, arguments, strict=True))
+                expression = rename(snippet.code, names | {"T": types[term.dtype]})
+            if term.dtype == UINT8:
+                expression = f"({expression}) & 255u"
+            assign(term, _identifier(snippet.name), expression)
+        return lines(*statements, f"return {values[root]};")
+
+    def _constant(self, term: Term) -> str:
+        if term not in self._constants:
+            self._constants[term] = name = f"pk_scalar{len(self._constants)}"
+            self.declare_uniforms(term, {name: SCALAR_TYPE[term.dtype]})
+        return self._constants[term]
+
+    def _function(self, term: Term, snippet: Snippet, packed: bool) -> str:
+        """Offer a snippet as a function on scalars, and as one that applies it to four lanes."""
+        dtypes = tuple(operand.dtype for operand in term.inputs)
+        if (snippet, dtypes) not in self._functions:
+            name = f"pk_{_identifier(snippet.name)}"
+            if name in self._functions.values():
+                name += f"_{len(self._functions)}"
+            self._functions[snippet, dtypes] = name
+
+            def signature(suffix: str, types: dict[DType, str]) -> str:
+                pairs = zip(dtypes, snippet.parameters, strict=True)
+                parameters = ", ".join(f"{types[dtype]} {parameter}" for dtype, parameter in pairs)
+                return f"{types[term.dtype]} {name}{suffix}({parameters})"
+
+            body = rename(snippet.code, {"T": SCALAR_TYPE[term.dtype]})
+            calls = ", ".join(
+                f"{name}({', '.join(f'{parameter}.{lane}' for parameter in snippet.parameters)})"
+                for lane in "xyzw"
+            )
+            by_lane = f"return {TEXEL_TYPE[term.dtype]}({calls});"
+            self._source.offer(name, function(signature("", SCALAR_TYPE), body))
+            self._source.offer(f"{name}_x4", function(signature("_x4", TEXEL_TYPE), by_lane))
+        return self._functions[snippet, dtypes] + ("_x4" if packed else "")
+
+
+def _identifier(label: str) -> str:
+    """Letters and digits only: GLSL reserves double underscores."""
+    words: list[str] = re.findall(r"[A-Za-z0-9]+", label) or ["op"]
+    return words[0] + "".join(map(capitalize, words[1:]))
+
+
+def _through_reshapes(term: Term) -> Term:
+    while term.operation is RESHAPE:
+        term = term.inputs[0]
+    return term
+
+
+def _region(root: Term) -> list[Term]:
+    """The element-wise terms that reach `root` through no other kind, operands first."""
+    found, pending = {root}, [root]
+    while pending:
+        for operand in map(_through_reshapes, pending.pop().inputs):
+            if isinstance(operand.operation, Snippet) and operand not in found:
+                found.add(operand)
+                pending.append(operand)
+    return sorted(found, key=lambda term: term.key)
+
+
+def _is_packed(term: Term) -> bool:
+    """Complex texels hold two elements, not four, so they are always handled one by one."""
+    flag = getattr(term.operation, "pack_flag", "WEBGL_PACK_ARRAY_OPERATIONS")
+    is_real = all(other.dtype != COMPLEX64 for other in (term, *term.inputs))
+    return is_real and getattr(term.settings, flag)

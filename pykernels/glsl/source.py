@@ -1,0 +1,99 @@
+"""Assembles a shader from definitions, each of which appears only if something uses it."""
+
+import re
+import textwrap
+from collections.abc import Callable, Mapping
+
+from ..dtypes import Shape
+from ..webgl.draws import ShaderSource, Uniform
+from .prelude import PRELUDE
+from .types import describe_uniform
+
+_IDENTIFIER = re.compile(r"(?<![\w.])[A-Za-z_]\w*")
+_HEADER = """#version 300 es
+precision highp float;
+precision highp int;
+precision highp usampler2D;
+precision highp usampler2DArray;"""
+
+
+def rename(code: str, names: Mapping[str, str]) -> str:
+    """Replace whole identifiers, leaving fields and swizzles alone."""
+    return _IDENTIFIER.sub(lambda match: names.get(match[0], match[0]), code)
+
+
+def tidy(code: str) -> str:
+    return textwrap.dedent(code).strip("\n").rstrip()
+
+
+def lines(*blocks: str) -> str:
+    """Join blocks of statements, whatever the indentation of each."""
+    return "\n".join(tidy(block) for block in blocks if block)
+
+
+def indent(code: str) -> str:
+    return textwrap.indent(tidy(code), "  ")
+
+
+def function(signature: str, *body: str) -> str:
+    return f"{signature} {{\n{indent(lines(*body))}\n}}"
+
+
+class SourceBuilder:
+    def __init__(self) -> None:
+        self._offers: dict[str, Callable[[], str] | str] = dict(PRELUDE)
+        self._declarations: list[str] = []
+        self._sections: list[str] = []
+        self._samplers: list[str] = []
+        self._fixed: list[tuple[Uniform, Shape]] = []
+        self._varying: list[Uniform] = []
+
+    def offer(self, name: str, definition: Callable[[], str] | str) -> None:
+        """Define `name` if added code mentions it."""
+        self._offers[name] = definition
+
+    def withdraw(self, name: str) -> None:
+        self._offers.pop(name, None)
+
+    def add(self, code: str) -> None:
+        """Append code, after the definitions that it mentions."""
+        for name in _IDENTIFIER.findall(code):
+            if (definition := self._offers.pop(name, None)) is not None:
+                self.add(tidy(definition if isinstance(definition, str) else definition()))
+        if code:
+            self._sections.append(code)
+
+    def declare(self, declaration: str) -> str:
+        """Put a line at the top. Like all that declare, it returns no code, to suit `offer`."""
+        self._declarations.append(declaration)
+        return ""
+
+    def declare_sampler(self, name: str, glsl_type: str) -> str:
+        self._samplers.append(name)
+        return self.declare(f"uniform {glsl_type} {name};")
+
+    def declare_varying(self, name: str, glsl_type: str) -> str:
+        self._varying.append(describe_uniform(name, glsl_type))
+        return self.declare(f"uniform {glsl_type} {name};")
+
+    def offer_shape(self, name: str, value: int | Shape, *, as_uniform: bool) -> None:
+        """Offer an int, or ints to index with [], as a uniform or baked in."""
+        if isinstance(value, int):
+            numbers: Shape = (value,)
+            glsl_type, literal = "int", str(value)
+        else:
+            numbers = value or (1,)
+            glsl_type = f"ivec{len(numbers)}" if 2 <= len(numbers) <= 4 else f"int[{len(numbers)}]"
+            literal = f"{glsl_type}({', '.join(map(str, numbers))})"
+
+        def declare() -> str:
+            if not as_uniform:
+                return self.declare(f"const {glsl_type} {name} = {literal};")
+            self._fixed.append((describe_uniform(name, glsl_type), numbers))
+            return self.declare(f"uniform {glsl_type} {name};")
+
+        self.offer(name, declare)
+
+    def finish(self) -> ShaderSource:
+        text = "\n\n".join([_HEADER, "\n".join(self._declarations), *self._sections]) + "\n"
+        return ShaderSource(text, tuple(self._samplers), tuple(self._fixed), tuple(self._varying))

@@ -1,0 +1,105 @@
+"""The movement behind every view: slices, transposes, flips and broadcasts."""
+
+import functools
+import math
+
+from ..dtypes import Shape
+from .addressing import unravel
+from .movement import Movement, MovementSpec, freeze_movement
+from .source import lines
+
+
+def contiguous_strides(shape: Shape) -> Shape:
+    return tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
+
+
+def broadcast_strides(shape: Shape, strides: Shape, target: Shape) -> Shape:
+    kept = tuple(stride if size != 1 else 0 for size, stride in zip(shape, strides, strict=True))
+    return (0,) * (len(target) - len(shape)) + kept
+
+
+def merge_axes(shape: Shape, strides: Shape) -> tuple[Shape, Shape]:
+    """The same elements on as few axes as possible, and at least one: each costs a division."""
+    merged: list[tuple[int, int]] = []
+    for size, stride in zip(shape, strides, strict=True):
+        if merged and merged[-1][1] == size * stride:
+            merged[-1] = (merged[-1][0] * size, stride)
+        elif size != 1:
+            merged.append((size, stride))
+    sizes, steps = zip(*merged or [(1, 0)], strict=True)
+    return sizes, steps
+
+
+class StridedRead(Movement):
+    """Element (c0, c1, ...) is the input's element `offset + c0 * strides[0] + ...`."""
+
+    name = "view"
+    is_view = True
+    cost = 4
+
+    def __init__(self, shape: Shape, strides: Shape, *, has_offset: bool, is_aligned: bool) -> None:
+        self.output_shape = shape
+        sizes, steps = merge_axes(shape, strides)
+        rank = len(sizes)
+        self.shape_uniforms = {"sizes": sizes, "strides": steps}
+        self.uniforms = {"offset": "int"} if has_offset else {}
+        locate = self._locate("source", "index", rank, "c")
+        self.code = lines(locate, "return getXFlat(source);")
+
+        step = f"strides[{rank - 1}]"
+        if rank == 1 or sizes[-1] % 4 == 0:
+            is_aligned = is_aligned and all(stride % 4 == 0 for stride in steps[:-1])
+            self.packed_code = lines(locate, self._read_within_row(steps[-1], step, is_aligned))
+        elif sizes[-1] > 2:
+            # A texel can straddle one row's end, so its first and last lanes locate all four.
+            self.packed_code = lines(
+                locate,
+                self._locate("last", "index + 3", rank, "d"),
+                f"int left = sizes[{rank - 1}] - c{rank - 1};",
+                self._read_across_rows(steps[-1], step),
+            )
+
+    def _locate(self, result: str, index: str, rank: int, prefix: str) -> str:
+        terms = [*self.uniforms, *(f"{prefix}{axis} * strides[{axis}]" for axis in range(rank))]
+        return lines(unravel(index, "sizes", rank, prefix), f"int {result} = {' + '.join(terms)};")
+
+    def _read_within_row(self, stride: int, step: str, is_aligned: bool) -> str:
+        if stride == 0:
+            return "return T4(getXFlat(source));"
+        if stride == 1 and is_aligned:
+            return "return getXTexel(source >> 2);"
+        if stride in (1, -1):
+            self.overlap = 2
+            return "return getXRun(source);" if stride == 1 else "return getXRun(source - 3).wzyx;"
+        return f"""
+            return T4(getXFlat(source), getXFlat(source + {step}),
+                      getXFlat(source + 2 * {step}), getXFlat(source + 3 * {step}));
+        """
+
+    def _read_across_rows(self, stride: int, step: str) -> str:
+        if stride == 0:
+            return """
+                T head = getXFlat(source), tail = getXFlat(last);
+                return T4(head, left > 1 ? head : tail, left > 2 ? head : tail, tail);
+            """
+        self.overlap = 4
+        return f"""
+            return T4(getXFlat(source),
+                      getXFlat(left > 1 ? source + {step} : last - 2 * {step}),
+                      getXFlat(left > 2 ? source + 2 * {step} : last - {step}),
+                      getXFlat(last));
+        """
+
+
+@functools.lru_cache(maxsize=1024)
+def view_spec(shape: Shape, strides: Shape, is_aligned: bool) -> MovementSpec:
+    """A view whose offset is given at the call; `is_aligned` says that it is a multiple of 4."""
+    return freeze_movement(StridedRead(shape, strides, has_offset=True, is_aligned=is_aligned))
+
+
+@functools.lru_cache(maxsize=1024)
+def broadcast_spec(shape: Shape, target: Shape) -> MovementSpec:
+    strides = broadcast_strides(shape, contiguous_strides(shape), target)
+    movement = StridedRead(target, strides, has_offset=False, is_aligned=True)
+    movement.name = "broadcast"
+    return freeze_movement(movement)

@@ -1,0 +1,1 @@
+"""Lazy values, and how they are fused, ordered and drawn."""

@@ -1,0 +1,133 @@
+"""Makes nodes, and keeps the pending graph bounded."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ..dtypes import COMPLEX64, INTEGER_RANGES, DType, HostArray, Scalar, Shape, check_fits
+from ..errors import OutOfMemoryError
+from ..flags import current_settings
+from ..glsl.group import CONSTANT, Alias, Operation
+from ..glsl.movement import Movement, freeze_movement
+from ..glsl.program import Program, freeze_program
+from ..glsl.types import uniform_numbers
+from ..webgl.device import get_device
+from ..webgl.layout import choose_layout
+from ..webgl.transfers import upload
+from .evaluate import evaluate
+from .node import Node
+
+MAX_SIZE = 2**30  # shaders index with 32-bit ints, and look a little past the end
+
+# Freeing a chain about ten times as long overflows a worker's stack.
+_MAX_PENDING_DEPTH = 96
+# Pending work holds its inputs' textures, so it may not outwait this many bytes of uploads.
+_MAX_PENDING_UPLOADS = 256 * 2**20
+
+_uploaded_bytes = 0
+
+
+def check_size(shape: Shape) -> None:
+    if math.prod(shape) > MAX_SIZE:
+        raise OutOfMemoryError(
+            f"an array of shape {shape} has {math.prod(shape):,} elements, and the limit is "
+            f"{MAX_SIZE:,}"
+        )
+
+
+def lazy(
+    operation: Operation,
+    inputs: tuple[Node, ...],
+    shape: Shape,
+    dtype: DType,
+    values: tuple[float, ...] = (),
+) -> Node:
+    node = Node(operation, inputs, shape, dtype, values)
+    if node.size == 0:
+        return constant(0, shape, dtype)
+    if node.size > MAX_SIZE:
+        check_size(shape)
+    depth, since = 0, _uploaded_bytes
+    for source in inputs:
+        if source.inputs:
+            if source.depth > depth:
+                depth = source.depth
+            if source.pending_since < since:
+                since = source.pending_since
+    if depth >= _MAX_PENDING_DEPTH or _uploaded_bytes - since > _MAX_PENDING_UPLOADS:
+        evaluate(_without_views(inputs))
+        depth, since = 1, _uploaded_bytes
+    node.depth = depth + 1
+    node.pending_since = since
+    return node
+
+
+def _without_views(nodes: Sequence[Node]) -> list[Node]:
+    """Storing a broadcast would waste memory, so the value beneath it is stored instead."""
+    sources = [
+        n.inputs[0] if len(n.inputs) == 1 and n.inputs[0].size < n.size else n for n in nodes
+    ]
+    return [source for source in sources if source.inputs]
+
+
+def constant(value: Scalar, shape: Shape, dtype: DType) -> Node:
+    """An array of one value, which costs a uniform and no texture."""
+    values: tuple[Any, ...]
+    if dtype == COMPLEX64:
+        values = (float(value.real), float(value.imag))
+    elif dtype.kind == "f":
+        values = (float(value),)  # type: ignore[arg-type]
+    elif dtype in INTEGER_RANGES:
+        values = (int(value),)  # type: ignore[arg-type]
+        check_fits(values[0], dtype)
+    else:
+        values = (int(bool(value)),)
+    if shape:
+        check_size(shape)
+    return Node(CONSTANT, (), shape, dtype, values)
+
+
+def from_host(data: HostArray) -> Node:
+    """Upload data that is C-contiguous, aligned and of a GPU dtype."""
+    global _uploaded_bytes
+    if data.size == 0:
+        return constant(0, data.shape, data.dtype)
+    device = get_device()
+    limit = current_settings().WEBGL_MAX_TEXTURE_SIZE
+    layout = choose_layout(data.size, data.dtype, device.info, limit)
+    node = Node(layout, (), data.shape, data.dtype)
+    node.store((upload(device, data, layout),))
+    _uploaded_bytes += data.nbytes
+    return node
+
+
+def move(
+    movement: Movement,
+    inputs: Sequence[Node],
+    uniforms: Mapping[str, Any] = {},
+    dtype: DType | None = None,
+) -> Node:
+    """The result has the first input's dtype, unless one is given."""
+    spec = freeze_movement(movement)
+    values = uniform_numbers(spec.name, spec.uniforms, uniforms)
+    return lazy(
+        spec, tuple(inputs), spec.shape, inputs[0].dtype if dtype is None else dtype, values
+    )
+
+
+def launch(program: Program, inputs: Sequence[Node], uniforms: Mapping[str, Any] = {}) -> Node:
+    """The result of a program with one output."""
+    (result,) = launch_all(program, inputs, uniforms)
+    return result
+
+
+def launch_all(
+    program: Program, inputs: Sequence[Node], uniforms: Mapping[str, Any] = {}
+) -> list[Node]:
+    """The results of a program, in the order of its outputs. One draw computes them all."""
+    spec = freeze_program(program)
+    values = uniform_numbers(spec.name, spec.uniforms, uniforms)
+    node = lazy(spec, tuple(inputs), spec.shape, spec.outputs[0][1], values)
+    if len(spec.outputs) == 1:
+        return [node]
+    return [lazy(Alias(k), (node,), spec.shape, dtype) for k, (_, dtype) in enumerate(spec.outputs)]

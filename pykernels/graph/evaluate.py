@@ -1,0 +1,106 @@
+"""Draws what a set of nodes is waiting for."""
+
+import functools
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from ..flags import current_settings
+from ..glsl.program import ProgramSpec
+from ..webgl.device import Device, get_device
+from ..webgl.draws import prepare_draw
+from ..webgl.layout import Layout, choose_layout
+from ..webgl.shaders import Shader
+from ..webgl.textures import Buffer, Storage, storage_for
+from .node import Node
+from .schedule import Draw, Share, fused_computations, schedule
+from .structure import Entry, Structure, describe
+
+_CACHED_PLANS = 512
+_RELEASED: Any = None
+
+
+class _Step(NamedTuple):
+    action: Draw | Share
+    record: Any  # what the replay loop draws
+    shader: Shader | None  # held so that it outlives its place in the shader cache
+    storages: tuple[Storage, ...]
+    last_uses: tuple[int, ...]
+
+
+class _Plan(NamedTuple):
+    steps: tuple[_Step, ...]
+    leaves: tuple[int, ...]
+    fused: tuple[int, ...]
+
+
+def evaluate(targets: Iterable[Node]) -> None:
+    """Submit the draws that give each target a texture. Empty arrays need none."""
+    targets = [node for node in targets if node.size and not node.buffers]
+    if not targets:
+        return
+    device = get_device()
+    outputs: tuple[Buffer, ...]
+    nodes, structure = describe(targets)
+    plan = _prepare(device, structure)
+    for index in plan.leaves:
+        device.check_owns(nodes[index].buffers[0])
+    for index in plan.fused:
+        nodes[index].was_fused = True
+
+    take, draw = device.pool.take, device.replay.draw
+    for action, record, _, storages, last_uses in plan.steps:
+        if isinstance(action, Share):
+            outputs = (nodes[action.source].buffers[action.output],)
+        else:
+            outputs = tuple([take(action.layout, storage) for storage in storages])
+            operands = [buffer.texture for buffer in outputs]
+            for index in action.compiled.texture_keys:
+                operands.append(nodes[index].buffers[0].texture)
+            for index in action.compiled.value_keys:
+                operands += nodes[index].values
+            draw(record, *operands)
+            device.stats.draws += 1
+            if action.is_debugged:
+                print(f"pykernels: {', '.join(action.operations)} {action.shape}", file=sys.stderr)
+                device.check_health()
+        nodes[action.node].store(outputs)
+        for index in last_uses:
+            nodes[index] = _RELEASED  # frees its texture for the next step, unless a user holds it
+
+
+@functools.lru_cache(maxsize=_CACHED_PLANS)
+def _prepare(device: Device, structure: Structure) -> _Plan:
+    """Schedule a graph and compile its shaders."""
+    actions = schedule(structure, device.info)
+    last_step = {index: action.node for action in actions for index in action.members}
+    # All are started before any is waited for, so that the driver can compile them side by side.
+    shaders = {
+        action.node: device.shaders.start(action.compiled.source.text)
+        for action in actions
+        if isinstance(action, Draw)
+    }
+    steps = []
+    for action in actions:
+        last_uses = tuple(index for index in action.members if last_step[index] == action.node)
+        if isinstance(action, Share):
+            steps.append(_Step(action, None, None, (), last_uses))
+            continue
+        shader, layout = shaders[action.node], action.layout
+        storages = tuple(storage_for(layout, dtype) for dtype in action.dtypes)
+        record = prepare_draw(shader, action.compiled.source, layout, len(storages), action.tiles)
+        steps.append(_Step(action, record, shader, storages, last_uses))
+    leaves = tuple(i for i, entry in enumerate(structure[0]) if isinstance(entry[0], Layout))
+    return _Plan(tuple(steps), leaves, fused_computations(structure, actions))
+
+
+def compile_alone(program: ProgramSpec, inputs: Sequence[Node]) -> None:
+    """Compile a program as it would run on stored inputs, to raise its errors now."""
+    device, settings = get_device(), current_settings()
+    entries = []
+    for node in inputs:
+        layout = choose_layout(node.size, node.dtype, device.info, settings.WEBGL_MAX_TEXTURE_SIZE)
+        entries.append(Entry(layout, (), node.shape, node.dtype, settings, False))
+    positions = tuple(range(len(inputs)))
+    entries.append(Entry(program, positions, program.shape, program.outputs[0][1], settings, False))
+    _prepare(device, (tuple(entries), (len(inputs),)))

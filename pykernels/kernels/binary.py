@@ -1,0 +1,105 @@
+"""Element-wise operations on two arrays of one dtype."""
+
+from collections.abc import Sequence
+
+from ..glsl.program import Program
+from ..glsl.source import function
+from .elementwise import Elementwise, broadcast_shapes
+
+
+class BinaryOpProgram(Program):
+    """Applies a GLSL snippet, such as `return a + b;`, to floats from arrays that broadcast."""
+
+    variable_names = ("A", "B")
+
+    def __init__(self, snippet: str, a_shape: Sequence[int], b_shape: Sequence[int]) -> None:
+        value = "vec4" if self.packed_output else "float"
+        self.output_shape = broadcast_shapes(type(self).__name__, tuple(a_shape), tuple(b_shape))
+        self.reads_per_element = 1 if tuple(a_shape) == tuple(b_shape) else 4
+        self.user_code = "\n\n".join(
+            [
+                function(f"{value} binaryOperation({value} a, {value} b)", snippet),
+                function(
+                    "void main()",
+                    "setOutput(binaryOperation(getAAtOutCoords(), getBAtOutCoords()));",
+                ),
+            ]
+        )
+
+
+class BinaryOpPackedProgram(BinaryOpProgram):
+    """Applies a GLSL snippet to four pairs at a time: `a`, `b` and the result are `vec4`s."""
+
+    packed_inputs = True
+    packed_output = True
+
+
+class Binary(Elementwise):
+    parameters = ("a", "b")
+    pack_flag = "WEBGL_PACK_BINARY_OPERATIONS"
+
+
+_AND, _OR = "return a && b;", "return a || b;"
+
+add = Binary("add", number="a + b", complex="a + b", bool=_OR)
+subtract = Binary("subtract", number="a - b", complex="a - b")
+multiply = Binary("multiply", number="a * b", complex="return complexMultiply(a, b);", bool=_AND)
+squared_difference = Binary("squared_difference", number="(a - b) * (a - b)")
+maximum = Binary("maximum", number="max(a, b)", float="return safeMax(a, b);", bool=_OR)
+minimum = Binary("minimum", number="min(a, b)", float="return safeMin(a, b);", bool=_AND)
+
+divide = Binary(
+    "divide",
+    cost=4,
+    float="return safeDivide(a, b);",
+    complex="""
+        // Dividing through by the larger part of b avoids overflow in its squared length.
+        float large = max(abs(b.x), abs(b.y));
+        if (large == 0.0) return a / abs(b);
+        vec2 unit = b / large;
+        return complexMultiply(a / large, vec2(unit.x, -unit.y)) / dot(unit, unit);
+    """,
+)
+floor_divide = Binary(
+    "floor_divide",
+    cost=16,
+    int="return floorDivide(a, b);",
+    uint="return b == 0u ? 0u : a / b;",
+    float="""
+        if (b == 0.0) return a / b;
+        float rest = safeFmod(a, b);
+        float whole = safeDivide(a - rest, b) - float(rest != 0.0 && (b < 0.0) != (rest < 0.0));
+        if (whole == 0.0) return withSignOf(0.0, a / b);
+        return floor(whole) + float(whole - floor(whole) > 0.5);
+    """,
+)
+remainder = Binary(
+    "remainder",
+    cost=16,
+    int="return floorMod(a, b);",
+    uint="return b == 0u ? 0u : a % b;",
+    float="""
+        float rest = safeFmod(a, b);
+        if (rest == 0.0) return withSignOf(0.0, b);
+        return (b < 0.0) != (rest < 0.0) ? rest + b : rest;
+    """,
+)
+power = Binary(
+    "power",
+    cost=16,
+    float="return safePow(a, b);",
+    uint="return wrappingPow(a, b);",
+    int="""
+        // A negative exponent gives the fraction's whole part, which is 0 unless a is 1 or -1.
+        if (b < 0 && a != 1 && a != -1) return 0;
+        return int(wrappingPow(uint(a), uint(b < 0 ? b & 1 : b)));
+    """,
+)
+
+bitwise_and = Binary("bitwise_and", integer="a & b", bool=_AND)
+bitwise_or = Binary("bitwise_or", integer="a | b", bool=_OR)
+bitwise_xor = Binary("bitwise_xor", integer="a ^ b", bool="return a != b;")
+left_shift = Binary("left_shift", integer="return uint(b) < 32u ? a << b : T(0);")
+right_shift = Binary(
+    "right_shift", int="return a >> min(uint(b), 31u);", uint="return b < 32u ? a >> b : 0u;"
+)

@@ -1,0 +1,21 @@
+"""Element-wise comparisons, and choosing by their result."""
+
+from ..dtypes import BOOL
+from .binary import Binary
+from .elementwise import Elementwise
+
+_EQUAL, _UNEQUAL = "return a == b;", "return !(a == b);"  # some drivers' != is false for NaN
+
+equal = Binary("equal", result=BOOL, number=_EQUAL, bool=_EQUAL, complex=_EQUAL)
+not_equal = Binary("not_equal", result=BOOL, number=_UNEQUAL, bool=_UNEQUAL, complex=_UNEQUAL)
+less = Binary("less", result=BOOL, number="return a < b;", bool="return !a && b;")
+less_equal = Binary("less_equal", result=BOOL, number="return a <= b;", bool="return !a || b;")
+
+
+class Select(Elementwise):
+    parameters = ("condition", "a", "b")
+    pack_flag = "WEBGL_PACK_BINARY_OPERATIONS"
+
+
+_CHOOSE = "return condition ? a : b;"
+select = Select("where", number=_CHOOSE, bool=_CHOOSE, complex=_CHOOSE)

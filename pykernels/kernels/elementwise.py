@@ -1,0 +1,84 @@
+"""How an element-wise operation is defined: one snippet for each kind of dtype."""
+
+import functools
+
+from ..dtypes import BOOL, COMPLEX64, FLOAT32, INT32, UINT8, UINT32, DType, Scalar, Shape
+from ..glsl.group import CONSTANT, Snippet
+from ..graph.build import constant, lazy
+from ..graph.node import Node
+from ..graph.primitive import apply
+from .views import broadcast
+
+_KINDS = {
+    "number": (FLOAT32, INT32, UINT32, UINT8),
+    "integer": (INT32, UINT32, UINT8),
+    "float": (FLOAT32,),
+    "int": (INT32,),
+    "uint": (UINT32, UINT8),
+    "bool": (BOOL,),
+    "complex": (COMPLEX64,),
+}
+
+
+class Elementwise:
+    """An operation on operands that broadcast together. Call it with nodes and Python scalars.
+
+    Snippets are given by kind: `float`, `int`, `uint`, `bool`, `complex`, or `integer` and
+    `number` for several; a later one replaces an earlier. The last node's dtype chooses among
+    them. A snippet is a scalar function's body, or an expression that also holds for vectors.
+    The result has that dtype too, unless `result` gives one.
+    """
+
+    parameters: tuple[str, ...]
+    pack_flag: str
+
+    def __init__(
+        self, name: str, *, result: DType | None = None, cost: int = 1, **snippets: str
+    ) -> None:
+        self.name = name
+        self.result = result
+        self.snippets = {
+            dtype: Snippet(name, self.parameters, code, self.pack_flag, cost)
+            for kind, code in snippets.items()
+            for dtype in _KINDS[kind]
+        }
+
+    def __call__(self, *operands: Node | Scalar) -> Node:
+        dtype = FLOAT32
+        for operand in operands:
+            if type(operand) is Node:
+                dtype = operand.dtype
+        nodes = [x if isinstance(x, Node) else constant(x, (), dtype) for x in operands]
+        shape = nodes[0].shape
+        for node in nodes:
+            if node.shape != shape and node.shape:
+                shape = broadcast_shapes(self.name, shape, node.shape) if shape else node.shape
+        inputs = [
+            x if x.shape == shape or x.operation is CONSTANT else broadcast(x, shape=shape)
+            for x in nodes
+        ]
+        result: Node = apply(self._build, tuple(inputs), {"shape": shape, "dtype": dtype})
+        return result
+
+    def _build(self, *inputs: Node, shape: Shape, dtype: DType) -> Node:
+        snippet = self.snippets.get(dtype)
+        if snippet is None:
+            supported = ", ".join(map(str, self.snippets))
+            raise TypeError(f"{self.name} does not support {dtype}; it takes {supported}")
+        return lazy(snippet, inputs, shape, dtype if self.result is None else self.result)
+
+
+@functools.lru_cache(maxsize=1024)
+def broadcast_shapes(operation: str, *shapes: Shape) -> Shape:
+    rank = max(map(len, shapes), default=0)
+    padded = [(1,) * (rank - len(shape)) + shape for shape in shapes]
+    result = []
+    for sizes in zip(*padded, strict=True):
+        stretched = set(sizes) - {1}
+        if len(stretched) > 1:
+            raise ValueError(
+                f"{operation}: shapes {' and '.join(map(str, shapes))} do not broadcast; counted "
+                "from the last axis, sizes must be equal or 1"
+            )
+        result.append(stretched.pop() if stretched else 1)
+    return tuple(result)

@@ -1,0 +1,127 @@
+"""Local response normalization: x / (bias + alpha * sum of nearby channels' squares) ** beta."""
+
+from ..dtypes import Shape
+from ..flags import current_settings
+from ..glsl.program import Program
+from ..glsl.source import function
+from ..graph.build import launch
+from ..graph.node import Node
+from ..graph.primitive import primitive
+
+_UNIFORMS = {"bias": "float", "alpha": "float", "beta": "float", "radius": "int"}
+_UNROLLED_RADIUS = 8
+
+
+def _scale_function(beta: float, is_positive: bool) -> str:
+    """GLSL for norm ** -beta. The usual exponents need only square roots."""
+    usual = {
+        0.5: "return inversesqrt(norm);",
+        0.75: "float root = inversesqrt(norm);\nreturn root * sqrt(root);",
+        1.0: "return 1.0 / norm;",
+    }
+    body = usual.get(beta) if is_positive else None
+    return function("float scaleFor(float norm)", body or "return safePow(norm, -beta);")
+
+
+class LRNProgram(Program):
+    """One element at a time."""
+
+    variable_names = ("X",)
+    uniforms = _UNIFORMS
+
+    def __init__(self, shape: Shape, radius: int, scale_function: str) -> None:
+        self.output_shape = shape
+        self.reads_per_element = 2 * radius + 1
+        main = f"""
+            int index = getOutputIndex();
+            int channels = outShape[{len(shape) - 1}];
+            int channel = index % channels;
+            int last = min(radius, channels - 1 - channel);
+            float sum = 0.0;
+            for (int offset = max(-radius, -channel); offset <= last; offset++) {{
+              float neighbour = getXFlat(index + offset);
+              sum += neighbour * neighbour;
+            }}
+            setOutput(getXFlat(index) * scaleFor(bias + alpha * sum));
+        """
+        self.user_code = f"{scale_function}\n\n{function('void main()', main)}"
+
+
+class LRNPackedProgram(Program):
+    """Four elements at a time: at a radius of up to 4, three texels hold all of their windows.
+
+    Channels are the last axis, so a window is a run of flat indices, whatever the channel count.
+    """
+
+    variable_names = ("X",)
+    uniforms = _UNIFORMS
+    packed_inputs = True
+    packed_output = True
+
+    def __init__(self, shape: Shape, radius: int, scale_function: str) -> None:
+        self.output_shape = shape
+        self.reads_per_element = 2 * -(-radius // 4) + 1
+        window = self._unrolled(radius) if radius <= _UNROLLED_RADIUS else self._looped()
+        self.user_code = "\n\n".join(
+            [
+                scale_function,
+                function(
+                    "vec4 squaresWhere(vec4 values, bvec4 isInWindow)",
+                    "return mix(vec4(0.0), values * values, isInWindow);",
+                ),
+                function(
+                    "void main()",
+                    f"""
+                    int index = getOutputIndex(), texel = index >> 2;
+                    int channels = outShape[{len(shape) - 1}];
+                    ivec4 channel = {self._lane_channels(shape[-1])};
+                    ivec4 above = channels - 1 - channel;
+                    vec4 x = getXTexel(texel);
+                    vec4 sum = x * x;
+                    """,
+                    window,
+                    """
+                    vec4 norm = bias + alpha * sum;
+                    setOutput(x * vec4(scaleFor(norm.x), scaleFor(norm.y),
+                                       scaleFor(norm.z), scaleFor(norm.w)));
+                    """,
+                ),
+            ]
+        )
+
+    @staticmethod
+    def _lane_channels(channels: int) -> str:
+        if channels % 4 == 0:
+            return "int(uint(index) % uint(channels)) + ivec4(0, 1, 2, 3)"
+        return "ivec4((uint(index) + uvec4(0, 1, 2, 3)) % uint(channels))"
+
+    @staticmethod
+    def _unrolled(radius: int) -> str:
+        texels, statements = {0: "x"}, []
+        for step in range(1, -(-radius // 4) + 1):
+            texels |= {-step: f"before{step}", step: f"after{step}"}
+            statements.append(f"vec4 before{step} = getXTexel(texel - {step});")
+            statements.append(f"vec4 after{step} = getXTexel(texel + {step});")
+        for distance in range(1, radius + 1):
+            for offset, room in ((-distance, "channel"), (distance, "above")):
+                lanes = (f"{texels[i // 4]}.{'xyzw'[i % 4]}" for i in range(offset, offset + 4))
+                is_inside = f"greaterThanEqual({room}, ivec4({distance}))"
+                statements.append(f"sum += squaresWhere(vec4({', '.join(lanes)}), {is_inside});")
+        return "\n".join(statements)
+
+    @staticmethod
+    def _looped() -> str:
+        return """
+            for (int step = 1; step <= radius; step++) {
+              sum += squaresWhere(getXRun(index - step), greaterThanEqual(channel, ivec4(step)));
+              sum += squaresWhere(getXRun(index + step), greaterThanEqual(above, ivec4(step)));
+            }
+        """
+
+
+@primitive
+def lrn(x: Node, *, radius: int, bias: float, alpha: float, beta: float) -> Node:
+    radius = min(radius, max(x.shape[-1] - 1, 0))
+    kind = LRNPackedProgram if current_settings().WEBGL_PACK_NORMALIZATION else LRNProgram
+    program = kind(x.shape, radius, _scale_function(beta, is_positive=bias > 0 and alpha >= 0))
+    return launch(program, [x], {"bias": bias, "alpha": alpha, "beta": beta, "radius": radius})

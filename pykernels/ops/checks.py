@@ -1,0 +1,45 @@
+"""Checks on the arguments that many functions share."""
+
+import operator
+from collections.abc import Iterable
+from typing import Any, SupportsIndex, TypeAlias
+
+from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
+
+from ..dtypes import Shape
+
+ShapeLike: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
+AxisLike: TypeAlias = int | tuple[int, ...] | None
+
+MAX_RANK = 8
+
+
+def check_rank(rank: int) -> None:
+    if rank > MAX_RANK:
+        raise ValueError(f"an array can have at most {MAX_RANK} axes, not {rank}")
+
+
+def to_ints(value: ShapeLike) -> Shape:
+    """One integer or several, as a tuple."""
+    if isinstance(value, Iterable) and getattr(value, "ndim", None) != 0:
+        return tuple(map(operator.index, value))
+    return (operator.index(value),)  # type: ignore[arg-type]
+
+
+def to_shape(operation: str, value: ShapeLike) -> Shape:
+    shape = to_ints(value)
+    check_rank(len(shape))
+    if any(size < 0 for size in shape):
+        raise ValueError(f"{operation}: sizes cannot be negative, but the shape is {shape}")
+    return shape
+
+
+def to_axis(operation: str, axis: int, rank: int) -> int:
+    return int(normalize_axis_index(operator.index(axis), rank, operation))
+
+
+def to_axes(operation: str, axis: Any, rank: int) -> Shape:
+    """Axes counted from 0, in the order given. None means all of them."""
+    if axis is None:
+        return tuple(range(rank))
+    return tuple(normalize_axis_tuple(to_ints(axis), rank, operation))

@@ -1,0 +1,74 @@
+"""Getting data onto the GPU, and from one dtype to another."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from .. import dtypes
+from ..dtypes import BOOL, COMPLEX64, INTEGER_RANGES, DType, HostArray
+from ..graph.build import check_size, constant, from_host
+from ..graph.node import Node
+from ..kernels.unary import cast
+from .array import Array, ArrayLike
+from .checks import check_rank
+
+
+def asarray(
+    obj: ArrayLike, /, dtype: npt.DTypeLike | None = None, *, copy: bool | None = None
+) -> Array:
+    """Put data on the GPU, as it is now. An Array of the right dtype is returned as it is.
+
+    64-bit data narrows to 32 bits, and an integer that does not fit raises OverflowError.
+    """
+    wanted = None if dtype is None else dtypes.requested(dtype)
+    if isinstance(obj, Array) and (wanted is None or wanted == obj.dtype):
+        return obj.copy() if copy else obj
+    if copy is False:
+        raise ValueError("asarray: copy=False, but this data must be uploaded or converted")
+    return Array(to_node(obj, wanted))
+
+
+def astype(x: ArrayLike, dtype: npt.DTypeLike, /, *, copy: bool = True) -> Array:
+    """Convert to another dtype. Floats are truncated towards zero, and integers wrap."""
+    x, wanted = asarray(x), dtypes.requested(dtype)
+    return x if wanted == x.dtype and not copy else Array(to_node(x, wanted))
+
+
+def to_node(value: ArrayLike, dtype: DType | None = None) -> Node:
+    """The present value of an Array, or of host data once uploaded."""
+    if not isinstance(value, Array):
+        data = host_data(value, dtype)
+        return from_host(data) if data.ndim else constant(data.item(), (), data.dtype)
+    node = value._node
+    if dtype is None or dtype == node.dtype:
+        return node
+    if node.dtype == COMPLEX64 and dtype != BOOL:
+        message = "casting complex values to real discards the imaginary part"
+        warnings.warn(message, np.exceptions.ComplexWarning, stacklevel=3)
+    return cast(node, dtype)
+
+
+def host_data(value: Any, dtype: DType | None = None) -> HostArray:
+    """Host data as it will be uploaded: checked, C-contiguous and of a GPU dtype."""
+    if isinstance(value, range):
+        check_size((len(value),))
+    try:
+        data = np.asarray(value)
+    except ValueError as error:
+        raise ValueError(f"the data is ragged: its rows differ in length ({error})") from None
+    if isinstance(value, np.ndarray) and hasattr(value, "mask") and value.mask.any():
+        raise TypeError("a masked array would lose its mask; pass its .filled(value) instead")
+    check_rank(data.ndim)
+    check_size(data.shape)
+    if data.dtype.kind in "US":
+        raise TypeError(f"arrays hold numbers or booleans, but this data is text ({data.dtype})")
+    is_huge = data.dtype.kind == "O" and all(isinstance(item, int | float) for item in data.flat)
+    held = dtypes.INT32 if is_huge else dtypes.nearest(data.dtype)
+    target = held if dtype is None else dtype
+    is_narrowed = data.dtype.kind in "iuO" and not np.can_cast(data.dtype, target)
+    if target in INTEGER_RANGES and is_narrowed and data.size:
+        dtypes.check_fits(int(data.min()), target)
+        dtypes.check_fits(int(data.max()), target)
+    return np.require(data, target, ["C_CONTIGUOUS", "ALIGNED"])

@@ -1,0 +1,97 @@
+"""Element-wise comparisons, bit operations and selection."""
+
+import numpy as np
+
+from ..dtypes import BOOL, INT32, INTEGER_RANGES, UINT32
+from ..graph.node import Node
+from ..kernels import binary, comparison, unary
+from ..kernels.elementwise import Elementwise
+from .array import Array, ArrayLike
+from .conversion import to_node
+from .promotion import Operand, as_dtype, call_like, common_dtype, promote, to_operand
+
+
+def _compare(kernel: Elementwise, x1: ArrayLike, x2: ArrayLike) -> Array:
+    """Integers are compared by value, even where no GPU dtype holds both sides."""
+    a, b = to_operand(x1), to_operand(x2)
+    a, b = _infinite_if_beyond(a, b), _infinite_if_beyond(b, a)
+    if isinstance(a, Node) and isinstance(b, Node) and {a.dtype, b.dtype} == {INT32, UINT32}:
+        is_negative = comparison.less(a if a.dtype == INT32 else b, 0)
+        if_negative = kernel(as_dtype(int(b.dtype == INT32), INT32), int(a.dtype == INT32))
+        otherwise = kernel(unary.cast(a, UINT32), unary.cast(b, UINT32))
+        return Array(comparison.select(is_negative, if_negative, otherwise))
+    dtype = common_dtype(a, b)
+    return Array(kernel(as_dtype(a, dtype), as_dtype(b, dtype)))
+
+
+def _infinite_if_beyond(value: Operand, other: Operand) -> Operand:
+    if isinstance(value, int) and isinstance(other, Node) and other.dtype.kind in "biu":
+        limits = INTEGER_RANGES[common_dtype(other, value)]
+        if not limits.start <= value < limits.stop:
+            return np.inf if value > 0 else -np.inf
+    return value
+
+
+def equal(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+    """x1 == x2."""
+    return _compare(comparison.equal, x1, x2)
+
+
+def not_equal(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+    """x1 != x2."""
+    return _compare(comparison.not_equal, x1, x2)
+
+
+def less(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+    """x1 < x2."""
+    return _compare(comparison.less, x1, x2)
+
+
+def less_equal(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+    """x1 <= x2."""
+    return _compare(comparison.less_equal, x1, x2)
+
+
+def greater(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+    """x1 > x2."""
+    return _compare(comparison.less, x2, x1)
+
+
+def greater_equal(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+    """x1 >= x2."""
+    return _compare(comparison.less_equal, x2, x1)
+
+
+def bitwise_and(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+    """x1 & x2."""
+    return call_like(np.bitwise_and, binary.bitwise_and, x1, x2)
+
+
+def bitwise_or(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+    """x1 | x2."""
+    return call_like(np.bitwise_or, binary.bitwise_or, x1, x2)
+
+
+def bitwise_xor(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+    """x1 ^ x2."""
+    return call_like(np.bitwise_xor, binary.bitwise_xor, x1, x2)
+
+
+def left_shift(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+    """x1 << x2."""
+    return call_like(np.left_shift, binary.left_shift, x1, x2)
+
+
+def right_shift(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+    """x1 >> x2."""
+    return call_like(np.right_shift, binary.right_shift, x1, x2)
+
+
+def invert(x: ArrayLike, /) -> Array:
+    """~x: each bit flipped, or `not` for booleans."""
+    return call_like(np.invert, unary.invert, x)
+
+
+def where(condition: ArrayLike, x1: ArrayLike, x2: ArrayLike, /) -> Array:
+    """x1 where the condition holds, and x2 elsewhere."""
+    return Array(comparison.select(to_node(condition, BOOL), *promote(x1, x2)))

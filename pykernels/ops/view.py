@@ -1,0 +1,86 @@
+"""The geometry of a view: NumPy's basic indexing, transposes and reshapes, without any data."""
+
+import math
+import operator
+from typing import Any, NamedTuple
+
+from ..dtypes import Shape
+from ..glsl.strided import contiguous_strides, merge_axes
+
+
+class View(NamedTuple):
+    """Strides and offset count the elements of the owning array, in C order."""
+
+    shape: Shape
+    strides: Shape
+    offset: int
+
+    @classmethod
+    def whole(cls, shape: Shape) -> "View":
+        return cls(shape, contiguous_strides(shape), 0)
+
+    @property
+    def repeats_elements(self) -> bool:
+        pairs = zip(self.shape, self.strides, strict=True)
+        return 0 not in self.shape and any(size > 1 and stride == 0 for size, stride in pairs)
+
+    def transposed(self, axes: Shape) -> "View":
+        shape = tuple(self.shape[axis] for axis in axes)
+        return View(shape, tuple(self.strides[axis] for axis in axes), self.offset)
+
+    def indexed(self, key: tuple[Any, ...]) -> "View":
+        """Apply ints, slices, None and Ellipsis."""
+        shape: list[int] = []
+        strides: list[int] = []
+        offset, axis = self.offset, 0
+        for item in expand_ellipsis(key, len(self.shape)):
+            if item is None:
+                shape.append(1)
+                strides.append(0)
+                continue
+            size, stride = self.shape[axis], self.strides[axis]
+            if isinstance(item, slice):
+                taken = range(*item.indices(size))
+                shape.append(len(taken))
+                strides.append(stride * taken.step if len(taken) > 1 else 0)
+                offset += stride * taken.start
+            else:
+                offset += stride * checked_index(item, size, axis)
+            axis += 1
+        return View(tuple(shape), tuple(strides), offset)
+
+    def reshaped(self, shape: Shape) -> "View | None":
+        """None if no strides can give that shape, so that NumPy would copy."""
+        if math.prod(shape) <= 1:
+            return View(shape, (0,) * len(shape), self.offset)
+        runs = list(zip(*merge_axes(self.shape, self.strides), strict=True))
+        left, stride = 1, 0
+        strides = []
+        for size in reversed(shape):
+            if left == 1 and size != 1:
+                left, stride = runs.pop()
+            if left % size:
+                return None
+            strides.append(stride)
+            left, stride = left // size, stride * size
+        return View(shape, tuple(reversed(strides)), self.offset)
+
+
+def expand_ellipsis(key: tuple[Any, ...], rank: int) -> tuple[Any, ...]:
+    ellipses = [place for place, item in enumerate(key) if item is Ellipsis]
+    used = len(key) - len(ellipses) - sum(item is None for item in key)
+    if len(ellipses) > 1:
+        raise IndexError("an index can only have a single ellipsis ('...')")
+    if used > rank:
+        raise IndexError(f"too many indices: the array has {rank} axes, but {used} were indexed")
+    place = ellipses[0] if ellipses else len(key)
+    return (*key[:place], *(slice(None),) * (rank - used), *key[place + 1 :])
+
+
+def checked_index(item: Any, size: int, axis: int) -> int:
+    if isinstance(item, bool) or not hasattr(item, "__index__") or getattr(item, "shape", None):
+        raise IndexError(f"only integers, slices, None and ... are valid indices, not {item!r}")
+    index = operator.index(item)
+    if not -size <= index < size:
+        raise IndexError(f"index {index} is out of bounds for axis {axis} with size {size}")
+    return index % size

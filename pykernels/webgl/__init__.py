@@ -1,0 +1,1 @@
+"""The browser's WebGL2 context: textures, programs, draws and transfers."""

@@ -1,0 +1,61 @@
+"""The one device, made at first use and again after its context is lost."""
+
+import dataclasses
+
+from ..errors import ContextLostError, OutOfMemoryError
+from . import constants as gl_enum
+from .capabilities import probe_device
+from .context import create_context
+from .shaders import ShaderCache
+from .stats import Stats
+from .textures import Buffer, TexturePool
+
+
+class Device:
+    def __init__(self) -> None:
+        self.gl, self.replay = create_context()
+        self.info = probe_device(self.gl)
+        self.stats = Stats()
+        self.pool = TexturePool(self.gl, self.replay, self.stats)
+        self.shaders = ShaderCache(self.gl, self.stats)
+        self.gl.bindFramebuffer(gl_enum.READ_FRAMEBUFFER, self.gl.createFramebuffer())
+
+    def snapshot(self) -> Stats:
+        count, nbytes = self.pool.idle_totals()
+        return dataclasses.replace(self.stats, idle_textures=count, idle_texture_bytes=nbytes)
+
+    def check_owns(self, buffer: Buffer) -> None:
+        if buffer.pool is not self.pool:
+            raise ContextLostError(
+                "this array's data went with a GPU context that was lost; make the array again"
+            )
+
+    def check_health(self) -> None:
+        """Raise if any earlier call failed. This waits for the GPU process, so call it sparingly.
+
+        WebGL skips a failed call without saying which, so no array can be trusted afterwards.
+        """
+        global _device
+        code = self.gl.getError()
+        is_lost = code == gl_enum.CONTEXT_LOST_WEBGL or self.gl.isContextLost()
+        if not code and not is_lost:
+            return
+        if _device is self:
+            _device = None
+        if extension := self.gl.getExtension("WEBGL_lose_context"):
+            extension.loseContext()  # frees its memory now, not at the next collection
+        advice = "every array that it held is gone, and new arrays will use a fresh context"
+        if code == gl_enum.OUT_OF_MEMORY:
+            raise OutOfMemoryError(f"the GPU ran out of memory; {advice}")
+        cause = "was lost" if is_lost else f"failed with WebGL error {code:#x}"
+        raise ContextLostError(f"the GPU context {cause}; {advice}")
+
+
+_device: Device | None = None
+
+
+def get_device() -> Device:
+    global _device
+    if _device is None:
+        _device = Device()
+    return _device

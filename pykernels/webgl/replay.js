@@ -1,0 +1,128 @@
+// Issues the GL calls of a prepared draw, so that a draw costs Python one bridge call.
+// It owns the draw state, and skips whatever has not changed. The file is one expression.
+
+/**
+ * @typedef {{handle: WebGLTexture, target: number, framebuffer?: WebGLFramebuffer}} Texture
+ * @typedef {{handle: WebGLProgram, lastDraw?: Draw}} Shader
+ * @typedef {{setter: string, location: WebGLUniformLocation | null}} Uniform
+ * @typedef {object} Draw
+ * @property {Shader} shader
+ * @property {number} width
+ * @property {number} height
+ * @property {number} outputs
+ * @property {number} inputs
+ * @property {number} tiles layers that one pass writes together
+ * @property {number} passes layers that are written one after another
+ * @property {WebGLUniformLocation | null} passLocation
+ * @property {(Uniform & {values: number[]})[]} fixed
+ * @property {(Uniform & {count: number})[]} varying
+ */
+
+(/** @type {WebGL2RenderingContext & Record<string, any>} */ gl) => {
+  /** @type {Texture[]} */
+  const bound = [];
+  const sharedFramebuffer = gl.createFramebuffer();
+  let sharedCount = 0;
+  let activeUnit = 0;
+  /** @type {{shader?: Shader, framebuffer?: WebGLFramebuffer, width?: number, height?: number}} */
+  const current = {};
+
+  /** @type {(unit: number, texture: Texture) => void} */
+  function bindTexture(unit, texture) {
+    if (activeUnit !== unit) gl.activeTexture(gl.TEXTURE0 + (activeUnit = unit));
+    if (bound[unit] !== texture) gl.bindTexture(texture.target, (bound[unit] = texture).handle);
+  }
+
+  /** @param {WebGLFramebuffer} framebuffer */
+  function bindFramebuffer(framebuffer) {
+    if (current.framebuffer === framebuffer) return;
+    gl.bindFramebuffer(gl.DRAW_FRAMEBUFFER, (current.framebuffer = framebuffer));
+  }
+
+  /** @type {(framebuffer: number, slot: number, texture?: Texture, layer?: number) => void} */
+  function attach(framebuffer, slot, texture, layer = 0) {
+    const point = gl.COLOR_ATTACHMENT0 + slot;
+    if (texture?.target === gl.TEXTURE_2D_ARRAY) {
+      gl.framebufferTextureLayer(framebuffer, point, texture.handle, 0, layer);
+    } else {
+      gl.framebufferTexture2D(framebuffer, point, gl.TEXTURE_2D, texture?.handle ?? null, 0);
+    }
+  }
+
+  /** @type {(targets: Texture[], tiles: number, pass: number) => void} */
+  function aimAt(targets, tiles, pass) {
+    const [first] = targets;
+    if (targets.length === 1 && first.target === gl.TEXTURE_2D) {
+      // Changing an attachment makes the browser validate it again, so each texture keeps its own.
+      const isNew = !first.framebuffer;
+      bindFramebuffer((first.framebuffer ??= gl.createFramebuffer()));
+      if (isNew) attach(gl.DRAW_FRAMEBUFFER, 0, first);
+      return;
+    }
+    bindFramebuffer(sharedFramebuffer);
+    const count = targets.length * tiles;
+    for (let slot = 0; slot < Math.max(count, sharedCount); slot++) {
+      attach(gl.DRAW_FRAMEBUFFER, slot, targets[Math.floor(slot / tiles)], pass + (slot % tiles));
+    }
+    if (count !== sharedCount) {
+      gl.drawBuffers(Array.from({ length: count }, (_, slot) => gl.COLOR_ATTACHMENT0 + slot));
+    }
+    sharedCount = count;
+  }
+
+  /** @type {(uniform: Uniform, values: number[]) => void} */
+  function setUniform({ setter, location }, values) {
+    if (setter.startsWith("uniformMatrix")) gl[setter](location, false, values);
+    else gl[setter](location, values);
+  }
+
+  /**
+   * @param {Draw} step
+   * @param {any[]} operands the output textures, the input textures, then the varying uniforms
+   */
+  function draw(step, ...operands) {
+    const { shader, width, height } = step;
+    if (current.shader !== shader) gl.useProgram((current.shader = shader).handle);
+    if (current.width !== width || current.height !== height) {
+      gl.viewport(0, 0, (current.width = width), (current.height = height));
+    }
+    if (shader.lastDraw !== step) {
+      for (const uniform of step.fixed) setUniform(uniform, uniform.values);
+      shader.lastDraw = step;
+    }
+    let next = step.outputs;
+    for (let unit = 0; unit < step.inputs; unit++, next++) {
+      if (bound[unit] !== operands[next]) bindTexture(unit, operands[next]);
+    }
+    for (const uniform of step.varying) {
+      setUniform(uniform, operands.slice(next, (next += uniform.count)));
+    }
+    for (let pass = 0; pass < step.passes; pass++) {
+      aimAt(operands.slice(0, step.outputs), step.tiles, pass);
+      if (step.passes > 1) gl.uniform1i(step.passLocation, pass);
+      gl.drawArrays(gl.TRIANGLES, 0, 3);
+    }
+  }
+
+  /** @param {Texture} texture */
+  function deleteTexture(texture) {
+    gl.deleteFramebuffer(texture.framebuffer ?? null);
+    gl.deleteTexture(texture.handle);
+  }
+
+  /**
+   * Call a GL method with a view of a Python buffer as its last argument. No Python runs while
+   * the view exists, so the heap cannot grow and detach it.
+   * @type {(buffer: any, type: string, method: string, ...leading: any[]) => void}
+   */
+  function callWithView(buffer, type, method, ...leading) {
+    const view = buffer.getBuffer(type);
+    try {
+      gl[method](...leading, view.data);
+    } finally {
+      view.release();
+    }
+  }
+
+  return { attach, bindTexture, callWithView, deleteTexture, draw };
+};

@@ -1,0 +1,86 @@
+"""Compiles fragment shaders, and keeps the recently used ones by their source."""
+
+import re
+from typing import Any
+
+from ..errors import ShaderCompileError
+from . import constants as gl_enum
+from .context import BoundMethods, to_javascript
+from .stats import Stats
+
+_CACHED_SHADERS = 512
+
+# One triangle that covers the viewport.
+_VERTEX_SOURCE = """#version 300 es
+void main() {
+  gl_Position = vec4(gl_VertexID == 1 ? 3.0 : -1.0, gl_VertexID == 2 ? 3.0 : -1.0, 0.0, 1.0);
+}
+"""
+
+
+class Shader:
+    """A program whose compilation has begun. `wait` finishes it, so that several can overlap."""
+
+    def __init__(self, gl: BoundMethods, vertex: Any, source: str, stats: Stats) -> None:
+        self._gl = gl
+        self._source = source
+        self._stats = stats
+        self._is_linked = False
+        self._fragment = _compile(gl, gl_enum.FRAGMENT_SHADER, source)
+        self._program = gl.createProgram()
+        gl.attachShader(self._program, vertex)
+        gl.attachShader(self._program, self._fragment)
+        gl.linkProgram(self._program)
+        self.record = to_javascript({"handle": self._program})
+        stats.compilations += 1
+        stats.programs += 1
+
+    def __del__(self) -> None:
+        self._gl.deleteShader(self._fragment)
+        self._gl.deleteProgram(self._program)
+        self._stats.programs -= 1
+
+    def wait(self) -> None:
+        gl = self._gl
+        if self._is_linked or gl.isContextLost():  # a lost context is reported at the read
+            return
+        if not gl.getProgramParameter(self._program, gl_enum.LINK_STATUS) and (
+            not gl.isContextLost()
+        ):
+            log = gl.getShaderInfoLog(self._fragment) or gl.getProgramInfoLog(self._program)
+            raise compile_error(self._source, str(log).strip("\0\n "))
+        self._is_linked = True
+
+    def locate(self, uniform: str) -> Any:
+        return self._gl.getUniformLocation(self._program, uniform)
+
+
+class ShaderCache:
+    def __init__(self, gl: BoundMethods, stats: Stats) -> None:
+        self._gl = gl
+        self._stats = stats
+        self._vertex = _compile(gl, gl_enum.VERTEX_SHADER, _VERTEX_SOURCE)
+        self._shaders: dict[str, Shader] = {}  # least recently used first
+
+    def start(self, source: str) -> Shader:
+        shader = self._shaders.pop(source, None)
+        self._shaders[source] = shader or Shader(self._gl, self._vertex, source, self._stats)
+        if len(self._shaders) > _CACHED_SHADERS:
+            del self._shaders[next(iter(self._shaders))]
+        return self._shaders[source]
+
+
+def compile_error(source: str, log: str) -> ShaderCompileError:
+    faulty = {int(line) for line in re.findall(r"ERROR: \d+:(\d+):", log)}
+    listing = "\n".join(
+        f"{'>>' if number in faulty else '  '}{number:4} | {line}".rstrip()
+        for number, line in enumerate(source.split("\n"), 1)
+    )
+    return ShaderCompileError(f"GLSL did not compile:\n{listing}\n\n{log}", source, log)
+
+
+def _compile(gl: BoundMethods, stage: int, source: str) -> Any:
+    shader = gl.createShader(stage)
+    gl.shaderSource(shader, source)
+    gl.compileShader(shader)
+    return shader

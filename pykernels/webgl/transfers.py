@@ -1,0 +1,121 @@
+"""Copies between NumPy's memory and textures, with no copy in between."""
+
+import asyncio
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ..dtypes import DType, HostArray
+from . import constants as gl_enum
+from .device import Device
+from .layout import Layout
+from .textures import Buffer, storage_for
+
+_POLL_SECONDS = 0.003  # Pyodide sets no timer for 2 ms or less, and would spin
+_VIEW_TYPES = {1: ("u8", gl_enum.UNSIGNED_BYTE), 4: ("u32", gl_enum.UNSIGNED_INT)}
+
+
+def upload(device: Device, data: HostArray, layout: Layout) -> Buffer:
+    """`data` is C-contiguous and aligned, and the layout has whole rows in each layer."""
+    buffer = device.pool.take(layout, storage_for(layout, data.dtype))
+    lanes = data.reshape(-1).view(f"u{buffer.storage.lane_bytes}")
+    view_type, gl_type = _VIEW_TYPES[lanes.itemsize]
+    device.replay.bindTexture(0, buffer.texture)
+    for layer in range(layout.layers):
+        start = 4 * layer * layout.layer_texels
+        part = lanes[start : start + 4 * layout.layer_texels]
+        for row, columns, rows, block in _rectangles(part, layout.width):
+            call: tuple[object, ...]
+            if layout.layers == 1:
+                call = ("texSubImage2D", gl_enum.TEXTURE_2D, 0, 0, row, columns, rows)
+            else:
+                call = (
+                    "texSubImage3D",
+                    gl_enum.TEXTURE_2D_ARRAY,
+                    0,
+                    0,
+                    row,
+                    layer,
+                    columns,
+                    rows,
+                    1,
+                )
+            device.replay.callWithView(block, view_type, *call, gl_enum.RGBA_INTEGER, gl_type)
+    device.stats.uploads += 1
+    return buffer
+
+
+def download(device: Device, buffer: Buffer, size: int, dtype: DType) -> HostArray:
+    staging = _staging_for(device, buffer)
+    view_type, gl_type = _VIEW_TYPES[staging.itemsize]
+    for layer, target in enumerate(staging):
+        region = _aim_reads_at(device, buffer, layer)
+        device.replay.callWithView(target, view_type, "readPixels", *region, gl_type)
+    return _finish(device, staging, buffer, size, dtype)
+
+
+async def download_async(device: Device, buffer: Buffer, size: int, dtype: DType) -> HostArray:
+    """Read through a pixel buffer, and give way to the event loop until its fence signals."""
+    gl, target = device.gl, gl_enum.PIXEL_PACK_BUFFER
+    staging = _staging_for(device, buffer)
+    view_type, gl_type = _VIEW_TYPES[staging.itemsize]
+    pixels = gl.createBuffer()
+    try:
+        gl.bindBuffer(target, pixels)
+        gl.bufferData(target, staging.nbytes, gl_enum.STREAM_READ)
+        for layer in range(len(staging)):
+            gl.readPixels(*_aim_reads_at(device, buffer, layer), gl_type, layer * staging[0].nbytes)
+        gl.bindBuffer(target, None)
+        await _fence(gl)
+        gl.bindBuffer(target, pixels)
+        device.replay.callWithView(staging.reshape(-1), view_type, "getBufferSubData", target, 0)
+    finally:
+        gl.deleteBuffer(pixels)  # which also unbinds it
+    return _finish(device, staging, buffer, size, dtype)
+
+
+async def _fence(gl: Any) -> None:
+    fence = gl.fenceSync(gl_enum.SYNC_GPU_COMMANDS_COMPLETE, 0)
+    gl.flush()
+    try:
+        while fence and gl.clientWaitSync(fence, 0, 0) == gl_enum.TIMEOUT_EXPIRED:
+            await asyncio.sleep(_POLL_SECONDS)
+    finally:
+        gl.deleteSync(fence)
+
+
+def _rectangles(lanes: HostArray, width: int) -> Iterator[tuple[int, int, int, HostArray]]:
+    """The whole rows in place, then the last part of a row, padded to whole texels."""
+    rows, left_over = divmod(lanes.size, 4 * width)
+    if rows:
+        yield 0, width, rows, lanes[: lanes.size - left_over]
+    if left_over:
+        tail = np.zeros(left_over + -left_over % 4, lanes.dtype)
+        tail[:left_over] = lanes[-left_over:]
+        yield rows, tail.size // 4, 1, tail
+
+
+def _aim_reads_at(device: Device, buffer: Buffer, layer: int) -> tuple[int, ...]:
+    device.replay.attach(gl_enum.READ_FRAMEBUFFER, 0, buffer.texture, layer)
+    return 0, 0, buffer.layout.columns, buffer.layout.rows, gl_enum.RGBA_INTEGER
+
+
+def _staging_for(device: Device, buffer: Buffer) -> HostArray:
+    """Host memory with one row for each layer. WebGL only promises to read 32-bit lanes."""
+    device.check_owns(buffer)
+    layout, lane = buffer.layout, "u4"
+    if buffer.storage.lane_bytes == 1:
+        _aim_reads_at(device, buffer, 0)
+        if device.gl.getParameter(gl_enum.IMPLEMENTATION_COLOR_READ_TYPE) == gl_enum.UNSIGNED_BYTE:
+            lane = "u1"
+    return np.empty((layout.layers, 4 * layout.columns * layout.rows), lane)
+
+
+def _finish(
+    device: Device, staging: HostArray, buffer: Buffer, size: int, dtype: DType
+) -> HostArray:
+    device.check_health()
+    device.stats.downloads += 1
+    lanes = staging[:, : 4 * buffer.layout.layer_texels].reshape(-1)
+    return lanes.astype(f"u{buffer.storage.lane_bytes}", copy=False).view(dtype)[:size]
