@@ -1,0 +1,143 @@
+import numpy as np
+import pytest
+from support import SPECIAL_FLOATS, assert_identical, assert_matches, counting, sample
+
+import pykernels as pk
+
+
+def program(shape, code, names=("A",), **attributes):
+    attributes |= {"output_shape": shape, "user_code": code, "variable_names": names}
+    return type("Custom", (pk.Program,), attributes)()
+
+
+@pytest.mark.usefixtures("each_flag_setting")
+@pytest.mark.parametrize("rank", range(9))
+def test_coordinates_at_every_rank(rank):
+    data = sample((3, 2, 5, 1, 2, 3, 2, 2)[:rank])
+    kind = f"ivec{rank}" if rank > 1 else "int"
+    mirrored = ", ".join(f"c.{f}" for f in "xyzwuvst"[:rank][::-1]) if rank > 1 else "c" * rank
+    code = f"void main() {{ {kind} c = getOutputCoords(); setOutput(getA({mirrored})); }}"
+    assert_identical(pk.run_program(program(data.T.shape, code), [data]), data.T)
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_snippet_programs(packed):
+    unary = pk.UnaryOpPackedProgram if packed else pk.UnaryOpProgram
+    binary = pk.BinaryOpPackedProgram if packed else pk.BinaryOpProgram
+    a, b = sample((3, 1, 5)), sample((7, 1), np.uint8)
+    assert_matches(pk.run_program(unary(a.shape, "return x * x;"), [a]), a * a)
+    difference = binary("return (a - b) * (a - b);", a.shape, b.shape)
+    assert_matches(pk.run_program(difference, [a, b]), (a - b) ** 2)
+
+
+def test_a_snippet_may_use_nan_and_return_early():
+    snippet = "if (isnan(x)) return 7.0;\nif (x < 0.0) return NAN;\nreturn x;"
+    x = SPECIAL_FLOATS
+    expected = np.where(np.isnan(x), 7, np.where(x < 0, np.nan, x))
+    assert_identical(pk.run_program(pk.UnaryOpProgram(x.shape, snippet), [x]), expected)
+
+
+def test_typed_uniforms_are_taken_at_the_call_and_compile_nothing():
+    types = {"gain": "float", "n": "int", "big": "uint", "on": "bool", "v": "vec2"}
+    types |= {"taps": "float[3]", "m": "mat2"}
+    code = """void main() {
+        float sum = gain * getAAtOutCoords() + float(n) + float(big >> 31) + float(on);
+        setOutput(sum + taps[2] + (m * v).x);
+    }"""
+    kernel = program((2,), code, uniforms=types)
+    values = {"gain": 2, "n": -3, "big": 2**31, "on": True, "v": (1, 10), "taps": [0, 0, 0.5]}
+    values["m"] = [[1, 2], [3, 4]]
+    first = pk.run_program(kernel, [[1, 2]], values)
+    with counting() as change:
+        values["gain"] = 4
+        assert pk.run_program(kernel, [[1, 2]], values).tolist() == [24.5, 28.5]
+        assert first.tolist() == [22.5, 24.5]
+    assert change.compilations == 0
+
+
+def test_declared_integer_inputs_stay_exact():
+    data = sample(11, np.int32)
+    code = "void main() { setOutput(getAAtOutCoords() + 1); }"
+    kernel = program((11,), code, input_dtypes={"A": pk.int32}, output_dtype=pk.int32)
+    assert_identical(pk.run_program(kernel, [data]), data + 1)
+
+
+def test_a_packed_getter_reads_four_elements_from_any_coordinates():
+    data = sample((6, 9))
+    code = "void main() { setOutput(getA(getOutputCoords().x, 2)); }"
+    kernel = program((6, 4), code, packed_inputs=True, packed_output=True)
+    assert_identical(pk.run_program(kernel, [data]), data[:, 2:6])
+
+
+@pytest.mark.usefixtures("each_flag_setting")
+def test_several_outputs_come_from_one_draw():
+    data = sample(20_001)
+    code = "void main() { float a = getAAtOutCoords(); setWhole(int(a)); setSign(a < 0.0); }"
+    kernel = program(data.shape, code, output_dtype={"Whole": int, "Sign": bool})
+    with counting() as change:
+        whole, sign = pk.run_program(kernel, [data])
+        assert_identical(sign, data < 0)
+        assert_identical(whole, data.astype(np.int32))
+    assert change.draws == 1
+
+
+def test_tiles_are_drawn_together_and_take_fused_work():
+    code = """void main() {
+        for (int tile = 0; tile < 2; tile++) {
+          setOutput(tile, getATexel((getOutputIndex() + tile * outSize / 2) / 4));
+        }
+    }"""
+    data = sample((2, 300, 4))
+    kernel = program(data.shape, code, packed_inputs=True, packed_output=True, _tiles=2)
+    result = pk.run_program(kernel, [data]) - data[:, :1]
+    assert len(pk.explain(result).draws) == 1
+    assert_identical(result, data - data[:, :1])
+    assert_identical(result[::-1], (data - data[:, :1])[::-1])
+
+
+def test_debug_mode_turns_a_read_past_the_end_into_nan(capsys):
+    kernel = program((3,), "void main() { setOutput(getA(getOutputCoords() + 1)); }")
+    with pk.flags.override(DEBUG=True):
+        assert_identical(pk.run_program(kernel, [[1, 2, 3]]), [2, 3, np.nan])
+    assert "Custom (3,)" in capsys.readouterr().err
+
+
+def test_bad_glsl_fails_at_the_call_with_its_line_marked():
+    kernel = program((3,), "void main() {\n  setOutput(oops);\n}")
+    for _ in range(2):
+        with pytest.raises(pk.ShaderCompileError, match=r">> +\d+ \|   setOutput\(oops\);"):
+            pk.run_program(kernel, [[1, 2, 3]])
+
+
+@pytest.mark.parametrize(
+    ("attributes", "inputs", "uniforms", "error", "message"),
+    [
+        ({}, [], None, TypeError, r"takes the inputs \['A'\]"),
+        ({}, [[1, 2]], None, ValueError, "does not broadcast"),
+        ({}, [[1j]], None, TypeError, "complex64"),
+        ({}, [[1]], {"gain": 1}, TypeError, "takes the uniforms"),
+        ({"uniforms": {"n": "int"}}, [[1]], {"n": 0.5}, TypeError, "cannot hold 0.5"),
+        ({"uniforms": {"n": "double"}}, [[1]], {"n": 0.5}, TypeError, "not a uniform type"),
+        ({"names": "AB"}, [[1]], None, TypeError, "must be a tuple"),
+    ],
+)
+def test_misused_programs(attributes, inputs, uniforms, error, message):
+    kernel = program((3,), "void main() { setOutput(getAAtOutCoords()); }", **attributes)
+    with pytest.raises(error, match=message):
+        pk.run_program(kernel, inputs, uniforms)
+
+
+def test_a_registered_kernel_answers_to_its_name(monkeypatch):
+    from pykernels.catalogue import registry
+
+    monkeypatch.setattr(registry, "_kernels", dict(registry._kernels))
+
+    def scale(inputs, backend, attrs):
+        snippet = f"return x * float({attrs['gain']});"
+        return backend.run_program(pk.UnaryOpProgram(inputs["x"].shape, snippet), [inputs["x"]])
+
+    pk.register_kernel("Scale", "webgl", scale)
+    assert "Scale" in pk.kernel_names()
+    assert pk.run_kernel("Scale", {"x": [1, 2]}, {"gain": 3}).tolist() == [3, 6]
+    with pytest.raises(ValueError, match="replace=True"):
+        pk.register_kernel("Scale", "webgl", scale)

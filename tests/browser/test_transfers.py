@@ -1,0 +1,96 @@
+import asyncio
+
+import js
+import numpy as np
+import pytest
+from pyodide.ffi import create_once_callable, run_sync
+from support import assert_identical, counting, sample, textures_in_use
+
+import pykernels as pk
+from pykernels.webgl.device import get_device
+
+DTYPES = [np.float32, np.int32, np.uint32, np.uint8, np.bool_, np.complex64]
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("limit", [None, 64])
+def test_data_comes_back_unchanged(dtype, limit):
+    shapes = [(), (0,), (3, 0, 2), (1,), (5,), (1024,), (1025,), (3, 1023), (2,) * 8, (201, 203)]
+    with pk.flags.override(WEBGL_MAX_TEXTURE_SIZE=limit):
+        for shape in shapes:
+            data = sample(shape, dtype)
+            assert_identical(pk.asarray(data), data)
+            np.testing.assert_array_equal(
+                run_sync(pk.asarray(data).numpy_async()), data, strict=True
+            )
+
+
+def test_every_bit_of_a_float_survives_being_moved():
+    bits = np.uint32([0x7FC00001, 0xFFC12345, 0x80000000, 0x00000001, 0x7F800000])
+    moved = pk.asarray(bits.view(np.float32))[::-1]
+    assert moved.numpy().view(np.uint32).tolist() == bits[::-1].tolist()
+
+
+def test_any_memory_order_uploads_correctly():
+    data = sample((6, 10))
+    frozen = data.copy()
+    frozen.flags.writeable = False
+    unaligned = np.frombuffer(b"x" + data.tobytes(), np.float32, offset=1)
+    for form in (data[::-2, 1::3], np.asfortranarray(data), data.astype(">f4"), frozen, unaligned):
+        assert_identical(pk.asarray(form), form)
+
+
+def test_host_data_is_taken_as_it_is_at_the_call():
+    data = np.ones(3, np.float32)
+    doubled = pk.asarray([1.0, 1.0, 1.0]) + data
+    data[:] = 7
+    assert doubled.tolist() == [2, 2, 2]
+
+
+def test_wide_and_narrow_dtypes_map_to_32_bits():
+    held = {"f8": "f4", "f2": "f4", "i8": "i4", "i1": "i4", "i2": "i4", "u2": "u4", "c16": "c8"}
+    for given, expected in held.items():
+        assert pk.asarray(np.ones(2, given)).dtype == expected
+    assert pk.asarray([1], dtype=float).dtype == np.float32
+    assert pk.asarray([1.9], dtype=int).tolist() == [1]
+
+
+def test_concurrent_async_reads_each_get_their_own_data():
+    async def read_all():
+        return await asyncio.gather(*((pk.asarray([1, 2]) * k).numpy_async() for k in range(6)))
+
+    assert [r.tolist() for r in run_sync(read_all())] == [[k, 2 * k] for k in range(6)]
+
+
+def test_a_blocking_read_works_inside_a_plain_javascript_callback():
+    read = asyncio.get_event_loop().create_future()
+    js.setTimeout(create_once_callable(lambda: read.set_result((pk.asarray([1, 2]) + 1).tolist())))
+    assert run_sync(read) == [2, 3]
+
+
+def test_dropped_arrays_return_their_textures():
+    before = textures_in_use()
+    x = pk.asarray(sample(5000))
+    pk.eval(y := x + 1)
+    assert textures_in_use() == before + 2
+    del x, y
+    assert textures_in_use() == before
+    with counting() as change:
+        pk.eval(pk.asarray(sample(5001)) + 1)
+    assert change.allocations == 0
+
+
+def test_idle_textures_are_bounded():
+    pk.eval([pk.asarray([1.0, 2.0]) for _ in range(600)])
+    pk.asarray(np.zeros(123_456, np.uint8))
+    assert pk.stats().idle_textures <= 257
+
+
+def test_a_lost_context_raises_and_new_work_goes_on():
+    old = pk.asarray([1.0, 2.0, 3.0])
+    doubled = old * 2
+    get_device().gl.getExtension("WEBGL_lose_context").loseContext()
+    for attempt in (doubled.numpy, old.numpy, (old + 1).numpy):
+        with pytest.raises(pk.ContextLostError):
+            attempt()
+    assert (pk.asarray([1.0, 2.0]) * 2).tolist() == [2, 4]

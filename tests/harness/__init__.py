@@ -1,0 +1,1 @@
+"""What tests/run.py needs to set up and run its stages."""

@@ -1,0 +1,47 @@
+"""Runs tests/browser inside Pyodide workers, shared among several browsers."""
+
+import json
+import tempfile
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from pykernels.host.browser import headless_browser
+from pykernels.host.cache import PROJECT_ROOT
+from pykernels.host.runner import run_script
+from pykernels.host.site import Site
+
+from .environment import TESTS, reference_files
+
+REQUIREMENTS = ("pytest==9.2.0", "hypothesis==6.177.3")
+_TIMEOUT_SECONDS = 2400
+
+
+def run(pytest_arguments, jobs):
+    inputs = [TESTS / "browser", PROJECT_ROOT / "pyproject.toml", *reference_files()]
+    inputs.append(PROJECT_ROOT / "webapp" / "examples")
+    if jobs > 1:  # so that the jobs do not all download the same things
+        Site(REQUIREMENTS)
+        with headless_browser():
+            pass
+
+    def run_share(share):
+        with tempfile.TemporaryDirectory() as folder:
+            status = run_script(
+                TESTS / "harness" / "in_browser.py",
+                [str(share), str(jobs), *pytest_arguments],
+                inputs=inputs,
+                output=Path(folder),
+                timeout=_TIMEOUT_SECONDS,
+                requirements=REQUIREMENTS,
+            )
+            report = Path(folder) / "outcomes.json"
+            return status, Counter(json.loads(report.read_text()) if report.is_file() else {})
+
+    with ThreadPoolExecutor(jobs) as pool:
+        statuses, shares = zip(*pool.map(run_share, range(jobs)), strict=True)
+    outcomes = sum(shares, Counter())
+    print(f"browser: {outcomes['passed']} passed, {outcomes['failed']} failed", flush=True)
+    if outcomes["skipped"]:
+        print(f"{outcomes['skipped']} tests were skipped, which counts as a failure")
+    return not any(statuses) and outcomes["passed"] == outcomes.total() > 0

@@ -1,0 +1,31 @@
+"""Runs one share of tests/browser under pytest, inside Pyodide, and writes down the outcomes."""
+
+import json
+import sys
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+import pykernels as pk
+
+share, shares, *arguments = sys.argv[1:]
+outcomes = Counter()
+
+
+class Share:
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_modifyitems(self, items):
+        # Neighbouring tests tend to share shaders, so they are dealt out in runs.
+        items[:] = [item for n, item in enumerate(items) if n // 8 % int(shares) == int(share)]
+
+    def pytest_runtest_logreport(self, report):
+        if report.when == "call" or not report.passed:
+            outcomes[report.outcome] += 1
+
+
+print(f"Renderer: {pk.device_info().renderer}")
+options = ["-q", "--tb=short", "--capture=sys", "-p", "no:faulthandler", "-o", "testpaths=browser"]
+status = pytest.main([*options, *arguments], [Share()])
+Path("outcomes.json").write_text(json.dumps(outcomes))
+sys.exit(0 if status == pytest.ExitCode.NO_TESTS_COLLECTED else int(status))

@@ -1,0 +1,90 @@
+"""Sets up whatever is missing, then runs the linters and the tests.
+
+    python tests/run.py                          everything
+    python tests/run.py browser -- -k pad -x     one stage, with arguments for pytest
+
+With a filled cache, the browser stage needs only Playwright: no npm, pip or virtual environment.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+sys.path.insert(0, str(ROOT))
+
+from serve import load_host_tools  # noqa: E402
+
+load_host_tools()
+
+from harness import browser_suite, environment  # noqa: E402
+
+from pykernels.host.cache import HostError  # noqa: E402
+
+
+def succeeds(*command):
+    print(f"\n$ {' '.join(map(str, command))}", flush=True)
+    return subprocess.run(command, cwd=ROOT).returncode == 0
+
+
+def lint(options):
+    tools = environment.python_tools()
+    results = [
+        succeeds(tools / "ruff", "check"),
+        succeeds(tools / "ruff", "format", "--check"),
+        succeeds(tools / "mypy"),
+        succeeds(tools / "lint-imports", "--no-logo"),
+        succeeds(environment.npm_with_packages(), "run", "--silent", "lint"),
+    ]
+    return all(results)
+
+
+def host_pytest(*arguments):
+    def stage(options):
+        python = environment.python_tools() / "python"
+        return succeeds(python, "-m", "pytest", "-q", *arguments, *options.pytest)
+
+    return stage
+
+
+def browser(options):
+    return browser_suite.run(options.pytest, options.jobs)
+
+
+STAGES = {
+    "lint": lint,
+    "pure": host_pytest("tests/pure"),
+    "host": host_pytest("tests/host", "--runner=playwright", "--rt=chrome"),
+    "browser": browser,
+}
+
+
+def parse_arguments():
+    words = sys.argv[1:]
+    split = words.index("--") if "--" in words else len(words)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("stages", nargs="*", metavar="STAGE", help=f"any of {', '.join(STAGES)}")
+    parser.add_argument("--jobs", type=int, help="browsers that share the browser stage")
+    options = parser.parse_args(words[:split])
+    if unknown := set(options.stages) - set(STAGES):
+        parser.error(f"there is no stage {unknown.pop()!r}")
+    options.pytest = words[split + 1 :]
+    options.jobs = options.jobs or (1 if options.pytest else min(os.cpu_count() or 1, 8))
+    return options
+
+
+def main():
+    options = parse_arguments()
+    try:
+        failed = [name for name in options.stages or STAGES if not STAGES[name](options)]
+    except HostError as error:
+        sys.exit(f"Set-up failed: {error}")
+    sys.exit(f"Failed stages: {', '.join(failed)}" if failed else 0)
+
+
+if __name__ == "__main__":
+    main()
