@@ -57,6 +57,11 @@ def fetch_texel(sampler: str, layout: Layout, layer_texels: str, dtype: DType) -
     return lines(find, f"return {_FROM_BITS[dtype].format(f'texelFetch({sampler}, {place}, 0)')};")
 
 
+def sample_under_fragment(sampler: str, texture_size: str, dtype: DType) -> str:
+    """An expression for the texel at this fragment's own position, which needs no address."""
+    return _FROM_BITS[dtype].format(f"texture({sampler}, gl_FragCoord.xy / vec2({texture_size}))")
+
+
 def pick_lane(texel_reader: str, dtype: DType) -> str:
     """The body of a function that returns element `index`. Selects beat a dynamic subscript."""
     if dtype == COMPLEX64:

@@ -25,7 +25,7 @@ class CompiledGroup(NamedTuple):
 def compile_group(root: Term, program: Term | None, layout: Layout) -> CompiledGroup:
     """`program` is the group's one Program, if it has one: `root`, or what `root` follows."""
     source = SourceBuilder()
-    readers = Readers(source)
+    readers = Readers(source, root, layout)
     source.offer(PASS_UNIFORM, lambda: source.declare(f"uniform int {PASS_UNIFORM};"))
     source.offer_shape(_LAYER_TEXELS, layout.layer_texels, as_uniform=True)
 

@@ -7,11 +7,15 @@ PRELUDE = {
     "NAN": "#define NAN uintBitsToFloat(0x7fc00000u)",
     "INFINITY": "#define INFINITY uintBitsToFloat(0x7f800000u)",
     "splitOff": """
-        // Divides a non-negative index by a size, and returns the remainder.
+        // Divides a non-negative index by a size, and returns the remainder. Integer division is
+        // slow, so a float estimate that is never too high is finished exactly in a second step.
         int splitOff(inout int index, int size) {
-          int whole = index;
-          index = int(uint(whole) / uint(size));
-          return whole - index * size;
+          float inverse = 0.999998 / float(size);
+          int quotient = int(float(index) * inverse);
+          int rest = index - quotient * size;
+          int more = size > 8192 ? int(rest >= size) : int((float(rest) + 0.5) * inverse);
+          index = quotient + more;
+          return rest - more * size;
         }
     """,
     "signBit": """

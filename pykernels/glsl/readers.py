@@ -8,6 +8,7 @@ import re
 
 from ..dtypes import COMPLEX64, UINT8, DType
 from ..webgl.layout import Layout, lanes_of
+from ..webgl.textures import storage_for
 from . import addressing
 from .group import CONSTANT, RESHAPE, Snippet, Term
 from .movement import MovementSpec
@@ -24,8 +25,10 @@ def program_lanes(output: str) -> str:
 
 
 class Readers:
-    def __init__(self, source: SourceBuilder) -> None:
+    def __init__(self, source: SourceBuilder, root: Term, layout: Layout) -> None:
         self._source = source
+        self._root = root
+        self._layout = layout
         self._names: dict[Term, str] = {}
         self._functions: dict[tuple[Snippet, tuple[DType, ...]], str] = {}
         self._constants: dict[Term, str] = {}
@@ -137,8 +140,7 @@ class Readers:
                     uniform = self._constant(operand)
                     values[operand] = f"{types[operand.dtype]}({uniform})" if packed else uniform
                 elif operand not in values:
-                    call = "Texel(texel)" if packed else "Flat(index)"
-                    assign(operand, "value", self.name(operand) + call)
+                    assign(operand, "value", self._read(operand, root, packed))
             snippet = term.operation
             assert isinstance(snippet, Snippet)
             arguments = [values[operand] for operand in operands]
@@ -151,6 +153,21 @@ class Readers:
                 expression = f"({expression}) & 255u"
             assign(term, _identifier(snippet.name), expression)
         return lines(*statements, f"return {values[root]};")
+
+    def _read(self, operand: Term, reader: Term, packed: bool) -> str:
+        name, layout = self.name(operand), operand.operation
+        if not packed:
+            return f"{name}Flat(index)"
+        if (
+            reader is self._root
+            and isinstance(layout, Layout)
+            and layout.width == self._layout.width
+            and layout.layers == self._layout.layers == 1
+        ):
+            storage = storage_for(layout, operand.dtype)
+            self._source.offer_shape(f"{name}Extent", (storage.columns, storage.rows), as_uniform=True)
+            return addressing.sample_under_fragment(name, f"{name}Extent", operand.dtype)
+        return f"{name}Texel(texel)"
 
     def _constant(self, term: Term) -> str:
         if term not in self._constants:

@@ -52,12 +52,9 @@ class StridedRead(Movement):
             self.packed_code = lines(locate, self._read_within_row(steps[-1], step, is_aligned))
         elif sizes[-1] > 2:
             # A texel can straddle one row's end, so its first and last lanes locate all four.
-            self.packed_code = lines(
-                locate,
-                self._locate("last", "index + 3", rank, "d"),
-                f"int left = sizes[{rank - 1}] - c{rank - 1};",
-                self._read_across_rows(steps[-1], step),
-            )
+            left = f"int left = sizes[{rank - 1}] - c{rank - 1};"
+            locate_last = self._locate("last", "index + 3", rank, "d")
+            self.packed_code = lines(locate, left, self._read_across_rows(steps[-1], step, locate_last))
 
     def _locate(self, result: str, index: str, rank: int, prefix: str) -> str:
         terms = [*self.uniforms, *(f"{prefix}{axis} * strides[{axis}]" for axis in range(rank))]
@@ -76,19 +73,31 @@ class StridedRead(Movement):
                       getXFlat(source + 2 * {step}), getXFlat(source + 3 * {step}));
         """
 
-    def _read_across_rows(self, stride: int, step: str) -> str:
+    def _read_across_rows(self, stride: int, step: str, locate_last: str) -> str:
         if stride == 0:
-            return """
-                T head = getXFlat(source), tail = getXFlat(last);
-                return T4(head, left > 1 ? head : tail, left > 2 ? head : tail, tail);
-            """
+            return lines(
+                "T head = getXFlat(source);\nif (left > 3) return T4(head);",
+                locate_last,
+                "T tail = getXFlat(last);",
+                "return T4(head, left > 1 ? head : tail, left > 2 ? head : tail, tail);",
+            )
         self.overlap = 4
-        return f"""
+        if stride == 1:
+            return lines(
+                "T4 head = getXRun(source);\nif (left > 3) return head;",
+                locate_last,
+                "T4 tail = getXRun(last - 3);",
+                "return T4(head.x, left > 1 ? head.y : tail.y, left > 2 ? head.z : tail.z, tail.w);",
+            )
+        return lines(
+            locate_last,
+            f"""
             return T4(getXFlat(source),
                       getXFlat(left > 1 ? source + {step} : last - 2 * {step}),
                       getXFlat(left > 2 ? source + 2 * {step} : last - {step}),
                       getXFlat(last));
-        """
+            """,
+        )
 
 
 @functools.lru_cache(maxsize=1024)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..glsl.program import Program
 from ..glsl.source import function
-from .elementwise import Elementwise, broadcast_shapes
+from .elementwise import Elementwise, broadcast_shapes, keeping_nan
 
 
 class BinaryOpProgram(Program):
@@ -45,8 +45,8 @@ add = Binary("add", number="a + b", complex="a + b", bool=_OR)
 subtract = Binary("subtract", number="a - b", complex="a - b")
 multiply = Binary("multiply", number="a * b", complex="return complexMultiply(a, b);", bool=_AND)
 squared_difference = Binary("squared_difference", number="(a - b) * (a - b)")
-maximum = Binary("maximum", number="max(a, b)", float="return safeMax(a, b);", bool=_OR)
-minimum = Binary("minimum", number="min(a, b)", float="return safeMin(a, b);", bool=_AND)
+maximum = Binary("maximum", number="max(a, b)", float=keeping_nan("max(a, b)", "a", "b"), bool=_OR)
+minimum = Binary("minimum", number="min(a, b)", float=keeping_nan("min(a, b)", "a", "b"), bool=_AND)
 
 divide = Binary(
     "divide",

@@ -1,6 +1,6 @@
 """Clipping to a range."""
 
-from .elementwise import Elementwise
+from .elementwise import Elementwise, keeping_nan
 
 
 class Clip(Elementwise):
@@ -14,7 +14,7 @@ class Clip(Elementwise):
         super().__init__(
             "clip",
             cost=2,
-            float="return safeMin(safeMax(x, low), high);",
+            float=keeping_nan("min(max(x, low), high)", "x", "low", "high"),
             integer="min(max(x, low), high)",
             bool="return (x || low) && high;",
         )

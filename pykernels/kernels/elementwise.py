@@ -68,6 +68,13 @@ class Elementwise:
         return lazy(snippet, inputs, shape, dtype if self.result is None else self.result)
 
 
+def keeping_nan(expression: str, *operands: str) -> str:
+    """Make a float expression NaN wherever an operand is; GLSL's min and max may drop it."""
+    for operand in operands:
+        expression = f"mix({expression}, {operand}, isnan({operand}))"
+    return expression
+
+
 @functools.lru_cache(maxsize=1024)
 def broadcast_shapes(operation: str, *shapes: Shape) -> Shape:
     rank = max(map(len, shapes), default=0)

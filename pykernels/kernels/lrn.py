@@ -10,6 +10,8 @@ from ..graph.primitive import primitive
 
 _UNIFORMS = {"bias": "float", "alpha": "float", "beta": "float", "radius": "int"}
 _UNROLLED_RADIUS = 8
+# Unless the channels are a multiple of 4, a texel's lanes run on into the next pixels.
+_WRAP_CHANNELS = "channel -= channels * ivec4(greaterThanEqual(channel, ivec4(channels)));"
 
 
 def _scale_function(beta: float, is_positive: bool) -> str:
@@ -72,9 +74,12 @@ class LRNPackedProgram(Program):
                 function(
                     "void main()",
                     f"""
-                    int index = getOutputIndex(), texel = index >> 2;
+                    int index = getOutputIndex(), texel = index >> 2, pixel = index;
                     int channels = outShape[{len(shape) - 1}];
-                    ivec4 channel = {self._lane_channels(shape[-1])};
+                    ivec4 channel = splitOff(pixel, channels) + ivec4(0, 1, 2, 3);
+                    """,
+                    *[_WRAP_CHANNELS] * (-(-3 // shape[-1]) if shape[-1] % 4 else 0),
+                    """
                     ivec4 above = channels - 1 - channel;
                     vec4 x = getXTexel(texel);
                     vec4 sum = x * x;
@@ -88,12 +93,6 @@ class LRNPackedProgram(Program):
                 ),
             ]
         )
-
-    @staticmethod
-    def _lane_channels(channels: int) -> str:
-        if channels % 4 == 0:
-            return "int(uint(index) % uint(channels)) + ivec4(0, 1, 2, 3)"
-        return "ivec4((uint(index) + uvec4(0, 1, 2, 3)) % uint(channels))"
 
     @staticmethod
     def _unrolled(radius: int) -> str:

@@ -6,7 +6,7 @@ from ..dtypes import BOOL, COMPLEX64, FLOAT32, INT32, UINT8, UINT32, DType
 from ..glsl.program import Program
 from ..glsl.source import function
 from ..graph.node import Node
-from .elementwise import Elementwise
+from .elementwise import Elementwise, keeping_nan
 
 
 class UnaryOpProgram(Program):
@@ -50,11 +50,9 @@ exp = Unary("exp", float="return safeExp(x);", cost=4)
 log = Unary("log", float="return safeLog(x);", cost=4)
 tanh = Unary("tanh", float="return safeTanh(x);", cost=8)
 
-# A comparison with NaN is false, which lets NaN through each of these.
-relu = Unary("relu", number="max(x, T(0))", float="return x < 0.0 ? 0.0 : x;")
-relu6 = Unary(
-    "relu6", number="clamp(x, T(0), T(6))", float="return x < 0.0 ? 0.0 : x > 6.0 ? 6.0 : x;"
-)
+_RELU, _RELU6 = "max(x, T(0))", "clamp(x, T(0), T(6))"
+relu = Unary("relu", integer=_RELU, float=keeping_nan(_RELU, "x"))
+relu6 = Unary("relu6", integer=_RELU6, float=keeping_nan(_RELU6, "x"))
 elu = Unary("elu", float="return x < 0.0 ? safeExpm1(x) : x;", cost=8)
 
 
