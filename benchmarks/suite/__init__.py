@@ -1,0 +1,1 @@
+"""The benchmark cases, and the code that times them inside Pyodide."""

@@ -1,0 +1,31 @@
+"""What a benchmark case consists of."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+import pykernels as pk
+
+IS_SOFTWARE = any(name in pk.device_info().renderer for name in ("SwiftShader", "llvmpipe"))
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    inputs: Callable  # gives a list of NumPy arrays
+    pykernels: Callable  # of Arrays
+    tfjs: str | None = None  # a JavaScript function of tensors
+    numpy: Callable | None = None  # of NumPy arrays
+    tolerance: float = 1e-4  # relative to the largest expected value
+    operations: int = 1  # times are divided by this
+
+
+def normal(*shapes):
+    """Inputs: seeded float32 noise of each shape."""
+    random = np.random.default_rng
+    return lambda: [random(n).standard_normal(s, np.float32) for n, s in enumerate(shapes)]
+
+
+def label(shape):
+    return "x".join(map(str, shape))

@@ -1,0 +1,62 @@
+"""The method: check that the results agree, warm up, then time interleaved rounds."""
+
+import math
+import statistics
+import time
+
+import numpy as np
+
+from .contenders import NumPy, Pykernels, Tfjs
+
+ROUNDS = 5
+ROUND_SECONDS = 0.1
+_SLOW_SECONDS = 1  # a slower contender is timed once
+
+
+def measure(case, tfjs, with_numpy):
+    inputs = case.inputs()
+    contenders = {"pykernels": Pykernels(case, inputs)}
+    if case.tfjs:
+        contenders["tfjs"] = Tfjs(case, inputs, tfjs)
+    if case.numpy and with_numpy:
+        contenders["numpy"] = NumPy(case, inputs)
+
+    first_call, values = {}, {}
+    for name, contender in contenders.items():
+        start = time.perf_counter()
+        values[name] = np.ravel(contender.values())
+        first_call[name] = 1e3 * (time.perf_counter() - start)
+    for name, expected in values.items():
+        error = np.abs(values["pykernels"] - expected.astype(np.result_type(expected, 1.0))).max()
+        if not error <= case.tolerance * np.abs(expected).max():
+            raise AssertionError(f"{case.name}: pykernels and {name} differ by {error}")
+
+    calls = {name: _calls_to_fill_a_round(contender) for name, contender in contenders.items()}
+    times = {name: [] for name in contenders}
+    for round_ in range(ROUNDS):
+        for name, contender in contenders.items():
+            if round_ == 0 or times[name][0] * case.operations < 1e3 * _SLOW_SECONDS:
+                seconds = _seconds(contender, calls[name])
+                times[name].append(1e3 * seconds / calls[name] / case.operations)
+
+    result = {"name": case.name, "first_call_ms": first_call}
+    result["ms"] = {name: statistics.median(rounds) for name, rounds in times.items()}
+    if case.tfjs:
+        pairs = zip(times["tfjs"], times["pykernels"], strict=False)
+        ratios = [theirs / ours for theirs, ours in pairs]
+        result["speedup"] = [statistics.median(ratios), min(ratios), max(ratios)]
+    return result
+
+
+def _seconds(contender, calls):
+    start = time.perf_counter()
+    contender.run(calls)
+    return time.perf_counter() - start
+
+
+def _calls_to_fill_a_round(contender):
+    calls = 1
+    if _seconds(contender, calls) < _SLOW_SECONDS:  # this one also compiles the final read
+        while (seconds := _seconds(contender, calls)) < ROUND_SECONDS:
+            calls = math.ceil(calls * min(1.2 * ROUND_SECONDS / max(seconds, 1e-6), 20))
+    return calls
