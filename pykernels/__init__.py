@@ -1,6 +1,6 @@
 """GPU computing for Python in the browser: NumPy's API on WebGL2."""
 
-# ruff: noqa: F401 (every name imported here without a leading underscore is public)
+# ruff: noqa: F401, F403 (these are the public names; each family lists its own in __all__)
 
 from numpy import bool, complex64, e, float32, inf, int32, nan, newaxis, pi, uint8, uint32
 
@@ -11,42 +11,12 @@ from .glsl.program import Program
 from .kernels.binary import BinaryOpPackedProgram, BinaryOpProgram
 from .kernels.unary import UnaryOpPackedProgram, UnaryOpProgram
 from .ops import nn
-from .ops.arithmetic import (
-    absolute,
-    add,
-    clip,
-    divide,
-    floor_divide,
-    maximum,
-    minimum,
-    multiply,
-    negative,
-    positive,
-    power,
-    remainder,
-    square,
-    subtract,
-)
-from .ops.arithmetic import absolute as abs
 from .ops.array import Array
 from .ops.conversion import asarray, astype
+from .ops.elementwise import *
 from .ops.inspection import device_info, eval, explain, stats
-from .ops.logic import (
-    bitwise_and,
-    bitwise_or,
-    bitwise_xor,
-    equal,
-    greater,
-    greater_equal,
-    invert,
-    left_shift,
-    less,
-    less_equal,
-    not_equal,
-    right_shift,
-    where,
-)
-from .ops.maths import exp, log, sqrt, tanh
-from .ops.padding import pad
+from .ops.manipulation import *
+from .ops.ordering import *
+from .ops.products import *
 from .ops.programs import run_program
-from .ops.shaping import reshape, transpose
+from .ops.reduction import *

@@ -1,6 +1,8 @@
-"""Kernels by name, with TensorFlow.js's inputs, attributes and results.
+"""Kernels by name, with TensorFlow.js's inputs, attributes and results."""
 
-Importing a family's module registers its kernels.
-"""
+import importlib
+import pkgutil
 
-from . import elementwise, movement, normalization  # noqa: F401
+# Importing a family's module registers its kernels.
+for _module in pkgutil.iter_modules(__path__):
+    importlib.import_module(f".{_module.name}", __name__)

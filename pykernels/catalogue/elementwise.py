@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 from ..kernels import binary
-from ..ops import arithmetic, maths, nn
+from ..ops import nn
 from ..ops.array import Array
+from ..ops.elementwise import arithmetic, maths
 from ..ops.promotion import promote
 from .registry import builtin
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..kernels.pad import pad_from_input
 from ..ops.array import Array
-from ..ops.padding import to_paddings
+from ..ops.manipulation.padding import to_paddings
 from .registry import builtin
 
 

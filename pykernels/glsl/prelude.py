@@ -18,6 +18,12 @@ PRELUDE = {
           return rest - more * size;
         }
     """,
+    "pk_zero": "uniform int pk_zero; // never set",
+    "opaque": """
+        // The same value, hidden from drivers whose algebra ignores rounding and NaN: they turn
+        // (a + b) - a into b, and a == a into true.
+        #define opaque(x) intBitsToFloat(floatBitsToInt(x) + pk_zero)
+    """,
     "signBit": """
         bool signBit(float x) {
           return floatBitsToInt(x) < 0;
@@ -43,18 +49,18 @@ PRELUDE = {
     "safeDivide": """
         // GPUs multiply by a reciprocal, which can leave 21 / 7 just under 3.
         float safeDivide(float a, float b) {
-          float rough = a / b;
+          float rough = opaque(a / b);
           float residual = a - rough * b;
-          float refined = rough + residual / b;
+          float refined = opaque(rough + residual / b);
           return abs(a - refined * b) < abs(residual) ? refined : rough;
         }
     """,
     "safeSqrt": """
         // Refined as in safeDivide, so that the root of a perfect square is whole.
         float safeSqrt(float x) {
-          float rough = sqrt(x);
+          float rough = opaque(sqrt(x));
           float residual = x - rough * rough;
-          float refined = rough + 0.5 * residual / rough;
+          float refined = opaque(rough + 0.5 * residual / rough);
           return x < 0.0 ? NAN : abs(x - refined * refined) < abs(residual) ? refined : rough;
         }
     """,

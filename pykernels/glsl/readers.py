@@ -127,6 +127,7 @@ class Readers:
         """One statement for each element-wise operation that shares the root's index."""
         types = TEXEL_TYPE if packed else SCALAR_TYPE
         values: dict[Term, str] = {}
+        used: set[Term] = set()
         statements: list[str] = []
 
         def assign(term: Term, label: str, expression: str) -> None:
@@ -135,15 +136,19 @@ class Readers:
 
         for term in _region(root):
             operands = [_through_reshapes(operand) for operand in term.inputs]
+            arguments = []
             for operand in operands:
                 if operand.operation is CONSTANT:
                     uniform = self._constant(operand)
                     values[operand] = f"{types[operand.dtype]}({uniform})" if packed else uniform
                 elif operand not in values:
                     assign(operand, "value", self._read(operand, root, packed))
+                elif operand in used and operand.dtype.kind in "fc" and len(operands) > 1:
+                    assign(operand, "again", f"opaque({values[operand]})")
+                used.add(operand)
+                arguments.append(values[operand])
             snippet = term.operation
             assert isinstance(snippet, Snippet)
-            arguments = [values[operand] for operand in operands]
             if "return" in snippet.code:
                 expression = f"{self._function(term, snippet, packed)}({', '.join(arguments)})"
             else:
@@ -165,7 +170,9 @@ class Readers:
             and layout.layers == self._layout.layers == 1
         ):
             storage = storage_for(layout, operand.dtype)
-            self._source.offer_shape(f"{name}Extent", (storage.columns, storage.rows), as_uniform=True)
+            self._source.offer_shape(
+                f"{name}Extent", (storage.columns, storage.rows), as_uniform=True
+            )
             return addressing.sample_under_fragment(name, f"{name}Extent", operand.dtype)
         return f"{name}Texel(texel)"
 

@@ -54,7 +54,9 @@ class StridedRead(Movement):
             # A texel can straddle one row's end, so its first and last lanes locate all four.
             left = f"int left = sizes[{rank - 1}] - c{rank - 1};"
             locate_last = self._locate("last", "index + 3", rank, "d")
-            self.packed_code = lines(locate, left, self._read_across_rows(steps[-1], step, locate_last))
+            self.packed_code = lines(
+                locate, left, self._read_across_rows(steps[-1], step, locate_last)
+            )
 
     def _locate(self, result: str, index: str, rank: int, prefix: str) -> str:
         terms = [*self.uniforms, *(f"{prefix}{axis} * strides[{axis}]" for axis in range(rank))]
@@ -87,7 +89,8 @@ class StridedRead(Movement):
                 "T4 head = getXRun(source);\nif (left > 3) return head;",
                 locate_last,
                 "T4 tail = getXRun(last - 3);",
-                "return T4(head.x, left > 1 ? head.y : tail.y, left > 2 ? head.z : tail.z, tail.w);",
+                "T second = left > 1 ? head.y : tail.y, third = left > 2 ? head.z : tail.z;",
+                "return T4(head.x, second, third, tail.w);",
             )
         return lines(
             locate_last,

@@ -65,8 +65,10 @@ def uniform_numbers(
     numbers: list[float] = []
     for name, glsl_type in declared:
         value = values[name]
-        if glsl_type == "float" and type(value) is float:
-            numbers.append(value)
+        if (glsl_type == "float" and type(value) is float) or (
+            glsl_type == "int" and type(value) is int and abs(value) < 2**31
+        ):
+            numbers.append(value)  # the usual cases, without NumPy's overhead
         else:
             numbers += _checked_numbers(f"the uniform {name} of {owner}", glsl_type, value)
     return tuple(numbers)

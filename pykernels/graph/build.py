@@ -1,15 +1,16 @@
 """Makes nodes, and keeps the pending graph bounded."""
 
+import functools
 import math
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any, overload
 
 from ..dtypes import COMPLEX64, INTEGER_RANGES, DType, HostArray, Scalar, Shape, check_fits
 from ..errors import OutOfMemoryError
 from ..flags import current_settings
 from ..glsl.group import CONSTANT, Alias, Operation
-from ..glsl.movement import Movement, freeze_movement
-from ..glsl.program import Program, freeze_program
+from ..glsl.movement import Movement, MovementSpec, freeze_movement
+from ..glsl.program import Program, ProgramSpec, freeze_program
 from ..glsl.types import uniform_numbers
 from ..webgl.device import get_device
 from ..webgl.layout import choose_layout
@@ -101,31 +102,43 @@ def from_host(data: HostArray) -> Node:
     return node
 
 
+@overload
+def specialize(kind: Callable[..., Program], *arguments: Hashable) -> ProgramSpec: ...
+@overload
+def specialize(kind: Callable[..., Movement], *arguments: Hashable) -> MovementSpec: ...
+@functools.lru_cache(maxsize=2048)
+def specialize(kind: Callable[..., Program | Movement], *arguments: Hashable) -> Operation:
+    """`kind(*arguments)`, made once: writing GLSL takes longer than most draws.
+
+    So a constructor may depend on its arguments alone, and not on flags or the device.
+    """
+    kernel = kind(*arguments)
+    return freeze_program(kernel) if isinstance(kernel, Program) else freeze_movement(kernel)
+
+
 def move(
-    movement: Movement,
+    spec: MovementSpec,
     inputs: Sequence[Node],
     uniforms: Mapping[str, Any] = {},
     dtype: DType | None = None,
 ) -> Node:
     """The result has the first input's dtype, unless one is given."""
-    spec = freeze_movement(movement)
     values = uniform_numbers(spec.name, spec.uniforms, uniforms)
     return lazy(
         spec, tuple(inputs), spec.shape, inputs[0].dtype if dtype is None else dtype, values
     )
 
 
-def launch(program: Program, inputs: Sequence[Node], uniforms: Mapping[str, Any] = {}) -> Node:
+def launch(spec: ProgramSpec, inputs: Sequence[Node], uniforms: Mapping[str, Any] = {}) -> Node:
     """The result of a program with one output."""
-    (result,) = launch_all(program, inputs, uniforms)
+    (result,) = launch_all(spec, inputs, uniforms)
     return result
 
 
 def launch_all(
-    program: Program, inputs: Sequence[Node], uniforms: Mapping[str, Any] = {}
+    spec: ProgramSpec, inputs: Sequence[Node], uniforms: Mapping[str, Any] = {}
 ) -> list[Node]:
     """The results of a program, in the order of its outputs. One draw computes them all."""
-    spec = freeze_program(program)
     values = uniform_numbers(spec.name, spec.uniforms, uniforms)
     node = lazy(spec, tuple(inputs), spec.shape, spec.outputs[0][1], values)
     if len(spec.outputs) == 1:

@@ -4,7 +4,7 @@ from ..dtypes import Shape
 from ..flags import current_settings
 from ..glsl.program import Program
 from ..glsl.source import function
-from ..graph.build import launch
+from ..graph.build import launch, specialize
 from ..graph.node import Node
 from ..graph.primitive import primitive
 
@@ -14,15 +14,13 @@ _UNROLLED_RADIUS = 8
 _WRAP_CHANNELS = "channel -= channels * ivec4(greaterThanEqual(channel, ivec4(channels)));"
 
 
-def _scale_function(beta: float, is_positive: bool) -> str:
-    """GLSL for norm ** -beta. The usual exponents need only square roots."""
-    usual = {
-        0.5: "return inversesqrt(norm);",
-        0.75: "float root = inversesqrt(norm);\nreturn root * sqrt(root);",
-        1.0: "return 1.0 / norm;",
-    }
-    body = usual.get(beta) if is_positive else None
-    return function("float scaleFor(float norm)", body or "return safePow(norm, -beta);")
+# norm ** -beta for the usual exponents, which need only square roots.
+_SCALES = {
+    0.5: "return inversesqrt(norm);",
+    0.75: "float root = inversesqrt(norm);\nreturn root * sqrt(root);",
+    1.0: "return 1.0 / norm;",
+}
+_ANY_SCALE = "return safePow(norm, -beta);"
 
 
 class LRNProgram(Program):
@@ -31,7 +29,7 @@ class LRNProgram(Program):
     variable_names = ("X",)
     uniforms = _UNIFORMS
 
-    def __init__(self, shape: Shape, radius: int, scale_function: str) -> None:
+    def __init__(self, shape: Shape, radius: int, scale: str) -> None:
         self.output_shape = shape
         self.reads_per_element = 2 * radius + 1
         main = f"""
@@ -46,7 +44,9 @@ class LRNProgram(Program):
             }}
             setOutput(getXFlat(index) * scaleFor(bias + alpha * sum));
         """
-        self.user_code = f"{scale_function}\n\n{function('void main()', main)}"
+        self.user_code = "\n\n".join(
+            [function("float scaleFor(float norm)", scale), function("void main()", main)]
+        )
 
 
 class LRNPackedProgram(Program):
@@ -60,13 +60,13 @@ class LRNPackedProgram(Program):
     packed_inputs = True
     packed_output = True
 
-    def __init__(self, shape: Shape, radius: int, scale_function: str) -> None:
+    def __init__(self, shape: Shape, radius: int, scale: str) -> None:
         self.output_shape = shape
         self.reads_per_element = 2 * -(-radius // 4) + 1
         window = self._unrolled(radius) if radius <= _UNROLLED_RADIUS else self._looped()
         self.user_code = "\n\n".join(
             [
-                scale_function,
+                function("float scaleFor(float norm)", scale),
                 function(
                     "vec4 squaresWhere(vec4 values, bvec4 isInWindow)",
                     "return mix(vec4(0.0), values * values, isInWindow);",
@@ -122,5 +122,6 @@ class LRNPackedProgram(Program):
 def lrn(x: Node, *, radius: int, bias: float, alpha: float, beta: float) -> Node:
     radius = min(radius, max(x.shape[-1] - 1, 0))
     kind = LRNPackedProgram if current_settings().WEBGL_PACK_NORMALIZATION else LRNProgram
-    program = kind(x.shape, radius, _scale_function(beta, is_positive=bias > 0 and alpha >= 0))
+    scale = _SCALES.get(beta, _ANY_SCALE) if bias > 0 and alpha >= 0 else _ANY_SCALE
+    program = specialize(kind, x.shape, radius, scale)
     return launch(program, [x], {"bias": bias, "alpha": alpha, "beta": beta, "radius": radius})

@@ -7,7 +7,7 @@ from ..dtypes import Shape
 from ..glsl.addressing import ravel, unravel
 from ..glsl.movement import Movement
 from ..glsl.source import lines
-from ..graph.build import move
+from ..graph.build import move, specialize
 from ..graph.node import Node
 from ..graph.primitive import primitive
 
@@ -118,10 +118,12 @@ def pad_from_input(x: Node, *, paddings: Paddings, mode: str) -> Node:
     if not any(map(any, paddings)):
         return x
     if mode in ("reflect", "symmetric"):
-        return move(MirrorPad(x.shape, paddings, mode), [x])
-    return move({"edge": EdgePad, "wrap": WrapPad}[mode](x.shape, paddings), [x])
+        return move(specialize(MirrorPad, x.shape, paddings, mode), [x])
+    return move(specialize(EdgePad if mode == "edge" else WrapPad, x.shape, paddings), [x])
 
 
 @primitive
 def pad_with_constant(x: Node, fill: Node, *, paddings: Paddings) -> Node:
-    return move(ConstantPad(x.shape, paddings), [x, fill]) if any(map(any, paddings)) else x
+    if not any(map(any, paddings)):
+        return x
+    return move(specialize(ConstantPad, x.shape, paddings), [x, fill])

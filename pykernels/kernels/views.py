@@ -7,7 +7,7 @@ from ..glsl.group import CONSTANT, RESHAPE, Alias
 from ..glsl.movement import Movement
 from ..glsl.source import lines
 from ..glsl.strided import broadcast_spec, contiguous_strides, merge_axes, view_spec
-from ..graph.build import check_size, lazy, move
+from ..graph.build import check_size, lazy, move, specialize
 from ..graph.node import Node
 from ..graph.primitive import primitive
 
@@ -69,7 +69,7 @@ class StridedWrite(Movement):
     variable_names = ("Base", "Value")
     uniforms = {"start": "int", "valueStart": "int"}
 
-    def __init__(self, base_shape: Shape, axes: list[tuple[int, int, int]]) -> None:
+    def __init__(self, base_shape: Shape, axes: tuple[tuple[int, int, int], ...]) -> None:
         """`axes` holds the view's (stride, size, stride in the value), by falling stride."""
         self.output_shape = base_shape
         strides, sizes, value_strides = zip(*axes, strict=True)
@@ -109,7 +109,7 @@ def strided_write(base: Node, value: Node, *, strides: Shape, offset: int) -> No
             offset += (size - 1) * step
             value_start += (size - 1) * value_step
         axes.append((abs(step) or 1, size, -value_step if step < 0 else value_step))
-    movement = StridedWrite(base.shape, sorted(axes, reverse=True))
+    movement = specialize(StridedWrite, base.shape, tuple(sorted(axes, reverse=True)))
     return move(movement, (base, value), {"start": offset, "valueStart": value_start})
 
 

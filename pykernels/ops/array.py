@@ -234,4 +234,7 @@ class Array:
 
 ArrayLike: TypeAlias = Array | npt.ArrayLike
 
-from . import arithmetic, conversion, indexing, logic, shaping  # noqa: E402 (they need Array)
+# These modules need Array, and its methods need them.
+from . import conversion  # noqa: E402
+from .elementwise import arithmetic, logic  # noqa: E402
+from .manipulation import indexing, shaping  # noqa: E402

@@ -29,7 +29,7 @@ def run_program(
         raise TypeError(f"run_program takes its inputs as a list, not {type(inputs).__name__}")
     nodes = [to_node(value) for value in inputs]
     _check_inputs(spec, nodes)
-    results = [Array(node) for node in launch_all(program, nodes, uniforms or {})]
+    results = [Array(node) for node in launch_all(spec, nodes, uniforms or {})]
     if results[0].size:
         compile_alone(spec, nodes)
     return results if isinstance(program.output_dtype, Mapping) else results[0]

@@ -178,3 +178,15 @@ def test_each_flag_changes_the_program_that_was_built_under_it(flag, build):
         changed = build(x)
     assert str(pk.explain(changed)) != str(pk.explain(usual))
     assert_matches(changed, usual.numpy())
+
+
+def test_fusing_lets_no_driver_simplify_by_algebra():
+    def cancel(a, b):
+        return (a + b) - a, a - a, a / a, a != a, a * b / b, (a + b) - b - a
+
+    a, b = np.float32([1e8, np.nan, np.inf, 0, 3]), np.float32([1, 2, 3, 0, 1e9])
+    with np.errstate(all="ignore"):
+        for actual, expected in zip(
+            cancel(pk.asarray(a), pk.asarray(b)), cancel(a, b), strict=True
+        ):
+            assert_matches(actual, expected)

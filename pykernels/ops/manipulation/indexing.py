@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from ..dtypes import Shape
-from ..graph.node import Node
-from ..kernels import views
-from ..kernels.elementwise import broadcast_shapes
-from ..kernels.unary import cast
-from .array import Array, ArrayLike
-from .conversion import to_node
+from ...dtypes import Shape
+from ...graph.node import Node
+from ...kernels import views
+from ...kernels.elementwise import broadcast_shapes
+from ...kernels.unary import cast
+from ..array import Array, ArrayLike
+from ..conversion import to_node
 
 
 def get_item(x: Array, key: Any) -> Array:

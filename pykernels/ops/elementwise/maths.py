@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..kernels import unary
-from .array import Array, ArrayLike
-from .promotion import call_like
+from ...kernels import unary
+from ..array import Array, ArrayLike
+from ..promotion import call_like
 
 
 def sqrt(x: ArrayLike, /) -> Array:

@@ -2,10 +2,10 @@
 
 import math
 
-from ..kernels import views
-from .array import Array, ArrayLike
-from .checks import ShapeLike, to_axes, to_ints
-from .conversion import asarray
+from ...kernels import views
+from ..array import Array, ArrayLike
+from ..checks import ShapeLike, to_axes, to_ints
+from ..conversion import asarray
 
 
 def reshape(x: ArrayLike, /, shape: ShapeLike, *, copy: bool | None = None) -> Array:

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ..dtypes import BOOL, INT32, INTEGER_RANGES, UINT32
-from ..graph.node import Node
-from ..kernels import binary, comparison, unary
-from ..kernels.elementwise import Elementwise
-from .array import Array, ArrayLike
-from .conversion import to_node
-from .promotion import Operand, as_dtype, call_like, common_dtype, promote, to_operand
+from ...dtypes import BOOL, INT32, INTEGER_RANGES, UINT32
+from ...graph.node import Node
+from ...kernels import binary, comparison, unary
+from ...kernels.elementwise import Elementwise
+from ..array import Array, ArrayLike
+from ..conversion import to_node
+from ..promotion import Operand, as_dtype, call_like, common_dtype, promote, to_operand
 
 
 def _compare(kernel: Elementwise, x1: ArrayLike, x2: ArrayLike) -> Array:

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ..dtypes import COMPLEX64, INTEGER_RANGES
-from ..kernels import binary, unary
-from ..kernels.clip import clip as clip_kernel
-from .array import Array, ArrayLike
-from .conversion import asarray, to_node
-from .promotion import call_like, promote, promote_for, to_operand
+from ...dtypes import COMPLEX64, INTEGER_RANGES
+from ...kernels import binary, unary
+from ...kernels.clip import clip as clip_kernel
+from ..array import Array, ArrayLike
+from ..conversion import asarray, to_node
+from ..promotion import call_like, promote, promote_for, to_operand
 
 
 def add(x1: ArrayLike, x2: ArrayLike, /) -> Array:

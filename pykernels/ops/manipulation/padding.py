@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ..kernels.pad import Paddings, pad_from_input, pad_with_constant
-from .array import Array, ArrayLike
-from .conversion import to_node
+from ...kernels.pad import Paddings, pad_from_input, pad_with_constant
+from ..array import Array, ArrayLike
+from ..conversion import to_node
 
 _MODES = ("constant", "edge", "reflect", "symmetric", "wrap")
 
@@ -44,11 +44,13 @@ def pad(
 
 
 def to_paddings(operation: str, widths: Any, rank: int) -> Paddings:
-    if np.size(widths) and np.asarray(widths).dtype.kind not in "iu":
+    given = np.asarray(widths)
+    if given.size and given.dtype.kind not in "iu":
         raise TypeError(f"{operation}: the padding must be integers, not {widths!r}")
-    paddings = tuple(
-        (before, after) for before, after in _pairs(operation, "padding", widths, rank)
+    pairs = (
+        given.tolist() if given.shape == (rank, 2) else _pairs(operation, "padding", widths, rank)
     )
+    paddings = tuple(map(tuple, pairs))
     if any(min(pair) < 0 for pair in paddings):
         raise ValueError(f"{operation}: the padding cannot be negative, but is {widths!r}")
     return paddings

@@ -1,0 +1,3 @@
+"""Reductions, scans and statistics."""
+
+__all__: list[str] = []
