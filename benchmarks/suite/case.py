@@ -1,7 +1,7 @@
 """What a benchmark case consists of."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -17,6 +17,9 @@ class Case:
     pykernels: Callable  # of Arrays
     tfjs: str | None = None  # a JavaScript function of tensors
     numpy: Callable | None = None  # of NumPy arrays
+    # Further contenders by name. Each takes the NumPy inputs, and gives an object with `values()`
+    # and `run(calls)`, like those in contenders.py.
+    others: Mapping[str, Callable] = field(default_factory=dict)
     tolerance: float = 1e-4  # relative to the largest expected value
     operations: int = 1  # times are divided by this
 

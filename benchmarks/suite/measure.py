@@ -20,6 +20,7 @@ def measure(case, tfjs, with_numpy):
         contenders["tfjs"] = Tfjs(case, inputs, tfjs)
     if case.numpy and with_numpy:
         contenders["numpy"] = NumPy(case, inputs)
+    contenders |= {name: make(inputs) for name, make in case.others.items()}
 
     first_call, values = {}, {}
     for name, contender in contenders.items():

@@ -2,8 +2,9 @@
 
 HEADER = (
     "| Case | pykernels, ms | TensorFlow.js, ms | Times faster (range) | NumPy, ms "
-    "| First call, ms: pykernels, TensorFlow.js |\n|---|--:|--:|--:|--:|--:|"
+    "| First call, ms: pykernels, TensorFlow.js | Others, ms |\n|---|--:|--:|--:|--:|--:|---|"
 )
+_COLUMNS = ("pykernels", "tfjs", "numpy")
 
 
 def _figure(value):
@@ -22,5 +23,6 @@ def row(result):
         speedup,
         _figure(times.get("numpy")),
         ", ".join(f"{first[name]:.0f}" for name in ("pykernels", "tfjs") if name in first),
+        ", ".join(f"{name} {_figure(ms)}" for name, ms in times.items() if name not in _COLUMNS),
     ]
     return f"| {' | '.join(cells)} |"

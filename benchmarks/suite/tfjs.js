@@ -16,7 +16,12 @@
     const inputs = arrays.map((values, index) => tf.tensor(values, shapes[index]));
     const call = () => tf.tidy(() => compute(...inputs));
     return {
-      values: () => tf.tidy(() => call().dataSync()),
+      values() {
+        const result = call();
+        const values = result.dataSync();
+        result.dispose();
+        return values;
+      },
       /** @param {number} calls */
       run(calls) {
         for (let index = 1; index < calls; index++) call().dispose();
