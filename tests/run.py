@@ -1,9 +1,12 @@
 """Sets up whatever is missing, then runs the linters and the tests.
 
-    python tests/run.py                          everything
-    python tests/run.py browser -- -k pad -x     one stage, with arguments for pytest
+    python tests/run.py                                 every stage but conformance
+    python tests/run.py --full                          every stage
+    python tests/run.py browser -- -k pad -x            one stage, with arguments for pytest
+    python tests/run.py conformance -- ^conv2d maxPool  the TensorFlow.js specs that match a pattern
 
-With a filled cache, the browser stage needs only Playwright: no npm, pip or virtual environment.
+With a filled cache, the browser and conformance stages need only Playwright: no npm, pip or
+virtual environment.
 """
 
 import argparse
@@ -19,7 +22,7 @@ from serve import load_host_tools  # noqa: E402
 
 load_host_tools()
 
-from harness import browser_suite, environment  # noqa: E402
+from harness import browser_suite, conformance, environment  # noqa: E402
 
 from pykernels.host.cache import HostError  # noqa: E402
 
@@ -44,13 +47,17 @@ def lint(options):
 def host_pytest(*arguments):
     def stage(options):
         python = environment.python_tools() / "python"
-        return succeeds(python, "-m", "pytest", "-q", *arguments, *options.pytest)
+        return succeeds(python, "-m", "pytest", "-q", *arguments, *options.arguments)
 
     return stage
 
 
 def browser(options):
-    return browser_suite.run(options.pytest, options.jobs)
+    return browser_suite.run(options.arguments, options.jobs)
+
+
+def specs(options):
+    return conformance.run(options.arguments, options.jobs, options.peer)
 
 
 STAGES = {
@@ -58,7 +65,9 @@ STAGES = {
     "pure": host_pytest("tests/pure"),
     "host": host_pytest("tests/host", "--runner=playwright", "--rt=chrome"),
     "browser": browser,
+    "conformance": specs,
 }
+SLOW_STAGES = {"conformance"}
 
 
 def parse_arguments():
@@ -68,19 +77,24 @@ def parse_arguments():
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("stages", nargs="*", metavar="STAGE", help=f"any of {', '.join(STAGES)}")
-    parser.add_argument("--jobs", type=int, help="browsers that share the browser stage")
+    parser.add_argument("--full", action="store_true", help="include the slow stages")
+    parser.add_argument("--jobs", type=int, help="browsers that share a stage")
+    parser.add_argument(
+        "--peer", action="store_true", help="run the specs on TensorFlow.js's own WebGL backend"
+    )
     options = parser.parse_args(words[:split])
     if unknown := set(options.stages) - set(STAGES):
         parser.error(f"there is no stage {unknown.pop()!r}")
-    options.pytest = words[split + 1 :]
-    options.jobs = options.jobs or (1 if options.pytest else min(os.cpu_count() or 1, 8))
+    options.stages = options.stages or [s for s in STAGES if options.full or s not in SLOW_STAGES]
+    options.arguments = words[split + 1 :]
+    options.jobs = options.jobs or (1 if options.arguments else min(os.cpu_count() or 1, 8))
     return options
 
 
 def main():
     options = parse_arguments()
     try:
-        failed = [name for name in options.stages or STAGES if not STAGES[name](options)]
+        failed = [name for name in options.stages if not STAGES[name](options)]
     except HostError as error:
         sys.exit(f"Set-up failed: {error}")
     sys.exit(f"Failed stages: {', '.join(failed)}" if failed else 0)

@@ -1,0 +1,76 @@
+"""Runs TensorFlow.js's op specs through `pk.run_kernel`, and checks the list of known failures."""
+
+import json
+import re
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+from pykernels.host.browser import headless_browser
+from pykernels.host.cache import PROJECT_ROOT, HostError
+from pykernels.host.server import serving
+from pykernels.host.site import Site, files_under
+
+from .environment import TESTS
+from .tfjs_specs import spec_bundle
+
+FOLDER = TESTS / "conformance"
+KNOWN_FAILURES = FOLDER / "known_failures.json"  # from each reason to the specs that fail for it
+SPEC_COUNT = 3501
+_TIMEOUT_SECONDS = 2400
+_MESSAGE_LENGTH = 600
+
+
+def run(patterns, jobs, on_peer=False):
+    """`patterns` are regular expressions for spec names; without any, every spec runs."""
+    reasons = json.loads(KNOWN_FAILURES.read_text())
+    known = set() if on_peer else {name for names in reasons.values() for name in names}
+    outcomes, failed = Counter(), set()
+
+    def report(name, status, messages):
+        outcomes[status] += 1
+        if status == "failed":
+            failed.add(name)
+            if name not in known:
+                details = "".join(f"\n    {text[:_MESSAGE_LENGTH]}" for text in messages[:3])
+                print(f"FAILED {name}{details}", flush=True)
+
+    site = Site()
+    site.extras |= {file.relative_to(PROJECT_ROOT).as_posix(): file for file in files_under(FOLDER)}
+    site.extras["tests/conformance/specs.js"] = spec_bundle()
+    if jobs > 1:  # so that the jobs do not all install a browser
+        with headless_browser():
+            pass
+    settings = {"patterns": patterns, "shares": jobs, "peer": on_peer}
+    with serving(site) as url, ThreadPoolExecutor(jobs) as pool:
+        shares = pool.map(lambda n: _run_share(url, settings | {"share": n}), range(jobs))
+        for result in (result for share in shares for result in share):
+            report(*result)
+
+    wanted = re.compile("|".join(patterns), re.IGNORECASE)
+    stale = sorted(name for name in known - failed if wanted.search(name))
+    for name in stale:
+        print(f"NO LONGER FAILS, so remove it from {KNOWN_FAILURES.name}: {name}")
+    counts = ", ".join(f"{count} {status}" for status, count in outcomes.most_common())
+    print(f"conformance: {counts or 'no spec matched'}; {len(failed - known)} new failures")
+    is_complete = outcomes.total() > 0 if patterns else outcomes.total() == SPEC_COUNT
+    if not patterns and not is_complete:
+        print(f"{outcomes.total()} specs ran, but there are {SPEC_COUNT}")
+    return is_complete and failed <= known and not stale
+
+
+def _run_share(url, settings):
+    """The name, status and failure messages of each spec in one browser's share."""
+    results = []
+    with headless_browser() as browser:
+        from playwright.sync_api import Error
+
+        page = browser.new_page()
+        page.expose_function("report", lambda *result: results.append(result))
+        try:
+            page.goto(f"{url}tests/conformance/index.html")
+            page.evaluate("settings => start(settings)", settings)
+            page.wait_for_function("self.finished", timeout=1000 * _TIMEOUT_SECONDS, polling=200)
+        except Error as error:
+            last = results[-1][0] if results else "none"
+            raise HostError(f"the specs stopped (last: {last}): {error.message}") from None
+    return results
