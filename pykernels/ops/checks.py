@@ -12,6 +12,7 @@ ShapeLike: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
 AxisLike: TypeAlias = int | tuple[int, ...] | None
 
 MAX_RANK = 8
+DEVICE = "webgl"
 
 
 def check_rank(rank: int) -> None:
@@ -43,3 +44,8 @@ def to_axes(operation: str, axis: Any, rank: int) -> Shape:
     if axis is None:
         return tuple(range(rank))
     return tuple(normalize_axis_tuple(to_ints(axis), rank, operation))
+
+
+def check_device(operation: str, device: object) -> None:
+    if device is not None and device != DEVICE:
+        raise ValueError(f"{operation}: the only device is {DEVICE!r}, not {device!r}")
