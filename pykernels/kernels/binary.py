@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ..dtypes import COMPLEX64
 from ..glsl.program import Program
 from ..glsl.source import function
 from .elementwise import Elementwise, broadcast_shapes, keeping_nan
@@ -103,3 +104,5 @@ left_shift = Binary("left_shift", integer="return uint(b) < 32u ? a << b : T(0);
 right_shift = Binary(
     "right_shift", int="return a >> min(uint(b), 31u);", uint="return b < 32u ? a >> b : 0u;"
 )
+
+make_complex = Binary("complex", result=COMPLEX64, float="vec2(a, b)")

@@ -16,7 +16,6 @@ from .arithmetic import (
     square,
     subtract,
 )
-from .arithmetic import absolute as abs
 from .logic import (
     bitwise_and,
     bitwise_or,
@@ -32,7 +31,10 @@ from .logic import (
     right_shift,
     where,
 )
-from .maths import exp, log, sqrt, tanh
+from .maths import ceil, cos, exp, floor, imag, isnan, log, log10, real, sin, sqrt, tanh
+
+# Other spellings, from NumPy and the Array API standard.
+abs = absolute
 
 __all__ = [
     "abs",
@@ -41,18 +43,24 @@ __all__ = [
     "bitwise_and",
     "bitwise_or",
     "bitwise_xor",
+    "ceil",
     "clip",
+    "cos",
     "divide",
     "equal",
     "exp",
+    "floor",
     "floor_divide",
     "greater",
     "greater_equal",
+    "imag",
     "invert",
+    "isnan",
     "left_shift",
     "less",
     "less_equal",
     "log",
+    "log10",
     "maximum",
     "minimum",
     "multiply",
@@ -60,8 +68,10 @@ __all__ = [
     "not_equal",
     "positive",
     "power",
+    "real",
     "remainder",
     "right_shift",
+    "sin",
     "sqrt",
     "square",
     "subtract",

@@ -2,8 +2,11 @@
 
 import numpy as np
 
+from ...dtypes import BOOL, COMPLEX64
+from ...graph.build import constant
 from ...kernels import unary
 from ..array import Array, ArrayLike
+from ..conversion import to_node
 from ..promotion import call_like
 
 
@@ -25,3 +28,50 @@ def log(x: ArrayLike, /) -> Array:
 def tanh(x: ArrayLike, /) -> Array:
     """The hyperbolic tangent."""
     return call_like(np.tanh, unary.tanh, x)
+
+
+def sin(x: ArrayLike, /) -> Array:
+    """The sine."""
+    return call_like(np.sin, unary.sin, x)
+
+
+def cos(x: ArrayLike, /) -> Array:
+    """The cosine."""
+    return call_like(np.cos, unary.cos, x)
+
+
+def log10(x: ArrayLike, /) -> Array:
+    """The base-10 logarithm."""
+    return call_like(np.log10, unary.log10, x)
+
+
+def floor(x: ArrayLike, /) -> Array:
+    """Round down."""
+    return call_like(np.floor, unary.floor, x)
+
+
+def ceil(x: ArrayLike, /) -> Array:
+    """Round up."""
+    return call_like(np.ceil, unary.ceil, x)
+
+
+def isnan(x: ArrayLike, /) -> Array:
+    """Whether each element is NaN."""
+    node = to_node(x)
+    return Array(
+        unary.isnan(node) if node.dtype.kind in "fc" else constant(False, node.shape, BOOL)
+    )
+
+
+def real(x: ArrayLike, /) -> Array:
+    """The real part."""
+    node = to_node(x)
+    return Array(unary.real(node) if node.dtype == COMPLEX64 else node)
+
+
+def imag(x: ArrayLike, /) -> Array:
+    """The imaginary part."""
+    node = to_node(x)
+    return Array(
+        unary.imag(node) if node.dtype == COMPLEX64 else constant(0, node.shape, node.dtype)
+    )

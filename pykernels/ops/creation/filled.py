@@ -1,0 +1,160 @@
+"""Arrays of one value, and copies. One value costs no memory until it has to be stored."""
+
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from ... import dtypes
+from ...dtypes import FLOAT32, DType
+from ...glsl.strided import merge_axes
+from ...graph.build import constant
+from ...kernels.elementwise import broadcast_shapes
+from ...kernels.views import broadcast
+from ..array import Array, ArrayLike
+from ..checks import ShapeLike, check_device, to_shape
+from ..conversion import asarray, to_node
+
+
+def dtype_or(dtype: npt.DTypeLike | None, default: DType) -> DType:
+    return default if dtype is None else dtypes.requested(dtype)
+
+
+def _filled(
+    operation: str, shape: ShapeLike, value: ArrayLike, dtype: DType | None, device: str | None
+) -> Array:
+    check_device(operation, device)
+    sizes = to_shape(operation, shape)
+    if type(value) is int and dtype is not None:
+        return Array(constant(value, sizes, dtype))
+    node = to_node(value, dtype)
+    if broadcast_shapes(operation, node.shape, sizes) != sizes:
+        raise ValueError(f"{operation}: a value of shape {node.shape} cannot fill shape {sizes}")
+    return Array(broadcast(node, shape=sizes))
+
+
+def _filled_like(
+    operation: str,
+    x: ArrayLike,
+    value: ArrayLike,
+    dtype: npt.DTypeLike | None,
+    shape: ShapeLike | None,
+    device: str | None,
+) -> Array:
+    model = x if isinstance(x, Array) else np.asarray(x)
+    wanted = dtype_or(dtype, dtypes.nearest(model.dtype))
+    return _filled(operation, model.shape if shape is None else shape, value, wanted, device)
+
+
+def zeros(
+    shape: ShapeLike, dtype: npt.DTypeLike | None = None, *, device: str | None = None
+) -> Array:
+    """An array of zeros, by default float32."""
+    return _filled("zeros", shape, 0, dtype_or(dtype, FLOAT32), device)
+
+
+def ones(
+    shape: ShapeLike, dtype: npt.DTypeLike | None = None, *, device: str | None = None
+) -> Array:
+    """An array of ones, by default float32."""
+    return _filled("ones", shape, 1, dtype_or(dtype, FLOAT32), device)
+
+
+def empty(
+    shape: ShapeLike, dtype: npt.DTypeLike | None = None, *, device: str | None = None
+) -> Array:
+    """An array that is yet to be filled. It holds zeros, which cost nothing."""
+    return _filled("empty", shape, 0, dtype_or(dtype, FLOAT32), device)
+
+
+def full(
+    shape: ShapeLike,
+    fill_value: ArrayLike,
+    dtype: npt.DTypeLike | None = None,
+    *,
+    device: str | None = None,
+) -> Array:
+    """An array of one value, or of an array that broadcasts to the shape."""
+    wanted = None if dtype is None else dtypes.requested(dtype)
+    return _filled("full", shape, fill_value, wanted, device)
+
+
+def zeros_like(
+    x: ArrayLike,
+    /,
+    dtype: npt.DTypeLike | None = None,
+    *,
+    shape: ShapeLike | None = None,
+    device: str | None = None,
+) -> Array:
+    """Zeros, with the shape and dtype of x."""
+    return _filled_like("zeros_like", x, 0, dtype, shape, device)
+
+
+def ones_like(
+    x: ArrayLike,
+    /,
+    dtype: npt.DTypeLike | None = None,
+    *,
+    shape: ShapeLike | None = None,
+    device: str | None = None,
+) -> Array:
+    """Ones, with the shape and dtype of x."""
+    return _filled_like("ones_like", x, 1, dtype, shape, device)
+
+
+def empty_like(
+    x: ArrayLike,
+    /,
+    dtype: npt.DTypeLike | None = None,
+    *,
+    shape: ShapeLike | None = None,
+    device: str | None = None,
+) -> Array:
+    """As `empty`, with the shape and dtype of x."""
+    return _filled_like("empty_like", x, 0, dtype, shape, device)
+
+
+def full_like(
+    x: ArrayLike,
+    /,
+    fill_value: ArrayLike,
+    dtype: npt.DTypeLike | None = None,
+    *,
+    shape: ShapeLike | None = None,
+    device: str | None = None,
+) -> Array:
+    """As `full`, with the shape and dtype of x."""
+    return _filled_like("full_like", x, fill_value, dtype, shape, device)
+
+
+def array(
+    obj: ArrayLike,
+    /,
+    dtype: npt.DTypeLike | None = None,
+    *,
+    copy: bool | None = True,
+    ndmin: int = 0,
+) -> Array:
+    """As `asarray`, but by default a copy, which later writes to `obj` do not reach."""
+    result = asarray(obj, dtype, copy=copy)
+    missing = ndmin - result.ndim
+    return result.reshape((1,) * missing + result.shape) if missing > 0 else result
+
+
+def copy(a: ArrayLike) -> Array:
+    """A copy. It shares the original's memory until either is written to."""
+    return asarray(a, copy=True)
+
+
+def ascontiguousarray(a: ArrayLike, dtype: npt.DTypeLike | None = None) -> Array:
+    """An array in C order with at least one axis: `a` itself, if it is one."""
+    result = asarray(a, dtype)
+    is_in_order = merge_axes(result.shape, result._geometry.strides)[1] == (1,) or result.size < 2
+    return array(result, copy=not is_in_order, ndmin=1)
+
+
+def from_dlpack(x: Any, /, *, device: str | None = None, copy: bool | None = None) -> Array:
+    """Upload an array that lies in host memory and has a `__dlpack__` method."""
+    check_device("from_dlpack", device)
+    return asarray(x if isinstance(x, Array) else np.from_dlpack(x), copy=copy)
