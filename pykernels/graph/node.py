@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Hashable
 
 from ..dtypes import DType, Shape
 from ..flags import current_settings
@@ -21,6 +22,7 @@ class Node:
     __slots__ = (
         "buffers",
         "depth",
+        "derived",
         "dtype",
         "inputs",
         "operation",
@@ -53,6 +55,7 @@ class Node:
         self.depth = 0  # the longest chain of unevaluated nodes below
         self.pending_since = 0  # the bytes ever uploaded when the oldest of those was made
         self.was_fused = False  # whether an evaluation has computed it without storing it
+        self.derived: dict[Hashable, Node] | None = None  # repacked copies, freed with this node
 
     @property
     def ndim(self) -> int:
