@@ -1,3 +1,5 @@
 """Matrix and tensor products."""
 
-__all__: list[str] = []
+from .matrices import matmul
+
+__all__ = ["matmul"]

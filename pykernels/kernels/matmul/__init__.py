@@ -1,0 +1,5 @@
+"""Matrix products."""
+
+from .product import matmul
+
+__all__ = ["matmul"]

@@ -1,0 +1,46 @@
+"""Products of vectors and matrices."""
+
+from ...graph.node import Node
+from ...kernels import matmul as kernels
+from ...kernels.elementwise import broadcast_shapes
+from ...kernels.unary import cast
+from ...kernels.views import reshape
+from ..array import Array, ArrayLike
+from ..conversion import asarray
+from ..promotion import common_dtype
+
+
+def matmul(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+    """x1 @ x2: the matrix product over the last two axes, where the others broadcast.
+
+    A vector is a row on the left and a column on the right. Integers are exact, and wrap.
+    """
+    x1, x2 = asarray(x1), asarray(x2)
+    left, right = x1.shape, x2.shape
+    if not left or not right:
+        raise ValueError(f"matmul needs at least one axis, but the shapes are {left} and {right}")
+    if left[-1] != right[-2:][0]:
+        raise ValueError(
+            f"matmul: shapes {left} and {right} do not align; the inner sizes {left[-1]} and "
+            f"{right[-2:][0]} must be equal"
+        )
+    batch = broadcast_shapes("matmul", left[:-2], right[:-2])
+    (a, transpose_a), (b, transpose_b) = _as_stored(x1), _as_stored(x2)
+    dtype = common_dtype(a, b)
+    product = kernels.matmul(
+        cast(a, dtype),
+        cast(b, dtype),
+        transpose_a=transpose_a,
+        transpose_b=transpose_b or len(right) == 1,
+    )
+    return Array(reshape(product, shape=(*batch, *left[-2:-1], *right[1:][-1:])))
+
+
+def _as_stored(x: Array) -> tuple[Node, bool]:
+    """Matrices in the order in which their owner holds them, and whether that is transposed."""
+    view = x._view
+    if view is not None and len(view.shape) > 1 and view.strides[-2] == 1 != view.strides[-1]:
+        rank = len(view.shape)
+        return x._with_view(view.transposed((*range(rank - 2), rank - 1, rank - 2)))._node, True
+    node = x._node
+    return (node if node.ndim > 1 else reshape(node, shape=(1, node.size))), False
