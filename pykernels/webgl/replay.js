@@ -19,11 +19,13 @@
  */
 
 (/** @type {WebGL2RenderingContext & Record<string, any>} */ gl) => {
+  const FLUSH_MILLISECONDS = 1;
   /** @type {Texture[]} */
   const bound = [];
   const sharedFramebuffer = gl.createFramebuffer();
   let sharedCount = 0;
   let activeUnit = 0;
+  let lastFlush = 0;
   /** @type {{shader?: Shader, framebuffer?: WebGLFramebuffer, width?: number, height?: number}} */
   const current = {};
 
@@ -80,7 +82,7 @@
    * @param {Draw} step
    * @param {any[]} operands the output textures, the input textures, then the varying uniforms
    */
-  function draw(step, ...operands) {
+  function issue(step, operands) {
     const { shader, width, height } = step;
     if (current.shader !== shader) gl.useProgram((current.shader = shader).handle);
     if (current.width !== width || current.height !== height) {
@@ -104,6 +106,31 @@
     }
   }
 
+  // Browsers hold commands back until a read, so without this the GPU idles while Python runs.
+  function flushNowAndThen() {
+    if (performance.now() - lastFlush < FLUSH_MILLISECONDS) return;
+    gl.flush();
+    lastFlush = performance.now();
+  }
+
+  /** @type {(step: Draw, ...operands: any[]) => void} */
+  function draw(step, ...operands) {
+    issue(step, operands);
+    flushNowAndThen();
+  }
+
+  /**
+   * @param {{draws: [Draw, number[]][], constants: any[]}} recording each draw's operands are
+   *   places in `variables`, or in `constants` if negative
+   * @param {any[]} variables
+   */
+  function replay({ draws, constants }, ...variables) {
+    for (const [step, places] of draws) {
+      issue(step, places.map((place) => (place < 0 ? constants[~place] : variables[place])));
+    }
+    flushNowAndThen();
+  }
+
   /** @param {Texture} texture */
   function deleteTexture(texture) {
     gl.deleteFramebuffer(texture.framebuffer ?? null);
@@ -124,5 +151,5 @@
     }
   }
 
-  return { attach, bindTexture, callWithView, deleteTexture, draw };
+  return { attach, bindTexture, callWithView, deleteTexture, draw, replay };
 };
