@@ -30,6 +30,12 @@ def merge_axes(shape: Shape, strides: Shape) -> tuple[Shape, Shape]:
     return sizes, steps
 
 
+def choose_lanes(condition: str, chosen: str, other: str) -> str:
+    """An expression for a `T4` that takes each lane from one of two; `mix` takes only floats."""
+    lanes = (f"{condition}.{lane} ? {chosen}.{lane} : {other}.{lane}" for lane in "xyzw")
+    return f"T4({', '.join(lanes)})"
+
+
 class StridedRead(Movement):
     """Element (c0, c1, ...) is the input's element `offset + c0 * strides[0] + ...`."""
 

@@ -1,13 +1,12 @@
-"""Reading and writing an array through a shape, strides and an offset."""
+"""Reading an array through a shape, strides and an offset."""
 
+import functools
 import math
 
 from ..dtypes import DType, Shape
 from ..glsl.group import CONSTANT, RESHAPE, Alias
-from ..glsl.movement import Movement
-from ..glsl.source import lines
 from ..glsl.strided import broadcast_spec, contiguous_strides, merge_axes, view_spec
-from ..graph.build import check_size, lazy, move, specialize
+from ..graph.build import check_size, lazy
 from ..graph.node import Node
 from ..graph.primitive import primitive
 
@@ -51,7 +50,7 @@ def strided_read(x: Node, *, shape: Shape, strides: Shape, offset: int) -> Node:
     """Strides and offset count elements of `x` in C order."""
     if x.operation is CONSTANT:
         return _with_shape(x, shape)
-    if _covers_in_order(x, shape, strides, offset):
+    if offset == 0 and _covers_in_order(x.size, shape, strides):
         return x if x.shape == shape else lazy(RESHAPE, (x,), shape, x.dtype)
     return lazy(view_spec(shape, strides, offset % 4 == 0), (x,), shape, x.dtype, (offset,))
 
@@ -62,57 +61,7 @@ def transpose(x: Node, axes: Shape) -> Node:
     return strided_read(x, shape=shape, strides=tuple(strides[axis] for axis in axes), offset=0)
 
 
-class StridedWrite(Movement):
-    """The base, with the elements of one view replaced. It inverts the view's index map."""
-
-    name = "assign"
-    variable_names = ("Base", "Value")
-    uniforms = {"start": "int", "valueStart": "int"}
-
-    def __init__(self, base_shape: Shape, axes: tuple[tuple[int, int, int], ...]) -> None:
-        """`axes` holds the view's (stride, size, stride in the value), by falling stride."""
-        self.output_shape = base_shape
-        strides, sizes, value_strides = zip(*axes, strict=True)
-        self.shape_uniforms = {"strides": strides, "sizes": sizes, "valueStrides": value_strides}
-        steps = [
-            f"""
-            int c{axis} = rest;
-            rest = splitOff(c{axis}, strides[{axis}]);
-            isInside = isInside && c{axis} < sizes[{axis}];
-            source += c{axis} * valueStrides[{axis}];
-            """
-            for axis in range(len(axes))
-        ]
-        locate = lines(
-            "int rest = max(index - start, 0), source = valueStart;",
-            "bool isInside = index >= start;",
-            *steps,
-        )
-        self.code = lines(
-            locate,
-            "if (isInside && rest == 0) return getValueFlat(source);",
-            "return getBaseFlat(index);",
-        )
-
-
-@primitive
-def strided_write(base: Node, value: Node, *, strides: Shape, offset: int) -> Node:
-    """`base` after `value` is written to a view that has its shape and repeats no element."""
-    if value.size == 0:
-        return base
-    if _covers_in_order(base, value.shape, strides, offset):
-        return reshape(value, shape=base.shape)
-    sizes, steps = merge_axes(value.shape, strides)
-    axes, value_start = [], 0
-    for size, step, value_step in zip(sizes, steps, contiguous_strides(sizes), strict=True):
-        if step < 0:
-            offset += (size - 1) * step
-            value_start += (size - 1) * value_step
-        axes.append((abs(step) or 1, size, -value_step if step < 0 else value_step))
-    movement = specialize(StridedWrite, base.shape, tuple(sorted(axes, reverse=True)))
-    return move(movement, (base, value), {"start": offset, "valueStart": value_start})
-
-
-def _covers_in_order(x: Node, shape: Shape, strides: Shape, offset: int) -> bool:
+@functools.lru_cache(maxsize=1024)
+def _covers_in_order(size: int, shape: Shape, strides: Shape) -> bool:
     sizes, steps = merge_axes(shape, strides)
-    return offset == 0 and sizes == (x.size,) and (steps == (1,) or x.size == 1)
+    return sizes == (size,) and (steps == (1,) or size == 1)

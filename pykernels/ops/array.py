@@ -10,7 +10,8 @@ import numpy.typing as npt
 from ..dtypes import DType, HostArray, Shape
 from ..graph.node import Node
 from ..graph.read import read, read_async
-from ..kernels.views import strided_read, strided_write
+from ..kernels.assign import strided_write
+from ..kernels.views import strided_read
 from .checks import MAX_RANK, ShapeLike, check_rank
 from .view import View
 
@@ -66,7 +67,7 @@ class Array:
         """The value that the array has now."""
         owner, view = self._owner, self._view
         if owner is not None and view is not None and self._version != owner._version:
-            shape, strides, offset = view
+            shape, strides, offset, _ = view
             self._latest = strided_read(owner._node, shape=shape, strides=strides, offset=offset)
             self._version = owner._version
         assert self._latest is not None
@@ -88,8 +89,8 @@ class Array:
         """Replace every element. `value` has this array's shape and dtype."""
         owner = self if self._owner is None else self._owner
         if (view := self._view) is not None:
-            if view.repeats_elements:
-                raise ValueError("a broadcast view is read-only; write to a copy of it")
+            if view.is_read_only:
+                raise ValueError("this view is read-only, as NumPy's is; write to a copy of it")
             value = strided_write(owner._node, value, strides=view.strides, offset=view.offset)
         owner._latest = value
         owner._version += 1

@@ -1,5 +1,6 @@
 """The geometry of a view: NumPy's basic indexing, transposes and reshapes, without any data."""
 
+import functools
 import math
 import operator
 from typing import Any, NamedTuple
@@ -14,19 +15,22 @@ class View(NamedTuple):
     shape: Shape
     strides: Shape
     offset: int
+    is_read_only: bool = False  # as every view is that may repeat elements
 
-    @classmethod
-    def whole(cls, shape: Shape) -> "View":
-        return cls(shape, contiguous_strides(shape), 0)
+    @staticmethod
+    @functools.lru_cache(maxsize=1024)
+    def whole(shape: Shape) -> "View":
+        return View(shape, contiguous_strides(shape), 0)
 
-    @property
-    def repeats_elements(self) -> bool:
-        pairs = zip(self.shape, self.strides, strict=True)
-        return 0 not in self.shape and any(size > 1 and stride == 0 for size, stride in pairs)
+    def restrided(self, shape: Shape, strides: Shape, shift: int = 0) -> "View":
+        return View(shape, strides, self.offset + shift, self.is_read_only)
+
+    def read_only(self) -> "View":
+        return View(self.shape, self.strides, self.offset, True)
 
     def transposed(self, axes: Shape) -> "View":
-        shape = tuple(self.shape[axis] for axis in axes)
-        return View(shape, tuple(self.strides[axis] for axis in axes), self.offset)
+        shape, strides = self.shape, self.strides
+        return self.restrided(tuple([shape[i] for i in axes]), tuple([strides[i] for i in axes]))
 
     def indexed(self, key: tuple[Any, ...]) -> "View":
         """Apply ints, slices, None and Ellipsis."""
@@ -47,12 +51,12 @@ class View(NamedTuple):
             else:
                 offset += stride * checked_index(item, size, axis)
             axis += 1
-        return View(tuple(shape), tuple(strides), offset)
+        return View(tuple(shape), tuple(strides), offset, self.is_read_only)
 
     def reshaped(self, shape: Shape) -> "View | None":
         """None if no strides can give that shape, so that NumPy would copy."""
         if math.prod(shape) <= 1:
-            return View(shape, (0,) * len(shape), self.offset)
+            return self.restrided(shape, (0,) * len(shape))
         runs = list(zip(*merge_axes(self.shape, self.strides), strict=True))
         left, stride = 1, 0
         strides = []
@@ -63,7 +67,7 @@ class View(NamedTuple):
                 return None
             strides.append(stride)
             left, stride = left // size, stride * size
-        return View(shape, tuple(reversed(strides)), self.offset)
+        return self.restrided(shape, tuple(reversed(strides)))
 
 
 def expand_ellipsis(key: tuple[Any, ...], rank: int) -> tuple[Any, ...]:
