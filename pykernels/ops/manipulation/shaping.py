@@ -1,10 +1,15 @@
 """Functions that rearrange an array without computing: their results are views."""
 
 import math
+import operator
+from typing import Any
 
+import numpy as np
+
+from ...dtypes import Shape
 from ...kernels import views
 from ..array import Array, ArrayLike
-from ..checks import ShapeLike, to_axes, to_ints
+from ..checks import ShapeLike, to_axes, to_axis, to_ints
 from ..conversion import asarray
 
 
@@ -32,3 +37,143 @@ def transpose(x: ArrayLike, /, axes: ShapeLike | None = None) -> Array:
     if len(order) != x.ndim:
         raise ValueError(f"transpose: {axes} is not an order of the {x.ndim} axes of {x.shape}")
     return x._with_view(x._geometry.transposed(order[::-1] if axes is None else order))
+
+
+def permute_dims(x: ArrayLike, /, axes: ShapeLike | None = None) -> Array:
+    """A view with its axes in the given order: the Array API's name for `transpose`."""
+    return transpose(x, axes)
+
+
+def matrix_transpose(x: ArrayLike, /) -> Array:
+    """A view with the last two axes exchanged."""
+    return swapaxes(with_min_rank("matrix_transpose", x, 2), -1, -2)
+
+
+def swapaxes(x: ArrayLike, /, axis1: int, axis2: int) -> Array:
+    """A view with two axes exchanged."""
+    x = asarray(x)
+    first, second = to_axis("swapaxes", axis1, x.ndim), to_axis("swapaxes", axis2, x.ndim)
+    order = list(range(x.ndim))
+    order[first], order[second] = second, first
+    return x._with_view(x._geometry.transposed(tuple(order)))
+
+
+def moveaxis(x: ArrayLike, /, source: ShapeLike, destination: ShapeLike) -> Array:
+    """A view with some axes in new places, and the others in their old order."""
+    x = asarray(x)
+    sources = to_axes("moveaxis", to_ints(source), x.ndim)
+    places = to_axes("moveaxis", to_ints(destination), x.ndim)
+    if len(sources) != len(places):
+        raise ValueError(f"moveaxis: {source} and {destination} must name as many axes")
+    order = [axis for axis in range(x.ndim) if axis not in sources]
+    for place, axis in sorted(zip(places, sources, strict=True)):
+        order.insert(place, axis)
+    return x._with_view(x._geometry.transposed(tuple(order)))
+
+
+def ravel(x: ArrayLike, /) -> Array:
+    """The elements on one axis, in C order. A view if they are contiguous."""
+    x = asarray(x)
+    flat = x._geometry.reshaped((x.size,))
+    if flat is not None and (flat.strides == (1,) or x.size <= 1):
+        return x._with_view(flat)
+    return Array(views.reshape(x._node, shape=(x.size,)))
+
+
+def expand_dims(x: ArrayLike, /, axis: ShapeLike = 0) -> Array:
+    """A view with new axes of size 1, at these places of the result."""
+    x, asked = asarray(x), to_ints(axis)
+    sizes = list(x.shape)
+    for place in sorted(to_axes("expand_dims", asked, x.ndim + len(asked))):
+        sizes.insert(place, 1)
+    return reshape(x, sizes)
+
+
+def squeeze(x: ArrayLike, /, axis: ShapeLike | None = None) -> Array:
+    """A view without the given axes of size 1, or without all of them."""
+    x = asarray(x)
+    axes = to_axes("squeeze", axis, x.ndim)
+    if axis is not None and any(x.shape[each] != 1 for each in axes):
+        raise ValueError(f"squeeze: only axes of size 1 can go, not axis {axis} of {x.shape}")
+    return reshape(x, [size for each, size in enumerate(x.shape) if size != 1 or each not in axes])
+
+
+def _at_least(
+    arrays: tuple[ArrayLike, ...], new_axes: tuple[Shape, ...]
+) -> Array | tuple[Array, ...]:
+    """`new_axes` holds those to add, for each rank that is too low."""
+    results = [
+        expand_dims(x, new_axes[x.ndim]) if x.ndim < len(new_axes) else x
+        for x in map(asarray, arrays)
+    ]
+    return results[0] if len(results) == 1 else tuple(results)
+
+
+def atleast_1d(*arrays: ArrayLike) -> Any:
+    """Each array as a view with at least one axis. Several come back as a tuple."""
+    return _at_least(arrays, ((0,),))
+
+
+def atleast_2d(*arrays: ArrayLike) -> Any:
+    """Each array as a view with at least two axes: (n,) becomes (1, n)."""
+    return _at_least(arrays, ((0, 1), (0,)))
+
+
+def atleast_3d(*arrays: ArrayLike) -> Any:
+    """Each array as a view with at least three axes: (n,) becomes (1, n, 1), (m, n) (m, n, 1)."""
+    return _at_least(arrays, ((0, 1, 2), (0, 2), (2,)))
+
+
+def flip(x: ArrayLike, /, axis: ShapeLike | None = None) -> Array:
+    """A view with the given axes reversed, or all of them."""
+    x = asarray(x)
+    view = x._geometry
+    strides, shift = list(view.strides), 0
+    for each in to_axes("flip", axis, x.ndim):
+        shift += (view.shape[each] - 1) * strides[each]
+        strides[each] *= -1
+    return x._with_view(view.restrided(view.shape, tuple(strides), shift))
+
+
+def fliplr(x: ArrayLike, /) -> Array:
+    """A view with axis 1 reversed."""
+    return flip(with_min_rank("fliplr", x, 2), 1)
+
+
+def flipud(x: ArrayLike, /) -> Array:
+    """A view with axis 0 reversed."""
+    return flip(with_min_rank("flipud", x, 1), 0)
+
+
+def rot90(x: ArrayLike, /, k: int = 1, axes: ShapeLike = (0, 1)) -> Array:
+    """A view turned by `k` right angles, from the first of two axes towards the second."""
+    x = asarray(x)
+    plane = to_axes("rot90", axes, x.ndim)
+    if len(plane) != 2:
+        raise ValueError(f"rot90: axes must name two axes, not {axes}")
+    turns = operator.index(k) % 4
+    flipped = flip(x, ((), plane[1:], plane, plane[:1])[turns])
+    return swapaxes(flipped, *plane) if turns % 2 else flipped
+
+
+def shape(x: ArrayLike, /) -> Shape:
+    """The size of each axis."""
+    return x.shape if isinstance(x, Array) else np.shape(x)
+
+
+def ndim(x: ArrayLike, /) -> int:
+    """The number of axes."""
+    return len(shape(x))
+
+
+def size(x: ArrayLike, /, axis: ShapeLike | None = None) -> int:
+    """The number of elements, in all or along some axes."""
+    sizes = shape(x)
+    return math.prod(sizes[each] for each in to_axes("size", axis, len(sizes)))
+
+
+def with_min_rank(operation: str, x: ArrayLike, rank: int) -> Array:
+    x = asarray(x)
+    if x.ndim < rank:
+        raise ValueError(f"{operation}: the array needs {rank} or more axes, not shape {x.shape}")
+    return x

@@ -1,0 +1,64 @@
+"""Functions that repeat elements. Those that give views give read-only ones."""
+
+from ...dtypes import Shape
+from ...glsl.strided import broadcast_strides
+from ...graph.build import check_size
+from ...kernels import elementwise, views
+from ..array import Array, ArrayLike
+from ..checks import ShapeLike, to_axis, to_ints, to_shape
+from ..conversion import asarray, to_node
+
+
+def broadcast_shapes(*shapes: ShapeLike) -> Shape:
+    """The shape that arrays of these shapes broadcast to."""
+    checked = [to_shape("broadcast_shapes", shape) for shape in shapes]
+    return elementwise.broadcast_shapes("broadcast_shapes", *checked)
+
+
+def broadcast_to(x: ArrayLike, /, shape: ShapeLike) -> Array:
+    """A read-only view, stretched to a shape."""
+    x, target = asarray(x), to_shape("broadcast_to", shape)
+    view = x._geometry
+    if elementwise.broadcast_shapes("broadcast_to", view.shape, target) != target:
+        raise ValueError(f"broadcast_to: shape {view.shape} cannot be stretched to {target}")
+    check_size(target)
+    strides = broadcast_strides(view.shape, view.strides, target)
+    return x._with_view(view.restrided(target, strides).read_only())
+
+
+def broadcast_arrays(*arrays: ArrayLike) -> tuple[Array, ...]:
+    """The arrays in their common shape. Those that had another are read-only views."""
+    given = [asarray(x) for x in arrays]
+    shape = elementwise.broadcast_shapes("broadcast_arrays", *[x.shape for x in given])
+    return tuple(x if x.shape == shape else broadcast_to(x, shape) for x in given)
+
+
+def sliding_window_view(
+    x: ArrayLike, /, window_shape: ShapeLike, axis: ShapeLike | None = None
+) -> Array:
+    """A read-only view of every window, whose own axes come last."""
+    name = "sliding_window_view"
+    x, window = asarray(x), to_shape(name, window_shape)
+    view = x._geometry
+    asked = range(x.ndim) if axis is None else to_ints(axis)
+    axes = [to_axis(name, each, x.ndim) for each in asked]
+    if len(axes) != len(window):
+        raise ValueError(f"{name}: the window {window} needs a size for each of the axes {axes}")
+    counts = list(view.shape)
+    for each, size in zip(axes, window, strict=True):
+        if size > counts[each]:
+            raise ValueError(f"{name}: the window {window} does not fit in shape {view.shape}")
+        counts[each] -= size - 1
+    strides = (*view.strides, *(view.strides[each] for each in axes))
+    return x._with_view(view.restrided((*counts, *window), strides).read_only())
+
+
+def tile(x: ArrayLike, /, reps: ShapeLike) -> Array:
+    """The whole array, repeated `reps` times along each axis."""
+    node, counts = to_node(x), to_shape("tile", reps)
+    rank = max(node.ndim, len(counts))
+    sizes = (1,) * (rank - node.ndim) + node.shape
+    pairs = list(zip((1,) * (rank - len(counts)) + counts, sizes, strict=True))
+    spaced = views.reshape(node, shape=tuple([n for size in sizes for n in (1, size)]))
+    tiled = views.broadcast(spaced, shape=tuple([n for pair in pairs for n in pair]))
+    return Array(views.reshape(tiled, shape=tuple([count * size for count, size in pairs])))
