@@ -5,7 +5,13 @@
 from numpy import bool, complex64, e, float32, inf, int32, nan, newaxis, pi, uint8, uint32
 
 from .catalogue.registry import kernel_names, register_kernel, run_kernel
-from .errors import ContextLostError, OutOfMemoryError, ShaderCompileError, WebGLUnavailableError
+from .errors import (
+    ContextLostError,
+    OutOfMemoryError,
+    ShaderCompileError,
+    TracedValueError,
+    WebGLUnavailableError,
+)
 from .flags import flags
 from .glsl.program import Program
 from .kernels.binary import BinaryOpPackedProgram, BinaryOpProgram
@@ -19,5 +25,7 @@ from .ops.inspection import device_info, eval, explain, stats
 from .ops.manipulation import *
 from .ops.ordering import *
 from .ops.products import *
+from .ops.profiling import profile
 from .ops.programs import run_program
 from .ops.reduction import *
+from .transforms.jit import jit

@@ -20,3 +20,7 @@ class ContextLostError(RuntimeError):
 
 class OutOfMemoryError(MemoryError):
     """An array does not fit on the GPU."""
+
+
+class TracedValueError(TypeError):
+    """A function under `pk.jit` did something that a replay could not repeat."""

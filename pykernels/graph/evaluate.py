@@ -1,7 +1,6 @@
 """Draws what a set of nodes is waiting for."""
 
 import functools
-import sys
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -12,6 +11,7 @@ from ..webgl.draws import prepare_draw
 from ..webgl.layout import Layout, choose_layout
 from ..webgl.shaders import Shader
 from ..webgl.textures import Buffer, Storage, storage_for
+from . import observing, recording
 from .node import Node
 from .schedule import Draw, Share, fused_computations, schedule
 from .structure import Entry, Structure, describe
@@ -43,15 +43,21 @@ def evaluate(targets: Iterable[Node]) -> None:
     outputs: tuple[Buffer, ...]
     nodes, structure = describe(targets)
     plan = _prepare(device, structure)
+    recorder = recording.active
+    traced = () if recorder is None else recording.traced_positions(nodes)
     for index in plan.leaves:
-        device.check_owns(nodes[index].buffers[0])
+        if index not in traced:
+            nodes[index].buffers[0].check_usable(device.pool)
     for index in plan.fused:
         nodes[index].was_fused = True
 
     take, draw = device.pool.take, device.replay.draw
-    for action, record, _, storages, last_uses in plan.steps:
+    for action, record, shader, storages, last_uses in plan.steps:
         if isinstance(action, Share):
             outputs = (nodes[action.source].buffers[action.output],)
+        elif recorder is not None and action.node in traced:
+            outputs = recorder.record(action, record, storages, nodes)
+            recorder.kept_alive.append(shader)
         else:
             outputs = tuple([take(action.layout, storage) for storage in storages])
             operands = [buffer.texture for buffer in outputs]
@@ -59,11 +65,11 @@ def evaluate(targets: Iterable[Node]) -> None:
                 operands.append(nodes[index].buffers[0].texture)
             for index in action.compiled.value_keys:
                 operands += nodes[index].values
-            draw(record, *operands)
+            if observing.observers or action.is_debugged:
+                observing.draw_observed(device, action, record, operands)
+            else:
+                draw(record, *operands)
             device.stats.draws += 1
-            if action.is_debugged:
-                print(f"pykernels: {', '.join(action.operations)} {action.shape}", file=sys.stderr)
-                device.check_health()
         nodes[action.node].store(outputs)
         for index in last_uses:
             nodes[index] = _RELEASED  # frees its texture for the next step, unless a user holds it

@@ -95,7 +95,8 @@ def _fused_work(entries: Sequence[Entry]) -> tuple[list[int], list[bool]]:
         operation = entry.operation
         is_program = isinstance(operation, ProgramSpec)
         is_opaque = is_program or isinstance(operation, Alias)
-        work.append(0 if is_opaque else _cost(entry) + sum(work[i] for i in set(entry.inputs)))
+        total = 0 if is_opaque else _cost(entry) + sum(work[i] for i in set(entry.inputs))
+        work.append(min(total, _RECOMPUTE_BUDGET + 1))
         keeps_index = operation is RESHAPE or isinstance(operation, Snippet)
         follows = keeps_index and any(ends_program[i] and uses[i] == 1 for i in entry.inputs)
         ends_program.append(is_program or follows)

@@ -20,6 +20,7 @@ class Draw(NamedTuple):
     node: int
     members: tuple[int, ...]
     operations: tuple[str, ...]
+    inputs: tuple[tuple[Shape, DType], ...]
     shape: Shape
     dtypes: tuple[DType, ...]  # one for each output
     layout: Layout
@@ -108,6 +109,7 @@ def _plan_draw(
         node=root,
         members=tuple(terms),
         operations=tuple(operations) or (CONSTANT.name,),
+        inputs=tuple((term.shape, term.dtype) for key, term in terms.items() if key in layouts),
         shape=entry.shape,
         dtypes=dtypes,
         layout=layout,

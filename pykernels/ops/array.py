@@ -16,6 +16,10 @@ from .checks import MAX_RANK, ShapeLike, check_rank
 from .view import View
 
 _Operator: TypeAlias = Callable[["Array", "ArrayLike"], "Array"]
+
+# While pk.jit traces, it is told of each Array that is `made`, `read` or `written`.
+watcher: Any = None
+
 _HOST_OPERANDS = (int, float, complex, np.ndarray, np.generic, list, tuple, range)
 
 
@@ -61,11 +65,15 @@ class Array:
         self._latest = node
         self._owner = self._view = None
         self._version = 0
+        if watcher is not None:
+            watcher.made(self)
 
     @property
     def _node(self) -> Node:
         """The value that the array has now."""
         owner, view = self._owner, self._view
+        if watcher is not None:
+            watcher.read(self if owner is None else owner)
         if owner is not None and view is not None and self._version != owner._version:
             shape, strides, offset, _ = view
             self._latest = strided_read(owner._node, shape=shape, strides=strides, offset=offset)
@@ -88,6 +96,8 @@ class Array:
     def _write(self, value: Node) -> None:
         """Replace every element. `value` has this array's shape and dtype."""
         owner = self if self._owner is None else self._owner
+        if watcher is not None:
+            watcher.written(owner)
         if (view := self._view) is not None:
             if view.is_read_only:
                 raise ValueError("this view is read-only, as NumPy's is; write to a copy of it")

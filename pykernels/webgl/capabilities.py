@@ -17,6 +17,7 @@ class DeviceInfo:
     max_uniform_vectors: int
     max_render_targets: int
     parallel_compile: bool
+    timer_queries: bool = False
 
 
 def probe_device(gl: BoundMethods) -> DeviceInfo:
@@ -29,6 +30,7 @@ def probe_device(gl: BoundMethods) -> DeviceInfo:
         max_uniform_vectors=gl.getParameter(gl_enum.MAX_FRAGMENT_UNIFORM_VECTORS),
         max_render_targets=_usable_render_targets(gl),
         parallel_compile=bool(gl.getExtension("KHR_parallel_shader_compile")),
+        timer_queries=bool(gl.getExtension("EXT_disjoint_timer_query_webgl2")),
     )
 
 

@@ -8,7 +8,7 @@ from .capabilities import probe_device
 from .context import create_context
 from .shaders import ShaderCache
 from .stats import Stats
-from .textures import Buffer, TexturePool
+from .textures import TexturePool
 
 
 class Device:
@@ -23,12 +23,6 @@ class Device:
     def snapshot(self) -> Stats:
         count, nbytes = self.pool.idle_totals()
         return dataclasses.replace(self.stats, idle_textures=count, idle_texture_bytes=nbytes)
-
-    def check_owns(self, buffer: Buffer) -> None:
-        if buffer.pool is not self.pool:
-            raise ContextLostError(
-                "this array's data went with a GPU context that was lost; make the array again"
-            )
 
     def check_health(self) -> None:
         """Raise if any earlier call failed. This waits for the GPU process, so call it sparingly.

@@ -1,10 +1,10 @@
 """Textures, and the pool that they return to when Python drops them."""
 
 import functools
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from ..dtypes import DType
-from ..errors import OutOfMemoryError
+from ..errors import ContextLostError, OutOfMemoryError
 from . import constants as gl_enum
 from .context import BoundMethods, to_javascript
 from .layout import Layout
@@ -36,16 +36,26 @@ def storage_for(layout: Layout, dtype: DType) -> Storage:
     return Storage(min(dtype.itemsize, 4), columns, -(-layout.rows // step) * step, layout.layers)
 
 
+class Lender(Protocol):
+    returned: list[tuple[Storage, Any]]
+
+
 class Buffer:
     """A texture on loan from the pool, and the layout of the data in it."""
 
     __slots__ = ("layout", "pool", "storage", "texture")
 
-    def __init__(self, pool: "TexturePool", texture: Any, storage: Storage, layout: Layout) -> None:
+    def __init__(self, pool: Lender, texture: Any, storage: Storage, layout: Layout) -> None:
         self.pool = pool
         self.texture = texture
         self.storage = storage
         self.layout = layout
+
+    def check_usable(self, pool: Lender) -> None:
+        if self.pool is not pool:
+            raise ContextLostError(
+                "this array's data went with a GPU context that was lost; make the array again"
+            )
 
     def __del__(self) -> None:
         # The collector may run this in the middle of any pool method, so it only leaves a note.

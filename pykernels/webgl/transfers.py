@@ -12,7 +12,7 @@ from .device import Device
 from .layout import Layout
 from .textures import Buffer, storage_for
 
-_POLL_SECONDS = 0.003  # Pyodide sets no timer for 2 ms or less, and would spin
+POLL_SECONDS = 0.003  # Pyodide sets no timer for 2 ms or less, and would spin
 _VIEW_TYPES = {1: ("u8", gl_enum.UNSIGNED_BYTE), 4: ("u32", gl_enum.UNSIGNED_INT)}
 
 
@@ -80,7 +80,7 @@ async def _fence(gl: Any) -> None:
     gl.flush()
     try:
         while fence and gl.clientWaitSync(fence, 0, 0) == gl_enum.TIMEOUT_EXPIRED:
-            await asyncio.sleep(_POLL_SECONDS)
+            await asyncio.sleep(POLL_SECONDS)
     finally:
         gl.deleteSync(fence)
 
@@ -103,7 +103,7 @@ def _aim_reads_at(device: Device, buffer: Buffer, layer: int) -> tuple[int, ...]
 
 def _staging_for(device: Device, buffer: Buffer) -> HostArray:
     """Host memory with one row for each layer. WebGL only promises to read 32-bit lanes."""
-    device.check_owns(buffer)
+    buffer.check_usable(device.pool)
     layout, lane = buffer.layout, "u4"
     if buffer.storage.lane_bytes == 1:
         _aim_reads_at(device, buffer, 0)

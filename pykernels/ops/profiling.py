@@ -1,0 +1,99 @@
+"""What each draw did, and how long it took."""
+
+import contextlib
+import math
+from dataclasses import dataclass
+
+from ..dtypes import Shape
+from ..graph import observing
+from ..graph.schedule import Draw
+from ..webgl.device import get_device
+from ..webgl.timing import QueryTimer, WaitingTimer
+
+
+@dataclass(frozen=True)
+class ProfiledDraw:
+    operations: tuple[str, ...]
+    input_shapes: tuple[Shape, ...]
+    shape: Shape
+    milliseconds: float
+    input_bytes: int
+    output_bytes: int
+    glsl: str
+
+
+class Profile:
+    """The draws made inside a `with` block. Print it for a table, or read `draws`."""
+
+    _timer: QueryTimer | WaitingTimer
+
+    def __init__(self) -> None:
+        self._actions: list[Draw] = []
+        self.draws: list[ProfiledDraw] = []
+
+    @property
+    def milliseconds(self) -> float:
+        return sum(draw.milliseconds for draw in self.draws)
+
+    def __enter__(self) -> "Profile":
+        return self._start(WaitingTimer)
+
+    def __exit__(self, *error: object) -> None:
+        observing.observers.remove(self._observe)
+        self._tabulate()
+
+    async def __aenter__(self) -> "Profile":
+        return self._start(QueryTimer if get_device().info.timer_queries else WaitingTimer)
+
+    async def __aexit__(self, *error: object) -> None:
+        observing.observers.remove(self._observe)
+        await self._timer.finish()
+        self._tabulate()
+
+    def __repr__(self) -> str:
+        if not self.draws:
+            return "No draws. Work runs when it is read or passed to pk.eval."
+        rows = [f"{'ms':>9}  {'MB in':>8}  {'MB out':>8}  {'shape':<20}  operations"]
+        rows += [
+            f"{draw.milliseconds:9.3f}  {draw.input_bytes / 1e6:8.2f}  "
+            f"{draw.output_bytes / 1e6:8.2f}  {draw.shape!s:<20}  {', '.join(draw.operations)}"
+            for draw in self.draws
+        ]
+        total = f"{self.milliseconds:9.3f}  in {len(self.draws)} draws, by {self._timer.method}"
+        return "\n".join([*rows, total])
+
+    def _start(self, timer: type[QueryTimer | WaitingTimer]) -> "Profile":
+        if observing.observers:
+            raise RuntimeError("a profile is already running, and the GPU has only one timer")
+        self._timer, self._actions = timer(get_device()), []
+        observing.observers.append(self._observe)
+        return self
+
+    def _observe(self, action: Draw) -> contextlib.AbstractContextManager[None]:
+        self._actions.append(action)
+        return self._timer.timing()
+
+    def _tabulate(self) -> None:
+        self.draws = [
+            ProfiledDraw(
+                operations=action.operations,
+                input_shapes=tuple(shape for shape, _ in action.inputs),
+                shape=action.shape,
+                milliseconds=milliseconds,
+                input_bytes=sum(
+                    math.prod(shape) * dtype.itemsize for shape, dtype in action.inputs
+                ),
+                output_bytes=math.prod(action.shape) * sum(t.itemsize for t in action.dtypes),
+                glsl=action.compiled.source.text,
+            )
+            for action, milliseconds in zip(self._actions, self._timer.milliseconds, strict=False)
+        ]
+
+
+def profile() -> Profile:
+    """Record the draws of a `with` block.
+
+    `async with` reads the GPU's own timer where the browser offers it. Plain `with` waits for
+    each draw instead, which adds a round trip to each time.
+    """
+    return Profile()
