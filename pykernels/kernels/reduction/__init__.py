@@ -1,0 +1,1 @@
+"""Reductions and scans: what is combined, the programs that combine it, and their passes."""

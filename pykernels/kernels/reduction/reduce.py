@@ -1,0 +1,105 @@
+"""Reduces any axes in a few passes, each with enough fragments to fill a GPU and a short loop."""
+
+import functools
+import itertools
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ...dtypes import COMPLEX64, Shape
+from ...flags import current_settings
+from ...glsl.program import Program, ProgramSpec
+from ...graph.build import launch_all, specialize
+from ...graph.node import Node
+from ...graph.primitive import primitive
+from .programs import ReduceColumns, ReduceElements, ReduceRows, ReduceUnalignedColumns
+from .reducers import Reducer
+
+# Loops are short for accuracy as well as for speed: a float sum's error grows with their length.
+_MAX_STEPS = 256
+_MAX_SCALAR_STEPS = 64
+_MIN_STEPS = 16
+_PARTIAL_RESULTS = 32768  # enough fragments to fill a GPU
+_SHORT_ROW = 4
+
+
+class _Fold(NamedTuple):
+    """(outer, length, inner) becomes (outer, parts, inner)."""
+
+    kind: type[Program]
+    outer: int
+    length: int
+    inner: int
+    parts: int
+
+
+@primitive
+def reduce(x: Node, *, reducer: Reducer, axes: Shape, keepdims: bool = False) -> Node:
+    """`x` has the reducer's dtype. A reducer that uses positions needs adjacent axes."""
+    nodes = [x]
+    for program, sizes in _plan(reducer, x.shape, axes, keepdims, current_settings().WEBGL_PACK):
+        nodes = launch_all(program, nodes, sizes)
+    return nodes[0]
+
+
+def reduced_shape(shape: Shape, axes: Shape, keepdims: bool) -> Shape:
+    kept = (axis for axis in range(len(shape)) if keepdims or axis not in axes)
+    return tuple(1 if axis in axes else shape[axis] for axis in kept)
+
+
+@functools.lru_cache(maxsize=1024)
+def _plan(
+    reducer: Reducer, shape: Shape, axes: Shape, keepdims: bool, may_pack: bool
+) -> tuple[tuple[ProgramSpec, dict[str, int]], ...]:
+    result_shape = reduced_shape(shape, axes, keepdims)
+    is_packed = may_pack and reducer.dtype != COMPLEX64
+    folds = [fold for run in _runs(shape, axes) for fold in _folds(*run, is_packed)]
+    passes = []
+    for number, (kind, outer, length, inner, parts) in enumerate(folds, 1):
+        is_last = number == len(folds)
+        output_shape = result_shape if is_last else (outer, parts, inner)
+        program = specialize(kind, reducer, output_shape, number == 1, is_last)
+        passes.append((program, {"span": length * inner, "width": parts * inner, "inner": inner}))
+    return tuple(passes)
+
+
+def _runs(shape: Shape, axes: Shape) -> Iterator[tuple[int, int, int]]:
+    """(outer, length, inner) for each run of adjacent axes. The longest shrinks the array most."""
+    marked = [(axis in axes, size) for axis, size in enumerate(shape) if size != 1]
+    sizes, reduced = [], []
+    for is_reduced, run in itertools.groupby(marked, key=lambda pair: pair[0]):
+        if is_reduced:
+            reduced.append(len(sizes))
+        sizes.append(math.prod(size for _, size in run))
+    if not reduced or 0 in shape:
+        yield math.prod(reduced_shape(shape, axes, False)), int(0 not in shape), 1
+        return
+    for place in sorted(reduced, key=sizes.__getitem__, reverse=True):
+        yield math.prod(sizes[:place]), sizes[place], math.prod(sizes[place + 1 :])
+        sizes[place] = 1
+
+
+def _folds(outer: int, length: int, inner: int, is_packed: bool) -> Iterator[_Fold]:
+    last_kind, last_length = _last_pass(outer, inner, is_packed)
+    while length > last_length:
+        wanted = min(_PARTIAL_RESULTS // (outer * inner), length // _MIN_STEPS)
+        needed = -(-length // (_MAX_STEPS if is_packed else _MAX_SCALAR_STEPS))
+        parts = max(needed, min(wanted, last_length) if needed <= last_length else wanted)
+        parts += -parts % (4 // math.gcd(inner, 4))  # so that the outputs fill whole texels
+        is_aligned = inner == 1 or outer == 1 or length * inner % 4 == 0
+        kind = ReduceColumns if is_aligned else ReduceUnalignedColumns
+        yield _Fold(kind if is_packed else ReduceElements, outer, length, inner, parts)
+        length = parts
+    is_short_row = inner == 1 and length <= _SHORT_ROW
+    yield _Fold(ReduceElements if is_short_row else last_kind, outer, length, inner, 1)
+
+
+def _last_pass(outer: int, inner: int, is_packed: bool) -> tuple[type[Program], int]:
+    """The program that can leave one result for each place, and the longest axis to give it."""
+    if is_packed and inner == 1:
+        return ReduceRows, 4 * _MAX_STEPS // min(max(outer, 1), 4)  # a fragment takes four rows
+    if is_packed and inner % 4 == 0:
+        return ReduceColumns, _MAX_STEPS
+    if is_packed and outer == 1:
+        return ReduceUnalignedColumns, _MAX_STEPS // 2
+    return ReduceElements, _MAX_SCALAR_STEPS

@@ -1,0 +1,152 @@
+"""What a reduction combines, apart from how it walks the array."""
+
+from dataclasses import dataclass
+
+from ...dtypes import BOOL, COMPLEX64, FLOAT32, INT32, UINT8, UINT32, DType
+from ...glsl.source import function, tidy
+from ...glsl.types import SCALAR_TYPE, TEXEL_TYPE
+
+
+@dataclass(frozen=True)
+class Reducer:
+    """A way to combine elements, in any order and grouping.
+
+    Each snippet is scalar GLSL: an expression, or a function's body. `State` is the type of a
+    partial result, which is an element's type unless `pair` is given.
+
+    Attributes:
+        dtype: The dtype of the elements.
+        combine: The state that two states `a` and `b` make.
+        identity: An expression for the state of no elements.
+        pair: Makes the state a vector of two numbers of this dtype.
+        lift: The state of an element `x` at `position` along the axis.
+        finish: The result of the last state `a`.
+        result: The dtype of the result, if not that of the elements.
+        combine_in_order: A cheaper `combine` for when all of `a` lies before `b`.
+        definitions: GLSL that the snippets need.
+    """
+
+    name: str
+    dtype: DType
+    combine: str
+    identity: str
+    pair: DType | None = None
+    lift: str = "x"
+    finish: str = "a"
+    result: DType | None = None
+    combine_in_order: str | None = None
+    definitions: str = ""
+
+    @property
+    def state_type(self) -> str:
+        return SCALAR_TYPE[self.dtype] if self.pair is None else f"{TEXEL_TYPE[self.pair][:-1]}2"
+
+    def declare(self) -> str:
+        """GLSL that defines `State` and `combine`."""
+        parts = [f"#define State {self.state_type}", tidy(self.definitions)]
+        parts.append(snippet_function("State combine(State a, State b)", self.combine))
+        return "\n\n".join(filter(None, parts))
+
+
+def snippet_function(signature: str, snippet: str) -> str:
+    return function(signature, snippet if "return" in snippet else f"return {snippet};")
+
+
+_INTEGERS = (INT32, UINT32, UINT8)
+_NUMBERS = (FLOAT32, *_INTEGERS)
+_LOWEST = {FLOAT32: "-INFINITY", INT32: "int(0x80000000u)", UINT32: "0u", UINT8: "0u"}
+_HIGHEST = {FLOAT32: "INFINITY", INT32: "0x7fffffff", UINT32: "0xffffffffu", UINT8: "255u"}
+
+
+def _by_dtype(*reducers: Reducer) -> dict[DType, Reducer]:
+    return {reducer.dtype: reducer for reducer in reducers}
+
+
+_ANY = Reducer("any", BOOL, "a || b", "false")
+_ALL = Reducer("all", BOOL, "a && b", "true")
+
+SUM = _by_dtype(_ANY, *(Reducer("sum", t, "a + b", "State(0)") for t in (*_NUMBERS, COMPLEX64)))
+PROD = _by_dtype(
+    _ALL,
+    *(Reducer("prod", t, "a * b", "State(1)") for t in _NUMBERS),
+    Reducer("prod", COMPLEX64, "complexMultiply(a, b)", "vec2(1.0, 0.0)"),
+)
+MAX = _by_dtype(
+    _ANY,
+    *(Reducer("max", t, "max(a, b)", _LOWEST[t]) for t in _INTEGERS),
+    Reducer("max", FLOAT32, "safeMax(a, b)", _LOWEST[FLOAT32]),
+)
+MIN = _by_dtype(
+    _ALL,
+    *(Reducer("min", t, "min(a, b)", _HIGHEST[t]) for t in _INTEGERS),
+    Reducer("min", FLOAT32, "safeMin(a, b)", _HIGHEST[FLOAT32]),
+)
+NANMAX = MAX | _by_dtype(Reducer("nanmax", FLOAT32, "a > b || isnan(b) ? a : b", "NAN"))
+NANMIN = MIN | _by_dtype(Reducer("nanmin", FLOAT32, "a < b || isnan(b) ? a : b", "NAN"))
+
+
+def _first_extreme(name: str, dtype: DType, sign: str, worst: str) -> Reducer:
+    """The state is an element's bits and its position. A NaN beats every number.
+
+    The identity's position, 0, can only win where all elements are equal, and then it is right.
+    """
+    scalar = SCALAR_TYPE[dtype]
+    to_bits, from_bits, beats = "int", scalar, f"a {sign} b"
+    if dtype == FLOAT32:
+        to_bits, from_bits = "floatBitsToInt", "intBitsToFloat"
+        beats = f"({beats} || isnan(a)) && !isnan(b)"
+    return Reducer(
+        name,
+        dtype,
+        pair=INT32,
+        result=INT32,
+        definitions=function(
+            "bool beats(State challenger, State holder)",
+            f"{scalar} a = {from_bits}(challenger.x), b = {from_bits}(holder.x);",
+            f"return {beats};",
+        ),
+        identity=f"State({to_bits}({worst}), 0)",
+        lift=f"State({to_bits}(x), position)",
+        combine="""
+            bool aWins = beats(a, b), bWins = beats(b, a);
+            return bWins || (!aWins && b.y < a.y) ? b : a;
+        """,
+        combine_in_order="beats(b, a) ? b : a",
+        finish="a.y",
+    )
+
+
+ARGMAX = _by_dtype(*(_first_extreme("argmax", t, ">", _LOWEST[t]) for t in _NUMBERS))
+ARGMIN = _by_dtype(*(_first_extreme("argmin", t, "<", _HIGHEST[t]) for t in _NUMBERS))
+
+
+def _wide_sum(dtype: DType, high_word: str) -> Reducer:
+    """Adds integers in 64 bits, and rounds once, to a float."""
+    return Reducer(
+        "wide_sum",
+        dtype,
+        pair=UINT32,
+        result=FLOAT32,
+        identity="State(0)",
+        lift=f"State(x, {high_word})",
+        combine="State(a.x + b.x, a.y + b.y + uint(a.x + b.x < a.x))",
+        # With a signed low word, a small negative sum is no difference of two large numbers.
+        finish="float(int(a.y + (a.x >> 31))) * 4294967296.0 + float(int(a.x))",
+    )
+
+
+WIDE_SUM = _by_dtype(_wide_sum(INT32, "x >> 31"), _wide_sum(UINT32, "0"))
+
+# The state is the largest element, and the sum of exp(element - largest).
+LOGSUMEXP = Reducer(
+    "logsumexp",
+    FLOAT32,
+    pair=FLOAT32,
+    identity="State(-INFINITY, 0.0)",
+    lift="State(x, 1.0)",
+    combine="""
+        float decay = a.x == b.x ? 1.0 : exp(max(-abs(a.x - b.x), -104.0));
+        return State(safeMax(a.x, b.x), a.x > b.x ? a.y + b.y * decay : a.y * decay + b.y);
+    """,
+    finish="a.x + safeLog(a.y)",
+)

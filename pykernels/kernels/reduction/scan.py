@@ -1,0 +1,133 @@
+"""Running totals in linear work.
+
+The axis is cut into short blocks. Their totals are scanned in turn, and each output then combines
+the total of the blocks before its own with the few elements of its block that precede it.
+"""
+
+import math
+
+from ...dtypes import COMPLEX64, Shape
+from ...flags import current_settings
+from ...glsl.program import Program
+from ...glsl.source import function
+from ...glsl.types import TEXEL_TYPE
+from ...graph.build import launch, specialize
+from ...graph.node import Node
+from ...graph.primitive import primitive
+from ..views import strided_read
+from .reduce import reduce
+from .reducers import Reducer
+
+# Writing a texel takes as long as about eight fetches, so that many cost a large array nothing.
+# A small one takes longer blocks, within this budget of fetches, and so fewer passes.
+_MIN_STEPS, _MAX_STEPS = 8, 64
+_FETCH_BUDGET = 2**20
+
+
+class _Scan(Program):
+    """`Totals` holds the running totals of the whole blocks, of which a row has `blocks`."""
+
+    variable_names = ("X", "Totals")
+    uniforms = dict.fromkeys(("count", "inner", "block", "blocks", "skipOwn"), "int")
+
+    def _define(self, reducer: Reducer, shape: Shape, main: str) -> None:
+        self.output_shape = shape
+        self.output_dtype = reducer.dtype
+        self.input_dtypes = dict.fromkeys(self.variable_names, reducer.dtype)
+        parts = [f"// {reducer.name}\n{reducer.declare()}", f"#define IDENTITY {reducer.identity}"]
+        if self.packed_output:
+            lanes = ", ".join(f"combine(a.{lane}, b.{lane})" for lane in "xyzw")
+            parts.append(f"#define Lanes {TEXEL_TYPE[reducer.dtype]}")
+            parts.append(function("Lanes combine(Lanes a, Lanes b)", f"return Lanes({lanes});"))
+        self.user_code = "\n\n".join([*parts, function("void main()", main)])
+
+
+class ScanRows(_Scan):
+    """Along the last axis, four elements at a time. A texel may run on into the next rows."""
+
+    packed_inputs = True
+    packed_output = True
+
+    def __init__(self, reducer: Reducer, shape: Shape) -> None:
+        main = """
+            int index = getOutputIndex(), row = index, position = splitOff(row, count);
+            int before = position, start = index - splitOff(before, block);
+            Lanes totals = Lanes(IDENTITY);
+            for (int first = start & ~3; first < index; first += 4) {
+              Lanes x = getXTexel(first >> 2);
+              totals = combine(totals, Lanes(first >= start ? x.x : IDENTITY,
+                first + 1 >= start ? x.y : IDENTITY, first + 2 >= start ? x.z : IDENTITY, x.w));
+            }
+            State carried = getTotalsFlat(row * blocks + before - 1);
+            carried = before > 0 ? carried : IDENTITY;
+
+            Lanes x = getXTexel(index >> 2), up, to;
+            int left = count - position;
+            up.x = combine(combine(totals.x, totals.y), combine(totals.z, totals.w));
+            to.x = combine(up.x, x.x);
+            up.y = left == 1 ? IDENTITY : to.x;
+            to.y = combine(up.y, x.y);
+            up.z = left == 2 ? IDENTITY : to.y;
+            to.z = combine(up.z, x.z);
+            up.w = left == 3 ? IDENTITY : to.z;
+            to.w = combine(up.w, x.w);
+            Lanes earlier = Lanes(carried, left > 1 ? carried : IDENTITY,
+              left > 2 ? carried : IDENTITY, left > 3 ? carried : IDENTITY);
+            setOutput(combine(earlier, skipOwn == 1 ? up : to));
+        """
+        self._define(reducer, shape, main)
+
+
+class ScanElements(_Scan):
+    """Along any axis, one element at a time."""
+
+    def __init__(self, reducer: Reducer, shape: Shape) -> None:
+        value, getter = (
+            ("Lanes", "Texel(({}) >> 2)") if self.packed_output else ("State", "Flat({})")
+        )
+        main = f"""
+            int index = getOutputIndex(), row = index, column = splitOff(row, inner);
+            int before = splitOff(row, count), within = splitOff(before, block);
+            {value} total = {value}(IDENTITY);
+            for (int back = within; back >= skipOwn; back--) {{
+              total = combine(total, getX{getter.format("index - back * inner")});
+            }}
+            int carried = (row * blocks + before - 1) * inner + column;
+            setOutput(before > 0 ? combine(getTotals{getter.format("carried")}, total) : total);
+        """
+        self._define(reducer, shape, main)
+
+
+class ScanColumns(ScanElements):
+    """The same for four elements at a time, where a step along the axis is whole texels."""
+
+    packed_inputs = True
+    packed_output = True
+
+
+@primitive
+def scan(x: Node, *, reducer: Reducer, axis: int, exclusive: bool = False) -> Node:
+    """With `exclusive`, a total leaves out its own element. The reducer's state is one element."""
+    return _scan(x, reducer, axis, exclusive) if x.size else x
+
+
+def _scan(x: Node, reducer: Reducer, axis: int, exclusive: bool) -> Node:
+    count, inner = x.shape[axis], math.prod(x.shape[axis + 1 :])
+    kind: type[ScanRows | ScanElements] = ScanElements
+    if current_settings().WEBGL_PACK and x.dtype != COMPLEX64:
+        kind = ScanRows if inner == 1 and count > 2 else ScanElements if inner % 4 else ScanColumns
+    fetches_per_step = x.size // 4 if kind.packed_output else x.size
+    steps = min(max(_FETCH_BUDGET // max(fetches_per_step, 1), _MIN_STEPS), _MAX_STEPS)
+    block = (4 if kind is ScanRows else 1) << (steps.bit_length() - 1)
+
+    totals, blocks = x, 0  # a single block uses no totals
+    if count > block:
+        outer, blocks = x.size // (count * inner), count // block
+        shape, strides = (outer, blocks, block, inner), (count * inner, block * inner, inner, 1)
+        whole_blocks = strided_read(x, shape=shape, strides=strides, offset=0)
+        totals = reduce(whole_blocks, reducer=reducer, axes=(2,))
+        if blocks > 1:
+            totals = _scan(totals, reducer, 1, False)
+    sizes = {"count": count, "inner": inner, "block": block, "blocks": blocks}
+    program = specialize(kind, reducer, x.shape)
+    return launch(program, [x, totals], sizes | {"skipOwn": int(exclusive)})

@@ -1,0 +1,69 @@
+"""The checks and conversions that reductions share."""
+
+import math
+from collections.abc import Mapping
+
+import numpy.typing as npt
+
+from ... import dtypes
+from ...dtypes import BOOL, INT32, UINT8, UINT32, DType, Shape
+from ...graph.node import Node
+from ...kernels import views
+from ...kernels.elementwise import broadcast_shapes
+from ...kernels.reduction.reducers import Reducer
+from ..array import Array, ArrayLike
+from ..checks import AxisLike, to_axes
+from ..conversion import to_node
+
+_WIDENED = {BOOL: INT32, UINT8: UINT32}
+_MOST_BYTES_IN_A_SUM = (2**32 - 1) // 255
+
+
+def reduced_axes(operation: str, axis: AxisLike, x: Node) -> Shape:
+    rank = len(x.shape)
+    if type(axis) is int and -rank <= axis < rank:
+        return (axis % rank,)  # the usual case, without NumPy's overhead
+    return () if rank == 0 and axis in (0, -1) else to_axes(operation, axis, rank)
+
+
+def count_along(x: Node, axes: Shape) -> int:
+    return math.prod(x.shape[axis] for axis in axes)
+
+
+def check_not_empty(operation: str, x: Node, axes: Shape) -> None:
+    if x.size == 0 and count_along(x, axes) == 0:
+        raise ValueError(
+            f"{operation} needs at least one element, but axes {axes} of shape {x.shape} hold none"
+        )
+
+
+def choose_reducer(operation: str, reducers: Mapping[DType, Reducer], x: Node) -> Reducer:
+    if (reducer := reducers.get(x.dtype)) is None:
+        raise TypeError(f"{operation} takes real numbers, not {x.dtype}, which has no order")
+    return reducer
+
+
+def accumulated(x: Node, dtype: npt.DTypeLike | None) -> Node:
+    """`x` in the dtype of its sum or product."""
+    wanted = _WIDENED.get(x.dtype) if dtype is None else dtypes.requested(dtype)
+    return x if wanted is None else to_node(Array(x), wanted)
+
+
+def check_sum_fits(operation: str, x: Node, axes: Shape, dtype: npt.DTypeLike | None) -> None:
+    if dtype is None and x.dtype == UINT8 and count_along(x, axes) > _MOST_BYTES_IN_A_SUM:
+        raise OverflowError(
+            f"{operation}: the sum of {count_along(x, axes):,} uint8 elements could pass 32 bits; "
+            "pass dtype=pk.float32, or dtype=pk.uint32 to let it wrap"
+        )
+
+
+def to_mask(operation: str, where: ArrayLike, x: Node) -> Node | None:
+    """A `where=` argument in the shape of `x`, or None if it chooses everything."""
+    if where is True:
+        return None
+    mask = to_node(where)
+    if mask.dtype != BOOL:
+        raise TypeError(f"{operation}: where must hold booleans, not {mask.dtype}")
+    if broadcast_shapes(operation, mask.shape, x.shape) != x.shape:
+        raise ValueError(f"{operation}: where has shape {mask.shape}, which exceeds {x.shape}")
+    return views.broadcast(mask, shape=x.shape)

@@ -1,0 +1,174 @@
+"""Sums, products, extremes and truth tests along axes.
+
+`axis` is one axis, a tuple of them, or None for all, and `keepdims` leaves them with size 1.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+import numpy.typing as npt
+
+from ...dtypes import BOOL, INT32, UINT8, DType, Shape
+from ...graph.node import Node
+from ...kernels import binary
+from ...kernels.comparison import select
+from ...kernels.elementwise import Elementwise
+from ...kernels.reduction import reducers
+from ...kernels.reduction.reduce import reduce
+from ...kernels.reduction.reducers import Reducer
+from ...kernels.unary import cast
+from ..array import Array, ArrayLike
+from ..checks import AxisLike, to_axis
+from ..conversion import to_node
+from ..promotion import promote_for
+from .arguments import (
+    accumulated,
+    check_not_empty,
+    check_sum_fits,
+    choose_reducer,
+    reduced_axes,
+    to_mask,
+)
+
+_FOLDS: dict[str, tuple[Mapping[DType, Reducer], Elementwise, int | None]] = {
+    "sum": (reducers.SUM, binary.add, 0),
+    "prod": (reducers.PROD, binary.multiply, 1),
+    "any": (reducers.MAX, binary.maximum, 0),
+    "all": (reducers.MIN, binary.minimum, 1),
+    "max": (reducers.MAX, binary.maximum, None),
+    "min": (reducers.MIN, binary.minimum, None),
+}
+
+
+def _fold(
+    name: str, x: Node, axes: Shape, keepdims: bool, initial: ArrayLike | None, where: ArrayLike
+) -> Array:
+    by_dtype, combine, identity = _FOLDS[name]
+    reducer = choose_reducer(name, by_dtype, x)
+    start = None if initial is None else to_node(initial, x.dtype)
+    if start is not None and start.shape:
+        raise ValueError(f"{name}: initial must be one number, but its shape is {start.shape}")
+    neutral = start if identity is None else identity
+    if neutral is None:
+        check_not_empty(name, x, axes)
+    if (mask := to_mask(name, where, x)) is not None:
+        if neutral is None:
+            raise ValueError(f"{name} has no value for no elements, so where= needs initial=")
+        x = select(mask, x, neutral)
+    result = reduce(x, reducer=reducer, axes=axes, keepdims=bool(keepdims))
+    return Array(result if start is None else combine(result, start))
+
+
+def sum(
+    x: ArrayLike,
+    /,
+    axis: AxisLike = None,
+    dtype: npt.DTypeLike | None = None,
+    *,
+    keepdims: bool = False,
+    initial: ArrayLike | None = None,
+    where: ArrayLike = True,
+) -> Array:
+    """The sum. Booleans give int32 and uint8 gives uint32; sums of 32-bit integers wrap.
+
+    A sum of so many uint8 elements that it could pass 32 bits needs a `dtype`.
+    """
+    node = to_node(x)
+    axes = reduced_axes("sum", axis, node)
+    check_sum_fits("sum", node, axes, dtype)
+    return _fold("sum", accumulated(node, dtype), axes, keepdims, initial, where)
+
+
+def prod(
+    x: ArrayLike,
+    /,
+    axis: AxisLike = None,
+    dtype: npt.DTypeLike | None = None,
+    *,
+    keepdims: bool = False,
+    initial: ArrayLike | None = None,
+    where: ArrayLike = True,
+) -> Array:
+    """The product. Booleans give int32 and uint8 gives uint32; integers wrap."""
+    node = accumulated(to_node(x), dtype)
+    return _fold("prod", node, reduced_axes("prod", axis, node), keepdims, initial, where)
+
+
+def max(
+    x: ArrayLike,
+    /,
+    axis: AxisLike = None,
+    *,
+    keepdims: bool = False,
+    initial: ArrayLike | None = None,
+    where: ArrayLike = True,
+) -> Array:
+    """The largest element; NaN if there is one."""
+    node = to_node(x)
+    return _fold("max", node, reduced_axes("max", axis, node), keepdims, initial, where)
+
+
+def min(
+    x: ArrayLike,
+    /,
+    axis: AxisLike = None,
+    *,
+    keepdims: bool = False,
+    initial: ArrayLike | None = None,
+    where: ArrayLike = True,
+) -> Array:
+    """The smallest element; NaN if there is one."""
+    node = to_node(x)
+    return _fold("min", node, reduced_axes("min", axis, node), keepdims, initial, where)
+
+
+def ptp(x: ArrayLike, /, axis: AxisLike = None, *, keepdims: bool = False) -> Array:
+    """The largest element less the smallest."""
+    x = Array(to_node(x))
+    ends = max(x, axis, keepdims=keepdims)._node, min(x, axis, keepdims=keepdims)._node
+    return Array(binary.subtract(*promote_for(np.subtract, *ends)))
+
+
+def any(
+    x: ArrayLike, /, axis: AxisLike = None, *, keepdims: bool = False, where: ArrayLike = True
+) -> Array:
+    """Whether any element is true, or not zero."""
+    node = to_node(x, BOOL)
+    return _fold("any", node, reduced_axes("any", axis, node), keepdims, None, where)
+
+
+def all(
+    x: ArrayLike, /, axis: AxisLike = None, *, keepdims: bool = False, where: ArrayLike = True
+) -> Array:
+    """Whether every element is true, or not zero."""
+    node = to_node(x, BOOL)
+    return _fold("all", node, reduced_axes("all", axis, node), keepdims, None, where)
+
+
+def count_nonzero(x: ArrayLike, /, axis: AxisLike = None, *, keepdims: bool = False) -> Array:
+    """How many elements are true, or not zero."""
+    node = cast(to_node(x, BOOL), INT32)
+    return _fold("sum", node, reduced_axes("count_nonzero", axis, node), keepdims, None, True)
+
+
+def _position(
+    name: str, by_dtype: Mapping[DType, Reducer], x: ArrayLike, axis: int | None, keepdims: bool
+) -> Array:
+    node = to_node(x)
+    if axis is not None and type(axis) is not int:
+        axis = to_axis(name, axis, node.ndim)
+    axes = reduced_axes(name, axis, node)
+    check_not_empty(name, node, axes)
+    node = cast(node, UINT8) if node.dtype == BOOL else node
+    reducer = choose_reducer(name, by_dtype, node)
+    return Array(reduce(node, reducer=reducer, axes=axes, keepdims=bool(keepdims)))
+
+
+def argmax(x: ArrayLike, /, axis: int | None = None, *, keepdims: bool = False) -> Array:
+    """Where the first largest element or the first NaN is; with no axis, in the flattened array."""
+    return _position("argmax", reducers.ARGMAX, x, axis, keepdims)
+
+
+def argmin(x: ArrayLike, /, axis: int | None = None, *, keepdims: bool = False) -> Array:
+    """Where the first least element or the first NaN is; with no axis, in the flattened array."""
+    return _position("argmin", reducers.ARGMIN, x, axis, keepdims)

@@ -1,0 +1,71 @@
+"""The programs behind reductions and scans, at each alignment and number of passes."""
+
+import numpy as np
+import pytest
+from support import assert_identical, assert_matches, counting, sample
+
+import pykernels as pk
+
+# (outer, length, inner): rows and columns, aligned or not, in one pass and in several.
+GEOMETRIES = [
+    *[(5, length, 1) for length in (1, 2, 3, 5, 16, 23, 255, 1023, 1028)],
+    *[(1, length, inner) for length in (7, 1101) for inner in (1, 2, 3, 8, 13)],
+    *[(3, length, inner) for length in (7, 601, 604) for inner in (2, 3, 8, 13)],
+    (1, 280_001, 1),
+]
+
+
+def test_sums_take_each_element_once(each_flag_setting):
+    for shape in GEOMETRIES:
+        x = sample(shape, np.int32)
+        assert_identical(pk.sum(x, 1), x.sum(1))
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.int32])
+def test_the_first_of_equal_extremes_wins(dtype):
+    for shape in GEOMETRIES:
+        x = np.random.default_rng(0).integers(0, shape[1] // 4 + 2, shape).astype(dtype)
+        assert_identical(pk.argmax(x, 1), x.argmax(1))
+        lowest = np.full(shape, -np.inf if dtype == np.float32 else -(2**31), dtype)
+        assert_identical(pk.argmax(lowest, 1), lowest.argmax(1))
+
+
+def test_a_nan_reaches_its_own_result_and_no_other():
+    for shape in GEOMETRIES:
+        x = sample(shape)
+        x[::2, [shape[1] // 2, -1], ::2] = np.nan
+        x[-1, 0, -1] = np.nan
+        for name in ("max", "min", "argmax", "argmin"):
+            assert_identical(getattr(pk, name)(x, 1), getattr(np, name)(x, 1))
+        assert_matches(pk.sum(x, 1), x.sum(1, np.float64), atol=1e-3)
+        assert_matches(pk.cumsum(x, 1), x.cumsum(1, np.float64), atol=1e-3)
+
+
+def test_running_sums_take_each_element_once(each_flag_setting):
+    for shape in GEOMETRIES:
+        x = sample(shape, np.int32)
+        assert_identical(pk.cumsum(x, 1), x.cumsum(1))
+
+
+@pytest.mark.parametrize("axes", [(0, 2), (1, 3), (3, 0), (0, 1, 3), (-1, 1, 2), ()])
+def test_any_set_of_axes(axes):
+    x = sample((3, 301, 2, 5), np.int32)
+    assert_identical(pk.sum(x, axes), x.sum(axes))
+    assert_identical(pk.max(x, axes, keepdims=True), x.max(axes, keepdims=True))
+
+
+def test_work_before_and_after_is_fused():
+    x = pk.asarray(data := sample((40, 50)))
+    with counting() as change:
+        assert_matches(pk.sqrt(pk.sum((x - 1) ** 2, 1)), np.sqrt(((data - 1) ** 2).sum(1)))
+    assert change.draws == 1
+
+
+@pytest.mark.parametrize("name", ["sum", "argmin"])
+@pytest.mark.parametrize("axis", [None, 0, 1])
+def test_two_hundred_shapes_compile_at_most_five_programs(name, axis):
+    sources = set()
+    for n in range(1, 201, 3):
+        result = getattr(pk, name)(np.ones((n, n + n % 7), np.float32), axis)
+        sources |= {draw.glsl for draw in pk.explain(result).draws}
+    assert len(sources) <= 5
