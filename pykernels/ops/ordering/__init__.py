@@ -1,3 +1,6 @@
 """Sorting, searching and counting."""
 
-__all__: list[str] = []
+from .searching import searchsorted
+from .sorting import argpartition, argsort, partition, sort, top_k
+
+__all__ = ["argpartition", "argsort", "partition", "searchsorted", "sort", "top_k"]

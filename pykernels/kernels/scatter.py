@@ -1,0 +1,163 @@
+"""Writing to computed places, which a fragment cannot do: so each output gathers instead.
+
+The updates are sorted by index, which gives each output row one segment of them. A long segment
+is combined from a tree of partial results over blocks of the sorted updates. Only blocks that lie
+wholly inside it are used, so no value, not even a NaN, affects another row.
+"""
+
+from ..dtypes import BOOL, COMPLEX64, FLOAT32, INT32, UINT8, UINT32, DType, Shape
+from ..glsl.program import Program
+from ..glsl.source import function, lines
+from ..glsl.types import SCALAR_TYPE, TEXEL_TYPE
+from ..graph.build import launch, specialize
+from ..graph.node import Node
+from ..graph.primitive import primitive
+from .binary import Binary
+from .elementwise import keeping_nan
+from .search import searchsorted
+from .sequences import integer_sequence
+from .sort import sort_keys
+from .unary import cast
+
+_BLOCK = 32
+_LONGEST_LOOP = 128
+
+_COMBINE = {"add": "a + b", "multiply": "a * b", "max": "max(a, b)", "min": "min(a, b)"}
+
+# A row that is still out of range is beyond every segment, once it is unsigned.
+_row_key = Binary("row key", result=UINT32, int="return uint(a < 0 ? a + b : a);")
+
+
+class _SegmentProgram(Program):
+    """Reads rows of `width` units. A unit is a texel where rows are whole texels."""
+
+    uniforms = {"width": "int"}
+
+    def __init__(self, shape: Shape, dtype: DType, names: tuple[str, ...]) -> None:
+        self.output_shape = shape
+        self.output_dtype = dtype
+        self.variable_names = names
+        self.input_dtypes = {n: INT32 if n in ("Order", "Bounds") else dtype for n in names}
+        self.packed_inputs = self.packed_output = _lanes(shape[1], dtype) == 4
+        self._dtype = dtype
+        self._unit = (TEXEL_TYPE if self.packed_output else SCALAR_TYPE)[dtype]
+        self._locate = lines(
+            f"int row = getOutputIndex(){' >> 2' if self.packed_output else ''};",
+            "int column = splitOff(row, width);",
+        )
+
+    def _read(self, name: str, row: str) -> str:
+        row = f"getOrderFlat({row})" if name == "Updates" else row
+        return f"get{name}{'Texel' if self.packed_output else 'Flat'}({row} * width + column)"
+
+    def _write_code(self, combine: str, *main: str) -> None:
+        self.user_code = function("void main()", self._locate, *main)
+        if combine == "set":
+            return
+        value = _COMBINE[combine]
+        if self._dtype == FLOAT32 and combine in ("max", "min"):
+            value = keeping_nan(value, "a", "b")
+        elif self._dtype == COMPLEX64 and combine == "multiply":
+            value = "complexMultiply(a, b)"
+        signature = f"{self._unit} combine({self._unit} a, {self._unit} b)"
+        self.user_code = f"{function(signature, f'return {value};')}\n\n{self.user_code}"
+
+
+class CombineBlocks(_SegmentProgram):
+    """One level of the tree, from the sorted updates or from the level below."""
+
+    def __init__(self, shape: Shape, dtype: DType, combine: str, is_first: bool) -> None:
+        super().__init__(shape, dtype, ("Updates", "Order") if is_first else ("Below",))
+        source = self.variable_names[0]
+        self._write_code(
+            combine,
+            f"""
+            int first = row * {_BLOCK};
+            {self._unit} total = {self._read(source, "first")};
+            for (int i = 1; i < {_BLOCK}; i++) {{
+              total = combine(total, {self._read(source, "(first + i)")});
+            }}
+            setOutput(total);
+            """,
+        )
+
+
+class CombineSegments(_SegmentProgram):
+    """Each level supplies the ragged ends of a segment, and leaves whole blocks to the next."""
+
+    def __init__(self, shape: Shape, dtype: DType, combine: str, levels: int) -> None:
+        sources = ("Updates", *(f"Level{level + 1}" for level in range(levels)))
+        super().__init__(shape, dtype, ("Base", "Bounds", "Order", *sources))
+        start = f"""
+            int start = getBoundsFlat(row), end = getBoundsFlat(row + 1);
+            {self._unit} total = {self._read("Base", "row")};
+        """
+        if combine == "set":
+            last = self._read("Updates", "end - 1")
+            self._write_code(combine, start, f"setOutput(start < end ? {last} : total);")
+            return
+
+        def take(source: str, row: str) -> str:
+            return f"total = combine(total, {self._read(source, row)});"
+
+        ends = (
+            f"""
+            for (; start < end && (start & {_BLOCK - 1}) != 0; start++) {{
+              {take(source, "start")}
+            }}
+            for (; start < end && (end & {_BLOCK - 1}) != 0; end--) {{
+              {take(source, "(end - 1)")}
+            }}
+            start >>= {_BLOCK.bit_length() - 1};
+            end >>= {_BLOCK.bit_length() - 1};
+            """
+            for source in sources[:-1]
+        )
+        rest = f"for (; start < end; start++) {take(sources[-1], 'start')}"
+        self._write_code(combine, start, *ends, rest, "setOutput(total);")
+
+
+def _lanes(columns: int, dtype: DType) -> int:
+    return 4 if columns % 4 == 0 and dtype != COMPLEX64 else 1
+
+
+def segment_bounds(sorted_keys: Node, segments: int) -> Node:
+    """For each number from 0 to `segments`, how many of the sorted keys are below it."""
+    numbers = integer_sequence(size=segments + 1, dtype=sorted_keys.dtype)
+    return searchsorted(sorted_keys, numbers, side="left")
+
+
+@primitive
+def combine_segments(base: Node, updates: Node, order: Node, bounds: Node, *, combine: str) -> Node:
+    """Row r of `base`, combined with the rows `order[bounds[r]:bounds[r + 1]]` of `updates`."""
+    dtype, columns = base.dtype, base.shape[1]
+    uniforms = {"width": columns // _lanes(columns, dtype)}
+    levels: list[Node] = []
+    rows = order.size
+    while rows > _LONGEST_LOOP and combine != "set":
+        rows //= _BLOCK
+        program = specialize(CombineBlocks, (rows, columns), dtype, combine, not levels)
+        levels.append(launch(program, levels[-1:] or [updates, order], uniforms))
+    program = specialize(CombineSegments, base.shape, dtype, combine, len(levels))
+    return launch(program, [base, bounds, order, updates, *levels], uniforms)
+
+
+@primitive
+def scatter(base: Node, indices: Node, updates: Node, *, combine: str) -> Node:
+    """`base` (rows, columns) after each row of `updates` (n, columns) meets row `indices[i]`.
+
+    `combine` is "set", where the last update wins, "add", "multiply", "max" or "min"; the last
+    two take no complex numbers. `indices` has shape (n,) and any integer dtype. A negative index
+    counts from the end, and one that is out of range is dropped.
+    """
+    if base.size == 0 or indices.size == 0:
+        return base
+    if base.dtype == BOOL and combine != "set":
+        combine = {"add": "max", "multiply": "min"}.get(combine, combine)
+        return cast(
+            scatter(cast(base, UINT8), indices, cast(updates, UINT8), combine=combine), BOOL
+        )
+    rows = base.shape[0]
+    keys = _row_key(indices, rows) if indices.dtype == INT32 else cast(indices, UINT32)
+    keys, order = sort_keys(keys, with_positions=True)
+    return combine_segments(base, updates, order, segment_bounds(keys, rows), combine=combine)

@@ -1,0 +1,86 @@
+"""Binary search in sorted rows."""
+
+from ..dtypes import INT32, DType, Shape
+from ..glsl.program import Program
+from ..glsl.source import function, tidy
+from ..glsl.types import SCALAR_TYPE, TEXEL_TYPE
+from ..graph.build import constant, launch, specialize
+from ..graph.node import Node
+from ..graph.primitive import primitive
+from .sort_keys import KEY_CODE
+
+
+class SearchSorted(Program):
+    """Four searches at a time, so that their fetches overlap.
+
+    Each goes by the last lanes of texels to the one that holds its answer, and counts within it.
+    """
+
+    variable_names = ("Sorted", "Values")
+    uniforms = {"count": "int", "valuesPerRow": "int", "firstStep": "int", "isRight": "int"}
+    packed_inputs = True
+    packed_output = True
+    output_dtype = INT32
+
+    def __init__(self, shape: Shape, dtype: DType) -> None:
+        self.output_shape = shape
+        self.input_dtypes = dict.fromkeys(self.variable_names, dtype)
+        vector = TEXEL_TYPE[dtype]
+        code = f"""
+            uvec4 keysOf({vector} x) {{
+              return uvec4(keyOf(x.x), keyOf(x.y), keyOf(x.z), keyOf(x.w));
+            }}
+
+            int rowOf(int index) {{
+              splitOff(index, valuesPerRow);
+              return index;
+            }}
+
+            // Counts the row's elements up to the end of a texel, less those above the bound.
+            int countThrough(int texel, int start, uint bound) {{
+              ivec4 place = 4 * texel - start + ivec4(0, 1, 2, 3);
+              ivec4 counts = ivec4(lessThanEqual(keysOf(getSortedTexel(texel)), uvec4(bound)));
+              counts &= ivec4(lessThan(uvec4(place), uvec4(count)));
+              return max(place.x, 0) + counts.x + counts.y + counts.z + counts.w;
+            }}
+
+            void main() {{
+              int index = getOutputIndex();
+              uvec4 key = keysOf(getValuesTexel(index >> 2)), bound = key - uint(1 - isRight);
+              ivec4 start =
+                  count * ivec4(rowOf(index), rowOf(index + 1), rowOf(index + 2), rowOf(index + 3));
+              ivec4 texel = start >> 2, last = (start + count - 1) >> 2;
+              for (int stride = firstStep; stride > 0; stride >>= 1) {{
+                ivec4 probe = texel + stride - 1;
+                uvec4 found = keysOf({vector}(getSortedTexel(probe.x).w, getSortedTexel(probe.y).w,
+                                          getSortedTexel(probe.z).w, getSortedTexel(probe.w).w));
+                ivec4 isPassed = ivec4(lessThanEqual(found, bound)) & ivec4(lessThan(probe, last));
+                texel += stride * isPassed;
+              }}
+              ivec4 place = ivec4(
+                  countThrough(texel.x, start.x, bound.x), countThrough(texel.y, start.y, bound.y),
+                  countThrough(texel.z, start.z, bound.z), countThrough(texel.w, start.w, bound.w));
+              // Nothing lies left of the lowest key, whose bound has wrapped.
+              setOutput(place * ivec4(lessThanEqual(bound, key)));
+            }}
+        """
+        key_of = function(f"uint keyOf({SCALAR_TYPE[dtype]} x)", KEY_CODE[dtype])
+        self.user_code = f"{key_of}\n\n{tidy(code)}"
+
+
+@primitive
+def searchsorted(rows: Node, values: Node, *, side: str) -> Node:
+    """Where real values belong in sorted rows of their dtype.
+
+    One row serves all values; with several, the values fall into as many equal parts.
+    """
+    if rows.size == 0 or values.size == 0:
+        return constant(0, values.shape, INT32)
+    count = rows.shape[-1]
+    uniforms = {
+        "count": count,
+        "valuesPerRow": values.size * count // rows.size,
+        "firstStep": 1 << ((count + 2) // 4).bit_length() >> 1,
+        "isRight": int(side == "right"),
+    }
+    return launch(specialize(SearchSorted, values.shape, values.dtype), [rows, values], uniforms)

@@ -1,0 +1,156 @@
+"""Sorting and selection. NaN comes last in both directions, and -0.0 equals 0.0."""
+
+import operator
+from collections.abc import Sequence
+
+from ...dtypes import COMPLEX64, FLOAT32, INT32
+from ...graph.node import Node
+from ...kernels import sort as kernels
+from ...kernels import unary, views
+from ...kernels.gather import take_along_axis
+from ..array import Array, ArrayLike
+from ..checks import ShapeLike, to_axis, to_ints
+from ..conversion import to_node
+
+_STABLE_KINDS = {"quicksort": False, "heapsort": False, "mergesort": True, "stable": True}
+
+
+def sort(
+    x: ArrayLike,
+    /,
+    axis: int | None = -1,
+    kind: str | None = None,
+    *,
+    stable: bool | None = None,
+    descending: bool | None = None,
+) -> Array:
+    """A sorted copy along an axis, or of all elements if it is None. NaN is always last.
+
+    Every `kind` is a merge sort. Asking for a stable one keeps -0.0 and 0.0 in their first order.
+    """
+    is_stable = _is_stable("sort", kind, stable)
+    lines, axis = _to_lines("sort", x, axis)
+    if lines.dtype == COMPLEX64 or (is_stable and lines.dtype == FLOAT32):
+        return _from_lines(_in_order(lines, _order(lines, bool(descending))), axis)
+    return _from_lines(kernels.sort(lines, descending=bool(descending)), axis)
+
+
+def argsort(
+    x: ArrayLike,
+    /,
+    axis: int | None = -1,
+    kind: str | None = None,
+    *,
+    stable: bool | None = None,
+    descending: bool | None = None,
+) -> Array:
+    """The indices that would sort an axis. Whatever the `kind`, equal elements keep their order."""
+    _is_stable("argsort", kind, stable)
+    node = to_node(x)
+    lines, axis = _to_lines("argsort", Array(node) if node.ndim else Array(node)[None], axis)
+    return _from_lines(_order(lines, bool(descending)), axis)
+
+
+def top_k(
+    x: ArrayLike, k: int, /, *, axis: int | None = -1, mode: str = "largest", sorted: bool = True
+) -> tuple[Array, Array]:
+    """The k "largest" or "smallest" elements along an axis, and their indices.
+
+    They come best first, even if `sorted` is False. Of equal elements the earlier is taken, and
+    NaN is taken last.
+    """
+    if mode not in ("largest", "smallest"):
+        raise ValueError(f"top_k: the mode is 'largest' or 'smallest', not {mode!r}")
+    lines, axis = _to_lines("top_k", x, axis)
+    k = operator.index(k)
+    if not 0 <= k <= lines.shape[-1]:
+        raise ValueError(f"top_k: k must be from 0 to the axis's size, {lines.shape[-1]}, not {k}")
+    order = _order(lines, mode == "largest", k)
+    return _from_lines(_in_order(lines, order), axis), _from_lines(order, axis)
+
+
+def partition(
+    x: ArrayLike, /, kth: ShapeLike, axis: int | None = -1, *, descending: bool | None = None
+) -> Array:
+    """A copy with each `kth` element in its sorted place, between the lower and the higher ones.
+
+    It costs a full sort. For the few best elements, `top_k` is faster.
+    """
+    return sort(_checked_kth("partition", x, kth, axis), axis, descending=descending)
+
+
+def argpartition(
+    x: ArrayLike, /, kth: ShapeLike, axis: int | None = -1, *, descending: bool | None = None
+) -> Array:
+    """The indices that would partition an axis. It costs a full sort, unlike `top_k`."""
+    return argsort(_checked_kth("argpartition", x, kth, axis), axis, descending=descending)
+
+
+def lexical_order(columns: Sequence[tuple[Node, bool]]) -> Node:
+    """The stable order by the first (values, descending), then by the next among equals, and on."""
+    *earlier, (values, descending) = columns
+    order = kernels.argsort(values, descending=descending)
+    for values, descending in reversed(earlier):
+        order = _in_order(order, kernels.argsort(_in_order(values, order), descending=descending))
+    return order
+
+
+def complex_columns(x: Node, descending: bool = False) -> list[tuple[Node, bool]]:
+    """NumPy's order: by the real part and then the imaginary, once NaNs in either are set apart."""
+    parts = Array(unary.real(x)), Array(unary.imag(x))
+    real_is_nan, imag_is_nan = ((part != part).astype(INT32) for part in parts)
+    kind = 2 * real_is_nan + imag_is_nan
+    return [(kind._node, False), *((part._node, descending) for part in parts)]
+
+
+def _order(lines: Node, descending: bool, k: int | None = None) -> Node:
+    if lines.dtype == COMPLEX64:
+        return Array(lexical_order(complex_columns(lines, descending)))[..., :k]._node
+    return kernels.argsort(lines, descending=descending, k=k)
+
+
+def _in_order(lines: Node, order: Node) -> Node:
+    return take_along_axis(lines, order, axis=lines.ndim - 1)
+
+
+def _to_lines(operation: str, x: ArrayLike, axis: int | None) -> tuple[Node, int]:
+    """The array with `axis` swapped to the end, and that axis counted from 0."""
+    node = to_node(x)
+    if axis is None:
+        return views.reshape(node, shape=(node.size,)), 0
+    axis = to_axis(operation, axis, node.ndim)
+    return _swap_with_last(node, axis), axis
+
+
+def _from_lines(lines: Node, axis: int) -> Array:
+    return Array(_swap_with_last(lines, axis))
+
+
+def _swap_with_last(x: Node, axis: int) -> Node:
+    last = x.ndim - 1
+    return (
+        x
+        if axis == last
+        else views.transpose(x, (*range(axis), last, *range(axis + 1, last), axis))
+    )
+
+
+def _is_stable(operation: str, kind: str | None, stable: bool | None) -> bool:
+    if kind is None:
+        return bool(stable)
+    if stable is not None:
+        raise ValueError(f"{operation}: give kind or stable, not both ({kind!r} and {stable})")
+    if kind not in _STABLE_KINDS:
+        raise ValueError(f"{operation}: the kind is one of {list(_STABLE_KINDS)}, not {kind!r}")
+    return _STABLE_KINDS[kind]
+
+
+def _checked_kth(operation: str, x: ArrayLike, kth: ShapeLike, axis: int | None) -> Array:
+    node = to_node(x)
+    size = node.size if axis is None else node.shape[to_axis(operation, axis, node.ndim)]
+    for place in to_ints(kth):
+        if node.size and not -size <= place < size:
+            raise ValueError(
+                f"{operation}: kth {place} is out of bounds for an axis of size {size}"
+            )
+    return Array(node)

@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+from support import assert_identical, assert_matches, counting, sample
+
+import pykernels as pk
+from pykernels.kernels.scatter import scatter
+
+UFUNCS = {"add": np.add, "multiply": np.multiply, "max": np.maximum, "min": np.minimum}
+
+
+def scattered(base, indices, updates, combine):
+    nodes = (pk.asarray(array)._node for array in (base, indices, updates))
+    return pk.Array(scatter(*nodes, combine=combine))
+
+
+def reference(base, indices, updates, combine):
+    result = base.copy()
+    is_inside = (indices >= -len(base)) & (indices < len(base))
+    if combine == "set":
+        result[indices[is_inside]] = updates[is_inside]
+    else:
+        with np.errstate(all="ignore"):
+            UFUNCS[combine].at(result, indices[is_inside], updates[is_inside])
+    return result
+
+
+@pytest.mark.parametrize(
+    ("combine", "dtype"),
+    [
+        *((combine, dtype) for combine in ("set", *UFUNCS) for dtype in (np.float32, np.int32)),
+        *((combine, dtype) for combine in ("set", "add") for dtype in (np.uint8, np.bool_)),
+        *((combine, np.complex64) for combine in ("set", "add", "multiply")),
+    ],
+)
+def test_repeated_negative_and_stray_indices(combine, dtype):
+    indices = np.random.default_rng(0).integers(-14, 14, 30, np.int32)
+    for columns in (3, 8):
+        base, updates = sample((11, columns), dtype), sample((30, columns), dtype, seed=1)
+        expected = reference(base, indices, updates, combine)
+        assert_matches(scattered(base, indices, updates, combine), expected)
+
+
+@pytest.mark.parametrize("columns", [1, 4])
+def test_segments_of_very_different_lengths_are_exact(columns):
+    lengths = [1, 0, 31, 32, 33, 2500, 1024, 0, 1500, 7]
+    indices = np.random.default_rng(0).permutation(np.repeat(np.arange(10, dtype="u1"), lengths))
+    base, updates = sample((10, columns), np.int32), sample((indices.size, columns), np.int32)
+    for combine in ("add", "set"):
+        expected = reference(base, indices, updates, combine)
+        assert_identical(scattered(base, indices, updates, combine), expected)
+
+
+@pytest.mark.parametrize("combine", ["add", "max"])
+def test_nan_and_huge_values_stay_in_their_own_rows(combine):
+    indices = np.arange(600, dtype=np.int32) % 4
+    updates = np.ones((600, 1), np.float32)
+    updates[[300, 301], 0] = np.nan, 1e30
+    base = np.zeros((4, 1), np.float32)
+    expected = reference(base, indices, updates, combine)
+    assert_identical(scattered(base, indices, updates, combine), expected)
+
+
+def test_one_long_segment_is_accurate_and_takes_few_draws():
+    count = 20_000
+    with counting() as change:
+        total = scattered(
+            pk.zeros((1, 1)), np.zeros(count, np.int32), pk.full((count, 1), 0.1), "add"
+        ).item()
+    assert total == pytest.approx(0.1 * count, rel=1e-6)
+    assert change.draws <= 17
