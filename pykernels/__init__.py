@@ -20,6 +20,7 @@ from .ops import nn
 from .ops.array import Array
 from .ops.conversion import asarray, astype
 from .ops.creation import *
+from .ops.dtype_queries import *
 from .ops.elementwise import *
 from .ops.inspection import device_info, eval, explain, stats
 from .ops.manipulation import *

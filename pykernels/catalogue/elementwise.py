@@ -1,35 +1,78 @@
 """Element-wise kernels."""
 
+import functools
 from collections.abc import Callable
 
-from ..kernels import binary
-from ..ops import nn
+from ..dtypes import FLOAT32
+from ..kernels import activations, binary, unary
+from ..ops import elementwise, nn
 from ..ops.array import Array
-from ..ops.elementwise import arithmetic, maths
+from ..ops.conversion import to_node
 from ..ops.promotion import promote
 from .registry import builtin
 
 _UNARY: dict[str, Callable[[Array], Array]] = {
-    "Abs": arithmetic.absolute,
+    "Abs": elementwise.absolute,
+    "Acos": elementwise.arccos,
+    "Acosh": elementwise.arccosh,
+    "Asin": elementwise.arcsin,
+    "Asinh": elementwise.arcsinh,
+    "Atan": elementwise.arctan,
+    "Atanh": elementwise.arctanh,
+    "Ceil": elementwise.ceil,
+    "ComplexAbs": elementwise.absolute,
+    "Cos": elementwise.cos,
+    "Cosh": elementwise.cosh,
     "Elu": nn.elu,
-    "Exp": maths.exp,
+    "Erf": elementwise.erf,
+    "Exp": elementwise.exp,
+    "Expm1": elementwise.expm1,
+    "Floor": elementwise.floor,
     "Identity": Array.copy,
-    "Log": maths.log,
-    "Neg": arithmetic.negative,
-    "Relu": nn.relu,
-    "Relu6": nn.relu6,
-    "Sqrt": maths.sqrt,
-    "Tanh": maths.tanh,
+    "IsFinite": elementwise.isfinite,
+    "IsInf": elementwise.isinf,
+    "IsNan": elementwise.isnan,
+    "Log": elementwise.log,
+    "Log1p": elementwise.log1p,
+    "LogicalNot": elementwise.logical_not,
+    "Neg": elementwise.negative,
+    "Reciprocal": lambda x: 1.0 / x,
+    "Relu": lambda x: x if x.dtype == bool else nn.relu(x),
+    "Relu6": lambda x: x if x.dtype == bool else nn.relu6(x),
+    "Round": elementwise.round,
+    "Rsqrt": lambda x: Array(unary.rsqrt(to_node(x, FLOAT32))),
+    "Selu": nn.selu,
+    "Sigmoid": nn.sigmoid,
+    "Sign": elementwise.sign,
+    "Sin": elementwise.sin,
+    "Sinh": elementwise.sinh,
+    "Softplus": nn.softplus,
+    "Sqrt": elementwise.sqrt,
+    "Square": elementwise.square,
+    "Tan": elementwise.tan,
+    "Tanh": elementwise.tanh,
 }
 _BINARY: dict[str, Callable[[Array, Array], Array]] = {
-    "Add": arithmetic.add,
-    "Maximum": arithmetic.maximum,
-    "Minimum": arithmetic.minimum,
-    "Multiply": arithmetic.multiply,
-    "Pow": arithmetic.power,
-    "RealDiv": arithmetic.divide,
+    "Add": elementwise.add,
+    "Atan2": elementwise.arctan2,
+    "BitwiseAnd": elementwise.bitwise_and,
+    "Equal": elementwise.equal,
+    "FloorDiv": lambda a, b: elementwise.floor_divide(a, b).astype(int),
+    "Greater": elementwise.greater,
+    "GreaterEqual": elementwise.greater_equal,
+    "Less": elementwise.less,
+    "LessEqual": elementwise.less_equal,
+    "LogicalAnd": elementwise.logical_and,
+    "LogicalOr": elementwise.logical_or,
+    "Maximum": elementwise.maximum,
+    "Minimum": elementwise.minimum,
+    "Mod": elementwise.remainder,
+    "Multiply": elementwise.multiply,
+    "NotEqual": elementwise.not_equal,
+    "Pow": elementwise.power,
+    "RealDiv": elementwise.divide,
     "SquaredDifference": lambda a, b: Array(binary.squared_difference(*promote(a, b))),
-    "Sub": arithmetic.subtract,
+    "Sub": elementwise.subtract,
 }
 
 
@@ -46,10 +89,22 @@ for _name, _unary in _UNARY.items():
 for _name, _binary in _BINARY.items():
     _register_binary(_name, _binary)
 
+builtin("Real")(lambda input: elementwise.real(input))
+builtin("Imag")(lambda input: elementwise.imag(input))
+builtin("Prelu")(lambda x, alpha: nn.prelu(x, alpha))
+builtin("Select")(lambda condition, t, e: elementwise.where(condition, t, e))
+
+
+@builtin("AddN")
+def add_n(*tensors: Array) -> Array:
+    if len(shapes := {x.shape for x in tensors}) != 1:
+        raise ValueError(f"AddN needs one or more inputs of one shape, not {sorted(shapes)}")
+    return functools.reduce(elementwise.add, tensors)
+
 
 @builtin("Cast")
 def cast(x: Array, *, dtype: str) -> Array:
-    return x.astype(dtype)
+    return (x if dtype == "complex64" else elementwise.real(x)).astype(dtype)
 
 
 @builtin("ClipByValue")
@@ -58,4 +113,24 @@ def clip_by_value(x: Array, *, clip_value_min: float, clip_value_max: float) -> 
         raise ValueError(
             f"ClipByValue: clipValueMin {clip_value_min} is above clipValueMax {clip_value_max}"
         )
-    return arithmetic.clip(x, clip_value_min, clip_value_max).astype(x.dtype)
+    return elementwise.clip(x, clip_value_min, clip_value_max).astype(x.dtype)
+
+
+@builtin("Complex")
+def make_complex(real: Array, imag: Array) -> Array:
+    return Array(binary.make_complex(to_node(real, FLOAT32), to_node(imag, FLOAT32)))
+
+
+@builtin("EluGrad")
+def elu_grad(dy: Array, y: Array) -> Array:
+    return elementwise.where(y >= 0, dy, dy * (y + 1))
+
+
+@builtin("LeakyRelu")
+def leaky_relu(x: Array, *, alpha: float = 0.2) -> Array:
+    return nn.leaky_relu(x, alpha)
+
+
+@builtin("Step")
+def step(x: Array, *, alpha: float = 0.0) -> Array:
+    return Array(activations.step(to_node(x, FLOAT32), alpha)).astype(x.dtype)

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from ..dtypes import COMPLEX64
+from ..dtypes import COMPLEX64, FLOAT32
 from ..glsl.program import Program
-from ..glsl.source import function
+from ..glsl.source import function, lines
 from .elementwise import Elementwise, broadcast_shapes, keeping_nan
 
 
@@ -53,13 +53,7 @@ divide = Binary(
     "divide",
     cost=4,
     float="return safeDivide(a, b);",
-    complex="""
-        // Dividing through by the larger part of b avoids overflow in its squared length.
-        float large = max(abs(b.x), abs(b.y));
-        if (large == 0.0) return a / abs(b);
-        vec2 unit = b / large;
-        return complexMultiply(a / large, vec2(unit.x, -unit.y)) / dot(unit, unit);
-    """,
+    complex="return complexDivide(a, b);",
 )
 floor_divide = Binary(
     "floor_divide",
@@ -85,10 +79,35 @@ remainder = Binary(
         return (b < 0.0) != (rest < 0.0) ? rest + b : rest;
     """,
 )
+fmod = Binary(
+    "fmod",
+    cost=16,
+    int="""
+        uint rest = b == 0 ? 0u : uint(abs(a)) % uint(abs(b));
+        return a < 0 ? -int(rest) : int(rest);
+    """,
+    uint="return b == 0u ? 0u : a % b;",
+    float="return safeFmod(a, b);",
+)
+_EUCLID = """
+    while (v != 0u) {
+      uint rest = u % v;
+      u = v;
+      v = rest;
+    }
+    return T(u);
+"""
+gcd = Binary(
+    "gcd",
+    cost=64,
+    int=lines("uint u = uint(abs(a)), v = uint(abs(b));", _EUCLID),
+    uint=lines("uint u = a, v = b;", _EUCLID),
+)
 power = Binary(
     "power",
-    cost=16,
+    cost=32,
     float="return safePow(a, b);",
+    complex="return complexPow(a, b);",
     uint="return wrappingPow(a, b);",
     int="""
         // A negative exponent gives the fraction's whole part, which is 0 unless a is 1 or -1.
@@ -105,4 +124,38 @@ right_shift = Binary(
     "right_shift", int="return a >> min(uint(b), 31u);", uint="return b < 32u ? a >> b : 0u;"
 )
 
+fmax = Binary("fmax", number="max(a, b)", float="return a >= b || isnan(b) ? a : b;", bool=_OR)
+fmin = Binary("fmin", number="min(a, b)", float="return a <= b || isnan(b) ? a : b;", bool=_AND)
+atan2 = Binary("atan2", cost=16, float="return safeAtan2(a, b);")
+hypot = Binary("hypot", cost=8, float="return safeHypot(a, b);")
+copysign = Binary("copysign", float="return withSignOf(a, b);")
+heaviside = Binary("heaviside", float="return isnan(a) ? a : a == 0.0 ? b : float(a > 0.0);")
+logaddexp = Binary(
+    "logaddexp",
+    cost=16,
+    float="return max(a, b) + safeLog1p(a == b ? 1.0 : safeExp(-abs(a - b)));",
+)
+logaddexp2 = Binary(
+    "logaddexp2",
+    cost=16,
+    float="return max(a, b) + (a == b ? 1.0 : 1.44269504 * safeLog1p(safeExp2(-abs(a - b))));",
+)
+nextafter = Binary(
+    "nextafter",
+    cost=4,
+    float="""
+        // Floats are counted as integers, which no GPU flushes to zero.
+        ivec2 bits = floatBitsToInt(vec2(a, b)), sizes = bits & 0x7fffffff;
+        int from = bits.x < 0 ? -sizes.x : sizes.x, to = bits.y < 0 ? -sizes.y : sizes.y;
+        int next = from + (to > from ? 1 : -1);
+        float stepped = withSignOf(intBitsToFloat(abs(next)), from == 0 ? b : a);
+        return isnan(a) || isnan(b) ? NAN : from == to ? b : stepped;
+    """,
+)
+ldexp = Binary(
+    "ldexp",
+    result=FLOAT32,
+    cost=4,
+    int="return pk_scaleByPowerOfTwo(a, b);",
+)
 make_complex = Binary("complex", result=COMPLEX64, float="vec2(a, b)")

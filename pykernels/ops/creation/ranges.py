@@ -15,7 +15,7 @@ from ...kernels.sequences import float_sequence, integer_sequence
 from ..array import Array, ArrayLike
 from ..checks import check_device, to_axis
 from ..conversion import asarray, astype
-from ..elementwise import arithmetic, logic, maths
+from ..elementwise import arithmetic, logic, maths, rounding, trigonometry
 from .filled import dtype_or
 
 
@@ -110,7 +110,7 @@ def linspace(
         first, last = _inexact(first), _inexact(last)
         values = _between_arrays(first, last, num, intervals)
         if wanted in INTEGER_RANGES:
-            values = maths.floor(values)
+            values = rounding.floor(values)
     elif wanted in INTEGER_RANGES:
         # Which side of a whole number a sample falls on is decided by float64's rounding.
         values = asarray(np.linspace(first, last, num, endpoint, dtype=np.int64), wanted)
@@ -202,7 +202,8 @@ def _cosine_window(size: int, *weights: float) -> Array:
         return asarray([1.0])
     constant, *rest = weights
     waves = (
-        w * maths.cos(linspace(-k * math.pi, k * math.pi, size)) for k, w in enumerate(rest, 1)
+        w * trigonometry.cos(linspace(-k * math.pi, k * math.pi, size))
+        for k, w in enumerate(rest, 1)
     )
     return sum(waves, asarray(constant))
 

@@ -1,8 +1,11 @@
 """Element-wise arithmetic. Operands broadcast and promote as in NumPy; integers wrap."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ...dtypes import COMPLEX64, INTEGER_RANGES
+from ...graph.node import Node
 from ...kernels import binary, unary
 from ...kernels.clip import clip as clip_kernel
 from ..array import Array, ArrayLike
@@ -40,14 +43,51 @@ def remainder(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     return call_like(np.remainder, binary.remainder, x1, x2)
 
 
+def fmod(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+    """The remainder of a division that rounds towards zero, with the sign of x1."""
+    return call_like(np.fmod, binary.fmod, x1, x2)
+
+
+def divmod(x1: ArrayLike, x2: ArrayLike, /) -> tuple[Array, Array]:
+    """(x1 // x2, x1 % x2)."""
+    operands = promote_for(np.divmod, to_operand(x1), to_operand(x2))
+    return Array(binary.floor_divide(*operands)), Array(binary.remainder(*operands))
+
+
+def reciprocal(x: ArrayLike, /) -> Array:
+    """1 / x. An integer's is rounded towards zero, and that of 0 is 0."""
+    return call_like(np.reciprocal, unary.reciprocal, x)
+
+
+def gcd(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+    """The greatest common divisor."""
+    return call_like(np.gcd, binary.gcd, x1, x2)
+
+
+def lcm(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+    """The least common multiple."""
+    a, b = promote_for(np.lcm, to_operand(x1), to_operand(x2))
+    share = unary.absolute(binary.floor_divide(a, binary.gcd(a, b)))
+    return Array(binary.multiply(share, unary.absolute(b)))
+
+
+_CHEAP_POWERS: dict[object, Callable[[Node], Node]] = {
+    -1: unary.reciprocal,
+    0.5: unary.sqrt,
+    1: unary.identity,
+    2: unary.square,
+    3: lambda x: binary.multiply(unary.square(x), x),
+    4: lambda x: unary.square(unary.square(x)),
+}
+
+
 def power(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """x1 ** x2."""
     base, exponent = promote_for(np.power, to_operand(x1), to_operand(x2))
     if base.dtype.kind == "i" and not isinstance(x2, Array) and np.any(np.less(x2, 0)):
         raise ValueError("power: integers cannot be raised to negative integer powers; use floats")
-    if type(x2) in (int, float) and x2 in (2, 3, 4):
-        squared = unary.square(base)
-        return Array(squared if x2 == 2 else binary.multiply(squared, base if x2 == 3 else squared))
+    if isinstance(x2, int | float | np.number) and x2 in _CHEAP_POWERS:
+        return Array(_CHEAP_POWERS[x2](base))
     return Array(binary.power(base, exponent))
 
 
@@ -59,6 +99,16 @@ def maximum(x1: ArrayLike, x2: ArrayLike, /) -> Array:
 def minimum(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """The smaller of each pair; NaN if either is NaN."""
     return call_like(np.minimum, binary.minimum, x1, x2)
+
+
+def fmax(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+    """The larger of each pair, ignoring a NaN."""
+    return call_like(np.fmax, binary.fmax, x1, x2)
+
+
+def fmin(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+    """The smaller of each pair, ignoring a NaN."""
+    return call_like(np.fmin, binary.fmin, x1, x2)
 
 
 def negative(x: ArrayLike, /) -> Array:

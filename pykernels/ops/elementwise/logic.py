@@ -62,6 +62,26 @@ def greater_equal(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     return _compare(comparison.less_equal, x2, x1)
 
 
+def logical_and(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+    """Whether both are nonzero."""
+    return Array(binary.bitwise_and(to_node(x1, BOOL), to_node(x2, BOOL)))
+
+
+def logical_or(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+    """Whether either is nonzero."""
+    return Array(binary.bitwise_or(to_node(x1, BOOL), to_node(x2, BOOL)))
+
+
+def logical_xor(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+    """Whether exactly one is nonzero."""
+    return Array(binary.bitwise_xor(to_node(x1, BOOL), to_node(x2, BOOL)))
+
+
+def logical_not(x: ArrayLike, /) -> Array:
+    """Whether each element is zero."""
+    return Array(unary.invert(to_node(x, BOOL)))
+
+
 def bitwise_and(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """x1 & x2."""
     return call_like(np.bitwise_and, binary.bitwise_and, x1, x2)

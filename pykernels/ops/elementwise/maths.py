@@ -1,18 +1,25 @@
-"""Element-wise maths functions. Integers are converted to float32."""
+"""Roots, exponentials and logarithms. Integers are converted to float32."""
 
 import numpy as np
 
-from ...dtypes import BOOL, COMPLEX64
-from ...graph.build import constant
-from ...kernels import unary
+from ...kernels import binary, unary
 from ..array import Array, ArrayLike
-from ..conversion import to_node
 from ..promotion import call_like
 
 
 def sqrt(x: ArrayLike, /) -> Array:
-    """The square root; NaN below 0."""
+    """The square root; NaN for a real number below 0."""
     return call_like(np.sqrt, unary.sqrt, x)
+
+
+def cbrt(x: ArrayLike, /) -> Array:
+    """The real cube root."""
+    return call_like(np.cbrt, unary.cbrt, x)
+
+
+def hypot(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+    """sqrt(x1 ** 2 + x2 ** 2), without overflow in the squares."""
+    return call_like(np.hypot, binary.hypot, x1, x2)
 
 
 def exp(x: ArrayLike, /) -> Array:
@@ -20,58 +27,46 @@ def exp(x: ArrayLike, /) -> Array:
     return call_like(np.exp, unary.exp, x)
 
 
+def exp2(x: ArrayLike, /) -> Array:
+    """2 ** x."""
+    return call_like(np.exp2, unary.exp2, x)
+
+
+def expm1(x: ArrayLike, /) -> Array:
+    """exp(x) - 1, accurate near 0."""
+    return call_like(np.expm1, unary.expm1, x)
+
+
 def log(x: ArrayLike, /) -> Array:
-    """The natural logarithm; -inf at 0 and NaN below it."""
+    """The natural logarithm; -inf at 0, and NaN for a real number below it."""
     return call_like(np.log, unary.log, x)
 
 
-def tanh(x: ArrayLike, /) -> Array:
-    """The hyperbolic tangent."""
-    return call_like(np.tanh, unary.tanh, x)
-
-
-def sin(x: ArrayLike, /) -> Array:
-    """The sine."""
-    return call_like(np.sin, unary.sin, x)
-
-
-def cos(x: ArrayLike, /) -> Array:
-    """The cosine."""
-    return call_like(np.cos, unary.cos, x)
+def log2(x: ArrayLike, /) -> Array:
+    """The base-2 logarithm, exact at powers of two."""
+    return call_like(np.log2, unary.log2, x)
 
 
 def log10(x: ArrayLike, /) -> Array:
-    """The base-10 logarithm."""
+    """The base-10 logarithm, exact at powers of ten."""
     return call_like(np.log10, unary.log10, x)
 
 
-def floor(x: ArrayLike, /) -> Array:
-    """Round down."""
-    return call_like(np.floor, unary.floor, x)
+def log1p(x: ArrayLike, /) -> Array:
+    """log(1 + x), accurate near 0."""
+    return call_like(np.log1p, unary.log1p, x)
 
 
-def ceil(x: ArrayLike, /) -> Array:
-    """Round up."""
-    return call_like(np.ceil, unary.ceil, x)
+def logaddexp(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+    """log(exp(x1) + exp(x2)), without overflow."""
+    return call_like(np.logaddexp, binary.logaddexp, x1, x2)
 
 
-def isnan(x: ArrayLike, /) -> Array:
-    """Whether each element is NaN."""
-    node = to_node(x)
-    return Array(
-        unary.isnan(node) if node.dtype.kind in "fc" else constant(False, node.shape, BOOL)
-    )
+def logaddexp2(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+    """log2(2 ** x1 + 2 ** x2), without overflow."""
+    return call_like(np.logaddexp2, binary.logaddexp2, x1, x2)
 
 
-def real(x: ArrayLike, /) -> Array:
-    """The real part."""
-    node = to_node(x)
-    return Array(unary.real(node) if node.dtype == COMPLEX64 else node)
-
-
-def imag(x: ArrayLike, /) -> Array:
-    """The imaginary part."""
-    node = to_node(x)
-    return Array(
-        unary.imag(node) if node.dtype == COMPLEX64 else constant(0, node.shape, node.dtype)
-    )
+def erf(x: ArrayLike, /) -> Array:
+    """The error function."""
+    return call_like(np.exp, unary.erf, x)

@@ -1,23 +1,93 @@
 """Activation functions. Each keeps NaN."""
 
-import numpy as np
-
-from ...kernels import unary
+from ...dtypes import COMPLEX64, FLOAT32
+from ...kernels import activations
+from ...kernels.elementwise import Elementwise
+from ...kernels.unary import cast
 from ..array import Array, ArrayLike
 from ..conversion import to_node
-from ..promotion import call_like
+from ..promotion import promote
+
+
+def _on_floats(kernel: Elementwise, *values: ArrayLike) -> Array:
+    nodes = [to_node(value) for value in values]
+    if any(node.dtype == COMPLEX64 for node in nodes):
+        raise TypeError(f"{kernel.name} takes real numbers, not complex64")
+    return Array(kernel(*(cast(node, FLOAT32) for node in nodes)))
 
 
 def relu(x: ArrayLike, /) -> Array:
     """max(x, 0)."""
-    return Array(unary.relu(to_node(x)))
+    return Array(activations.relu(to_node(x)))
 
 
 def relu6(x: ArrayLike, /) -> Array:
     """x limited to [0, 6]."""
-    return Array(unary.relu6(to_node(x)))
+    return Array(activations.relu6(to_node(x)))
 
 
-def elu(x: ArrayLike, /) -> Array:
-    """x above 0, and exp(x) - 1 below."""
-    return call_like(np.exp, unary.elu, x)
+def leaky_relu(x: ArrayLike, /, negative_slope: float = 0.01) -> Array:
+    """x above 0, and negative_slope * x below."""
+    return _on_floats(activations.prelu, x, negative_slope)
+
+
+def prelu(x: ArrayLike, alpha: ArrayLike, /) -> Array:
+    """x above 0, and alpha * x below. The slopes broadcast against x."""
+    return Array(activations.prelu(*promote(x, alpha)))
+
+
+def elu(x: ArrayLike, /, alpha: float = 1.0) -> Array:
+    """x above 0, and alpha * (exp(x) - 1) below."""
+    return _on_floats(activations.elu, x, alpha)
+
+
+def selu(x: ArrayLike, /) -> Array:
+    """1.0507 * elu(x, 1.6733), which keeps the mean at 0 and the variance at 1."""
+    return _on_floats(activations.selu, x)
+
+
+def sigmoid(x: ArrayLike, /) -> Array:
+    """1 / (1 + exp(-x))."""
+    return _on_floats(activations.sigmoid, x)
+
+
+def log_sigmoid(x: ArrayLike, /) -> Array:
+    """log(sigmoid(x)), without underflow."""
+    return -softplus(Array(to_node(x)) * -1.0)
+
+
+def softplus(x: ArrayLike, /) -> Array:
+    """log(1 + exp(x)), without overflow."""
+    return _on_floats(activations.softplus, x)
+
+
+def softsign(x: ArrayLike, /) -> Array:
+    """x / (1 + abs(x))."""
+    return _on_floats(activations.softsign, x)
+
+
+def silu(x: ArrayLike, /) -> Array:
+    """x * sigmoid(x), also called swish."""
+    return _on_floats(activations.silu, x)
+
+
+def mish(x: ArrayLike, /) -> Array:
+    """x * tanh(softplus(x))."""
+    return _on_floats(activations.mish, x)
+
+
+def gelu(x: ArrayLike, /, approximate: str = "none") -> Array:
+    """x times the standard normal distribution function of x, or with "tanh" its approximation."""
+    if approximate not in ("none", "tanh"):
+        raise ValueError(f"gelu: approximate must be 'none' or 'tanh', not {approximate!r}")
+    return _on_floats(activations.gelu_tanh if approximate == "tanh" else activations.gelu, x)
+
+
+def hard_sigmoid(x: ArrayLike, /) -> Array:
+    """relu6(x + 3) / 6."""
+    return _on_floats(activations.hard_sigmoid, x)
+
+
+def hard_swish(x: ArrayLike, /) -> Array:
+    """x * hard_sigmoid(x)."""
+    return _on_floats(activations.hard_swish, x)

@@ -1,0 +1,43 @@
+"""Special values, signs and other things that are read from a float's bits."""
+
+DEFINITIONS = {
+    "NAN": "#define NAN uintBitsToFloat(0x7fc00000u)",
+    "INFINITY": "#define INFINITY uintBitsToFloat(0x7f800000u)",
+    "pk_zero": "uniform int pk_zero; // never set",
+    "opaque": """
+        // The same value, hidden from drivers whose algebra ignores rounding and NaN: they turn
+        // (a + b) - a into b, and a == a into true.
+        #define opaque(x) intBitsToFloat(floatBitsToInt(x) + pk_zero)
+    """,
+    "signBit": """
+        bool signBit(float x) {
+          return floatBitsToInt(x) < 0;
+        }
+    """,
+    "withSignOf": """
+        float withSignOf(float magnitude, float x) {
+          uint sign = floatBitsToUint(x) & 0x80000000u;
+          return uintBitsToFloat((floatBitsToUint(magnitude) & 0x7fffffffu) | sign);
+        }
+    """,
+    "pk_timesSignOf": """
+        float pk_timesSignOf(float value, float x) {
+          return uintBitsToFloat(floatBitsToUint(value) ^ (floatBitsToUint(x) & 0x80000000u));
+        }
+    """,
+    "pk_upperHalf": """
+        // The leading 12 bits. The product of two such numbers is exact.
+        float pk_upperHalf(float x) {
+          return uintBitsToFloat(floatBitsToUint(x) & 0xfffff000u);
+        }
+    """,
+    "pk_scaleByPowerOfTwo": """
+        // x * 2 ** power, in two steps: that factor may be out of range when the result is not.
+        float pk_scaleByPowerOfTwo(float x, int power) {
+          power = clamp(power, -252, 254);
+          int first = power >> 1;
+          float partly = opaque(x * intBitsToFloat((first + 127) << 23));
+          return partly * intBitsToFloat((power - first + 127) << 23);
+        }
+    """,
+}

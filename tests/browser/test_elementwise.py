@@ -1,0 +1,164 @@
+import numpy as np
+import pytest
+from accuracy import ACTIVATIONS, erf
+from support import SPECIAL_FLOATS, assert_identical, assert_matches, counting, narrow, sample
+from table import ALL, FLOAT, INTEGERS, REAL, Row, check, each_row
+
+import pykernels as pk
+
+INEXACT = (np.float32, np.complex64)
+NUMBERS = (*REAL, np.complex64)
+ORDERED = (*REAL, np.bool_)
+BITS = (*INTEGERS, np.bool_)
+SHAPES = ((0, 3), (3, 5, 6))
+
+
+def rows(names, **options):
+    return [Row(name, **{"shapes": SHAPES} | options) for name in names.split()]
+
+
+ANALYTIC = "sqrt exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan sinh cosh tanh"
+ANALYTIC += " asinh acosh atanh"
+REAL_ONLY = "cbrt deg2rad rad2deg fabs signbit modf"
+ON_PAIRS = "atan2 hypot copysign heaviside logaddexp logaddexp2 nextafter"
+ROWS = [
+    *rows(ANALYTIC + " rint", dtypes=INEXACT),
+    *rows(REAL_ONLY, dtypes=FLOAT),
+    *rows(ON_PAIRS, arity=2, dtypes=FLOAT),
+    *rows("floor ceil trunc isposinf isneginf", dtypes=ORDERED),
+    *rows("abs isnan isinf isfinite real imag logical_not nan_to_num", dtypes=ALL),
+    *rows("sign conj square negative positive round", dtypes=NUMBERS),
+    *rows("fmax fmin less greater_equal", arity=2, dtypes=ORDERED),
+    *rows("logical_and logical_or logical_xor isclose", arity=2, dtypes=(np.int32, *INEXACT, bool)),
+    *rows("divide pow", arity=2, dtypes=INEXACT),
+    *rows("fmod divmod", arity=2),
+    *rows("gcd lcm", arity=2, dtypes=INTEGERS),
+    *rows("bitwise_invert", dtypes=BITS),
+    *rows("angle", dtypes=INEXACT),
+    # NumPy leaves the exponent of an infinity, and the integer reciprocal of 0, to chance.
+    Row("frexp", lambda xp, x: xp.frexp(xp.nan_to_num(x)), dtypes=FLOAT),
+    Row("reciprocal", lambda xp, x: xp.reciprocal(xp.where(x == 0, 1, x)), dtypes=NUMBERS),
+    Row("sinc", dtypes=FLOAT, special=False),
+    Row("erf", dtypes=FLOAT, reference=erf),
+    Row("round to places", lambda xp, x: xp.round(x, 2), dtypes=NUMBERS),
+    Row("round to tens", lambda xp, x: xp.round(x // 2, -1)),
+    Row("ldexp", lambda xp, x: xp.ldexp(x, xp.arange(-60, 80, 20)), shapes=[(7,)], dtypes=FLOAT),
+    *(
+        Row(f"power {n}", lambda xp, x, n=n: x**n, shapes=SHAPES, dtypes=INEXACT, special=n != 0.5)
+        for n in (-1, 0, 0.5, 1, 2, 3, 4, -2, 1.5)
+    ),
+]
+
+
+@each_row(ROWS)
+def test_against_numpy(row):
+    check(row)
+
+
+def assert_matches_with_signed_zeros(name, *arguments):
+    with np.errstate(all="ignore"):
+        expected = narrow(getattr(np, name)(*arguments))
+    actual = getattr(pk, name)(*arguments)
+    assert_matches(actual, expected, atol=2e-38)
+    if expected.dtype.kind == "f":
+        zeros = expected == 0
+        assert np.signbit(actual.numpy()[zeros]).tolist() == np.signbit(expected[zeros]).tolist()
+
+
+@pytest.mark.parametrize(
+    "name", f"{ANALYTIC} cbrt floor ceil trunc rint sign reciprocal negative abs".split()
+)
+def test_special_values(name):
+    halves = np.float32([-0.5, -0.3, 1.5, 2.5, 2**23 + 1, 0.49999997])
+    assert_matches_with_signed_zeros(name, np.append(SPECIAL_FLOATS, halves))
+
+
+@pytest.mark.parametrize("name", f"{ON_PAIRS} power divide fmod remainder floor_divide".split())
+def test_every_pair_of_special_values(name):
+    assert_matches_with_signed_zeros(name, *np.meshgrid(SPECIAL_FLOATS, SPECIAL_FLOATS))
+
+
+@pytest.mark.parametrize("name", ANALYTIC.split())
+def test_complex_functions_on_the_axes_and_either_side_of_their_cuts(name):
+    line = [-3, -0.5, 0.0, 0.5, 3]
+    points = [complex(*p) for x in line for zero in (0.0, -0.0) for p in ((x, zero), (zero, x))]
+    z = np.complex64(points)
+    with np.errstate(all="ignore"):
+        assert_matches(getattr(pk, name)(z), getattr(np, name)(z))
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["sqrt", "exp", "log", "tanh", "sinh", "cosh", "asin", "acos", "asinh", "acosh", "atanh"],
+)
+def test_complex_functions_at_infinity(name):
+    z = np.complex64([complex(x, y) for x in (np.inf, -np.inf) for y in (0, 1, -2)])
+    with np.errstate(all="ignore"):
+        expected = getattr(np, name)(z)
+    assert_matches(pk.asarray(getattr(pk, name)(z).numpy().view("f4")), expected.view("f4"))
+
+
+def test_nextafter_is_exact_through_zero():
+    x = np.float32([0, -0.0, 1e-45, -1e-45, 1, -1, 3.4028235e38, np.inf])
+    for target in (np.inf, -np.inf, 0.0):
+        with np.errstate(all="ignore"):
+            assert_identical(pk.nextafter(x, target), np.nextafter(x, np.float32(target)))
+
+
+def test_integer_edge_cases():
+    x = np.int32([-(2**31), -25, -15, -1, 0, 1, 15, 25, 35, 2**31 - 9])
+    for name in ("fmod", "floor_divide", "remainder"):
+        with np.errstate(all="ignore"):
+            assert_identical(getattr(pk, name)(x[:, None], x), getattr(np, name)(x[:, None], x))
+    assert_identical(pk.round(x[1:], -1), np.round(x[1:], -1))
+    assert_identical(pk.round(x, -12), x * 0)
+    assert_identical(pk.isclose(x, x + 1, rtol=0, atol=0.5), np.zeros(10, bool))
+    assert_matches(pk.sin(np.uint8([1, 200])), np.sin([1.0, 200.0]))
+
+
+@pytest.mark.parametrize("name", ACTIVATIONS)
+def test_activations_keep_nan_and_reach_their_limits(name):
+    with np.errstate(all="ignore"):
+        limits = ACTIVATIONS[name](np.array([np.nan, -1e100, 1e100, 0]))
+    assert_matches(getattr(pk.nn, name)([np.nan, -np.inf, np.inf, 0]), limits)
+
+
+def test_activations_with_parameters():
+    x, slopes = sample((3, 5)), sample(5, seed=1)
+    assert_matches(pk.nn.prelu(x, slopes), np.where(x < 0, slopes * x, x))
+    assert_matches(pk.nn.leaky_relu(x), np.where(x < 0, 0.01 * x, x))
+    assert_matches(pk.nn.elu(x, 0.5), np.where(x < 0, 0.5 * np.expm1(x), x))
+
+
+def test_a_chain_of_functions_is_one_draw(each_flag_setting):
+    x = sample((5, 7))
+    on_gpu = pk.asarray(x)
+    with counting() as change:
+        assert_matches(pk.log1p(pk.sin(on_gpu) ** 2), np.log1p(np.sin(x) ** 2))
+    assert change.draws == (1 if pk.flags.FUSION else 3)
+
+
+def test_dtype_queries():
+    x = pk.asarray(np.uint8([1]))
+    assert pk.result_type(x, 1) == pk.uint8
+    assert pk.result_type(x, 1.0) == pk.result_type(pk.int32, pk.float32) == pk.float32
+    assert (pk.can_cast(x, pk.int32), pk.can_cast(pk.int32, pk.uint32)) == (True, False)
+    assert (pk.iinfo(x).max, pk.finfo(float).bits, pk.finfo(pk.complex64).eps) == (255, 32, 2**-23)
+    assert (pk.isdtype(x.dtype, "integral"), pk.isdtype(pk.bool, "numeric")) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "words"),
+    [
+        (lambda: pk.floor([1j]), TypeError, "floor"),
+        (lambda: pk.erf([1j]), TypeError, "erf"),
+        (lambda: pk.gcd([1.0], 2), TypeError, "gcd"),
+        (lambda: pk.nn.sigmoid([1j]), TypeError, "sigmoid"),
+        (lambda: pk.nn.gelu([1.0], "fast"), ValueError, "fast"),
+        (lambda: pk.hypot([1, 2], [1, 2, 3]), ValueError, "broadcast"),
+        (lambda: pk.finfo(np.float64), TypeError, "float32"),
+    ],
+)
+def test_bad_input(call, error, words):
+    with pytest.raises(error, match=words):
+        call()
