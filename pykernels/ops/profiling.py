@@ -63,13 +63,13 @@ class Profile:
         return "\n".join([*rows, total])
 
     def _start(self, timer: type[QueryTimer | WaitingTimer]) -> "Profile":
-        if observing.observers:
+        if any(isinstance(getattr(each, "__self__", 0), Profile) for each in observing.observers):
             raise RuntimeError("a profile is already running, and the GPU has only one timer")
         self._timer, self._actions = timer(get_device()), []
         observing.observers.append(self._observe)
         return self
 
-    def _observe(self, action: Draw) -> contextlib.AbstractContextManager[None]:
+    def _observe(self, action: Draw, *bindings: object) -> contextlib.AbstractContextManager[None]:
         self._actions.append(action)
         return self._timer.timing()
 
