@@ -1,0 +1,114 @@
+"""Chooses the algorithm for a length, and builds the other transforms on Stockham's."""
+
+import math
+
+from ...dtypes import COMPLEX64, FLOAT32, Shape
+from ...glsl.movement import Movement
+from ...glsl.strided import contiguous_strides
+from ...graph.build import constant, launch, move, specialize
+from ...graph.node import Node
+from ...graph.primitive import primitive
+from ..binary import multiply
+from ..pad import pad_with_constant
+from ..unary import cast
+from ..views import reshape, strided_read
+from .roots import Chirp
+from .stockham import choose_radices, stockham
+
+
+class UnfoldSpectrum(Movement):
+    """The real plus the imaginary part of a Hermitian sequence, from its first half.
+
+    That sum is a Hartley transform, which is its own inverse. So this step, before and after a
+    transform of real data, makes a transform to real data.
+    """
+
+    name = "unfold_spectrum"
+    uniforms = {"imaginarySign": "float"}
+    code = """
+        int column = splitOff(index, columns);
+        int place = splitOff(index, period);
+        int row = min(place, period - place);
+        vec2 value = getXFlat((index * rows + row) * columns + column);
+        float imaginary = place == row ? imaginarySign * value.y : -imaginarySign * value.y;
+        return row == 0 || 2 * row == period ? value.x : value.x + imaginary;
+    """
+
+    def __init__(self, shape: Shape, axis: int, length: int) -> None:
+        self.output_shape = _with_size(shape, axis, length)
+        columns = math.prod(shape[axis + 1 :])
+        self.shape_uniforms = {"columns": columns, "rows": shape[axis], "period": length}
+
+
+@primitive
+def fourier(x: Node, *, axis: int, length: int, kept: int, direction: int, scale: float) -> Node:
+    """The first `kept` of scale * sum(x[t] exp(2 pi i direction t k / length)).
+
+    `x` is float32 or complex64, and is first cut or padded with zeros to `length`.
+    """
+    return _transform(_fit(x, axis, length), axis, kept, direction, scale)
+
+
+@primitive
+def hermitian_fourier(x: Node, *, axis: int, length: int, direction: int, scale: float) -> Node:
+    """The real transform of a sequence of `length` whose first half is the complex64 `x`."""
+    half = length // 2 + 1
+    x = _fit(x, axis, half)
+    unfold = specialize(UnfoldSpectrum, x.shape, axis, length)
+    hartley = move(unfold, [x], {"imaginarySign": float(direction)}, FLOAT32)
+    spectrum = _transform(hartley, axis, half, -1, scale)
+    return move(unfold, [spectrum], {"imaginarySign": 1.0}, FLOAT32)
+
+
+def _transform(x: Node, axis: int, kept: int, direction: int, scale: float) -> Node:
+    if x.size == 0:
+        return constant(0, _with_size(x.shape, axis, kept), COMPLEX64)
+    if choose_radices(x.shape[axis]):
+        return stockham(x, axis, kept, direction, scale)
+    return _bluestein(x, axis, kept, direction, scale)
+
+
+def _bluestein(x: Node, axis: int, kept: int, direction: int, scale: float) -> Node:
+    """As 2tk = t^2 + k^2 - (k - t)^2, the transform is a convolution, of any larger length."""
+    length = x.shape[axis]
+    size = _convenient_length(length + kept - 1)
+
+    def chirp(count: int, centre: int, sign: int) -> Node:
+        uniforms = {"centre": centre, "period": 2 * length, "direction": sign}
+        return launch(specialize(Chirp, count), [], uniforms)
+
+    rows = reshape(x, shape=(math.prod(x.shape[:axis]), length, math.prod(x.shape[axis + 1 :])))
+    ends = chirp(length, 0, direction)
+    spectrum = stockham(_fit(multiply(cast(rows, COMPLEX64), ends), 1, size), 1, size, -1)
+    response = stockham(chirp(size, length - 1, -direction), 0, size, -1)
+    convolved = stockham(multiply(spectrum, response), 1, length + kept - 1, 1, scale / size)
+    result = multiply(_part(convolved, 1, length - 1, kept), _part(ends, 0, 0, kept))
+    return reshape(result, shape=_with_size(x.shape, axis, kept))
+
+
+def _convenient_length(least: int) -> int:
+    """A power of two times 4, 5, 6 or 7: few radices, and so few shaders."""
+    step = 1 << (least.bit_length() - 3)
+    return -(-least // step) * step
+
+
+def _with_size(shape: Shape, axis: int, size: int) -> Shape:
+    return (*shape[:axis], size, *shape[axis + 1 :])
+
+
+def _part(x: Node, axis: int, start: int, size: int) -> Node:
+    strides = contiguous_strides(x.shape)
+    shape = _with_size(x.shape, axis, size)
+    return strided_read(x, shape=shape, strides=strides, offset=start * strides[axis])
+
+
+def _fit(x: Node, axis: int, size: int) -> Node:
+    missing = size - x.shape[axis]
+    if missing == 0:
+        return x
+    if x.size == 0:
+        return constant(0, _with_size(x.shape, axis, size), x.dtype)
+    if missing < 0:
+        return _part(x, axis, 0, size)
+    paddings = tuple((0, missing if each == axis else 0) for each in range(x.ndim))
+    return pad_with_constant(x, constant(0, (), x.dtype), paddings=paddings)

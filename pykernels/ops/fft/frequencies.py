@@ -1,0 +1,48 @@
+"""The frequencies of a transform's results, and their order."""
+
+import numbers
+from collections.abc import Sequence
+
+from ...kernels.roll import roll
+from ..array import Array, ArrayLike
+from ..checks import check_device, to_axis, to_ints
+from ..conversion import asarray
+from ..creation import arange
+from ..elementwise import where
+
+
+def fftfreq(n: int, d: float = 1.0, device: str | None = None) -> Array:
+    """The frequency of each result of `fft`, for `n` samples that are `d` apart."""
+    step = _frequency_step("fftfreq", n, d, device)
+    counts = arange(n)
+    return where(counts < (n + 1) // 2, counts, counts - int(n)) * step
+
+
+def rfftfreq(n: int, d: float = 1.0, device: str | None = None) -> Array:
+    """The frequency of each result of `rfft`, for `n` samples that are `d` apart."""
+    step = _frequency_step("rfftfreq", n, d, device)
+    return arange(n // 2 + 1) * step
+
+
+def fftshift(x: ArrayLike, axes: int | Sequence[int] | None = None) -> Array:
+    """Move the zero frequency to the middle of each of the axes."""
+    return _roll_by_half("fftshift", asarray(x), axes, 1)
+
+
+def ifftshift(x: ArrayLike, axes: int | Sequence[int] | None = None) -> Array:
+    """The inverse of `fftshift`, from which it differs at odd sizes."""
+    return _roll_by_half("ifftshift", asarray(x), axes, -1)
+
+
+def _frequency_step(operation: str, n: int, d: float, device: str | None) -> float:
+    check_device(operation, device)
+    if not isinstance(n, numbers.Integral) or n < 0:
+        raise ValueError(f"{operation}: n must be a positive integer, not {n!r}")
+    return 1.0 / (n * d)
+
+
+def _roll_by_half(operation: str, x: Array, axes: int | Sequence[int] | None, sign: int) -> Array:
+    given = range(x.ndim) if axes is None else to_ints(axes)
+    chosen = [to_axis(operation, axis, x.ndim) for axis in given]
+    shifts = [sign * (size // 2) * chosen.count(k) % max(size, 1) for k, size in enumerate(x.shape)]
+    return Array(roll(x._node, shifts=tuple(shifts)))
