@@ -67,7 +67,9 @@ def run_kernel(
         hint = f"did you mean {close[0]!r}?" if close else "pk.kernel_names() lists them"
         raise ValueError(f"there is no kernel {name!r}; {hint}")
     arrays: dict[str, Array] | list[Array]
-    if isinstance(inputs, Mapping):
+    if isinstance(inputs, Mapping) and name == "FromPixels":
+        arrays = dict(inputs)  # its input is a browser's image
+    elif isinstance(inputs, Mapping):
         arrays = {key: asarray(value) for key, value in inputs.items() if value is not None}
     elif isinstance(inputs, list | tuple):
         arrays = [asarray(value) for value in inputs]

@@ -1,0 +1,1 @@
+"""Kernels on images of shape (batch, height, width, channels)."""

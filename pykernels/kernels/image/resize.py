@@ -1,0 +1,114 @@
+"""Resizing, and its gradient. Positions are exact fractions, so no pixel is chosen by rounding."""
+
+import math
+from typing import Literal, TypeAlias
+
+from ...dtypes import Shape
+from ...glsl.program import Program
+from ...glsl.source import function, lines
+from ...graph.build import launch, move, specialize
+from ...graph.node import Node
+from ...graph.primitive import primitive
+from .sampling import Sampling, blend
+
+# What of the input and the output is aligned: their outer edges, the centres of their corner
+# pixels, or (as in TensorFlow 1) the centres of their first pixels.
+Alignment: TypeAlias = Literal["edges", "corners", "origin"]
+
+MAX_SIDE = 2**21  # up to here, a float estimate of a position is off by less than a pixel
+
+
+def _position(source: int, target: int, method: str, alignment: Alignment) -> Shape:
+    """Output pixel i lies at (i * pace + start) / unit; for `nearest`, half a pixel further."""
+    is_nearest = method == "nearest"
+    if alignment == "origin":
+        return source, 0, target
+    if alignment == "edges":
+        return 2 * source, source if is_nearest else source - target, 2 * target
+    return 2 * (source - 1), (target - 1) * is_nearest, 2 * max(target - 1, 1)
+
+
+def _locate(place: str, size: str, ints: str, floats: str) -> str:
+    """Statements that declare `low`, `high` and `weight`. The integer products may wrap."""
+    return f"""
+        {floats} inverse = 1.0 / {floats}(unit);
+        {ints} low = {ints}(({floats}({place}) * {floats}(pace) + {floats}(start)) * inverse);
+        {ints} rest = {place} * pace + start - low * unit;
+        {ints} correction = (rest >> 31) - ((unit - 1 - rest) >> 31);
+        low += correction;
+        {floats} weight = {floats}(rest - correction * unit) * inverse;
+        {ints} high = min(low + 1, {size} - 1);
+        low = max(low, 0);
+    """
+
+
+class Resize(Sampling):
+    name = "resize"
+
+    def __init__(self, shape: Shape, size: Shape, method: str, alignment: Alignment) -> None:
+        locate = _locate("ivec2(x, y)", "inSize", "ivec2", "vec2")
+        super().__init__(shape, (shape[0], *size, shape[3]), method, lines(locate, blend(method)))
+        axes = [_position(shape[1 + k], size[k], method, alignment) for k in (1, 0)]
+        pace, start, unit = zip(*axes, strict=True)
+        self.shape_uniforms = {**self.shape_uniforms, "pace": pace, "start": start, "unit": unit}
+
+
+class ResizeGradient(Program):
+    """Along one axis, each input pixel gathers from the output pixels that it went into."""
+
+    variable_names = ("Dy",)
+    uniforms = dict.fromkeys(("pace", "start", "unit", "sources", "targets", "columns"), "int")
+    reads_per_element = 4
+
+    def __init__(self, shape: Shape, method: str, is_packed: bool) -> None:
+        self.output_shape = shape
+        self.packed_output = is_packed
+        value, read = ("vec4", "Texel(index >> 2)") if is_packed else ("float", "Flat(index)")
+        share = "float(low == source)"
+        if method == "bilinear":
+            share = "low == high ? float(low == source)\n"
+            share += "    : low == source ? 1.0 - weight : high == source ? weight : 0.0"
+        self.user_code = lines(
+            function(
+                "float shareOf(int source, int target)",
+                _locate("target", "sources", "int", "float"),
+                f"return {share};",
+            ),
+            f"""
+            void main() {{
+              int outer = getOutputIndex();
+              int column = splitOff(outer, columns);
+              int source = splitOff(outer, sources);
+              vec2 reach = vec2(source - {int(method == "bilinear")}, source + 1);
+              vec2 span = (reach * float(unit) - float(start)) / float(max(pace, 1));
+              int first = max(int(span.x), 0), last = min(int(span.y), targets - 1);
+              last = source == sources - 1 ? targets - 1 : last;
+              {value} total = {value}(0);
+              for (int target = first; target <= last; target++) {{
+                float share = shareOf(source, target);
+                int index = (outer * targets + target) * columns + column;
+                total += share > 0.0 ? share * getDy{read} : {value}(0);
+              }}
+              setOutput(total);
+            }}
+            """,
+        )
+
+
+@primitive
+def resize(x: Node, *, size: Shape, method: str, alignment: Alignment) -> Node:
+    """`bilinear` takes float32, and `nearest` any dtype."""
+    return move(specialize(Resize, x.shape, size, method, alignment), [x])
+
+
+@primitive
+def resize_gradient(dy: Node, *, size: Shape, method: str, alignment: Alignment) -> Node:
+    """The transpose of resizing an image of `size` to the size of `dy`."""
+    for axis, sources in enumerate(size, 1):
+        targets, columns = dy.shape[axis], math.prod(dy.shape[axis + 1 :])
+        pace, start, unit = _position(sources, targets, method, alignment)
+        shape = (*dy.shape[:axis], sources, *dy.shape[axis + 1 :])
+        uniforms = {"pace": pace, "start": start, "unit": unit, "columns": columns}
+        program = specialize(ResizeGradient, shape, method, columns % 4 == 0)
+        dy = launch(program, [dy], uniforms | {"sources": sources, "targets": targets})
+    return dy

@@ -1,0 +1,75 @@
+"""Checks on the arguments that image functions share."""
+
+from collections.abc import Sequence
+
+from ...dtypes import COMPLEX64, FLOAT32, DType, Shape
+from ...graph.node import Node
+from ...kernels.image.resize import MAX_SIDE
+from ...kernels.unary import cast
+from ...kernels.views import broadcast, reshape
+from ..array import Array, ArrayLike
+from ..checks import ShapeLike, to_ints
+from ..conversion import to_node
+
+METHODS = ("bilinear", "nearest")
+EDGE_MODES = ("constant", "edge", "reflect", "symmetric", "wrap")
+
+
+def height_axis(operation: str, shape: Shape) -> int:
+    if len(shape) not in (2, 3, 4):
+        raise ValueError(
+            f"{operation}: an image is (height, width), (height, width, channels) or (batch, "
+            f"height, width, channels), but the shape is {shape}"
+        )
+    return int(len(shape) == 4)
+
+
+def to_batch(operation: str, image: Node) -> Node:
+    """The image as (batch, height, width, channels)."""
+    axis = height_axis(operation, image.shape)
+    if image.dtype == COMPLEX64:
+        raise TypeError(f"{operation} takes real images, not complex64")
+    if not all(0 < side <= MAX_SIDE for side in image.shape[axis : axis + 2]):
+        raise ValueError(
+            f"{operation}: an image's height and width are 1 to {MAX_SIDE:,}, but the shape is "
+            f"{image.shape}"
+        )
+    return image if axis else reshape(image, shape=(1, *image.shape, 1)[:4])
+
+
+def from_batch(result: Node, rank: int) -> Array:
+    """The result without the axes that `to_batch` added to an image of this rank."""
+    return Array(result if rank == 4 else reshape(result, shape=result.shape[1 : rank + 1]))
+
+
+def for_method(operation: str, images: Node, method: str) -> Node:
+    """Blending needs floats, while the nearest pixel keeps its dtype."""
+    check_choice(operation, "method", method, METHODS)
+    return images if method == "nearest" else cast(images, FLOAT32)
+
+
+def to_size(operation: str, size: ShapeLike) -> Shape:
+    sides = to_ints(size)
+    if len(sides) != 2 or not all(0 < side <= MAX_SIDE for side in sides):
+        raise ValueError(
+            f"{operation}: the size is (height, width), each 1 to {MAX_SIDE:,}, not {size}"
+        )
+    return sides
+
+
+def to_fill(operation: str, fill: ArrayLike, channels: int, dtype: DType) -> Node:
+    """One value for each channel."""
+    node = to_node(fill, dtype)
+    if node.shape not in ((), (channels,)):
+        raise ValueError(
+            f"{operation}: fill is a number, or one for each of the {channels} channels, but its "
+            f"shape is {node.shape}"
+        )
+    return broadcast(node, shape=(channels,))
+
+
+def check_choice(operation: str, name: str, value: str, choices: Sequence[str]) -> None:
+    if value not in choices:
+        raise ValueError(
+            f"{operation}: {name} is one of {', '.join(map(repr, choices))}, not {value!r}"
+        )

@@ -1,0 +1,108 @@
+"""Linear filters. Results are float32, of the image's own size."""
+
+import math
+import operator
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ...dtypes import COMPLEX64, FLOAT32
+from ...graph.node import Node
+from ...kernels.image.filter import MAX_TAPS, correlate_rows
+from ...kernels.pad import pad_from_input, pad_with_constant
+from ...kernels.unary import cast
+from ...kernels.views import reshape, strided_read
+from ..array import Array, ArrayLike
+from ..conversion import asarray, to_node
+from ..elementwise import exp
+from ..reduction import sum
+from .arguments import EDGE_MODES, check_choice, from_batch, to_batch, to_fill
+
+_SIGMAS_IN_RADIUS = 4
+_MAX_RADIUS = 2048
+_LEAST_VARIANCE = 1e-18  # so that a sigma of 0 leaves the image as it is
+
+
+def filter2d(
+    image: ArrayLike, kernel: ArrayLike, *, mode: str = "reflect", fill: float = 0.0
+) -> Array:
+    """Correlate each channel with a 2-D kernel, whose centre is at (height // 2, width // 2).
+
+    `mode` extends the image as in `pad`: "constant" (with `fill`), "edge", "reflect",
+    "symmetric" or "wrap". For a convolution, pass `kernel[::-1, ::-1]`.
+    """
+    weights = to_node(kernel)
+    if weights.dtype == COMPLEX64:
+        raise TypeError("filter2d takes a real kernel, not complex64")
+    if weights.ndim != 2 or not 0 < weights.size <= MAX_TAPS:
+        raise ValueError(
+            f"filter2d: the kernel is 2-D, with 1 to {MAX_TAPS:,} weights, but its shape is "
+            f"{weights.shape}"
+        )
+    return _filter("filter2d", image, [cast(weights, FLOAT32)], mode, fill)
+
+
+def gaussian_blur(
+    image: ArrayLike,
+    sigma: float | Array | Sequence[float | Array],
+    *,
+    radius: int | None = None,
+    mode: str = "reflect",
+    fill: float = 0.0,
+) -> Array:
+    """Blur with a standard deviation in pixels, or with a (vertical, horizontal) pair of them.
+
+    The weights end at `radius`, by default 4 sigma. Without a radius, a sigma that is on the GPU
+    reads back. `mode` and `fill` are as in `filter2d`.
+    """
+    sigmas: Any = sigma if isinstance(sigma, Sequence) or np.ndim(sigma) else (sigma, sigma)
+    if len(sigmas) != 2 or any(np.ndim(each) for each in sigmas):
+        raise ValueError(f"gaussian_blur: sigma is a number or a pair of them, not {sigma}")
+    down, across = (_gaussian_weights(each, radius) for each in sigmas)
+    kernels = [reshape(across, shape=(1, across.size)), reshape(down, shape=(down.size, 1))]
+    return _filter("gaussian_blur", image, kernels, mode, fill)
+
+
+def _gaussian_weights(sigma: float | Array, radius: int | None) -> Node:
+    if radius is None or not isinstance(sigma, Array):
+        sigma = float(sigma)
+        if not 0 <= sigma < math.inf:
+            raise ValueError(f"gaussian_blur: sigma must be finite and not negative, not {sigma}")
+    radius = int(_SIGMAS_IN_RADIUS * sigma + 0.5) if radius is None else operator.index(radius)
+    if not 0 <= radius <= _MAX_RADIUS:
+        raise ValueError(
+            f"gaussian_blur: the radius (by default {_SIGMAS_IN_RADIUS} sigma) is 0 to "
+            f"{_MAX_RADIUS}, not {radius}"
+        )
+    exponents = -0.5 * np.arange(-radius, radius + 1) ** 2
+    if isinstance(sigma, Array):
+        on_device = exp(asarray(exponents) / (sigma * sigma + _LEAST_VARIANCE))
+        return to_node(on_device / sum(on_device))
+    weights = np.exp(exponents / (sigma * sigma + _LEAST_VARIANCE))
+    return to_node(weights / weights.sum())
+
+
+def _filter(operation: str, image: ArrayLike, kernels: list[Node], mode: str, fill: float) -> Array:
+    """Pad once, for all the kernels, then apply them in turn. Only the first may be wide."""
+    check_choice(operation, "mode", mode, EDGE_MODES)
+    x = to_node(image)
+    images = cast(to_batch(operation, x), FLOAT32)
+    if images.size == 0:
+        return from_batch(images, x.ndim)
+    batch, height, width, channels = images.shape
+    rows, columns = kernels[-1].shape[0], kernels[0].shape[1]
+    left, right = columns // 2, (columns - 1) // 2
+    right += -(left + width + right) % (4 // math.gcd(channels, 4))  # makes rows whole texels
+    paddings = ((0, 0), (rows // 2, (rows - 1) // 2), (left, right), (0, 0))
+    if mode == "constant":
+        padded = pad_with_constant(images, to_fill(operation, fill, 1, FLOAT32), paddings=paddings)
+    else:
+        padded = pad_from_input(images, paddings=paddings, mode=mode)
+
+    result = reshape(padded, shape=(batch, padded.shape[1], padded.shape[2] * channels))
+    length = width * channels + -(width * channels) % 4
+    for kernel in kernels:
+        result = correlate_rows(result, kernel, channels=channels, length=length)
+    strides = (height * length, length, channels, 1)
+    return from_batch(strided_read(result, shape=images.shape, strides=strides, offset=0), x.ndim)

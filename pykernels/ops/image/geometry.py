@@ -1,0 +1,131 @@
+"""Resizing, cropping and warping.
+
+The method "bilinear" gives float32, and "nearest" keeps the dtype.
+"""
+
+import numpy as np
+
+from ...dtypes import FLOAT32, INT32
+from ...graph.node import Node
+from ...kernels.image import resize as resizing
+from ...kernels.image import warp as warping
+from ...kernels.unary import cast
+from ...kernels.views import reshape
+from ..array import Array, ArrayLike
+from ..checks import ShapeLike, to_ints
+from ..conversion import asarray, to_node
+from .arguments import (
+    EDGE_MODES,
+    check_choice,
+    for_method,
+    from_batch,
+    height_axis,
+    to_batch,
+    to_fill,
+    to_size,
+)
+
+
+def resize(
+    image: ArrayLike, size: ShapeLike, method: str = "bilinear", *, align_corners: bool = False
+) -> Array:
+    """Resample to `size`, which is (height, width), by "bilinear" or "nearest".
+
+    The outer edges of the two images coincide (the half-pixel convention), or with
+    `align_corners`, the centres of their corner pixels. Shrinking does not smooth first.
+    """
+    x = to_node(image)
+    images = for_method("resize", to_batch("resize", x), method)
+    alignment: resizing.Alignment = "corners" if align_corners else "edges"
+    size = to_size("resize", size)
+    return from_batch(
+        resizing.resize(images, size=size, method=method, alignment=alignment), x.ndim
+    )
+
+
+def crop(image: ArrayLike, top: int, left: int, height: int, width: int) -> Array:
+    """A view of a rectangle, which must lie within the image."""
+    x = asarray(image)
+    axis = height_axis("crop", x.shape)
+    top, left, height, width = to_ints((top, left, height, width))
+    rows, columns = x.shape[axis : axis + 2]
+    if not (0 <= top <= top + height <= rows and 0 <= left <= left + width <= columns):
+        raise ValueError(
+            f"crop: {height} by {width} pixels from row {top} and column {left} do not lie within "
+            f"an image of {rows} by {columns}"
+        )
+    return x[(slice(None),) * axis + (slice(top, top + height), slice(left, left + width))]
+
+
+def crop_and_resize(
+    image: ArrayLike,
+    boxes: ArrayLike,
+    size: ShapeLike,
+    method: str = "bilinear",
+    *,
+    box_indices: ArrayLike | None = None,
+    fill: ArrayLike = 0,
+) -> Array:
+    """Resample each box to `size`. The result's first axis counts the boxes.
+
+    A box is (top, left, bottom, right), where 0 and 1 are the centres of the first and last
+    pixels; samples beyond them take `fill`. For a batch, `box_indices` names each box's image.
+    """
+    name, x = "crop_and_resize", to_node(image)
+    images = for_method(name, to_batch(name, x), method)
+    corners = to_node(boxes, FLOAT32)
+    if corners.ndim != 2 or corners.shape[1] != 4:
+        raise ValueError(f"{name}: boxes must have the shape (count, 4), not {corners.shape}")
+    indices = _to_box_indices(box_indices, corners.shape[0], images.shape[0])
+    colour = to_fill(name, fill, images.shape[3], images.dtype)
+    size = to_size(name, size)
+    crops = warping.crop_and_resize(images, corners, indices, colour, size=size, method=method)
+    return Array(reshape(crops, shape=crops.shape[:3]) if x.ndim == 2 else crops)
+
+
+def affine_warp(
+    image: ArrayLike,
+    matrix: ArrayLike,
+    size: ShapeLike | None = None,
+    method: str = "bilinear",
+    *,
+    mode: str = "constant",
+    fill: ArrayLike = 0,
+) -> Array:
+    """Output pixel (x, y) samples the image at `matrix @ (x, y, 1)`, where x is the column.
+
+    `matrix` is 2 by 3, or 3 by 3 for a perspective; a batch may have one for each image. `mode`
+    extends the image as in `pad`: "constant" (with `fill`), "edge", "reflect", "symmetric" or
+    "wrap".
+    """
+    name, x, matrices = "affine_warp", to_node(image), to_node(matrix, FLOAT32)
+    images = for_method(name, to_batch(name, x), method)
+    check_choice(name, "mode", mode, EDGE_MODES)
+    batch, rows = matrices.shape[:-2], matrices.shape[-2:]
+    if rows not in ((2, 3), (3, 3)) or batch not in ((), (1,), images.shape[:1]):
+        raise ValueError(
+            f"{name}: the matrix is 2 by 3 or 3 by 3, alone or one for each of the "
+            f"{images.shape[0]} images, but its shape is {matrices.shape}"
+        )
+    matrices = reshape(matrices, shape=(*(batch or (1,)), 3 * rows[0]))
+    colour = to_fill(name, fill, images.shape[3], images.dtype)
+    size = images.shape[1:3] if size is None else to_size(name, size)
+    warped = warping.warp(images, matrices, colour, size=size, method=method, mode=mode)
+    return from_batch(warped, x.ndim)
+
+
+def _to_box_indices(given: ArrayLike | None, boxes: int, images: int) -> Node:
+    if given is None and images != 1:
+        raise ValueError(f"crop_and_resize: a batch of {images} images needs box_indices")
+    indices = np.zeros(boxes, INT32) if given is None else given
+    node = to_node(indices)
+    if node.size and node.dtype.kind not in "iu":
+        raise TypeError(f"crop_and_resize: box_indices must be integers, not {node.dtype}")
+    if node.shape != (boxes,):
+        raise ValueError(
+            f"crop_and_resize: {boxes} boxes need as many box_indices, not shape {node.shape}"
+        )
+    for index in (0,) * (boxes > 0) if isinstance(indices, Array) else np.unique(indices):
+        if not -images <= index < images:
+            raise IndexError(f"crop_and_resize: there is no image {index} in a batch of {images}")
+    return cast(node, INT32)

@@ -1,0 +1,59 @@
+"""To and from the browser's own images."""
+
+import operator
+from typing import Any
+
+from ...dtypes import FLOAT32
+from ...graph.pixels import from_image_source
+from ...graph.read import read
+from ...kernels.image.pixels import to_rgba
+from ...kernels.unary import cast
+from ...kernels.views import reshape
+from ...webgl.device import get_device
+from ...webgl.pixels import paint, source_size, to_image_data
+from ..array import Array, ArrayLike
+from ..conversion import to_node
+from .arguments import to_batch
+
+
+def from_pixels(source: Any, channels: int = 3) -> Array:
+    """The first channels of a browser image's RGBA, as uint8 of (height, width, channels).
+
+    `source` is an ImageBitmap, ImageData, VideoFrame, canvas, or image or video element. Its
+    pixels go straight to a texture, as they are now.
+    """
+    if operator.index(channels) not in (1, 2, 3, 4):
+        raise ValueError(f"from_pixels: channels is 1 to 4, not {channels}")
+    height, width = source_size(source)
+    if not (height and width):
+        raise ValueError("from_pixels: the source has no pixels: it is empty, closed or not loaded")
+    if max(height, width) > (limit := get_device().info.max_texture_size):
+        raise ValueError(
+            f"from_pixels: this device takes images up to {limit} pixels a side, not {height} by "
+            f"{width}"
+        )
+    return Array(from_image_source(source, (height, width, operator.index(channels))))
+
+
+def to_pixels(image: ArrayLike, canvas: Any = None) -> Any:
+    """An ImageData of a grey, RGB or RGBA image, also put on `canvas` if given. This reads back.
+
+    Floats and booleans span 0 to 1, and integers 0 to 255. Values beyond that are clipped.
+    """
+    image_data = encode("to_pixels", image)
+    if canvas is not None:
+        paint(canvas, image_data)
+    return image_data
+
+
+def encode(operation: str, image: ArrayLike, alpha: float = 1.0) -> Any:
+    """An ImageData. `alpha` is the opacity of an image that has none of its own."""
+    x = to_node(image)
+    if x.ndim < 2 or x.shape[2:] not in ((), (1,), (3,), (4,)):
+        raise ValueError(
+            f"{operation}: the image is (height, width), with 1, 3 or 4 channels or no such axis, "
+            f"but the shape is {x.shape}"
+        )
+    levels = cast(reshape(x, shape=to_batch(operation, x).shape[1:]), FLOAT32)
+    gain = 1.0 if x.dtype.kind in "iu" else 255.0
+    return to_image_data(read(to_rgba(levels, gain=gain, alpha=alpha)))
