@@ -4,6 +4,7 @@
 
 from numpy import bool, complex64, e, float32, inf, int32, nan, newaxis, pi, uint8, uint32
 
+from . import lib
 from .catalogue.registry import kernel_names, register_kernel, run_kernel
 from .errors import (
     ContextLostError,

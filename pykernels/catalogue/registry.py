@@ -12,6 +12,7 @@ from ..ops.conversion import asarray
 from ..ops.programs import run_program
 
 _BACKEND_NAME = "webgl"
+_LIST_INPUTS = ("paramsNestedSplits", "rowPartitionTensors")  # of the ragged kernels
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
@@ -66,11 +67,15 @@ def run_kernel(
         close = difflib.get_close_matches(str(name), _kernels, n=1)
         hint = f"did you mean {close[0]!r}?" if close else "pk.kernel_names() lists them"
         raise ValueError(f"there is no kernel {name!r}; {hint}")
-    arrays: dict[str, Array] | list[Array]
+    arrays: dict[str, Array | list[Array]] | list[Array]
     if isinstance(inputs, Mapping) and name == "FromPixels":
         arrays = dict(inputs)  # its input is a browser's image
     elif isinstance(inputs, Mapping):
-        arrays = {key: asarray(value) for key, value in inputs.items() if value is not None}
+        arrays = {
+            key: list(map(asarray, value)) if key in _LIST_INPUTS else asarray(value)
+            for key, value in inputs.items()
+            if value is not None
+        }
     elif isinstance(inputs, list | tuple):
         arrays = [asarray(value) for value in inputs]
     else:

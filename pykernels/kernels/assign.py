@@ -54,12 +54,13 @@ class StridedWrite(Movement):
             return
         gap = _smallest_gap(grid, width)
         earlier_lanes = () if gap >= 4 else (1,) if gap >= 2 else (2, 1, 0)
+        merge = f"result = {choose_lanes('isHit', 'value', 'result')};"
         self.packed_code = lines(
             "int column, source;\nbool isInside;\nbvec4 isHit;\nT4 value = T4(0);",
             self._probe(3, has_runs),
             "if (all(isHit)) return value;",
             "T4 result = getBaseTexel(texel);",
-            merge := f"result = {choose_lanes('isHit', 'value', 'result')};",
+            merge,
             *(lines(self._probe(lane, has_runs), merge) for lane in earlier_lanes),
             "return result;",
         )

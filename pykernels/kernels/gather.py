@@ -1,6 +1,7 @@
 """Reading an array at indices that are themselves an array.
 
-A negative index counts from the end, and what is still out of range is clamped.
+A negative index counts from the end, and what is still out of range is clamped. With `fills`, as
+in TensorFlow.js, both kinds give zero instead.
 """
 
 import math
@@ -22,7 +23,7 @@ class Gather(Movement):
     name = "gather"
     variable_names = ("X", "Indices")
 
-    def __init__(self, x_shape: Shape, index_shape: Shape, axis: int) -> None:
+    def __init__(self, x_shape: Shape, index_shape: Shape, axis: int, fills: bool) -> None:
         line_starts = (*x_shape[:axis], 1, *x_shape[axis + 1 :])
         pairs = zip(line_starts, index_shape, strict=True)
         self.output_shape = shape = tuple(n if m == 1 else m for n, m in pairs)
@@ -45,32 +46,36 @@ class Gather(Movement):
             f"int start = {' + '.join(f'c{k} * strides[{k}]' for k in range(len(sizes)))};",
             f"int slot = {' + '.join(f'c{k} * indexStrides[{k}]' for k in range(len(sizes)))};",
         )
-        choose = """
-            int chosen = getIndicesFlat(slot);
-            int source = start + pitch * clamp(chosen + ((chosen >> 31) & count), 0, count - 1);
-        """
-        self.code = lines(locate, choose, "return getXFlat(source);")
+        place = "chosen" if fills else "clamp(chosen + ((chosen >> 31) & count), 0, count - 1)"
+
+        def read(getter: str, chosen: str, zero: str) -> str:
+            return f"uint({chosen}) < uint(count) ? {getter} : {zero}" if fills else getter
+
+        choose = f"int chosen = getIndicesFlat(slot);\nint source = start + pitch * {place};"
+        self.code = lines(locate, choose, f"return {read('getXFlat(source)', 'chosen', 'T(0)')};")
 
         is_aligned = sizes[-1] % 4 == 0
-        if not is_aligned and sizes[-1] < 8:
-            return
-        self.overlap = 1 if is_aligned else 2
-        if not is_aligned:
+        if not is_aligned and last:
+            if sizes[-1] < 8:
+                return
             locate = lines(locate, f"if (c{last} + 4 > sizes[{last}]) return fourElements(index);")
-        if index_strides[-1] == 0:
-            read = "getXTexel(source >> 2)" if is_aligned else "getXRun(source)"
-            self.packed_code = lines(locate, choose, f"return {read};")
+        if index_strides[-1] == 0 and strides[-1] == 1:
+            self.overlap = 1 if is_aligned else 2
+            getter = "getXTexel(source >> 2)" if is_aligned else "getXRun(source)"
+            self.packed_code = lines(locate, choose, f"return {read(getter, 'chosen', 'T4(0)')};")
         else:
-            read = "getIndicesTexel(slot >> 2)" if is_aligned else "getIndicesRun(slot)"
+            if index_strides[-1] == 0:
+                getter = "ivec4(getIndicesFlat(slot))"
+            elif is_aligned or not last:
+                getter = "getIndicesTexel(slot >> 2)"
+            else:
+                getter = "getIndicesRun(slot)"
+            lanes = (read(f"getXFlat(source.{k})", f"chosen.{k}", "T(0)") for k in "xyzw")
             self.packed_code = lines(
                 locate,
-                f"""
-                ivec4 chosen = {read};
-                ivec4 source = start + strides[{last}] * ivec4(0, 1, 2, 3)
-                    + pitch * clamp(chosen + ((chosen >> 31) & count), 0, count - 1);
-                return T4(getXFlat(source.x), getXFlat(source.y),
-                          getXFlat(source.z), getXFlat(source.w));
-                """,
+                f"ivec4 chosen = {getter};",
+                f"ivec4 source = start + strides[{last}] * ivec4(0, 1, 2, 3) + pitch * {place};",
+                "return T4({});".format(",\n          ".join(lanes)),
             )
 
 
@@ -87,16 +92,19 @@ def _merge_axes(shape: Shape, strides: Shape, other_strides: Shape) -> tuple[Sha
 
 
 @primitive
-def take_along_axis(x: Node, indices: Node, *, axis: int) -> Node:
+def take_along_axis(x: Node, indices: Node, *, axis: int, fills: bool = False) -> Node:
     """`indices` is int32, has the rank of `x`, and broadcasts with it on the other axes."""
-    return move(specialize(Gather, x.shape, indices.shape, axis), (x, indices))
+    return move(specialize(Gather, x.shape, indices.shape, axis, fills), (x, indices))
 
 
-def take(x: Node, indices: Node, axis: int, count: int = 1) -> Node:
+def take(x: Node, indices: Node, axis: int, count: int = 1, *, fills: bool = False) -> Node:
     """The axes of `indices` replace `count` axes of `x` from `axis` on, indexed as one."""
     outer, inner = x.shape[:axis], x.shape[axis + count :]
     lines_of_x = (math.prod(outer), math.prod(x.shape[axis : axis + count]), math.prod(inner))
     taken = take_along_axis(
-        reshape(x, shape=lines_of_x), reshape(indices, shape=(1, indices.size, 1)), axis=1
+        reshape(x, shape=lines_of_x),
+        reshape(indices, shape=(1, indices.size, 1)),
+        axis=1,
+        fills=fills,
     )
     return reshape(taken, shape=(*outer, *indices.shape, *inner))

@@ -3,7 +3,7 @@
 import functools
 import math
 import operator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, SupportsIndex
 
 from ..dtypes import Shape
 from ..glsl.strided import contiguous_strides, merge_axes
@@ -81,9 +81,7 @@ def expand_ellipsis(key: tuple[Any, ...], rank: int) -> tuple[Any, ...]:
     return (*key[:place], *(slice(None),) * (rank - used), *key[place + 1 :])
 
 
-def checked_index(item: Any, size: int, axis: int) -> int:
-    if isinstance(item, bool) or not hasattr(item, "__index__") or getattr(item, "shape", None):
-        raise IndexError(f"only integers, slices, None and ... are valid indices, not {item!r}")
+def checked_index(item: SupportsIndex, size: int, axis: int) -> int:
     index = operator.index(item)
     if not -size <= index < size:
         raise IndexError(f"index {index} is out of bounds for axis {axis} with size {size}")

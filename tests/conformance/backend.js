@@ -70,12 +70,14 @@ export function registerForwardingBackend(tf, backendName, bridge) {
 
     /** @type {(name: string, inputs: object, attrs?: object) => TensorInfo | TensorInfo[]} */
     runKernel(name, inputs, attrs = {}) {
-      const operands = mapValues(inputs, (input) => {
+      /** @type {(input: any) => unknown} */
+      const toOperand = (input) => {
+        if (Array.isArray(input)) return input.map(toOperand);
         if (!(input instanceof tf.Tensor)) return input ?? undefined; // pixels, or left out
         if (input.dtype === "string") throw new Error(`${name}: there are no string tensors`);
         return this.entry(input.dataId).handle;
-      });
-      const results = bridge.run(name, operands, plain(attrs));
+      };
+      const results = bridge.run(name, mapValues(inputs, toOperand), plain(attrs));
       const describe = (/** @type {any} */ { handle, shape, dtype }) => ({
         dataId: this.hold({ handle }),
         shape,

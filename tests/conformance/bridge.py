@@ -41,6 +41,8 @@ class Bridge:
             inputs = {key: self._look_up(operand) for key, operand in operands.items()}
         try:
             results = pk.run_kernel(name, inputs, attrs.to_py())
+        except (ValueError, IndexError) as error:  # some specs compare these messages whole
+            answer = {"error": str(error)}
         except Exception as error:
             place = traceback.extract_tb(error.__traceback__)[-1]
             file = place.filename.rpartition("site-packages/")[2]
@@ -51,6 +53,8 @@ class Bridge:
         return to_js(answer, dict_converter=js.Object.fromEntries)
 
     def _look_up(self, operand):
+        if js.Array.isArray(operand):
+            return list(map(self._look_up, operand))
         return self._arrays[operand] if isinstance(operand, int) else operand
 
     def _hold(self, array):

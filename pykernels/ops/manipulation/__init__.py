@@ -1,5 +1,7 @@
 """Functions that rearrange, join and index arrays."""
 
+from .coordinates import argwhere, compress, flatnonzero, nonzero, ravel_multi_index, unravel_index
+from .diagonals import diag, diagonal, fill_diagonal
 from .joining import (
     append,
     array_split,
@@ -17,7 +19,14 @@ from .joining import (
     vstack,
 )
 from .padding import pad
-from .repeating import broadcast_arrays, broadcast_shapes, broadcast_to, sliding_window_view, tile
+from .repeating import (
+    broadcast_arrays,
+    broadcast_shapes,
+    broadcast_to,
+    repeat,
+    sliding_window_view,
+    tile,
+)
 from .shaping import (
     atleast_1d,
     atleast_2d,
@@ -39,10 +48,11 @@ from .shaping import (
     swapaxes,
     transpose,
 )
-from .taking import take, take_along_axis
+from .taking import put_along_axis, roll, take, take_along_axis
 
 __all__ = [
     "append",
+    "argwhere",
     "array_split",
     "atleast_1d",
     "atleast_2d",
@@ -51,11 +61,16 @@ __all__ = [
     "broadcast_shapes",
     "broadcast_to",
     "column_stack",
+    "compress",
     "concat",
     "concatenate",
+    "diag",
+    "diagonal",
     "dsplit",
     "dstack",
     "expand_dims",
+    "fill_diagonal",
+    "flatnonzero",
     "flip",
     "fliplr",
     "flipud",
@@ -64,10 +79,15 @@ __all__ = [
     "matrix_transpose",
     "moveaxis",
     "ndim",
+    "nonzero",
     "pad",
     "permute_dims",
+    "put_along_axis",
     "ravel",
+    "ravel_multi_index",
+    "repeat",
     "reshape",
+    "roll",
     "rot90",
     "shape",
     "size",
@@ -80,6 +100,7 @@ __all__ = [
     "take_along_axis",
     "tile",
     "transpose",
+    "unravel_index",
     "unstack",
     "vsplit",
     "vstack",

@@ -4,24 +4,37 @@ from typing import Any
 
 import numpy as np
 
-from ...dtypes import Shape
-from ...graph.node import Node
-from ...kernels import views
-from ...kernels.elementwise import broadcast_shapes
 from ...kernels.unary import cast
 from ..array import Array, ArrayLike
 from ..conversion import to_node
+from .advanced import Selection, fit_to, is_integer
+
+_BASIC_TYPES = frozenset({int, slice, type(None), type(Ellipsis)})
+
+
+def _is_basic(items: tuple[Any, ...]) -> bool:
+    return _BASIC_TYPES.issuperset(map(type, items)) or all(
+        type(item) in _BASIC_TYPES or is_integer(item) for item in items
+    )
 
 
 def get_item(x: Array, key: Any) -> Array:
+    """Only a mask on the GPU reads back: the number of its true elements."""
     items = key if isinstance(key, tuple) else (key,)
+    if not _is_basic(items):
+        return Array(Selection(x, items).read())
     view = x._with_view(x._geometry.indexed(items))
     # One element is a value, as NumPy's scalar is, so `a[0], a[1] = a[1], a[0]` swaps.
     return view if view.shape or any(item is Ellipsis for item in items) else view.copy()
 
 
 def set_item(x: Array, key: Any, value: ArrayLike) -> None:
-    target = x._with_view(x._geometry.indexed(key if isinstance(key, tuple) else (key,)))
+    """A mask on the GPU reads back its count, unless it is alone and the value broadcasts on it."""
+    items = key if isinstance(key, tuple) else (key,)
+    if not _is_basic(items):
+        Selection(x, items).write(to_node(value, x.dtype))
+        return
+    target = x._with_view(x._geometry.indexed(items))
     # `a[key] += 1` has already written through the view that it now assigns.
     if isinstance(value, Array) and value._owner is target._owner and value._view == target._view:
         return
@@ -39,12 +52,3 @@ def update_in_place(x: Array, result: Array) -> Array:
         )
     x._write(cast(result._node, x.dtype))
     return x
-
-
-def fit_to(value: Node, shape: Shape) -> Node:
-    """Broadcast an assigned value, which may have extra leading axes of size 1."""
-    extra = max(value.ndim - len(shape), 0)
-    trimmed = value.shape[extra:]
-    if set(value.shape[:extra]) - {1} or broadcast_shapes("assignment", trimmed, shape) != shape:
-        raise ValueError(f"a value of shape {value.shape} cannot be assigned to shape {shape}")
-    return views.broadcast(views.reshape(value, shape=trimmed), shape=shape)

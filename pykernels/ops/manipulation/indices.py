@@ -8,38 +8,70 @@ from typing import Any
 
 import numpy as np
 
-from ...dtypes import INT32, UINT32, HostArray
+from ...dtypes import BOOL, INT32, UINT32, HostArray
+from ...graph.evaluate import evaluate
 from ...graph.node import Node
-from ...kernels.binary import minimum
+from ...kernels import views
+from ...kernels.binary import maximum, minimum, remainder
+from ...kernels.search import searchsorted
+from ...kernels.sequences import integer_sequence
 from ...kernels.unary import cast
+from .. import reduction
 from ..array import Array
 from ..conversion import to_node
 
 
-def to_indices(operation: str, indices: Any, size: int, axis: int) -> Node:
-    """Indices into an axis, as int32."""
-    if not isinstance(indices, Array):
-        data = host_integers(operation, indices)
-        if data.size:
-            for extreme in (int(data.min()), int(data.max())):
-                if not -size <= extreme < size:
-                    raise IndexError(
-                        f"{operation}: index {extreme} is out of bounds for axis {axis} with size "
-                        f"{size}"
-                    )
-        return to_node(data.astype(INT32, copy=False))
-    node = indices._node
-    if node.dtype.kind not in "iu":
-        raise IndexError(f"{operation}: indices must be integers, not {node.dtype}")
-    if node.size and not size:
+def to_indices(operation: str, indices: Any, size: int, axis: int, mode: str = "raise") -> Node:
+    """Indices into an axis, as int32. `mode` is that of `take`."""
+    if mode not in ("raise", "wrap", "clip"):
+        raise ValueError(f"{operation}: the mode is 'raise', 'wrap' or 'clip', not {mode!r}")
+    given = indices if isinstance(indices, Array) else host_indices(indices)
+    if given.dtype.kind not in "iu":
+        raise IndexError(f"{operation}: indices must be integers, not {given.dtype}")
+    if mode == "raise" and given.size and not isinstance(given, Array):
+        for extreme in (int(given.min()), int(given.max())):
+            if not -size <= extreme < size:
+                raise IndexError(
+                    f"{operation}: index {extreme} is out of bounds for axis {axis} "
+                    f"with size {size}"
+                )
+        given = given.astype(INT32, copy=False)
+    if given.size and not size:
         raise IndexError(f"{operation}: axis {axis} is empty, so every index is out of bounds")
-    return cast(minimum(node, 2**31 - 1) if node.dtype == UINT32 else node, INT32)
+    node = to_node(given)
+    if mode == "wrap":
+        return cast(remainder(node if node.dtype == UINT32 else cast(node, INT32), size), INT32)
+    node = cast(minimum(node, 2**31 - 1) if node.dtype == UINT32 else node, INT32)
+    return maximum(node, 0) if mode == "clip" else node
 
 
-def host_integers(operation: str, indices: Any) -> HostArray:
+def host_indices(indices: Any) -> HostArray:
     data = np.asarray(indices)
-    if data.size == 0 and not isinstance(indices, np.ndarray):
-        return data.astype(INT32)  # an empty list has no dtype of its own
-    if data.dtype.kind not in "iu":
-        raise IndexError(f"{operation}: indices must be integers, not {data.dtype}")
-    return data
+    is_untyped = data.size == 0 and not isinstance(indices, np.ndarray)
+    return data.astype(INT32) if is_untyped else data
+
+
+def count_true(mask: Node) -> tuple[Node, int]:
+    """The running count of a flattened mask's true elements, and their number: it reads back."""
+    flat = cast(cast(views.reshape(mask, shape=(mask.size,)), BOOL), INT32)
+    if not mask.size:
+        return flat, 0
+    counts = reduction.cumsum(Array(flat))
+    evaluate([counts._node])
+    return counts._node, int(counts[-1])
+
+
+def true_positions(mask: Array | HostArray) -> Node:
+    """The flat indices of the elements that are not zero."""
+    if not isinstance(mask, Array):
+        return to_node(np.flatnonzero(mask).astype(INT32, copy=False))
+    counts, total = count_true(mask._node)
+    numbers = integer_sequence(size=total)
+    return searchsorted(counts, numbers, side="right") if total else numbers
+
+
+def check_is_array(operation: str, x: object) -> None:
+    if not isinstance(x, Array):
+        raise TypeError(
+            f"{operation} writes in place, so it needs a pk.Array, not {type(x).__name__}"
+        )

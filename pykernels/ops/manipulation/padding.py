@@ -1,37 +1,108 @@
 """NumPy's pad."""
 
+import functools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from ...dtypes import FLOAT32, Scalar
+from ...graph.node import Node
 from ...kernels.pad import Paddings, pad_from_input, pad_with_constant
+from ...kernels.sequences import integer_sequence
+from .. import elementwise, reduction
 from ..array import Array, ArrayLike
 from ..conversion import to_node
+from .joining import concatenate
+from .repeating import broadcast_to
+from .shaping import flip, ndim
 
-_MODES = ("constant", "edge", "reflect", "symmetric", "wrap")
+_STATISTICS = {"maximum": "max", "minimum": "min"}
+_COPYING_MODES = ("edge", "reflect", "symmetric", "wrap")
+_KEYWORD_OF_MODE = {
+    "constant": "constant_values",
+    "linear_ramp": "end_values",
+    **dict.fromkeys(_STATISTICS, "stat_length"),
+    **dict.fromkeys(_COPYING_MODES),
+}
 
 
 def pad(
-    array: ArrayLike, pad_width: Any, mode: str = "constant", *, constant_values: Any = None
+    array: ArrayLike,
+    pad_width: Any,
+    mode: str = "constant",
+    *,
+    constant_values: Any = None,
+    end_values: Any = None,
+    stat_length: Any = None,
 ) -> Array:
     """Extend each axis by (before, after) elements.
 
-    `mode` is "constant", "edge", "reflect", "symmetric" or "wrap". `pad_width` and
-    `constant_values` (default 0) give one value, one pair, or a pair for each axis.
+    `mode` is "constant" (with `constant_values`, default 0), "edge", "reflect", "symmetric",
+    "wrap", "linear_ramp" (to `end_values`, default 0), or "maximum", "minimum" or "mean" (of the
+    nearest `stat_length` elements, default all). `pad_width` and those keywords give one value,
+    one pair, or a pair for each axis.
     """
     x = to_node(array)
-    if mode not in _MODES:
-        raise ValueError(f"pad: mode {mode!r} is not supported; use one of {', '.join(_MODES)}")
+    if mode not in _KEYWORD_OF_MODE:
+        modes = ", ".join(_KEYWORD_OF_MODE)
+        raise ValueError(f"pad: mode {mode!r} is not supported; use one of {modes}")
+    given = {
+        "constant_values": constant_values,
+        "end_values": end_values,
+        "stat_length": stat_length,
+    }
+    for keyword, value in given.items():
+        if value is not None and keyword != _KEYWORD_OF_MODE[mode]:
+            raise ValueError(f"pad: {keyword} has no meaning with mode {mode!r}")
     paddings = to_paddings("pad", pad_width, x.ndim)
-    if mode != "constant":
-        if constant_values is not None:
-            raise ValueError(f"pad: constant_values has no meaning with mode {mode!r}")
-        for axis, size in enumerate(x.shape):
-            if size == 0 and any(paddings[axis]):
-                raise ValueError(f"pad: mode {mode!r} cannot extend the empty axis {axis}")
+    if mode == "constant":
+        return _pad_with_constants(x, paddings, constant_values)
+    for axis, size in enumerate(x.shape):
+        if size == 0 and any(paddings[axis]):
+            raise ValueError(f"pad: mode {mode!r} cannot extend the empty axis {axis}")
+    if mode in _COPYING_MODES:
         return Array(pad_from_input(x, paddings=paddings, mode=mode))
+    if mode == "linear_ramp":
+        ends = _pairs("pad", "end_values", 0 if end_values is None else end_values, x.ndim)
+        return _pad_each_axis(x, paddings, ends, _ramp)
+    lengths = _pairs("pad", "stat_length", stat_length, x.ndim)
+    return _pad_each_axis(x, paddings, lengths, functools.partial(_statistic, _STATISTICS[mode]))
 
-    if constant_values is None or np.ndim(constant_values) == 0:
+
+def _pad_each_axis(
+    node: Node, paddings: Paddings, settings: list[list[Any]], border: Callable[..., Array]
+) -> Array:
+    """`border(x, axis, width, setting)` gives what goes before `x`; the far side is its mirror."""
+    x = Array(node)
+    for axis, (before, after) in enumerate(paddings):
+        parts = [border(x, axis, before, settings[axis][0]), x] if before else [x]
+        if after:
+            parts.append(flip(border(flip(x, axis), axis, after, settings[axis][1]), axis))
+        x = concatenate(parts, axis)
+    return x
+
+
+def _statistic(name: str, x: Array, axis: int, width: int, length: int | None) -> Array:
+    if length is not None and length < 1:
+        raise ValueError(f"pad: stat_length must be at least 1, not {length}")
+    nearest = x[(slice(None),) * axis + (slice(length),)]
+    value = getattr(reduction, name)(nearest, axis, keepdims=True)
+    if value.dtype != x.dtype and x.dtype.kind in "iu":
+        value = elementwise.round(value)
+    return broadcast_to(value.astype(x.dtype), (*x.shape[:axis], width, *x.shape[axis + 1 :]))
+
+
+def _ramp(x: Array, axis: int, width: int, end: Scalar) -> Array:
+    edge = x[(slice(None),) * axis + (slice(1),)]
+    edge = edge if x.dtype.kind in "fc" else edge.astype(FLOAT32)
+    steps = Array(integer_sequence(size=width)).reshape((width,) + (1,) * (x.ndim - 1 - axis))
+    ramp = (edge - end) * steps / width + end
+    return (elementwise.floor(ramp) if x.dtype.kind in "iu" else ramp).astype(x.dtype)
+
+
+def _pad_with_constants(x: Node, paddings: Paddings, constant_values: Any) -> Array:
+    if constant_values is None or ndim(constant_values) == 0:
         fill = to_node(0 if constant_values is None else constant_values, x.dtype)
         return Array(pad_with_constant(x, fill, paddings=paddings))
     # Later axes overwrite the corners, as in NumPy.
@@ -44,6 +115,8 @@ def pad(
 
 
 def to_paddings(operation: str, widths: Any, rank: int) -> Paddings:
+    if type(widths) is int and widths >= 0:
+        return ((widths, widths),) * rank
     given = np.asarray(widths)
     if given.size and given.dtype.kind not in "iu":
         raise TypeError(f"{operation}: the padding must be integers, not {widths!r}")

@@ -1,12 +1,21 @@
 """Functions that repeat elements. Those that give views give read-only ones."""
 
-from ...dtypes import Shape
+import numpy as np
+
+from ...dtypes import INT32, HostArray, Shape
 from ...glsl.strided import broadcast_strides
 from ...graph.build import check_size
-from ...kernels import elementwise, views
+from ...graph.evaluate import evaluate
+from ...graph.node import Node
+from ...kernels import elementwise, gather, views
+from ...kernels.binary import minimum
+from ...kernels.search import searchsorted
+from ...kernels.sequences import integer_sequence
+from .. import reduction
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike, to_axis, to_ints, to_shape
 from ..conversion import asarray, to_node
+from .joining import stack
 
 
 def broadcast_shapes(*shapes: ShapeLike) -> Shape:
@@ -62,3 +71,47 @@ def tile(x: ArrayLike, /, reps: ShapeLike) -> Array:
     spaced = views.reshape(node, shape=tuple([n for size in sizes for n in (1, size)]))
     tiled = views.broadcast(spaced, shape=tuple([n for pair in pairs for n in pair]))
     return Array(views.reshape(tiled, shape=tuple([count * size for count, size in pairs])))
+
+
+def repeat(x: ArrayLike, /, repeats: ArrayLike, axis: int | None = None) -> Array:
+    """Each element repeated along an axis, or in the flattened array.
+
+    `repeats` is one count, or one for each element. It reads back the sum of counts on the GPU.
+    """
+    node = to_node(x)
+    if axis is None or not node.ndim:
+        node = views.reshape(node, shape=(node.size,))
+    axis = to_axis("repeat", axis or 0, node.ndim)
+    outer, size, inner = node.shape[:axis], node.shape[axis], node.shape[axis + 1 :]
+    counts = repeats if isinstance(repeats, Array) else np.asarray(repeats)
+    if counts.size and counts.dtype.kind not in "biu":
+        raise TypeError(f"repeat: the counts must be integers, not {counts.dtype}")
+    if counts.shape not in ((), (1,), (size,)):
+        raise ValueError(
+            f"repeat: axis {axis} needs 1 or {size} counts, but their shape is {counts.shape}"
+        )
+    if counts.size != 1:
+        return Array(gather.take(node, _sources_of_repeats(counts), axis))
+    (count,) = to_shape("repeat", int(counts.item()))
+    spaced = views.reshape(node, shape=(*outer, size, 1, *inner))
+    stretched = views.broadcast(spaced, shape=(*outer, size, count, *inner))
+    return Array(views.reshape(stretched, shape=(*outer, size * count, *inner)))
+
+
+def _sources_of_repeats(counts: Array | HostArray) -> Node:
+    """For each element of the result, the position of the count that it comes from."""
+    node = to_node(counts, INT32)
+    ends = reduction.cumsum(Array(node))
+    if not counts.size:
+        return node
+    if isinstance(counts, Array):
+        evaluate([ends._node])
+        # The first sum to pass 31 bits is negative.
+        lowest = reduction.min(Array(minimum(node, ends._node)))
+        least, total = stack([lowest, ends[-1]]).tolist()
+    else:
+        least, total = int(counts.min()), int(counts.sum(dtype=np.int64))
+    if least < 0:
+        raise ValueError("repeat: counts cannot be negative, and their sum must be below 2**31")
+    check_size((total,))
+    return searchsorted(ends._node, integer_sequence(size=total), side="right")

@@ -1,13 +1,15 @@
-"""Functions that read elements by index."""
+"""Functions that read and write elements by index, and `roll`."""
 
-from ...dtypes import UINT32, Shape
+import numpy as np
+
+from ...dtypes import BOOL, INT32, Shape
 from ...kernels import gather, views
-from ...kernels.binary import maximum, remainder
+from ...kernels.roll import roll as roll_axes
+from ...kernels.sequences import integer_sequence
 from ..array import Array, ArrayLike
-from ..checks import to_axis
-from ..conversion import asarray, to_node
-from .indices import to_indices
-from .shaping import size as size_of
+from ..checks import ShapeLike, to_axis, to_ints
+from ..conversion import to_node
+from .indices import check_is_array, to_indices
 
 
 def take(
@@ -18,21 +20,14 @@ def take(
     `mode` says what becomes of an index out of range: "wrap", "clip", or "raise", under which one
     on the host raises IndexError and one on the GPU is clamped.
     """
-    if mode not in ("raise", "wrap", "clip"):
-        raise ValueError(f"take: the mode is 'raise', 'wrap' or 'clip', not {mode!r}")
     node = to_node(x)
     if axis is None or not node.ndim:
         node = views.reshape(node, shape=(node.size,))
     axis = to_axis("take", axis or 0, node.ndim)
     size = node.shape[axis]
-    if mode != "raise" and size_of(indices):
-        indices = asarray(indices)
-        if mode == "wrap" and size and indices.dtype.kind == "u":
-            indices = Array(remainder(to_node(indices, UINT32), size))
-    chosen = to_indices("take", indices, size, axis)
-    if mode != "raise":
-        chosen = remainder(chosen, size) if mode == "wrap" else maximum(chosen, 0)
-    return Array(gather.take(node, chosen, axis))
+    if isinstance(indices, Array | np.ndarray) and indices.dtype == BOOL:
+        indices = indices.astype(INT32)
+    return Array(gather.take(node, to_indices("take", indices, size, axis, mode), axis))
 
 
 def take_along_axis(x: ArrayLike, /, indices: ArrayLike, axis: int | None = -1) -> Array:
@@ -42,11 +37,46 @@ def take_along_axis(x: ArrayLike, /, indices: ArrayLike, axis: int | None = -1) 
         node = views.reshape(node, shape=(node.size,))
     axis = to_axis("take_along_axis", axis or 0, node.ndim)
     chosen = to_indices("take_along_axis", indices, node.shape[axis], axis)
-    check_lines("take_along_axis", node.shape, chosen.shape, axis)
+    _check_lines("take_along_axis", node.shape, chosen.shape, axis)
     return Array(gather.take_along_axis(node, chosen, axis=axis))
 
 
-def check_lines(operation: str, shape: Shape, index_shape: Shape, axis: int) -> None:
+def put_along_axis(x: Array, /, indices: ArrayLike, values: ArrayLike, axis: int | None) -> None:
+    """Write, in place, the elements that `take_along_axis` reads. The last write to one wins."""
+    check_is_array("put_along_axis", x)
+    target = Array(views.reshape(x._node, shape=(x.size,))) if axis is None else x
+    axis = to_axis("put_along_axis", axis or 0, target.ndim)
+    chosen = to_indices("put_along_axis", indices, target.shape[axis], axis)
+    _check_lines("put_along_axis", target.shape, chosen.shape, axis)
+    key = [
+        views.reshape(integer_sequence(size=size), shape=(size,) + (1,) * (target.ndim - 1 - k))
+        for k, size in enumerate(target.shape)
+    ]
+    key[axis] = chosen
+    target[tuple(map(Array, key))] = values
+    if target is not x:
+        x._write(views.reshape(target._node, shape=x.shape))
+
+
+def roll(x: ArrayLike, /, shift: ShapeLike, axis: ShapeLike | None = None) -> Array:
+    """Shift along some axes, or in the flattened array; what leaves one end enters the other."""
+    node, shifts = to_node(x), to_ints(shift)
+    source = views.reshape(node, shape=(node.size,)) if axis is None else node
+    axes = (0,) if axis is None else to_ints(axis)
+    if len(shifts) == 1:
+        shifts *= len(axes)
+    elif len(axes) == 1:
+        axes *= len(shifts)
+    elif len(axes) != len(shifts):
+        raise ValueError(f"roll: the shifts {shift} do not pair with the axes {axis}")
+    totals = [0] * source.ndim
+    for each, step in zip(axes, shifts, strict=True):
+        each = to_axis("roll", each, source.ndim)
+        totals[each] = (totals[each] + step) % max(source.shape[each], 1)
+    return Array(views.reshape(roll_axes(source, shifts=tuple(totals)), shape=node.shape))
+
+
+def _check_lines(operation: str, shape: Shape, index_shape: Shape, axis: int) -> None:
     if len(index_shape) != len(shape):
         raise ValueError(
             f"{operation}: the indices need as many axes as the array, but the shapes are "

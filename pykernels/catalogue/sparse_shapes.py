@@ -1,0 +1,103 @@
+"""Kernels that reshape sparse tensors. They read back shapes and indices, but no values.
+
+Messages that name no kernel are TensorFlow.js's own, which its callers compare whole.
+"""
+
+import math
+
+import numpy as np
+
+from ..dtypes import INT32, HostArray
+from ..glsl.strided import contiguous_strides
+from ..ops import creation, manipulation
+from ..ops.array import Array
+from ..ops.conversion import asarray
+from .registry import builtin, check_rank
+
+
+@builtin("SparseFillEmptyRows")
+def sparse_fill_empty_rows(
+    indices: Array, values: Array, dense_shape: Array, default_value: Array
+) -> list[Array]:
+    name = "SparseFillEmptyRows"
+    check_rank(name, "values", values, 1)
+    check_rank(name, "denseShape", dense_shape, 1)
+    check_rank(name, "defaultValue", default_value, 0)
+    count, rank = values.size, dense_shape.size
+    if indices.shape != (count, rank) or not rank:
+        raise ValueError(f"{name}: the indices need shape {(count, rank)}, not {indices.shape}")
+    height, rows = int(dense_shape[0]), indices[:, 0].numpy()
+    if count and not height:
+        raise ValueError(f"{name}: denseShape[0] is 0, but indices.shape[0] = {count}")
+    if (outside := np.flatnonzero((rows < 0) | (rows >= height))).size:
+        row = rows[outside[0]]
+        fault = "< 0" if row < 0 else f">= {height}"
+        raise IndexError(f"indices({outside[0]}, 0) is invalid: {row} {fault}")
+
+    is_empty = np.ones(height, bool)
+    is_empty[rows] = False
+    added = np.flatnonzero(is_empty).astype(INT32)
+    order = np.argsort(np.concatenate([rows, added]), kind="stable").astype(INT32, copy=False)
+    places = np.empty_like(order)
+    places[order] = np.arange(order.size, dtype=INT32)
+
+    sources = asarray(order)
+    new_indices = manipulation.pad(added[:, None], ((0, 0), (0, rank - 1)))
+    # Indices past the end are clamped, so every added row reads the one default.
+    with_default = manipulation.append(values, default_value.astype(values.dtype))
+    return [
+        manipulation.concatenate([indices, new_indices])[sources],
+        with_default[sources],
+        asarray(is_empty),
+        asarray(places[:count]),
+    ]
+
+
+@builtin("SparseReshape")
+def sparse_reshape(input_indices: Array, input_shape: Array, new_shape: Array) -> list[Array]:
+    check_rank("SparseReshape", "inputShape", input_shape, 1)
+    check_rank("SparseReshape", "newShape", new_shape, 1)
+    old = input_shape.tolist()
+    if input_indices.shape[1:] != (len(old),):
+        raise ValueError(
+            f"SparseReshape: indices of shape {input_indices.shape} are not rows of coordinates "
+            f"in shape {old}"
+        )
+    new = _infer_shape(math.prod(old), new_shape.tolist())
+    if not (len(input_indices) and old and new):
+        indices = creation.zeros((len(input_indices), len(new)), INT32)
+    elif math.prod(old) < 2**31:
+        flat = manipulation.ravel_multi_index(input_indices.T, old)
+        indices = manipulation.stack(manipulation.unravel_index(flat, new), 1)
+    else:  # shaders have no integers wide enough for these flat indices
+        indices = asarray(_reshape_on_host(input_indices.numpy(), old, new))
+    return [indices, asarray(new, INT32)]
+
+
+def _reshape_on_host(indices: HostArray, old: list[int], new: list[int]) -> HostArray:
+    if math.prod(old) >= 2**63:
+        raise OverflowError(f"SparseReshape: flat indices into shape {old} exceed 64 bits")
+    flat = indices @ np.array(contiguous_strides(tuple(old)), np.int64)
+    return np.asarray(flat[:, None] // np.array(contiguous_strides(tuple(new)), np.int64) % new)
+
+
+def _infer_shape(total: int, asked: list[int]) -> list[int]:
+    if asked.count(-1) > 1:
+        raise ValueError(
+            f"SparseReshape: only one output dimension may be -1, not those of {asked}"
+        )
+    for axis, size in enumerate(asked):
+        if size < -1:
+            raise ValueError(f"size {axis} must be non-negative, not {size}")
+    known = math.prod(size for size in asked if size != -1)
+    if -1 in asked and not known:
+        raise ValueError(
+            f"SparseReshape: the -1 in {asked} cannot be inferred unless all specified input "
+            "sizes are non-zero"
+        )
+    if total % known if -1 in asked else total != known:
+        raise ValueError(
+            f"SparseReshape: Input to reshape is a tensor with {total} dense values, but the shape "
+            f"{asked} holds {'a multiple of ' if -1 in asked else ''}{known}"
+        )
+    return [total // known if size == -1 else size for size in asked]

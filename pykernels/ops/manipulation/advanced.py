@@ -1,0 +1,178 @@
+"""NumPy's advanced indexing: by arrays of integers and by masks, among basic indices."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...dtypes import BOOL, HostArray, Shape
+from ...graph.node import Node
+from ...kernels import coordinates, gather, views
+from ...kernels.binary import subtract
+from ...kernels.comparison import select
+from ...kernels.elementwise import broadcast_shapes
+from ...kernels.scatter import scatter
+from ..array import Array
+from ..conversion import to_node
+from ..view import expand_ellipsis
+from .indices import count_true, host_indices, to_indices, true_positions
+
+
+class _Indexer(NamedTuple):
+    """An array in an index. A mask stands for the flat indices of its true elements."""
+
+    array: Array | HostArray
+    axis: int  # the first that it covers
+    sizes: Shape  # of the axes that it covers
+
+    @property
+    def is_mask(self) -> bool:
+        return bool(self.array.dtype == BOOL)
+
+    def indices(self) -> Node:
+        if self.is_mask:
+            return true_positions(self.array)
+        return to_indices("indexing", self.array, self.sizes[0], self.axis)
+
+
+class Selection:
+    """What an index picks from an array.
+
+    The basic indices give a view, whose axes are put in the order of the result: `outer`, then
+    those that the arrays index, then `inner`.
+    """
+
+    def __init__(self, x: Array, key: tuple[Any, ...]) -> None:
+        items = [_to_item(item) for item in key]
+        spelled_out = [
+            part
+            for item in items
+            for part in ([slice(None)] * _span(item) if _is_array(item) else [item])
+        ]
+        view = x._geometry.indexed(tuple(spelled_out))
+        skipped = len(expand_ellipsis(tuple(spelled_out), x.ndim)) - len(spelled_out) + 1
+
+        self._indexers: list[_Indexer] = []
+        indexed: list[int] = []  # axes of the view
+        places: list[tuple[int, int]] = []  # of arrays and integers: in the key, and in the view
+        axis = view_axis = 0
+        for place, item in enumerate(items):
+            span = skipped if item is Ellipsis else _span(item)
+            if _is_array(item) or is_integer(item):
+                places.append((place, view_axis))
+            if _is_array(item):
+                self._indexers.append(_to_indexer(item, axis, x.shape[axis : axis + span]))
+                indexed += range(view_axis, view_axis + span)
+            axis += span
+            view_axis += 1 if item is None else 0 if is_integer(item) else span
+
+        # Neighbouring arrays leave their axes where they stand; separated ones put them first.
+        first = places[0][1] if places[-1][0] - places[0][0] < len(places) else 0
+        others = [each for each in range(len(view.shape)) if each not in indexed]
+        self._view = x._with_view(view.transposed((*others[:first], *indexed, *others[first:])))
+        self._outer = self._view.shape[:first]
+        self._inner = self._view.shape[first + len(indexed) :]
+        self._span = len(indexed)
+        self._rows = math.prod(view.shape[each] for each in indexed)
+
+    def read(self) -> Node:
+        return gather.take(self._view._node, self._indices("clamp"), len(self._outer), self._span)
+
+    def write(self, value: Node) -> None:
+        first = self._indexers[0]
+        is_one_mask = len(self._indexers) == 1 and first.is_mask
+        result = self._merged(first.array, value) if is_one_mask else self._scattered(value)
+        self._view._write(views.reshape(result, shape=self._view.shape))
+
+    def _indices(self, outside: str) -> Node:
+        """Flat indices into the indexed axes."""
+        indices = [indexer.indices() for indexer in self._indexers]
+        if len(indices) == 1:
+            return indices[0]
+        try:
+            broadcast_shapes("indexing", *[each.shape for each in indices])
+        except ValueError as error:
+            raise IndexError(*error.args) from None
+        sizes = tuple([math.prod(indexer.sizes) for indexer in self._indexers])
+        return coordinates.ravel(indices, sizes, outside)
+
+    def _merged(self, mask: Array | HostArray, value: Node) -> Node:
+        """A mask hits each element at most once, so writing through it needs no scatter."""
+        outer, inner = self._outer, self._inner
+        chosen = views.reshape(to_node(mask), shape=(self._rows,) + (1,) * len(inner))
+        shape = (*outer, self._rows, *inner)
+        if value.ndim > len(inner) and value.shape[-1 - len(inner)] != 1:
+            counts, total = count_true(chosen)
+            value = fit_to(value, (*outer, total, *inner))
+            if not total:
+                return self._view._node
+            value = gather.take(value, subtract(counts, 1), len(outer))
+        return select(chosen, fit_to(value, shape), views.reshape(self._view._node, shape=shape))
+
+    def _scattered(self, value: Node) -> Node:
+        indices = self._indices("drop")
+        value = fit_to(value, (*self._outer, *indices.shape, *self._inner))
+        outer, inner = math.prod(self._outer), math.prod(self._inner)
+
+        def as_rows(x: Node, rows: int) -> Node:
+            swapped = views.transpose(views.reshape(x, shape=(outer, rows, inner)), (1, 0, 2))
+            return views.reshape(swapped, shape=(rows, outer * inner))
+
+        result = scatter(
+            as_rows(self._view._node, self._rows),
+            views.reshape(indices, shape=(indices.size,)),
+            as_rows(value, indices.size),
+            combine="set",
+        )
+        return views.transpose(views.reshape(result, shape=(self._rows, outer, inner)), (1, 0, 2))
+
+
+def is_integer(item: Any) -> bool:
+    """Whether an index is one integer on the host. Arrays with no axes count as arrays."""
+    return hasattr(item, "__index__") and not isinstance(item, bool | np.bool_ | np.ndarray | Array)
+
+
+def _is_array(item: Any) -> bool:
+    return isinstance(item, Array | np.ndarray)
+
+
+def _to_item(item: Any) -> Any:
+    if item is None or item is Ellipsis or isinstance(item, slice) or is_integer(item):
+        return item
+    array = item if isinstance(item, Array) else host_indices(item)
+    if array.dtype.kind not in "biu":
+        given = f"an array of {array.dtype}" if array.ndim or _is_array(item) else repr(item)
+        raise IndexError(
+            "only integers, slices, None, ... and arrays of integers or booleans are valid "
+            f"indices, not {given}"
+        )
+    return array
+
+
+def _span(item: Any) -> int:
+    """How many axes an item other than Ellipsis indexes."""
+    if _is_array(item) and item.dtype == BOOL:
+        return int(item.ndim)
+    return int(item is not None)
+
+
+def _to_indexer(array: Array | HostArray, axis: int, sizes: Shape) -> _Indexer:
+    indexer = _Indexer(array, axis, sizes)
+    if indexer.is_mask and array.shape != sizes:
+        raise IndexError(
+            f"a mask of shape {array.shape} does not match the sizes {sizes} of the axes that it "
+            f"indexes, from axis {axis}"
+        )
+    return indexer
+
+
+def fit_to(value: Node, shape: Shape) -> Node:
+    """Broadcast an assigned value, which may have extra leading axes of size 1."""
+    if value.shape == shape:
+        return value
+    extra = max(value.ndim - len(shape), 0)
+    trimmed = value.shape[extra:]
+    pairs = zip(reversed(trimmed), reversed(shape), strict=False)
+    if set(value.shape[:extra]) - {1} or any(size not in (1, wanted) for size, wanted in pairs):
+        raise ValueError(f"a value of shape {value.shape} cannot be assigned to shape {shape}")
+    return views.broadcast(views.reshape(value, shape=trimmed), shape=shape)

@@ -1,0 +1,107 @@
+"""Functions that find where elements are, and convert between kinds of index."""
+
+import math
+from collections.abc import Sequence
+
+from ...dtypes import INT32, Shape
+from ...graph.build import constant
+from ...graph.node import Node
+from ...kernels import coordinates as kernels
+from ...kernels import gather, views
+from ...kernels.concat import concatenate
+from ..array import Array, ArrayLike
+from ..checks import ShapeLike, to_axis, to_shape
+from ..conversion import asarray, to_node
+from .indices import host_indices, to_indices, true_positions
+
+
+def flatnonzero(x: ArrayLike, /) -> Array:
+    """The flat indices of the elements that are not zero. It reads back their number."""
+    return Array(true_positions(asarray(x)))
+
+
+def nonzero(x: ArrayLike, /) -> tuple[Array, ...]:
+    """For each axis, the indices of the elements that are not zero. It reads back their number."""
+    x = asarray(x)
+    if not x.ndim:
+        raise ValueError("nonzero: the array needs at least one axis; use atleast_1d")
+    return tuple(map(Array, kernels.unravel(true_positions(x), x.shape)))
+
+
+def argwhere(x: ArrayLike, /) -> Array:
+    """A row of coordinates for each element that is not zero. It reads back their number."""
+    x = asarray(x)
+    flat = true_positions(x)
+    if not x.ndim:
+        return Array(constant(0, (flat.size, 0), INT32))
+    columns = kernels.unravel(views.reshape(flat, shape=(flat.size, 1)), x.shape)
+    return Array(concatenate(*columns, axis=1))
+
+
+def compress(condition: ArrayLike, x: ArrayLike, /, axis: int | None = None) -> Array:
+    """The slices along an axis where a vector is true. It reads back their number."""
+    node, mask = to_node(x), asarray(condition)
+    if axis is None or not node.ndim:
+        node = views.reshape(node, shape=(node.size,))
+    axis = to_axis("compress", axis or 0, node.ndim)
+    size = node.shape[axis]
+    if mask.ndim != 1:
+        raise ValueError(f"compress: the condition must be a vector, not of shape {mask.shape}")
+    if true_positions(mask[size:]).size:
+        raise IndexError(f"compress: the condition is true beyond the {size} places of axis {axis}")
+    return Array(gather.take(node, true_positions(mask), axis))
+
+
+def _in_order(operation: str, shape: ShapeLike, order: str) -> tuple[Shape, int]:
+    """The sizes, and the step that lists axes from the slowest to the fastest."""
+    sizes = to_shape(operation, shape)
+    if order not in ("C", "F"):
+        raise ValueError(f"{operation}: the order is 'C' or 'F', not {order!r}")
+    if math.prod(sizes) >= 2**31:
+        raise ValueError(f"{operation}: flat indices into shape {sizes} would not fit in int32")
+    return sizes, 1 if order == "C" else -1
+
+
+def _to_places(operation: str, indices: ArrayLike, size: int, axis: int, mode: str) -> Node:
+    """As `to_indices`, with the errors of NumPy's two conversions, which take no negatives."""
+    given = indices if isinstance(indices, Array) else host_indices(indices)
+    if given.dtype.kind not in "iu":
+        raise TypeError(f"{operation}: indices must be integers, not {given.dtype}")
+    if mode == "raise" and not isinstance(given, Array) and (given < 0).any():
+        raise ValueError(f"{operation}: indices cannot be negative, but one is {given.min()}")
+    try:
+        return to_indices(operation, given, size, axis, mode)
+    except IndexError as error:
+        raise ValueError(*error.args) from None
+
+
+def unravel_index(indices: ArrayLike, shape: ShapeLike, order: str = "C") -> tuple[Array, ...]:
+    """For each axis of a shape, the coordinates of flat indices. Those on the GPU are clamped."""
+    sizes, step = _in_order("unravel_index", shape, order)
+    total = math.prod(sizes)
+    flat = kernels.ravel(
+        [_to_places("unravel_index", indices, total, 0, "raise")], (total,), "clamp"
+    )
+    return tuple(map(Array, kernels.unravel(flat, sizes[::step])[::step]))
+
+
+def ravel_multi_index(
+    multi_index: Sequence[ArrayLike] | Array,
+    dims: ShapeLike,
+    mode: str | Sequence[str] = "raise",
+    order: str = "C",
+) -> Array:
+    """The flat indices of coordinates. `mode` is that of `take`, for all axes or for each."""
+    name = "ravel_multi_index"
+    sizes, step = _in_order(name, dims, order)
+    modes = [mode] * len(sizes) if isinstance(mode, str) else mode
+    if not len(multi_index) == len(modes) == len(sizes) > 0:
+        raise ValueError(
+            f"{name}: shape {sizes} needs an index and a mode for each of one or more axes, not "
+            f"{len(multi_index)} and {len(modes)}"
+        )
+    places = [
+        _to_places(name, multi_index[axis], size, axis, modes[axis])
+        for axis, size in enumerate(sizes)
+    ]
+    return Array(kernels.ravel(places[::step], sizes[::step], "clamp"))
