@@ -1,4 +1,4 @@
-"""Special values, signs and other things that are read from a float's bits."""
+"""Special values, signs and other things that are read from a number's bits."""
 
 DEFINITIONS = {
     "NAN": "#define NAN uintBitsToFloat(0x7fc00000u)",
@@ -23,6 +23,14 @@ DEFINITIONS = {
     "pk_timesSignOf": """
         float pk_timesSignOf(float value, float x) {
           return uintBitsToFloat(floatBitsToUint(value) ^ (floatBitsToUint(x) & 0x80000000u));
+        }
+    """,
+    "pk_multiplyHigh": """
+        // The upper word of a 64-bit product.
+        uint pk_multiplyHigh(uint a, uint b) {
+          uint aLow = a & 0xffffu, aHigh = a >> 16, bLow = b & 0xffffu, bHigh = b >> 16;
+          uint middle = aHigh * bLow + ((aLow * bLow) >> 16);
+          return aHigh * bHigh + (middle >> 16) + ((aLow * bHigh + (middle & 0xffffu)) >> 16);
         }
     """,
     "pk_upperHalf": """

@@ -1,14 +1,6 @@
 """The circular functions. GLSL lets its own be wrong in the fourth decimal place."""
 
 DEFINITIONS = {
-    "pk_multiplyHigh": """
-        // The upper word of a 64-bit product.
-        uint pk_multiplyHigh(uint a, uint b) {
-          uint aLow = a & 0xffffu, aHigh = a >> 16, bLow = b & 0xffffu, bHigh = b >> 16;
-          uint middle = aHigh * bLow + ((aLow * bLow) >> 16);
-          return aHigh * bHigh + (middle >> 16) + ((aLow * bHigh + (middle & 0xffffu)) >> 16);
-        }
-    """,
     "pk_reduceLargeAngle": """
         // What is left of x, from 4096 up, after whole quarter turns. Its significand is multiplied
         // by the 96 bits of 1 / (2 pi) that decide the fraction of a turn (Payne and Hanek).

@@ -1,0 +1,171 @@
+"""Random samples. Each is a function of a key and of its own index, so it fuses into any reader."""
+
+from typing import Any
+
+from ..dtypes import FLOAT32, INT32, UINT32, Shape
+from ..glsl.movement import Movement
+from ..graph.build import move, specialize
+from ..graph.node import Node
+from ..graph.primitive import primitive
+from .elementwise import Elementwise
+
+# The GLSL that turns four random words into four samples.
+_CONVERSIONS = {
+    "words": "uvec4",
+    "half-open uniforms": "pk_halfOpenUniforms",
+    "open uniforms": "pk_openUniforms",
+    "normals": "pk_normals",
+}
+
+
+class RandomSamples(Movement):
+    """The key's words are inputs and not uniforms of its own, so that pk.jit can vary them."""
+
+    variable_names = ("A", "B", "C", "D")
+    cost = 64
+
+    def __init__(self, kind: str, shape: Shape) -> None:
+        self.name = f"random {kind}"
+        self.output_shape = shape
+        key = "uvec4 key = uvec4(getAFlat(0), getBFlat(0), getCFlat(0), getDFlat(0));"
+        four = f"{_CONVERSIONS[kind]}(pk_threefry(uvec4(index >> 2, 0, 0, 0), key))"
+        self.code = f"{key}\nreturn {four}[index & 3];"
+        self.packed_code = f"{key}\nreturn {four};"
+
+
+@primitive
+def samples(*key: Node, kind: str, shape: Shape) -> Node:
+    dtype = UINT32 if kind == "words" else FLOAT32
+    return move(specialize(RandomSamples, kind, shape), key, {}, dtype)
+
+
+class Sampler(Elementwise):
+    """A sample from parameters and two random words, `a` and `b`, that are its own 64-bit key."""
+
+    pack_flag = "WEBGL_PACK_BINARY_OPERATIONS"
+
+    def __init__(self, name: str, *parameters: str, **definition: Any) -> None:
+        self.parameters = ("a", "b", *parameters)
+        super().__init__(name, cost=256, **definition)
+
+
+# The whole part of a 64-bit fraction times the count of values, which is biased by under 2 ** -32.
+integers_up_to = Sampler(
+    "random integers",
+    "last",
+    uint="""
+        uint count = last + 1u, low = a * count;
+        uint carry = uint(low + pk_multiplyHigh(b, count) < low);
+        return count == 0u ? a : pk_multiplyHigh(a, count) + carry;
+    """,
+)
+
+# A Feistel network permutes a grid that is a little larger than the count, and is applied again
+# until it lands inside. So each element costs the same whatever the count, and nothing is sorted.
+shuffled_place = Sampler(
+    "random permutation",
+    "place",
+    "count",
+    int="""
+        if (uint(place) >= uint(count)) return 0; // a padding lane, whose walk might never end
+        int bits = max(((floatBitsToInt(float(count)) >> 23) - 126) >> 1, 3);
+        uint mask = (1u << bits) - 1u, rows = max(uint(count - 1) >> bits, 7u) + 1u;
+        uint row = uint(place) >> bits, column = uint(place) & mask;
+        do {
+          for (uint pass = 0u; pass < 10u; pass++) {
+            row += pk_keyedHash(column | pass << 16, a, b) * rows >> 16;
+            row -= row >= rows ? rows : 0u;
+            column ^= pk_keyedHash(row | (pass + 16u) << 16, b, a) & mask;
+          }
+        } while ((row << bits | column) >= uint(count));
+        return int(row << bits | column);
+    """,
+)
+
+# Most trials of the rejection methods below succeed, so the limit of 64 is never reached.
+
+# Marsaglia and Tsang's method. The logarithm is kept, since a small shape's samples underflow.
+log_gamma = Sampler(
+    "random gamma",
+    "shape",
+    float="""
+        if (!(shape > 0.0) || isinf(shape)) return safeLog(shape);
+        float d = shape + (shape < 1.0 ? 2.0 / 3.0 : -1.0 / 3.0);
+        for (uint trial = 0u; trial < 64u; trial++) {
+          uvec4 words = pk_threefry(uvec4(trial, 0, 0, 0), uvec4(a, b, 0, 0));
+          vec2 uniforms = pk_openUniforms(words).yw;
+          float t = pk_normals(words).x * inversesqrt(9.0 * d), logarithm = safeLog1p(t);
+          float series = t * t * t * t * (-0.25 + t * (0.2 + t * (-1.0 / 6.0 + t / 7.0)));
+          float excess = abs(t) < 0.1 ? series : logarithm - t * (1.0 - t * (0.5 - t / 3.0));
+          if (t > -1.0 && log(uniforms.x) < 3.0 * d * excess) {
+            float boost = shape < 1.0 ? safeLog(uniforms.y) / shape : 0.0;
+            return safeLog(d) + 3.0 * logarithm + boost;
+          }
+        }
+        return NAN;
+    """,
+)
+
+# Inversion for a small mean, and otherwise Hormann's transformed rejection (PTRS and BTRS).
+poisson = Sampler(
+    "random poisson",
+    "mean",
+    result=INT32,
+    float="""
+        if (!(mean >= 10.0)) {
+          float rest = pk_halfOpenUniforms(uvec4(a)).x * 0.999999, chance = exp(-mean);
+          int count = 0;
+          for (; rest > chance && chance > 1e-9; chance *= mean / float(++count)) rest -= chance;
+          return count;
+        }
+        float width = 0.931 + 2.53 * sqrt(mean), tail = -0.059 + 0.02483 * width;
+        float height = 1.1239 + 1.1328 / (width - 3.4), whole = floor(mean);
+        for (uint trial = 0u; trial < 64u; trial++) {
+          vec4 u = pk_openUniforms(pk_threefry(uvec4(trial, 0, 0, 0), uvec4(a, b, 0, 0)));
+          float edge = min(u.x, 1.0 - u.x);
+          float offset = floor((2.0 * tail / edge + width) * (u.x - 0.5) + fract(mean) + 0.43);
+          float bound = pk_logPoisson(whole + offset, offset - fract(mean), mean);
+          if (offset >= -whole && log(u.y * height / (tail / (edge * edge) + width)) <= bound) {
+            return int(whole) + int(offset);
+          }
+        }
+        return int(whole);
+    """,
+)
+
+# For p up to a half. The chance of k is proportional to that of two Poisson counts, k and n - k.
+binomial = Sampler(
+    "random binomial",
+    "n",
+    "p",
+    result=INT32,
+    float="""
+        float mean = opaque(n * p), others = n - mean;
+        if (!(mean >= 10.0)) {
+          float rest = pk_halfOpenUniforms(uvec4(a)).x * 0.999999, chance = exp(n * safeLog1p(-p));
+          float count = 0.0;
+          for (; rest > chance && chance > 1e-9 && count < n; count++) {
+            rest -= chance;
+            chance *= (n - count) * p / ((count + 1.0) * (1.0 - p));
+          }
+          return int(count);
+        }
+        float spread = sqrt(mean * (1.0 - p)), width = 1.15 + 2.53 * spread;
+        float tail = -0.0873 + 0.0248 * width + 0.01 * p, height = (2.83 + 5.1 / width) * spread;
+        float whole = floor(mean), part = fract(mean), mode = floor(part + p);
+        float peak = pk_logPoisson(whole + mode, mode - part, mean)
+                   + pk_logPoisson(n - whole - mode, part - mode, others);
+        for (uint trial = 0u; trial < 64u; trial++) {
+          vec4 u = pk_openUniforms(pk_threefry(uvec4(trial, 0, 0, 0), uvec4(a, b, 0, 0)));
+          float edge = min(u.x, 1.0 - u.x);
+          float offset = floor((2.0 * tail / edge + width) * (u.x - 0.5) + part + 0.5);
+          float bound = pk_logPoisson(whole + offset, offset - part, mean)
+                      + pk_logPoisson(n - whole - offset, part - offset, others) - peak;
+          bool isInside = offset >= -whole && offset <= n - whole;
+          if (isInside && log(u.y * height / (tail / (edge * edge) + width)) <= bound) {
+            return int(whole) + int(offset);
+          }
+        }
+        return int(whole);
+    """,
+)

@@ -1,0 +1,80 @@
+"""The sequence of keys that a seed gives, and the standard samples of each key."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+
+from ...dtypes import UINT32, Shape
+from ...graph import recording
+from ...graph.build import constant
+from ...graph.node import Node
+from ...kernels import random as kernels
+from ..array import Array
+from ..checks import ShapeLike, to_ints
+
+_KEY_WORDS = 4
+
+
+class Stream:
+    """Each array takes the next 128-bit key, and an element's index is its counter.
+
+    Under pk.jit, seeding and taking a key happen at each replay and not during the trace, so a
+    function draws the same numbers with and without it.
+    """
+
+    __slots__ = ("_key",)
+
+    def __init__(self, seed: ShapeLike | None) -> None:
+        self.restart(seed)
+
+    def restart(self, seed: ShapeLike | None) -> None:
+        digest = None if seed is None else _digest(seed)
+
+        def reset() -> Sequence[int]:
+            self._key = int.from_bytes(digest or os.urandom(4 * _KEY_WORDS))
+            return ()
+
+        reset()
+        if recording.active is not None:
+            recording.active.scalars_from(reset, 0, UINT32)
+
+    def words(self, shape: Shape) -> Node:
+        return self._samples("words", shape)
+
+    def uniforms(self, shape: Shape) -> Array:
+        """Multiples of 2 ** -24, from 0 up to 1."""
+        return Array(self._samples("half-open uniforms", shape))
+
+    def open_uniforms(self, shape: Shape) -> Array:
+        """Strictly between 0 and 1."""
+        return Array(self._samples("open uniforms", shape))
+
+    def normals(self, shape: Shape) -> Array:
+        return Array(self._samples("normals", shape))
+
+    def sample(self, sampler: kernels.Sampler, shape: Shape, *parameters: Array) -> Array:
+        """Each element of `shape` gets a key of its own for the sampler."""
+        return Array(sampler(self.words(shape), self.words(shape), *(p._node for p in parameters)))
+
+    def _samples(self, kind: str, shape: Shape) -> Node:
+        if recording.active is None:
+            key = [constant(word, (), UINT32) for word in self._next_key()]
+        else:
+            key = recording.active.scalars_from(self._next_key, _KEY_WORDS, UINT32)
+        return kernels.samples(*key, kind=kind, shape=shape)
+
+    def _next_key(self) -> list[int]:
+        self._key += 1
+        return [self._key >> 32 * word & 0xFFFFFFFF for word in range(_KEY_WORDS)]
+
+
+def _digest(seed: ShapeLike) -> bytes:
+    """Hashing puts neighbouring seeds far apart, so that their streams do not overlap."""
+    try:
+        numbers = to_ints(seed)
+    except TypeError:
+        raise TypeError(f"a seed is None, an integer or several integers, not {seed!r}") from None
+    if any(number < 0 for number in numbers):
+        raise ValueError(f"a seed cannot be negative, but it is {seed!r}")
+    text = ",".join(map(hex, numbers))
+    return hashlib.blake2s(text.encode(), digest_size=4 * _KEY_WORDS).digest()
