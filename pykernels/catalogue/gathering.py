@@ -2,20 +2,12 @@
 
 import math
 
-from ..dtypes import INT32
 from ..flags import flags
-from ..graph.node import Node
-from ..kernels import coordinates, gather, views
+from ..kernels import gather, views
 from ..ops.array import Array
 from ..ops.checks import to_axis
-from ..ops.conversion import to_node
+from .indices import ravel_rows, to_int32
 from .registry import builtin
-
-
-def _to_indices(kernel: str, indices: Array) -> Node:
-    if indices.dtype.kind not in "iu":
-        raise TypeError(f"{kernel}: the indices must be integers, not {indices.dtype}")
-    return to_node(indices, INT32)
 
 
 @builtin("GatherV2")
@@ -45,7 +37,7 @@ def gather_v2(x: Array, indices: Array, *, axis: int = 0, batch_dims: int = 0) -
     batches, picked = math.prod(batch), indices.shape[len(batch) :]
     taken = gather.take_along_axis(
         views.reshape(x._node, shape=(batches, math.prod(outer), size, math.prod(inner))),
-        views.reshape(_to_indices("GatherV2", indices), shape=(batches, 1, math.prod(picked), 1)),
+        views.reshape(to_int32("GatherV2", indices), shape=(batches, 1, math.prod(picked), 1)),
         axis=2,
         fills=True,
     )
@@ -54,18 +46,5 @@ def gather_v2(x: Array, indices: Array, *, axis: int = 0, batch_dims: int = 0) -
 
 @builtin("GatherNd")
 def gather_nd(params: Array, indices: Array) -> Array:
-    if not indices.ndim or not params.ndim or indices.shape[-1] > params.ndim:
-        raise ValueError(
-            f"GatherNd: the last axis of the indices, of shape {indices.shape}, must hold "
-            f"coordinates in params, of shape {params.shape}"
-        )
-    node, (*outer, rank) = _to_indices("GatherNd", indices), indices.shape
-    if not rank:
-        return Array(views.broadcast(params._node, shape=(*outer, *params.shape)))
-    shape = (math.prod(outer),)
-    columns = [
-        views.strided_read(node, shape=shape, strides=(rank,), offset=k) for k in range(rank)
-    ]
-    flat = coordinates.ravel(columns, params.shape[:rank], "drop negative")
-    flat = views.reshape(flat, shape=tuple(outer))
-    return Array(gather.take(params._node, flat, 0, rank, fills=True))
+    rows = ravel_rows("GatherNd", indices, params.shape)
+    return Array(gather.take(params._node, rows, 0, indices.shape[-1], fills=True))

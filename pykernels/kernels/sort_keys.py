@@ -4,6 +4,8 @@ from ..dtypes import BOOL, FLOAT32, INT32, UINT8, UINT32, DType
 from ..graph.node import Node
 from .unary import Unary, cast
 
+NAN_KEY = 2**32 - 1
+
 # A negative float's bits are flipped, and a positive one's sign is set. NaN takes the last key.
 _FLOAT_KEY = """
     uint bits = floatBitsToUint(x), size = bits & 0x7fffffffu;

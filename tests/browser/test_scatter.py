@@ -68,3 +68,25 @@ def test_one_long_segment_is_accurate_and_takes_few_draws():
         ).item()
     assert total == pytest.approx(0.1 * count, rel=1e-6)
     assert change.draws <= 17
+
+
+@pytest.mark.parametrize(
+    "key", [np.s_[[0, 2, 0]], np.s_[:, [1, 1, -1]], np.s_[[1, 1], [2, 2]], np.s_[1:], [True] * 3]
+)
+def test_add_at(key):
+    data = sample((3, 4), np.int32)
+    x, values = pk.asarray(data), sample(data[key].shape, np.int32, seed=1)
+    pk.add_at(x, key, values)
+    np.add.at(data, key, values)
+    assert_identical(x, data)
+    with pytest.raises(TypeError, match="cannot be stored as int32"):
+        pk.add_at(x, key, 0.5)
+
+
+def test_kernels_drop_negative_and_stray_coordinates():
+    inputs = {"indices": [[0, 1], [0, 2], [-1, 0], [1, -1], [0, 1]], "updates": [1, 2, 4, 8, 16]}
+    assert pk.run_kernel("ScatterNd", inputs, {"shape": [2, 2]}).tolist() == [[0, 17], [0, 0]]
+    inputs = {"x": [[0, 2, -1], [1, 1, 5]], "weights": [[1, 2, 4], [8, 16, 32]]}
+    assert pk.run_kernel("DenseBincount", inputs, {"size": 2}).tolist() == [[1, 0], [0, 24]]
+    binary = pk.run_kernel("DenseBincount", inputs, {"size": 2, "binaryOutput": True})
+    assert binary.tolist() == [[1, 0], [0, 1]]

@@ -2,6 +2,7 @@
 
 from .coordinates import argwhere, compress, flatnonzero, nonzero, ravel_multi_index, unravel_index
 from .diagonals import diag, diagonal, fill_diagonal
+from .indexing import add_at
 from .joining import (
     append,
     array_split,
@@ -51,6 +52,7 @@ from .shaping import (
 from .taking import put_along_axis, roll, take, take_along_axis
 
 __all__ = [
+    "add_at",
     "append",
     "argwhere",
     "array_split",

@@ -78,10 +78,13 @@ class Selection:
     def read(self) -> Node:
         return gather.take(self._view._node, self._indices("clamp"), len(self._outer), self._span)
 
-    def write(self, value: Node) -> None:
-        first = self._indexers[0]
-        is_one_mask = len(self._indexers) == 1 and first.is_mask
-        result = self._merged(first.array, value) if is_one_mask else self._scattered(value)
+    def write(self, value: Node, combine: str = "set") -> None:
+        """`combine` is that of `scatter`."""
+        first, *others = self._indexers
+        if first.is_mask and not others and combine == "set":
+            result = self._merged(first.array, value)
+        else:
+            result = self._scattered(value, combine)
         self._view._write(views.reshape(result, shape=self._view.shape))
 
     def _indices(self, outside: str) -> Node:
@@ -109,7 +112,7 @@ class Selection:
             value = gather.take(value, subtract(counts, 1), len(outer))
         return select(chosen, fit_to(value, shape), views.reshape(self._view._node, shape=shape))
 
-    def _scattered(self, value: Node) -> Node:
+    def _scattered(self, value: Node, combine: str) -> Node:
         indices = self._indices("drop")
         value = fit_to(value, (*self._outer, *indices.shape, *self._inner))
         outer, inner = math.prod(self._outer), math.prod(self._inner)
@@ -122,7 +125,7 @@ class Selection:
             as_rows(self._view._node, self._rows),
             views.reshape(indices, shape=(indices.size,)),
             as_rows(value, indices.size),
-            combine="set",
+            combine=combine,
         )
         return views.transpose(views.reshape(result, shape=(self._rows, outer, inner)), (1, 0, 2))
 

@@ -7,7 +7,9 @@ import numpy as np
 from ...kernels.unary import cast
 from ..array import Array, ArrayLike
 from ..conversion import to_node
+from ..promotion import as_dtype, common_dtype, to_operand
 from .advanced import Selection, fit_to, is_integer
+from .indices import check_is_array
 
 _BASIC_TYPES = frozenset({int, slice, type(None), type(Ellipsis)})
 
@@ -39,6 +41,19 @@ def set_item(x: Array, key: Any, value: ArrayLike) -> None:
     if isinstance(value, Array) and value._owner is target._owner and value._view == target._view:
         return
     target._write(fit_to(to_node(value, x.dtype), target.shape))
+
+
+def add_at(x: Array, /, indices: Any, values: ArrayLike) -> None:
+    """`x[indices] += values` in which a repeated index adds each time: NumPy's `add.at`."""
+    check_is_array("add_at", x)
+    items, amounts = indices if isinstance(indices, tuple) else (indices,), to_operand(values)
+    if not np.can_cast(dtype := common_dtype(x._node, amounts), x.dtype, "same_kind"):
+        raise TypeError(f"add_at: sums of {dtype} cannot be stored as {x.dtype}; use astype")
+    addend = as_dtype(amounts, x.dtype)
+    if _is_basic(items):
+        x[items] += Array(addend)
+    else:
+        Selection(x, items).write(addend, "add")
 
 
 def update_in_place(x: Array, result: Array) -> Array:

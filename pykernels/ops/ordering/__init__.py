@@ -1,6 +1,46 @@
 """Sorting, searching and counting."""
 
-from .searching import searchsorted
-from .sorting import argpartition, argsort, partition, sort, top_k
+from .histograms import bincount, histogram, histogram2d
+from .quantiles import median, nanmedian, nanpercentile, nanquantile, percentile, quantile
+from .searching import digitize, interp, isin, searchsorted
+from .sets import (
+    intersect1d,
+    setdiff1d,
+    union1d,
+    unique,
+    unique_all,
+    unique_counts,
+    unique_inverse,
+    unique_values,
+)
+from .sorting import argpartition, argsort, lexsort, partition, sort, top_k
 
-__all__ = ["argpartition", "argsort", "partition", "searchsorted", "sort", "top_k"]
+__all__ = [
+    "argpartition",
+    "argsort",
+    "bincount",
+    "digitize",
+    "histogram",
+    "histogram2d",
+    "interp",
+    "intersect1d",
+    "isin",
+    "lexsort",
+    "median",
+    "nanmedian",
+    "nanpercentile",
+    "nanquantile",
+    "partition",
+    "percentile",
+    "quantile",
+    "searchsorted",
+    "setdiff1d",
+    "sort",
+    "top_k",
+    "union1d",
+    "unique",
+    "unique_all",
+    "unique_counts",
+    "unique_inverse",
+    "unique_values",
+]

@@ -1,11 +1,13 @@
 """Finding places in sorted arrays."""
 
-from ...dtypes import BOOL, COMPLEX64, FLOAT32, INTEGER_RANGES, DType
-from ...kernels import search
+import numpy as np
+
+from ...dtypes import BOOL, COMPLEX64, FLOAT32, INT32, INTEGER_RANGES, DType, HostArray
+from ...kernels import search, sort
 from ...kernels.gather import take
 from ..array import Array, ArrayLike
 from ..conversion import asarray
-from ..elementwise.logic import where
+from ..elementwise import isnan, where
 from ..manipulation.indices import to_indices
 
 
@@ -27,12 +29,104 @@ def searchsorted(
     return search_rows("searchsorted", a, asarray(v), side)
 
 
+def digitize(x: ArrayLike, /, bins: ArrayLike, right: bool = False) -> Array:
+    """The number of each element's bin, among edges that rise or fall.
+
+    A bin holds its lower edge, or with `right` its upper one. Edges on the GPU are not checked.
+    """
+    edges, values = to_edges("digitize", bins, x), asarray(x)
+    side = "left" if right else "right"
+    if isinstance(edges, Array):
+        falls = edges[0] > edges[-1] if edges.size else False
+        places = edges_passed("digitize", where(falls, edges[::-1], edges), values, side)
+        return where(falls, edges.size - places, places)
+    if not np.any(edges[:-1] > edges[1:]):
+        return edges_passed("digitize", edges, values, side)
+    if np.any(edges[:-1] < edges[1:]):
+        raise ValueError(f"digitize: the bins must rise or fall monotonically, but are {edges}")
+    return edges.size - edges_passed("digitize", edges[::-1], values, side)
+
+
+def isin(element: ArrayLike, test_elements: ArrayLike, /, *, invert: bool = False) -> Array:
+    """Whether each element equals any of the test elements. NaN equals nothing."""
+    values, tests = asarray(element), asarray(test_elements).reshape(-1)
+    _check_real("isin", values, tests)
+    tests = Array(sort.sort(tests._node))
+    first, end = (search_rows("isin", tests, values, side) for side in ("left", "right"))
+    is_found = (first < end) & ~isnan(values)
+    return ~is_found if invert else is_found
+
+
+def interp(
+    x: ArrayLike,
+    /,
+    xp: ArrayLike,
+    fp: ArrayLike,
+    left: ArrayLike | None = None,
+    right: ArrayLike | None = None,
+) -> Array:
+    """Interpolate linearly between the points (xp, fp), where xp rises.
+
+    Beyond them the result is `left` or `right`, by default the nearest of `fp`.
+    """
+    x, xp, fp = asarray(x), asarray(xp), asarray(fp)
+    if xp.ndim != 1 or xp.shape != fp.shape or not xp.size:
+        raise ValueError(
+            f"interp: xp and fp must be 1-D, not empty and of one length, but have shapes "
+            f"{xp.shape} and {fp.shape}"
+        )
+    passed = search_rows("interp", xp, x, "right")
+    x, xp = x.astype(FLOAT32), xp.astype(FLOAT32)
+    fp = fp if fp.dtype == COMPLEX64 else fp.astype(FLOAT32)
+    x0, y0, x1, y1 = (
+        Array(take(points._node, places._node, 0))
+        for places in (passed - 1, passed)
+        for points in (xp, fp)
+    )
+    slope = (y1 - y0) / (x1 - x0)
+    # With an infinity on one side, only the other side gives a number.
+    y, from_right = slope * (x - x0) + y0, slope * (x - x1) + y1
+    y = where(x == x0, y0, where(isnan(y), where(y0 == y1, y0, from_right), y))
+    y = where(passed == 0, fp[0] if left is None else asarray(left, fp.dtype), y)
+    y = where(x > xp[-1], fp[-1] if right is None else asarray(right, fp.dtype), y)
+    return where(isnan(x), x, y)
+
+
+def to_edges(operation: str, bins: ArrayLike, x: ArrayLike) -> Array | HostArray:
+    """Edges on the host keep their precision, unless `x` loses its own on the way to the GPU."""
+    edges = bins if isinstance(bins, Array) else np.asarray(bins)
+    if edges.ndim != 1:
+        raise ValueError(f"{operation}: the edges must be 1-D, but have shape {edges.shape}")
+    if edges.dtype.kind not in "biuf":
+        raise TypeError(f"{operation}: the edges must be real numbers, not {edges.dtype}")
+    if isinstance(edges, Array):
+        return edges
+    is_narrowed = not isinstance(x, Array) and np.asarray(x).dtype == np.float64
+    return edges.astype(FLOAT32 if is_narrowed else np.float64)
+
+
+def edges_passed(operation: str, edges: Array | HostArray, x: Array, side: str) -> Array:
+    """As `searchsorted`. Host edges are rounded in the direction that changes no comparison."""
+    if isinstance(edges, Array):
+        return search_rows(operation, edges, x, side)
+    if x.dtype.kind in "fc":
+        with np.errstate(over="ignore"):
+            near = edges.astype(FLOAT32)
+            is_off, towards = (near < edges, np.inf) if side == "right" else (near > edges, -np.inf)
+            near = np.where(is_off, np.nextafter(near, np.float32(towards)), near)
+        return search_rows(operation, asarray(near), x, side)
+    x = x.astype(INT32) if x.dtype == BOOL else x
+    limits, exact = INTEGER_RANGES[x.dtype], edges.astype(np.float64)
+    least = np.ceil(exact) if side == "right" else np.floor(exact) + 1
+    least = np.maximum(least[least < limits.stop], limits.start)
+    return search_rows(operation, asarray(least, x.dtype), x, "right")
+
+
 def search_rows(operation: str, rows: Array, values: Array, side: str) -> Array:
     """Search one row for all values, or each row for its own. Mixed dtypes compare exactly."""
     if side not in ("left", "right"):
         raise ValueError(f"{operation}: the side is 'left' or 'right', not {side!r}")
-    if COMPLEX64 in (rows.dtype, values.dtype):
-        raise TypeError(f"{operation} takes real numbers, not complex64")
+    _check_real(operation, rows, values)
 
     def places(needles: Array, side: str) -> Array:
         return Array(search.searchsorted(rows._node, needles._node, side=side))
@@ -44,6 +138,11 @@ def search_rows(operation: str, rows: Array, values: Array, side: str) -> Array:
     near, is_above, is_below = _nearest(values, rows.dtype)
     goes_right = is_above if side == "left" else ~is_below
     return where(goes_right, places(near, "right"), places(near, "left"))
+
+
+def _check_real(operation: str, *arrays: Array) -> None:
+    if any(array.dtype == COMPLEX64 for array in arrays):
+        raise TypeError(f"{operation} takes real numbers, not complex64")
 
 
 def _nearest(values: Array, dtype: DType) -> tuple[Array, Array, Array]:

@@ -86,6 +86,19 @@ def argpartition(
     return argsort(_checked_kth("argpartition", x, kth, axis), axis, descending=descending)
 
 
+def lexsort(keys: Sequence[ArrayLike] | Array, /, axis: int = -1) -> Array:
+    """The indices that sort by the last key, then among equals by the one before it, and so on."""
+    nodes = [to_node(key) for key in keys]
+    if len(shapes := {node.shape for node in nodes}) != 1:
+        raise ValueError(f"lexsort needs one or more keys of one shape, not {sorted(shapes)}")
+    axis = to_axis("lexsort", axis, nodes[0].ndim)
+    columns: list[tuple[Node, bool]] = []
+    for node in reversed(nodes):
+        lines = _swap_with_last(node, axis)
+        columns += complex_columns(lines) if lines.dtype == COMPLEX64 else [(lines, False)]
+    return _from_lines(lexical_order(columns), axis)
+
+
 def lexical_order(columns: Sequence[tuple[Node, bool]]) -> Node:
     """The stable order by the first (values, descending), then by the next among equals, and on."""
     *earlier, (values, descending) = columns

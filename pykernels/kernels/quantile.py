@@ -1,0 +1,97 @@
+"""Where a quantile lies in a sorted row, whose length may be known only to the GPU."""
+
+import numpy as np
+
+from ..dtypes import FLOAT32, INT32, UINT32, HostArray, Shape
+from ..glsl.program import Program
+from ..glsl.source import function, tidy
+from ..graph.build import launch_all, specialize
+from ..graph.node import Node
+from ..graph.primitive import primitive
+
+# Both give twice `last * q`, as a whole number and a fraction: methods turn on exact halves.
+_LOCATE_FLOAT32 = """
+    uint locate(int quantile, uint last, out float rest) {
+      float halves = opaque(2.0 * float(last) * clamp(getQFlat(quantile), 0.0, 1.0));
+      rest = halves - floor(halves);
+      return uint(halves);
+    }
+"""
+_LOCATE_FLOAT64 = """
+    // The low word of a * b + carry. The high word is left in carry.
+    uint multiplyWide(uint a, uint b, inout uint carry) {
+      uint low = (a & 0xffffu) * (b & 0xffffu) + (carry & 0xffffu);
+      uint middle = (a >> 16) * (b & 0xffffu) + (low >> 16) + (carry >> 16);
+      uint other = (a & 0xffffu) * (b >> 16) + (middle & 0xffffu);
+      carry = (a >> 16) * (b >> 16) + (middle >> 16) + (other >> 16);
+      return (other << 16) | (low & 0xffffu);
+    }
+
+    // The product is exact. It then moves to a whole number only if float64 would round it there.
+    uint locate(int quantile, uint last, out float rest) {
+      uvec4 q = uvec4(getQFlat(4 * quantile), getQFlat(4 * quantile + 1),
+                      getQFlat(4 * quantile + 2), getQFlat(4 * quantile + 3));
+      uint halves = 0u;
+      uvec3 words;
+      for (int i = 0; i < 3; i++) words = uvec3(words.yz, multiplyWide(q[i], 2u * last, halves));
+      halves += q.w * 2u * last;
+      vec3 weights = vec3(1.2621774484e-29, 5.4210108624e-20, 2.3283064365e-10);
+      float past = dot(vec3(words), weights), ahead = dot(vec3(~words), weights);
+      uint scale = floatBitsToUint(max(float(halves), 0.5)) & 0x7f800000u;
+      float halfUlp = uintBitsToFloat(scale - (53u << 23));
+      rest = ahead <= halfUlp || (past <= halfUlp && halves > 0u) ? 0.0 : past;
+      return halves + uint(ahead <= halfUlp);
+    }
+"""
+_BETWEEN = "below", "below + 1"
+_CEILING = "below + int(isBetween)"
+_NEAREST = "below + int(isPastHalf && (rest > 0.0 || (below & 1) == 1))"
+
+# The two positions that each method reads, and the weight of the second.
+METHODS = {
+    "linear": (*_BETWEEN, "0.5 * (float(isPastHalf) + rest)"),
+    "midpoint": (*_BETWEEN, "0.5 * float(isBetween)"),
+    "lower": ("below", "below", "0.0"),
+    "higher": (_CEILING, _CEILING, "0.0"),
+    "nearest": (_NEAREST, _NEAREST, "0.0"),
+}
+
+
+class QuantilePlaces(Program):
+    variable_names = ("Counts", "Q")
+    output_dtype = {"Lower": INT32, "Upper": INT32, "Weight": FLOAT32}
+
+    def __init__(self, shape: Shape, method: str, is_float32: bool) -> None:
+        self.output_shape = shape
+        self.input_dtypes = {"Counts": INT32, "Q": FLOAT32 if is_float32 else UINT32}
+        lower, upper, weight = METHODS[method]
+        main = f"""
+            ivec2 coords = getOutputCoords();
+            int last = max(getCountsFlat(coords.x) - 1, 0);
+            float rest;
+            uint halves = locate(coords.y, uint(last), rest);
+            int below = int(halves >> 1);
+            bool isPastHalf = (halves & 1u) == 1u, isBetween = isPastHalf || rest > 0.0;
+            setLower(min({lower}, last));
+            setUpper(min({upper}, last));
+            setWeight({weight});
+        """
+        locate = tidy(_LOCATE_FLOAT32 if is_float32 else _LOCATE_FLOAT64)
+        self.user_code = f"{locate}\n\n{function('void main()', main)}"
+
+
+def to_fixed_point(q: HostArray) -> HostArray:
+    """Each float64 from 0 to 1 as four words, the least first: three of fraction, and the whole."""
+    scaled = np.floor(q.reshape(-1, 1) * 2.0 ** np.array([96, 64, 32, 0]))
+    words: HostArray = np.fmod(scaled, 2.0**32).astype(UINT32)
+    return words
+
+
+@primitive
+def quantile_places(counts: Node, q: Node, *, method: str) -> list[Node]:
+    """Lower and upper positions, and the upper's weight, for each count (rows) and `q` (columns).
+
+    `q` is 1-D float32, or comes from `to_fixed_point`.
+    """
+    shape = (counts.size, q.shape[0])
+    return launch_all(specialize(QuantilePlaces, shape, method, q.dtype == FLOAT32), [counts, q])

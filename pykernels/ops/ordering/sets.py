@@ -1,0 +1,176 @@
+"""The distinct elements of an array. Each function reads back one number: how many there are."""
+
+import functools
+import math
+from typing import Any, NamedTuple
+
+from ...dtypes import COMPLEX64, UINT32
+from ...graph.build import constant
+from ...kernels.scatter import segment_bounds
+from ...kernels.sort import sort_keys
+from ...kernels.sort_keys import NAN_KEY, from_keys, to_keys
+from ..array import Array, ArrayLike
+from ..checks import to_axis
+from ..conversion import asarray
+from ..elementwise import isnan, where
+from ..manipulation.joining import concatenate, stack
+from ..manipulation.padding import pad
+from ..manipulation.shaping import moveaxis
+from ..manipulation.taking import take
+from ..promotion import promote
+from ..reduction import basic, cumulative
+from .searching import isin, search_rows
+from .sorting import argsort, complex_columns, lexical_order, sort
+
+_MOST_ITEMS_TO_PAIR = 2**16  # two of their ranks fit in one key
+
+
+class UniqueAllResult(NamedTuple):
+    values: Array
+    indices: Array
+    inverse_indices: Array
+    counts: Array
+
+
+class UniqueCountsResult(NamedTuple):
+    values: Array
+    counts: Array
+
+
+class UniqueInverseResult(NamedTuple):
+    values: Array
+    inverse_indices: Array
+
+
+def unique(
+    x: ArrayLike,
+    /,
+    return_index: bool = False,
+    return_inverse: bool = False,
+    return_counts: bool = False,
+    axis: int | None = None,
+    *,
+    equal_nan: bool = True,
+) -> Any:
+    """The distinct elements, or slices along `axis`, in order. It reads back their number.
+
+    The flags add, in a tuple: where each first occurs, which of them each element is, and how
+    often each occurs. NaNs count as one, unless `equal_nan` is False or they are in slices.
+    """
+    x = asarray(x)
+    equal_nan = equal_nan and (axis is None or x.ndim == 1)
+    groups = Groups("unique", x, axis, equal_nan, with_order=return_index or return_inverse)
+    extras = [
+        *([groups.first_indices] if return_index else []),
+        *([groups.inverse()] if return_inverse else []),
+        *([groups.counts()] if return_counts else []),
+    ]
+    return (groups.values(), *extras) if extras else groups.values()
+
+
+def unique_all(x: ArrayLike, /) -> UniqueAllResult:
+    """All that `unique` can give, with each NaN distinct. It reads back the number of values."""
+    return UniqueAllResult(*unique(x, True, True, True, equal_nan=False))
+
+
+def unique_counts(x: ArrayLike, /) -> UniqueCountsResult:
+    """Distinct values and their counts, with each NaN distinct. It reads back their number."""
+    return UniqueCountsResult(*unique(x, return_counts=True, equal_nan=False))
+
+
+def unique_inverse(x: ArrayLike, /) -> UniqueInverseResult:
+    """Distinct values, and the indices that rebuild `x` from them. It reads back their number."""
+    return UniqueInverseResult(*unique(x, return_inverse=True, equal_nan=False))
+
+
+def unique_values(x: ArrayLike, /) -> Array:
+    """The distinct values in order, with each NaN distinct. It reads back their number."""
+    values: Array = unique(x, equal_nan=False)
+    return values
+
+
+def union1d(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+    """The distinct values that are in either array, in order. It reads back their number."""
+    values: Array = unique(concatenate([x1, x2], None))
+    return values
+
+
+def intersect1d(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+    """The distinct values that are in both arrays, in order. It reads back their number."""
+    first, second = map(Array, promote(x1, x2))
+    values: Array = unique(first)
+    return values[isin(values, second)]
+
+
+def setdiff1d(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+    """The distinct values of x1 that are not in x2, in order. It reads back their number."""
+    values: Array = unique(x1)
+    return values[isin(values, x2, invert=True)]
+
+
+class Groups:
+    """An array's items, which are its elements or its slices, sorted into runs of equal ones."""
+
+    def __init__(
+        self, operation: str, x: Array, axis: int | None, equal_nan: bool, *, with_order: bool
+    ) -> None:
+        self._x = x.reshape(-1) if axis is None else x
+        self._axis = to_axis(operation, axis or 0, self._x.ndim)
+        count = self._x.shape[self._axis]
+        self._inverse_shape = x.shape if axis is None else (count,)
+        self._order: Array | None = None
+        if self._x.ndim == 1 and x.dtype != COMPLEX64:
+            keys, *order = sort_keys(to_keys(self._x._node), with_positions=with_order)
+            self._order = Array(order[0]) if order else None
+            self._keys = Array(keys)[None]
+        else:
+            columns = _key_columns(moveaxis(self._x, self._axis, -1), equal_nan)
+            self._order = _order_of_columns(columns)
+            self._keys = take(columns, self._order, 1)
+
+        differs = self._keys[:, 1:] != self._keys[:, :-1]
+        if x.dtype.kind in "fc" and not equal_nan:
+            differs = differs | (self._keys[:, 1:] == NAN_KEY)
+        self._numbers = cumulative.cumsum(pad(basic.any(differs, 0), (min(count, 1), 0)))
+        groups = int(self._numbers[-1]) + 1 if count else 0
+        self._bounds = Array(segment_bounds(self._numbers._node, groups))
+
+    @functools.cached_property
+    def first_indices(self) -> Array:
+        assert self._order is not None
+        return take(self._order, self._bounds[:-1])
+
+    def values(self) -> Array:
+        if self._order is None:
+            return Array(from_keys(take(self._keys, self._bounds[:-1])._node, self._x.dtype))
+        return take(self._x, self.first_indices, self._axis)
+
+    def inverse(self) -> Array:
+        assert self._order is not None
+        return take(self._numbers, argsort(self._order).reshape(self._inverse_shape))
+
+    def counts(self) -> Array:
+        return self._bounds[1:] - self._bounds[:-1]
+
+
+def _key_columns(items: Array, equal_nan: bool) -> Array:
+    """A matrix with a column of keys for each item along the last axis."""
+    count = items.shape[-1]
+    items = items.reshape(math.prod(items.shape[:-1]), count)
+    if items.size == 0:
+        return Array(constant(0, (1, count), UINT32))
+    if items.dtype != COMPLEX64:
+        return Array(to_keys(items._node))
+    if equal_nan:
+        items = where(isnan(items), math.nan, items)
+    parts = [Array(to_keys(part)) for part, _ in complex_columns(items._node)]
+    return stack(parts, 1).reshape(-1, count)
+
+
+def _order_of_columns(keys: Array) -> Array:
+    """Each round merges pairs of rows into one, by rank, so wide items take few sorts."""
+    while len(keys) > 3 and keys.shape[1] <= _MOST_ITEMS_TO_PAIR:
+        ranks = search_rows("unique", sort(keys), keys, "left").astype(UINT32)
+        ranks = pad(ranks, ((0, len(keys) % 2), (0, 0)))
+        keys = (ranks[::2] << 16) | ranks[1::2]
+    return Array(lexical_order([(row._node, False) for row in keys]))
