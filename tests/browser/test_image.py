@@ -92,7 +92,7 @@ def test_crop_is_a_view():
 @pytest.mark.parametrize("channels", CHANNELS)
 def test_filter_sizes(channels):
     images = sample((2, 6, 7, channels))
-    for shape in [(3, 3), (2, 4), (1, 9), (5, 2)]:
+    for shape in [(3, 3), (2, 4), (1, 9), (5, 2), (6, 1)]:
         kernel = sample(shape, seed=1)
         expected = reference.correlate(images, kernel, "reflect")
         assert_matches(pk.image.filter2d(images, kernel), expected, atol=1e-5)

@@ -1,5 +1,8 @@
 """Correlation of each channel with one 2-D kernel."""
 
+import functools
+from collections.abc import Callable
+
 from ...dtypes import Shape
 from ...glsl.program import Program
 from ...glsl.source import function, lines
@@ -20,31 +23,47 @@ class Correlation(Program):
     variable_names = ("X", "Weights")
     packed_output = True
 
-    def __init__(self, shape: Shape, channels: int, odd_taps: int) -> None:
+    def __init__(self, shape: Shape, channels: int, odd_taps: int, is_column: bool) -> None:
         self.output_shape = shape
-        in_fours = lines(_add_taps(4, channels), f"tap += 4;\ntexel += {channels};")
-        add_row = lines(
-            "int texel = (batch * XShape[1] + row + down) * (XShape[2] >> 2) + column;",
-            "int tap = down * WeightsShape[1];",
-            function("for (int left = WeightsShape[1]; left > 3; left -= 4)", in_fours),
-            _add_taps(odd_taps, channels),
-        )
+        if is_column:
+            body = _add_line("WeightsShape[0]", "4 * rowTexels", odd_taps, _add_taps_down)
+        else:
+            across = functools.partial(_add_taps_across, channels=channels)
+            add_row = lines(
+                "texel = first + down * rowTexels;\ntap = down * WeightsShape[1];",
+                _add_line("WeightsShape[1]", str(channels), odd_taps, across),
+            )
+            body = function("for (int down = 0; down < WeightsShape[0]; down++)", add_row)
         self.user_code = function(
             "void main()",
             """
             int batch = getOutputIndex() >> 2;
             int column = splitOff(batch, outShape[2] >> 2);
             int row = splitOff(batch, outShape[1]);
+            int rowTexels = XShape[2] >> 2;
+            int first = (batch * XShape[1] + row) * rowTexels + column;
+            int texel = first, tap = 0;
             vec4 total = vec4(0.0);
             """,
-            function("for (int down = 0; down < WeightsShape[0]; down++)", add_row),
+            body,
             "setOutput(total);",
         )
 
 
-def _add_taps(count: int, channels: int) -> str:
-    if count == 0:
-        return ""
+def _add_line(taps: str, step: str, odd_taps: int, add_taps: Callable[[int], str]) -> str:
+    in_fours = lines(add_taps(4), f"tap += 4;\ntexel += {step};")
+    loop = function(f"for (int left = {taps}; left > 3; left -= 4)", in_fours)
+    return lines(loop, add_taps(odd_taps) if odd_taps else "")
+
+
+def _add_taps_down(count: int) -> str:
+    return lines(
+        "vec4 weights = getWeightsTexel(tap >> 2);",
+        *(f"total += weights[{k}] * getXTexel(texel + {k} * rowTexels);" for k in range(count)),
+    )
+
+
+def _add_taps_across(count: int, channels: int) -> str:
     lanes = [[tap * channels + lane for lane in range(4)] for tap in range(count)]
     texels = sorted({lane // 4 for four in lanes for lane in four})
     picks = [", ".join(f"x{lane // 4}.{'xyzw'[lane % 4]}" for lane in four) for four in lanes]
@@ -59,9 +78,10 @@ def _add_taps(count: int, channels: int) -> str:
 def correlate_rows(rows: Node, weights: Node, *, channels: int, length: int) -> Node:
     """`rows` is (batch, height, floats), with its border; each result row has `length` floats.
 
-    Both row lengths are multiples of 4.
+    Both row lengths are multiples of 4, and every tap lies within its row.
     """
     batch, height, _ = rows.shape
-    shape = (batch, height - weights.shape[0] + 1, length)
-    program = specialize(Correlation, shape, channels, weights.shape[1] % 4)
-    return launch(program, [rows, weights])
+    down, across = weights.shape
+    shape = (batch, height - down + 1, length)
+    odd_taps = (down if across == 1 else across) % 4
+    return launch(specialize(Correlation, shape, channels, odd_taps, across == 1), [rows, weights])

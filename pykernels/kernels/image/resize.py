@@ -9,7 +9,7 @@ from ...glsl.source import function, lines
 from ...graph.build import launch, move, specialize
 from ...graph.node import Node
 from ...graph.primitive import primitive
-from .sampling import Sampling, blend
+from .sampling import Placement, Sampling
 
 # What of the input and the output is aligned: their outer edges, the centres of their corner
 # pixels, or (as in TensorFlow 1) the centres of their first pixels.
@@ -43,11 +43,9 @@ def _locate(place: str, size: str, ints: str, floats: str) -> str:
 
 
 class Resize(Sampling):
-    name = "resize"
-
     def __init__(self, shape: Shape, size: Shape, method: str, alignment: Alignment) -> None:
-        locate = _locate("ivec2(x, y)", "inSize", "ivec2", "vec2")
-        super().__init__(shape, (shape[0], *size, shape[3]), method, lines(locate, blend(method)))
+        code = lines("int image = batch;", _locate("ivec2(x, y)", "inSize", "ivec2", "vec2"))
+        super().__init__(Placement("resize", method, code), shape, (shape[0], *size))
         axes = [_position(shape[1 + k], size[k], method, alignment) for k in (1, 0)]
         pace, start, unit = zip(*axes, strict=True)
         self.shape_uniforms = {**self.shape_uniforms, "pace": pace, "start": start, "unit": unit}

@@ -1,15 +1,29 @@
 """What resizes, crops and warps share: each output pixel is a blend of a few input pixels."""
 
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
 from ...dtypes import Shape
 from ...glsl.movement import Movement
 from ...glsl.source import indent, lines, rename
 
 _LOCATE_PIXEL = """
-    int batch = pixel;
+    int batch = index;
+    int channel = splitOff(batch, channels);
     int x = splitOff(batch, outSize.x);
     int y = splitOff(batch, outSize.y);
 """
-
+_NEXT_PIXEL = """
+    channel -= channels;
+    x = x + 1 < outSize.x ? x + 1 : 0;
+    y += int(x == 0);
+    batch += int(y == outSize.y);
+    y = y == outSize.y ? 0 : y;
+"""
+_JOIN_PIXELS = """
+    return T4(head.x, channel < -1 ? head.y : value.y, channel < -2 ? head.z : value.z,
+              channel < -3 ? head.w : value.w);
+"""
 _FOUR_CHANNELS = {"T": "T4", "getXFlat": "getXRun", "getFillFlat": "getFillRun"}
 _WHOLE_TEXELS = {
     "T": "T4",
@@ -19,76 +33,118 @@ _WHOLE_TEXELS = {
 }
 
 
-class Sampling(Movement):
-    """Subclasses give statements that set `T value` from `batch`, `y`, `x` and `channel`.
+class Placement(NamedTuple):
+    """Where output pixel (`x`, `y`) of `batch` samples. Pairs, such as `inSize`, are (x, y)."""
 
-    They read with `getXFlat`, and count in `channels`. The packed form is derived from them.
-    Pairs, such as `inSize`, are (x, y).
-    """
+    name: str
+    method: str
+    # Declares `image`, the neighbours `low` and `high`, and the latter's `weight`.
+    code: str
+    setup: str = ""  # runs once for all the pixels of a texel
+    variable_names: tuple[str, ...] = ()
+    loses_pixels: bool = False  # whether it declares `isLost`, for a pixel that takes the fill
+    loses_neighbours: bool = False  # whether a neighbour with a negative coordinate is the fill
+
+    @property
+    def taps(self) -> int:
+        return 1 if self.method == "nearest" else 4
+
+
+class Sampling(Movement):
+    """Images of `shape`, sampled at the (count, height, width) pixels of `grid`."""
 
     cost = 40
 
-    def __init__(self, shape: Shape, output_shape: Shape, method: str, statements: str) -> None:
-        _, height, width, channels = shape
-        self.output_shape = output_shape
-        self.overlap = 1 if method == "nearest" else 4
-        self.shape_uniforms = {
-            "images": shape[0],
-            "inSize": (width, height),
-            "outSize": (output_shape[2], output_shape[1]),
-            "channels": channels,
-            "channelTexels": channels // 4,
-        }
-        sample = lines(_LOCATE_PIXEL, statements)
-        split = "int pixel = {};\nint channel = splitOff(pixel, channels);".format
-        self.code = lines(split("index"), "T value;", sample, "return value;")
+    def __init__(self, placement: Placement, shape: Shape, grid: Shape) -> None:
+        channels = shape[3]
+        self.name = placement.name
+        self.variable_names = ("X", *["Fill"] * placement.loses_pixels, *placement.variable_names)
+        self.output_shape = (*grid, channels)
+        self.overlap = placement.taps
+        self.shape_uniforms = _sizes(shape, grid, channels)
+        locate = lines(_LOCATE_PIXEL, placement.setup)
+        sample = lines(placement.code, *_blend(placement))
+        self.code = lines(locate, "T value;", sample, "return value;")
         if channels % 4 == 0:
-            body = lines(split("texel"), "T value;", sample, "return value;")
-            self.packed_code = rename(body, _WHOLE_TEXELS)
+            self.packed_code = rename(self.code, _WHOLE_TEXELS | {"index": "texel"})
         elif channels > 2:
             # A texel holds the end of one pixel and the start of the next.
             self.overlap *= 2
             block = f"{{\n{indent(rename(sample, _FOUR_CHANNELS))}\n}}"
             self.packed_code = lines(
-                split("index"),
-                "T4 value;",
-                block,
-                "T4 head = value;\npixel++;\nchannel -= channels;",
-                block,
-                """
-                return T4(head.x, channel < -1 ? head.y : value.y, channel < -2 ? head.z : value.z,
-                          channel < -3 ? head.w : value.w);
-                """,
+                locate, "T4 value;", block, "T4 head = value;", _NEXT_PIXEL, block, _JOIN_PIXELS
             )
 
 
-def read_pixel(column: str, row: str) -> str:
-    """An expression for an input pixel of the image `batch`."""
-    return f"getXFlat(((batch * inSize.y + {row}) * inSize.x + {column}) * channels + channel)"
+class Taps(Movement):
+    """For each neighbour of each sample: its pixel's number, or its share in the blend.
 
-
-def blend(method: str, *, fills: bool = False) -> str:
-    """Statements that set `value` from the pixels `low` and `high`, and the latter's `weight`.
-
-    With `fills`, a pixel whose coordinate is negative has the value `fill`.
+    The fill counts as one more pixel, after the last.
     """
 
-    def tap(across: str, down: str) -> str:
-        read = read_pixel(f"{across}.x", f"{down}.y")
-        return f"({across}.x | {down}.y) < 0 ? fill : {read}" if fills else read
+    cost = 40
 
-    if method == "nearest":
-        return f"value = {tap('low', 'low')};"
-    return lines(
-        f"T topLeft = {tap('low', 'low')};",
-        f"T topRight = {tap('high', 'low')};",
-        f"T bottomLeft = {tap('low', 'high')};",
-        f"T bottomRight = {tap('high', 'high')};",
-        "T top, bottom;",
-        _interpolate("top", "topLeft", "topRight", "weight.x"),
-        _interpolate("bottom", "bottomLeft", "bottomRight", "weight.x"),
-        _interpolate("value", "top", "bottom", "weight.y"),
-    )
+    def __init__(
+        self, placement: Placement, shape: Shape, grid: Shape, part: Literal["pixels", "shares"]
+    ) -> None:
+        self.name = f"{placement.name}_{part}"
+        self.variable_names = placement.variable_names
+        self.output_shape = (*grid, placement.taps)
+        self.shape_uniforms = _sizes(shape, grid, placement.taps)
+        result = {
+            "pixels": """
+                ivec2 tap = ivec2(isHigh.x ? high.x : low.x, isHigh.y ? high.y : low.y);
+                int pixel = (image * inSize.y + tap.y) * inSize.x + tap.x;
+                return isLost || (tap.x | tap.y) < 0 ? images * inSize.y * inSize.x : pixel;
+            """,
+            "shares": """
+                vec2 share = mix(1.0 - weight, weight, isHigh);
+                return isLost ? 0.25 : share.x * share.y;
+            """,
+        }[part]
+        self.code = lines(
+            _LOCATE_PIXEL,
+            placement.setup,
+            placement.code,
+            "bvec2 isHigh = bvec2(channel & 1, channel & 2);",
+            result,
+        )
+
+
+def _sizes(shape: Shape, grid: Shape, channels: int) -> dict[str, int | Shape]:
+    return {
+        "images": shape[0],
+        "inSize": (shape[2], shape[1]),
+        "outSize": (grid[2], grid[1]),
+        "channels": channels,
+        "channelTexels": channels // 4,
+    }
+
+
+def _blend(placement: Placement) -> Sequence[str]:
+    """Statements that set `value`. They read one element; the packed forms are derived."""
+
+    def read(across: str, down: str) -> str:
+        pixel = f"(image * inSize.y + {down}.y) * inSize.x + {across}.x"
+        value = f"getXFlat(({pixel}) * channels + channel)"
+        guard = f"({across}.x | {down}.y) < 0 ? fill : " if placement.loses_neighbours else ""
+        return guard + value
+
+    statements = [f"value = {read('low', 'low')};"]
+    if placement.method == "bilinear":
+        statements = [
+            f"T topLeft = {read('low', 'low')};",
+            f"T topRight = {read('high', 'low')};",
+            f"T bottomLeft = {read('low', 'high')};",
+            f"T bottomRight = {read('high', 'high')};",
+            "T top, bottom;",
+            _interpolate("top", "topLeft", "topRight", "weight.x"),
+            _interpolate("bottom", "bottomLeft", "bottomRight", "weight.x"),
+            _interpolate("value", "top", "bottom", "weight.y"),
+        ]
+    if placement.loses_pixels:
+        return ["T fill = getFillFlat(channel);", *statements, "value = isLost ? fill : value;"]
+    return statements
 
 
 def _interpolate(result: str, a: str, b: str, weight: str) -> str:

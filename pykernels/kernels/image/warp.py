@@ -1,11 +1,13 @@
 """Sampling at positions that come from other arrays: boxes, and matrices."""
 
+import functools
+
 from ...dtypes import Shape
 from ...glsl.source import lines
 from ...graph.build import move, specialize
 from ...graph.node import Node
 from ...graph.primitive import primitive
-from .sampling import Sampling, blend
+from .sampling import Placement, Sampling
 
 # Each brings `place` to the image, or to within a pixel of it. `size` and `last` are floats.
 _FOLDS = {
@@ -36,72 +38,68 @@ _WRAP_AROUND = """
     low -= inSize & ((inSize - 1 - low) >> 31);
     high -= inSize & ((inSize - 1 - high) >> 31);
 """
+_PLACE_IN_BOX = """
+    vec4 box = getBoxesTexel(batch).yxwz;
+    int image = getIndicesFlat(batch);
+    image = clamp(image < 0 ? image + images : image, 0, images - 1);
+    vec2 last = vec2(inSize - 1), steps = vec2(outSize - 1);
+    vec2 near = box.xy * last, far = box.zw * last;
+    vec2 place = near + vec2(x, y) * ((far - near) / max(steps, 1.0));
+    // Rounding must not push the last sample out of the box, and perhaps off the image.
+    place = mix(place, far, equal(vec2(x, y), steps));
+    place = mix(place, 0.5 * (near + far), equal(steps, vec2(0.0)));
+    bool isLost = place != clamp(place, vec2(0.0), last) || any(isnan(box));
+"""
 
 
-class Warp(Sampling):
+@functools.cache
+def _by_box(method: str) -> Placement:
+    code = lines(_PLACE_IN_BOX, _NEIGHBOURS[method])
+    return Placement("crop_and_resize", method, code, "", ("Boxes", "Indices"), loses_pixels=True)
+
+
+@functools.cache
+def _by_matrix(method: str, mode: str, entries: int, is_shared: bool) -> Placement:
     """A matrix, of 6, 8 or 9 entries, maps (x, y, 1) of the output to a place in the input."""
-
-    name = "warp"
-    variable_names = ("X", "Matrices", "Fill")
-
-    def __init__(
-        self, shape: Shape, size: Shape, matrices_shape: Shape, method: str, mode: str
-    ) -> None:
-        count, entries = matrices_shape
-        first = "0" if count == 1 else f"batch * {entries}"
-        last_entry = "1.0" if entries == 8 else f"getMatricesFlat({first} + 8)"
-        statements = lines(
-            f"vec4 m = getMatricesRun({first}), n = getMatricesRun({first} + 4);",
-            "vec3 point = vec3(x, y, 1);",
-            "vec2 place = vec2(dot(m.xyz, point), dot(vec3(m.w, n.xy), point));",
-            f"place /= dot(vec3(n.zw, {last_entry}), point);" if entries > 6 else "",
-            "bool isLost = any(isnan(place)) || any(isinf(place));",
-            "vec2 size = vec2(inSize), last = size - 1.0;",
-            _FOLDS[mode],
-            _NEIGHBOURS[method],
-            _MARK_OUTSIDE if mode == "constant" else _WRAP_AROUND,
-            "T fill = getFillFlat(channel);",
-            blend(method, fills=mode == "constant"),
-            "value = isLost ? fill : value;",
-        )
-        super().__init__(shape, (shape[0], *size, shape[3]), method, statements)
-
-
-class CropAndResize(Sampling):
-    name = "crop_and_resize"
-    variable_names = ("X", "Boxes", "Indices", "Fill")
-
-    def __init__(self, shape: Shape, boxes: int, size: Shape, method: str) -> None:
-        statements = lines(
-            """
-            vec4 box = getBoxesTexel(batch).yxwz;
-            batch = getIndicesFlat(batch);
-            batch = clamp(batch < 0 ? batch + images : batch, 0, images - 1);
-            vec2 last = vec2(inSize - 1), steps = vec2(outSize - 1);
-            vec2 near = box.xy * last, far = box.zw * last;
-            vec2 place = near + vec2(x, y) * ((far - near) / max(steps, 1.0));
-            // Rounding must not push the last sample out of the box, and perhaps off the image.
-            place = mix(place, far, equal(vec2(x, y), steps));
-            place = mix(place, 0.5 * (near + far), equal(steps, vec2(0.0)));
-            bool isInside = all(equal(place, clamp(place, vec2(0.0), last))) && !any(isnan(box));
-            """,
-            _NEIGHBOURS[method],
-            blend(method),
-            "value = isInside ? value : getFillFlat(channel);",
-        )
-        super().__init__(shape, (boxes, *size, shape[3]), method, statements)
+    if is_shared:
+        first, read = "0", "vec4 m = getMatricesTexel(0), n = getMatricesTexel(1);"
+    else:
+        first = f"batch * {entries}"
+        read = f"vec4 m = getMatricesRun({first}), n = getMatricesRun({first} + 4);"
+    if entries > 6:
+        corner = "1.0" if entries == 8 else f"getMatricesFlat({first} + 8)"
+        read += f"\nvec3 depth = vec3(n.zw, {corner});"
+    code = lines(
+        "" if is_shared else read,
+        """
+        int image = batch;
+        vec3 point = vec3(x, y, 1);
+        vec2 place = vec2(dot(m.xyz, point), dot(vec3(m.w, n.xy), point));
+        """,
+        "place /= dot(depth, point);" if entries > 6 else "",
+        "bool isLost = any(isnan(place)) || any(isinf(place));",
+        "vec2 size = vec2(inSize), last = size - 1.0;",
+        _FOLDS[mode],
+        _NEIGHBOURS[method],
+        _MARK_OUTSIDE if mode == "constant" else _WRAP_AROUND,
+    )
+    setup = read if is_shared else ""
+    return Placement("warp", method, code, setup, ("Matrices",), True, mode == "constant")
 
 
 @primitive
+def sample(x: Node, fill: Node, *places: Node, placement: Placement, grid: Shape) -> Node:
+    return move(specialize(Sampling, placement, x.shape, grid), [x, fill, *places])
+
+
 def warp(x: Node, matrices: Node, fill: Node, *, size: Shape, method: str, mode: str) -> Node:
     """`matrices` has one row, or one for each image. `fill` has a value for each channel."""
-    movement = specialize(Warp, x.shape, size, matrices.shape, method, mode)
-    return move(movement, [x, matrices, fill])
+    count, entries = matrices.shape
+    placement = _by_matrix(method, mode, entries, count == 1)
+    return sample(x, fill, matrices, placement=placement, grid=(x.shape[0], *size))
 
 
-@primitive
 def crop_and_resize(
     x: Node, boxes: Node, indices: Node, fill: Node, *, size: Shape, method: str
 ) -> Node:
-    movement = specialize(CropAndResize, x.shape, indices.size, size, method)
-    return move(movement, [x, boxes, indices, fill])
+    return sample(x, fill, boxes, indices, placement=_by_box(method), grid=(indices.size, *size))

@@ -3,12 +3,12 @@
 import numbers
 from collections.abc import Sequence
 
-from ...kernels.roll import roll
 from ..array import Array, ArrayLike
 from ..checks import check_device, to_axis, to_ints
 from ..conversion import asarray
 from ..creation import arange
 from ..elementwise import where
+from ..manipulation import roll
 
 
 def fftfreq(n: int, d: float = 1.0, device: str | None = None) -> Array:
@@ -44,5 +44,4 @@ def _frequency_step(operation: str, n: int, d: float, device: str | None) -> flo
 def _roll_by_half(operation: str, x: Array, axes: int | Sequence[int] | None, sign: int) -> Array:
     given = range(x.ndim) if axes is None else to_ints(axes)
     chosen = [to_axis(operation, axis, x.ndim) for axis in given]
-    shifts = [sign * (size // 2) * chosen.count(k) % max(size, 1) for k, size in enumerate(x.shape)]
-    return Array(roll(x._node, shifts=tuple(shifts)))
+    return roll(x, [sign * (x.shape[axis] // 2) for axis in chosen], chosen)

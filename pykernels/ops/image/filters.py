@@ -92,16 +92,17 @@ def _filter(operation: str, image: ArrayLike, kernels: list[Node], mode: str, fi
         return from_batch(images, x.ndim)
     batch, height, width, channels = images.shape
     rows, columns = kernels[-1].shape[0], kernels[0].shape[1]
-    left, right = columns // 2, (columns - 1) // 2
-    right += -(left + width + right) % (4 // math.gcd(channels, 4))  # makes rows whole texels
+    length = width * channels + -(width * channels) % 4  # rows are whole texels, in and out
+    padded_width = math.ceil(length / channels) + columns - 1
+    padded_width += -padded_width % (4 // math.gcd(channels, 4))
+    left, right = columns // 2, padded_width - width - columns // 2
     paddings = ((0, 0), (rows // 2, (rows - 1) // 2), (left, right), (0, 0))
     if mode == "constant":
         padded = pad_with_constant(images, to_fill(operation, fill, 1, FLOAT32), paddings=paddings)
     else:
         padded = pad_from_input(images, paddings=paddings, mode=mode)
 
-    result = reshape(padded, shape=(batch, padded.shape[1], padded.shape[2] * channels))
-    length = width * channels + -(width * channels) % 4
+    result = reshape(padded, shape=(batch, padded.shape[1], padded_width * channels))
     for kernel in kernels:
         result = correlate_rows(result, kernel, channels=channels, length=length)
     strides = (height * length, length, channels, 1)
