@@ -84,6 +84,11 @@ export function registerForwardingBackend(tf, backendName, bridge) {
         dtype,
       });
       if (results.error) throw new Error(results.error);
+      if (name === "Draw") {
+        // Its caller frees no result, since backends hand the image back under the same handle.
+        bridge.release(results.handle);
+        return /** @type {any} */ (inputs).image;
+      }
       return Array.isArray(results) ? results.map(describe) : describe(results);
     }
 
