@@ -1,18 +1,33 @@
-"""Chooses how to multiply two stacks of matrices, from their shapes and the device."""
+"""Chooses how to multiply two stacks of matrices, from their dtype and shapes and the device."""
 
 import math
 
 from ...dtypes import BOOL, COMPLEX64, FLOAT32, UINT8, UINT32, Shape
 from ...glsl.movement import Movement
-from ...glsl.strided import contiguous_strides
-from ...graph.build import constant, launch, move, specialize
+from ...graph.build import constant, move, specialize
 from ...graph.node import Node
 from ...graph.primitive import primitive
+from ...webgl.device import get_device
+from ..binary import multiply
 from ..elementwise import broadcast_shapes
-from ..tiling import single_layer, tile_limits
+from ..reduction.reduce import reduce
+from ..reduction.reducers import SUM
+from ..tiling import tile_limits
 from ..unary import cast
-from ..views import reinterpret, reshape, strided_read, transpose
-from .direct import MatMulProgram, round_up
+from ..views import reinterpret, reshape, transpose
+from .direct import multiply_directly, round_up
+from .quads import BLOCK_COLUMNS, BLOCK_ROWS, count_workers, multiply_in_quads
+
+# Quads keep 128 sums in registers, which many GPUs lack. They run only where they measured faster.
+_QUAD_RENDERERS = ("NVIDIA",)
+_QUAD_OUTPUTS = 2**17  # fewer leave the GPU idle
+_LONGEST_QUAD_DEPTH = 2**15
+_LARGEST_QUAD_ARRAY = 2**28
+# Measured times, in texel fetches.
+_DIRECT_TERM = 0.1
+_QUAD_TERM = 0.24  # divided by the workers
+_MOVED_ELEMENT = 3
+_QUAD_DRAWS = 2**21
 
 
 @primitive
@@ -22,16 +37,15 @@ def matmul(a: Node, b: Node, *, transpose_a: bool = False, transpose_b: bool = F
     shape = (*batch, a.shape[-1 if transpose_a else -2], b.shape[-2 if transpose_b else -1])
     if a.size == 0 or b.size == 0:
         return constant(0, shape, a.dtype)
-    a = swap_last_axes(a) if transpose_a else a
     if a.dtype == COMPLEX64:
-        b = swap_last_axes(b) if transpose_b else b
-        expanded = move(specialize(ComplexAsBlocks, b.shape), [_as_floats(b)])
-        return reinterpret(_multiply(_as_floats(a), expanded, False), shape=shape, dtype=COMPLEX64)
+        a, b = swap_last_axes(a) if transpose_a else a, swap_last_axes(b) if transpose_b else b
+        blocks = move(specialize(ComplexAsBlocks, b.shape), [_as_floats(b)])
+        product = _multiply(_as_floats(a), blocks, False, False)
+        return reinterpret(product, shape=shape, dtype=COMPLEX64)
     if a.dtype in (BOOL, UINT8):
-        result = cast(_multiply(cast(a, UINT32), cast(b, UINT32), transpose_b), a.dtype)
-    else:
-        result = _multiply(a, b, transpose_b)
-    return reshape(result, shape=shape)
+        product = _multiply(cast(a, UINT32), cast(b, UINT32), transpose_a, transpose_b)
+        return reshape(cast(product, a.dtype), shape=shape)
+    return reshape(_multiply(a, b, transpose_a, transpose_b), shape=shape)
 
 
 def swap_last_axes(x: Node) -> Node:
@@ -60,24 +74,60 @@ class ComplexAsBlocks(Movement):
         self.shape_uniforms = {"columns": 2 * shape[-1]}
 
 
-def _multiply(a: Node, b: Node, transpose_b: bool) -> Node:
+def _multiply(a: Node, b: Node, transpose_a: bool, transpose_b: bool) -> Node:
     """The elements of the product in C order, in any shape."""
-    if math.prod(b.shape[:-2]) == 1:
-        a = reshape(a, shape=(a.size // a.shape[-1], a.shape[-1]))
-        b = reshape(b, shape=b.shape[-2:])
-    rank = max(a.ndim, b.ndim)
-    a, b = (reshape(x, shape=(1,) * (rank - x.ndim) + x.shape) for x in (a, b))
-    batch = tuple(map(max, a.shape[:-2], b.shape[:-2]))
-    rows, depth, columns = *a.shape[-2:], b.shape[-2 if transpose_b else -1]
-    limits = tile_limits()
-    tiles = min(limits.tiles, rows)
-    if not limits.allows(math.prod(batch) * round_up(rows, tiles) * round_up(columns, 4), tiles):
-        tiles = 1
-    program = specialize(MatMulProgram, a.shape, b.shape, a.dtype, transpose_b, tiles, 1)
-    result = launch(program, [single_layer(a), single_layer(b)], {"partDepth": round_up(depth, 4)})
-    tile_rows, width = result.shape[-2:]
-    count = math.prod(batch)
-    result = reshape(result, shape=(tiles, count, tile_rows * width))
-    result = reshape(transpose(result, (1, 0, 2)), shape=(count, tiles * tile_rows, width))
-    strides = contiguous_strides(result.shape)
-    return strided_read(result, shape=(count, rows, columns), strides=strides, offset=0)
+    rows, depth = a.shape[:-3:-1] if transpose_a else a.shape[-2:]
+    columns = b.shape[-2 if transpose_b else -1]
+    if depth == 1:
+        left = reshape(a, shape=(*a.shape[:-2], rows, 1))
+        return multiply(left, reshape(b, shape=(*b.shape[:-2], 1, columns)))
+    if rows == 1:
+        a, transpose_a = reshape(a, shape=(*a.shape[:-2], 1, depth)), False
+    if rows == columns == 1:
+        terms = multiply(a, reshape(b, shape=(*b.shape[:-2], 1, depth)))
+        return reduce(terms, reducer=SUM[a.dtype], axes=(terms.ndim - 1,))
+    if columns == 1:  # four rows fill a texel that one column would not
+        return _multiply(b, a, not transpose_b, not transpose_a)
+
+    if a.ndim > 2 and b.size == depth * columns and not transpose_a:
+        rows = a.size // depth
+        a, b = reshape(a, shape=(rows, depth)), reshape(b, shape=b.shape[-2:])
+    elif a.ndim != b.ndim:
+        rank = max(a.ndim, b.ndim)
+        a, b = (reshape(x, shape=(1,) * (rank - x.ndim) + x.shape) for x in (a, b))
+    count = math.prod(map(max, a.shape[:-2], b.shape[:-2]))
+    sizes = (count, rows, depth, columns)
+    if workers := _choose_workers(a, b, sizes, transpose_a, transpose_b):
+        return multiply_in_quads(a, b, sizes, transpose_a, transpose_b, workers)
+    if transpose_a and 4 * columns < min(rows, depth):  # the result is less to transpose than A
+        flipped = _multiply(b, a, not transpose_b, False)
+        return swap_last_axes(reshape(flipped, shape=(count, columns, rows)))
+    return multiply_directly(a, b, transpose_a, transpose_b)
+
+
+def _choose_workers(a: Node, b: Node, sizes: Shape, transpose_a: bool, transpose_b: bool) -> int:
+    """How many fragments of a quad share each sum, or 0 if the direct product is better."""
+    count, rows, depth, columns = sizes
+    outputs = count * round_up(rows, BLOCK_ROWS) * round_up(columns, BLOCK_COLUMNS)
+    if outputs < _QUAD_OUTPUTS or depth > _LONGEST_QUAD_DEPTH or a.dtype != FLOAT32:
+        return 0
+    device, limits = get_device().info, tile_limits()
+    if not (
+        any(name in device.renderer for name in _QUAD_RENDERERS)
+        and limits.allows(outputs, BLOCK_ROWS)
+        and max(a.size, b.size, outputs) <= min(_LARGEST_QUAD_ARRAY, limits.texture_size**2 * 2)
+        and a.size // (rows * depth) in (1, count)
+        and b.size // (depth * columns) in (1, count)
+    ):
+        return 0
+    # The direct product needs some of these passes too.
+    moved = 0 if transpose_a or depth % 4 else a.size
+    moved += 0 if transpose_b or columns % 4 else b.size
+    moved += 0 if count > 1 or rows % BLOCK_ROWS or columns % 4 else outputs
+    budget = _DIRECT_TERM * count * rows * depth * columns - _MOVED_ELEMENT * moved - _QUAD_DRAWS
+
+    def is_faster(workers: int) -> bool:
+        return _QUAD_TERM / workers * outputs * round_up(depth, 4 * workers) < budget
+
+    workers = count_workers(device) if is_faster(4) else 0
+    return workers if workers and is_faster(workers) else 0

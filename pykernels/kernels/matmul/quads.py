@@ -1,0 +1,265 @@
+"""The float product of large matrices, in which the four fragments of a quad work together.
+
+Fetches bound the speed, and a fragment can write only 32 numbers, which share few of them. So each
+fragment of a 2 by 2 quad sums its share of the inner axis for the same 8 by 16 block, with half the
+fetches for each term. Screen-space derivatives, which subtract neighbouring fragments' values, then
+add the shares up, and each fragment writes a quarter of the block.
+"""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+
+from ...dtypes import FLOAT32, Shape
+from ...flags import current_settings
+from ...glsl.movement import Movement
+from ...glsl.program import Program
+from ...glsl.source import function, tidy
+from ...graph.build import launch, move, specialize
+from ...graph.node import Node
+from ...graph.read import read
+from ...webgl.capabilities import DeviceInfo
+from ...webgl.device import get_device
+from ...webgl.layout import choose_layout
+from ..tiling import kept
+from .direct import cropped, round_up
+
+BLOCK_ROWS, BLOCK_COLUMNS = 8, 16
+
+_CORNER = "int corner = (int(gl_FragCoord.x) & 1) + 2 * (int(gl_FragCoord.y) & 1);"
+
+
+class _Grid(NamedTuple):
+    """A texture as quads of 2 by 2 texels, which are fetched twice as fast as four in a row."""
+
+    width: int
+    texels: int  # in each layer
+
+    @classmethod
+    def holding(cls, quads: int, layers: int = 1) -> "_Grid":
+        limit = current_settings().WEBGL_MAX_TEXTURE_SIZE
+        size = 16 * quads * layers
+        width = choose_layout(size, FLOAT32, get_device().info, limit, layers).width
+        return cls(width, round_up(4 * quads, 2 * width))
+
+    def own_quad(self) -> str:
+        return f"(int(gl_FragCoord.y) >> 1) * {self.width // 2} + (int(gl_FragCoord.x) >> 1)"
+
+    def texel(self, quad: str, corner: str, alignment: int = 1) -> str:
+        """Masks tell the compiler which bits are clear, so that it simplifies nearby addresses."""
+        half = self.width // 2
+        return (
+            f"({quad} & {-max(half, alignment)}) << 2 | ({quad} & {(half - 1) & -alignment}) << 1"
+            f" | ({corner} & 1) | ({corner} >> 1) * {self.width}"
+        )
+
+    def offset(self, quads: int) -> int:
+        """From the texel of an aligned quad to that of a later one."""
+        pairs, within = divmod(quads, self.width // 2)
+        return 2 * self.width * pairs + 2 * within
+
+
+def _own_total(workers: int) -> str:
+    """GLSL that gives each corner of a quad the workers' total of one of four values.
+
+    Where derivatives are coarse, the fourth fragment hears the others but cannot be heard. Browsers
+    rewrite derivatives in a way that turns infinities into NaN, so those are counted on the side.
+    """
+    return tidy(f"""
+        vec4 quadTotal(vec4 share, int corner) {{
+          vec4 pair = dFdx((corner & 1) == 1 ? share : -share);
+          return dFdy(corner >= 2 ? {"pair" if workers == 4 else "share"} : -pair);
+        }}
+
+        vec4 finiteTotal(vec4 share, int corner) {{
+          return 4.0 * opaque(quadTotal(mix(0.25 * share, vec4(0.0), isinf(share)), corner));
+        }}
+
+        vec4 infinities(vec4 share) {{
+          return mix(vec4(0.0), 4.5 - 3.5 * sign(share), isinf(share));
+        }}
+
+        vec4 ownTotal(int corner, vec4 a, vec4 b, vec4 c, vec4 d) {{
+          bvec4 isRight = bvec4((corner & 1) == 1);
+          vec4 low = mix(finiteTotal(a, corner), finiteTotal(b, corner), isRight);
+          vec4 high = mix(finiteTotal(c, corner), finiteTotal(d, corner), isRight);
+          // Each value has two octal digits, which count its positive and negative infinities.
+          vec4 digits = infinities(c) + 64.0 * infinities(d);
+          digits = infinities(a) + 64.0 * (infinities(b) + 64.0 * digits);
+          ivec4 counts = ivec4(quadTotal(digits, corner)) >> (6 * corner);
+          vec4 total = corner < 2 ? low : high;
+          total = mix(total, total + INFINITY, bvec4(counts & 7));
+          return mix(total, total - INFINITY, bvec4(counts & 56));
+        }}
+    """)
+
+
+class QuadProbe(Program):
+    packed_output = True
+    output_shape = (4096,)
+
+    def __init__(self, workers: int) -> None:
+        main = f"""
+            {_CORNER}
+            float digit = opaque(float((1 << (20 - 5 * corner)) + 1));
+            vec4 share = vec4(digit, -digit, corner == 1 ? vec2(INFINITY, -INFINITY) : vec2(digit));
+            setOutput(ownTotal(corner, share, share, share, share));
+        """
+        self.user_code = f"{_own_total(workers)}\n\n{function('void main()', main)}"
+
+
+@functools.lru_cache(maxsize=1)
+def count_workers(device: DeviceInfo) -> int:
+    """How many fragments' values this device's derivatives add up exactly: 4, 3 or 0."""
+    for workers in (4, 3):
+        total = sum(2 ** (20 - 5 * corner) + 1 for corner in range(workers))
+        found = read(launch(specialize(QuadProbe, workers), []))
+        if np.all(found.reshape(-1, 4) == [total, -total, np.inf, -np.inf]):
+            return workers
+    return 0
+
+
+class PackPanels(Program):
+    """Lays an operand out as (matrix, panel, step, fetch), with a quad of texels for each.
+
+    A panel is `thickness` rows of A or columns of B. In one step, each worker takes four places of
+    the inner axis, which ends in zeros. Texels move whole, so they keep their direction.
+    """
+
+    variable_names = ("X",)
+    uniforms = {"panels": "int", "steps": "int", "length": "int", "depth": "int"}
+    packed_inputs = True
+    packed_output = True
+    reads_per_element = 2
+
+    def __init__(
+        self, grid: _Grid, thickness: int, workers: int, along_depth: bool, is_aligned: bool
+    ) -> None:
+        self.output_shape = (4 * grid.texels,)
+        if along_depth:
+            locate = "int source = (matrix * length + first + fetch) * depth + k;"
+            is_inside = "lessThan(k + ivec4(0, 1, 2, 3), ivec4(depth))"
+        else:
+            locate = """
+                k += fetch & 3;
+                int source = (matrix * depth + k) * length + first + (fetch & ~3);
+            """
+            is_inside = "bvec4(k < depth)"
+        texel = "getXTexel(source >> 2)" if is_aligned else "getXRun(source)"
+        shift = grid.width.bit_length() - 1
+        self.user_code = function(
+            "void main()",
+            f"""
+            int texel = getOutputIndex() >> 2;
+            int corner = (texel & 1) + 2 * ((texel >> {shift}) & 1);
+            int quad = (texel >> {shift + 1} << {shift - 1}) + ((texel & {grid.width - 1}) >> 1);
+            int fetch = quad & {thickness - 1}, matrix = quad >> {thickness.bit_length() - 1};
+            int k = 4 * (splitOff(matrix, steps) * {workers} + corner);
+            int first = splitOff(matrix, panels) * {thickness};
+            """,
+            locate,
+            f"setOutput(mix(vec4(0.0), {texel}, {is_inside}));",
+        )
+
+
+class QuadMatMul(Program):
+    """Each quad writes a block: its rows go to the tiles, and its columns to the four corners."""
+
+    variable_names = ("A", "B")
+    # The last two are the panels from one matrix to the next, or 0 for an operand that is shared.
+    uniforms = dict.fromkeys(("steps", "rowPanels", "columnPanels", "aStack", "bStack"), "int")
+    packed_inputs = True
+    packed_output = True
+    _tiles = BLOCK_ROWS
+
+    def __init__(
+        self, grids: tuple[_Grid, _Grid, _Grid], workers: int, transpose_a: bool, transpose_b: bool
+    ) -> None:
+        a_grid, b_grid, grid = grids
+        self.output_shape = (BLOCK_ROWS, 4 * grid.texels)
+        rows, groups = range(BLOCK_ROWS), range(BLOCK_COLUMNS // 4)
+        step = [
+            f"int a = {a_grid.texel('aQuad', 'corner', BLOCK_ROWS)};",
+            f"int b = {b_grid.texel('bQuad', 'corner', BLOCK_COLUMNS)};",
+            *(f"vec4 a{i} = getATexel(a | {a_grid.offset(i)});" for i in rows),
+        ]
+        for group in groups:
+            fetches = range(4 * group, 4 * group + 4)
+            step += [f"vec4 b{i} = getBTexel(b | {b_grid.offset(i)});" for i in fetches]
+            for k, lane in enumerate("xyzw"):
+                across = ", ".join(f"b{i}.{lane}" for i in fetches)
+                b = f"vec4({across})" if transpose_b else f"b{fetches[k]}"
+                for i in rows:
+                    a = f"a{(i & ~3) + k}.{'xyzw'[i & 3]}" if transpose_a else f"a{i}.{lane}"
+                    step.append(f"sum{i}_{group} += {a} * {b};")
+        advance = f"aQuad += {BLOCK_ROWS}, bQuad += {BLOCK_COLUMNS}"
+        shares = (", ".join(f"sum{i}_{group}" for group in groups) for i in rows)
+        main = function(
+            "void main()",
+            f"""
+            {_CORNER}
+            int matrix = {grid.own_quad()};
+            int column = splitOff(matrix, columnPanels), row = splitOff(matrix, rowPanels);
+            int aQuad = (matrix * aStack + row) * steps * {BLOCK_ROWS};
+            int bQuad = (matrix * bStack + column) * steps * {BLOCK_COLUMNS};
+            """,
+            *(f"vec4 {', '.join(f'sum{i}_{j} = vec4(0.0)' for j in groups)};" for i in rows),
+            function(f"for (int done = 0; done < steps; done++, {advance})", *step),
+            *(f"setOutput({i}, ownTotal(corner, {row}));" for i, row in enumerate(shares)),
+        )
+        self.user_code = f"{_own_total(workers)}\n\n{main}"
+
+
+class UnpackBlocks(Movement):
+    """The blocks as a stack of matrices whose rows are whole texels."""
+
+    name = "unpack_blocks"
+
+    def __init__(self, shape: Shape, grid: _Grid) -> None:
+        self.output_shape = shape
+        panels = -(-shape[1] // BLOCK_ROWS), -(-shape[2] // BLOCK_COLUMNS)
+        self.shape_uniforms = {"sizes": shape[1:], "panels": panels, "tileTexels": grid.texels}
+        locate = f"""
+            int column = splitOff(index, sizes[1]), row = splitOff(index, sizes[0]);
+            int quad = (index * panels[0] + (row >> 3)) * panels[1] + (column >> 4);
+            int corner = (column >> 2) & 3;
+            int source = (row & 7) * tileTexels + ({grid.texel("quad", "corner")});
+        """
+        self.code = f"{tidy(locate)}\nreturn getXFlat(4 * source + (column & 3));"
+        self.packed_code = f"{tidy(locate)}\nreturn getXTexel(source);"
+
+
+def multiply_in_quads(
+    a: Node, b: Node, sizes: Shape, transpose_a: bool, transpose_b: bool, workers: int
+) -> Node:
+    """`sizes` is (matrices, rows, depth, columns). Each operand holds that many, or one."""
+    count, rows, depth, columns = sizes
+    steps = -(-depth // (4 * workers))
+
+    def pack(x: Node, length: int, thickness: int, along_depth: bool) -> Node:
+        panels = -(-length // thickness)
+        grid = _Grid.holding(x.size // (length * depth) * panels * steps * thickness)
+        program = specialize(
+            PackPanels, grid, thickness, workers, along_depth, x.shape[-1] % 4 == 0
+        )
+        uniforms = {"panels": panels, "steps": steps, "length": length, "depth": depth}
+        return launch(program, [x], uniforms)
+
+    left = pack(a, rows, BLOCK_ROWS, not transpose_a)
+    key = ("panels", b.shape, transpose_b, workers)
+    right = kept(b, key, lambda: pack(b, columns, BLOCK_COLUMNS, transpose_b))
+    row_panels, column_panels = -(-rows // BLOCK_ROWS), -(-columns // BLOCK_COLUMNS)
+    grid = _Grid.holding(count * row_panels * column_panels, BLOCK_ROWS)
+    grids = (_Grid.holding(left.size // 16), _Grid.holding(right.size // 16), grid)
+    uniforms = {
+        "steps": steps,
+        "rowPanels": row_panels,
+        "columnPanels": column_panels,
+        "aStack": row_panels if a.size > rows * depth else 0,
+        "bStack": column_panels if b.size > depth * columns else 0,
+    }
+    program = specialize(QuadMatMul, grids, workers, transpose_a, transpose_b)
+    blocks = launch(program, [left, right], uniforms)
+    unpack = specialize(UnpackBlocks, (count, rows, round_up(columns, 4)), grid)
+    return cropped(move(unpack, [blocks]), (count, rows, columns), rows)
