@@ -43,7 +43,7 @@ _UNARY: dict[str, Callable[[Array], Array]] = {
     "Rsqrt": lambda x: Array(unary.rsqrt(to_node(x, FLOAT32))),
     "Selu": nn.selu,
     "Sigmoid": nn.sigmoid,
-    "Sign": elementwise.sign,
+    "Sign": lambda x: elementwise.sign(elementwise.nan_to_num(x)),
     "Sin": elementwise.sin,
     "Sinh": elementwise.sinh,
     "Softplus": nn.softplus,

@@ -7,7 +7,7 @@ import numpy as np
 import numpy.typing as npt
 
 from .. import dtypes
-from ..dtypes import BOOL, COMPLEX64, INTEGER_RANGES, DType, HostArray
+from ..dtypes import BOOL, COMPLEX64, FLOAT32, INTEGER_RANGES, DType, HostArray
 from ..graph.build import check_size, constant, from_host
 from ..graph.node import Node
 from ..kernels.unary import cast
@@ -38,6 +38,8 @@ def astype(x: ArrayLike, dtype: npt.DTypeLike, /, *, copy: bool = True) -> Array
 
 def to_node(value: ArrayLike, dtype: DType | None = None) -> Node:
     """The present value of an Array, or of host data once uploaded."""
+    if type(value) in (int, float) and dtype is FLOAT32:  # NumPy would take longer than a draw
+        return constant(value, (), dtype)  # type: ignore[arg-type]
     if not isinstance(value, Array):
         data = host_data(value, dtype)
         return from_host(data) if data.ndim else constant(data.item(), (), data.dtype)

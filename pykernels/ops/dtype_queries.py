@@ -7,9 +7,18 @@ import numpy.typing as npt
 
 from .. import dtypes
 from ..dtypes import DType, Scalar
-from .array import Array
+from .array import Array, ArrayLike
 
-__all__ = ["can_cast", "finfo", "iinfo", "isdtype", "result_type"]
+__all__ = [
+    "can_cast",
+    "finfo",
+    "iinfo",
+    "iscomplexobj",
+    "isdtype",
+    "isrealobj",
+    "promote_types",
+    "result_type",
+]
 
 
 def _dtype_of(value: Any) -> DType:
@@ -36,6 +45,21 @@ def iinfo(type: Array | npt.DTypeLike, /) -> "np.iinfo[Any]":
 def isdtype(dtype: npt.DTypeLike, kind: Any) -> bool:
     """Whether a dtype is of a kind, such as "integral" or "real floating", or of any in a tuple."""
     return np.isdtype(dtypes.requested(dtype), kind)
+
+
+def iscomplexobj(x: ArrayLike, /) -> bool:
+    """Whether the dtype is complex."""
+    return (x if isinstance(x, Array) else np.asarray(x)).dtype.kind == "c"
+
+
+def isrealobj(x: ArrayLike, /) -> bool:
+    """Whether the dtype is not complex."""
+    return not iscomplexobj(x)
+
+
+def promote_types(type1: npt.DTypeLike, type2: npt.DTypeLike, /) -> DType:
+    """The dtype that arithmetic on arrays of these two gives."""
+    return result_type(type1, type2)
 
 
 def result_type(*arrays_and_dtypes: Array | npt.DTypeLike | Scalar) -> DType:

@@ -112,7 +112,9 @@ FUNCTIONS = [
     *from_numpy("exp exp2 expm1 log log2 log10 log1p"),
     *from_numpy("logaddexp logaddexp2", two, floor=0.1),
     *from_numpy("sin cos tan", angles),
-    *from_numpy("arcsin arccos arctan sinh cosh tanh arcsinh arccosh arctanh"),
+    *from_numpy("arcsin arccos arctan sinh cosh tanh arcsinh arctanh"),
+    # Pyodide's arccosh gives numbers for some large negative arguments.
+    Function("arccosh", pk.arccosh, lambda x: np.arccosh(np.maximum(x, 0))),
     Function("sinc", pk.sinc, sinc),
     Function("erf", pk.erf, erf),
     *(

@@ -27,6 +27,12 @@ def test_results_that_should_be_whole_are():
         assert getattr(pk, name)([0.0]).item() == 1
 
 
+def test_division_by_numbers_near_underflow():
+    assert_matches(pk.remainder([3.03131723], -1.19456878e-36), [-1.19e-36], atol=2e-38)
+    z = np.complex64([-7e-38 - 4.6e-37j, 3e38 + 3e38j])
+    assert_matches(pk.divide([1, 1e30], z), np.array([1, 1e30]) / z, atol=0)
+
+
 def test_complex_log1p_and_expm1_near_zero():
     z = np.complex64([1e-6 + 2e-6j, -3e-10 + 1e-12j, 1e-20j])
     assert_matches(pk.log1p(z), z - z * z / 2, atol=0)

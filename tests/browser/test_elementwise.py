@@ -26,7 +26,7 @@ ROWS = [
     *rows(REAL_ONLY, dtypes=FLOAT),
     *rows(ON_PAIRS, arity=2, dtypes=FLOAT),
     *rows("floor ceil trunc isposinf isneginf", dtypes=ORDERED),
-    *rows("abs isnan isinf isfinite real imag logical_not nan_to_num", dtypes=ALL),
+    *rows("abs isnan isinf isfinite real imag isreal iscomplex logical_not nan_to_num", dtypes=ALL),
     *rows("sign conj square negative positive round", dtypes=NUMBERS),
     *rows("fmax fmin less greater_equal", arity=2, dtypes=ORDERED),
     *rows("logical_and logical_or logical_xor isclose", arity=2, dtypes=(np.int32, *INEXACT, bool)),
@@ -39,6 +39,11 @@ ROWS = [
     Row("frexp", lambda xp, x: xp.frexp(xp.nan_to_num(x)), dtypes=FLOAT),
     Row("reciprocal", lambda xp, x: xp.reciprocal(xp.where(x == 0, 1, x)), dtypes=NUMBERS),
     Row("sinc", dtypes=FLOAT, special=False),
+    Row("where alone", lambda xp, x: xp.where(x > 0), shapes=SHAPES, dtypes=FLOAT),
+    Row("select", lambda xp, x: xp.select([x > 1, x > 0], [x, 7], -1.5), dtypes=FLOAT),
+    Row("clip", lambda xp, x: xp.clip(x, a_min=None, a_max=1), dtypes=FLOAT),
+    Row("polyval", lambda xp, x: xp.polyval([1, 0.5, 2], x), dtypes=FLOAT, special=False),
+    Row("float_power", lambda xp, x: xp.float_power(x % 9 + 1, -3), dtypes=(np.int32,)),
     Row("erf", dtypes=FLOAT, reference=erf),
     Row("round to places", lambda xp, x: xp.round(x, 2), dtypes=NUMBERS),
     Row("round to tens", lambda xp, x: xp.round(x // 2, -1)),
@@ -144,6 +149,8 @@ def test_dtype_queries():
     assert pk.result_type(x, 1.0) == pk.result_type(pk.int32, pk.float32) == pk.float32
     assert (pk.can_cast(x, pk.int32), pk.can_cast(pk.int32, pk.uint32)) == (True, False)
     assert (pk.iinfo(x).max, pk.finfo(float).bits, pk.finfo(pk.complex64).eps) == (255, 32, 2**-23)
+    assert pk.promote_types(pk.uint8, pk.int32) == pk.int32
+    assert (pk.iscomplexobj(x), pk.iscomplexobj(1j), pk.isrealobj(x)) == (False, True, True)
     assert (pk.isdtype(x.dtype, "integral"), pk.isdtype(pk.bool, "numeric")) == (True, False)
 
 
@@ -156,6 +163,9 @@ def test_dtype_queries():
         (lambda: pk.nn.sigmoid([1j]), TypeError, "sigmoid"),
         (lambda: pk.nn.gelu([1.0], "fast"), ValueError, "fast"),
         (lambda: pk.hypot([1, 2], [1, 2, 3]), ValueError, "broadcast"),
+        (lambda: pk.where([True], 1), ValueError, "both"),
+        (lambda: pk.select([[True]], []), ValueError, "1 and 0"),
+        (lambda: pk.clip([1], 0, a_min=1), ValueError, "twice"),
         (lambda: pk.finfo(np.float64), TypeError, "float32"),
     ],
 )

@@ -107,8 +107,9 @@ DEFINITIONS = {
           for (int gap = int(bitsA >> 23) - int(bitsB >> 23); gap > 0; gap -= 8) {
             rest = (rest << min(gap, 8)) % divisor;
           }
-          float fraction = float(rest) * (1.0 / 8388608.0);
-          return withSignOf(fraction * uintBitsToFloat(bitsB & 0x7f800000u), a);
+          float size = opaque(float(rest) * exp2(-23.0)) * uintBitsToFloat(bitsB & 0x7f800000u);
+          // If it underflowed to 0, a floored remainder would be wrong by the whole of b.
+          return withSignOf(rest == 0u ? 0.0 : max(size, 1.17549435e-38), a);
         }
     """,
 }

@@ -14,8 +14,11 @@ DEFINITIONS = {
             b = vec2(b.y, -b.x);
           }
           if (b.x == 0.0) return a / abs(b);
+          float scale = abs(b.x) < 1e-20 ? exp2(40.0) : abs(b.x) > 1e37 ? 0.25 : 1.0;
+          b = opaque(b * scale);
           float ratio = safeDivide(b.y, b.x), size = b.x + b.y * ratio;
-          return vec2(safeDivide(a.x + a.y * ratio, size), safeDivide(a.y - a.x * ratio, size));
+          vec2 turned = vec2(a.x + a.y * ratio, a.y - a.x * ratio);
+          return vec2(safeDivide(turned.x, size), safeDivide(turned.y, size)) * scale;
         }
     """,
     "complexSqrt": """

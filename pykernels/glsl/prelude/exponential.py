@@ -2,8 +2,15 @@
 
 DEFINITIONS = {
     "safeExp": """
+        // The built-in rounds x / log(2), which costs a large x five bits. Here whole powers of two
+        // are taken away exactly, and a fitted polynomial does the rest.
         float safeExp(float x) {
-          return isnan(x) ? x : x > 88.72284 ? INFINITY : exp(max(x, -104.0));
+          float whole = floor(x * 1.44269504 + 0.5);
+          float r = opaque(x - whole * 0.693359375) + whole * 2.12194440e-4;
+          float fit = 0.0416695378 + r * (0.00836894767 + r * 0.00137513146);
+          fit = 1.0 + r * (1.0 + r * (0.499999886 + r * (0.166665182 + r * fit)));
+          float power = intBitsToFloat(floatBitsToInt(fit) + (int(whole) << 23));
+          return isnan(x) ? x : x > 88.72283 ? INFINITY : x < -87.33654 ? 0.0 : power;
         }
     """,
     "safeExp2": """

@@ -6,6 +6,7 @@ from .arithmetic import (
     clip,
     divide,
     divmod,
+    float_power,
     floor_divide,
     fmax,
     fmin,
@@ -16,6 +17,7 @@ from .arithmetic import (
     minimum,
     multiply,
     negative,
+    polyval,
     positive,
     power,
     reciprocal,
@@ -23,7 +25,7 @@ from .arithmetic import (
     square,
     subtract,
 )
-from .complex_parts import angle, conjugate, imag, real
+from .complex_parts import angle, conjugate, imag, iscomplex, isreal, real
 from .floats import (
     copysign,
     fabs,
@@ -58,6 +60,7 @@ from .logic import (
     logical_xor,
     not_equal,
     right_shift,
+    select,
     where,
 )
 from .maths import (
@@ -163,6 +166,7 @@ __all__ = [
     "expm1",
     "fabs",
     "fix",
+    "float_power",
     "floor",
     "floor_divide",
     "fmax",
@@ -177,11 +181,13 @@ __all__ = [
     "imag",
     "invert",
     "isclose",
+    "iscomplex",
     "isfinite",
     "isinf",
     "isnan",
     "isneginf",
     "isposinf",
+    "isreal",
     "lcm",
     "ldexp",
     "left_shift",
@@ -206,6 +212,7 @@ __all__ = [
     "negative",
     "nextafter",
     "not_equal",
+    "polyval",
     "positive",
     "pow",
     "power",
@@ -217,6 +224,7 @@ __all__ = [
     "right_shift",
     "rint",
     "round",
+    "select",
     "sign",
     "signbit",
     "sin",

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ...dtypes import COMPLEX64, INTEGER_RANGES
+from ...graph.build import constant
 from ...graph.node import Node
 from ...kernels import binary, unary
 from ...kernels.clip import clip as clip_kernel
@@ -91,6 +92,22 @@ def power(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     return Array(binary.power(base, exponent))
 
 
+def float_power(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+    """x1 ** x2, with integers converted to float32."""
+    return call_like(np.float_power, binary.power, x1, x2)
+
+
+def polyval(p: ArrayLike, x: ArrayLike) -> Array:
+    """The polynomial with coefficients `p`, highest power first, at each element of x."""
+    coefficients, x = p if isinstance(p, Array) else np.asarray(p), asarray(x)
+    if not coefficients.ndim:
+        raise ValueError(f"polyval takes a sequence of coefficients, not {p!r}")
+    total = Array(constant(0, x.shape, x.dtype))
+    for coefficient in coefficients:
+        total = total * x + coefficient
+    return total
+
+
 def maximum(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """The larger of each pair; NaN if either is NaN."""
     return call_like(np.maximum, binary.maximum, x1, x2)
@@ -132,8 +149,22 @@ def absolute(x: ArrayLike, /) -> Array:
     return Array((unary.complex_absolute if node.dtype == COMPLEX64 else unary.absolute)(node))
 
 
-def clip(x: ArrayLike, /, min: ArrayLike | None = None, max: ArrayLike | None = None) -> Array:
-    """Limit each element to [min, max]. None leaves a side open, and NaN stays NaN."""
+def clip(
+    x: ArrayLike,
+    /,
+    min: ArrayLike | None = None,
+    max: ArrayLike | None = None,
+    *,
+    a_min: ArrayLike | None = None,
+    a_max: ArrayLike | None = None,
+) -> Array:
+    """Limit each element to [min, max]. None leaves a side open, and NaN stays NaN.
+
+    `a_min` and `a_max` are NumPy's older names for the bounds.
+    """
+    if (min is not None and a_min is not None) or (max is not None and a_max is not None):
+        raise ValueError("clip: a bound is given twice, as min and a_min or as max and a_max")
+    min, max = a_min if min is None else min, a_max if max is None else max
     x = asarray(x)
     if limits := INTEGER_RANGES.get(x.dtype):
         # As in NumPy, a bound that no element can pass is no overflow.

@@ -35,3 +35,13 @@ def angle(z: ArrayLike, deg: bool = False) -> Array:
     node = to_node(z, COMPLEX64)
     radians = binary.atan2(unary.imag(node), unary.real(node))
     return Array(binary.multiply(radians, 180 / math.pi) if deg else radians)
+
+
+def isreal(x: ArrayLike, /) -> Array:
+    """Whether each element's imaginary part is 0."""
+    return imag(x) == 0
+
+
+def iscomplex(x: ArrayLike, /) -> Array:
+    """Whether each element's imaginary part is not 0."""
+    return imag(x) != 0

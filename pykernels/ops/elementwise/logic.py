@@ -1,5 +1,8 @@
 """Element-wise comparisons, bit operations and selection."""
 
+from collections.abc import Sequence
+from typing import overload
+
 import numpy as np
 
 from ...dtypes import BOOL, INT32, INTEGER_RANGES, UINT32
@@ -112,6 +115,33 @@ def invert(x: ArrayLike, /) -> Array:
     return call_like(np.invert, unary.invert, x)
 
 
-def where(condition: ArrayLike, x1: ArrayLike, x2: ArrayLike, /) -> Array:
-    """x1 where the condition holds, and x2 elsewhere."""
+@overload
+def where(condition: ArrayLike, /) -> tuple[Array, ...]: ...
+@overload
+def where(condition: ArrayLike, x1: ArrayLike, x2: ArrayLike, /) -> Array: ...
+def where(
+    condition: ArrayLike, x1: ArrayLike | None = None, x2: ArrayLike | None = None, /
+) -> Array | tuple[Array, ...]:
+    """x1 where the condition holds, and x2 elsewhere. Alone, it is `nonzero`, which reads back."""
+    if x1 is None and x2 is None:
+        from ..manipulation import nonzero  # which needs this module
+
+        return nonzero(condition)
+    if x1 is None or x2 is None:
+        raise ValueError("where takes both x1 and x2, or neither")
     return Array(comparison.select(to_node(condition, BOOL), *promote(x1, x2)))
+
+
+def select(
+    condlist: Sequence[ArrayLike], choicelist: Sequence[ArrayLike], default: ArrayLike = 0
+) -> Array:
+    """The choice beside the first condition that holds, or the default where none does."""
+    if len(condlist) != len(choicelist) or len(condlist) == 0:
+        raise ValueError(
+            "select needs one or more conditions and a choice for each, but has "
+            f"{len(condlist)} and {len(choicelist)}"
+        )
+    chosen, *choices = promote(default, *choicelist)
+    for condition, choice in reversed(list(zip(condlist, choices, strict=True))):
+        chosen = comparison.select(to_node(condition, BOOL), choice, chosen)
+    return Array(chosen)

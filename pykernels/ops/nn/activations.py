@@ -1,19 +1,18 @@
 """Activation functions. Each keeps NaN."""
 
-from ...dtypes import COMPLEX64, FLOAT32
+from ...dtypes import COMPLEX64
 from ...kernels import activations
 from ...kernels.elementwise import Elementwise
-from ...kernels.unary import cast
 from ..array import Array, ArrayLike
 from ..conversion import to_node
 from ..promotion import promote
 
 
 def _on_floats(kernel: Elementwise, *values: ArrayLike) -> Array:
-    nodes = [to_node(value) for value in values]
-    if any(node.dtype == COMPLEX64 for node in nodes):
+    nodes = promote(*values, 0.0)[:-1]
+    if nodes[0].dtype == COMPLEX64:
         raise TypeError(f"{kernel.name} takes real numbers, not complex64")
-    return Array(kernel(*(cast(node, FLOAT32) for node in nodes)))
+    return Array(kernel(*nodes))
 
 
 def relu(x: ArrayLike, /) -> Array:

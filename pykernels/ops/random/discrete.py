@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...dtypes import BOOL, INT32, INTEGER_RANGES, UINT32, DType, Shape
+from ...graph.build import constant
 from ...kernels import random as kernels
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike
@@ -43,8 +44,12 @@ def _checked_range(
     low: ArrayLike, high: ArrayLike, dtype: DType, endpoint: bool
 ) -> tuple[Array, Array]:
     """The first value and the distance to the last, as uint32."""
-    first, last = np.asarray(low, np.int64), np.asarray(high, np.int64) - int(not endpoint)
     limits = range(2) if dtype == BOOL else INTEGER_RANGES[dtype]
+    if type(low) is int and type(high) is int:  # the usual case, without NumPy's overhead
+        span = high - int(not endpoint) - low
+        if span >= 0 and low in limits and low + span in limits:
+            return Array(constant(low % 2**32, (), UINT32)), Array(constant(span, (), UINT32))
+    first, last = np.asarray(low, np.int64), np.asarray(high, np.int64) - int(not endpoint)
     if np.any(first > last):
         raise ValueError(f"integers: there is no integer from low={low!r} to high={high!r}")
     if np.any(first < limits.start) or np.any(last >= limits.stop):

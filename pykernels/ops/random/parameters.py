@@ -27,7 +27,8 @@ _RULES: dict[str, Callable[[Any], Any]] = {
 def parameter(operation: str, name: str, value: ArrayLike, rule: str) -> Array:
     """The value as float32, if it obeys one of the rules."""
     array = asarray(value, FLOAT32)
-    if not isinstance(value, Array):
+    is_fine = isinstance(value, int | float) and _RULES[rule](value)
+    if not (is_fine or isinstance(value, Array)):
         values = np.asarray(value)
         if (wrong := values[~_RULES[rule](values)]).size:
             raise ValueError(f"{operation}: {name} must be {rule}, not {wrong[0]}")
