@@ -1,28 +1,41 @@
 """The benchmark's main program, inside Pyodide."""
 
+import dataclasses
 import json
 import sys
+import traceback
 from pathlib import Path
 
 from suite import cases, report
-from suite.contenders import load_tfjs
+from suite.contenders import load_adapter
+from suite.limits import measure_limits
 from suite.measure import measure
 
 import pykernels as pk
 
 settings = json.loads(sys.argv[1])
 renderer = pk.device_info().renderer
-tfjs = await load_tfjs()
-if tfjs.renderer != renderer:
-    sys.exit(f"TensorFlow.js runs on {tfjs.renderer}, but pykernels on {renderer}")
+adapters = {
+    "tfjs": await load_adapter("tfjs", "tf-core.min.js", "tf-backend-webgl.min.js"),
+    "jax-js": await load_adapter("jax", "jax.bundle.js"),
+}
+if adapters["tfjs"].renderer != renderer:
+    sys.exit(f"TensorFlow.js runs on {adapters['tfjs'].renderer}, but pykernels on {renderer}")
 
-print(f"Renderer: {renderer}\n\n{report.HEADER}")
-results = []
-for case in cases.load_all():
-    if not settings["patterns"] or any(
-        p.lower() in case.name.lower() for p in settings["patterns"]
-    ):
-        results.append(measure(case, tfjs, with_numpy=settings["numpy"]))
-        print(report.row(results[-1]))
+limits = measure_limits()
+record = {"renderer": renderer, "limits": dataclasses.asdict(limits), "cases": []}
+print(report.heading(renderer, record["limits"]))
+patterns = [pattern.lower() for pattern in settings["patterns"]] or [""]
+failures = 0
+for case in sorted(cases.load_all(), key=lambda case: not case.is_cold):
+    if any(pattern in case.name.lower() for pattern in patterns):
+        try:
+            record["cases"].append(measure(case, adapters, limits, settings["numpy"]))
+        except Exception:
+            failures += 1
+            print(f"{case.name} failed:\n{traceback.format_exc()}", file=sys.stderr)
+        else:
+            print(report.row(record["cases"][-1]))
 if settings["save"]:
-    Path("results.json").write_text(json.dumps({"renderer": renderer, "cases": results}, indent=1))
+    Path("results.json").write_text(json.dumps(record, indent=1))
+sys.exit(1 if failures else 0)

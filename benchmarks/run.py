@@ -7,9 +7,7 @@ With a filled cache, it needs only Playwright: no npm, pip or virtual environmen
 
 import argparse
 import json
-import shutil
 import sys
-import tarfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -19,31 +17,9 @@ from serve import load_host_tools  # noqa: E402
 
 load_host_tools()
 
-from pykernels.host.cache import cached_folder, run_tool  # noqa: E402
+import peers  # noqa: E402
+
 from pykernels.host.runner import run_script  # noqa: E402
-
-BUNDLES = {
-    "@tensorflow/tfjs-core": "dist/tf-core.min.js",
-    "@tensorflow/tfjs-backend-webgl": "dist/tf-backend-webgl.min.js",
-}
-
-
-def peer_bundle(package, bundle):
-    """One file of a development dependency, at the version that package.json pins."""
-    version = json.loads((ROOT / "package.json").read_text())["devDependencies"][package]
-
-    def extract(folder):
-        run_tool(
-            shutil.which("npm") or "npm", "pack", "--silent", f"{package}@{version}", cwd=folder
-        )
-        (tarball,) = folder.iterdir()
-        with tarfile.open(tarball) as archive:
-            (folder / Path(bundle).name).write_bytes(
-                archive.extractfile(f"package/{bundle}").read()
-            )
-        tarball.unlink()
-
-    return cached_folder(f"peers/{Path(package).name}-{version}", extract) / Path(bundle).name
 
 
 def main():
@@ -58,7 +34,7 @@ def main():
     return run_script(
         ROOT / "benchmarks" / "in_page.py",
         [json.dumps(settings | {"save": options.output is not None})],
-        inputs=[ROOT / "benchmarks" / "suite", *(peer_bundle(*pair) for pair in BUNDLES.items())],
+        inputs=[ROOT / "benchmarks" / "suite", *peers.scripts()],
         output=options.output,
     )
 

@@ -22,6 +22,9 @@ class Case:
     others: Mapping[str, Callable] = field(default_factory=dict)
     tolerance: float = 1e-4  # relative to the largest expected value
     operations: int = 1  # times are divided by this
+    flops: float = 0  # the arithmetic that the direct algorithm needs, where that is the limit
+    jax: str | None = None  # a JavaScript function of jax-js arrays; it may use `jax` and `np`
+    is_cold: bool = False  # runs before the others, so that its first call finds nothing compiled
 
 
 def normal(*shapes):

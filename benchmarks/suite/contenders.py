@@ -7,11 +7,13 @@ from pyodide.code import run_js
 from pyodide.ffi import to_js
 
 import pykernels as pk
+from pykernels.webgl.device import get_device
 
 
 class Pykernels:
     def __init__(self, case, inputs):
         self._compute = case.pykernels
+        self._held_before = pk.stats().texture_bytes - pk.stats().idle_texture_bytes
         self._inputs = [pk.asarray(data) for data in inputs]
 
     def values(self):
@@ -23,6 +25,22 @@ class Pykernels:
         pk.eval(result := self._compute(*self._inputs))
         result[(0,) * result.ndim].item()  # only after eval, or fusion would compute just this
 
+    def peak_bytes(self):
+        """The most bytes in textures at once, with the inputs, during one call."""
+        pool, peak = get_device().pool, 0
+
+        def take(*request):
+            nonlocal peak
+            buffer = type(pool).take(pool, *request)
+            stats = pk.stats()
+            peak = max(peak, stats.texture_bytes - stats.idle_texture_bytes - self._held_before)
+            return buffer
+
+        pool.take = take
+        pk.eval(self._compute(*self._inputs))
+        del pool.take
+        return peak
+
 
 class NumPy:
     def __init__(self, case, inputs):
@@ -33,10 +51,12 @@ class NumPy:
             self.values()
 
 
-class Tfjs:
-    def __init__(self, case, inputs, library):
+class InJavaScript:
+    """A peer whose side of the case is JavaScript source, which its adapter prepares."""
+
+    def __init__(self, adapter, source, inputs):
         arrays = to_js([data.ravel() for data in inputs])
-        self._prepared = library.prepare(case.tfjs, arrays, to_js([data.shape for data in inputs]))
+        self._prepared = adapter.prepare(source, arrays, to_js([data.shape for data in inputs]))
         self.run = self._prepared.run
 
     def __del__(self):
@@ -45,8 +65,11 @@ class Tfjs:
     def values(self):
         return np.asarray(self._prepared.values().to_memoryview())
 
+    def peak_bytes(self):
+        return self._prepared.peakBytes()
 
-async def load_tfjs():
-    for bundle in ("tf-core.min.js", "tf-backend-webgl.min.js"):
+
+async def load_adapter(name, *bundles):
+    for bundle in bundles:
         run_js(Path(bundle).read_text())
-    return await run_js(Path(__file__).with_name("tfjs.js").read_text())
+    return await run_js(Path(__file__).with_name(f"{name}.js").read_text())

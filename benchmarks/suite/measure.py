@@ -6,18 +6,19 @@ import time
 
 import numpy as np
 
-from .contenders import NumPy, Pykernels, Tfjs
+from .contenders import InJavaScript, NumPy, Pykernels
 
 ROUNDS = 5
 ROUND_SECONDS = 0.1
 _SLOW_SECONDS = 1  # a slower contender is timed once
 
 
-def measure(case, tfjs, with_numpy):
+def measure(case, adapters, limits, with_numpy):
     inputs = case.inputs()
     contenders = {"pykernels": Pykernels(case, inputs)}
-    if case.tfjs:
-        contenders["tfjs"] = Tfjs(case, inputs, tfjs)
+    for name, source in (("tfjs", case.tfjs), ("jax-js", case.jax)):
+        if source:
+            contenders[name] = InJavaScript(adapters[name], source, inputs)
     if case.numpy and with_numpy:
         contenders["numpy"] = NumPy(case, inputs)
     contenders |= {name: make(inputs) for name, make in case.others.items()}
@@ -42,11 +43,20 @@ def measure(case, tfjs, with_numpy):
 
     result = {"name": case.name, "first_call_ms": first_call}
     result["ms"] = {name: statistics.median(rounds) for name, rounds in times.items()}
+    result["limit_ms"] = limits.milliseconds(case.flops, values["pykernels"].nbytes)
     if case.tfjs:
+        result["peak_bytes"] = {
+            name: contenders[name].peak_bytes() for name in ("pykernels", "tfjs")
+        }
         pairs = zip(times["tfjs"], times["pykernels"], strict=False)
         ratios = [theirs / ours for theirs, ours in pairs]
         result["speedup"] = [statistics.median(ratios), min(ratios), max(ratios)]
     return result
+
+
+def seconds_per_call(contender):
+    calls = _calls_to_fill_a_round(contender)
+    return min(_seconds(contender, calls) for _ in range(ROUNDS)) / calls
 
 
 def _seconds(contender, calls):

@@ -1,28 +1,46 @@
 """Results as a Markdown table."""
 
-HEADER = (
-    "| Case | pykernels, ms | TensorFlow.js, ms | Times faster (range) | NumPy, ms "
-    "| First call, ms: pykernels, TensorFlow.js | Others, ms |\n|---|--:|--:|--:|--:|--:|---|"
+_TITLES = (
+    "Case",
+    "pykernels, ms",
+    "TensorFlow.js, ms",
+    "Times faster (range)",
+    "Limit, ms",
+    "NumPy, ms",
+    "Others, ms",
+    "First calls, ms",
+    "Peak MB",
 )
-_COLUMNS = ("pykernels", "tfjs", "numpy")
+HEADER = f"| {' | '.join(_TITLES)} |\n|---|--:|--:|--:|--:|--:|---|--:|--:|"
+_OWN_COLUMNS = ("pykernels", "tfjs", "numpy")
 
 
-def _figure(value):
+def figure(value):
     return "" if value is None else f"{value:.0f}" if value >= 100 else f"{value:.3g}"
 
 
+def heading(renderer, limits):
+    rate, flops = limits["written_bytes_per_second"] / 1e9, limits["flops"] / 1e9
+    return (
+        f"`{renderer}`: writes {figure(rate)} GB/s, computes {figure(flops)} GFLOP/s.\n\n{HEADER}"
+    )
+
+
 def row(result):
-    times, first = result["ms"], result["first_call_ms"]
-    speedup = ""
-    if "speedup" in result:
-        speedup = "**{}** ({} to {})".format(*map(_figure, result["speedup"]))
+    def both(figures, scale=1):
+        ours_and_theirs = (figures[name] for name in _OWN_COLUMNS[:2] if name in figures)
+        return " / ".join(figure(scale * value) for value in ours_and_theirs)
+
+    times, speedup = result["ms"], result.get("speedup")
     cells = [
         result["name"],
-        _figure(times["pykernels"]),
-        _figure(times.get("tfjs")),
-        speedup,
-        _figure(times.get("numpy")),
-        ", ".join(f"{first[name]:.0f}" for name in ("pykernels", "tfjs") if name in first),
-        ", ".join(f"{name} {_figure(ms)}" for name, ms in times.items() if name not in _COLUMNS),
+        figure(times["pykernels"]),
+        figure(times.get("tfjs")),
+        "**{}** ({} to {})".format(*map(figure, speedup)) if speedup else "",
+        figure(result["limit_ms"]) if result["limit_ms"] >= 0.01 else "",
+        figure(times.get("numpy")),
+        ", ".join(f"{name} {figure(ms)}" for name, ms in times.items() if name not in _OWN_COLUMNS),
+        both(result["first_call_ms"]),
+        both(result.get("peak_bytes", {}), 1e-6),
     ]
     return f"| {' | '.join(cells)} |"

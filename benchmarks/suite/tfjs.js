@@ -31,6 +31,19 @@
           (result.rank ? tf.slice(result, corner, corner.map(() => 1)) : result).dataSync();
         });
       },
+      // The most bytes that were in textures at once, with the inputs, during one call.
+      peakBytes() {
+        const manager = tf.backend().getTextureManager();
+        let peak = 0;
+        manager.acquireTexture = (/** @type {any[]} */ ...request) => {
+          const texture = Object.getPrototypeOf(manager).acquireTexture.apply(manager, request);
+          peak = Math.max(peak, manager.numBytesAllocated - manager.numBytesFree);
+          return texture;
+        };
+        call().dispose();
+        delete manager.acquireTexture;
+        return peak;
+      },
       dispose: () => tf.dispose(inputs),
     };
   }

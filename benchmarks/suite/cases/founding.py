@@ -70,6 +70,10 @@ def matrix_cases(shape):
                 return tf.mul(tf.mul(0.5, x), gate);
             }""",
             lambda x: gelu(np, x),
+            jax="""x => {
+                const cubed = x.ref.mul(0.044715).mul(x.ref).mul(x.ref);
+                return x.ref.mul(0.5).mul(np.tanh(x.add(cubed).mul(0.7978845608)).add(1));
+            }""",
         ),
     ]
 

@@ -1,0 +1,52 @@
+"""Fetches the libraries that the benchmark compares with, at the versions in package.json."""
+
+import json
+import shutil
+from pathlib import Path
+
+from pykernels.host.cache import PROJECT_ROOT, cached_folder, run_tool
+
+_VERSIONS = json.loads((PROJECT_ROOT / "package.json").read_text())["devDependencies"]
+
+
+def scripts():
+    """Classic scripts, each of which defines a global."""
+    return [
+        _shipped("@tensorflow/tfjs-core", "dist/tf-core.min.js"),
+        _shipped("@tensorflow/tfjs-backend-webgl", "dist/tf-backend-webgl.min.js"),
+        _bundled("@jax-js/jax", "jax"),
+    ]
+
+
+def _shipped(package, script):
+    return _from_package(
+        package, Path(script).name, lambda source, to: shutil.copy(source / script, to)
+    )
+
+
+def _bundled(package, global_name):
+    """For a package that ships only modules."""
+
+    def bundle(source, to):
+        options = ["--bundle", "--minify", "--log-level=error", f"--outfile={to}"]
+        options.append(f"--global-name=globalThis.{global_name}")
+        _npm(source, "exec", "--yes", "--", _pinned("esbuild"), ".", *options)
+
+    return _from_package(package, f"{global_name}.bundle.js", bundle)
+
+
+def _from_package(package, file_name, make):
+    def fill(folder):
+        _npm(folder, "install", "--prefix=.", "--ignore-scripts", "--no-save", _pinned(package))
+        make(folder / "node_modules" / package, folder / file_name)
+        shutil.rmtree(folder / "node_modules")
+
+    return cached_folder(f"peers/{Path(package).name}-{_VERSIONS[package]}", fill) / file_name
+
+
+def _pinned(package):
+    return f"{package}@{_VERSIONS[package]}"
+
+
+def _npm(folder, *arguments):
+    run_tool(shutil.which("npm") or "npm", "--loglevel=error", *arguments, cwd=folder)

@@ -1,0 +1,49 @@
+"""The device's own ceilings, measured: how fast it writes texels, and how fast it multiplies."""
+
+from dataclasses import dataclass
+
+import pykernels as pk
+
+from .case import IS_SOFTWARE, Case, normal
+from .contenders import Pykernels
+from .measure import seconds_per_call
+
+_ELEMENTS = 2**22
+_STEPS, _UNROLLED = (4, 16) if IS_SOFTWARE else (64, 16)
+
+
+class MultiplyAdds(pk.Program):
+    variable_names = ("A",)
+    output_shape = (_ELEMENTS,)
+    uniforms = {"steps": "int"}
+    packed_inputs = packed_output = True
+    user_code = f"""
+        void main() {{
+          vec4 x = getAAtOutCoords(), y = x.wzyx, a = 0.001 * x;
+          for (int i = 0; i < steps; i++) {{
+            {"x = x * a + y; y = y * a + x; " * (_UNROLLED // 2)}
+          }}
+          setOutput(x + y);
+        }}
+    """
+
+
+@dataclass(frozen=True)
+class Limits:
+    written_bytes_per_second: float
+    flops: float
+
+    def milliseconds(self, flops, output_bytes):
+        """The least time that writing the result, or doing the arithmetic, can take."""
+        return 1e3 * max(flops / self.flops, output_bytes / self.written_bytes_per_second)
+
+
+def measure_limits():
+    def seconds(function):
+        case = Case("limit", normal(_ELEMENTS), function)
+        return seconds_per_call(Pykernels(case, case.inputs()))
+
+    arithmetic = seconds(lambda x: pk.run_program(MultiplyAdds(), [x], {"steps": _STEPS}))
+    return Limits(
+        4 * _ELEMENTS / seconds(pk.negative), 2 * _ELEMENTS * _STEPS * _UNROLLED / arithmetic
+    )
