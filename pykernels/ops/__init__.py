@@ -1,3 +1,19 @@
-"""Array, and the functions that users call: they check, promote and hand over to kernels."""
+"""Array, and the functions that users call: they check, promote and hand over to kernels.
 
-from . import array  # noqa: F401 (first, because it and the modules behind its methods form a cycle)
+The functions need Array and its methods need them, so the methods reach them through this
+package's attributes, at the call.
+"""
+
+from . import conversion, elementwise, manipulation, ordering, products, protocols, reduction
+from .manipulation import indexing
+
+__all__ = [
+    "conversion",
+    "elementwise",
+    "indexing",
+    "manipulation",
+    "ordering",
+    "products",
+    "protocols",
+    "reduction",
+]

@@ -7,12 +7,15 @@ from typing import Any, TypeAlias
 import numpy as np
 import numpy.typing as npt
 
+from .. import ops
 from ..dtypes import DType, HostArray, Shape
+from ..graph import tape
 from ..graph.node import Node
 from ..graph.read import read, read_async
 from ..kernels.assign import strided_write
 from ..kernels.views import strided_read
-from .checks import MAX_RANK, ShapeLike, check_rank
+from .checks import DEVICE, MAX_RANK, ShapeLike, check_device, check_rank
+from .methods import FunctionMethods
 from .view import View
 
 _Operator: TypeAlias = Callable[["Array", "ArrayLike"], "Array"]
@@ -39,11 +42,11 @@ def _operators(function: Callable[[Any, Any], "Array"]) -> tuple[_Operator, _Ope
     return (
         _operator(function),
         _operator(lambda self, other: function(other, self)),
-        _operator(lambda self, other: indexing.update_in_place(self, function(self, other))),
+        _operator(lambda self, other: ops.indexing.update_in_place(self, function(self, other))),
     )
 
 
-class Array:
+class Array(FunctionMethods):
     """An array on the GPU, used like NumPy's. Make one with `pk.asarray`.
 
     Operations on it are lazy: they run, fused, when a result is read or passed to `pk.eval`. Its
@@ -131,7 +134,33 @@ class Array:
 
     @property
     def T(self) -> "Array":
-        return shaping.transpose(self)
+        return ops.manipulation.transpose(self)
+
+    @property
+    def mT(self) -> "Array":
+        return ops.manipulation.matrix_transpose(self)
+
+    @property
+    def real(self) -> "Array":
+        """For complex64, this is a read-only copy and not a view."""
+        return self._part(ops.elementwise.real(self)) if self.dtype.kind == "c" else self
+
+    @property
+    def imag(self) -> "Array":
+        """A read-only copy."""
+        return self._part(ops.elementwise.imag(self))
+
+    @staticmethod
+    def _part(values: "Array") -> "Array":
+        return ops.manipulation.broadcast_to(values, values.shape)
+
+    @property
+    def device(self) -> str:
+        return DEVICE
+
+    def to_device(self, device: str, /) -> "Array":
+        check_device("to_device", device)
+        return self
 
     def numpy(self) -> HostArray:
         """Wait for the value, and return a NumPy copy of it."""
@@ -149,57 +178,78 @@ class Array:
         return self._only_element("item()", ValueError)
 
     def astype(self, dtype: npt.DTypeLike, *, copy: bool = True) -> "Array":
-        return conversion.astype(self, dtype, copy=copy)
+        return ops.conversion.astype(self, dtype, copy=copy)
 
     def copy(self) -> "Array":
         return Array(self._node)
 
+    def flatten(self) -> "Array":
+        return self.reshape(-1).copy()
+
+    def fill(self, value: "ArrayLike") -> None:
+        self[...] = value
+
+    def sort(self, axis: int = -1, **options: Any) -> None:
+        """Sort in place."""
+        self[...] = ops.ordering.sort(self, axis=axis, **options)
+
+    def tobytes(self) -> bytes:
+        return self.numpy().tobytes()
+
     def reshape(self, *shape: ShapeLike) -> "Array":
-        return shaping.reshape(self, shape[0] if len(shape) == 1 else shape)  # type: ignore[arg-type]
+        return ops.manipulation.reshape(self, shape[0] if len(shape) == 1 else shape)  # type: ignore[arg-type]
 
     def transpose(self, *axes: Any) -> "Array":
-        return shaping.transpose(self, axes[0] if len(axes) == 1 else axes or None)
+        return ops.manipulation.transpose(self, axes[0] if len(axes) == 1 else axes or None)
 
-    __add__, __radd__, __iadd__ = _operators(lambda a, b: arithmetic.add(a, b))
-    __sub__, __rsub__, __isub__ = _operators(lambda a, b: arithmetic.subtract(a, b))
-    __mul__, __rmul__, __imul__ = _operators(lambda a, b: arithmetic.multiply(a, b))
-    __truediv__, __rtruediv__, __itruediv__ = _operators(lambda a, b: arithmetic.divide(a, b))
+    __add__, __radd__, __iadd__ = _operators(lambda a, b: ops.elementwise.add(a, b))
+    __sub__, __rsub__, __isub__ = _operators(lambda a, b: ops.elementwise.subtract(a, b))
+    __mul__, __rmul__, __imul__ = _operators(lambda a, b: ops.elementwise.multiply(a, b))
+    __truediv__, __rtruediv__, __itruediv__ = _operators(lambda a, b: ops.elementwise.divide(a, b))
     __floordiv__, __rfloordiv__, __ifloordiv__ = _operators(
-        lambda a, b: arithmetic.floor_divide(a, b)
+        lambda a, b: ops.elementwise.floor_divide(a, b)
     )
-    __mod__, __rmod__, __imod__ = _operators(lambda a, b: arithmetic.remainder(a, b))
-    __pow__, __rpow__, __ipow__ = _operators(lambda a, b: arithmetic.power(a, b))
-    __and__, __rand__, __iand__ = _operators(lambda a, b: logic.bitwise_and(a, b))
-    __or__, __ror__, __ior__ = _operators(lambda a, b: logic.bitwise_or(a, b))
-    __xor__, __rxor__, __ixor__ = _operators(lambda a, b: logic.bitwise_xor(a, b))
-    __lshift__, __rlshift__, __ilshift__ = _operators(lambda a, b: logic.left_shift(a, b))
-    __rshift__, __rrshift__, __irshift__ = _operators(lambda a, b: logic.right_shift(a, b))
-    __lt__ = _operator(lambda a, b: logic.less(a, b))
-    __le__ = _operator(lambda a, b: logic.less_equal(a, b))
-    __gt__ = _operator(lambda a, b: logic.greater(a, b))
-    __ge__ = _operator(lambda a, b: logic.greater_equal(a, b))
-    __eq__ = _operator(lambda a, b: logic.equal(a, b))  # type: ignore[assignment]
-    __ne__ = _operator(lambda a, b: logic.not_equal(a, b))  # type: ignore[assignment]
+    __mod__, __rmod__, __imod__ = _operators(lambda a, b: ops.elementwise.remainder(a, b))
+    __pow__, __rpow__, __ipow__ = _operators(lambda a, b: ops.elementwise.power(a, b))
+    __and__, __rand__, __iand__ = _operators(lambda a, b: ops.elementwise.bitwise_and(a, b))
+    __or__, __ror__, __ior__ = _operators(lambda a, b: ops.elementwise.bitwise_or(a, b))
+    __xor__, __rxor__, __ixor__ = _operators(lambda a, b: ops.elementwise.bitwise_xor(a, b))
+    __lshift__, __rlshift__, __ilshift__ = _operators(lambda a, b: ops.elementwise.left_shift(a, b))
+    __rshift__, __rrshift__, __irshift__ = _operators(
+        lambda a, b: ops.elementwise.right_shift(a, b)
+    )
+    __matmul__, __rmatmul__, __imatmul__ = _operators(lambda a, b: ops.products.matmul(a, b))
+    __lt__ = _operator(lambda a, b: ops.elementwise.less(a, b))
+    __le__ = _operator(lambda a, b: ops.elementwise.less_equal(a, b))
+    __gt__ = _operator(lambda a, b: ops.elementwise.greater(a, b))
+    __ge__ = _operator(lambda a, b: ops.elementwise.greater_equal(a, b))
+    __eq__ = _operator(lambda a, b: ops.elementwise.equal(a, b))  # type: ignore[assignment]
+    __ne__ = _operator(lambda a, b: ops.elementwise.not_equal(a, b))  # type: ignore[assignment]
     __hash__ = None  # type: ignore[assignment]
-    __array_priority__ = 100  # makes `ndarray + Array` an Array
+
+    def __divmod__(self, other: "ArrayLike") -> tuple["Array", "Array"]:
+        return self // other, self % other
+
+    def __rdivmod__(self, other: "ArrayLike") -> tuple["Array", "Array"]:
+        return self.__rfloordiv__(other), self.__rmod__(other)
 
     def __neg__(self) -> "Array":
-        return arithmetic.negative(self)
+        return ops.elementwise.negative(self)
 
     def __pos__(self) -> "Array":
-        return arithmetic.positive(self)
+        return ops.elementwise.positive(self)
 
     def __abs__(self) -> "Array":
-        return arithmetic.absolute(self)
+        return ops.elementwise.absolute(self)
 
     def __invert__(self) -> "Array":
-        return logic.invert(self)
+        return ops.elementwise.invert(self)
 
     def __getitem__(self, key: Any) -> "Array":
-        return indexing.get_item(self, key)
+        return ops.indexing.get_item(self, key)
 
     def __setitem__(self, key: Any, value: "ArrayLike") -> None:
-        indexing.set_item(self, key, value)
+        ops.indexing.set_item(self, key, value)
 
     def __len__(self) -> int:
         if not self.shape:
@@ -208,6 +258,36 @@ class Array:
 
     def __iter__(self) -> Iterator["Array"]:
         return (self[index] for index in range(len(self)))
+
+    def __contains__(self, value: "ArrayLike") -> bool:
+        return bool((self == value).any())
+
+    def __copy__(self) -> "Array":
+        return self.copy()
+
+    def __deepcopy__(self, memo: object) -> "Array":
+        return self.copy()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ops.protocols.unpickle_v1, (self.numpy(),)
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        return ops.protocols.call_ufunc(ufunc, method, inputs, options)
+
+    def __array_function__(self, function: Any, types: object, args: Any, kwargs: Any) -> Any:
+        return ops.protocols.call_function(function, args, kwargs)
+
+    def __array_namespace__(self, /, *, api_version: str | None = None) -> Any:
+        return ops.protocols.namespace(api_version)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return 12, 0  # DLPack's code for a device that it does not list
+
+    def __dlpack__(self, **options: Any) -> Any:
+        """A texture cannot be shared, so only a copy to the CPU is offered."""
+        if options.get("dl_device") != (1, 0) or options.get("copy") is False:
+            raise BufferError("an Array can only be exported as a copy: ask for device='cpu'")
+        return self.numpy().__dlpack__(**options)
 
     def __array__(self, dtype: npt.DTypeLike | None = None, copy: bool | None = None) -> HostArray:
         if copy is False:
@@ -231,11 +311,22 @@ class Array:
             raise TypeError(f"an index must be one integer, not {self.dtype} of shape {self.shape}")
         return int(self)
 
+    def __round__(self, digits: int | None = None) -> Any:
+        return round(self._only_element("round()", TypeError), digits)
+
+    def __format__(self, spec: str) -> str:
+        return format(self._shown(), spec)
+
     def __repr__(self) -> str:
-        return f"A{np.array_repr(self.numpy())[1:]}"
+        return f"A{np.array_repr(self._shown())[1:]}"
 
     def __str__(self) -> str:
-        return str(self.numpy())
+        return str(self._shown())
+
+    def _shown(self) -> HostArray:
+        """Text carries no gradient, so a value that is being differentiated may be printed."""
+        with tape.listening(()):
+            return self.numpy()
 
     def _only_element(self, purpose: str, error: Callable[[str], Exception]) -> Any:
         if self.size != 1:
@@ -244,8 +335,3 @@ class Array:
 
 
 ArrayLike: TypeAlias = Array | npt.ArrayLike
-
-# These modules need Array, and its methods need them.
-from . import conversion  # noqa: E402
-from .elementwise import arithmetic, logic  # noqa: E402
-from .manipulation import indexing, shaping  # noqa: E402

@@ -6,22 +6,28 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from .. import dtypes
+from .. import dtypes, ops
 from ..dtypes import BOOL, COMPLEX64, FLOAT32, INTEGER_RANGES, DType, HostArray
 from ..graph.build import check_size, constant, from_host
 from ..graph.node import Node
 from ..kernels.unary import cast
 from .array import Array, ArrayLike
-from .checks import check_rank
+from .checks import MAX_RANK, check_device, check_rank
 
 
 def asarray(
-    obj: ArrayLike, /, dtype: npt.DTypeLike | None = None, *, copy: bool | None = None
+    obj: ArrayLike,
+    /,
+    dtype: npt.DTypeLike | None = None,
+    *,
+    device: str | None = None,
+    copy: bool | None = None,
 ) -> Array:
     """Put data on the GPU, as it is now. An Array of the right dtype is returned as it is.
 
     64-bit data narrows to 32 bits, and an integer that does not fit raises OverflowError.
     """
+    check_device("asarray", device)
     wanted = None if dtype is None else dtypes.requested(dtype)
     if isinstance(obj, Array) and (wanted is None or wanted == obj.dtype):
         return obj.copy() if copy else obj
@@ -30,8 +36,11 @@ def asarray(
     return Array(to_node(obj, wanted))
 
 
-def astype(x: ArrayLike, dtype: npt.DTypeLike, /, *, copy: bool = True) -> Array:
+def astype(
+    x: ArrayLike, dtype: npt.DTypeLike, /, *, copy: bool = True, device: str | None = None
+) -> Array:
     """Convert to another dtype. Floats are truncated towards zero, and integers wrap."""
+    check_device("astype", device)
     x, wanted = asarray(x), dtypes.requested(dtype)
     return x if wanted == x.dtype and not copy else Array(to_node(x, wanted))
 
@@ -40,6 +49,8 @@ def to_node(value: ArrayLike, dtype: DType | None = None) -> Node:
     """The present value of an Array, or of host data once uploaded."""
     if type(value) in (int, float) and dtype is FLOAT32:  # NumPy would take longer than a draw
         return constant(value, (), dtype)  # type: ignore[arg-type]
+    if isinstance(value, list | tuple) and _holds_arrays(value):
+        value = ops.manipulation.stack([asarray(item) for item in value])
     if not isinstance(value, Array):
         data = host_data(value, dtype)
         return from_host(data) if data.ndim else constant(data.item(), (), data.dtype)
@@ -50,6 +61,13 @@ def to_node(value: ArrayLike, dtype: DType | None = None) -> Node:
         message = "casting complex values to real discards the imaginary part"
         warnings.warn(message, np.exceptions.ComplexWarning, stacklevel=3)
     return cast(node, dtype)
+
+
+def _holds_arrays(items: list[Any] | tuple[Any, ...], depth: int = MAX_RANK) -> bool:
+    kinds = set(map(type, items))
+    if Array in kinds or not depth or kinds.isdisjoint((list, tuple)):
+        return Array in kinds
+    return any(_holds_arrays(row, depth - 1) for row in items if isinstance(row, list | tuple))
 
 
 def host_data(value: Any, dtype: DType | None = None) -> HostArray:
