@@ -30,10 +30,9 @@ class Storage(NamedTuple):
 
 @functools.lru_cache(maxsize=1024)
 def storage_for(layout: Layout, dtype: DType) -> Storage:
-    """Sizes are rounded up, rows by at most an eighth, so that similar arrays share textures."""
-    step = 1 << max(layout.rows.bit_length() - 4, 0)
+    """A single row is rounded up to a power of two, so that small arrays share textures."""
     columns = 1 << (layout.columns - 1).bit_length()
-    return Storage(min(dtype.itemsize, 4), columns, -(-layout.rows // step) * step, layout.layers)
+    return Storage(min(dtype.itemsize, 4), columns, layout.rows, layout.layers)
 
 
 class Lender(Protocol):
