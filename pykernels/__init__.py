@@ -4,7 +4,7 @@
 
 from numpy import bool, complex64, e, float32, inf, int32, nan, newaxis, pi, uint8, uint32
 
-from . import lib
+from . import lib, optim
 from .catalogue.registry import kernel_names, register_kernel, run_kernel
 from .errors import (
     ContextLostError,
@@ -29,5 +29,9 @@ from .ops.ordering import *
 from .ops.products import *
 from .ops.profiling import profile
 from .ops.programs import run_program
+from .ops.protocols import API_VERSION as __array_api_version__
+from .ops.protocols import NamespaceInfo as __array_namespace_info__
 from .ops.reduction import *
+from .transforms.custom_vjp import custom_vjp
+from .transforms.grad import grad, stop_gradient, value_and_grad, vjp
 from .transforms.jit import jit

@@ -23,4 +23,4 @@ class OutOfMemoryError(MemoryError):
 
 
 class TracedValueError(TypeError):
-    """A function under `pk.jit` did something that a replay could not repeat."""
+    """A function under `pk.jit` or `pk.grad` did something that they cannot follow."""

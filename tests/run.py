@@ -1,7 +1,7 @@
 """Sets up whatever is missing, then runs the linters and the tests.
 
-    python tests/run.py                                 every stage but conformance
-    python tests/run.py --full                          every stage
+    python tests/run.py                                 the quick stages and tests
+    python tests/run.py --full                          everything
     python tests/run.py browser -- -k pad -x            one stage, with arguments for pytest
     python tests/run.py conformance -- ^conv2d maxPool  the TensorFlow.js specs that match a pattern
 
@@ -44,16 +44,21 @@ def lint(options):
     return all(results)
 
 
+def selection(options):
+    """Arguments for pytest. Slow tests run under --full, or when arguments choose the tests."""
+    return options.arguments or ([] if options.full else ["-m", "not slow"])
+
+
 def host_pytest(*arguments):
     def stage(options):
         python = environment.python_tools() / "python"
-        return succeeds(python, "-m", "pytest", "-q", *arguments, *options.arguments)
+        return succeeds(python, "-m", "pytest", "-q", *arguments, *selection(options))
 
     return stage
 
 
 def browser(options):
-    return browser_suite.run(options.arguments, options.jobs)
+    return browser_suite.run(selection(options), options.jobs)
 
 
 def specs(options):
@@ -77,7 +82,7 @@ def parse_arguments():
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("stages", nargs="*", metavar="STAGE", help=f"any of {', '.join(STAGES)}")
-    parser.add_argument("--full", action="store_true", help="include the slow stages")
+    parser.add_argument("--full", action="store_true", help="include the slow stages and tests")
     parser.add_argument("--jobs", type=int, help="browsers that share a stage")
     parser.add_argument(
         "--peer", action="store_true", help="run the specs on TensorFlow.js's own WebGL backend"

@@ -8,13 +8,14 @@ from typing import Any, overload
 from ..dtypes import COMPLEX64, INTEGER_RANGES, DType, HostArray, Scalar, Shape, check_fits
 from ..errors import OutOfMemoryError
 from ..flags import current_settings
-from ..glsl.group import CONSTANT, Alias, Operation
+from ..glsl.group import CONSTANT, RESHAPE, Alias, Operation
 from ..glsl.movement import Movement, MovementSpec, freeze_movement
 from ..glsl.program import Program, ProgramSpec, freeze_program
 from ..glsl.types import uniform_numbers
 from ..webgl.device import get_device
 from ..webgl.layout import choose_layout
 from ..webgl.transfers import upload
+from . import residuals, tape
 from .evaluate import evaluate
 from .node import Node
 
@@ -55,12 +56,32 @@ def lazy(
                 depth = source.depth
             if source.pending_since < since:
                 since = source.pending_since
-    if depth >= _MAX_PENDING_DEPTH or _uploaded_bytes - since > _MAX_PENDING_UPLOADS:
-        evaluate(_without_views(inputs))
+    is_overdue = depth >= _MAX_PENDING_DEPTH or _uploaded_bytes - since > _MAX_PENDING_UPLOADS
+    if is_overdue and not residuals.is_rehearsing:
+        evaluate(_without_views(inputs) + residuals.pending_residuals())
         depth, since = 1, _uploaded_bytes
     node.depth = depth + 1
     node.pending_since = since
+    if tape.active:
+        _record_missing_rule(node)
     return node
+
+
+def _record_missing_rule(node: Node) -> None:
+    """Tapes are paused inside a primitive that has a rule, so this node was made outside one."""
+    operation = node.operation
+    has_several = isinstance(operation, ProgramSpec) and len(operation.outputs) > 1
+    if has_several or tape.is_differentiable(node):
+        for each in tape.tracking(node.inputs):
+            name = getattr(operation, "name", "a kernel with several outputs")
+            each.add(tape.Record(name, node.inputs, [node], None))
+            each.tracked.add(node)
+
+
+def renew(node: Node) -> Node:
+    """The same value as a node of its own, which costs no draw and is on no tape."""
+    with tape.listening(()):
+        return lazy(RESHAPE, (node,), node.shape, node.dtype)
 
 
 def _without_views(nodes: Sequence[Node]) -> list[Node]:

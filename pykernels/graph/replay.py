@@ -40,10 +40,10 @@ class Replay:
         device.stats.draws += len(recorder.draws)
 
         results = []
-        for node, place in zip(self._results, self._places, strict=True):
-            if place is not None:
+        for node, slot in zip(self._results, self._places, strict=True):
+            if slot is not None:
                 node = Node(node.buffers[0].layout, (), node.shape, node.dtype)
-                node.buffers = (variables[place],)
+                node.buffers = (variables[slot],)
             results.append(node)
         return results
 

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from ..dtypes import COMPLEX64, FLOAT32
 from ..glsl.program import Program
 from ..glsl.source import function, lines
+from ..graph.node import Node
+from . import unary
 from .elementwise import Elementwise, broadcast_shapes, keeping_nan
 
 
@@ -40,11 +42,25 @@ class Binary(Elementwise):
     pack_flag = "WEBGL_PACK_BINARY_OPERATIONS"
 
 
+def _unchanged(dy: Node, *_: Node) -> Node:
+    return dy
+
+
+def _scaled(dy: Node, slope: Node) -> Node:
+    return multiply(dy, unary.conjugate(slope) if slope.dtype == COMPLEX64 else slope)
+
+
 _AND, _OR = "return a && b;", "return a || b;"
 
-add = Binary("add", number="a + b", complex="a + b", bool=_OR)
+add = Binary("add", number="a + b", complex="a + b", bool=_OR, gradient=(_unchanged, _unchanged))
 subtract = Binary("subtract", number="a - b", complex="a - b")
-multiply = Binary("multiply", number="a * b", complex="return complexMultiply(a, b);", bool=_AND)
+multiply: Binary = Binary(
+    "multiply",
+    number="a * b",
+    complex="return complexMultiply(a, b);",
+    bool=_AND,
+    gradient=(lambda dy, y, a, b: _scaled(dy, b), lambda dy, y, a, b: _scaled(dy, a)),
+)
 squared_difference = Binary("squared_difference", number="(a - b) * (a - b)")
 maximum = Binary("maximum", number="max(a, b)", float=keeping_nan("max(a, b)", "a", "b"), bool=_OR)
 minimum = Binary("minimum", number="min(a, b)", float=keeping_nan("min(a, b)", "a", "b"), bool=_AND)

@@ -6,7 +6,7 @@ from ..dtypes import BOOL, COMPLEX64, FLOAT32, INT32, UINT8, UINT32, DType, Scal
 from ..glsl.group import CONSTANT, Snippet
 from ..graph.build import constant, lazy
 from ..graph.node import Node
-from ..graph.primitive import apply
+from ..graph.primitive import Rule, apply, define_gradient
 from .views import broadcast
 
 _KINDS = {
@@ -27,13 +27,21 @@ class Elementwise:
     `number` for several; a later one replaces an earlier. The last node's dtype chooses among
     them. A snippet is a scalar function's body, or an expression that also holds for vectors.
     The result has that dtype too, unless `result` gives one.
+
+    `gradient` is `rule(dy, y, *operands)`, or a tuple with one rule, or None, for each operand.
     """
 
     parameters: tuple[str, ...]
     pack_flag: str
 
     def __init__(
-        self, name: str, *, result: DType | None = None, cost: int = 1, **snippets: str
+        self,
+        name: str,
+        *,
+        result: DType | None = None,
+        cost: int = 1,
+        gradient: Rule | tuple[Rule | None, ...] = (),
+        **snippets: str,
     ) -> None:
         self.name = name
         self.result = result
@@ -42,6 +50,9 @@ class Elementwise:
             for kind, code in snippets.items()
             for dtype in _KINDS[kind]
         }
+        if gradient:
+            rules = gradient if isinstance(gradient, tuple) else (gradient,)
+            define_gradient(self._build, *(rule and _without_attributes(rule) for rule in rules))
 
     def __call__(self, *operands: Node | Scalar) -> Node:
         dtype = FLOAT32
@@ -66,6 +77,10 @@ class Elementwise:
             supported = ", ".join(map(str, self.snippets))
             raise TypeError(f"{self.name} does not support {dtype}; it takes {supported}")
         return lazy(snippet, inputs, shape, dtype if self.result is None else self.result)
+
+
+def _without_attributes(rule: Rule) -> Rule:
+    return lambda *nodes, shape, dtype: rule(*nodes)
 
 
 def keeping_nan(expression: str, *operands: str) -> str:

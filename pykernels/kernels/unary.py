@@ -1,6 +1,7 @@
 """Element-wise operations on one array."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from ..dtypes import BOOL, COMPLEX64, FLOAT32, INT32, UINT8, UINT32, DType
 from ..glsl.program import Program
@@ -101,10 +102,10 @@ frexp_exponent = Unary(
 
 def _function(name: str, cost: int, complex: str | None = None) -> Unary:
     """A function that the prelude defines for floats, with an expression for complex numbers."""
-    snippets = {"float": f"return safe{name.capitalize()}(x);"}
+    snippets: dict[str, Any] = {"float": f"return safe{name.capitalize()}(x);"}
     if complex is not None:
         snippets["complex"] = f"return {complex};"
-    return Unary(name, result=None, cost=cost, **snippets)
+    return Unary(name, cost=cost, **snippets)
 
 
 sqrt = _function("sqrt", 4, "complexSqrt(x)")
@@ -145,8 +146,8 @@ sinc = Unary(
 
 
 def _cast_to(dtype: DType, **special: str) -> Unary:
-    snippets = {"number": "T(x)", "bool": "T(x)", "complex": "T(x.x)"} | special
-    return Unary(f"to {dtype}", result=dtype, cost=1, **snippets)
+    snippets: dict[str, Any] = {"number": "T(x)", "bool": "T(x)", "complex": "T(x.x)"} | special
+    return Unary(f"to {dtype}", result=dtype, **snippets)
 
 
 _CASTS = {

@@ -8,7 +8,7 @@ from ..glsl.group import CONSTANT, RESHAPE, Alias
 from ..glsl.strided import broadcast_spec, contiguous_strides, merge_axes, view_spec
 from ..graph.build import check_size, lazy
 from ..graph.node import Node
-from ..graph.primitive import primitive
+from ..graph.primitive import define_gradient, primitive
 
 
 def _with_shape(x: Node, shape: Shape) -> Node:
@@ -26,6 +26,9 @@ def reshape(x: Node, *, shape: Shape) -> Node:
     if x.operation is RESHAPE and x.inputs:
         (x,) = x.inputs
     return lazy(RESHAPE, (x,), shape, x.dtype)
+
+
+define_gradient(reshape, lambda dy, y, x, shape: reshape(dy, shape=x.shape))
 
 
 @primitive

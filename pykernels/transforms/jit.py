@@ -11,7 +11,7 @@ import numpy as np
 from ..dtypes import FLOAT32
 from ..errors import TracedValueError
 from ..flags import current_settings
-from ..graph import recording
+from ..graph import recording, tape
 from ..graph.evaluate import evaluate
 from ..graph.node import Node
 from ..graph.recording import Recorder
@@ -43,7 +43,7 @@ def jit(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Resu
 
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
-        if recording.active is not None:
+        if recording.active is not None or tape.active:
             return function(*args, **kwargs)
         leaves: list[Any] = []
         nesting = flatten((args, kwargs), leaves)
@@ -69,7 +69,7 @@ def jit(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Resu
 
 def _describe(leaves: list[Any], device: Device) -> list[Hashable]:
     """Each leaf's part of the signature. Arrays are uploaded and evaluated, in place."""
-    parts: list[Hashable] = []
+    parts: list[Any] = []
     for index, leaf in enumerate(leaves):
         if isinstance(leaf, np.ndarray):
             leaves[index] = asarray(leaf)
@@ -81,7 +81,7 @@ def _describe(leaves: list[Any], device: Device) -> list[Hashable]:
                 node.buffers[0].check_usable(device.pool)
             parts.append((node.shape, node.dtype, node.buffers[0].layout if node.buffers else None))
         else:
-            parts.append(float if isinstance(leaf, _FLOATS) else (type(leaf), leaf))
+            parts.append("float" if isinstance(leaf, _FLOATS) else (type(leaf), leaf))
     return parts
 
 

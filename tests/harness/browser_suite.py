@@ -20,6 +20,8 @@ _TIMEOUT_SECONDS = 2400
 def run(pytest_arguments, jobs):
     inputs = [TESTS / "browser", PROJECT_ROOT / "pyproject.toml", *reference_files()]
     inputs.append(PROJECT_ROOT / "webapp" / "examples")
+    inputs.append(PROJECT_ROOT / "benchmarks" / "suite" / "programs")
+    inputs.append(TESTS / "gradients")
     if jobs > 1:  # so that the jobs do not all download the same things
         Site(REQUIREMENTS)
         with headless_browser():

@@ -28,7 +28,8 @@ def python_tools():
 
     def install():
         announce("installing the test tools with pip")
-        venv.create(folder, with_pip=True, symlinks=os.name != "nt")
+        if not shutil.which("pip", path=tools):
+            venv.create(folder, with_pip=True, symlinks=os.name != "nt")
         run_tool(tools / "python", "-m", "pip", "install", "--quiet", "-r", requirements)
 
     _install_when_changed(folder, requirements, install)
@@ -48,15 +49,23 @@ def npm_with_packages():
 
 
 def reference_files():
-    """The files that the scripts in tests/references write, for data that Pyodide cannot make.
+    """The files that scripts write on the host, for data that Pyodide cannot make.
 
-    Each script runs on the host, and is given the folder to write to.
+    Each script in tests/references is given the folder to write to.
     """
-    files = []
-    for script in sorted((TESTS / "references").glob("*.py")):
-        folder = cached_folder(
-            f"references/{script.stem}-{digest(script)}",
-            lambda staging, script=script: run_tool(python_tools() / "python", script, staging),
-        )
-        files += folder.iterdir()
-    return files
+    gradients = TESTS / "gradients"
+    oracle = gradients / "oracle.py"
+    folders = [
+        _written_by([script], f"{script.stem}-{digest(script)}")
+        for script in sorted((TESTS / "references").glob("*.py"))
+    ]
+    for family in sorted((gradients / "families").glob("*.py")):
+        version = digest(family, oracle, gradients / "case.py")
+        folders.append(_written_by([oracle, family.stem], f"gradients-{family.stem}-{version}"))
+    return [file for folder in folders for file in folder.iterdir()]
+
+
+def _written_by(command, name):
+    return cached_folder(
+        f"references/{name}", lambda folder: run_tool(python_tools() / "python", *command, folder)
+    )

@@ -1,0 +1,91 @@
+"""Optimisers. They hold no state, so a whole training step can go under `pk.jit`.
+
+    state = optimiser.init(parameters)
+    parameters, state = optimiser.update(parameters, gradients, state)
+
+Parameters may be nested in tuples, lists and dicts, and their gradients are nested alike.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from .ops.array import Array, ArrayLike
+from .ops.conversion import asarray
+from .ops.creation import zeros, zeros_like
+from .ops.elementwise import expm1, sqrt
+from .transforms.trees import flatten, flatten_like, map_leaves, unflatten
+
+__all__ = ["SGD", "Adam"]
+
+
+@dataclass(frozen=True)
+class SGD:
+    """Gradient descent, with momentum as PyTorch defines it."""
+
+    learning_rate: float
+    momentum: float = 0.0
+
+    def init(self, parameters: Any) -> Any:
+        """The state before the first step."""
+        return map_leaves(zeros_like, parameters) if self.momentum else ()
+
+    def update(
+        self, parameters: Any, gradients: Any, state: Any, learning_rate: ArrayLike | None = None
+    ) -> tuple[Any, Any]:
+        """Return the new parameters and state. `learning_rate` replaces the usual one."""
+        rate = self.learning_rate if learning_rate is None else learning_rate
+        if self.momentum:
+            gradients = state = _combine(lambda v, g: v * self.momentum + g, state, gradients)
+        return _combine(lambda p, g: p - g * rate, parameters, gradients), state
+
+
+@dataclass(frozen=True)
+class Adam:
+    """Adam, with weight decay decoupled from the gradient as in AdamW."""
+
+    learning_rate: float = 1e-3
+    betas: tuple[float, float] = (0.9, 0.999)
+    eps: float = 1e-8
+    weight_decay: float = 0.0
+
+    def init(self, parameters: Any) -> Any:
+        """The state before the first step."""
+        return zeros(()), map_leaves(zeros_like, parameters), map_leaves(zeros_like, parameters)
+
+    def update(
+        self, parameters: Any, gradients: Any, state: Any, learning_rate: ArrayLike | None = None
+    ) -> tuple[Any, Any]:
+        """Return the new parameters and state. `learning_rate` replaces the usual one."""
+        rate = self.learning_rate if learning_rate is None else learning_rate
+        (steps, means, squares), (first, second) = state, self.betas
+        steps = steps + 1
+        means = _combine(lambda m, g: m * first + g * (1 - first), means, gradients)
+        squares = _combine(lambda v, g: v * second + g * g * (1 - second), squares, gradients)
+        mean_weight, square_weight = (_total_weight(beta, steps) for beta in self.betas)
+
+        def step(parameter: Array, mean: Array, square: Array) -> Array:
+            direction = mean / mean_weight / (sqrt(square / square_weight) + self.eps)
+            if self.weight_decay:
+                direction = direction + parameter * self.weight_decay
+            return parameter - direction * rate
+
+        return _combine(step, parameters, means, squares), (steps, means, squares)
+
+
+def _total_weight(beta: float, steps: Array) -> Array:
+    """1 - beta ** steps, without the cancellation."""
+    return -expm1(steps * math.log(beta) if beta else steps * -math.inf)
+
+
+def _combine(function: Callable[..., Array], tree: Any, *others: Any) -> Any:
+    leaves: list[Any] = []
+    nesting = flatten(tree, leaves)
+    columns = [leaves, *(flatten_like("update: the gradients", x, nesting) for x in others)]
+    rows = [[asarray(leaf) for leaf in row] for row in zip(*columns, strict=True)]
+    for row in rows:
+        if len({array.shape for array in row}) > 1:
+            shapes = " and ".join(str(array.shape) for array in row[:2])
+            raise ValueError(f"update: a parameter and its gradient have the shapes {shapes}")
+    return unflatten(nesting, (function(*row) for row in rows))

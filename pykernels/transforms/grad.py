@@ -1,0 +1,157 @@
+"""Reverse-mode differentiation of whole functions.
+
+Arguments and results may be nested in tuples, lists and dicts. For complex values the convention
+is PyTorch's: the gradient of a real loss is its derivative by the real part, plus i times that by
+the imaginary part.
+"""
+
+import contextlib
+import functools
+import operator
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from ..dtypes import FLOAT32
+from ..graph import tape
+from ..graph.build import constant, renew
+from ..graph.node import Node
+from ..graph.tape import Tape
+from ..ops.array import Array
+from ..ops.conversion import to_node
+from .backward import fork, pull_back
+from .trees import flatten, flatten_like, map_leaves, unflatten
+
+
+def grad(
+    function: Callable[..., Any], argnums: int | Sequence[int] = 0, *, has_aux: bool = False
+) -> Callable[..., Any]:
+    """Make a function that gives the gradient of `function`, which returns one float.
+
+    `argnums` are the positions of the arguments to differentiate by; a sequence gives a tuple of
+    gradients. With `has_aux`, `function` returns `(value, aux)`, and the result is
+    `(gradient, aux)`.
+    """
+    both = value_and_grad(function, argnums, has_aux=has_aux)
+
+    @functools.wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        value, gradient = both(*args, **kwargs)
+        return (gradient, value[1]) if has_aux else gradient
+
+    return call
+
+
+def value_and_grad(
+    function: Callable[..., Any], argnums: int | Sequence[int] = 0, *, has_aux: bool = False
+) -> Callable[..., tuple[Any, Any]]:
+    """Like `grad`, but the new function returns `(function's result, gradient)`."""
+    numbers = argnums if isinstance(argnums, Sequence) else [argnums]
+
+    @functools.wraps(function)
+    def call(*args: Any, **kwargs: Any) -> tuple[Any, Any]:
+        positions = _positions(numbers, len(args))
+
+        def of_chosen(*chosen: Any) -> Any:
+            replaced = dict(zip(positions, chosen, strict=True))
+            return function(*(replaced.get(n, arg) for n, arg in enumerate(args)), **kwargs)
+
+        with _recording() as recorded:
+            run = _Run(recorded, of_chosen, tuple(args[n] for n in positions), has_aux)
+            if run.nesting is not None or run.outputs[0].shape or run.outputs[0].dtype != FLOAT32:
+                found = map_leaves(lambda x: f"{x.dtype} of shape {x.shape}", run.value)
+                raise TypeError(
+                    f"grad needs a function that returns one float, but got {found}; sum it, or "
+                    "use has_aux=True or pk.vjp"
+                )
+            gradients = run.pull_back([constant(1, (), FLOAT32)], keep=False)
+        value = (run.value, run.aux) if has_aux else run.value
+        return value, gradients if numbers is argnums else gradients[0]
+
+    return call
+
+
+def vjp(function: Callable[..., Any], *primals: Any, has_aux: bool = False) -> tuple[Any, ...]:
+    """Return `(function(*primals), pullback)`, and `aux` after them with `has_aux`.
+
+    `pullback` takes a gradient nested and shaped like the result, and returns a tuple with the
+    gradient of each primal. It may be called many times.
+    """
+    with _recording() as recorded:
+        run = _Run(recorded, function, primals, has_aux)
+
+    def pullback(cotangent: Any) -> Any:
+        leaves = flatten_like("vjp: the cotangent", cotangent, run.nesting)
+        seeds = [to_node(x, node.dtype) for x, node in zip(leaves, run.outputs, strict=True)]
+        for seed, node in zip(seeds, run.outputs, strict=True):
+            if seed.shape != node.shape:
+                raise ValueError(
+                    f"vjp: a cotangent has shape {seed.shape}, but its result has {node.shape}"
+                )
+        return run.pull_back(seeds, keep=True)
+
+    return (run.value, pullback, run.aux) if has_aux else (run.value, pullback)
+
+
+def stop_gradient(x: Any) -> Any:
+    """A copy of an array, or of nested arrays, that differentiation takes as a constant."""
+    return map_leaves(lambda leaf: Array(renew(to_node(leaf))), x)
+
+
+def _positions(numbers: Sequence[int], count: int) -> list[int]:
+    if not all(-count <= operator.index(number) < count for number in numbers):
+        raise TypeError(f"grad: argnums is {numbers}, but {count} arguments came by position")
+    positions = [number % count for number in numbers]
+    if len(set(positions)) < len(positions):
+        raise ValueError(f"grad: argnums {numbers} names an argument twice")
+    return positions
+
+
+@contextlib.contextmanager
+def _recording() -> Iterator[Tape]:
+    tape.unfinished.append(recorded := Tape())
+    try:
+        yield recorded
+    finally:
+        tape.unfinished.remove(recorded)
+
+
+class _Run:
+    """One call of a function, on a tape."""
+
+    def __init__(
+        self, recorded: Tape, function: Callable[..., Any], args: tuple[Any, ...], has_aux: bool
+    ) -> None:
+        self._tape = recorded
+        self.aux: Any
+        given: list[Any] = []
+        self._argument_nesting = flatten(args, given)
+        self._sources = [fork(_differentiable(leaf)) for leaf in given]
+        recorded.tracked.update(self._sources)
+        stand_ins = [Array(node) for node in self._sources]
+        with tape.listening([*tape.active, recorded]):
+            result = function(*unflatten(self._argument_nesting, iter(stand_ins)))
+            if has_aux and not (isinstance(result, tuple | list) and len(result) == 2):
+                raise TypeError("with has_aux=True, the function must return (value, aux)")
+            value, self.aux = result if has_aux else (result, None)
+            leaves: list[Any] = []
+            self.nesting = flatten(value, leaves)
+            self.outputs = [to_node(leaf) for leaf in leaves]  # a view becomes a node only now
+        self.value = unflatten(self.nesting, map(Array, self.outputs))
+        for original, stand_in in zip(given, stand_ins, strict=True):
+            if stand_in._version and isinstance(original, Array):
+                original._write(stand_in._node)
+
+    def pull_back(self, seeds: Sequence[Node], *, keep: bool) -> Any:
+        pairs = list(zip(self.outputs, seeds, strict=True))
+        gradients = pull_back(self._tape, pairs, self._sources, keep=keep)
+        return unflatten(self._argument_nesting, map(Array, gradients))
+
+
+def _differentiable(leaf: Any) -> Node:
+    node = to_node(leaf)
+    if node.dtype.kind not in "fc":
+        raise TypeError(
+            f"only float and complex arguments have gradients, but one is {node.dtype}; convert "
+            "it, or leave it out of argnums"
+        )
+    return node
