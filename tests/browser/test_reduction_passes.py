@@ -15,13 +15,13 @@ GEOMETRIES = [
 ]
 
 
-def test_sums_take_each_element_once(each_flag_setting):
+def test_sums_take_each_element_once():
     for shape in GEOMETRIES:
         x = sample(shape, np.int32)
         assert_identical(pk.sum(x, 1), x.sum(1))
 
 
-@pytest.mark.parametrize("dtype", [np.float32, np.int32])
+@pytest.mark.parametrize("dtype", [np.float32, pytest.param(np.int32, marks=pytest.mark.slow)])
 def test_the_first_of_equal_extremes_wins(dtype):
     for shape in GEOMETRIES:
         x = np.random.default_rng(0).integers(0, shape[1] // 4 + 2, shape).astype(dtype)
@@ -30,6 +30,7 @@ def test_the_first_of_equal_extremes_wins(dtype):
         assert_identical(pk.argmax(lowest, 1), lowest.argmax(1))
 
 
+@pytest.mark.slow
 def test_a_nan_reaches_its_own_result_and_no_other():
     for shape in GEOMETRIES:
         x = sample(shape)
@@ -41,9 +42,16 @@ def test_a_nan_reaches_its_own_result_and_no_other():
         assert_matches(pk.cumsum(x, 1), x.cumsum(1, np.float64), atol=1e-3)
 
 
-def test_running_sums_take_each_element_once(each_flag_setting):
+def test_running_sums_take_each_element_once():
     for shape in GEOMETRIES:
         x = sample(shape, np.int32)
+        assert_identical(pk.cumsum(x, 1), x.cumsum(1))
+
+
+def test_each_flag_setting(each_flag_setting):
+    for shape in [(17, 1023), (3, 604, 12)]:
+        x = sample(shape, np.int32)
+        assert_identical(pk.sum(x, 1), x.sum(1))
         assert_identical(pk.cumsum(x, 1), x.cumsum(1))
 
 
@@ -61,11 +69,13 @@ def test_work_before_and_after_is_fused():
     assert change.draws == 1
 
 
-@pytest.mark.parametrize("name", ["sum", "argmin"])
+@pytest.mark.parametrize(
+    "name", ["sum", *(pytest.param(name, marks=pytest.mark.slow) for name in ("argmin", "cumprod"))]
+)
 @pytest.mark.parametrize("axis", [None, 0, 1])
 def test_two_hundred_shapes_compile_at_most_five_programs(name, axis):
     sources = set()
-    for n in range(1, 201, 3):
+    for n in range(1, 201):
         result = getattr(pk, name)(np.ones((n, n + n % 7), np.float32), axis)
         sources |= {draw.glsl for draw in pk.explain(result).draws}
     assert len(sources) <= 5

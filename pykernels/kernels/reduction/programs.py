@@ -1,38 +1,34 @@
-"""One pass of a reduction: it folds rows of `span` elements down to `width`.
+"""One pass of a reduction: (outer, count, inner) becomes (outer, parts, inner).
 
-Output j of a row combines its elements j, j + width, j + 2 * width and so on. With the array seen
-as (outer, reduced, inner), a row holds reduced * inner elements, and a width of parts * inner
-leaves `parts` partial results along the reduced axis. Neighbouring fragments read neighbouring
-texels, and every size is a uniform.
+Part p combines the elements at positions p, p + parts, p + 2 * parts and so on, so neighbouring
+fragments read neighbouring texels. A "row" is one index of `outer`. Every size is a uniform.
 """
 
 from ...dtypes import Shape
 from ...glsl.program import Program
-from ...glsl.source import function, indent, lines
+from ...glsl.source import function, lines
 from ...glsl.types import SCALAR_TYPE, TEXEL_TYPE
 from .reducers import Reducer, snippet_function
 
 _LANES = "xyzw"
-_UNROLL = 4
-
-
-def _tree(combine: str, terms: list[str]) -> str:
-    if len(terms) == 1:
-        return terms[0]
-    half = len(terms) // 2
-    return f"{combine}({_tree(combine, terms[:half])}, {_tree(combine, terms[half:])})"
+# Drivers unroll a loop this short, so its fetches are in flight together; summing by blocks also
+# loses less. Unrolled in the source, it would multiply the time to compile fused inputs.
+BLOCK_STEPS = 4
 
 
 class _Pass(Program):
     """The first pass lifts elements to states, and the last turns states into results.
 
-    Between passes, a state that is a pair lies in two arrays, X and Y.
+    Between passes, a state that is a pair lies in two arrays, X and Y. With `has_gaps`, `gap`
+    elements are skipped after each `group` of rows.
     """
 
-    uniforms = {"span": "int", "width": "int", "inner": "int"}
+    uniforms = {"count": "int", "parts": "int", "inner": "int"}
     reads_per_element = 1
 
-    def __init__(self, reducer: Reducer, shape: Shape, is_first: bool, is_last: bool) -> None:
+    def __init__(
+        self, reducer: Reducer, shape: Shape, is_first: bool, is_last: bool, has_gaps: bool = False
+    ) -> None:
         self.output_shape = shape
         self._reducer, self._is_first, self._is_last = reducer, is_first, is_last
         pair = reducer.pair
@@ -45,7 +41,12 @@ class _Pass(Program):
         else:
             self.output_dtype = {"First": pair, "Second": pair}
 
-        parts = [f"// {reducer.name}\n{reducer.declare()}"]
+        parts = [reducer.declare()]
+        if self.packed_inputs:
+            signature = "State masked(State state, bool isInside)"
+            parts.append(
+                function(signature, "State none = IDENTITY;\nreturn isInside ? state : none;")
+            )
         if is_first and reducer.lift != "x":
             signature = f"State lift({SCALAR_TYPE[reducer.dtype]} x, int position)"
             parts.append(snippet_function(signature, reducer.lift))
@@ -57,6 +58,13 @@ class _Pass(Program):
         if is_last and reducer.finish != "a":
             signature = f"{SCALAR_TYPE[self._result]} finish(State a)"
             parts.append(snippet_function(signature, reducer.finish))
+        locate = "return row * count * inner;"
+        if has_gaps:
+            self.uniforms = self.uniforms | {"group": "int", "gap": "int"}
+            locate = (
+                "int gaps = row;\nsplitOff(gaps, group);\nreturn row * count * inner + gaps * gap;"
+            )
+        parts.append(function("int startOf(int row)", locate))
         self.user_code = "\n\n".join([*parts, function("void main()", self._main())])
 
     def _main(self) -> str:
@@ -81,53 +89,34 @@ class _Pass(Program):
         return f"setOutput({types[dtype]}({', '.join(states)}));"
 
     def _walk_texels(self, *, is_aligned: bool) -> str:
-        """Each lane's total of the four elements from `first` on, and every `stride` after.
+        """Each lane's total of the four elements at `index`, and every `stride` after it.
 
-        Only those from `start` to `end` count. Their `position` goes up by `parts` with each step.
+        Their `position` along the axis goes up by `parts` each time, and counts only within it.
         """
-
-        def fetch(suffix: str, index: str) -> str:
-            call = f"Texel(({index}) >> 2)" if is_aligned else f"Run({index})"
-            return "\n".join(
-                f"{TEXEL_TYPE[self._read_as]} {name.lower()}{suffix} = get{name}{call};"
-                for name in self.variable_names
-            )
-
-        def state(step: int | str, lane: str, steps: str) -> str:
-            position = f"position.{lane} + {steps} * parts"
-            return self._state(f"x{step}.{lane}", f"y{step}.{lane}", position)
-
-        whole = [fetch(str(k), f"index + {k} * stride") for k in range(_UNROLL)]
-        edges = ["int index = first + step * stride;", fetch("", "index")]
-        for offset, lane in enumerate(_LANES):
-            total = f"total{offset}"
-            block = _tree(self._append, [state(k, lane, f"(done + {k})") for k in range(_UNROLL)])
-            whole.append(f"{total} = {self._append}({total}, {block});")
-            edges.append(
-                f"if (index + {offset} >= start && index + {offset} < end) "
-                f"{total} = combine({total}, {state('', lane, 'step')});"
-            )
-        return lines(
-            f"""
-            State total0 = {self._reducer.identity};
-            State total1 = total0, total2 = total0, total3 = total0;
-
-            // Several fetches are in flight at once, and adding them as a tree loses less.
-            int done = int(first < start), stop = end - 3 - {_UNROLL - 1} * stride;
-            for (int index = first + done * stride; index < stop; index += {_UNROLL} * stride) {{
-            """,
-            _block(*whole, f"done += {_UNROLL};"),
-            """
-            // What is left: a first texel that starts early, and the last few.
-            int step = first < start ? 0 : done;
-            for (; first + step * stride < end; step = max(step + 1, done)) {
-            """,
-            _block(*edges),
+        call = "Texel(index >> 2)" if is_aligned else "Run(index)"
+        fetches = [
+            f"{TEXEL_TYPE[self._read_as]} {name.lower()} = get{name}{call};"
+            for name in self.variable_names
+        ]
+        states = [self._state(f"x.{lane}", f"y.{lane}", f"position.{lane}") for lane in _LANES]
+        step = lines(
+            *fetches,
+            "bvec4 isInside = lessThan(uvec4(position), uvec4(count));",
+            *(
+                f"block{k} = {self._append}(block{k}, masked({state}, isInside.{_LANES[k]}));"
+                for k, state in enumerate(states)
+            ),
+            "index += stride;\nposition += parts;",
         )
-
-
-def _block(*statements: str) -> str:
-    return indent(lines(*statements)) + "\n}"
+        block = lines(
+            "State block0 = IDENTITY, block1 = IDENTITY, block2 = IDENTITY, block3 = IDENTITY;",
+            function(f"for (int step = 0; step < {BLOCK_STEPS}; step++)", step),
+            *(f"total{k} = {self._append}(total{k}, block{k});" for k in range(4)),
+        )
+        return lines(
+            "State total0 = IDENTITY, total1 = IDENTITY, total2 = IDENTITY, total3 = IDENTITY;",
+            function("while (position.x < count)", block),
+        )
 
 
 class ReduceColumns(_Pass):
@@ -143,10 +132,10 @@ class ReduceColumns(_Pass):
     def _main(self) -> str:
         return lines(
             f"""
-            int row = getOutputIndex(), column = splitOff(row, width);
-            int start = row * span, end = start + span, stride = width, parts = width / inner;
-            int first = {"(start & ~3)" if self._is_aligned else "start"} + column;
-            ivec4 position = first - start + ivec4(0, 1, 2, 3);
+            int stride = parts * inner, row = getOutputIndex(), column = splitOff(row, stride);
+            int start = startOf(row);
+            int index = {"(start & ~3)" if self._is_aligned else "start"} + column;
+            ivec4 position = index - start + ivec4(0, 1, 2, 3);
             position = inner == 1 ? position : position / inner;
             """,
             self._walk_texels(is_aligned=self._is_aligned),
@@ -169,12 +158,11 @@ class ReduceRows(_Pass):
     def _main(self) -> str:
         return lines(
             """
-            int start = getOutputIndex() * span, end = start + span, stride = 4, parts = 4;
-            int first = start & ~3;
-            ivec4 position = first - start + ivec4(0, 1, 2, 3);
+            int start = startOf(getOutputIndex()), index = start & ~3, stride = 4, parts = 4;
+            ivec4 position = index - start + ivec4(0, 1, 2, 3);
             """,
             self._walk_texels(is_aligned=True),
-            f"State total = {_tree('combine', [f'total{lane}' for lane in range(4)])};",
+            "State total = combine(combine(total0, total1), combine(total2, total3));",
             self._write("total"),
         )
 
@@ -183,15 +171,16 @@ class ReduceElements(_Pass):
     """One element at a time, which suits any sizes and any dtype."""
 
     def _main(self) -> str:
-        state = self._state("getXFlat(start + offset)", "getYFlat(start + offset)", "position")
+        state = self._state("getXFlat(index)", "getYFlat(index)", "position")
         return lines(
             f"""
-            int row = getOutputIndex(), column = splitOff(row, width);
-            int start = row * span, position = column / inner, parts = width / inner;
-            State total = {self._reducer.identity};
-            for (int offset = column; offset < span; offset += width) {{
+            int stride = parts * inner, row = getOutputIndex(), position = splitOff(row, stride);
+            int index = startOf(row) + position;
+            splitOff(position, inner);
+            State total = IDENTITY;
+            for (; position < count; position += parts) {{
               total = {self._append}(total, {state});
-              position += parts;
+              index += stride;
             }}
             """,
             self._write("total"),

@@ -71,14 +71,15 @@ def _plan(
         is_last = number == len(folds)
         output_shape = result_shape if is_last else (outer, parts, inner)
         program = specialize(kind, reducer, output_shape, number == 1, is_last)
-        passes.append((program, {"span": length * inner, "width": parts * inner, "inner": inner}))
+        passes.append((program, {"count": length, "parts": parts, "inner": inner}))
     return tuple(passes)
 
 
 def _runs(shape: Shape, axes: Shape) -> Iterator[tuple[int, int, int]]:
     """(outer, length, inner) for each run of adjacent axes. The longest shrinks the array most."""
     marked = [(axis in axes, size) for axis, size in enumerate(shape) if size != 1]
-    sizes, reduced = [], []
+    sizes: list[int] = []
+    reduced = []
     for is_reduced, run in itertools.groupby(marked, key=lambda pair: pair[0]):
         if is_reduced:
             reduced.append(len(sizes))

@@ -42,8 +42,11 @@ class Reducer:
         return SCALAR_TYPE[self.dtype] if self.pair is None else f"{TEXEL_TYPE[self.pair][:-1]}2"
 
     def declare(self) -> str:
-        """GLSL that defines `State` and `combine`."""
-        parts = [f"#define State {self.state_type}", tidy(self.definitions)]
+        """GLSL that defines `State`, `IDENTITY` and `combine`."""
+        macros = (
+            f"// {self.name}\n#define State {self.state_type}\n#define IDENTITY {self.identity}"
+        )
+        parts = [macros, tidy(self.definitions)]
         parts.append(snippet_function("State combine(State a, State b)", self.combine))
         return "\n\n".join(filter(None, parts))
 

@@ -14,8 +14,8 @@ from ...glsl.types import TEXEL_TYPE
 from ...graph.build import launch, specialize
 from ...graph.node import Node
 from ...graph.primitive import primitive
-from ..views import strided_read
-from .reduce import reduce
+from ..views import reinterpret
+from .programs import ReduceColumns, ReduceElements, ReduceRows
 from .reducers import Reducer
 
 # Writing a texel takes as long as about eight fetches, so that many cost a large array nothing.
@@ -34,7 +34,7 @@ class _Scan(Program):
         self.output_shape = shape
         self.output_dtype = reducer.dtype
         self.input_dtypes = dict.fromkeys(self.variable_names, reducer.dtype)
-        parts = [f"// {reducer.name}\n{reducer.declare()}", f"#define IDENTITY {reducer.identity}"]
+        parts = [reducer.declare()]
         if self.packed_output:
             lanes = ", ".join(f"combine(a.{lane}, b.{lane})" for lane in "xyzw")
             parts.append(f"#define Lanes {TEXEL_TYPE[reducer.dtype]}")
@@ -105,6 +105,13 @@ class ScanColumns(ScanElements):
     packed_output = True
 
 
+_BLOCK_TOTALS: dict[type[Program], type[Program]] = {
+    ScanRows: ReduceRows,
+    ScanColumns: ReduceColumns,
+    ScanElements: ReduceElements,
+}
+
+
 @primitive
 def scan(x: Node, *, reducer: Reducer, axis: int, exclusive: bool = False) -> Node:
     """With `exclusive`, a total leaves out its own element. The reducer's state is one element."""
@@ -120,12 +127,13 @@ def _scan(x: Node, reducer: Reducer, axis: int, exclusive: bool) -> Node:
     steps = min(max(_FETCH_BUDGET // max(fetches_per_step, 1), _MIN_STEPS), _MAX_STEPS)
     block = (4 if kind is ScanRows else 1) << (steps.bit_length() - 1)
 
-    totals, blocks = x, 0  # a single block uses no totals
+    # A single block uses no totals. An alias in their place keeps the shader the same.
+    totals, blocks = reinterpret(x, shape=x.shape, dtype=x.dtype), 0
     if count > block:
         outer, blocks = x.size // (count * inner), count // block
-        shape, strides = (outer, blocks, block, inner), (count * inner, block * inner, inner, 1)
-        whole_blocks = strided_read(x, shape=shape, strides=strides, offset=0)
-        totals = reduce(whole_blocks, reducer=reducer, axes=(2,))
+        program = specialize(_BLOCK_TOTALS[kind], reducer, (outer, blocks, inner), True, True, True)
+        sizes = {"count": block, "parts": 1, "inner": inner}
+        totals = launch(program, [x], sizes | {"group": blocks, "gap": count % block * inner})
         if blocks > 1:
             totals = _scan(totals, reducer, 1, False)
     sizes = {"count": count, "inner": inner, "block": block, "blocks": blocks}

@@ -17,16 +17,21 @@ from .activations import (
     softplus,
     softsign,
 )
-from .normalization import local_response_norm
+from .normalization import batch_norm, layer_norm, local_response_norm
+from .probabilities import log_softmax, logsumexp, softmax
 
 __all__ = [
+    "batch_norm",
     "elu",
     "gelu",
     "hard_sigmoid",
     "hard_swish",
+    "layer_norm",
     "leaky_relu",
     "local_response_norm",
     "log_sigmoid",
+    "log_softmax",
+    "logsumexp",
     "mish",
     "prelu",
     "relu",
@@ -34,6 +39,7 @@ __all__ = [
     "selu",
     "sigmoid",
     "silu",
+    "softmax",
     "softplus",
     "softsign",
 ]

@@ -2,11 +2,14 @@
 
 import operator
 
-from ...dtypes import COMPLEX64, FLOAT32
+from ...graph.node import Node
+from ...kernels import binary, normalization
 from ...kernels.lrn import lrn
-from ...kernels.unary import cast
 from ..array import Array, ArrayLike
+from ..checks import AxisLike
 from ..conversion import to_node
+from ..reduction import statistics
+from ..reduction.arguments import are_last, check_broadcasts_to, real_floats, reduced_axes
 
 
 def local_response_norm(
@@ -16,12 +19,67 @@ def local_response_norm(
 
     Channels are the last axis, and the window reaches `depth_radius` of them to either side.
     """
-    node, radius = to_node(x), operator.index(depth_radius)
+    node, radius = real_floats("local_response_norm", to_node(x)), operator.index(depth_radius)
     if node.ndim == 0:
         raise ValueError("local_response_norm needs a channel axis, but the shape is ()")
-    if node.dtype == COMPLEX64:
-        raise TypeError("local_response_norm takes real numbers, not complex64")
     if radius < 0:
         raise ValueError(f"local_response_norm: the radius cannot be negative, but is {radius}")
-    node = cast(node, FLOAT32)
     return Array(lrn(node, radius=radius, bias=float(bias), alpha=float(alpha), beta=float(beta)))
+
+
+def layer_norm(
+    x: ArrayLike,
+    /,
+    weight: ArrayLike | None = None,
+    bias: ArrayLike | None = None,
+    *,
+    axis: AxisLike = -1,
+    eps: float = 1e-5,
+) -> Array:
+    """(x - mean) / sqrt(variance + eps) * weight + bias, with the statistics taken along `axis`.
+
+    `weight` and `bias` broadcast against `x`. The last axes are the fastest.
+    """
+    node = real_floats("layer_norm", to_node(x))
+    axes = reduced_axes("layer_norm", axis, node)
+    if are_last(axes, node):
+        result = normalization.standardize(node, rank=len(axes), eps=float(eps))
+    else:
+        mean = statistics.mean(Array(node), axes, keepdims=True)._node
+        variance = statistics.var(Array(node), axes, keepdims=True)._node
+        result = normalization.batch_norm(node, mean, variance, 1.0, 0.0, float(eps))
+    if weight is not None:
+        result = binary.multiply(result, _parameter("layer_norm", "weight", weight, node))
+    if bias is not None:
+        result = binary.add(result, _parameter("layer_norm", "bias", bias, node))
+    return Array(result)
+
+
+def batch_norm(
+    x: ArrayLike,
+    /,
+    mean: ArrayLike,
+    variance: ArrayLike,
+    weight: ArrayLike | None = None,
+    bias: ArrayLike | None = None,
+    *,
+    eps: float = 1e-5,
+) -> Array:
+    """(x - mean) / sqrt(variance + eps) * weight + bias, with given statistics, as in inference.
+
+    All broadcast against `x`, so vectors apply to its last axis, the channels.
+    """
+    node = real_floats("batch_norm", to_node(x))
+    parameters = (
+        _parameter("batch_norm", "mean", mean, node),
+        _parameter("batch_norm", "variance", variance, node),
+        1.0 if weight is None else _parameter("batch_norm", "weight", weight, node),
+        0.0 if bias is None else _parameter("batch_norm", "bias", bias, node),
+    )
+    return Array(normalization.batch_norm(node, *parameters, float(eps)))
+
+
+def _parameter(operation: str, name: str, value: ArrayLike, x: Node) -> Node:
+    node = real_floats(operation, to_node(value))
+    check_broadcasts_to(operation, name, node, x)
+    return node

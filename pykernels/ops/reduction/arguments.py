@@ -6,11 +6,12 @@ from collections.abc import Mapping
 import numpy.typing as npt
 
 from ... import dtypes
-from ...dtypes import BOOL, INT32, UINT8, UINT32, DType, Shape
+from ...dtypes import BOOL, COMPLEX64, FLOAT32, INT32, UINT8, UINT32, DType, Shape
 from ...graph.node import Node
 from ...kernels import views
 from ...kernels.elementwise import broadcast_shapes
 from ...kernels.reduction.reducers import Reducer
+from ...kernels.unary import cast
 from ..array import Array, ArrayLike
 from ..checks import AxisLike, to_axes
 from ..conversion import to_node
@@ -64,6 +65,23 @@ def to_mask(operation: str, where: ArrayLike, x: Node) -> Node | None:
     mask = to_node(where)
     if mask.dtype != BOOL:
         raise TypeError(f"{operation}: where must hold booleans, not {mask.dtype}")
-    if broadcast_shapes(operation, mask.shape, x.shape) != x.shape:
-        raise ValueError(f"{operation}: where has shape {mask.shape}, which exceeds {x.shape}")
+    check_broadcasts_to(operation, "where", mask, x)
     return views.broadcast(mask, shape=x.shape)
+
+
+def check_broadcasts_to(operation: str, name: str, value: Node, x: Node) -> None:
+    if broadcast_shapes(operation, value.shape, x.shape) != x.shape:
+        raise ValueError(
+            f"{operation}: {name} must broadcast to the shape {x.shape}, but has {value.shape}"
+        )
+
+
+def are_last(axes: Shape, x: Node) -> bool:
+    """Whether the elements along these axes lie side by side."""
+    return not axes or min(axes) == x.ndim - len(axes)
+
+
+def real_floats(operation: str, x: Node) -> Node:
+    if x.dtype == COMPLEX64:
+        raise TypeError(f"{operation} takes real numbers, not complex64")
+    return cast(x, FLOAT32)

@@ -3,15 +3,19 @@
 They are grouped in blocks, so float results differ from NumPy's, which go one by one, by rounding.
 """
 
+from collections.abc import Callable
+
 import numpy.typing as npt
 
+from ...graph.build import constant
 from ...graph.node import Node
 from ...kernels import views
 from ...kernels.reduction.reducers import PROD, SUM
 from ...kernels.reduction.scan import scan
 from ..array import Array, ArrayLike
 from ..checks import to_axis
-from ..conversion import to_node
+from ..conversion import asarray, to_node
+from ..manipulation.joining import concatenate
 from .arguments import accumulated, check_sum_fits
 
 
@@ -35,3 +39,46 @@ def cumprod(x: ArrayLike, /, axis: int | None = None, dtype: npt.DTypeLike | Non
     node, axis = _along("cumprod", x, axis)
     node = accumulated(node, dtype)
     return Array(scan(node, reducer=PROD[node.dtype], axis=axis))
+
+
+def cumulative_sum(
+    x: ArrayLike,
+    /,
+    *,
+    axis: int | None = None,
+    dtype: npt.DTypeLike | None = None,
+    include_initial: bool = False,
+) -> Array:
+    """As `cumsum`, but several axes need an `axis`, and `include_initial` puts a 0 first."""
+    return _cumulative("cumulative_sum", cumsum, x, axis, dtype, 0 if include_initial else None)
+
+
+def cumulative_prod(
+    x: ArrayLike,
+    /,
+    *,
+    axis: int | None = None,
+    dtype: npt.DTypeLike | None = None,
+    include_initial: bool = False,
+) -> Array:
+    """As `cumprod`, but several axes need an `axis`, and `include_initial` puts a 1 first."""
+    return _cumulative("cumulative_prod", cumprod, x, axis, dtype, 1 if include_initial else None)
+
+
+def _cumulative(
+    operation: str,
+    function: Callable[..., Array],
+    x: ArrayLike,
+    axis: int | None,
+    dtype: npt.DTypeLike | None,
+    initial: int | None,
+) -> Array:
+    x = asarray(x)
+    if axis is None and x.ndim > 1:
+        raise ValueError(f"{operation} needs an axis for an array of shape {x.shape}")
+    node, axis = _along(operation, x, axis)
+    totals = function(Array(node), axis, dtype)
+    if initial is None:
+        return totals
+    first = constant(initial, (*node.shape[:axis], 1, *node.shape[axis + 1 :]), totals.dtype)
+    return concatenate([Array(first), totals], axis=axis)

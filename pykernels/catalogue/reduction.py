@@ -1,0 +1,53 @@
+"""Reductions and scans."""
+
+from collections.abc import Callable, Mapping
+
+from ..dtypes import DType
+from ..kernels.reduction.reducers import PROD, SUM, Reducer
+from ..kernels.reduction.scan import scan
+from ..ops import reduction
+from ..ops.array import Array
+from ..ops.checks import AxisLike, to_axis
+from ..ops.manipulation.shaping import flip
+from ..ops.reduction.arguments import accumulated
+from .registry import builtin
+
+
+def _register_reduction(name: str, function: Callable[..., Array]) -> None:
+    @builtin(name)
+    def run(x: Array, *, axis: AxisLike = None, keep_dims: bool = False) -> Array:
+        return function(x, axis, keepdims=keep_dims)
+
+
+def _register_scan(name: str, reducers: Mapping[DType, Reducer]) -> None:
+    @builtin(name)
+    def run(x: Array, *, axis: int = 0, exclusive: bool = False, reverse: bool = False) -> Array:
+        axis = to_axis(name, axis, x.ndim)
+        node = accumulated((flip(x, axis) if reverse else x)._node, None)
+        totals = Array(scan(node, reducer=reducers[node.dtype], axis=axis, exclusive=exclusive))
+        return flip(totals, axis) if reverse else totals
+
+
+_register_reduction("All", reduction.all)
+_register_reduction("Any", reduction.any)
+_register_reduction("Mean", reduction.mean)
+_register_reduction("Min", reduction.min)
+_register_reduction("Prod", reduction.prod)
+_register_reduction("Sum", reduction.sum)
+_register_scan("Cumprod", PROD)
+_register_scan("Cumsum", SUM)
+
+
+@builtin("Max")
+def maximum(x: Array, *, reduction_indices: AxisLike = None, keep_dims: bool = False) -> Array:
+    return reduction.max(x, reduction_indices, keepdims=keep_dims)
+
+
+@builtin("ArgMax")
+def arg_max(x: Array, *, axis: int = 0) -> Array:
+    return reduction.argmax(x, axis)
+
+
+@builtin("ArgMin")
+def arg_min(x: Array, *, axis: int = 0) -> Array:
+    return reduction.argmin(x, axis)

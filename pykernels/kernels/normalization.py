@@ -1,0 +1,223 @@
+"""Normalizing each row by its own statistics: softmax and layer norm.
+
+One sweep leaves each row's summary in a texel, and a second rewrites the row with it.
+"""
+
+import functools
+import math
+from typing import NamedTuple
+
+from ..dtypes import Shape
+from ..glsl.movement import Movement
+from ..glsl.program import Program, ProgramSpec
+from ..glsl.source import function, lines, rename
+from ..graph.build import launch, move, specialize
+from ..graph.node import Node
+from ..graph.primitive import primitive
+from .elementwise import Elementwise
+from .reduction.programs import BLOCK_STEPS
+
+_MAX_STEPS = 256
+_MIN_STEPS = 16
+_FRAGMENTS = 8192  # enough to fill a GPU
+
+
+class _Summary(NamedTuple):
+    """GLSL for a vec4 of statistics."""
+
+    empty: str  # of no elements
+    of_texel: str  # of the lanes of `x` that are `inside`, in a row whose `first` element is given
+    merge: str  # of two summaries, `a` and `b`
+    definitions: str = ""
+    uses_first: bool = False
+
+
+# (largest element, sum of exp(element - largest)). The largest is never -inf, whose difference
+# from itself is NaN.
+_EXPONENTIALS = _Summary(
+    definitions="""
+        #define LOWEST -3.4028234e38
+        #define decay(x) mix(exp(max(x, -104.0)), x, isnan(x))
+    """,
+    empty="vec4(LOWEST, 0.0, 0.0, 0.0)",
+    of_texel="""
+        x = mix(vec4(-INFINITY), x, inside);
+        float largest = max(max(max(x.x, x.y), max(x.z, x.w)), LOWEST);
+        x -= largest;
+        return vec4(largest, dot(decay(x), vec4(1.0)), 0.0, 0.0);
+    """,
+    merge="""
+        float factor = exp(max(-abs(a.x - b.x), -104.0));
+        return vec4(max(a.x, b.x), a.x > b.x ? a.y + b.y * factor : a.y * factor + b.y, 0.0, 0.0);
+    """,
+)
+
+# (mean - first, sum of squared deviations, count, first), merged by Chan's formula. Measuring from
+# the row's first element keeps the digits of values that are large and close together.
+_MOMENTS = _Summary(
+    uses_first=True,
+    empty="vec4(0.0)",
+    of_texel="""
+        float count = dot(vec4(inside), vec4(1.0));
+        x = mix(vec4(0.0), opaque(x - first), inside);
+        float mean = dot(x, vec4(1.0)) / max(count, 1.0);
+        x = mix(vec4(0.0), x - mean, inside);
+        return vec4(mean, dot(x, x), count, first);
+    """,
+    merge="""
+        float count = a.z + b.z, step = b.x - a.x, shift = step * (b.z / max(count, 1.0));
+        return vec4(a.x + shift, a.y + b.y + shift * a.z * step, count, b.z > 0.0 ? b.w : a.w);
+    """,
+)
+
+
+class SummarizeRows(Program):
+    """Each of a row's `parts` fragments takes every parts-th texel: elements, or summaries."""
+
+    variable_names = ("X",)
+    uniforms = {"span": "int", "parts": "int"}
+    packed_inputs = True
+    packed_output = True
+    reads_per_element = 1
+
+    def __init__(self, summary: _Summary, rows: int, parts: int, is_first: bool) -> None:
+        self.output_shape = (rows, parts, 4)
+        main = f"""
+            int row = getOutputIndex() >> 2, part = splitOff(row, parts);
+            int start = row * span, texel = (start >> 2) + part;
+            ivec4 position = texel * 4 - start + ivec4(0, 1, 2, 3);
+            float first = {"getXFlat(start)" if is_first and summary.uses_first else "0.0"};
+            vec4 total = EMPTY;
+            while (position.x < span) {{
+              vec4 block = EMPTY;
+              for (int step = 0; step < {BLOCK_STEPS}; step++) {{
+                bvec4 inside = lessThan(uvec4(position), uvec4(span));
+                block = merge(block, summarize(getXTexel(texel), inside, first));
+                texel += parts;
+                position += 4 * parts;
+              }}
+              total = merge(total, block);
+            }}
+            setOutput(total);
+        """
+        of_texel = summary.of_texel if is_first else "return mix(EMPTY, x, inside);"
+        self.user_code = "\n\n".join(
+            [
+                lines(summary.definitions, f"#define EMPTY {summary.empty}"),
+                function("vec4 summarize(vec4 x, bvec4 inside, float first)", of_texel),
+                function("vec4 merge(vec4 a, vec4 b)", summary.merge),
+                function("void main()", main),
+            ]
+        )
+
+
+class _Rewrite(NamedTuple):
+    """An element `x` becomes `formula`, which holds for floats and for vec4s.
+
+    Its `terms` are, by name, expressions in the summary `s` of the element's row.
+    """
+
+    name: str
+    summary: _Summary
+    terms: tuple[tuple[str, str], ...]
+    formula: str
+    uniforms: tuple[str, ...] = ()
+
+
+# The sum is 0 for a row of -inf, and NaN for one with NaN or +inf. Those rows give NaN.
+_SOFTMAX = _Rewrite(
+    "softmax",
+    _EXPONENTIALS,
+    (("largest", "s.x"), ("scale", "s.y > 0.0 ? 1.0 / s.y : NAN")),
+    "exp(max(x - largest, -104.0)) * scale",
+)
+_LOG_SOFTMAX = _Rewrite(
+    "log_softmax",
+    _EXPONENTIALS,
+    (("largest", "s.x"), ("logSum", "s.y > 0.0 ? safeLog(s.y) : NAN")),
+    "opaque(x - largest) - logSum",
+)
+_STANDARDIZE = _Rewrite(
+    "standardize",
+    _MOMENTS,
+    (("first", "s.w"), ("mean", "s.x"), ("scale", "inversesqrt(s.y / s.z + eps)")),
+    "(opaque(x - first) - mean) * scale",
+    ("eps",),
+)
+
+
+class RewriteRows(Movement):
+    """Unless a row is whole texels, a texel's last lanes can belong to the next row."""
+
+    variable_names = ("X", "Summary")
+    cost = 24
+
+    def __init__(self, rewrite: _Rewrite, shape: Shape, span: int) -> None:
+        self.name, self.output_shape = rewrite.name, shape
+        self.uniforms = dict.fromkeys(rewrite.uniforms, "float")
+        self.shape_uniforms = {"span": span}
+        locate = "int row = index, column = splitOff(row, span);\nvec4 s = getSummaryTexel(row);"
+        terms = [f"float {name} = {term};" for name, term in rewrite.terms]
+        result = f"return {rewrite.formula};"
+        self.code = lines(locate, *terms, "float x = getXFlat(index);", result)
+        if span % 4:
+            terms = [
+                "vec4 next = getSummaryTexel(row + 1);",
+                "bvec4 isNext = greaterThanEqual(column + ivec4(0, 1, 2, 3), ivec4(span));",
+                *(
+                    f"vec4 {name} = mix(vec4({term}), vec4({rename(term, {'s': 'next'})}), isNext);"
+                    for name, term in rewrite.terms
+                ),
+            ]
+        if span > 1:
+            self.packed_code = lines(locate, *terms, "vec4 x = getXTexel(texel);", result)
+
+
+@functools.lru_cache(maxsize=1024)
+def _plan(summary: _Summary, rows: int, span: int) -> list[tuple[ProgramSpec, dict[str, int]]]:
+    passes: list[tuple[ProgramSpec, dict[str, int]]] = []
+    while True:
+        texels, parts = -(-span // 4), 1
+        if texels > _MAX_STEPS:
+            parts = max(-(-texels // _MAX_STEPS), min(_FRAGMENTS // rows, texels // _MIN_STEPS))
+        program = specialize(SummarizeRows, summary, rows, parts, not passes)
+        passes.append((program, {"span": span, "parts": parts}))
+        if parts == 1:
+            return passes
+        span = 4 * parts
+
+
+def _normalize(rewrite: _Rewrite, x: Node, rank: int, **uniforms: float) -> Node:
+    if x.size == 0:
+        return x
+    span, summaries = math.prod(x.shape[x.ndim - rank :]), x
+    for program, sizes in _plan(rewrite.summary, x.size // span, span):
+        summaries = launch(program, [summaries], sizes)
+    return move(specialize(RewriteRows, rewrite, x.shape, span), [x, summaries], uniforms)
+
+
+@primitive
+def softmax(x: Node, *, rank: int, log: bool) -> Node:
+    """Over the last `rank` axes."""
+    return _normalize(_LOG_SOFTMAX if log else _SOFTMAX, x, rank)
+
+
+@primitive
+def standardize(x: Node, *, rank: int, eps: float) -> Node:
+    """(x - mean) / sqrt(variance + eps), over the last `rank` axes."""
+    return _normalize(_STANDARDIZE, x, rank, eps=eps)
+
+
+class BatchNorm(Elementwise):
+    parameters = ("x", "mean", "variance", "weight", "bias", "eps")
+    pack_flag = "WEBGL_PACK_NORMALIZATION"
+
+
+batch_norm = BatchNorm(
+    "batch_norm",
+    cost=6,
+    float="""
+        float spread = variance + eps;
+        return (x - mean) * (spread < 0.0 ? NAN : inversesqrt(spread)) * weight + bias;
+    """,
+)

@@ -1,0 +1,149 @@
+"""Differences, derivatives and integrals of sampled values."""
+
+import operator
+
+import numpy as np
+
+from ...dtypes import BOOL, UINT32
+from .. import elementwise
+from ..array import Array, ArrayLike
+from ..checks import AxisLike, to_axes, to_axis
+from ..conversion import asarray
+from ..manipulation.joining import concatenate
+from ..manipulation.repeating import broadcast_to
+from . import basic
+from .statistics import inexact
+
+
+def _cut(x: Array, axis: int, start: int | None, stop: int | None) -> Array:
+    return x[(*[slice(None)] * axis, slice(start, stop))]
+
+
+def _inexact(x: Array) -> Array:
+    return Array(inexact(x._node))
+
+
+def _rise(x: Array, axis: int, distance: int = 1) -> Array:
+    """x[i + distance] - x[i], as floats. Integers neither wrap nor round before they subtract."""
+    low, high = _cut(x, axis, None, -distance), _cut(x, axis, distance, None)
+    if x.dtype.kind not in "iu":
+        return _inexact(high) - _inexact(low)
+    size = elementwise.maximum(high, low) - elementwise.minimum(high, low)
+    size = _inexact(size.astype(UINT32))
+    return elementwise.where(high < low, -size, size)
+
+
+def _steps(coordinates: ArrayLike, axis: int) -> Array:
+    if isinstance(coordinates, Array):
+        return _rise(coordinates, axis)
+    # Narrowed first, coordinates such as times would lose the digits in which they differ.
+    precise = np.asarray(coordinates)
+    return asarray(np.diff(precise.astype(np.result_type(precise, np.float64)), axis=axis))
+
+
+def _along(vector: Array, axis: int, rank: int) -> Array:
+    return vector.reshape(vector.size, *[1] * (rank - 1 - axis))
+
+
+def diff(
+    x: ArrayLike,
+    /,
+    n: int = 1,
+    axis: int = -1,
+    prepend: ArrayLike | None = None,
+    append: ArrayLike | None = None,
+) -> Array:
+    """x[i + 1] - x[i] along an axis, taken `n` times, after joining on `prepend` and `append`."""
+    x, n = asarray(x), operator.index(n)
+    if n < 0:
+        raise ValueError(f"diff: the order n cannot be negative, but is {n}")
+    if n == 0:
+        return x
+    if x.ndim == 0:
+        raise ValueError("diff needs an axis, but the shape is ()")
+    axis = to_axis("diff", axis, x.ndim)
+    edge = (*x.shape[:axis], 1, *x.shape[axis + 1 :])
+    parts = [asarray(part) for part in (prepend, x, append) if part is not None]
+    if len(parts) > 1:
+        x = concatenate([p if p.ndim else broadcast_to(p, edge) for p in parts], axis=axis)
+    subtract = elementwise.not_equal if x.dtype == BOOL else elementwise.subtract
+    for _ in range(min(n, x.shape[axis])):
+        x = subtract(_cut(x, axis, 1, None), _cut(x, axis, None, -1))
+    return x
+
+
+def gradient(
+    f: ArrayLike, /, *spacing: ArrayLike, axis: AxisLike = None, edge_order: int = 1
+) -> Array | tuple[Array, ...]:
+    """The derivative along each axis, by central differences, and one-sided ones at the ends.
+
+    `spacing` is one step for all axes, or for each a step or its coordinates.
+    """
+    f = asarray(f)
+    axes = to_axes("gradient", axis, f.ndim)
+    if len(spacing) == 1 and not _shape_of(spacing[0]):
+        spacing *= len(axes)
+    elif spacing and len(spacing) != len(axes):
+        raise TypeError(
+            f"gradient takes one spacing, or one for each of {len(axes)} axes, not {len(spacing)}"
+        )
+    if edge_order not in (1, 2):
+        raise ValueError(f"gradient: edge_order must be 1 or 2, not {edge_order}")
+    pairs = zip(axes, spacing or [1.0] * len(axes), strict=True)
+    derivatives = tuple(_derivative(f, each, step, edge_order) for each, step in pairs)
+    return derivatives[0] if len(axes) == 1 else derivatives
+
+
+def _shape_of(value: ArrayLike) -> tuple[int, ...]:
+    return value.shape if isinstance(value, Array) else np.shape(value)
+
+
+def _derivative(f: Array, axis: int, spacing: ArrayLike, edge_order: int) -> Array:
+    count = f.shape[axis]
+    if count <= edge_order:
+        raise ValueError(
+            f"gradient: edge_order={edge_order} needs {edge_order + 1} elements, but axis {axis} "
+            f"of shape {f.shape} has {count}"
+        )
+    if (given := _shape_of(spacing)) not in ((), (count,)):
+        raise ValueError(
+            f"gradient: the spacing of axis {axis} must be one number or {count} coordinates, but "
+            f"its shape is {given}"
+        )
+    steps = _steps(spacing, 0) if given else _inexact(asarray(spacing))
+
+    def step(start: int, stop: int) -> Array:
+        return _along(steps[start:stop], axis, f.ndim) if given else steps
+
+    def slope(start: int, stop: int) -> Array:
+        return _rise(_cut(f, axis, start, stop + 1), axis) / step(start, stop)
+
+    def end(outer: int, inner: int) -> Array:
+        near = slope(outer, outer + 1)
+        if edge_order == 1:
+            return near
+        share = step(outer, outer + 1) / (step(outer, outer + 1) + step(inner, inner + 1))
+        return near + share * (near - slope(inner, inner + 1))
+
+    if given:
+        before, after = step(0, count - 2), step(1, count - 1)
+        middle = (after * slope(0, count - 2) + before * slope(1, count - 1)) / (before + after)
+    else:
+        middle = _rise(f, axis, 2) / (2 * step(0, 1))
+    return concatenate([end(0, 1), middle, end(count - 2, count - 3)], axis=axis)
+
+
+def trapezoid(
+    y: ArrayLike, /, x: ArrayLike | None = None, dx: ArrayLike = 1.0, axis: int = -1
+) -> Array:
+    """The integral along an axis by the trapezoid rule, with samples at `x`, or `dx` apart."""
+    y = _inexact(asarray(y))
+    axis = to_axis("trapezoid", axis, y.ndim)
+    if x is None:
+        steps = dx
+    elif len(_shape_of(x)) == 1:
+        steps = _along(_steps(x, 0), axis, y.ndim)
+    else:
+        steps = _steps(x, to_axis("trapezoid", axis - y.ndim, len(_shape_of(x))))
+    heights = _cut(y, axis, 1, None) + _cut(y, axis, None, -1)
+    return basic.sum(heights * steps, axis - y.ndim) * 0.5

@@ -1,0 +1,98 @@
+"""Covariance and correlation matrices."""
+
+import warnings
+
+import numpy as np
+
+from ...dtypes import COMPLEX64, FLOAT32
+from ...kernels.matmul import matmul
+from ...kernels.views import strided_read
+from .. import elementwise
+from ..array import Array, ArrayLike
+from ..conversion import asarray
+from ..manipulation.joining import concatenate
+from ..manipulation.shaping import squeeze
+from . import basic
+from .statistics import average, translated
+
+
+def cov(
+    m: ArrayLike,
+    /,
+    y: ArrayLike | None = None,
+    rowvar: bool = True,
+    bias: bool = False,
+    ddof: int | None = None,
+    fweights: ArrayLike | None = None,
+    aweights: ArrayLike | None = None,
+) -> Array:
+    """The covariance of each pair of variables: the rows, or columns, of `m` and then of `y`.
+
+    It divides by the count less `ddof`, which is 1, or 0 with `bias`. `fweights` say how often each
+    observation occurred, and `aweights` how much it matters; only host values are checked.
+    """
+    if ddof is not None and ddof != int(ddof):
+        raise ValueError(f"cov: ddof must be a whole number, not {ddof}")
+    lost = int(not bias) if ddof is None else int(ddof)
+    tables = [_variables(table, rowvar) for table in (m, y) if table is not None]
+    data = concatenate(tables) if len(tables) > 1 else tables[0]
+    count = data.shape[1]
+
+    frequency, importance = (
+        _weights("fweights", fweights, count),
+        _weights("aweights", aweights, count),
+    )
+    freedom: Array | int
+    if frequency is None and importance is None:
+        if (freedom := max(count - lost, 0)) == 0:
+            warnings.warn("Degrees of freedom <= 0 for slice", RuntimeWarning, stacklevel=2)
+        weighted = deviations = data - average(data, 1, keepdims=True)
+    else:
+        importance = asarray(1.0) if importance is None else importance
+        weights = importance if frequency is None else frequency * importance
+        total = basic.sum(weights)
+        freedom = elementwise.maximum(total - lost * basic.sum(weights * importance) / total, 0)
+        deviations = data - average(data, 1, weights, keepdims=True)
+        weighted = deviations * weights
+    if data.dtype == COMPLEX64:
+        weighted = elementwise.conj(weighted)
+    return squeeze(Array(matmul(deviations._node, weighted._node, transpose_b=True)) / freedom)
+
+
+def _variables(table: ArrayLike, rowvar: bool) -> Array:
+    table = asarray(table)
+    if table.ndim > 2:
+        raise ValueError(f"cov takes vectors and matrices, not an array of shape {table.shape}")
+    rows = (
+        table.T
+        if table.ndim == 2 and not rowvar
+        else table.reshape(*[1] * (2 - table.ndim), *table.shape)
+    )
+    return Array(translated(rows._node, (1,)))
+
+
+def _weights(name: str, values: ArrayLike | None, count: int) -> Array | None:
+    if values is None:
+        return None
+    if not isinstance(values, Array):
+        values = np.asarray(values, float)
+        if name == "fweights" and np.any(values % 1):
+            raise TypeError(f"cov: fweights must be whole numbers, but are {values}")
+        if np.any(values < 0):
+            raise ValueError(f"cov: {name} cannot be negative, but the least is {values.min()}")
+    weights = asarray(values, FLOAT32)
+    if weights.shape != (count,):
+        raise RuntimeError(f"cov: {name} must have shape {(count,)}, not {weights.shape}")
+    return weights
+
+
+def corrcoef(x: ArrayLike, /, y: ArrayLike | None = None, rowvar: bool = True) -> Array:
+    """Pearson's correlation of each pair of variables, which are given as for `cov`."""
+    covariance = cov(x, y, rowvar)
+    if covariance.ndim == 0:
+        return covariance / covariance
+    count = len(covariance)
+    variances = strided_read(covariance._node, shape=(count,), strides=(count + 1,), offset=0)
+    spread = elementwise.sqrt(elementwise.real(Array(variances)))
+    result = covariance / spread[:, None] / spread
+    return result if result.dtype == COMPLEX64 else elementwise.clip(result, -1, 1)

@@ -1,0 +1,196 @@
+"""Means and variances. Integers never wrap, and keep their digits until the result is rounded."""
+
+import warnings
+from typing import Literal, overload
+
+import numpy.typing as npt
+
+from ... import dtypes
+from ...dtypes import COMPLEX64, FLOAT32, INTEGER_RANGES, UINT32, DType, Shape
+from ...graph.build import constant
+from ...graph.node import Node
+from ...kernels import binary, unary, views
+from ...kernels.comparison import select
+from ...kernels.reduction.reduce import reduce
+from ...kernels.reduction.reducers import MIN, SUM, WIDE_SUM
+from ...kernels.unary import cast
+from ..array import Array, ArrayLike
+from ..checks import AxisLike
+from ..conversion import asarray, to_node
+from ..manipulation.shaping import reshape, transpose
+from ..promotion import promote
+from .arguments import count_along, reduced_axes, to_mask
+
+
+def inexact(x: Node) -> Node:
+    return x if x.dtype == COMPLEX64 else cast(x, FLOAT32)
+
+
+def _as_requested(operation: str, x: Node, dtype: npt.DTypeLike | None) -> Node:
+    if dtype is None:
+        return x
+    wanted: DType = dtypes.requested(dtype)
+    if wanted.kind not in "fc":
+        raise TypeError(f"{operation}: dtype must be float32 or complex64, not {wanted}")
+    return to_node(Array(x), wanted) if COMPLEX64 in (x.dtype, wanted) else x
+
+
+def _total(x: Node, axes: Shape, keepdims: bool, mask: Node | None = None) -> Node:
+    x = x if x.dtype in WIDE_SUM else inexact(x)
+    x = x if mask is None else select(mask, x, 0)
+    reducer = WIDE_SUM.get(x.dtype) or SUM[x.dtype]
+    return reduce(x, reducer=reducer, axes=axes, keepdims=bool(keepdims))
+
+
+def _mean(x: Node, axes: Shape, keepdims: bool, mask: Node | None, ddof: float = 0) -> Node:
+    total = _total(x, axes, keepdims, mask)
+    if mask is None:
+        return binary.divide(total, max(count_along(x, axes) - ddof, 0))
+    count = _total(mask, axes, keepdims)
+    if ddof:
+        count = binary.maximum(binary.subtract(count, ddof), 0)
+    return binary.divide(total, cast(count, total.dtype))
+
+
+def translated(x: Node, axes: Shape, mask: Node | None = None) -> Node:
+    """Floats with the differences of `x`: large integers are measured from the least of them."""
+    if x.dtype in WIDE_SUM:
+        chosen = x if mask is None else select(mask, x, INTEGER_RANGES[x.dtype][-1])
+        least = reduce(chosen, reducer=MIN[x.dtype], axes=axes, keepdims=True)
+        x = cast(binary.subtract(x, least), UINT32)
+    return inexact(x)
+
+
+def _variance(x: Node, axes: Shape, keepdims: bool, mask: Node | None, ddof: float) -> Node:
+    """From the deviations themselves: E[x^2] - E[x]^2 would cancel."""
+    x = translated(x, axes, mask)
+    deviation = binary.subtract(x, _mean(x, axes, True, mask))
+    if x.dtype == COMPLEX64:
+        parts = unary.real(deviation), unary.imag(deviation)
+        squares = binary.add(*map(unary.square, parts))
+    else:
+        squares = unary.square(deviation)
+    return _mean(squares, axes, keepdims, mask, ddof)
+
+
+def mean(
+    x: ArrayLike,
+    /,
+    axis: AxisLike = None,
+    dtype: npt.DTypeLike | None = None,
+    *,
+    keepdims: bool = False,
+    where: ArrayLike = True,
+) -> Array:
+    """The mean, in float32 or complex64; NaN for no elements."""
+    node = _as_requested("mean", to_node(x), dtype)
+    axes = reduced_axes("mean", axis, node)
+    if node.size == 0 and count_along(node, axes) == 0:
+        warnings.warn("Mean of empty slice", RuntimeWarning, stacklevel=2)
+    return Array(_mean(node, axes, keepdims, to_mask("mean", where, node)))
+
+
+def degrees_lost(operation: str, ddof: float, correction: float | None) -> float:
+    if correction is not None and ddof != 0:
+        raise ValueError(
+            f"{operation} takes ddof or correction, but was given both: {ddof} and {correction}"
+        )
+    return float(ddof if correction is None else correction)
+
+
+def var(
+    x: ArrayLike,
+    /,
+    axis: AxisLike = None,
+    dtype: npt.DTypeLike | None = None,
+    *,
+    ddof: float = 0,
+    keepdims: bool = False,
+    where: ArrayLike = True,
+    correction: float | None = None,
+) -> Array:
+    """The sum of |x - mean| ** 2, divided by the count less `ddof`, also called `correction`."""
+    node = _as_requested("var", to_node(x), dtype)
+    axes, lost = reduced_axes("var", axis, node), degrees_lost("var", ddof, correction)
+    if lost >= count_along(node, axes):
+        warnings.warn("Degrees of freedom <= 0 for slice", RuntimeWarning, stacklevel=2)
+    result = _variance(node, axes, keepdims, to_mask("var", where, node), lost)
+    return Array(_as_requested("var", result, dtype))
+
+
+def std(
+    x: ArrayLike,
+    /,
+    axis: AxisLike = None,
+    dtype: npt.DTypeLike | None = None,
+    *,
+    ddof: float = 0,
+    keepdims: bool = False,
+    where: ArrayLike = True,
+    correction: float | None = None,
+) -> Array:
+    """The standard deviation: the square root of `var`."""
+    variance = var(x, axis, dtype, ddof=ddof, keepdims=keepdims, where=where, correction=correction)
+    return Array(unary.sqrt(variance._node))
+
+
+@overload
+def average(
+    x: ArrayLike,
+    /,
+    axis: AxisLike = ...,
+    weights: ArrayLike | None = ...,
+    returned: Literal[False] = ...,
+    *,
+    keepdims: bool = ...,
+) -> Array: ...
+@overload
+def average(
+    x: ArrayLike,
+    /,
+    axis: AxisLike = ...,
+    weights: ArrayLike | None = ...,
+    *,
+    returned: Literal[True],
+    keepdims: bool = ...,
+) -> tuple[Array, Array]: ...
+def average(
+    x: ArrayLike,
+    /,
+    axis: AxisLike = None,
+    weights: ArrayLike | None = None,
+    returned: bool = False,
+    *,
+    keepdims: bool = False,
+) -> Array | tuple[Array, Array]:
+    """The weighted mean, and with `returned` the sum of the weights too.
+
+    Weights have the shape of `x`, or of its axes `axis`. If they sum to 0, the mean is not finite.
+    """
+    node = to_node(x)
+    axes = reduced_axes("average", axis, node)
+    if weights is None:
+        result = mean(Array(node), axes, keepdims=keepdims)._node
+        scale = constant(count_along(node, axes), (), result.dtype)
+    else:
+        aligned = _aligned_weights(asarray(weights), node.shape, None if axis is None else axes)
+        node, factors = promote(Array(inexact(node)), aligned)
+        scale = _total(factors, axes, keepdims)
+        result = binary.divide(_total(binary.multiply(node, factors), axes, keepdims), scale)
+    if returned:
+        return Array(result), Array(views.broadcast(scale, shape=result.shape))
+    return Array(result)
+
+
+def _aligned_weights(weights: Array, shape: Shape, axes: Shape | None) -> Array:
+    if weights.shape == shape:
+        return weights
+    if axes is None:
+        raise TypeError(f"average: weights of shape {weights.shape} for shape {shape} need an axis")
+    if weights.shape != (wanted := tuple(shape[axis] for axis in axes)):
+        raise ValueError(
+            f"average: weights for axes {axes} of shape {shape} must have shape {wanted}, not "
+            f"{weights.shape}"
+        )
+    in_order = transpose(weights, sorted(range(len(axes)), key=axes.__getitem__))
+    return reshape(in_order, [size if axis in axes else 1 for axis, size in enumerate(shape)])
