@@ -6,8 +6,10 @@ from numpy import bool, complex64, e, float32, inf, int32, nan, newaxis, pi, uin
 
 from . import lib, optim
 from .catalogue.registry import kernel_names, register_kernel, run_kernel
+from .custom import *
 from .errors import (
     ContextLostError,
+    KernelError,
     OutOfMemoryError,
     ShaderCompileError,
     TracedValueError,

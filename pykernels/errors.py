@@ -24,3 +24,15 @@ class OutOfMemoryError(MemoryError):
 
 class TracedValueError(TypeError):
     """A function under `pk.jit` or `pk.grad` did something that they cannot follow."""
+
+
+class KernelError(SyntaxError):
+    """A kernel's Python cannot be translated. As a SyntaxError, it knows its file and line."""
+
+    def __str__(self) -> str:
+        if self.text is None or self.offset is None or self.end_offset is None:
+            return super().__str__()
+        code = self.text.strip()
+        margin = self.offset - 1 - self.text.index(code)
+        caret = " " * margin + "^" * max(self.end_offset - self.offset, 1)
+        return f'{self.msg}\n  File "{self.filename}", line {self.lineno}\n    {code}\n    {caret}'

@@ -9,12 +9,17 @@ from ..webgl.draws import ShaderSource, Uniform
 from .prelude import PRELUDE
 from .types import describe_uniform
 
-_IDENTIFIER = re.compile(r"(?<![\w.])[A-Za-z_]\w*")
+# A comment is matched whole, so that the words in it are not taken for names.
+_IDENTIFIER = re.compile(r"//.*|(?<![\w.])[A-Za-z_]\w*")
 _HEADER = """#version 300 es
 precision highp float;
 precision highp int;
 precision highp usampler2D;
 precision highp usampler2DArray;"""
+
+
+def mentions(code: str) -> list[str]:
+    return [name for name in _IDENTIFIER.findall(code) if name[0] != "/"]
 
 
 def rename(code: str, names: Mapping[str, str]) -> str:
@@ -57,7 +62,7 @@ class SourceBuilder:
 
     def add(self, code: str) -> None:
         """Append code, after the definitions that it mentions."""
-        for name in _IDENTIFIER.findall(code):
+        for name in mentions(code):
             if (definition := self._offers.pop(name, None)) is not None:
                 self.add(tidy(definition if isinstance(definition, str) else definition()))
         if code:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..dtypes import COMPLEX64
+from ..glsl.group import CONSTANT
 from ..glsl.program import Program, ProgramSpec, check_program, freeze_program
 from ..graph.build import launch_all
 from ..graph.evaluate import compile_alone
@@ -45,9 +46,14 @@ def _check_inputs(spec: ProgramSpec, nodes: list[Node]) -> None:
                 f"{spec.name}: the input {name} is complex64, but is read as {dtype}; declare it "
                 "in input_dtypes"
             )
+    check_device_limits(spec, nodes)
+
+
+def check_device_limits(spec: ProgramSpec, nodes: list[Node]) -> None:
     device = get_device().info
-    if len(nodes) > device.max_samplers or len(spec.outputs) > device.max_render_targets:
+    textures = sum(node.operation is not CONSTANT for node in nodes)
+    if textures > device.max_samplers or len(spec.outputs) > device.max_render_targets:
         raise ValueError(
-            f"{spec.name} has {len(nodes)} inputs and {len(spec.outputs)} outputs, but this device "
+            f"{spec.name} has {textures} inputs and {len(spec.outputs)} outputs, but this device "
             f"allows {device.max_samplers} and {device.max_render_targets}"
         )

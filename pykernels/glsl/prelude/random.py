@@ -5,7 +5,7 @@ It needs only additions, rotations and exclusive ors. Philox would need the uppe
 product, which GLSL ES lacks.
 """
 
-_ROTATIONS = ((10, 26), (11, 21), (13, 27), (23, 5), (6, 20), (17, 11), (25, 10), (18, 20))
+ROTATIONS = ((10, 26), (11, 21), (13, 27), (23, 5), (6, 20), (17, 11), (25, 10), (18, 20))
 _KEY_WORDS = ("key.x", "key.y", "key.z", "key.w", "parity")
 
 
@@ -13,7 +13,7 @@ def _rounds() -> str:
     statements = []
     for step in range(20):
         pairs = (("x", "w"), ("z", "y")) if step % 2 else (("x", "y"), ("z", "w"))
-        for (a, b), turn in zip(pairs, _ROTATIONS[step % 8], strict=True):
+        for (a, b), turn in zip(pairs, ROTATIONS[step % 8], strict=True):
             rotated = f"(v.{b} << {turn} | v.{b} >> {32 - turn})"
             statements.append(f"v.{a} += v.{b}; v.{b} = {rotated} ^ v.{a};")
         if step % 4 == 3:

@@ -1,0 +1,123 @@
+"""Wraps a translation in the `main` that runs it for each element."""
+
+import math
+
+from ..dtypes import BOOL, FLOAT32, INT32, UINT8, UINT32, DType, Shape
+from ..glsl import addressing
+from ..glsl.program import Program, ProgramSpec, freeze_program
+from ..glsl.source import function, indent, lines
+from ..glsl.types import TEXEL_TYPE
+from .translator.translation import Translation
+from .translator.values import Number
+
+_DTYPES = {"bool": BOOL, "int": INT32, "uint": UINT32}
+# What an element becomes when its loops pass the cap.
+_SPOILED = {"bool": "false", "int": "int(0x80000000u)", "uint": "0xffffffffu"}
+# One texel from the two vectors that it overlaps, when it skips `skipped` floats of the first.
+_TEXEL_FROM = {
+    2: "vec4({0}, {1})",
+    3: "skipped == 0 ? vec4({0}, {1}.x) : skipped == 1 ? vec4({0}.yz, {1}.xy) : vec4({0}.z, {1})",
+}
+
+
+def dtype_of(result: Number) -> DType:
+    return _DTYPES.get(result.type, FLOAT32)
+
+
+def capped_run(translation: Translation, max_iterations: int) -> str:
+    """Statements that compute one element's results."""
+    if "pk_passesLeft" not in translation.definitions:
+        return translation.statements
+    spoil = [
+        f"if (pk_passesLeft < 0) {r.code} = {_SPOILED.get(r.type, f'{r.type}(NAN)')};"
+        for r in translation.results
+    ]
+    return lines(f"pk_passesLeft = {max_iterations};", translation.statements, *spoil)
+
+
+def stored_width(translation: Translation) -> int:
+    """How many lanes each element's results take. Any that are spare are sliced away afterwards.
+
+    Unpadded, a texel of vec3s overlaps two of them, so each is computed one and a half times.
+    That is cheaper than the slice, unless the kernel has long loops.
+    """
+    widths = {result.width for result in translation.results}
+    if len(widths) > 1 or (widths == {3} and translation.counted_loops):
+        return 4
+    return widths.pop()
+
+
+def write_program(
+    translation: Translation,
+    grid: Shape,
+    max_iterations: int,
+    reads_per_element: float,
+    finds_capped: bool = False,
+) -> ProgramSpec:
+    """With `finds_capped`, the result is instead whether each element's loops passed the cap."""
+    width = 1 if finds_capped else stored_width(translation)
+    program = Program()
+    program.variable_names = tuple(translation.inputs)
+    program.input_dtypes = {
+        name: INT32 if array.dtype == UINT8 else array.dtype
+        for name, (array, _) in translation.inputs.items()
+    }
+    program.uniforms = {name: type for name, (type, _) in translation.uniforms.items()}
+    program.output_shape = grid if width == 1 else (*grid, width)
+    program.packed_output = width > 1
+    program.reads_per_element = reads_per_element
+    run = lines(_locate(translation), capped_run(translation, max_iterations))
+    if finds_capped:
+        program.output_dtype = BOOL
+        main = lines("int element = getOutputIndex();", run, "setOutput(pk_passesLeft < 0);")
+    else:
+        program.output_dtype = {
+            f"Result{k}": dtype_of(r) for k, r in enumerate(translation.results)
+        }
+        write = _two_for_each_texel if width in _TEXEL_FROM else _one_for_each_call
+        main = write(translation.results, run, width)
+    coordinates = "".join(f"int pk_c{axis};\n" for axis in range(len(grid)))
+    sections = [coordinates.rstrip(), *translation.definitions.values()]
+    program.user_code = "\n\n".join([*filter(None, sections), function("void main()", main)])
+    return freeze_program(program)._replace(name=translation.name)
+
+
+def fetches_per_element(translation: Translation, grid: Shape, shapes: list[Shape]) -> float:
+    """How often the most used input's elements are read, which decides what is fused into it."""
+    ratios = (
+        translation.reads.get(name, 0) * math.prod(grid) / max(math.prod(shape), 1)
+        for name, shape in zip(translation.inputs, shapes, strict=True)
+    )
+    most = max([1.0, *ratios])
+    return 2 ** math.ceil(math.log2(most)) if most <= 64 else math.inf
+
+
+def _locate(translation: Translation) -> str:
+    rank = translation.rank or 0
+    statements = [addressing.unravel("element", "outShape", rank)]
+    statements += [f"pk_c{axis} = c{axis};" for axis in range(rank)]
+    if "pk_rand" in translation.definitions:
+        statements.append("pk_element = element;\npk_wordsDrawn = 0;")
+    return lines(*statements)
+
+
+def _one_for_each_call(results: tuple[Number, ...], run: str, width: int) -> str:
+    writes = []
+    for k, result in enumerate(results):
+        value = result.code
+        if result.width < width:
+            value = f"{TEXEL_TYPE[dtype_of(result)]}({value}{', 0' * (width - result.width)})"
+        writes.append(f"setResult{k}({value});")
+    return lines(f"int element = getOutputIndex(){' >> 2' * (width == 4)};", run, *writes)
+
+
+def _two_for_each_texel(results: tuple[Number, ...], run: str, width: int) -> str:
+    names = [(f"earlier{k}", f"later{k}") for k in range(len(results))]
+    shifts = [f"{a} = {b};\n{b} = {r.code};" for (a, b), r in zip(names, results, strict=True)]
+    body = lines(f"int element = next * {width} < outSize ? next : first;", run, *shifts)
+    return lines(
+        f"int first = getOutputIndex(), skipped = splitOff(first, {width});",
+        *(f"vec{width} {a}, {b} = vec{width}(0);" for a, b in names),
+        f"for (int next = first; next < first + 2; next++) {{\n{indent(body)}\n}}",
+        *(f"setResult{k}({_TEXEL_FROM[width].format(*pair)});" for k, pair in enumerate(names)),
+    )

@@ -1,0 +1,301 @@
+"""Python's operators, with Python's meanings."""
+
+import contextlib
+import functools
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from .frame import Frame
+from .values import (
+    INT_MAX,
+    Number,
+    Unsupported,
+    Value,
+    bounded,
+    call,
+    common_type,
+    convert,
+    describe,
+    infix,
+    literal,
+    number,
+    prefix,
+    select,
+)
+
+_PYTHON: dict[str, Callable[[Any, Any], Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "//": operator.floordiv,
+    "%": operator.mod,
+    "**": operator.pow,
+    "&": operator.and_,
+    "|": operator.or_,
+    "^": operator.xor,
+    "<<": operator.lshift,
+    ">>": operator.rshift,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
+}
+_LARGEST_FOLDED_EXPONENT = 128
+_LARGEST_MULTIPLIED_POWER = 4
+
+
+def components(frame: Frame, vector: Number) -> list[Number]:
+    name = frame.pin(vector).code
+    return [Number("float", f"{name}.{letter}") for letter in "xyzw"[: vector.width]]
+
+
+def by_component(frame: Frame, function: Callable[..., Number], *operands: Number) -> Number:
+    """Apply a function of scalars to operands of which some may be vectors."""
+    type = common_type(*(operand.type for operand in operands))
+    if (width := Number(type).width) == 1:
+        return function(*operands)
+    columns = [components(frame, x) if x.width > 1 else [frame.pin(x)] * width for x in operands]
+    return call(type, type, *map(function, *columns))
+
+
+def truth(value: Value) -> Number:
+    if not isinstance(value, Number) or value.width > 1:
+        raise Unsupported(f"{describe(value)} is neither true nor false here; compare a number")
+    if value.constant is not None:
+        return literal(bool(value.constant))
+    if value.type == "bool":
+        return value
+    return negation(infix("bool", value, "==", convert(literal(0), value.type)))
+
+
+def negation(condition: Number) -> Number:
+    return prefix("!", condition) if condition.constant is None else literal(not condition.constant)
+
+
+def numeric(value: Value) -> Number:
+    """In arithmetic, a bool is an int."""
+    result = number(value)
+    return convert(result, "int") if result.type == "bool" else result
+
+
+def unary(symbol: str, a: Number) -> Number:
+    a = numeric(a)
+    if symbol == "+":
+        return a
+    if symbol == "~":
+        _check_integers("~", a)
+    if a.constant is not None:
+        return literal(-a.constant if symbol == "-" else ~a.constant)
+    return bounded(prefix("-", a), -a.high, -a.low) if symbol == "-" else prefix("~", a)
+
+
+def binary(frame: Frame, a: Number, symbol: str, b: Number) -> Number:
+    if (folded := _fold(a, symbol, b)) is not None:
+        return folded
+    if symbol in ("&", "|", "^") and a.type == b.type == "bool":
+        return infix("bool", a, {"&": "&&", "|": "||", "^": "!="}[symbol], b)
+    a, b = numeric(a), numeric(b)
+    if symbol in ("+", "-", "*"):
+        return _ring(frame, a, symbol, b)
+    if symbol in ("&", "|", "^", "<<", ">>"):
+        _check_integers(symbol, a, b)
+        return _shift(a, symbol, b) if len(symbol) == 2 else _bitwise(a, symbol, b)
+    if symbol == "/" and (frame.unit.fast_math or _is_power_of_two(b.constant)):
+        type = common_type("float", a.type, b.type)
+        return infix(type, _floating(a), "/", _floating(b))
+    function = {"/": _divide, "//": _floor_divide, "%": _modulo, "**": _power}[symbol]
+    return by_component(frame, functools.partial(function, frame), a, b)
+
+
+def compare(frame: Frame, a: Number, symbol: str, b: Number) -> Number:
+    if (folded := _fold(a, symbol, b)) is not None:
+        return folded
+    a, b = numeric(a), numeric(b)
+    if (a.width > 1 or b.width > 1) and (symbol not in ("==", "!=") or a.type != b.type):
+        raise Unsupported(
+            f"{describe(a)} and {describe(b)} cannot be compared with {symbol}; compare "
+            "components, or min(v) or max(v)"
+        )
+    type = common_type(a.type, b.type)
+    if type == "uint" and any(x.type == "int" and x.low < 0 for x in (a, b)):
+        a, b = frame.pin(a), frame.pin(b)
+        is_negative = infix("bool", a if a.type == "int" else b, "<", literal(0))
+        outcome = _PYTHON[symbol](*((-1, 0) if a.type == "int" else (0, -1)))
+        unsigned = infix("bool", convert(a, type), symbol, convert(b, type))
+        return select(is_negative, literal(outcome), unsigned)
+    if type == "float" and a.code == b.code:
+        b = call(type, "opaque", b)  # x != x must find a NaN
+    if symbol == "!=":  # some drivers make != false for a NaN
+        return prefix("!", compare(frame, a, "==", b)) if type == "float" else _plain(a, symbol, b)
+    return _plain(a, symbol, b)
+
+
+def extreme(frame: Frame, name: str, a: Number, b: Number) -> Number:
+    """Python's min or max, which keeps its first argument where there is a NaN."""
+    pick = min if name == "min" else max
+    if a.constant is not None and b.constant is not None:
+        return literal(pick(a.constant, b.constant))
+    if a.type == b.type == "bool":
+        return binary(frame, a, "&" if name == "min" else "|", b)
+    a, b = numeric(a), numeric(b)
+    type = common_type(a.type, b.type)
+    if type == "uint":
+        a, b = frame.pin(a), frame.pin(b)
+        is_second = compare(frame, b, "<" if name == "min" else ">", a)
+        return select(is_second, convert(b, type), convert(a, type))
+    function = f"pk_{name}" if type == "float" and not frame.unit.fast_math else name
+    result = call(type, function, convert(a, type), convert(b, type))
+    result = bounded(result, pick(a.low, b.low), pick(a.high, b.high))
+    if name == "min":
+        return result._replace(ceiling=b.ceiling or a.ceiling)
+    return result
+
+
+def absolute(a: Number) -> Number:
+    a = numeric(a)
+    if a.constant is not None:
+        return literal(abs(a.constant))
+    return a if a.type == "uint" else bounded(call(a.type, "abs", a), 0, max(-a.low, a.high))
+
+
+def real_function(frame: Frame, name: str, *arguments: Number) -> Number:
+    """The prelude's version of a function, or with fast_math, GLSL's own if it has one."""
+    function = _GLSL_OWN.get(name) if frame.unit.fast_math else None
+    return call("float", function or f"safe{name.capitalize()}", *map(_floating, arguments))
+
+
+_GLSL_OWN = {
+    **{name: name for name in ("sqrt", "exp", "exp2", "log", "log2", "pow")},
+    **{name: name for name in ("sin", "cos", "tan", "asin", "acos", "atan")},
+    "atan2": "atan",
+    "rsqrt": "inversesqrt",
+}
+
+
+def _fold(a: Number, symbol: str, b: Number) -> Number | None:
+    if a.constant is None or b.constant is None:
+        return None
+    if symbol in ("**", "<<") and abs(b.constant) > _LARGEST_FOLDED_EXPONENT:
+        return None
+    with contextlib.suppress(ArithmeticError, TypeError, ValueError):  # left to the usual rules
+        if not isinstance(result := _PYTHON[symbol](a.constant, b.constant), complex):
+            return literal(result)
+    return None
+
+
+def _plain(a: Number, symbol: str, b: Number) -> Number:
+    type = common_type(a.type, b.type)
+    return infix("bool", convert(a, type), symbol, convert(b, type))
+
+
+def _floating(a: Number) -> Number:
+    return a if a.width > 1 else convert(a, "float")
+
+
+def _is_power_of_two(value: Any) -> bool:
+    return (
+        value is not None and 0 < value < 2**64 and value % 1 == 0 and int(value).bit_count() == 1
+    )
+
+
+def _check_integers(symbol: str, *operands: Number) -> None:
+    for operand in operands:
+        if operand.type not in ("int", "uint"):
+            raise Unsupported(
+                f"{symbol} takes 32-bit ints, not {describe(operand)}; convert with int(...)"
+            )
+
+
+def _ring(frame: Frame, a: Number, symbol: str, b: Number) -> Number:
+    type = common_type(a.type, b.type)
+    if type not in ("int", "uint"):
+        a, b = _floating(a), _floating(b)
+        if symbol == "-" and not frame.unit.fast_math:  # or (a + b) - a would become b
+            a, b = (call(x.type, "opaque", x) if x.is_sum else x for x in (a, b))
+        return infix(type, a, symbol, b)._replace(is_sum=symbol != "*")
+    result = infix(type, convert(a, type), symbol, convert(b, type))
+    ends = [_PYTHON[symbol](x, y) for x in (a.low, a.high) for y in (b.low, b.high)]
+    result = bounded(result, min(ends), max(ends))
+    if a.ceiling and symbol != "*" and b.constant is not None and result.low == min(ends):
+        return result._replace(ceiling=(a.ceiling[0], _PYTHON[symbol](a.ceiling[1], b.constant)))
+    return result
+
+
+def _bitwise(a: Number, symbol: str, b: Number) -> Number:
+    type = common_type(a.type, b.type)
+    result = infix(type, convert(a, type), symbol, convert(b, type))
+    masks = [x.high for x in (a, b) if x.type == "int" and x.low >= 0]
+    return bounded(convert(result, "int"), 0, min(masks)) if symbol == "&" and masks else result
+
+
+def _shift(a: Number, symbol: str, b: Number) -> Number:
+    if b.low < 0 or b.high > 31:
+        name = "left" if symbol == "<<" else "right"
+        return call(a.type, f"pk_{name}_shift_{a.type}", a, convert(b, a.type))
+    ends = [_PYTHON[symbol](x, y) for x in (a.low, a.high) for y in (b.low, b.high)]
+    return bounded(infix(a.type, a, symbol, b), min(ends), max(ends))
+
+
+def _divide(frame: Frame, a: Number, b: Number) -> Number:
+    return real_function(frame, "divide", a, b)
+
+
+def _floor_divide(frame: Frame, a: Number, b: Number) -> Number:
+    type = common_type(a.type, b.type)
+    if type == "float" and b.constant == 1:
+        return call(type, "floor", _floating(a))
+    if type != "int":
+        return call(type, f"pk_floor_divide_{type}", convert(a, type), convert(b, type))
+    if _is_power_of_two(b.constant):
+        return _shift(a, ">>", literal(b.constant.bit_length() - 1))
+    if a.low >= 0 and b.low > 0:
+        return bounded(infix(type, a, "/", b), 0, a.high // b.low)
+    return call(type, "floorDivide", a, b)
+
+
+def _modulo(frame: Frame, a: Number, b: Number) -> Number:
+    type = common_type(a.type, b.type)
+    is_mask = isinstance(b.constant, int) and b.constant <= 2**32 and _is_power_of_two(b.constant)
+    if is_mask and a.type != "float":
+        return _bitwise(a, "&", literal(b.constant - 1))
+    if type == "float" and b.constant == 1:
+        a = frame.pin(_floating(a))
+        return infix(type, a, "-", call(type, "floor", a))
+    if type == "int":
+        result = call(type, "pk_mod", a, b)
+    else:
+        result = call(type, f"pk_remainder_{type}", convert(a, type), convert(b, type))
+    if type == "float" or b.type != "int":
+        return result
+    result = convert(result, "int")
+    if b.low <= 0:
+        return result
+    ceiling = b.ceiling and (b.ceiling[0], b.ceiling[1] - 1)
+    return bounded(result, 0, min(b.high - 1, INT_MAX))._replace(ceiling=ceiling)
+
+
+def _power(frame: Frame, a: Number, b: Number) -> Number:
+    """A power of ints is an int only where the exponent is known not to be negative."""
+    exponent = b.constant
+    if exponent and abs(exponent) <= _LARGEST_MULTIPLIED_POWER and exponent % 0.5 == 0:
+        return _small_power(frame, a if b.type == "int" else _floating(a), exponent)
+    if a.type != "float" and (b.type == "uint" or (b.type == "int" and b.low >= 0)):
+        return convert(call("uint", "wrappingPow", convert(a, "uint"), convert(b, "uint")), a.type)
+    return real_function(frame, "pow", a, b)
+
+
+def _small_power(frame: Frame, a: Number, exponent: float) -> Number:
+    def product(factor: Number, count: int) -> Number:
+        factors = [frame.pin(factor) if count > 1 else factor] * count
+        return functools.reduce(lambda x, y: _ring(frame, x, "*", y), factors)
+
+    if exponent % 1:
+        root = real_function(frame, "sqrt" if exponent > 0 else "rsqrt", a)
+        return product(root, int(abs(exponent) * 2))
+    if exponent > 0:
+        return product(a, int(exponent))
+    return binary(frame, literal(1.0), "/", product(_floating(a), int(-exponent)))

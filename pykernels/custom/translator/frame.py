@@ -1,0 +1,216 @@
+"""The state of one function as it is translated: its variables, and the GLSL written so far."""
+
+import contextlib
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from types import FunctionType
+from typing import NamedTuple, TypeAlias, TypeVar
+
+from ..lines import line_mark
+from ..source import find_source
+from .unit import Names, Unit
+from .values import (
+    Conflict,
+    Input,
+    LocalList,
+    Number,
+    Static,
+    Unsupported,
+    Value,
+    blank,
+    bounded,
+    convert,
+    join,
+    leaves,
+    make_list,
+    renamed,
+    with_leaves,
+)
+
+_Leaf = TypeVar("_Leaf", bound=Number | LocalList | Input)
+Variables: TypeAlias = dict[str, Value]
+# A nested block is a place that can be filled later. Indentation follows from the braces.
+Block: TypeAlias = list["tuple[str, int] | Block"]
+
+
+class Exit(NamedTuple):
+    """A path that joins others. Conversions to their common types will go in its block."""
+
+    variables: Variables
+    block: Block
+    line: int
+
+
+class Frame:
+    """A Python variable has one GLSL variable for each type that it takes.
+
+    So an int stays exact until the moment that it becomes a float.
+    """
+
+    def __init__(self, unit: Unit, function: FunctionType) -> None:
+        self.unit = unit
+        self.function = function
+        self.source = find_source(function)
+        self.is_library = function.__module__.startswith("pykernels.")
+        self.line = self.source.tree.lineno
+        self.block: Block = []
+        self.variables: Variables = {}
+        self.is_reachable = True
+        self.names = Names()
+        self.storage: dict[str, dict[tuple[int, str], str]] = {}  # by name, then part and type
+        self.borrowed: set[str] = set()  # lists that belong to the caller
+        self.returns: list[tuple[Value, Exit]] = []
+        self.loop_exits: list[list[Exit]] = []
+        self.has_effects = False
+        self.counted_loops = 0
+        self.repeats = 1.0  # how often the present statement runs for each call
+        self.reads: dict[str, float] = defaultdict(float)  # elements fetched, by input
+        self._serials = itertools.count(1)
+
+    def emit(self, text: str) -> None:
+        self.block.append((text, self.line))
+
+    @contextlib.contextmanager
+    def writing(self, block: Block, line: int | None = None) -> Iterator[Block]:
+        outer = self.block, self.line
+        self.block, self.line = block, line or self.line
+        try:
+            yield block
+        finally:
+            self.block, self.line = outer
+
+    def temporary(self, stem: str = "t") -> str:
+        return f"{stem}{next(self._serials)}"
+
+    def copy(self, leaf: _Leaf) -> _Leaf:
+        """The value as it is now, in a new variable."""
+        name = self.temporary()
+        self.emit(f"{leaf.type} {name} = {leaf.code};")
+        return renamed(leaf, name)  # type: ignore[return-value]
+
+    def pin(self, leaf: _Leaf) -> _Leaf:
+        """A form of the value that can be mentioned twice without being computed twice."""
+        is_simple = leaf.code.replace(".", "").replace("_", "").lstrip("-").isalnum()
+        return leaf if is_simple else self.copy(leaf)
+
+    def declare(self, value: Value) -> Value:
+        """New variables, not yet set, for each part of a value."""
+        places = [renamed(leaf, self.temporary()) for leaf in leaves(value)]
+        for place in places:
+            self.emit(f"{place.type} {place.code};")
+        return with_leaves(value, iter(places))
+
+    def check_unshared(self, value: Value) -> None:
+        """GLSL would copy a list where Python shares it."""
+        for leaf in leaves(value):
+            if isinstance(leaf, LocalList) and leaf.code.endswith("_"):  # a variable's name
+                raise Unsupported("one list cannot have two names; copy it with list(...)")
+
+    def variable_for(self, name: str, value: Value) -> Value:
+        """The value as it would be if the named variable held it."""
+        known = self.storage.setdefault(name, {})
+        places = []
+        for part, leaf in enumerate(leaves(value)):
+            if (part, leaf.type) not in known:
+                known[part, leaf.type] = self.names.take(name)
+            places.append(renamed(leaf, known[part, leaf.type]))
+        return with_leaves(value, iter(places))
+
+    def bind(self, name: str, value: Value) -> None:
+        self.variables[name] = self.variable_for(name, value)
+        self.store(self.variables[name], value)
+
+    def store(self, target: Value, value: Value) -> None:
+        for place, leaf in zip(leaves(target), leaves(value), strict=True):
+            if place.code != leaf.code:
+                self.emit(f"{place.code} = {self.converted(leaf, place)};")
+
+    def converted(self, leaf: Number | LocalList | Input, like: Value) -> str:
+        if isinstance(leaf, Number) and isinstance(like, Number):
+            return convert(leaf, like.type).code
+        if isinstance(leaf, LocalList) and isinstance(like, LocalList) and leaf.type != like.type:
+            name = self.pin(leaf).code
+            items = [Number(leaf.element, f"{name}[{k}]") for k in range(leaf.length)]
+            return make_list(like.element, items).code
+        return leaf.code
+
+    def exit(self) -> Exit:
+        """Leave the present path, to be joined with others."""
+        block: Block = []
+        self.block.append(block)
+        self.is_reachable = False
+        return Exit(dict(self.variables), block, self.line)
+
+    def joined(self, paths: Sequence[Variables]) -> Variables:
+        """Each variable, in the type that suits all of the paths that give it a value."""
+        result: Variables = {}
+        for name in dict.fromkeys(itertools.chain(*paths)):
+            values = [path[name] for path in paths if name in path]
+            if len(values) == len(paths) and values.count(values[0]) == len(values):
+                result[name] = values[0]
+                continue
+            try:
+                common = join_keeping_facts(values) if len(values) == len(paths) else join(values)
+                result[name] = self.variable_for(name, common)
+            except Unsupported as conflict:
+                result[name] = Conflict(str(conflict))
+        return result
+
+    def arrive(self, exits: Sequence[Exit], variables: Variables) -> None:
+        """Continue from where paths join."""
+        for path in exits:
+            with self.writing(path.block, path.line):
+                for name, value in path.variables.items():
+                    if value != variables[name] and not isinstance(variables[name], Conflict):
+                        self.store(variables[name], value)
+        self.variables, self.is_reachable = dict(variables), bool(exits)
+
+    def forgetting(self, variables: Variables, names: set[str]) -> Variables:
+        """The variables, with nothing known of the named ones but their types."""
+
+        def forget(value: Value) -> Value:
+            pairs = zip(leaves(blank(value)), leaves(value), strict=True)
+            return with_leaves(value, (renamed(type, leaf.code) for type, leaf in pairs))
+
+        return {name: forget(v) if name in names else v for name, v in variables.items()}
+
+    def write_return(self, value: Value) -> None:
+        if not self.borrowed.isdisjoint(leaf.code for leaf in leaves(value)):
+            raise Unsupported("a helper cannot return a list that it was given; change it in place")
+        if self.returns:
+            earlier = join([earlier for earlier, _ in self.returns])
+            if Static(None) in (earlier, value) and earlier != value:
+                raise Unsupported("some paths return a value and some do not; end with a return")
+            join([earlier, value])
+        self.returns.append((value, self.exit()))
+
+    def render(self) -> list[str]:
+        rendered: list[str] = []
+        depth = 1
+        for text, line in _flatten(self.block):
+            depth -= text.startswith("}")
+            if text == "}" and rendered[-1].endswith("} else {"):
+                rendered.pop()
+            is_marked = not self.is_library and not text.startswith("}")
+            rendered.append("  " * depth + text + (line_mark(line) if is_marked else ""))
+            depth += text.endswith("{")
+        return rendered
+
+
+def _flatten(block: Block) -> Iterator[tuple[str, int]]:
+    for item in block:
+        if isinstance(item, list):
+            yield from _flatten(item)
+        else:
+            yield item
+
+
+def join_keeping_facts(values: Sequence[Value]) -> Value:
+    result = join(values)
+    ints = [value for value in values if isinstance(value, Number) and value.type == "int"]
+    if isinstance(result, Number) and len(ints) == len(values):
+        ceilings = {value.ceiling for value in ints}
+        result = result._replace(ceiling=ceilings.pop() if len(ceilings) == 1 else None)
+        return bounded(result, min(i.low for i in ints), max(i.high for i in ints))
+    return result

@@ -1,0 +1,133 @@
+"""Writes a Python function as a GLSL function, once for each set of argument types."""
+
+import inspect
+from types import FunctionType
+
+from ...glsl.source import mentions
+from ..lines import function_mark, line_mark
+from .expressions import blaming
+from .frame import Frame, join_keeping_facts
+from .statements import write_all
+from .unit import Function, Unit
+from .values import (
+    INT_MIN,
+    Input,
+    LocalList,
+    Number,
+    Static,
+    Unsupported,
+    Value,
+    leaves,
+    renamed,
+    with_leaves,
+)
+
+_NAME = "pk_unnamed"
+
+
+def define(unit: Unit, function: FunctionType, arguments: dict[str, Value]) -> Function:
+    if function in unit.calling:
+        raise Unsupported(
+            f"{function.__name__} calls itself, and kernels have no recursion; write a loop, with "
+            "a local list as its stack if it needs one"
+        )
+    if function.__code__.co_flags & (inspect.CO_VARARGS | inspect.CO_VARKEYWORDS):
+        raise Unsupported(f"{function.__name__} takes *args or **kwargs; name each parameter")
+    types = {
+        name: with_leaves(value, map(_generalized, leaves(value)))
+        for name, value in arguments.items()
+    }
+    if (key := (function, *types.values())) not in unit.functions:
+        unit.calling.append(function)
+        unit.functions[key] = _translate(Frame(unit, function), types)
+        unit.calling.pop()
+    return unit.functions[key]
+
+
+def _generalized(leaf: Number | LocalList | Input) -> Value:
+    """Keep only the facts that matter most, so that few versions of a function are written."""
+    if not isinstance(leaf, Number):
+        return leaf._replace(code="")
+    if leaf.constant is not None and leaf.type != "float":
+        return renamed(leaf, "")
+    axis, excess = leaf.ceiling or ("", 1)
+    return Number(
+        leaf.type,
+        low=INT_MIN if leaf.low < 0 else min(leaf.low, 1),
+        ceiling=(axis, max(excess, -1)) if excess <= 0 else None,
+        is_sum=leaf.is_sum,
+        is_index=leaf.is_index,
+    )
+
+
+def _translate(frame: Frame, arguments: dict[str, Value]) -> Function:
+    source, unit = frame.source, frame.unit
+    parameters = _bind_parameters(frame, arguments)
+    write_all(frame, source.tree.body)
+    if frame.is_reachable:
+        frame.line = source.tree.body[-1].lineno
+        frame.write_return(Static(None))
+    result = _finish_returns(frame)
+
+    outputs = [] if isinstance(result, Number) else list(leaves(result))
+    declared = [f"{'inout ' * isinstance(p, LocalList)}{p.type} {p.code}" for p in parameters]
+    declared += [f"out {leaf.type} {leaf.code}" for leaf in outputs]
+    kind = result.type if isinstance(result, Number) else "void"
+    header = f"{kind} {_NAME}({', '.join(declared)}) {{"
+    if not frame.is_library:
+        mark = function_mark(source.name, source.filename)
+        header = f"{mark}\n{header}{line_mark(source.tree.lineno)}"
+    body = frame.render()
+    if kind != "void" and not body[-1].startswith("  return"):
+        body.append(f"  return {kind}(0);")  # reached only past the cap on loops
+    locals_ = _declare_locals(frame, body, {parameter.code for parameter in parameters})
+    text = "\n".join([header, *locals_, *body, "}"])
+
+    if text not in unit.bodies:
+        unit.bodies[text] = name = unit.names.take(source.name, "py")
+        unit.definitions[name] = text.replace(_NAME, name, 1)
+    has_loops = frame.counted_loops > 0
+    return Function(unit.bodies[text], result, frame.has_effects, has_loops, frame.reads)
+
+
+def _bind_parameters(frame: Frame, arguments: dict[str, Value]) -> list[Number | LocalList | Input]:
+    """A list is the caller's own, so it never shares a variable with one that is made here."""
+    parameters = []
+    for name, value in arguments.items():
+        parts = [
+            renamed(leaf, frame.names.take(name)) if isinstance(leaf, LocalList) else leaf
+            for leaf in leaves(frame.variable_for(name, value))
+        ]
+        frame.borrowed.update(part.code for part in parts if isinstance(part, LocalList))
+        frame.variables[name] = with_leaves(value, iter(parts))
+        parameters += parts
+    return parameters
+
+
+def _finish_returns(frame: Frame) -> Value:
+    """Now that the result's type is known, fill in each return."""
+    if not frame.returns:
+        with blaming(frame, frame.source.tree):
+            raise Unsupported(f"{frame.source.name} never returns; give its loop a way out")
+    result = join_keeping_facts([value for value, _ in frame.returns])
+    outputs = (renamed(leaf, f"result{k}") for k, leaf in enumerate(leaves(result)))
+    result = with_leaves(result, outputs)
+    for value, path in frame.returns:
+        with frame.writing(path.block, path.line):
+            if isinstance(result, Number) and isinstance(value, Number):
+                frame.emit(f"return {frame.converted(value, result)};")
+            else:
+                frame.store(result, value)
+                frame.emit("return;")
+    return result
+
+
+def _declare_locals(frame: Frame, body: list[str], parameters: set[str]) -> list[str]:
+    """Python's variables last for the whole function, so they are declared at its top."""
+    used = set(mentions("\n".join(body))) - parameters
+    by_type: dict[str, list[str]] = {}
+    for places in frame.storage.values():
+        for (_, type), variable in places.items():
+            if variable in used:
+                by_type.setdefault(type, []).append(variable)
+    return [f"  {type} {', '.join(variables)};" for type, variables in by_type.items()]

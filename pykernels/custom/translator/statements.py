@@ -1,0 +1,193 @@
+"""Writes statements as GLSL."""
+
+import ast
+from collections.abc import Sequence
+
+from ...glsl.source import mentions
+from . import loops, sequences
+from .expressions import blaming, condition, evaluate, operate
+from .frame import Frame
+from .unit import FewerAxes
+from .values import (
+    Group,
+    Input,
+    LocalList,
+    Number,
+    Static,
+    Unsupported,
+    Value,
+    common_type,
+    convert,
+    describe,
+    integer,
+    leaves,
+    number,
+    with_leaves,
+)
+
+_NO_OUTER_WRITES = "a kernel cannot change anything outside itself; return the value"
+_NO_EXCEPTIONS = "kernels have no exceptions; return a value such as math.nan, or use assert"
+_NO_DEFINITIONS = "kernels cannot define things; move this outside, and use it from here"
+_ADVICE: dict[type[ast.AST], str] = {
+    **dict.fromkeys([ast.Global, ast.Nonlocal], _NO_OUTER_WRITES),
+    **dict.fromkeys([ast.Raise, ast.Try], _NO_EXCEPTIONS),
+    **dict.fromkeys([ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom], _NO_DEFINITIONS),
+    ast.Match: "kernels have no match; use if and elif",
+}
+
+
+def write_all(frame: Frame, nodes: Sequence[ast.stmt]) -> None:
+    for node in nodes:
+        if frame.is_reachable:
+            with blaming(frame, node), frame.writing(frame.block, node.lineno):
+                _write(frame, node)
+
+
+def _write(frame: Frame, node: ast.stmt) -> None:
+    match node:
+        case ast.Pass() | ast.Assert() | ast.Expr(value=ast.Constant()) | ast.AnnAssign(value=None):
+            pass
+        case ast.Expr():
+            evaluate(frame, node.value)
+        case ast.Assign():
+            _assign_all(frame, node.targets, evaluate(frame, node.value))
+        case ast.AnnAssign(value=ast.expr() as value):
+            _assign_all(frame, [node.target], evaluate(frame, value))
+        case ast.AugAssign():
+            _update(frame, node)
+        case ast.If():
+            _write_if(frame, node)
+        case ast.While():
+            loops.write_while(frame, node, lambda: write_all(frame, node.body))
+        case ast.For():
+            loops.write_for(
+                frame,
+                node,
+                lambda item: _assign_all(frame, [node.target], item),
+                lambda: write_all(frame, node.body),
+            )
+        case ast.Break() | ast.Continue():
+            frame.loop_exits[-1].append(frame.exit())
+            frame.emit("break;" if isinstance(node, ast.Break) else "continue;")
+        case ast.Return():
+            result = Static(None) if node.value is None else evaluate(frame, node.value)
+            frame.write_return(result)
+        case _:
+            raise Unsupported(_ADVICE.get(type(node), "this is outside the kernel language"))
+
+
+def _write_if(frame: Frame, node: ast.If) -> None:
+    test = condition(frame, node.test)
+    if test.constant is not None:
+        write_all(frame, node.body if test.constant else node.orelse)
+        return
+    before, exits = frame.variables, []
+    frame.emit(f"if ({test.code}) {{")
+    for branch in (node.body, node.orelse):
+        if branch is node.orelse:
+            frame.emit("} else {")
+        frame.variables, frame.is_reachable = dict(before), True
+        write_all(frame, branch)
+        if frame.is_reachable:
+            exits.append(frame.exit())
+    frame.emit("}")
+    frame.arrive(exits, frame.joined([path.variables for path in exits]))
+
+
+def _assign_all(frame: Frame, targets: Sequence[ast.expr], value: Value) -> None:
+    frame.check_unshared(value)
+    if len(targets) > 1 or isinstance(value, Group) or not isinstance(targets[0], ast.Name):
+        if len(targets) > 1 and any(isinstance(leaf, LocalList) for leaf in leaves(value)):
+            raise Unsupported("one list cannot have two names; make a list for each")
+        value = _safe_from(frame, targets, value)
+    for target in targets:
+        _assign(frame, target, value)
+
+
+def _safe_from(frame: Frame, targets: Sequence[ast.expr], value: Value) -> Value:
+    """Copy the parts of a value that assigning its other parts would change: a, b = b, a."""
+    names = {n.id for target in targets for n in ast.walk(target) if isinstance(n, ast.Name)}
+    changing = {place for name in names for place in frame.storage.get(name, {}).values()}
+    parts = (
+        leaf if changing.isdisjoint(mentions(leaf.code)) else frame.copy(leaf)
+        for leaf in leaves(value)
+    )
+    return with_leaves(value, parts)
+
+
+def _assign(frame: Frame, target: ast.expr, value: Value) -> None:
+    with blaming(frame, target):
+        match target:
+            case ast.Name():
+                frame.bind(target.id, value)
+            case ast.Tuple() | ast.List():
+                items = _unpack(frame, value, len(target.elts))
+                for part, item in zip(target.elts, items, strict=True):
+                    _assign(frame, part, item)
+            case ast.Subscript():
+                _set_item(frame, target, _list_index(frame, target), number(value))
+            case ast.Starred():
+                raise Unsupported("kernels have no starred targets; name each item")
+            case _:
+                raise Unsupported(
+                    "attributes cannot be assigned; make a new vector, as in pk.vec3(0, v.y, v.z)"
+                )
+
+
+def _unpack(frame: Frame, value: Value, count: int) -> Sequence[Value]:
+    items = sequences.items(frame, value)
+    if len(items) != count and getattr(value, "is_index", False):
+        if len(items) == count + 1 and frame.unit.may_drop_axis:
+            raise FewerAxes
+        raise Unsupported(
+            f"pk.index() gives {len(items)} here, one for each axis of the output, but this takes "
+            f"{count}; pass the shape= that you mean"
+        )
+    if len(items) != count:
+        raise Unsupported(f"{count} names cannot unpack {len(items)} items")
+    return items
+
+
+def _update(frame: Frame, node: ast.AugAssign) -> None:
+    target = node.target
+    if not isinstance(target, ast.Subscript):
+        result = operate(frame, evaluate(frame, target), node.op, evaluate(frame, node.value))
+        _assign(frame, target, result)
+        return
+    with blaming(frame, target):
+        index = frame.pin(_list_index(frame, target))
+    before = sequences.item(frame, evaluate(frame, target.value), index)
+    _set_item(frame, target, index, operate(frame, before, node.op, evaluate(frame, node.value)))
+
+
+def _list_index(frame: Frame, target: ast.Subscript) -> Number:
+    container = evaluate(frame, target.value)
+    if isinstance(container, Input):
+        raise Unsupported(
+            "a kernel cannot write to an array; it returns the value of its own element, so "
+            "return the value instead"
+        )
+    if not isinstance(container, LocalList) or not isinstance(target.value, ast.Name):
+        raise Unsupported(
+            f"only a local list of numbers can be assigned to, by its name, and this is "
+            f"{describe(container)}; make one with [0.0] * 8 or list(...)"
+        )
+    index = integer(evaluate(frame, target.slice), "an index")
+    return sequences.place(index, sequences.length(container))
+
+
+def _set_item(frame: Frame, target: ast.Subscript, index: Number, value: Number) -> None:
+    assert isinstance(target.value, ast.Name)
+    name = target.value.id
+    held = frame.variables[name]
+    assert isinstance(held, LocalList)
+    if (element := common_type(held.element, value.type)) != held.element:
+        if held.code in frame.borrowed:
+            raise Unsupported(
+                f"the caller's list holds {held.element}s, not {element}s; make it with [0.0] * n"
+            )
+        wider = frame.variable_for(name, held._replace(element=element))
+        frame.store(wider, held)
+        frame.variables[name] = held = wider
+        assert isinstance(held, LocalList)
+    frame.emit(f"{held.code}[{index.code}] = {convert(value, element).code};")

@@ -1,0 +1,88 @@
+"""GLSL that translated code calls, beyond the prelude."""
+
+from ...dtypes import FLOAT32, INT32, UINT32, DType
+from ...glsl.source import function, rename, tidy
+from ...glsl.types import SCALAR_TYPE
+from ...kernels import binary, unary
+
+_OWN = {
+    "pk_element": "int pk_element;",
+    "pk_passesLeft": "int pk_passesLeft;  // negative once the loops have run too long",
+    "pk_loopEnd": """
+        // Where a loop must stop to stay within the cap. It is charged when it ends.
+        int pk_loopEnd(int start, int stop) {
+          int allowed = max(pk_passesLeft, 0);
+          return stop > start && uint(stop - start) > uint(allowed) ? start + allowed : stop;
+        }
+    """,
+    "pk_place": """
+        // A negative index counts from the end, and one out of range is clamped.
+        int pk_place(int index, int size) {
+          return int(min(uint(index < 0 ? max(index + size, 0) : index), uint(size - 1)));
+        }
+    """,
+    "pk_mod": """
+        // An index that wraps around an edge needs no division.
+        int pk_mod(int a, int b) {
+          int near = a < 0 ? a + b : a >= b ? a - b : a;
+          if (b <= 0 || uint(near) >= uint(b)) near = floorMod(a, b);
+          return near;
+        }
+    """,
+    "pk_min": """
+        float pk_min(float a, float b) {
+          return b < a ? b : a;
+        }
+    """,
+    "pk_max": """
+        float pk_max(float a, float b) {
+          return b > a ? b : a;
+        }
+    """,
+    "pk_erfc": """
+        float pk_erfc(float x) {
+          return x < 0.5 ? 1.0 - safeErf(x) : 2.0 * pk_normalTail(1.41421356 * x);
+        }
+    """,
+    "pk_frexpFraction": function(
+        "float pk_frexpFraction(float x)", unary.frexp_fraction.snippets[FLOAT32].code
+    ),
+    "pk_frexpExponent": function(
+        "int pk_frexpExponent(float x)", unary.frexp_exponent.snippets[FLOAT32].code
+    ),
+    "pk_wordsDrawn": "int pk_wordsDrawn;",
+    "pk_rand": """
+        uvec4 pk_words;
+        uint pk_wordsSeed;
+
+        float pk_rand(uint seed) {
+          if ((pk_wordsDrawn & 3) == 0 || seed != pk_wordsSeed) {
+            uvec4 counter = uvec4(pk_element, pk_wordsDrawn >> 2, 0, 0);
+            pk_words = pk_threefry(counter, uvec4(seed, 0, 0, 0));
+            pk_wordsSeed = seed;
+          }
+          uvec2 pair = (pk_wordsDrawn & 2) == 0 ? pk_words.xy : pk_words.zw;
+          uint word = (pk_wordsDrawn++ & 1) == 0 ? pair.x : pair.y;
+          return float(word >> 8) * (1.0 / 16777216.0);
+        }
+    """,
+}
+
+
+def _borrow(operation: binary.Binary, dtype: DType) -> tuple[str, str]:
+    """The arrays' own operation, as a function such as pk_remainder_float."""
+    type = SCALAR_TYPE[dtype]
+    name = f"pk_{operation.name}_{type}"
+    body = rename(operation.snippets[dtype].code, {"T": type})
+    return name, function(f"{type} {name}({type} a, {type} b)", body)
+
+
+_BORROWED = {
+    FLOAT32: (binary.floor_divide, binary.remainder, binary.nextafter),
+    INT32: (binary.left_shift, binary.right_shift, binary.gcd),
+    UINT32: (binary.floor_divide, binary.remainder, binary.left_shift, binary.right_shift),
+}
+
+SUPPORT = {name: tidy(code) for name, code in _OWN.items()} | dict(
+    _borrow(operation, dtype) for dtype, operations in _BORROWED.items() for operation in operations
+)

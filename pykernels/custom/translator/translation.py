@@ -1,0 +1,107 @@
+"""The translator's way in, and its result."""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass
+from types import FunctionType
+from typing import Any
+
+from ..source import find_source
+from .functions import define
+from .unit import Fetch, Unit, fingerprint
+from .values import ArrayType, Group, Number, Static, Unsupported, Value, describe, leaves
+
+_CACHED_SIGNATURES = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Translation:
+    """A function as GLSL. `statements` call it, and leave its `results` in variables.
+
+    The user of it declares the inputs and uniforms, and first sets what `definitions` has of
+    pk_passesLeft, pk_element and pk_wordsDrawn.
+    """
+
+    name: str
+    rank: int | None
+    definitions: dict[str, str]
+    statements: str
+    results: tuple[Number, ...]
+    returns_tuple: bool
+    inputs: dict[str, tuple[ArrayType, Fetch | None]]
+    uniforms: dict[str, tuple[str, Fetch | None]]
+    reads: dict[str, float]  # elements of each input that one call fetches
+    counted_loops: frozenset[tuple[str, int, int]]  # file, line and column
+    is_current: Callable[[], bool]  # whether all that it took from outside is as it was
+
+
+class Translations:
+    """A function's translations by signature. One is made again when what it captured changes."""
+
+    def __init__(self) -> None:
+        self._known: dict[Hashable, Translation] = {}
+
+    def get(self, signature: tuple[Any, ...], make: Callable[..., Translation]) -> Translation:
+        translation = self._known.get(signature)
+        if translation is None or not translation.is_current():
+            self._known[signature] = translation = make(*signature)
+            if len(self._known) > _CACHED_SIGNATURES:
+                del self._known[next(iter(self._known))]
+        return translation
+
+
+def translate(
+    function: FunctionType,
+    make_arguments: Callable[[Unit], Mapping[str, Value]],
+    *,
+    rank: int | None = None,
+    may_drop_axis: bool = False,
+    fast_math: bool = False,
+    bakes_floats: bool = False,
+) -> Translation:
+    source = find_source(function)
+    unit = Unit(define, rank, may_drop_axis, fast_math, bakes_floats)
+    try:
+        arguments = dict(make_arguments(unit))
+        entry = unit.define(function, arguments)
+        results = _results(entry.result)
+    except Unsupported as problem:
+        raise source.error(source.tree, str(problem)) from None
+
+    codes = [leaf.code for value in arguments.values() for leaf in leaves(value)]
+    if isinstance(entry.result, Number):
+        statements = [f"{results[0].type} {results[0].code} = {entry.name}({', '.join(codes)});"]
+    else:
+        statements = [f"{result.type} {result.code};" for result in results]
+        statements.append(f"{entry.name}({', '.join(codes + [r.code for r in results])});")
+
+    def is_current() -> bool:
+        try:
+            return all(fingerprint(f(), bakes_floats) == before for f, before in unit.watched)
+        except (KeyError, ValueError, AttributeError):  # a name has been deleted
+            return False
+
+    return Translation(
+        source.name,
+        rank,
+        unit.needed_by(entry.name),
+        "\n".join(statements),
+        results,
+        isinstance(entry.result, Group),
+        unit.inputs,
+        unit.uniforms,
+        entry.reads,
+        frozenset(unit.counted_loops),
+        is_current,
+    )
+
+
+def _results(value: Value) -> tuple[Number, ...]:
+    items = value.items if isinstance(value, Group) else (value,)
+    numbers = tuple(item for item in items if isinstance(item, Number))
+    if not items or len(numbers) < len(items):
+        found = "nothing" if value == Static(None) else describe(value)
+        raise Unsupported(
+            "a kernel returns the value of one element: a number, a vector, or a flat tuple of "
+            f"those; this one returns {found}"
+        )
+    return numbers

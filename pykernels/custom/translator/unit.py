@@ -1,0 +1,189 @@
+"""What the functions of one translation share: names, definitions, and values from outside."""
+
+import functools
+import re
+import unicodedata
+from collections.abc import Callable, Hashable
+from types import FunctionType
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from ...dtypes import COMPLEX64, DType, Shape, nearest
+from ...glsl.program import capitalize
+from ...glsl.source import mentions
+from ...glsl.types import SCALAR_TYPE
+from ...ops.array import Array
+from ..vectors import Vector
+from .support import SUPPORT
+from .values import ArrayType, Group, Input, Number, Static, Unsupported, Value, call, literal
+
+Fetch: TypeAlias = Callable[[], Any]
+MAX_ITEMS = 256  # in a tuple or a list
+
+
+class Function(NamedTuple):
+    """A Python function, translated for one set of argument types."""
+
+    name: str
+    result: Value
+    has_effects: bool
+    has_counted_loops: bool
+    reads: dict[str, float]
+
+
+class FewerAxes(Exception):
+    """The kernel unpacks one index fewer than its shape has axes."""
+
+
+def array_type(shape: Shape, dtype: DType) -> ArrayType:
+    width = shape[-1] if shape and 2 <= shape[-1] <= 4 else 0
+    return ArrayType(nearest(dtype), len(shape), width, 0 in shape)
+
+
+def element_type(dtype: DType) -> str:
+    """A byte is read as an int, so that a difference of two pixels can be negative."""
+    return "int" if dtype == np.uint8 else SCALAR_TYPE[dtype]
+
+
+def fingerprint(value: Any, bakes_floats: bool = False) -> Any:
+    """As much of a value from outside as a translation depends on."""
+    if isinstance(value, float | np.floating):
+        return float(value).hex() if bakes_floats else float
+    if isinstance(value, int | str | np.generic):
+        return type(value), value
+    if isinstance(value, Array | np.ndarray):
+        return array_type(value.shape, value.dtype)
+    if isinstance(value, Vector) and not bakes_floats:
+        return Vector, len(value)
+    if isinstance(value, tuple | list | Vector):
+        return type(value), *(fingerprint(item, True) for item in value)
+    return Static(value)
+
+
+class Names:
+    """Gives out GLSL names. A suffix keeps each clear of all that GLSL and the compiler use."""
+
+    def __init__(self) -> None:
+        self._taken: set[str] = set()
+
+    def take(self, name: str, suffix: str = "") -> str:
+        spelled = "".join(
+            letter if letter.isascii() else f"_{unicodedata.name(letter, 'u').split()[-1].lower()}_"
+            for letter in name
+        )
+        stem = "_".join(re.findall("[A-Za-z0-9]+", spelled))[:64]
+        if re.match(r"(gl|webgl|pk)(_|$)|\d|$", stem, re.IGNORECASE):
+            stem = f"v{stem}"
+        unique, copy = f"{stem}_{suffix}", 1
+        while capitalize(unique) in self._taken:  # an input's getter is capitalized
+            copy += 1
+            unique = f"{stem}{copy}_{suffix}"
+        self._taken.add(capitalize(unique))
+        return unique
+
+
+class Unit:
+    """`rank` is the number of axes of `pk.index()`, or None for a function of scalars."""
+
+    def __init__(
+        self,
+        define: Callable[["Unit", FunctionType, dict[str, Value]], Function],
+        rank: int | None,
+        may_drop_axis: bool,
+        fast_math: bool,
+        bakes_floats: bool,
+    ) -> None:
+        self.define = functools.partial(define, self)
+        self.rank = rank
+        self.may_drop_axis = may_drop_axis
+        self.fast_math = fast_math
+        self.bakes_floats = bakes_floats
+        self.names = Names()
+        self.definitions = dict(SUPPORT)
+        self.functions: dict[Hashable, Function] = {}
+        self.bodies: dict[str, str] = {}  # the name of the function that has each text
+        self.calling: list[FunctionType] = []
+        self.counted_loops: set[tuple[str, int, int]] = set()
+        # Those that are fetched from outside have a way to do it, and arguments have None.
+        self.inputs: dict[str, tuple[ArrayType, Fetch | None]] = {}
+        self.uniforms: dict[str, tuple[str, Fetch | None]] = {}
+        self.watched: list[tuple[Fetch, Any]] = []
+        self._captured: dict[Hashable, Value] = {}
+
+    def uniform(self, name: str, type: str, fetch: Fetch | None = None) -> Number:
+        self.uniforms[name := self.names.take(name, "arg")] = (type, fetch)
+        return Number(type, name)
+
+    def input(self, name: str, array: ArrayType, fetch: Fetch | None = None) -> Value:
+        if array.dtype == COMPLEX64:
+            raise Unsupported(
+                f"{name} is complex64, which kernels lack; pass pk.real({name}) and pk.imag({name})"
+            )
+        self.inputs[name := self.names.take(name, "in")] = (array, fetch)
+        if array.rank == 0:
+            return call(element_type(array.dtype), f"get{capitalize(name)}Flat", literal(0))
+        return Input(name, array)
+
+    def capture(self, name: str, path: Hashable, fetch: Fetch) -> Value:
+        """A value from outside the kernel. A change to it will be noticed at the next call."""
+        if path not in self._captured:
+            value = fetch()
+            if isinstance(value, Array | np.ndarray):
+                if self.rank is None:
+                    raise Unsupported(
+                        f"{name} is an array, which only a @pk.kernel can index; pass it as an "
+                        "argument, or make it a tuple"
+                    )
+                captured = self.input(name, array_type(value.shape, value.dtype), fetch)
+            elif isinstance(value, float | np.floating | Vector) and not self.bakes_floats:
+                type = f"vec{len(value)}" if isinstance(value, Vector) else "float"
+                captured = self.uniform(name, type, fetch)
+            elif isinstance(captured := constant(value), Static):
+                captured = Static(value, (path, fetch))
+            self.watched.append((fetch, fingerprint(value, self.bakes_floats)))
+            self._captured[path] = captured
+        return self._captured[path]
+
+    def needed_by(self, code: str) -> dict[str, str]:
+        """The definitions that code needs, each after those that it needs itself."""
+        unused, needed = dict(self.definitions), {}
+
+        def visit(text: str) -> None:
+            for name in mentions(text):
+                if (definition := unused.pop(name, None)) is not None:
+                    visit(definition)
+                    needed[name] = definition
+
+        visit(code)
+        return needed
+
+
+def constant(value: Any) -> Value:
+    """A Python value, written into the shader."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, bool | float):
+        return literal(value)
+    if isinstance(value, int):
+        return literal(int(value))  # an IntEnum would print as its name
+    if isinstance(value, Vector):
+        return call(f"vec{len(value)}", f"vec{len(value)}", *map(literal, value))
+    if isinstance(value, tuple | list):
+        check_length(len(value))
+        return Group(tuple(map(constant, value)))
+    if isinstance(value, Array | np.ndarray):
+        raise Unsupported("an array inside a tuple or list is out of reach; give it its own name")
+    if isinstance(value, complex):
+        raise Unsupported("kernels have no complex numbers; use two floats, or a pk.vec2")
+    if isinstance(value, dict | set):
+        raise Unsupported(f"kernels have no {type(value).__name__}s; use a tuple or an array")
+    return Static(value)
+
+
+def check_length(length: int) -> None:
+    if length > MAX_ITEMS:
+        raise Unsupported(
+            f"a list or tuple in a kernel holds at most {MAX_ITEMS} items, not {length}; pass "
+            "larger tables as arrays"
+        )

@@ -1,0 +1,285 @@
+"""What an expression stands for during translation, and how types combine."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from ...dtypes import FLOAT32, UINT8, DType
+
+INT_MIN, INT_MAX, UINT_MAX = -(2**31), 2**31 - 1, 2**32 - 1
+SCALARS = ("bool", "int", "uint", "float")  # each converts to those after it
+
+# How tightly GLSL's operators bind, loosest first.
+_LEVELS = ("?", "||", "&&", "|", "^", "&", "== !=", "< <= > >=", "<< >>", "+ -", "* / %", "unary")
+PRECEDENCE = {symbol: rank for rank, level in enumerate(_LEVELS) for symbol in level.split()}
+_ATOM = len(_LEVELS)
+
+
+class Unsupported(Exception):
+    """Something outside the language. It becomes a KernelError at the innermost node."""
+
+
+class Number(NamedTuple):
+    """A scalar or a vector, as a GLSL expression with no side effects.
+
+    What is known of an int spares its uses the handling of negative and excessive values.
+    """
+
+    type: str
+    code: str = ""
+    precedence: int = _ATOM
+    constant: Any = None
+    low: int = INT_MIN
+    high: int = INT_MAX
+    ceiling: tuple[str, int] | None = None  # it is at most this axis's size plus this offset
+    is_sum: bool = False  # a float that drivers might cancel against one of its terms
+    is_index: bool = False  # pk.index() of one axis, which also unpacks
+
+    @property
+    def width(self) -> int:
+        return int(self.type[3]) if self.type.startswith("vec") else 1
+
+    def within(self, precedence: int = _ATOM) -> str:
+        """The code, bracketed if it would not hold together beside such an operator."""
+        return self.code if self.precedence >= precedence else f"({self.code})"
+
+
+class Group(NamedTuple):
+    """A tuple. It exists only during translation: each item has its own variable."""
+
+    items: tuple["Value", ...]
+    is_index: bool = False
+
+
+class LocalList(NamedTuple):
+    element: str
+    length: int
+    code: str = ""
+
+    @property
+    def type(self) -> str:
+        return f"{self.element}[{self.length}]"
+
+
+class ArrayType(NamedTuple):
+    """As much of an array as a translation depends on."""
+
+    dtype: DType
+    rank: int
+    width: int  # the size of the last axis, if a vector can hold it, or else 0
+    is_empty: bool
+
+    @property
+    def has_vectors(self) -> bool:
+        return self.width > 0 and self.dtype in (FLOAT32, UINT8)
+
+
+class Input(NamedTuple):
+    """An input array, or the part of it that its first `depth` indices choose."""
+
+    name: str
+    array: ArrayType
+    depth: int = 0
+    code: str = ""  # the flat index among those leading axes
+    type: str = "int"
+
+
+@dataclass(frozen=True)
+class Static:
+    """A Python object that is used up in translation: a module, a function or a string."""
+
+    object: Any
+    path: Any = None  # how it was reached from outside, so that its attributes can be watched
+
+    def __hash__(self) -> int:
+        return hash(self.object if isinstance(self.object, str) else id(self.object))
+
+    def __eq__(self, other: Any) -> bool:
+        return isinstance(other, Static) and hash(self) == hash(other)
+
+
+class Conflict(NamedTuple):
+    """A variable that different paths leave with different types. Only reading it is an error."""
+
+    reason: str
+
+
+Value: TypeAlias = Number | Group | LocalList | Input | Static | Conflict
+
+
+def literal(value: bool | int | float) -> Number:
+    """An int that needs more than 32 bits is a float, but still folds exactly."""
+    if isinstance(value, bool):
+        return Number("bool", str(value).lower(), constant=value)
+    precedence = PRECEDENCE["unary"] if str(value).startswith("-") else _ATOM
+    if isinstance(value, int) and INT_MIN <= value <= INT_MAX:
+        code = "int(0x80000000u)" if value == INT_MIN else str(value)
+        return Number("int", code, precedence, value, value, value)
+    if isinstance(value, int) and 0 <= value <= UINT_MAX:
+        return Number("uint", f"{value}u", constant=value)
+    if abs(value) > 3.4028235e38:
+        code = "INFINITY" if value > 0 else "-INFINITY"
+    else:
+        code = "NAN" if math.isnan(value) else str(np.float32(value))
+    return Number("float", code, precedence, value)
+
+
+def call(type: str, function: str, *arguments: Number) -> Number:
+    return Number(type, f"{function}({', '.join(argument.code for argument in arguments)})")
+
+
+def infix(type: str, a: Number, symbol: str, b: Number) -> Number:
+    level = PRECEDENCE[symbol]
+    return Number(type, f"{a.within(level)} {symbol} {b.within(level + 1)}", level)
+
+
+def prefix(symbol: str, a: Number) -> Number:
+    return Number(a.type, symbol + a.within(), PRECEDENCE["unary"])
+
+
+def select(condition: Number, a: Number, b: Number) -> Number:
+    parts = (value.within(1) for value in (condition, a, b))
+    return Number(a.type, "{} ? {} : {}".format(*parts), PRECEDENCE["?"])
+
+
+def bounded(value: Number, low: int, high: int) -> Number:
+    """Record an int's range, unless it may have wrapped."""
+    if value.type != "int" or low < INT_MIN or high > INT_MAX:
+        return value
+    return value._replace(low=low, high=high)
+
+
+def convert(value: Number, type: str) -> Number:
+    if value.type == type:
+        return value
+    if value.constant is not None and type in ("int", "float") and value.type != "float":
+        folded = literal(int(value.constant) if type == "int" else float(value.constant))
+        if folded.type == type:
+            return folded
+    if value.constant is not None and type == "uint" and value.type != "float":
+        return Number("uint", f"{value.constant & UINT_MAX}u", constant=value.constant & UINT_MAX)
+    converted = call(type, type, value)
+    return bounded(converted, 0, 1) if value.type == "bool" else converted
+
+
+def common_type(*types: str) -> str:
+    vectors = {type for type in types if type not in SCALARS}
+    if len(vectors) > 1:
+        raise Unsupported(f"{' and '.join(sorted(vectors))} differ in size")
+    return vectors.pop() if vectors else max(types, key=SCALARS.index)
+
+
+def describe(value: Value) -> str:
+    """A value's type, for a message."""
+    match value:
+        case Number():
+            return f"{'an' if value.type == 'int' else 'a'} {value.type}"
+        case Group():
+            return f"a tuple of {len(value.items)}"
+        case LocalList():
+            return f"a list of {value.length} {value.element}s"
+        case Input():
+            return f"an array of rank {value.array.rank - value.depth}"
+        case Static(object=str()):
+            return "a string"
+    return f"a {type(getattr(value, 'object', None)).__name__}"
+
+
+def number(value: Value) -> Number:
+    if isinstance(value, Input):
+        raise Unsupported(
+            f"this is {describe(value)}, but a kernel computes with single elements; index every "
+            "axis, as in a[y, x]"
+        )
+    if isinstance(value, Group | LocalList):
+        raise Unsupported(
+            f"this is {describe(value)}, not a number; unpack it, or use pk.vec2, vec3 or vec4"
+        )
+    if not isinstance(value, Number):
+        raise Unsupported(f"a kernel computes with numbers, but this is {describe(value)}")
+    return value
+
+
+def scalar(value: Value) -> Number:
+    if (result := number(value)).width > 1:
+        raise Unsupported(
+            f"this needs one number, not {describe(value)}; take a component, or apply a function "
+            "to each with v.map(function)"
+        )
+    return result
+
+
+def integer(value: Value, purpose: str) -> Number:
+    if not isinstance(value, Number) or value.type not in ("bool", "int", "uint"):
+        raise Unsupported(
+            f"{purpose} must be an int, not {describe(value)}; divide with //, or convert with "
+            "int(...)"
+        )
+    return convert(value, "int")
+
+
+def blank(value: Value) -> Value:
+    """Only the type of a value."""
+    match value:
+        case Number():
+            return Number(value.type)
+        case Group():
+            return Group(tuple(map(blank, value.items)))
+        case LocalList() | Input():
+            return value._replace(code="")
+    return value
+
+
+def join(values: Sequence[Value]) -> Value:
+    """The type that can hold any of the values."""
+    first, *others = values
+    for other in others:
+        first = _join(first, other)
+    return blank(first)
+
+
+def _join(a: Value, b: Value) -> Value:
+    match a, b:
+        case Number(), Number():
+            return Number(common_type(a.type, b.type))
+        case Group(), Group() if len(a.items) == len(b.items):
+            return Group(tuple(map(_join, a.items, b.items)))
+        case LocalList(), LocalList() if a.length == b.length:
+            return LocalList(common_type(a.element, b.element), a.length)
+        case (Conflict() as conflict, _) | (_, Conflict() as conflict):
+            raise Unsupported(conflict.reason)
+    if blank(a) != blank(b):
+        if describe(a) == describe(b):
+            raise Unsupported(f"{describe(a)} cannot be chosen as the kernel runs")
+        raise Unsupported(f"it is {describe(a)} on one path and {describe(b)} on another")
+    return a
+
+
+def leaves(value: Value) -> Iterator[Number | LocalList | Input]:
+    """The parts of a value that take a GLSL variable."""
+    if isinstance(value, Group):
+        for item in value.items:
+            yield from leaves(item)
+    elif isinstance(value, Number | LocalList) or (isinstance(value, Input) and value.depth):
+        yield value
+
+
+def with_leaves(value: Value, replacements: Iterator[Value]) -> Value:
+    if isinstance(value, Group):
+        return value._replace(items=tuple(with_leaves(item, replacements) for item in value.items))
+    return next(replacements) if any(True for _ in leaves(value)) else value
+
+
+def renamed(leaf: Number | LocalList | Input, variable: str) -> Number | LocalList | Input:
+    """The same value, now that it is in a variable."""
+    if isinstance(leaf, Number):
+        return leaf._replace(code=variable, precedence=_ATOM)
+    return leaf._replace(code=variable)
+
+
+def make_list(element: str, items: Sequence[Number]) -> LocalList:
+    codes = ", ".join(convert(item, element).code for item in items)
+    return LocalList(element, len(items), f"{element}[{len(items)}]({codes})")

@@ -1,0 +1,218 @@
+"""Each kernel here must give on the GPU what it gives as plain Python."""
+
+import math
+
+import numpy as np
+import pytest
+from support import assert_matches, sample
+
+import pykernels as pk
+
+INTS = np.int32([0, 1, -1, 7, -7, 12, -13, 100, 2**24 + 1, -(2**30), 5])
+DIVISORS = np.int32([3, -3, 2, -2, 7, -12, 5, 1, 2, 7, -1])
+FLOATS = np.float32([0, 0.5, -0.5, 1.5, 2.5, -2.5, 21, -7.25, 3, 1e-3, -9])
+OFFSETS = ((0, 1), (1, 0), (-1, -1))
+WEIGHTS = [[1, 2, 1], [2, 4.5, 2]]
+
+
+def assert_same_as_python(function, *args, rtol=2e-5, **kwargs):
+    kernel = pk.kernel(function)
+    actual, expected = kernel(*args, **kwargs), kernel.simulate(*args, **kwargs)
+    if not isinstance(actual, tuple):
+        actual, expected = (actual,), (expected,)
+    for got, wanted in zip(actual, expected, strict=True):
+        assert_matches(got, wanted, rtol)
+
+
+def test_integer_operators():
+    def function(p, q):
+        a, b = p[pk.index()], q[pk.index()]
+        bits = (a & b | ~a ^ 5) + (b << 3) + (a >> 2) + (a >> abs(b) * 5) + (1 << abs(b))
+        by_constants = a // 4 + a % 8 + a // 3 + a % 10 + a % -3 + abs(b) // 3
+        return a // b, a % b, a / b, bits, by_constants, b**2 + b ** abs(b % 5), b**-2, 2**b
+
+    assert_same_as_python(function, INTS, DIVISORS)
+
+
+def test_float_operators():
+    def function(p, q):
+        a, b = p[pk.index()], q[pk.index()]
+        rounded = round(a) * 10000 + int(a) * 100 + math.floor(a) + math.ceil(a) + math.trunc(a)
+        roots = abs(a) ** 0.5 + (a * a + 1) ** -1.5
+        return a // b, a % b, a % 1 + a // 1, int(a / 7), (a - 10) ** (b % 4), rounded, roots
+
+    assert_same_as_python(function, FLOATS, DIVISORS)
+
+
+def test_a_local_stays_exact_until_it_becomes_a_float():
+    def function(p):
+        n = p[pk.index()]
+        parity = n % 2
+        total = 0
+        for k in range(3):
+            if k == parity:
+                total += 0.5
+            total += 1
+        n = n / 2
+        return parity, n, total
+
+    assert_same_as_python(function, INTS)
+
+
+def test_a_variable_that_is_new_in_a_loop_keeps_its_last_value():
+    def function(p):
+        for k in range(3):
+            if k == 0:
+                last = 1
+            if k == 1 and p[pk.index()] > 0:
+                last = 2.5
+        return last, k
+
+    assert_same_as_python(function, INTS)
+
+
+def test_logic_gives_operands_and_short_circuits():
+    def function(p, q):
+        i = pk.index()
+        a, b = p[i], q[i]
+        counts = (a > 0) + (b > 0) - (not a) + (a in (1, 7)) + (b not in [2, 3])
+        guarded = i + 1 < len(p) and p[i + 1] > 0
+        return a or b, a and 0.5, -8 < a <= b != 7, counts, guarded, a if a > b else b / 2
+
+    assert_same_as_python(function, INTS, DIVISORS)
+
+
+def test_loops():
+    def function(p, step: int):
+        n = abs(p[pk.index()]) % 50 + 1
+        total = 0
+        for k in range(n, -3, step):
+            if k % 3 == 0:
+                continue
+            total += k
+            k = n = 7
+        for k, (dy, dx) in enumerate(OFFSETS):
+            total += k * dy - dx
+        for a, b in zip(reversed(range(2, 11, 3)), p, strict=False):
+            total += a * b
+        while True:
+            if total % 7 == 0:
+                break
+            for k in range(1000):
+                if k > n:
+                    break
+                if total + k == 100:
+                    return -k
+            total += 1
+        return total
+
+    assert_same_as_python(function, INTS, -2)
+
+
+def swap_if_larger(values, i, j):
+    if values[i] > values[j]:
+        values[i], values[j] = values[j], values[i]
+
+
+def take_first(values):
+    first = values[0]
+    values[0] = 0
+    return first
+
+
+def ends(values, scale=2, *, shift=0):
+    if len(values) > 8:
+        return 0, 0
+    return values[0] * scale + shift, values[-1] / 2
+
+
+def test_lists_tuples_and_helpers():
+    def function(p):
+        i = pk.index()
+        window = [0] * 5
+        for k in range(5):
+            window[k] += p[(i - k) % len(p)]
+        for a in range(4):
+            for b in range(a + 1, 5):
+                swap_if_larger(window, a, b)
+        low, high = ends(window, shift=1)
+        pair = (low, high)
+        pair = (pair[1], pair[0])
+        a, b = 1, 2
+        a, b = b, a + b
+        in_order = window[0] + take_first(window) + window[0]
+        return window[2], pair[i % 2], a * b + WEIGHTS[i % 2][i % 3], sum(window), in_order
+
+    assert_same_as_python(function, FLOATS)
+
+
+def test_vectors():
+    def function(image, tint):
+        y, x = pk.index()
+        colour = image[y, x]
+        r, g, _ = colour
+        total = 0
+        for k in range(3):
+            total += image[y, -1 - k] * colour[k]
+        other = (2 - colour.bgr * tint / 3).cross(pk.vec3(colour.xy, r - g)).normalized()
+        shaped = abs(-colour).clip(0.5, 2).map(math.sqrt) ** 3 + colour % 2 + colour // 2
+        return total, other, shaped, pk.vec3(max(colour) + sum(colour) + colour.length())
+
+    assert_same_as_python(function, sample((3, 5, 3)), pk.vec3(1, 2, 3), rtol=1e-4)
+
+
+def test_any_python_name_will_do():
+    def function(input, Input, out, half: float):
+        sample, gl_Position, main, __x__, T, NAN = 1, 2, 3, 4, 5, 6
+        größe, 変数, pk_element, _ = input[pk.index()], Input[0], out[-1], half
+        return sample + gl_Position * main + __x__ * T - NAN + größe * 変数 + pk_element * _
+
+    assert_same_as_python(function, FLOATS, DIVISORS, FLOATS, 3)
+
+
+def test_hashes_wrap_as_masked_python_does():
+    def function(words, image):
+        i = pk.index()
+        h = (words[i] + i * 374761393) & 0xFFFFFFFF
+        h = ((h ^ (h >> 13)) * 2654435761) % 2**32
+        return h, h % 1000, h / 2**32, h > i - 5, max(h, i - 5), image[i] - image[0], h & 255
+
+    assert_same_as_python(function, sample(9, np.uint32), sample(9, np.uint8))
+
+
+def test_nan_and_rounding_are_not_optimised_away():
+    @pk.kernel
+    def function(p, big):
+        x = p[pk.index()]
+        total = big + x
+        return x != x, total - big, min(x, 2.0), not x < 1, 1 / x
+
+    results = function([np.nan, 1, 0], 1e10)
+    expected = [True, False, False], [np.nan, 0, 0], [np.nan, 1, 0], [True, True, False]
+    for result, wanted in zip(results, [*expected, [np.nan, 1, np.inf]], strict=True):
+        assert_matches(result, wanted)
+
+
+@pytest.mark.parametrize("mode", ["edge", "wrap", "reflect", "symmetric", "constant"])
+def test_sampling_agrees_with_a_padded_image(mode):
+    @pk.kernel
+    def shifted(image, mode):
+        y, x = pk.index()
+        return pk.sample(image, y - 6.75, x - 6.5, mode)
+
+    image = sample((3, 4, 2), np.uint8) if mode in ("wrap", "constant") else sample((3, 4))
+    wide = np.pad(image.astype(float), [(7, 7), (7, 7), (0, 0)][: image.ndim], mode)
+    rows = wide[:-1] * 0.75 + wide[1:] * 0.25
+    expected = (rows[:, :-1] + rows[:, 1:]) / 2
+    assert_matches(shifted(image, mode, shape=(16, 17)), expected)
+
+
+def test_random_numbers():
+    def function(seed):
+        return pk.rand(seed), pk.randn(seed), pk.rand(seed + 1), pk.rand(seed), pk.rand(seed)
+
+    assert_same_as_python(function, -5, shape=(3, 5), rtol=1e-4)
+    uniform, normal, *_ = (x.numpy() for x in pk.kernel(function)(7, shape=(100, 100)))
+    assert uniform.min() >= 0 and uniform.max() < 1
+    moments = [uniform.mean(), uniform.var(), normal.mean(), normal.var()]
+    np.testing.assert_allclose(moments, [0.5, 1 / 12, 0, 1], atol=0.03)
