@@ -22,6 +22,7 @@ from .kernels.unary import UnaryOpPackedProgram, UnaryOpProgram
 from .ops import fft, image, nn, random
 from .ops.array import Array
 from .ops.conversion import asarray, astype
+from .ops.correlation import convolve, correlate
 from .ops.creation import *
 from .ops.dtype_queries import *
 from .ops.elementwise import *

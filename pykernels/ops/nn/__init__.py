@@ -17,11 +17,29 @@ from .activations import (
     softplus,
     softsign,
 )
+from .convolution import (
+    conv1d,
+    conv2d,
+    conv3d,
+    conv_transpose1d,
+    conv_transpose2d,
+    conv_transpose3d,
+    depthwise_conv2d,
+)
 from .normalization import batch_norm, layer_norm, local_response_norm
+from .pooling import avg_pool, max_pool
 from .probabilities import log_softmax, logsumexp, softmax
 
 __all__ = [
+    "avg_pool",
     "batch_norm",
+    "conv1d",
+    "conv2d",
+    "conv3d",
+    "conv_transpose1d",
+    "conv_transpose2d",
+    "conv_transpose3d",
+    "depthwise_conv2d",
     "elu",
     "gelu",
     "hard_sigmoid",
@@ -32,6 +50,7 @@ __all__ = [
     "log_sigmoid",
     "log_softmax",
     "logsumexp",
+    "max_pool",
     "mish",
     "prelu",
     "relu",

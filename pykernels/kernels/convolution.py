@@ -1,0 +1,135 @@
+"""Convolutions over any number of axes, with channels last.
+
+Filters are (*window, in_channels / groups, out_channels), and all arrays are float32.
+"""
+
+import functools
+import math
+
+from ..dtypes import FLOAT32, Shape
+from ..glsl.program import ProgramSpec
+from ..glsl.strided import contiguous_strides
+from ..graph.build import constant, launch, specialize
+from ..graph.node import Node
+from ..graph.primitive import primitive
+from .convolution_program import Convolution, ConvolutionProgram
+from .pad import pad_with_constant
+from .partial_sums import add_parts, count_parts
+from .tiling import TileLimits, kept, single_layer, tile_limits
+from .views import reshape, strided_read, transpose
+from .windows import Slide, Slides, shape_after
+
+_RUNS = (1, 2, 4, 7, 8)  # each is another shader; 7 divides the widths of most image networks
+# In fetches: writing a tiled texel and putting it back in order, and the draw that does it.
+_UNTILING_COST = 14
+_DRAW_COST = 500_000
+_FETCHES_WORTH_A_PART = 256
+
+
+@primitive
+def convolve(x: Node, filters: Node, *, slides: Slides, groups: int) -> Node:
+    """Each window's dot product with each filter of its group."""
+    return _convolve(x, filters, slides, groups, is_transposed=False)
+
+
+@primitive
+def convolve_transposed(x: Node, filters: Node, *, slides: Slides, groups: int) -> Node:
+    """`x` has a pixel for each window, whose product with the filters is added to that window."""
+    if any(slide.stride > 1 for slide in slides):
+        return _convolve(x, filters, slides, groups, is_transposed=True)
+    # Forwards, neighbours share their fetches.
+    taps = math.prod(filters.shape[:-2])
+    tap_size = math.prod(filters.shape[-2:])
+    reversed_taps = strided_read(
+        filters, shape=(taps, tap_size), strides=(-tap_size, 1), offset=(taps - 1) * tap_size
+    )
+    mirrored = tuple(
+        s._replace(size=s.windows, windows=s.size, before=s.span - 1 - s.before) for s in slides
+    )
+    flipped = reshape(reversed_taps, shape=filters.shape)
+    return _convolve(x, flipped, mirrored, groups, is_transposed=False)
+
+
+def input_gradient(dy: Node, filters: Node, slides: Slides, groups: int) -> Node:
+    """The gradient of `convolve` with respect to `x`."""
+    *window, inputs, outputs = filters.shape
+    by_group = reshape(filters, shape=(math.prod(window), inputs, groups, outputs // groups))
+    swapped = transpose(by_group, (0, 3, 2, 1))
+    swapped = reshape(swapped, shape=(*window, outputs // groups, groups * inputs))
+    return convolve_transposed(dy, swapped, slides=slides, groups=groups)
+
+
+def _convolve(x: Node, filters: Node, slides: Slides, groups: int, *, is_transposed: bool) -> Node:
+    in_channels, out_channels = filters.shape[-2:]
+    shape = shape_after(x.shape[0], slides, out_channels, is_transposed)
+    if 0 in shape or x.size == 0:
+        return constant(0, shape, FLOAT32)
+    if all(s.window == s.stride == 1 and s.before == s.after == 0 for s in slides):
+        pixels = math.prod(shape[:-1])
+        slides = (Slide(pixels, 1, 1, 1, 0, pixels),)
+        x = reshape(x, shape=(1, pixels, x.shape[-1]))
+        filters = reshape(filters, shape=(1, in_channels, out_channels))
+    task = Convolution(
+        x.shape[0], slides, groups, in_channels, out_channels // groups, is_transposed
+    )
+    operands = [single_layer(operand) for operand in _padded_operands(task, x, filters)]
+    planes = add_parts(launch(_choose_program(task, tile_limits()), operands), axis=1)
+    return reshape(_in_order(task, planes, shape), shape=shape)
+
+
+@functools.lru_cache(maxsize=1024)
+def _choose_program(task: Convolution, limits: TileLimits) -> ProgramSpec:
+    """The run of pixels that needs the fewest fetches, among those that the device allows."""
+    steps = math.prod(task.steps) * task.quads
+    choices = []
+    for run in _RUNS:
+        fragments = math.prod(task.plane_shape(run)) // 4
+        fetches = len(task.offsets(run)) + task.unrolled_taps * task.filter_rows
+        parts = count_parts(fragments, steps, -(-_FETCHES_WORTH_A_PART // fetches))
+        cost = fragments * steps * fetches
+        if run > 1:
+            cost += fragments * parts * run * _UNTILING_COST + _DRAW_COST
+        if limits.allows(4 * fragments * parts * run, run):
+            choices.append((cost, run, parts))
+    return specialize(ConvolutionProgram, task, *min(choices)[1:])
+
+
+def _padded_operands(task: Convolution, x: Node, filters: Node) -> list[Node]:
+    """Channels padded with zeros, so that no texel holds parts of two groups or two pixels."""
+    groups = task.padded_groups
+    missing_rows = -task.in_channels % 4 if task.quads > 1 else 0
+
+    def pad_filters() -> Node:
+        paddings = (*[(0, 0)] * len(task.slides), (0, missing_rows), (0, 0))
+        rows = pad_with_constant(filters, constant(0, (), FLOAT32), paddings=paddings)
+        return _pad_groups(rows, groups)
+
+    is_whole = not missing_rows and task.padded_outputs == filters.shape[-1]
+    return [
+        x if task.has_lone_channels else _pad_groups(x, groups),
+        filters if is_whole else kept(filters, ("convolve", filters.shape, groups), pad_filters),
+    ]
+
+
+def _pad_groups(x: Node, groups: int) -> Node:
+    channels = x.shape[-1] // groups
+    if channels % 4 == 0:
+        return x
+    rows = reshape(x, shape=(x.size // channels, channels))
+    rows = pad_with_constant(rows, constant(0, (), FLOAT32), paddings=((0, 0), (0, -channels % 4)))
+    return reshape(rows, shape=(*x.shape[:-1], groups * rows.shape[1]))
+
+
+def _in_order(task: Convolution, planes: Node, shape: Shape) -> Node:
+    """A view that interleaves the planes, and leaves out the padded pixels and channels."""
+    run, *outer, columns, channels = planes.shape
+    rows = math.prod(outer)
+    if run > 1:
+        block = task.phases * channels
+        blocks = rows * columns // task.phases
+        strides: Shape = (block, blocks * block, 1)
+        planes = strided_read(planes, shape=(blocks, run, block), strides=strides, offset=0)
+    groups = task.padded_groups
+    wanted = (rows, math.prod(shape[:-1]) // rows, groups, shape[-1] // groups)
+    strides = contiguous_strides((rows, columns * run, groups, channels // groups))
+    return strided_read(planes, shape=wanted, strides=strides, offset=0)

@@ -1,0 +1,151 @@
+"""The gradient of a convolution with respect to its filters: a sum over every window."""
+
+import math
+
+from ..dtypes import FLOAT32
+from ..glsl.addressing import ravel
+from ..glsl.program import Program
+from ..glsl.source import function, lines
+from ..graph.build import constant, launch, specialize
+from ..graph.node import Node
+from ..graph.primitive import primitive
+from . import windows
+from .convolution_program import Convolution
+from .partial_sums import add_parts, count_parts, locate_part
+from .tiling import single_layer, tile_limits
+from .views import reshape, strided_read
+from .windows import Slides
+
+_WINDOWS_WORTH_A_PART = 64
+
+
+class FilterGradientProgram(Program):
+    """A fragment computes one tap, for four output channels and `tiles` input channels.
+
+    The result's shape is (tiles, parts, *window, in_channels / tiles, out_channels), with the
+    last two rounded up. What is read past a group's channels only reaches that padding.
+    """
+
+    variable_names = ("X", "Dy")
+    packed_inputs = True
+    packed_output = True
+
+    def __init__(self, task: Convolution, tiles: int, parts: int) -> None:
+        slides, rank = task.slides, len(task.slides)
+        window = (slide.window for slide in slides)
+        blocks = -(-task.in_channels // tiles)
+        self.output_shape = (tiles, parts, *window, blocks, task.padded_outputs)
+        self._tiles = tiles
+        axes = range(rank)
+        head = lines(
+            f"""
+            int part = getOutputIndex();
+            int outChannel = splitOff(part, outShape[{rank + 3}]);
+            int inChannel = splitOff(part, outShape[{rank + 2}]) * {tiles};
+            """,
+            *(f"int tap{a} = splitOff(part, outShape[{a + 2}]);" for a in reversed(axes)),
+            self._enter_group(task),
+            f"int pixels = DySize / DyShape[{rank + 1}];",
+            locate_part("pixels", "outShape[1]"),
+            "int image = first;",
+            *(f"int o{a} = splitOff(image, DyShape[{a + 1}]);" for a in reversed(axes)),
+            *(f"vec4 sum{tile} = vec4(0.0);" for tile in range(tiles)),
+        )
+        source = ravel(windows.pixel_reached(rank), "XShape")
+        is_aligned = (task.groups if task.is_depthwise else task.out_channels) % 4 == 0
+        step = lines(
+            *(
+                f"int at{a} = o{a} * {s.stride} + tap{a} * {s.dilation} - ({s.before});"
+                for a, s in enumerate(slides)
+            ),
+            f"""
+            bvec4 isInside = bvec4({windows.is_inside(axes, "XShape")});
+            int source = ({source}) * XShape[{rank + 1}] + inChannel;
+            vec4 dy = {_read("Dy", f"pixel * DyShape[{rank + 1}] + outChannel", is_aligned)};
+            dy = mix(vec4(0.0), dy, isInside);
+            """,
+            *self._multiply(task, is_aligned),
+            _advance(rank),
+        )
+        results = [f"setOutput({tile}, sum{tile});" for tile in range(tiles)]
+        self.user_code = function(
+            "void main()",
+            head,
+            windows.loop("pixel", "first", "last", step),
+            *(results if tiles > 1 else ["setOutput(sum0);"]),
+        )
+
+    @staticmethod
+    def _enter_group(task: Convolution) -> str:
+        if task.is_depthwise:
+            return "inChannel = outChannel;"
+        if task.groups == 1:
+            return ""
+        padded = task.padded_outputs // task.groups
+        return f"""
+            int group = outChannel / {padded};
+            inChannel += group * {task.in_channels};
+            outChannel -= group * {padded - task.out_channels};
+        """
+
+    def _multiply(self, task: Convolution, is_dy_aligned: bool) -> list[str]:
+        tiles = self._tiles
+        if task.is_depthwise:
+            return [
+                f"sum0 += mix(vec4(0.0), {_read('X', 'source', is_dy_aligned)}, isInside) * dy;"
+            ]
+        if tiles == 1:
+            return ["sum0 += mix(0.0, getXFlat(source), isInside.x) * dy;"]
+        is_aligned = tiles % 4 == task.in_channels % 4 == 0
+        values = [_read("X", f"source + {first}", is_aligned) for first in range(0, tiles, 4)]
+        return [
+            *(f"vec4 x{k} = mix(vec4(0.0), {value}, isInside);" for k, value in enumerate(values)),
+            *(f"sum{tile} += x{tile // 4}.{'xyzw'[tile % 4]} * dy;" for tile in range(tiles)),
+        ]
+
+
+def _read(name: str, index: str, is_aligned: bool) -> str:
+    return f"get{name}Texel(({index}) >> 2)" if is_aligned else f"get{name}Run({index})"
+
+
+def _advance(rank: int) -> str:
+    """Moves the coordinates to the next window by carrying, which needs no division."""
+    statements = [f"o{rank - 1}++;"]
+    for axis in reversed(range(rank)):
+        outer = f"o{axis - 1}" if axis else "image"
+        statements.append(f"if (o{axis} == DyShape[{axis + 1}]) {{ o{axis} = 0; {outer}++; }}")
+    return lines(*statements)
+
+
+@primitive
+def filter_gradient(x: Node, dy: Node, *, slides: Slides, groups: int) -> Node:
+    inputs, outputs = x.shape[-1] // groups, dy.shape[-1] // groups
+    window = tuple(slide.window for slide in slides)
+    shape = (*window, inputs, groups * outputs)
+    if x.size == 0 or dy.size == 0:
+        return constant(0, shape, FLOAT32)
+    task = Convolution(x.shape[0], slides, groups, inputs, outputs, is_transposed=False)
+    taps, channels = math.prod(window), task.padded_outputs
+    limits = tile_limits()
+    for tiles in (8, 4, 2, 1):
+        blocks = -(-inputs // tiles)
+        fragments = taps * blocks * channels // 4
+        parts = count_parts(fragments, dy.size // dy.shape[-1], _WINDOWS_WORTH_A_PART)
+        if tiles < 2 * inputs and limits.allows(4 * fragments * parts * tiles, tiles):
+            break
+    program = specialize(FilterGradientProgram, task, tiles, parts)
+    planes = add_parts(launch(program, [single_layer(x), single_layer(dy)]), axis=1)
+    in_order = strided_read(
+        planes,
+        shape=(taps * blocks, tiles, channels),
+        strides=(channels, taps * blocks * channels, 1),
+        offset=0,
+    )
+    padded_groups = task.padded_groups
+    kept = strided_read(
+        in_order,
+        shape=(taps, inputs, padded_groups, shape[-1] // padded_groups),
+        strides=(blocks * tiles * channels, channels, channels // padded_groups, 1),
+        offset=0,
+    )
+    return reshape(kept, shape=shape)

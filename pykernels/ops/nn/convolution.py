@@ -1,0 +1,244 @@
+"""Convolutions. As in other neural-network libraries, the filters are not flipped."""
+
+import operator
+
+from ...graph.node import Node
+from ...kernels import binary
+from ...kernels.convolution import convolve, convolve_transposed
+from ...kernels.views import reshape
+from ...kernels.windows import Slide
+from ..array import Array, ArrayLike
+from .windows import Padding, PerAxis, centred, per_axis, to_float, to_padding, to_slides
+
+
+def conv1d(
+    x: ArrayLike,
+    filters: ArrayLike,
+    /,
+    bias: ArrayLike | None = None,
+    *,
+    stride: PerAxis = 1,
+    padding: Padding = "valid",
+    dilation: PerAxis = 1,
+    groups: int = 1,
+) -> Array:
+    """`conv2d` over (batch, length, channels)."""
+    images, weights = _operands("conv1d", x, filters, 1)
+    return _convolve("conv1d", images, weights, bias, stride, padding, dilation, groups)
+
+
+def conv2d(
+    x: ArrayLike,
+    filters: ArrayLike,
+    /,
+    bias: ArrayLike | None = None,
+    *,
+    stride: PerAxis = 1,
+    padding: Padding = "valid",
+    dilation: PerAxis = 1,
+    groups: int = 1,
+) -> Array:
+    """Slide filters over (batch, height, width, channels), in float32.
+
+    Args:
+        filters: (*window, in_channels / groups, out_channels).
+        bias: One number for each output channel.
+        stride: The step between windows: one integer, or one for each axis.
+        padding: Zeros around `x`. "valid" adds none, and "same" enough for a window at each
+            stride, with the larger half at the end. Otherwise one integer, or an integer or a
+            (before, after) pair for each axis.
+        dilation: The step between a window's taps.
+        groups: Splits the input and output channels into this many separate convolutions.
+    """
+    images, weights = _operands("conv2d", x, filters, 2)
+    return _convolve("conv2d", images, weights, bias, stride, padding, dilation, groups)
+
+
+def conv3d(
+    x: ArrayLike,
+    filters: ArrayLike,
+    /,
+    bias: ArrayLike | None = None,
+    *,
+    stride: PerAxis = 1,
+    padding: Padding = "valid",
+    dilation: PerAxis = 1,
+    groups: int = 1,
+) -> Array:
+    """`conv2d` over (batch, depth, height, width, channels)."""
+    images, weights = _operands("conv3d", x, filters, 3)
+    return _convolve("conv3d", images, weights, bias, stride, padding, dilation, groups)
+
+
+def depthwise_conv2d(
+    x: ArrayLike,
+    filters: ArrayLike,
+    /,
+    bias: ArrayLike | None = None,
+    *,
+    stride: PerAxis = 1,
+    padding: Padding = "valid",
+    dilation: PerAxis = 1,
+) -> Array:
+    """`conv2d` with a group for each channel, so the filters are (*window, 1, out_channels).
+
+    TensorFlow's (*window, channels, multiplier) is the same data, and is taken too.
+    """
+    name = "depthwise_conv2d"
+    images, weights = _operands(name, x, filters, 2)
+    *window, inputs, outputs = weights.shape
+    channels = images.shape[-1]
+    if inputs == channels:
+        weights = reshape(weights, shape=(*window, 1, inputs * outputs))
+    elif inputs != 1 or outputs % max(channels, 1):
+        raise ValueError(
+            f"{name}: for x of shape {images.shape}, the filters are (*window, 1, a multiple of "
+            f"{channels}) or (*window, {channels}, multiplier), not {weights.shape}"
+        )
+    return _convolve(name, images, weights, bias, stride, padding, dilation, channels)
+
+
+def conv_transpose1d(
+    x: ArrayLike,
+    filters: ArrayLike,
+    /,
+    bias: ArrayLike | None = None,
+    *,
+    stride: PerAxis = 1,
+    padding: Padding = "valid",
+    output_padding: PerAxis = 0,
+    dilation: PerAxis = 1,
+    groups: int = 1,
+) -> Array:
+    """`conv_transpose2d` over (batch, length, channels)."""
+    name = "conv_transpose1d"
+    images, weights = _operands(name, x, filters, 1)
+    return _spread(name, images, weights, bias, stride, padding, output_padding, dilation, groups)
+
+
+def conv_transpose2d(
+    x: ArrayLike,
+    filters: ArrayLike,
+    /,
+    bias: ArrayLike | None = None,
+    *,
+    stride: PerAxis = 1,
+    padding: Padding = "valid",
+    output_padding: PerAxis = 0,
+    dilation: PerAxis = 1,
+    groups: int = 1,
+) -> Array:
+    """Add each pixel's product with the filters to a window of the result, `stride` apart.
+
+    Args:
+        filters: (*window, in_channels / groups, out_channels), where `x` has the in_channels.
+        padding: What is cut from the result's borders, in the forms that `conv2d` takes. "same"
+            leaves `stride` times the size of `x`.
+        output_padding: Extends the end of each axis, to tell apart the sizes that a strided
+            convolution maps to one.
+    """
+    name = "conv_transpose2d"
+    images, weights = _operands(name, x, filters, 2)
+    return _spread(name, images, weights, bias, stride, padding, output_padding, dilation, groups)
+
+
+def conv_transpose3d(
+    x: ArrayLike,
+    filters: ArrayLike,
+    /,
+    bias: ArrayLike | None = None,
+    *,
+    stride: PerAxis = 1,
+    padding: Padding = "valid",
+    output_padding: PerAxis = 0,
+    dilation: PerAxis = 1,
+    groups: int = 1,
+) -> Array:
+    """`conv_transpose2d` over (batch, depth, height, width, channels)."""
+    name = "conv_transpose3d"
+    images, weights = _operands(name, x, filters, 3)
+    return _spread(name, images, weights, bias, stride, padding, output_padding, dilation, groups)
+
+
+def _operands(operation: str, x: ArrayLike, filters: ArrayLike, rank: int) -> tuple[Node, Node]:
+    images, weights = to_float(operation, x), to_float(operation, filters)
+    if not images.ndim == weights.ndim == rank + 2:
+        raise ValueError(
+            f"{operation}: x is (batch, *axes, channels) and the filters are (*window, "
+            f"in_channels / groups, out_channels), both of rank {rank + 2}, but their shapes are "
+            f"{images.shape} and {weights.shape}"
+        )
+    return images, weights
+
+
+def _convolve(
+    operation: str,
+    x: Node,
+    filters: Node,
+    bias: ArrayLike | None,
+    stride: PerAxis,
+    padding: Padding,
+    dilation: PerAxis,
+    groups: int,
+) -> Array:
+    groups = _to_groups(operation, x, filters, groups)
+    slides = to_slides(operation, x.shape[1:-1], filters.shape[:-2], stride, dilation, padding)
+    return _add_bias(operation, convolve(x, filters, slides=slides, groups=groups), bias)
+
+
+def _spread(
+    operation: str,
+    x: Node,
+    filters: Node,
+    bias: ArrayLike | None,
+    stride: PerAxis,
+    padding: Padding,
+    output_padding: PerAxis,
+    dilation: PerAxis,
+    groups: int,
+) -> Array:
+    groups, rank = _to_groups(operation, x, filters, groups), x.ndim - 2
+    window = per_axis(operation, "window", filters.shape[:-2], rank)
+    strides = per_axis(operation, "stride", stride, rank)
+    dilations = per_axis(operation, "dilation", dilation, rank)
+    extras = per_axis(operation, "output padding", output_padding, rank, least=0)
+    pairs = to_padding(operation, padding, rank)
+    slides = []
+    for axis, count in enumerate(x.shape[1:-1]):
+        slide = Slide(0, window[axis], strides[axis], dilations[axis], before=0, windows=count)
+        if isinstance(pairs, str):
+            slide = centred(slide._replace(size=count * slide.stride))
+        elif sum(pairs[axis]) <= slide.after + extras[axis]:
+            slide = slide._replace(size=slide.after - sum(pairs[axis]), before=pairs[axis][0])
+        else:
+            raise ValueError(
+                f"{operation}: the padding {pairs[axis]} would cut more than the "
+                f"{slide.after + extras[axis]} elements that axis {axis + 1} of the result has"
+            )
+        slides.append(slide._replace(size=slide.size + extras[axis]))
+    result = convolve_transposed(x, filters, slides=tuple(slides), groups=groups)
+    return _add_bias(operation, result, bias)
+
+
+def _to_groups(operation: str, x: Node, filters: Node, groups: int) -> int:
+    groups = operator.index(groups)
+    inputs, outputs = filters.shape[-2:]
+    if groups < 1 or inputs * groups != x.shape[-1] or outputs % groups:
+        raise ValueError(
+            f"{operation}: the filters are (*window, in_channels / groups, out_channels), where "
+            f"groups divides both counts, but x is {x.shape}, the filters are {filters.shape} and "
+            f"groups is {groups}"
+        )
+    return groups
+
+
+def _add_bias(operation: str, result: Node, bias: ArrayLike | None) -> Array:
+    if bias is None:
+        return Array(result)
+    offsets = to_float(operation, bias)
+    if offsets.shape != result.shape[-1:]:
+        raise ValueError(
+            f"{operation}: the bias needs a number for each of {result.shape[-1]} output channels, "
+            f"but its shape is {offsets.shape}"
+        )
+    return Array(binary.add(result, offsets))
