@@ -19,7 +19,7 @@ from .flags import flags
 from .glsl.program import Program
 from .kernels.binary import BinaryOpPackedProgram, BinaryOpProgram
 from .kernels.unary import UnaryOpPackedProgram, UnaryOpProgram
-from .ops import fft, image, nn, random
+from .ops import fft, image, linalg, nn, random
 from .ops.array import Array
 from .ops.conversion import asarray, astype
 from .ops.correlation import convolve, correlate

@@ -29,8 +29,10 @@ from .convolution import (
 from .normalization import batch_norm, layer_norm, local_response_norm
 from .pooling import avg_pool, max_pool
 from .probabilities import log_softmax, logsumexp, softmax
+from .transformer import attention
 
 __all__ = [
+    "attention",
     "avg_pool",
     "batch_norm",
     "conv1d",

@@ -1,0 +1,1 @@
+"""Matrix factorizations, and the solvers built on them."""

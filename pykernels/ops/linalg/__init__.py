@@ -1,0 +1,40 @@
+"""Linear algebra on matrices in the last two axes, in float32 or complex64."""
+
+from numpy.linalg import LinAlgError
+
+from ..manipulation import matrix_transpose
+from ..products import matmul, tensordot, vecdot
+from .factors import cholesky, qr
+from .norms import matrix_norm, norm, vector_norm
+from .on_host import eigh, eigvalsh, lstsq, matrix_rank, pinv, svd, svdvals
+from .solving import det, inv, matrix_power, slogdet, solve
+from .stacks import cross, diagonal, outer, trace
+
+__all__ = [
+    "LinAlgError",
+    "cholesky",
+    "cross",
+    "det",
+    "diagonal",
+    "eigh",
+    "eigvalsh",
+    "inv",
+    "lstsq",
+    "matmul",
+    "matrix_norm",
+    "matrix_power",
+    "matrix_rank",
+    "matrix_transpose",
+    "norm",
+    "outer",
+    "pinv",
+    "qr",
+    "slogdet",
+    "solve",
+    "svd",
+    "svdvals",
+    "tensordot",
+    "trace",
+    "vecdot",
+    "vector_norm",
+]

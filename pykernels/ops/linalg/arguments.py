@@ -1,0 +1,32 @@
+"""The checks and conversions that linear algebra shares."""
+
+from numpy.linalg import LinAlgError
+
+from ...dtypes import COMPLEX64, FLOAT32
+from ..array import Array, ArrayLike
+from ..conversion import asarray
+from ..manipulation.shaping import matrix_transpose
+from ..products.vectors import conjugated
+
+
+def to_inexact(value: ArrayLike) -> Array:
+    x = asarray(value)
+    return x if x.dtype == COMPLEX64 else asarray(x, FLOAT32)
+
+
+def to_matrices(operation: str, value: ArrayLike) -> Array:
+    x = asarray(value)
+    if x.ndim < 2:
+        raise LinAlgError(f"{operation} takes matrices, with two or more axes, not shape {x.shape}")
+    return to_inexact(x)
+
+
+def to_square(operation: str, value: ArrayLike) -> Array:
+    x = to_matrices(operation, value)
+    if x.shape[-1] != x.shape[-2]:
+        raise LinAlgError(f"{operation}: the last two axes must be square, not shape {x.shape}")
+    return x
+
+
+def adjoint(x: Array) -> Array:
+    return matrix_transpose(conjugated(x))

@@ -1,0 +1,170 @@
+import numpy as np
+import pytest
+from support import assert_identical, assert_matches, counting, sample
+from table import FLOAT, Row, check, each_row
+
+import pykernels as pk
+
+INEXACT = (np.float32, np.complex64)
+SQUARE = [(0, 0), (0, 3, 3), (1, 1), (4, 4), (2, 3, 7, 7)]
+
+
+def row(name, shapes, *arguments, dtypes=INEXACT, prepare=lambda xp, x: x, **options):
+    def call(xp, first, *others):
+        return getattr(xp.linalg, name)(prepare(xp, first), *others, *arguments, **options)
+
+    title = " ".join(map(str, [name, *arguments, *options.values()]))
+    return Row(title, call, shapes=shapes, dtypes=dtypes, special=False, rtol=2e-4, atol=2e-5)
+
+
+def dominant(xp, x):
+    """Positive definite whichever triangle is used, and the two differ."""
+    return x + 40 * xp.eye(x.shape[-1], dtype=np.float32)
+
+
+SYSTEMS = [[(7, 7), (7,)], [(2, 1, 5, 5), (3, 5, 2)], [(4, 4), (2, 4, 4)], [(2, 2), (2, 0)]]
+ROWS = [
+    row("solve", SYSTEMS),
+    row("inv", SQUARE),
+    row("det", SQUARE),
+    row("slogdet", SQUARE),
+    row("cholesky", SQUARE, prepare=dominant),
+    row("cholesky", [(4, 4)], prepare=dominant, dtypes=FLOAT, upper=True),
+    row("qr", [(0, 3), (1, 1), (2, 7, 5), (4, 8)]),
+    row("qr", [(3, 0), (2, 7, 5)], "complete", dtypes=FLOAT),
+    row("qr", [(600, 3)], "r", dtypes=FLOAT),
+    *(row("matrix_power", [(2, 4, 4)], n, dtypes=(np.int32,)) for n in (0, 1, 11)),
+    row("matrix_power", [(4, 4)], -2, dtypes=FLOAT),
+    row("norm", [(), (0,), (3, 4, 2)], dtypes=(*INEXACT, np.int32)),
+    *(row("norm", [(3, 8)], order, 1, True, dtypes=FLOAT) for order in (0, 1, 3, -1, np.inf)),
+    *(row("norm", [(4, 2, 8)], order, (2, 0), True, dtypes=FLOAT) for order in ("fro", 1, -2)),
+    *(row("matrix_norm", [(4, 8)], ord=order, dtypes=FLOAT) for order in ("nuc", 2, -np.inf)),
+    row("vector_norm", [(4, 2, 8)], axis=(1, 2), ord=-np.inf, dtypes=FLOAT),
+    row("eigh", [(2, 3, 3)], "U"),
+    row("eigvalsh", [(3, 3)]),
+    row("svd", [(2, 4, 3)], False),
+    row("svd", [(4, 3)], compute_uv=False),
+    row("pinv", [(4, 3)], rtol=0.5),
+    row("matrix_rank", [(2, 4, 3)], 3.0),
+    row("diagonal", [(2, 3, 4)], offset=1, dtypes=FLOAT),
+    row("trace", [(2, 3, 4)], dtypes=FLOAT),
+    row("cross", [[(3, 2), (3, 2)]], axis=0, dtypes=FLOAT),
+    row("outer", [[(3,), (2,)]], dtypes=FLOAT),
+]
+
+
+@each_row(ROWS)
+def test_against_numpy(row):
+    check(row)
+
+
+def test_lstsq():
+    a, b = sample((6, 3)), sample((6, 2), seed=1)
+    for actual, expected in zip(pk.linalg.lstsq(a, b), np.linalg.lstsq(a, b), strict=True):
+        np.testing.assert_allclose(actual, expected, rtol=1e-6)
+
+
+def test_pivoting():
+    assert_matches(pk.linalg.solve([[1e-20, 1], [1, 1]], [1, 2]), [1.0, 1.0])
+    shuffle = np.eye(19, dtype=np.int32)[np.random.default_rng(0).permutation(19)]
+    assert_identical(pk.linalg.inv(shuffle), shuffle.T.astype(float))
+    assert_identical(pk.linalg.det(shuffle), np.linalg.det(shuffle))
+
+
+def ill_conditioned(size):
+    u, _, v = np.linalg.svd(sample((size, size)))
+    return (u * np.logspace(0, -5, size) @ v).astype(np.float32), u
+
+
+@pytest.mark.parametrize("size", [23, pytest.param(131, marks=pytest.mark.slow)])
+def test_residuals_stay_small_when_ill_conditioned(size):
+    a, u = ill_conditioned(size)
+    b = a @ sample(size)
+    np.testing.assert_allclose(a @ pk.linalg.solve(a, b).numpy(), b, atol=2e-6)
+    q, r = map(np.asarray, pk.linalg.qr(a))
+    np.testing.assert_allclose(q @ r, a, atol=1e-6)
+    np.testing.assert_allclose(q.T @ q, np.eye(size), atol=3e-6)
+    positive = (u * np.logspace(0, -5, size) @ u.T).astype(np.float32)
+    lower = pk.linalg.cholesky(positive).numpy()
+    np.testing.assert_allclose(lower @ lower.T, positive, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    "a", [np.zeros((7, 5)), np.ones((12, 12)), np.eye(5), sample((7, 5)) * np.logspace(-30, 30, 5)]
+)
+def test_qr_of_degenerate_matrices(a):
+    q, r = map(np.asarray, pk.linalg.qr(a))
+    np.testing.assert_allclose(q.T @ q, np.eye(len(r)), atol=2e-6)
+    assert np.all(np.abs(q @ r - a) <= 4e-6 * np.abs(a).max(0))
+
+
+def test_determinants_beyond_the_range_of_a_partial_product():
+    assert_matches(pk.linalg.det(np.diag([1e30, 1e30, 1e-30, -1e-29])), -10.0)
+    assert_identical(pk.linalg.det(np.diag([1e30, 1e30, 1e30, 0])), 0.0)
+    huge = np.diag([1e30, 1e30, -1e30, 1e30])
+    assert_identical(pk.linalg.det(huge), -np.inf)
+    assert_matches(pk.stack(pk.linalg.slogdet(huge)), [-1, 120 * np.log(10)])
+
+
+@pytest.mark.parametrize(
+    "a", [[[0, 0], [0, 0]], [[1, 2], [3, 6]], [[0.1, 0.7], [0.1, 0.7]], [[0.3 + 1j, 2j]] * 2]
+)
+def test_singular_matrices(a):
+    with pytest.raises(np.linalg.LinAlgError, match=r"Singular matrix, at index \[1\]"):
+        pk.linalg.inv([np.eye(2), a])
+    sign, logarithm = pk.linalg.slogdet(a)
+    assert (pk.linalg.det(a).item(), sign.item(), logarithm.item()) == (0, 0, -np.inf)
+
+
+def test_a_matrix_that_is_not_positive_definite():
+    with pytest.raises(pk.linalg.LinAlgError, match="not positive definite"):
+        pk.linalg.cholesky([[1, 2], [2, 1]])
+
+
+@pytest.mark.parametrize("name", ["inv", "cholesky"])
+def test_under_jit_a_failed_matrix_is_nan(name):
+    good = np.float32([[4, 2], [2, 2]])
+    compiled = pk.jit(getattr(pk.linalg, name))
+    compiled(pk.asarray([good, good]))
+    expected = [np.full((2, 2), np.nan), getattr(np.linalg, name)(good)]
+    assert_matches(compiled(pk.asarray([np.ones((2, 2)), good])), expected)
+
+
+def test_nan_stays_in_its_own_matrix():
+    a = dominant(np, sample((3, 3, 3)))
+    a[1, :, 0] = 0, np.nan, 0
+    for function in (pk.linalg.inv, pk.linalg.det, lambda x: pk.linalg.qr(x).Q):
+        assert np.isnan(function(a).numpy()).reshape(3, -1).any(1).tolist() == [False, True, False]
+
+
+@pytest.mark.slow
+def test_under_each_flag_setting(each_flag_setting):
+    a = dominant(np, sample((300, 7, 7)))
+    for name in ("inv", "det", "cholesky"):
+        assert_matches(getattr(pk.linalg, name)(a), getattr(np.linalg, name)(a), atol=1e-5)
+    assert_matches(pk.linalg.qr(a).Q, np.linalg.qr(a).Q, atol=1e-5)
+
+
+def test_sizes_share_their_programs():
+    with counting() as change:
+        for size in range(4, 40, 4):
+            pk.eval(pk.linalg.det(sample((size, size))))
+    assert change.compilations <= 5
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "message"),
+    [
+        (lambda x: pk.linalg.inv(x), np.linalg.LinAlgError, r"square, not shape \(2, 3\)"),
+        (lambda x: pk.linalg.qr(x[0]), np.linalg.LinAlgError, "two or more axes"),
+        (lambda x: pk.linalg.solve(x[:, :2], x[0]), ValueError, "b needs 2 rows"),
+        (lambda x: pk.linalg.qr(x, "raw"), ValueError, "not 'raw'"),
+        (lambda x: pk.linalg.norm(x, 3), ValueError, "not 3"),
+        (lambda x: pk.linalg.norm(x[0], "fro"), ValueError, "is a number"),
+        (lambda x: pk.linalg.norm(x[None], 1), ValueError, "one or two axes"),
+        (lambda x: pk.jit(pk.linalg.svdvals)(x), pk.TracedValueError, "traced"),
+    ],
+)
+def test_bad_arguments(call, error, message):
+    with pytest.raises(error, match=message):
+        call(pk.ones((2, 3)))
