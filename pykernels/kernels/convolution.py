@@ -11,8 +11,9 @@ from ..glsl.program import ProgramSpec
 from ..glsl.strided import contiguous_strides
 from ..graph.build import constant, launch, specialize
 from ..graph.node import Node
-from ..graph.primitive import primitive
+from ..graph.primitive import define_gradient, primitive
 from .convolution_program import Convolution, ConvolutionProgram
+from .filter_gradient import filter_gradient
 from .pad import pad_with_constant
 from .partial_sums import add_parts, count_parts
 from .tiling import TileLimits, kept, single_layer, tile_limits
@@ -52,11 +53,36 @@ def convolve_transposed(x: Node, filters: Node, *, slides: Slides, groups: int) 
 
 def input_gradient(dy: Node, filters: Node, slides: Slides, groups: int) -> Node:
     """The gradient of `convolve` with respect to `x`."""
+    return convolve_transposed(dy, _swap_channels(filters, groups), slides=slides, groups=groups)
+
+
+def _swap_channels(filters: Node, groups: int) -> Node:
+    """The filters that lead from each group's outputs to its inputs."""
     *window, inputs, outputs = filters.shape
     by_group = reshape(filters, shape=(math.prod(window), inputs, groups, outputs // groups))
     swapped = transpose(by_group, (0, 3, 2, 1))
-    swapped = reshape(swapped, shape=(*window, outputs // groups, groups * inputs))
-    return convolve_transposed(dy, swapped, slides=slides, groups=groups)
+    return reshape(swapped, shape=(*window, outputs // groups, groups * inputs))
+
+
+define_gradient(
+    convolve,
+    lambda dy, y, x, filters, slides, groups: input_gradient(dy, filters, slides, groups),
+    lambda dy, y, x, filters, **geometry: filter_gradient(x, dy, **geometry),
+)
+define_gradient(
+    convolve_transposed,
+    lambda dy, y, x, filters, slides, groups: convolve(
+        dy, _swap_channels(filters, groups), slides=slides, groups=groups
+    ),
+    lambda dy, y, x, filters, slides, groups: _swap_channels(
+        filter_gradient(dy, x, slides=slides, groups=groups), groups
+    ),
+)
+define_gradient(
+    filter_gradient,
+    lambda dw, w, x, dy, slides, groups: input_gradient(dy, dw, slides, groups),
+    lambda dw, w, x, dy, **geometry: convolve(x, dw, **geometry),
+)
 
 
 def _convolve(x: Node, filters: Node, slides: Slides, groups: int, *, is_transposed: bool) -> Node:

@@ -6,7 +6,7 @@ from ..glsl.source import function, lines
 from ..glsl.types import TEXEL_TYPE
 from ..graph.build import launch, specialize
 from ..graph.node import Node
-from ..graph.primitive import primitive
+from ..graph.primitive import define_gradient, primitive
 from .partial_sums import add_parts, count_parts, locate_part
 from .tiling import single_layer
 from .views import strided_read
@@ -77,3 +77,16 @@ def correlate(signal: Node, taps: Node, *, before: int, size: int) -> Node:
     program = specialize(CorrelationProgram, parts, texels, signal.dtype)
     sums = launch(program, [single_layer(signal), single_layer(taps)], {"before": before})
     return strided_read(add_parts(sums, axis=0), shape=(size,), strides=(1,), offset=0)
+
+
+def reverse(vector: Node) -> Node:
+    return strided_read(vector, shape=vector.shape, strides=(-1,), offset=vector.size - 1)
+
+
+define_gradient(
+    correlate,
+    lambda dy, y, signal, taps, before, size: correlate(
+        dy, reverse(taps), before=taps.size - 1 - before, size=signal.size
+    ),
+    lambda dy, y, signal, taps, before, size: correlate(signal, dy, before=before, size=taps.size),
+)

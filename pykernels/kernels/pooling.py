@@ -13,7 +13,7 @@ from ..flags import current_settings
 from ..glsl.strided import contiguous_strides
 from ..graph.build import constant, from_host, launch, specialize
 from ..graph.node import Node
-from ..graph.primitive import primitive
+from ..graph.primitive import define_gradient, define_gradient_by_position, primitive
 from . import binary, comparison
 from .pad import pad_with_constant
 from .pooling_programs import (
@@ -21,6 +21,7 @@ from .pooling_programs import (
     AveragePoolProgram,
     MaxPoolGradientProgram,
     MaxPoolProgram,
+    TakeWinnersProgram,
     WinnerProgram,
 )
 from .reduction.reduce import reduce
@@ -94,6 +95,28 @@ def heights_gradient(dy: Node, winners: Node, *, slides: Slides) -> Node:
     shares = comparison.select(comparison.equal(winners, taps), dy, 0.0)
     sums = reduce(shares, reducer=SUM[FLOAT32], axes=tuple(range(1, dy.ndim)))
     return reshape(sums, shape=(*(slide.window for slide in slides), dy.shape[-1]))
+
+
+@primitive
+def _take_winners(x: Node, winners: Node, *, slides: Slides) -> Node:
+    return launch(specialize(TakeWinnersProgram, *_geometry(x.shape, slides)), [x, winners])
+
+
+def _to_winners(position: int, dy: Node, y: Node, *inputs: Node, slides: Slides) -> Node:
+    gradient = heights_gradient if position else max_pool_gradient
+    return gradient(dy, find_winners(*inputs, slides=slides), slides=slides)
+
+
+define_gradient_by_position(max_pool, _to_winners)
+define_gradient(
+    max_pool_gradient,
+    lambda ddx, dx, dy, winners, slides: _take_winners(ddx, winners, slides=slides),
+)
+define_gradient(
+    _take_winners, lambda dy, y, x, winners, slides: max_pool_gradient(dy, winners, slides=slides)
+)
+define_gradient(average_pool, lambda dy, y, x, slides: average_pool_gradient(dy, slides=slides))
+define_gradient(average_pool_gradient, lambda ddx, dx, dy, slides: average_pool(ddx, slides=slides))
 
 
 def _geometry(shape: Shape, slides: Slides) -> tuple[Shape, Slides, bool]:

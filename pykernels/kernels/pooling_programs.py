@@ -157,15 +157,17 @@ class AveragePoolGradientProgram(WindowProgram):
         )
 
 
-class MaxPoolGradientProgram(WindowProgram):
+class TakeWinnersProgram(WindowProgram):
+    """For each window, the element of X at the tap that won it."""
+
     variable_names = ("X", "Winner")
     input_dtypes = {"Winner": INT32}
-    is_backwards = True
+    _window_index = "getOutputIndex()"
 
     def __init__(self, shape: Shape, slides: Slides, is_packed: bool) -> None:
         super().__init__(shape, slides, is_packed)
         vector, tap = self._type(FLOAT32), windows.tap_number(slides)
-        winner = self._read("Winner")
+        winner = self._read("Winner", self._window_index)
         has_won = f"equal({winner}, ivec4({tap}))" if is_packed else f"{winner} == {tap}"
         self.user_code = self._main(
             f"{vector} sum = {vector}(0.0);",
@@ -175,3 +177,10 @@ class MaxPoolGradientProgram(WindowProgram):
             """,
             "setOutput(sum);",
         )
+
+
+class MaxPoolGradientProgram(TakeWinnersProgram):
+    """For each position, the sum of X over the windows that it won."""
+
+    is_backwards = True
+    _window_index = "source"

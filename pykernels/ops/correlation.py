@@ -3,7 +3,9 @@
 from ..dtypes import BOOL, COMPLEX64, INT32
 from ..graph.node import Node
 from ..kernels import binary, correlation, unary
-from ..kernels.views import reshape, strided_read
+from ..kernels.correlation import reverse
+from ..kernels.matmul import conjugated
+from ..kernels.views import reshape
 from .array import Array, ArrayLike
 from .conversion import asarray
 from .promotion import promote
@@ -16,19 +18,18 @@ def convolve(a: ArrayLike, v: ArrayLike, mode: str = "full") -> Array:
     "valid" for the complete ones.
     """
     short, long = sorted(_vectors("convolve", v, a), key=lambda vector: vector.size)
-    return Array(_slide("convolve", long, _reversed(short), mode, short.size // 2))
+    return Array(_slide("convolve", long, reverse(short), mode, short.size // 2))
 
 
 def correlate(a: ArrayLike, v: ArrayLike, mode: str = "valid") -> Array:
     """The cross-correlation `c[k] = sum(a[n + k] * conj(v[n]))`, with the modes of `convolve`."""
     signal, taps = _vectors("correlate", a, v)
-    if taps.dtype == COMPLEX64:
-        taps = binary.make_complex(unary.real(taps), unary.negative(unary.imag(taps)))
+    taps = conjugated(taps)
     if taps.size <= signal.size:
         return Array(_slide("correlate", signal, taps, mode, taps.size // 2))
     # Reversing both is the same as swapping them, and the shorter vector makes the shorter loop.
     centre = (signal.size - 1) // 2
-    return Array(_slide("correlate", _reversed(taps), _reversed(signal), mode, centre))
+    return Array(_slide("correlate", reverse(taps), reverse(signal), mode, centre))
 
 
 def _vectors(operation: str, *values: ArrayLike) -> list[Node]:
@@ -39,10 +40,6 @@ def _vectors(operation: str, *values: ArrayLike) -> list[Node]:
                 f"{operation} takes vectors that are not empty, but one has shape {node.shape}"
             )
     return [reshape(node, shape=(node.size,)) for node in nodes]
-
-
-def _reversed(vector: Node) -> Node:
-    return strided_read(vector, shape=vector.shape, strides=(-1,), offset=vector.size - 1)
 
 
 def _slide(operation: str, signal: Node, taps: Node, mode: str, centre: int) -> Node:

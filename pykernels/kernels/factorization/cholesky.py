@@ -3,13 +3,15 @@
 from ...dtypes import COMPLEX64
 from ...graph.build import launch, specialize
 from ...graph.node import Node
-from ...graph.primitive import primitive
+from ...graph.primitive import define_gradient, primitive
 from .. import unary
-from ..binary import divide
-from ..comparison import equal, less, less_equal, select
+from ..binary import add, divide, multiply
+from ..comparison import equal, less_equal, select
+from ..matmul import adjoint, conjugated, matmul
 from ..sequences import diagonals
 from ..views import reshape
-from .steps import Step, diagonal_of, from_texels, to_texels, unless_failed
+from .steps import Step, diagonal_of, from_texels, to_texels, unless_failed, upper_triangle
+from .triangular import solve_upper
 
 
 class EliminateSymmetric(Step):
@@ -37,6 +39,15 @@ def cholesky(a: Node) -> Node:
     rows = from_texels(x, a.shape, a.dtype)
     pivots = unary.real(diagonal_of(rows)) if a.dtype == COMPLEX64 else diagonal_of(rows)
     roots = unary.cast(unary.sqrt(reshape(pivots, shape=(*pivots.shape, 1))), a.dtype)
-    offsets = diagonals(shape=a.shape)
-    factor = select(less(offsets, 0), 0, select(equal(offsets, 0), roots, divide(rows, roots)))
+    factor = upper_triangle(select(equal(diagonals(shape=a.shape), 0), roots, divide(rows, roots)))
     return unless_failed(factor, less_equal(pivots, 0), "Matrix is not positive definite")
+
+
+def _cholesky_gradient(dr: Node, r: Node, a: Node) -> Node:
+    """As in PyTorch and JAX, `a` counts as Hermitian, so both triangles share the gradient."""
+    products = matmul(dr, conjugated(r), transpose_b=True)
+    middle = multiply(add(upper_triangle(products), adjoint(upper_triangle(products, 1))), 0.5)
+    return adjoint(solve_upper(r, adjoint(solve_upper(r, middle))))
+
+
+define_gradient(cholesky, _cholesky_gradient)

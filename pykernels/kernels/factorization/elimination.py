@@ -3,12 +3,13 @@
 from ...glsl.strided import contiguous_strides
 from ...graph.build import launch, specialize
 from ...graph.node import Node
-from ...graph.primitive import primitive
+from ...graph.primitive import define_gradient, primitive
 from ..comparison import equal
 from ..concat import concatenate
+from ..matmul import adjoint
 from ..views import strided_read
 from .steps import Step, diagonal_of, from_texels, to_texels, unless_failed
-from .triangular import solve_upper
+from .triangular import matrix_gradient, solve_upper
 
 
 class Eliminate(Step):
@@ -73,8 +74,8 @@ def eliminate(matrices: Node) -> Node:
 
 
 @primitive
-def solve(a: Node, b: Node) -> Node:
-    """x, where a @ x = b. Both are stacks of one shape."""
+def solve(a: Node, b: Node, *, may_raise: bool = True) -> Node:
+    """x, where a @ x = b. Both are stacks of one shape. To raise, it must read back."""
     if a.size == 0:
         return b
     reduced = eliminate(concatenate(a, b, axis=a.ndim - 1))
@@ -83,4 +84,15 @@ def solve(a: Node, b: Node) -> Node:
     x = solve_upper(
         upper, strided_read(reduced, shape=b.shape, strides=strides, offset=a.shape[-1])
     )
-    return unless_failed(x, equal(diagonal_of(reduced), 0), "Singular matrix")
+    return unless_failed(
+        x, equal(diagonal_of(reduced), 0), "Singular matrix" if may_raise else None
+    )
+
+
+def _side_gradient(dy: Node, y: Node, a: Node, b: Node, *, may_raise: bool = True) -> Node:
+    return solve(adjoint(a), dy, may_raise=False)
+
+
+define_gradient(
+    solve, lambda dy, y, a, b, **_: matrix_gradient(_side_gradient(dy, y, a, b), y), _side_gradient
+)

@@ -12,9 +12,10 @@ from ...graph import recording
 from ...graph.node import Node
 from ...graph.read import read
 from ...webgl.layout import lanes_of
-from ..comparison import select
+from ..comparison import less, select
 from ..reduction.reduce import reduce
 from ..reduction.reducers import MAX
+from ..sequences import diagonals
 from ..views import reinterpret, reshape, strided_read
 
 # One source serves both dtypes: a texel holds LANES elements, each a Scalar.
@@ -131,10 +132,14 @@ def diagonal_of(x: Node) -> Node:
     return strided_read(x, shape=x.shape[:-1], strides=(*strides, down + across), offset=0)
 
 
-def unless_failed(result: Node, bad_pivots: Node, message: str) -> Node:
-    """Raises LinAlgError. While pk.jit traces nothing can be read, so a failed matrix is NaN."""
+def upper_triangle(x: Node, first_diagonal: int = 0) -> Node:
+    return select(less(diagonals(shape=x.shape), first_diagonal), 0, x)
+
+
+def unless_failed(result: Node, bad_pivots: Node, message: str | None) -> Node:
+    """Raises LinAlgError. With no message, or while pk.jit traces, a failed matrix is NaN."""
     failed = reduce(bad_pivots, reducer=MAX[BOOL], axes=(bad_pivots.ndim - 1,))
-    if recording.active is not None:
+    if message is None or recording.active is not None:
         return select(reshape(failed, shape=(*failed.shape, 1, 1)), math.nan, result)
     if len(places := np.argwhere(read(failed))):
         where = f", at index {places[0].tolist()}" if failed.shape else ""

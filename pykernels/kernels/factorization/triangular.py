@@ -1,10 +1,14 @@
 """Back substitution."""
 
+from ...glsl.strided import contiguous_strides
 from ...graph.build import launch, specialize
 from ...graph.node import Node
-from ...graph.primitive import primitive
+from ...graph.primitive import define_gradient, primitive
 from ...webgl.layout import lanes_of
-from .steps import Step, from_texels, to_texels
+from ..matmul import adjoint, conjugated, matmul
+from ..unary import negative
+from ..views import strided_read
+from .steps import Step, from_texels, to_texels, upper_triangle
 
 
 class Substitute(Step):
@@ -45,3 +49,28 @@ def solve_upper(upper: Node, b: Node) -> Node:
     for k in reversed(range(0, b.shape[-2], lanes_of(b.dtype))):
         x = launch(program, [x, coefficients], {"k": k})
     return from_texels(x, b.shape, b.dtype)
+
+
+def matrix_gradient(side_gradient: Node, solution: Node) -> Node:
+    """The gradient of a system's matrix, from that of its right side."""
+    return negative(matmul(side_gradient, conjugated(solution), transpose_b=True))
+
+
+def _side_gradient(dy: Node, y: Node, upper: Node, b: Node) -> Node:
+    """The adjoint is lower triangular, and upper again with its rows and columns reversed."""
+    return _reverse(solve_upper(_reverse(adjoint(upper), -2, -1), _reverse(dy, -2)), -2)
+
+
+def _reverse(x: Node, *axes: int) -> Node:
+    strides, offset = list(contiguous_strides(x.shape)), 0
+    for axis in axes:
+        offset += (x.shape[axis] - 1) * strides[axis]
+        strides[axis] *= -1
+    return strided_read(x, shape=x.shape, strides=tuple(strides), offset=offset)
+
+
+define_gradient(
+    solve_upper,
+    lambda dy, y, *system: upper_triangle(matrix_gradient(_side_gradient(dy, y, *system), y)),
+    _side_gradient,
+)

@@ -1,5 +1,5 @@
 """Matrix products."""
 
-from .product import matmul
+from .product import adjoint, conjugated, matmul
 
-__all__ = ["matmul"]
+__all__ = ["adjoint", "conjugated", "matmul"]

@@ -6,14 +6,15 @@ from ...dtypes import BOOL, COMPLEX64, FLOAT32, UINT8, UINT32, Shape
 from ...glsl.movement import Movement
 from ...graph.build import constant, move, specialize
 from ...graph.node import Node
-from ...graph.primitive import primitive
+from ...graph.primitive import define_gradient, primitive
 from ...webgl.device import get_device
 from ..binary import multiply
 from ..elementwise import broadcast_shapes
 from ..reduction.reduce import reduce
 from ..reduction.reducers import SUM
 from ..tiling import tile_limits
-from ..unary import cast
+from ..unary import cast, conjugate
+from ..view_gradients import sum_to_shape
 from ..views import reinterpret, reshape, transpose
 from .direct import multiply_directly, round_up
 from .quads import BLOCK_COLUMNS, BLOCK_ROWS, count_workers, multiply_in_quads
@@ -46,6 +47,42 @@ def matmul(a: Node, b: Node, *, transpose_a: bool = False, transpose_b: bool = F
         product = _multiply(cast(a, UINT32), cast(b, UINT32), transpose_a, transpose_b)
         return reshape(cast(product, a.dtype), shape=shape)
     return reshape(_multiply(a, b, transpose_a, transpose_b), shape=shape)
+
+
+def _left_gradient(
+    dy: Node, y: Node, a: Node, b: Node, *, transpose_a: bool = False, transpose_b: bool = False
+) -> Node:
+    if transpose_a:
+        return _summed_product(conjugated(b), dy, transpose_b, True, a.shape)
+    return _summed_product(dy, conjugated(b), False, not transpose_b, a.shape)
+
+
+def _right_gradient(
+    dy: Node, y: Node, a: Node, b: Node, *, transpose_a: bool = False, transpose_b: bool = False
+) -> Node:
+    if transpose_b:
+        return _summed_product(dy, conjugated(a), True, transpose_a, b.shape)
+    return _summed_product(conjugated(a), dy, not transpose_a, False, b.shape)
+
+
+def _summed_product(a: Node, b: Node, transpose_a: bool, transpose_b: bool, shape: Shape) -> Node:
+    """The product, summed to `shape`. For one matrix, the stack joins the inner axis instead."""
+    if a.ndim > 2 and a.shape[:-2] == b.shape[:-2] and math.prod(shape[:-2]) == 1:
+        a, b = a if transpose_a else swap_last_axes(a), swap_last_axes(b) if transpose_b else b
+        a, b = (reshape(x, shape=(math.prod(x.shape[:-1]), x.shape[-1])) for x in (a, b))
+        return reshape(matmul(a, b, transpose_a=True), shape=shape)
+    return sum_to_shape(matmul(a, b, transpose_a=transpose_a, transpose_b=transpose_b), shape)
+
+
+define_gradient(matmul, _left_gradient, _right_gradient)
+
+
+def conjugated(x: Node) -> Node:
+    return conjugate(x) if x.dtype == COMPLEX64 else x
+
+
+def adjoint(x: Node) -> Node:
+    return swap_last_axes(conjugated(x))
 
 
 def swap_last_axes(x: Node) -> Node:
