@@ -4,9 +4,10 @@
 
 from numpy import bool, complex64, e, float32, inf, int32, nan, newaxis, pi, uint8, uint32
 
-from . import lib, optim
+from . import display, lib, optim
 from .catalogue.registry import kernel_names, register_kernel, run_kernel
 from .custom import *
+from .display import animate, menu, picture, show, slider, toggle
 from .errors import (
     ContextLostError,
     KernelError,

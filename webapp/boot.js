@@ -1,5 +1,14 @@
 // Starts Pyodide with NumPy and pykernels, in a worker or on a page.
 
+/**
+ * @typedef {object} Site what site.json holds
+ * @property {string} pyodide
+ * @property {string[]} packages
+ * @property {string[]} wheels
+ * @property {string[]} archives
+ * @property {number} [bytes] of all the downloads together
+ */
+
 const siteRoot = new URL("..", import.meta.url);
 
 /** @param {string} path relative to the site's root */
@@ -14,27 +23,32 @@ export async function fetchBytes(path) {
   return (await fetchFromSite(path)).arrayBuffer();
 }
 
-/** @returns {Promise<import("pyodide").PyodideAPI>} */
-export async function bootPython() {
-  /** @type {{pyodide: string, packages: string[], wheels: string[]}} */
-  const site = await (await fetchFromSite("site.json")).json();
+/** @returns {Promise<Site>} */
+export async function fetchSite() {
+  return (await fetchFromSite("site.json")).json();
+}
+
+/**
+ * @param {Site} [site]
+ * @returns {Promise<import("pyodide").PyodideAPI>}
+ */
+export async function bootPython(site) {
+  site ??= await fetchSite();
   const indexURL = new URL(site.pyodide, siteRoot).href;
-  const { loadPyodide } = await import(`${indexURL}pyodide.mjs`);
-  const [pyodide, library] = await Promise.all([
-    loadPyodide({ indexURL }),
-    fetchBytes("pykernels.zip"),
+  const [pyodide, ...archives] = await Promise.all([
+    import(`${indexURL}pyodide.mjs`).then(({ loadPyodide }) => loadPyodide({ indexURL })),
+    ...[...site.wheels, ...site.archives].map(fetchBytes),
   ]);
 
   /** @type {string[]} */
   const problems = [];
-  const wheels = site.wheels.map((wheel) => new URL(wheel, siteRoot).href);
-  await pyodide.loadPackage([...site.packages, ...wheels], {
+  await pyodide.loadPackage(site.packages, {
     messageCallback: () => {},
     errorCallback: (/** @type {string} */ problem) => problems.push(problem),
   });
   if (problems.length) throw new Error(problems.join("\n"));
 
   const extractDir = pyodide.runPython("__import__('site').getsitepackages()[0]");
-  pyodide.unpackArchive(library, "zip", { extractDir });
+  for (const archive of archives) pyodide.unpackArchive(archive, "zip", { extractDir });
   return pyodide;
 }

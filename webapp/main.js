@@ -1,24 +1,108 @@
-// The page: hands the chosen picture to the worker, and shows what comes back.
+// Joins the playground's parts together.
 
-const picker = /** @type {HTMLInputElement} */ (document.getElementById("picture"));
-const status = /** @type {HTMLElement} */ (document.getElementById("status"));
-const canvas = /** @type {HTMLCanvasElement} */ (document.getElementById("result"));
-const listing = /** @type {HTMLElement} */ (document.getElementById("glsl"));
+import { Stage } from "../pykernels/display/page/stage.js";
+import { Documents } from "./page/documents.js";
+import { Files } from "./page/files.js";
+import { find } from "./page/find.js";
+import { Inspector } from "./page/inspector.js";
+import { fromFragment } from "./page/links.js";
+import { clearNotice, notify, warn } from "./page/messages.js";
+import { Runs } from "./page/runs.js";
+import { share } from "./page/sharing.js";
+import { offerTabs } from "./page/tabs.js";
+import { offerThemes } from "./page/theme.js";
 
-const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+const PHOTO_EXAMPLE = "photo_pipeline";
 
-worker.onerror = () => {
-  status.textContent = "The worker that runs Python could not start.";
-};
+addEventListener("unhandledrejection", (event) => {
+  warn(event.reason?.message ?? String(event.reason));
+  event.preventDefault();
+});
+offerThemes();
+offerTabs((panel) => panel === "inspector" && runs.inspect());
 
-worker.onmessage = ({ data: { message, image, glsl } }) => {
-  status.textContent = message;
-  if (!image) return;
-  Object.assign(canvas, { width: image.width, height: image.height, hidden: false });
-  canvas.getContext("2d")?.putImageData(image, 0, 0);
-  Object.assign(listing, { textContent: glsl, hidden: false });
-};
+const stage = new Stage(find("#result"));
+find("#views .spacer").after(stage.clock.element);
 
-picker.onchange = () => {
-  if (picker.files?.length) worker.postMessage(picker.files[0]);
-};
+const inspector = new Inspector({
+  onSwitch: () => runs.repeat(),
+  onPoint: (line) => editor.markLinked(line),
+});
+
+const runs = new Runs({
+  stage,
+  inspector,
+  onFaults: (code, faults) => code === editor.code && editor.markFaults(faults),
+  onRestart: () => files.resend(),
+});
+
+const documents = new Documents({
+  show(code, isTrusted) {
+    editor.open(code);
+    clearNotice();
+    runs.open(code, isTrusted);
+    if (!isTrusted) notify("This code has not run yet. Read it, then press Run.");
+  },
+  replace(code) {
+    editor.replace(code);
+    notify("The example is back as it was. Undo, in the editor, restores your edits.");
+  },
+  warn,
+});
+
+const files = new Files({
+  async picture(file) {
+    const size = await stage.picture.choose(file);
+    if (stage.wantsPicture) return clearNotice();
+    if (documents.isUnedited) return documents.open(PHOTO_EXAMPLE);
+    notify(`${file.name}: ${size} pixels. Read it with pk.picture().`);
+  },
+  code: (name, code) => documents.adopt(name, code),
+  data: (name, content) => runs.python.call("add_file", name, content),
+});
+
+// Python starts to load first, since it takes longest.
+const [{ Editor }] = await Promise.all([import("./editor/editor.js"), documents.load()]).catch(
+  (error) => {
+    warn(`The editor did not load. Check the connection, then reload. ${error.message}`);
+    return new Promise(() => {});
+  },
+);
+
+/** @type {import("./editor/editor.js").Editor} */
+const editor = new Editor(find("#editor"), {
+  /** @type {import("./editor/hints.js").Lookup} */
+  lookup: async (method, path) => runs.python.isReady && runs.python.call(method, path),
+  onEdit(/** @type {string} */ code) {
+    documents.save(code);
+    inspector.listing.unlink();
+  },
+  onCursor: (/** @type {number} */ line) => inspector.listing.follow(line),
+});
+
+function run() {
+  clearNotice();
+  runs.run(editor.code);
+}
+
+/** A link's code is kept as a document, so the address is free again for the next one. */
+async function openAddress() {
+  const { hash, pathname, search } = location;
+  history.replaceState(null, "", pathname + search);
+  const example = new URLSearchParams(hash.slice(1)).get("example");
+  const code = await fromFragment(hash).catch(async (error) => {
+    await documents.resume(null);
+    throw error;
+  });
+  await (code === undefined ? documents.resume(example) : documents.adopt("Shared link", code));
+}
+
+find("#run").onclick = run;
+find("#stop").onclick = () => runs.stop();
+find("#share").onclick = () => share(editor.code);
+find("#compare").onclick = () => runs.compare(editor.code);
+addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
+  if (key === "Enter" && (ctrlKey || metaKey)) run();
+});
+addEventListener("hashchange", openAddress);
+openAddress();

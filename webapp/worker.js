@@ -1,51 +1,49 @@
-// Runs the photo pipeline in Python, off the page's thread.
+// Starts Python off the page's thread, and passes the page's calls to the session.
 
-import { bootPython, fetchFromSite } from "./boot.js";
+import { bootPython, fetchSite } from "./boot.js";
+import { watchingDownloads } from "./downloads.js";
 
-const GLUE = `
-def process(pixels, width, height):
-    rgba = np.frombuffer(pixels.to_bytes(), np.uint8).reshape(height, width, 4).copy()
-    result = stylize(pk.asarray(rgba[..., :3]))
-    glsl = str(pk.explain(result))
-    rgba[..., :3] = result.numpy()
-    return to_js([rgba.tobytes(), glsl, pk.device_info().renderer])
-`;
+const NO_WEBGL =
+  "This browser gave no WebGL2 context, so there is no GPU to compute on. Turn on its hardware " +
+  "acceleration, or use a current Chrome, Edge, Firefox or Safari (17 or later).";
 
-async function loadPipeline() {
-  const pyodide = await bootPython();
-  const globals = pyodide.toPy({ __name__: "photo_pipeline" });
-  const source = await (await fetchFromSite("webapp/examples/photo_pipeline.py")).text();
-  pyodide.runPython(source, { globals });
-  pyodide.runPython(`from pyodide.ffi import to_js\npk.device_info()\n${GLUE}`, { globals });
-  return globals.get("process");
-}
+/** @type {(event: string, detail?: unknown) => void} */
+const emit = (event, detail) => postMessage({ event, detail });
 
-/** @param {File} file */
-async function decode(file) {
-  const bitmap = await createImageBitmap(file).catch(() => {
-    throw new Error(`${file.name} is not a picture that this browser can read.`);
+/** @param {{port: MessagePort, interrupt?: Uint8Array}} setup */
+async function start({ port, interrupt }) {
+  const site = await fetchSite();
+  const booting = watchingDownloads(
+    () => bootPython(site),
+    (received) => emit("progress", { received, total: site.bytes }),
+  ).catch((error) => {
+    throw new Error(`Python did not load. Check the connection, then reload. ${error.message}`);
   });
-  const canvas = new OffscreenCanvas(bitmap.width, bitmap.height);
-  const context = /** @type {OffscreenCanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  context.drawImage(bitmap, 0, 0);
-  return context.getImageData(0, 0, bitmap.width, bitmap.height);
+  const [pyodide] = await Promise.all([booting, checkWebGL()]);
+  pyodide.setStdin({ stdin: () => null });
+  Object.assign(/** @type {any} */ (pyodide)._api, { on_fatal: () => emit("crashed") });
+  const session = pyodide.pyimport("session").Session(port, emit);
+  if (interrupt) pyodide.setInterruptBuffer(interrupt);
+  emit("ready", session.renderer);
+  return session;
 }
 
-/** @param {Error} error a Python error's cause is on its last line */
-function report(error) {
-  postMessage({ message: error.message.trim().split("\n").at(-1) });
+/** Found out now, this saves waiting for all of Python. */
+async function checkWebGL() {
+  const gl = globalThis.OffscreenCanvas && new OffscreenCanvas(1, 1).getContext("webgl2");
+  if (!gl) throw new Error(NO_WEBGL);
+  gl.getExtension("WEBGL_lose_context")?.loseContext();
 }
 
-const pipeline = loadPipeline();
-pipeline.then(() => postMessage({ message: "Ready. Choose a picture." }), report);
-
-onmessage = async ({ data: file }) => {
-  try {
-    const [process, { data, width, height }] = await Promise.all([pipeline, decode(file)]);
-    const [pixels, glsl, renderer] = process(data, width, height);
-    const image = new ImageData(new Uint8ClampedArray(pixels.buffer), width, height);
-    postMessage({ message: `${width} × ${height} pixels, computed on ${renderer}`, image, glsl });
-  } catch (error) {
-    report(/** @type {Error} */ (error));
-  }
+onmessage = ({ data: setup }) => {
+  const started = start(setup);
+  started.catch((error) => emit("unavailable", error.message));
+  onmessage = async ({ data: { id, method, args } }) => {
+    const session = await started.catch(() => {});
+    try {
+      postMessage({ id, result: await session?.call(method, args) });
+    } catch (error) {
+      postMessage({ id, error: String(error) });
+    }
+  };
 };

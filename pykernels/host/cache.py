@@ -1,5 +1,6 @@
 """Where downloads are kept, and how they get there whole or not at all."""
 
+import hashlib
 import os
 import shutil
 import subprocess
@@ -44,3 +45,8 @@ def cached_folder(name: str, fill: Callable[[Path], None]) -> Path:
         finally:
             shutil.rmtree(staging, ignore_errors=True)
     return folder
+
+
+def digest(*contents: bytes) -> str:
+    """A short name for some content, so that a changed input gets a new folder."""
+    return hashlib.sha256(b"".join(contents)).hexdigest()[:12]

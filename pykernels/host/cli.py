@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .cache import HostError, announce
+from .playground import Playground, build_site
 from .runner import run_script
 from .server import serving
-from .site import Site
 
 _INTERRUPTED_STATUS = 130
 
@@ -24,8 +24,13 @@ def main(argv: Sequence[str] | None = None) -> int:
                 inputs=options.input,
                 output=options.output,
                 timeout=options.timeout,
+                frames=options.frames,
+                picture=options.picture,
             )
-        _serve(options.port, open_page=not options.no_open)
+        if options.command == "build":
+            build_site(options.folder)
+        else:
+            _serve(options.port, open_page=not options.no_open)
     except (HostError, OSError) as error:
         announce(str(error))
         return 2
@@ -35,7 +40,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _serve(port: int, *, open_page: bool) -> None:
-    with serving(Site(), port) as url:
+    with serving(Playground(), port) as url:
         print(f"Serving pykernels at {url} (Ctrl+C stops it)", flush=True)
         if open_page:
             webbrowser.open(url)
@@ -44,7 +49,7 @@ def _serve(port: int, *, open_page: bool) -> None:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(description="Serve the pykernels page on this machine.")
+    parser = argparse.ArgumentParser(description="Serve the pykernels playground on this machine.")
     parser.add_argument("--port", type=int, default=8000, help="default 8000; 0 takes a free one")
     parser.add_argument("--no-open", action="store_true", help="do not open a browser")
     commands = parser.add_subparsers(dest="command")
@@ -60,6 +65,19 @@ def _parser() -> argparse.ArgumentParser:
         help="copy a file or folder into its working directory; may be repeated",
     )
     run.add_argument("--output", type=Path, metavar="DIR", help="save the files it writes here")
+    run.add_argument(
+        "--frames", type=_positive, metavar="N", help="end each animation after N; default 60"
+    )
+    run.add_argument("--picture", type=Path, metavar="FILE", help="what pk.picture() gives")
     run.add_argument("file", type=Path, help="the script; it may await at the top level")
     run.add_argument("arguments", nargs=argparse.REMAINDER, help="passed on in sys.argv")
+
+    build = commands.add_parser("build", help="write the playground as a static site")
+    build.add_argument("folder", type=Path, help="an empty or new folder, or an earlier build")
     return parser
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 up")
+    return int(text)

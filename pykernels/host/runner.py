@@ -29,11 +29,14 @@ def run_script(
     output: Path | None = None,
     timeout: float | None = None,
     requirements: Sequence[str] = (),
+    frames: int | None = None,
+    picture: Path | None = None,
 ) -> int:
     """Run `script` in a worker, relay what it prints, and return its exit status.
 
     `inputs` appear under their own names in its working directory. The files that it writes
-    there are saved into `output`.
+    there are saved into `output`; with no `output`, the figures that it shows are saved into the
+    current folder. `frames` ends its animations, and `picture` is what `pk.picture()` gives.
     """
     if not script.is_file():
         raise HostError(f"{script} is not a file")
@@ -42,10 +45,13 @@ def run_script(
     files = _gather([script, *inputs])
     site = Site(requirements)
     site.extras["inputs.zip"] = zip_files(files)
+    job: dict[str, Any] = {"argv": [script.name, *arguments], "frames": frames}
+    if picture is not None:
+        site.extras["picture"], job["picture"] = picture.read_bytes(), picture.name
     with serving(site) as url, headless_browser() as browser:
-        ending = _follow(browser.new_page(), url, [script.name, *arguments], timeout)
+        ending = _follow(browser.new_page(), url, job, timeout)
     if ending.get("files"):
-        _save(base64.b64decode(ending["files"]), output)
+        _save(base64.b64decode(ending["files"]), ending["figures"], output)
     return int(ending["status"])
 
 
@@ -62,14 +68,16 @@ def _gather(paths: Sequence[Path]) -> dict[str, Path]:
     return files
 
 
-def _follow(page: "Page", url: str, argv: list[str], timeout: float | None) -> Mapping[str, Any]:
+def _follow(
+    page: "Page", url: str, job: dict[str, Any], timeout: float | None
+) -> Mapping[str, Any]:
     """Relay the worker's messages until one ends the run. The clock starts with the script."""
     from playwright.sync_api import Error
 
     deadline = float("inf")
     try:
         page.goto(f"{url}webapp/headless/index.html")
-        page.evaluate("argv => start(argv)", argv)
+        page.evaluate("job => start(job)", job)
         while time.monotonic() < deadline:
             for message in page.evaluate("takeMessages()"):
                 match message["type"]:
@@ -86,13 +94,16 @@ def _follow(page: "Page", url: str, argv: list[str], timeout: float | None) -> M
             page.wait_for_timeout(_POLL_MILLISECONDS)
     except Error as error:
         raise HostError(f"the browser stopped: {error.message}") from None
-    announce(f"{argv[0]} was stopped after {timeout:g} s")
+    announce(f"{job['argv'][0]} was stopped after {timeout:g} s")
     return {"status": TIMEOUT_STATUS}
 
 
-def _save(archive_bytes: bytes, output: Path | None) -> None:
+def _save(archive_bytes: bytes, figures: list[str], output: Path | None) -> None:
     with zipfile.ZipFile(io.BytesIO(archive_bytes)) as archive:
-        if output is None:
-            announce(f"not saved, as there is no --output folder: {', '.join(archive.namelist())}")
-        else:
-            archive.extractall(output)
+        names = archive.namelist()
+        figures = [name for name in figures if name in names]
+        archive.extractall(output, figures if output is None else names)
+    for name in figures:
+        announce(f"wrote {(output or Path()) / name}")
+    if output is None and (others := [name for name in names if name not in figures]):
+        announce(f"not saved, as there is no --output folder: {', '.join(others)}")

@@ -3,13 +3,19 @@
 import io
 import json
 import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from . import runtime
 from .cache import PROJECT_ROOT, announce
 
+# The folder that holds index.html, webapp/ and the npm files that pin the editor.
+PAGE_ROOT = PROJECT_ROOT
+
 _PACKAGE = Path(__file__).resolve().parents[1]
+
+Content = Path | bytes | Callable[[], bytes]
 
 
 class Site:
@@ -17,7 +23,7 @@ class Site:
 
     def __init__(self, requirements: Sequence[str] = ()) -> None:
         """`requirements` are pip requirements to install in the page beside NumPy."""
-        self.extras: dict[str, Path | bytes] = {}
+        self.extras: dict[str, Content] = {}
         wheels = [wheel for name in requirements for wheel in runtime.fetch_wheels(name)]
         if runtime.can_serve_pyodide():
             self.extras |= {f"runtime/{f.name}": f for f in runtime.fetch_pyodide().iterdir()}
@@ -28,15 +34,35 @@ class Site:
             pyodide_url, packages = runtime.CDN_URL, ["numpy"]
         wheel_routes = {f"runtime/{wheel.name}": wheel for wheel in wheels}
         self.extras |= wheel_routes
-        manifest = {"pyodide": pyodide_url, "packages": packages, "wheels": list(wheel_routes)}
-        self.extras["site.json"] = json.dumps(manifest).encode()
+        self.manifest: dict[str, Any] = {
+            "pyodide": pyodide_url,
+            "packages": packages,
+            "wheels": list(wheel_routes),
+            "archives": ["pykernels.zip"],  # unpacked into site-packages
+        }
+
+    def contents(self) -> dict[str, Content]:
+        """Listed and read afresh for each request, so that a reload shows edits."""
+        files = [PAGE_ROOT / "index.html", *files_under(PAGE_ROOT / "webapp")]
+        listed: dict[str, Content] = dict(relative_names(files, PAGE_ROOT))
+        listed |= relative_names(files_under(_PACKAGE / "display" / "page"), _PACKAGE.parent)
+        listed["pykernels.zip"] = lambda: zip_files(package_files())
+        listed["site.json"] = lambda: json.dumps(self.manifest).encode()
+        return listed | self.extras
 
     def read(self, path: str) -> bytes | None:
-        """The content at a path, read afresh so that a reload shows edits."""
-        if path == "pykernels.zip":
-            return _package_archive()
-        content = self.extras.get(path) or _page_files().get(path)
-        return content.read_bytes() if isinstance(content, Path) else content
+        content = self.contents().get(path)
+        return None if content is None else to_bytes(content)
+
+
+def to_bytes(content: Content) -> bytes:
+    if isinstance(content, Path):
+        return content.read_bytes()
+    return content if isinstance(content, bytes) else content()
+
+
+def relative_names(files: Iterable[Path], root: Path) -> dict[str, Path]:
+    return {file.relative_to(root).as_posix(): file for file in files}
 
 
 def files_under(folder: Path) -> Iterator[Path]:
@@ -52,15 +78,11 @@ def zip_files(files: Mapping[str, Path]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", strict_timestamps=False) as archive:
         for name, file in files.items():
-            archive.write(file, name)
+            archive.write(file, name, zipfile.ZIP_DEFLATED if file.suffix == ".py" else None)
     return buffer.getvalue()
 
 
-def _page_files() -> dict[str, Path]:
-    files = [PROJECT_ROOT / "index.html", *files_under(PROJECT_ROOT / "webapp")]
-    return {file.relative_to(PROJECT_ROOT).as_posix(): file for file in files}
-
-
-def _package_archive() -> bytes:
+def package_files() -> dict[str, Path]:
+    """The part of the package that runs in the browser."""
     files = (file for file in files_under(_PACKAGE) if _PACKAGE / "host" not in file.parents)
-    return zip_files({file.relative_to(_PACKAGE.parent).as_posix(): file for file in files})
+    return relative_names(files, _PACKAGE.parent)

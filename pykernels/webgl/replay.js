@@ -26,7 +26,7 @@
   let sharedCount = 0;
   let activeUnit = 0;
   let lastFlush = 0;
-  /** @type {{shader?: Shader, framebuffer?: WebGLFramebuffer, width?: number, height?: number}} */
+  /** @type {{shader?: Shader, framebuffer?: unknown, width?: number, height?: number}} */
   const current = {};
 
   /** @type {(unit: number, texture: Texture) => void} */
@@ -35,7 +35,7 @@
     if (bound[unit] !== texture) gl.bindTexture(texture.target, (bound[unit] = texture).handle);
   }
 
-  /** @param {WebGLFramebuffer} framebuffer */
+  /** @param {WebGLFramebuffer | null} framebuffer */
   function bindFramebuffer(framebuffer) {
     if (current.framebuffer === framebuffer) return;
     gl.bindFramebuffer(gl.DRAW_FRAMEBUFFER, (current.framebuffer = framebuffer));
@@ -54,6 +54,7 @@
   /** @type {(targets: Texture[], tiles: number, pass: number) => void} */
   function aimAt(targets, tiles, pass) {
     const [first] = targets;
+    if (!first) return bindFramebuffer(null); // a draw with no outputs is on the canvas
     if (targets.length === 1 && first.target === gl.TEXTURE_2D) {
       // Changing an attachment makes the browser validate it again, so each texture keeps its own.
       const isNew = !first.framebuffer;

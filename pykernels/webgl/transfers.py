@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
@@ -67,7 +66,7 @@ async def download_async(device: Device, buffer: Buffer, size: int, dtype: DType
         for layer in range(len(staging)):
             gl.readPixels(*_aim_reads_at(device, buffer, layer), gl_type, layer * staging[0].nbytes)
         gl.bindBuffer(target, None)
-        await _fence(gl)
+        await work_done(device)
         gl.bindBuffer(target, pixels)
         device.replay.callWithView(staging.reshape(-1), view_type, "getBufferSubData", target, 0)
     finally:
@@ -75,7 +74,9 @@ async def download_async(device: Device, buffer: Buffer, size: int, dtype: DType
     return _finish(device, staging, buffer, size, dtype)
 
 
-async def _fence(gl: Any) -> None:
+async def work_done(device: Device) -> None:
+    """Give way to the event loop until the GPU has finished what was submitted."""
+    gl = device.gl
     fence = gl.fenceSync(gl_enum.SYNC_GPU_COMMANDS_COMPLETE, 0)
     gl.flush()
     try:

@@ -1,4 +1,5 @@
 import numpy as np
+from PIL import Image
 from skimage import data
 
 from pykernels.host.cache import PROJECT_ROOT
@@ -45,10 +46,18 @@ def test_missing_things_are_named(command, tmp_path, monkeypatch):
     assert (result.returncode, "no-such-browser" in result.stderr) == (2, True)
 
 
-def test_the_photo_example_runs_headless(command, tmp_path, assert_stylized):
-    np.save(tmp_path / "photo.npy", data.astronaut())
+def test_the_photo_example_writes_its_figures(command, tmp_path, assert_stylized):
+    Image.fromarray(data.astronaut()).save(tmp_path / "photo.png")
     example = PROJECT_ROOT / "webapp" / "examples" / "photo_pipeline.py"
-    result = command("run", "--input", "photo.npy", "--output", ".", example, "photo.npy")
+    result = command("run", "--picture", "photo.png", example)
     assert result.returncode == 0, result.stderr
-    assert "LRNPackedProgram" in result.stdout
-    assert_stylized(np.load(tmp_path / "stylized.npy"), data.astronaut())
+    edges = np.asarray(Image.open(tmp_path / "photo_pipeline-1-edges.png"))
+    assert_stylized(edges[..., :3], data.astronaut())
+
+
+def test_frames_ends_an_animation_and_its_last_frame_is_written(command, tmp_path):
+    script = "import pykernels as pk\npk.animate(lambda now: pk.full((2, 3), now.index, pk.uint8))"
+    (tmp_path / "count.py").write_text(script)
+    result = command("run", "--frames", "7", "count.py")
+    assert result.returncode == 0, result.stderr
+    assert np.asarray(Image.open(tmp_path / "count-1.png")).tolist() == [[[6, 6, 6, 255]] * 3] * 2

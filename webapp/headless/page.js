@@ -4,12 +4,12 @@
 const messages = [];
 
 Object.assign(globalThis, {
-  /** @param {string[]} argv */
-  start(argv) {
+  /** @param {object} job */
+  start(job) {
     const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
     worker.onmessage = (event) => messages.push(event.data);
     worker.onerror = (event) => messages.push({ type: "failed", text: event.message });
-    worker.postMessage(argv);
+    worker.postMessage(job);
   },
   takeMessages: () => messages.splice(0),
 });

@@ -10,9 +10,12 @@ import traceback
 import zipfile
 from pathlib import Path
 
+from pykernels.display.stages import use_stage
+from pykernels.display.stages.files import FileStage
 
-async def run(argv: list[str]) -> tuple[int, str]:
-    """Return the exit status, and the files that the script wrote as a base64 zip."""
+
+async def run(argv: list[str], frames: int | None, image: object) -> tuple[int, str, list[str]]:
+    """Return the exit status, the files written as a base64 zip, and which of them are figures."""
     home = Path.cwd()
     # Dating the inputs far back makes any later write visible, however coarse the clock.
     for file in home.rglob("*"):
@@ -20,19 +23,23 @@ async def run(argv: list[str]) -> tuple[int, str]:
     sys.argv = argv
     sys.dont_write_bytecode = True
     sys.stdout.reconfigure(line_buffering=True)
-    status = await _execute(home / argv[0])
+    use_stage(stage := FileStage(home / Path(argv[0]).stem, frames))
+    stage.image = image
+    status = await _execute(home / argv[0], stage)
     sys.stdout.flush()
     sys.stderr.flush()
-    return status, _written_files(home)
+    return status, _written_files(home), [file.name for file in stage.files.values()]
 
 
-async def _execute(script: Path) -> int:
+async def _execute(script: Path, stage: FileStage) -> int:
     namespace = vars(sys.modules["__main__"])
     namespace["__file__"] = str(script)
     try:
         code = compile(script.read_bytes(), script.name, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
         if inspect.iscoroutine(result := eval(code, namespace)):
             await result
+        await stage.finish()
+        stage.flush()
     except SystemExit as stop:
         if stop.code is None or isinstance(stop.code, int):
             return int(stop.code or 0)

@@ -1,3 +1,4 @@
+import { decodePicture } from "../../pykernels/display/page/decode.js";
 import { bootPython, fetchBytes, fetchFromSite } from "../boot.js";
 
 /** @param {"stdout" | "stderr"} type */
@@ -12,8 +13,10 @@ function relay(type) {
   };
 }
 
-/** @param {string[]} argv */
-async function run(argv) {
+/** @param {{argv: string[], frames: number | null, picture?: string}} job */
+async function run({ argv, frames, picture }) {
+  const image =
+    picture && (await decodePicture(await (await fetchFromSite("picture")).blob(), picture));
   const pyodide = await bootPython();
   pyodide.setStdout(relay("stdout"));
   pyodide.setStderr(relay("stderr"));
@@ -24,8 +27,9 @@ async function run(argv) {
   const source = await (await fetchFromSite("webapp/headless/script_host.py")).text();
   pyodide.runPython(source, { globals });
   postMessage({ type: "started" });
-  const [status, files] = await globals.get("run")(pyodide.toPy(argv));
-  postMessage({ type: "exited", status, files });
+  const ending = await globals.get("run")(pyodide.toPy(argv), frames ?? undefined, image);
+  const [status, files, figures] = ending.toJs();
+  postMessage({ type: "exited", status, files, figures });
 }
 
 onmessage = (event) =>

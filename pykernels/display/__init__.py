@@ -1,0 +1,20 @@
+"""Pictures, animation and controls, on any page."""
+
+from .animation import Frame, animate
+from .controls import menu, slider, toggle
+from .photos import picture
+from .showing import show
+from .stages import connect
+from .stages.base import Pointer
+
+__all__ = [
+    "Frame",
+    "Pointer",
+    "animate",
+    "connect",
+    "menu",
+    "picture",
+    "show",
+    "slider",
+    "toggle",
+]

@@ -1,0 +1,79 @@
+"""What `show` hands to a stage, and its kind for images and heat maps."""
+
+import math
+from typing import Any, NamedTuple, Protocol
+
+from ..dtypes import HostArray
+from ..graph.evaluate import evaluate
+from ..ops.array import Array
+from ..webgl.device import get_device
+from .shading import Raster, shade
+
+_MAX_PIXELS = 2**25  # browsers silently shrink a larger canvas
+
+
+class Legend(NamedTuple):
+    """A colour bar."""
+
+    palette: bytes
+    low: str
+    high: str
+
+
+class Figure(Protocol):
+    kind: str
+    caption: str
+    legend: Legend | None
+
+    def bitmap(self) -> Any:
+        """A new ImageBitmap of the figure."""
+
+    def probe(self, x: float, y: float) -> str:
+        """The value at a point, given as fractions of the width and height from the top left."""
+
+    def values(self) -> HostArray:
+        """The data that is shown."""
+
+
+class RasterFigure:
+    """An array of shape (rows, columns) or (rows, columns, channels), a pixel for each place."""
+
+    kind = "raster"
+
+    def __init__(
+        self, array: Array, limits: tuple[float, float], palette: bytes, *, has_legend: bool
+    ) -> None:
+        self._array = array.copy()  # a later write to the user's array leaves the figure alone
+        self._limits = limits
+        self._palette = palette
+        self.caption = f"{array.shape} {array.dtype}"
+        self.legend = Legend(palette, *(f"{end:.4g}" for end in limits)) if has_legend else None
+        evaluate([self._array._node])
+
+    def bitmap(self) -> Any:
+        device, node = get_device(), self._array._node
+        buffer = node.buffers[0]
+        buffer.check_usable(device.pool)
+        rows, columns, channels = (*node.shape, 1)[:3]
+        raster = Raster(
+            buffer.texture, buffer.layout, node.dtype, rows, columns, channels, channels
+        )
+        shrink = min(1, math.sqrt(_MAX_PIXELS / (rows * columns)))
+        width, height = (
+            max(1, min(int(side * shrink), device.info.max_texture_size))
+            for side in (columns, rows)
+        )
+        return shade(raster, width, height, self._limits, self._palette)
+
+    def probe(self, x: float, y: float) -> str:
+        rows, columns = self._array.shape[:2]
+        row, column = min(int(y * rows), rows - 1), min(int(x * columns), columns - 1)
+        value = self._array[row, column].numpy()
+        return f"[{row}, {column}] = {', '.join(map(format_number, value.flat))}"
+
+    def values(self) -> HostArray:
+        return self._array.numpy()
+
+
+def format_number(value: Any) -> str:
+    return f"{value:.6g}".replace("nan", "NaN") if value.dtype.kind == "f" else str(value)

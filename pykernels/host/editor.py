@@ -1,0 +1,62 @@
+"""The playground's editor: CodeMirror, at the versions that package-lock.json pins."""
+
+import json
+import shutil
+from pathlib import Path
+
+from .cache import CACHE, announce, cached_folder, digest, run_tool
+from .site import PAGE_ROOT, Content
+
+_ENTRY = "webapp/editor/codemirror.js"
+_LICENCES = "webapp/editor/licences.txt"
+_CDN_URL = "https://cdn.jsdelivr.net/npm/"
+_MAIN_MODULES = {  # of the packages whose module is not dist/index.js
+    "@marijn/find-cluster-break": "src/index.js",
+    "crelt": "index.js",
+    "style-mod": "src/style-mod.js",
+    "w3c-keyname": "index.js",
+}
+
+
+def editor_files() -> dict[str, Content]:
+    """The bundle, made once. Without npm, a page whose import map takes the parts from jsDelivr."""
+    versions = _pinned_versions()
+    name = f"runtime/editor-{digest(repr(versions).encode(), (PAGE_ROOT / _ENTRY).read_bytes())}"
+    if (CACHE / name).is_dir() or shutil.which("npm"):
+        folder = cached_folder(name, _bundle)
+        return {path: folder / Path(path).name for path in (_ENTRY, _LICENCES)}
+    imports = {
+        package: f"{_CDN_URL}{package}@{version}/{_MAIN_MODULES.get(package, 'dist/index.js')}"
+        for package, version in versions.items()
+    }
+    tag = f'<script type="importmap">{json.dumps({"imports": imports})}</script>'.encode()
+    page = PAGE_ROOT / "index.html"
+    return {"index.html": lambda: page.read_bytes().replace(b"<!-- import map -->", tag)}
+
+
+def _pinned_versions() -> dict[str, str]:
+    packages = json.loads((PAGE_ROOT / "package-lock.json").read_bytes())["packages"]
+    return {
+        path.removeprefix("node_modules/"): entry["version"]
+        for path, entry in packages.items()
+        if path and not entry.get("dev") and "esbuild" not in path
+    }
+
+
+def _bundle(folder: Path) -> None:
+    announce("fetching CodeMirror with npm, and bundling it")
+    npm, sources = shutil.which("npm") or "npm", folder / "sources"
+    sources.mkdir()
+    for name in ("package.json", "package-lock.json", _ENTRY):
+        shutil.copy(PAGE_ROOT / name, sources)
+    run_tool(npm, "ci", "--omit=dev", "--ignore-scripts", "--loglevel=error", cwd=sources)
+    entry = Path(_ENTRY).name
+    options = ("--bundle", "--minify", "--format=esm", "--log-level=warning", "--outdir=..")
+    run_tool(npm, "exec", "--no", "--", "esbuild", entry, *options, cwd=sources)
+    notices = (
+        f"{package}\n\n{file.read_text('utf-8')}"
+        for package in _pinned_versions()
+        for file in (sources / "node_modules" / package).glob("LICENSE*")
+    )
+    (folder / Path(_LICENCES).name).write_text("\n\n".join(notices), "utf-8")
+    shutil.rmtree(sources)

@@ -1,0 +1,53 @@
+import contextlib
+
+import pytest
+
+from pykernels.host.browser import headless_browser
+from pykernels.host.playground import Playground
+from pykernels.host.server import serving
+
+from .visitor import Visitor
+
+_FAKE_WEBCAM = ("--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream")
+
+
+@pytest.fixture(scope="package")
+def browser():
+    with headless_browser(*_FAKE_WEBCAM) as launched:
+        yield launched
+
+
+@pytest.fixture(scope="package")
+def url():
+    with serving(Playground()) as address:
+        yield address
+
+
+@pytest.fixture(scope="package")
+def regular(browser, url):
+    with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
+        yield Visitor(context).arrive(url)
+
+
+@pytest.fixture
+def visitor(regular):
+    """On a page that the tests share, since Python takes seconds to load."""
+    yield regular
+    regular.page.get_by_role("tab", name="Result").click()
+    regular.run("")
+    problems, regular.problems[:] = list(regular.problems), []
+    assert problems == []
+
+
+@pytest.fixture
+def newcomer(browser):
+    """Makes visitors who have opened nothing yet, from the options of a browser context."""
+    visitors = []
+    with contextlib.ExitStack() as stack:
+
+        def make(**options):
+            visitors.append(Visitor(stack.enter_context(browser.new_context(**options))))
+            return visitors[-1]
+
+        yield make
+    assert [problem for each in visitors for problem in each.problems] == []

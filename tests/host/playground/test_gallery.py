@@ -1,0 +1,87 @@
+import re
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+from skimage import data
+
+from pykernels.host.cache import PROJECT_ROOT
+from pykernels.host.playground import list_examples
+
+from .visitor import encode
+
+EXAMPLES = PROJECT_ROOT / "webapp" / "examples"
+IDS = [example["id"] for example in list_examples()]
+SOLUTIONS = {
+    "01_map": "return x[i] + 10",
+    "02_zip": "return max(a[i], b[i])",
+    "03_reverse": "return x[x.shape[0] - 1 - i]",
+    "04_outer": "return a[row] * b[column]",
+    "05_transpose": "return x[column, row]",
+    "06_stencil": "return (x[max(i - 1, 0)] + x[i] + x[min(i + 1, x.shape[0] - 1)]) / 3",
+    "07_row_sums": "total = 0.0\nfor k in range(x.shape[1]): total += x[row, k]\nreturn total",
+    "08_histogram": "n = 0\nfor k in range(values.shape[0]): n += values[k] == own\nreturn n",
+    "09_softmax": (
+        "top, total = -math.inf, 0.0\n"
+        "for k in range(x.shape[1]): top = max(top, x[row, k])\n"
+        "for k in range(x.shape[1]): total += math.exp(x[row, k] - top)\n"
+        "return math.exp(x[row, column] - top) / total"
+    ),
+    "10_matmul": "t = 0.0\nfor k in range(a.shape[1]): t += a[row, k] * b[k, column]\nreturn t",
+}
+
+
+@pytest.fixture
+def browsing(visitor):
+    """Afterwards the visitor is back in a file of their own, so that no example is edited."""
+    own = visitor.page.get_by_label("Example").input_value()
+    yield visitor
+    visitor.after(visitor.page.get_by_label("Example").select_option, own, states=["ready"])
+
+
+def is_a_picture(pixels):
+    is_nan = (pixels == [255, 0, 255, 255]).all(-1)
+    return len(np.unique(pixels.view(np.uint32))) > 2 and is_nan.mean() < 0.3
+
+
+def test_a_dropped_photograph_opens_in_the_photo_pipeline(browsing, assert_stylized):
+    browsing.choose("exercises/01_map")
+    browsing.after(browsing.give, "drop", {"cat.png": encode(data.chelsea())})
+    assert_stylized(browsing.pixels()[..., :3], data.chelsea())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("example", [id for id in IDS if not id.startswith("exercises/")])
+def test_an_example_draws_a_picture(browsing, example):
+    state = browsing.choose(example)
+    assert state != "failed", browsing.output.text_content()
+    if state == "animating":
+        if example == "photo_filters":
+            browsing.page.get_by_role("combobox", name="filter").select_option("sketch")
+        canvas = browsing.figures.locator("canvas").first
+        before = canvas.evaluate("canvas => canvas.toDataURL()")
+        browsing.page.wait_for_function(
+            "([canvas, before]) => canvas.toDataURL() !== before",
+            arg=[canvas.element_handle(), before],
+            polling=200,
+        )
+        browsing.press("Stop")
+        assert browsing.wait_for("stopped", "failed") == "stopped"
+    assert is_a_picture(browsing.pixels())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("example", ["silk", "life", "reaction_diffusion", "tour/5_lrn"])
+def test_an_example_matches_numpy(visitor, example):
+    visitor.write((EXAMPLES / f"{example}.py").read_text("utf-8").replace("= 512", "= 64"))
+    visitor.after(visitor.press, "Check against NumPy")
+    expect(visitor.notice).to_contain_text("Matches NumPy")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("exercise", [id for id in IDS if id.startswith("exercises/")])
+def test_an_exercise_accepts_only_a_solution(visitor, exercise):
+    code = (EXAMPLES / f"{exercise}.py").read_text("utf-8")
+    solution = SOLUTIONS[exercise.removeprefix("exercises/")].replace("\n", "\n    ")
+    assert visitor.run(code).startswith("Not yet")
+    assert visitor.run(re.sub("return .* # your code here", solution, code)) == "Solved!\n"

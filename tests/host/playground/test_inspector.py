@@ -1,0 +1,64 @@
+import re
+
+from playwright.sync_api import expect
+
+CHAIN = "x = pk.asarray(np.arange(64, dtype='f4').reshape(8, 8))\npk.eval(pk.clip(x.T * 2, 0, 999))"
+KERNEL = """
+@pk.kernel
+def halve(x):
+    i = pk.index()
+    half = x[i] * 0.5
+    return half + 3.25
+pk.eval(halve(np.ones(8)))
+"""
+
+
+def inspect(visitor, code):
+    visitor.run(code)
+    visitor.after(visitor.page.get_by_role("tab", name="Inspector").click)
+    return visitor.page.get_by_role("list", name="Draws").get_by_role("button")
+
+
+def test_each_draw_is_listed_and_the_switches_change_them(visitor):
+    draws, glsl = inspect(visitor, CHAIN), visitor.page.get_by_label("Generated GLSL")
+    expect(draws).to_have_text(
+        [re.compile(r".*multiply, clip[\d.]+ ms\(8, 8\) float32 → \(8, 8\) float32256 B in, 256 B")]
+    )
+    corners = draws.locator("canvas").evaluate(
+        """thumbnail => {
+          const pen = new OffscreenCanvas(8, 8).getContext("2d");
+          pen.drawImage(thumbnail, 0, 0, 8, 8);
+          return [0, 7].map((at) => [...pen.getImageData(at, at, 1, 1).data]);
+        }"""
+    )
+    assert corners == [[0x44, 0x01, 0x54, 255], [0xFD, 0xE7, 0x25, 255]]
+
+    for name, count in (("Fusion", 2), ("Packing", 1), ("Shape uniforms", 1)):
+        source, switch = glsl.text_content(), visitor.page.get_by_role("switch", name=name)
+        visitor.after(switch.uncheck)
+        expect(draws).to_have_count(count)
+        expect(visitor.page.locator("#totals")).to_contain_text("Before the switch: 1 draw in")
+        assert glsl.text_content() != source
+        visitor.after(switch.check)
+
+
+def test_glsl_and_python_lines_point_at_each_other(visitor):
+    inspect(visitor, KERNEL)
+    glsl = visitor.page.get_by_label("Generated GLSL")
+    glsl.locator("div", has_text="3.25").hover()
+    expect(visitor.editor.locator(".linked")).to_have_text("return half + 3.25")
+    visitor.editor.locator(".cm-line", has_text="half = ").click()
+    expect(glsl.locator(".linked")).to_contain_text("0.5")
+
+
+def test_one_click_checks_a_result_against_numpy(visitor):
+    def check(code):
+        visitor.write(f"import pykernels as pk\n{code}")
+        assert visitor.after(visitor.press, "Check against NumPy") == "done"
+        return visitor.notice.text_content()
+
+    agreed = check("pk.show(pk.sqrt(pk.linspace(0, 9, 100)))")
+    assert re.fullmatch(r"Matches NumPy: .* [\d.,]+. (faster|slower), at .* ms .*", agreed)
+    on_gpu = "x = pk.ones(3)\npk.show(x + hasattr(x, 'numpy'))"
+    assert check(on_gpu).startswith("Differs from NumPy: 3 of 3 values differ")
+    assert "nothing like pk.image" in check("pk.show(pk.image.resize(pk.ones((2, 2)), (4, 4)))")

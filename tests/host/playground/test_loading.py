@@ -1,0 +1,119 @@
+import hashlib
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+from skimage import data
+from static_host import serving_folder
+
+from pykernels.host import runtime
+from pykernels.host.cache import PROJECT_ROOT
+from pykernels.host.playground import Playground
+from pykernels.host.server import serving
+
+from .visitor import encode
+
+
+def test_a_failed_download_is_explained(newcomer):
+    visitor, site = newcomer(), Playground()
+    del site.extras["runtime/pyodide.asm.wasm"]
+    with serving(site) as url:
+        visitor.page.goto(url)
+        expect(visitor.notice).to_contain_text("pyodide.asm.wasm could not be downloaded")
+        expect(visitor.editor).to_contain_text("Silk")
+        visitor.page.close()
+    visitor.problems.clear()  # the browser logs the failure too
+
+
+def test_missing_webgl2_is_explained(newcomer, url):
+    def without_webgl(route):  # as when the user turns it off
+        response = route.fetch()
+        patch = "OffscreenCanvas.prototype.getContext = () => null;"
+        route.fulfill(response=response, body=patch + response.text())
+
+    visitor = newcomer()
+    visitor.page.context.route("**/webapp/worker.js", without_webgl)
+    visitor.page.goto(url)
+    expect(visitor.notice).to_contain_text("hardware acceleration")
+
+
+@pytest.mark.slow
+def test_a_built_site_works_under_a_sub_path_with_no_headers(newcomer, command, tmp_path):
+    assert command("build", "my site/pk").returncode == 0
+    visitor, requested = newcomer(reduced_motion="reduce"), []
+    visitor.page.context.on("request", lambda request: requested.append(request.url))
+    visitor.page.add_init_script(
+        """new MutationObserver(() => {
+          (window.progress ??= new Set()).add(document.querySelector("progress")?.value);
+        }).observe(document, { subtree: true, attributeFilter: ["value"] })"""
+    )
+    with serving_folder(tmp_path) as url:
+        visitor.page.goto(root := f"{url}my%20site/pk/")
+        assert visitor.wait_for("animating", "failed") == "animating"
+        assert visitor.pixels().std() > 30
+        progress = visitor.page.evaluate("[...progress]")
+        assert len(progress) > 3
+        assert progress[-1] == 1
+        assert not visitor.page.evaluate("crossOriginIsolated")
+
+        visitor.give("drop", {"notes.txt": b"kept"})
+        expect(visitor.notice).to_contain_text("notes.txt")
+        visitor.run("print('begun')\nwhile True: pass", "running")
+        expect(visitor.output).to_contain_text("begun")
+        visitor.press("Stop")
+        expect(visitor.notice).to_contain_text("restarted")
+        assert visitor.run("print(open('notes.txt').read())") == "kept\n"
+    assert [address for address in requested if not address.startswith(root)] == []
+
+
+def test_build_leaves_a_folder_of_other_files_alone(command, tmp_path):
+    (tmp_path / "index.html").write_text("mine")
+    assert "holds other files" in command("build", ".").stderr
+    assert (tmp_path / "index.html").read_text() == "mine"
+
+
+@pytest.mark.slow
+def test_without_npm_python_loads_from_jsdelivr(newcomer, assert_stylized, monkeypatch, tmp_path):
+    """The CDN is not contacted: its requests are intercepted, and answered from the cache."""
+    files = {file.name: file.read_bytes() for file in runtime.fetch_pyodide().iterdir()}
+    (wheel,) = runtime.fetch_wheels(runtime.NUMPY)
+    files[wheel.name] = wheel.read_bytes()
+    lock = json.loads(files["pyodide-lock.json"])
+    digest = hashlib.sha256(files[wheel.name]).hexdigest()
+    lock["packages"]["numpy"] |= {"file_name": wheel.name, "sha256": digest}
+    files["pyodide-lock.json"] = json.dumps(lock).encode()
+    modules, requested = PROJECT_ROOT / "node_modules", []
+
+    def answer(route):
+        name = route.request.url.removeprefix(runtime.CDN_URL)
+        if module := re.search(r"/npm/(.+)@[\d.]+/(.+)", name):
+            files[name] = (modules / module[1] / module[2]).read_bytes()
+        requested.append(name)
+        kind = "application/wasm" if name.endswith(".wasm") else "text/javascript"
+        headers = {"Access-Control-Allow-Origin": "*", "Content-Type": kind}
+        route.fulfill(body=files[name], headers=headers)
+
+    visitor = newcomer()
+    visitor.page.context.route("https://**", answer)
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setattr("pykernels.host.cache.CACHE", tmp_path)
+    photo = data.astronaut()[:60, :75]
+    with serving(Playground()) as url:
+        visitor.page.goto(f"{url}#example=photo_pipeline")
+        visitor.wait_for("done")
+        visitor.after(visitor.give, "drop", {"photo.png": encode(photo)})
+        assert_stylized(visitor.pixels()[..., :3], photo)
+    assert {"pyodide.mjs", "pyodide.asm.wasm", wheel.name} <= set(requested)
+    assert any("@codemirror/view" in name for name in requested)
+
+
+@pytest.mark.slow
+def test_the_benchmark_page_measures_every_case(newcomer, url):
+    visitor = newcomer()
+    visitor.page.goto(url)
+    visitor.page.get_by_role("link", name="Benchmark").click()
+    visitor.press("Measure")
+    expect(visitor.status).to_have_text("Done")
+    row = re.compile(r"(.* m?s){3}[\d.,]+. (faster|slower)$")
+    expect(visitor.page.locator("tbody tr")).to_have_text([row] * 9)

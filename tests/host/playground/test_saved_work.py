@@ -1,0 +1,101 @@
+"""Links and stored work. What formats.json holds must open for ever: add to it, never edit it."""
+
+import base64
+import json
+import zlib
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+FORMATS = json.loads(Path(__file__).with_name("formats.json").read_text("utf-8"))
+
+
+def link_to(code):
+    return "#v1=" + base64.urlsafe_b64encode(zlib.compress(code)).decode().rstrip("=")
+
+
+def follow(visitor, fragment):
+    visitor.page.evaluate("fragment => location.hash = fragment", fragment)
+
+
+@pytest.fixture
+def reader(newcomer, url):
+    """On a page whose Python never loads, since documents do not wait for it."""
+    visitor = newcomer()
+    visitor.page.context.route("**/site.json", lambda route: None)
+    visitor.page.goto(url)
+    expect(visitor.editor).to_contain_text("Silk")
+    return visitor
+
+
+def test_code_from_a_link_waits_for_run(visitor):
+    visitor.write("print('shared ✓')")
+    visitor.press("Share")
+    link = visitor.page.get_by_role("textbox", name="Link").input_value()
+    visitor.press("Close")
+    visitor.run("print('other')")
+
+    visitor.after(visitor.page.goto, link, states=["ready"])
+    expect(visitor.editor).to_have_text("print('shared ✓')")
+    expect(visitor.notice).to_contain_text("press Run")
+    visitor.page.get_by_role("tab", name="Inspector").click()
+    for _ in range(2):
+        visitor.page.get_by_role("switch", name="Fusion").click()
+    expect(visitor.status).to_have_text("Ready")
+    expect(visitor.output).to_be_empty()
+    visitor.after(visitor.press, "Run")
+    expect(visitor.output).to_have_text("shared ✓")
+
+
+def test_stored_formats_still_open(reader):
+    for stored in FORMATS["storage"]:
+        reader.page.evaluate("items => Object.assign(localStorage, items)", stored["items"])
+        reader.page.reload()
+        expect(reader.editor.locator(".cm-line")).to_have_text(stored["code"].split("\n"))
+        expect(reader.page.get_by_role("option", name=stored["listed"])).to_be_attached()
+        expect(reader.page.locator("html")).to_have_css("color-scheme", stored["theme"])
+    for link in FORMATS["links"]:
+        follow(reader, link["fragment"])
+        expect(reader.editor.locator(".cm-line")).to_have_text(link["code"].split("\n"))
+
+
+def test_a_bad_link_is_explained_and_costs_no_work(reader):
+    reader.write("mine = 1")
+    for fragment, message in [
+        (link_to(b"print(12345)")[:-6], "cut or damaged"),
+        ("#v2=abc", "newer playground"),
+        (link_to(b"#" * 2**24), "more than 1 MiB"),
+    ]:
+        follow(reader, fragment)
+        expect(reader.notice).to_contain_text(message)
+        expect(reader.editor).to_have_text("mine = 1")
+
+
+def test_edits_survive_a_reload_another_example_and_a_revert(reader):
+    reader.write("mine = 1")
+    reader.page.reload()
+    expect(reader.editor).to_have_text("mine = 1")
+    reader.page.get_by_label("Example").select_option("life")
+    expect(reader.editor).to_contain_text("Conway")
+    reader.page.get_by_label("Example").select_option(label="Silk (edited)")
+    expect(reader.editor).to_have_text("mine = 1")
+    reader.press("Revert")
+    expect(reader.editor).to_contain_text("Silk")
+    reader.editor.press("ControlOrMeta+z")
+    expect(reader.editor).to_have_text("mine = 1")
+
+
+def test_themes_the_keyboard_and_a_phone(reader):
+    page = reader.page
+    reader.press("Dark theme")
+    page.reload()
+    expect(page.locator("body")).to_have_css("background-color", "rgb(14, 16, 23)")
+
+    for key in ("Escape", "Tab", "ArrowRight"):
+        (reader.editor if key == "Escape" else page.keyboard).press(key)
+    expect(page.get_by_role("tab", name="Inspector", selected=True)).to_be_focused()
+
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    expect(page.get_by_role("button", name="Run")).to_be_in_viewport(ratio=1)

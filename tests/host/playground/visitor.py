@@ -1,0 +1,99 @@
+"""Works the playground as a person would."""
+
+import base64
+import io
+
+import numpy as np
+from PIL import Image
+from playwright.sync_api import expect
+
+PATIENCE = 120_000
+IMPORTS = "import numpy as np, pykernels as pk\n"
+
+_TRANSFER = """([type, files]) => {
+  const transfer = new DataTransfer();
+  for (const [name, base64] of files) {
+    transfer.items.add(new File([Uint8Array.fromBase64(base64)], name));
+  }
+  const options = { bubbles: true, dataTransfer: transfer, clipboardData: transfer };
+  const event = new (type === "drop" ? DragEvent : ClipboardEvent)(type, options);
+  document.querySelector(".cm-content").dispatchEvent(event);
+}"""
+
+expect.set_options(timeout=PATIENCE)
+
+
+class Visitor:
+    def __init__(self, context):
+        self.problems = []
+        self.page = page = context.new_page()
+        page.set_default_timeout(PATIENCE)
+        page.on("console", lambda line: line.type == "error" and self.problems.append(line.text))
+        page.on("pageerror", lambda error: self.problems.append(error))
+        self.editor = page.get_by_role("textbox", name="Python code")
+        self.status = page.locator("#status")
+        self.notice = page.locator("#notice p")
+        self.output = page.get_by_role("log", include_hidden=True)
+        self.figures = page.locator("figure")
+
+    def arrive(self, url):
+        """Open the page, and wait until Python has loaded. An empty file is open, to save time."""
+        self.page.goto(f"{url}#v1=eJwDAAAAAAE")
+        expect(self.status).to_have_text("Ready")
+        return self
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name, exact=True).click()
+
+    def write(self, code):
+        self.editor.press("ControlOrMeta+a")
+        self.page.keyboard.insert_text(code)
+
+    def after(self, action, *arguments, states=("done", "animating", "failed")):
+        """Do something that starts a run, and return the state that the run reaches."""
+        self.status.evaluate("status => delete status.dataset.state")
+        action(*arguments)
+        return self.wait_for(*states)
+
+    def wait_for(self, *states):
+        selector = ", ".join(f"#status[data-state={state}]" for state in states)
+        return self.page.wait_for_selector(selector).get_attribute("data-state")
+
+    def run(self, code, expected="done"):
+        """Run code after one line of imports, and return what it prints."""
+        self.write(IMPORTS + code)
+        states = {"failed", expected, *(["done"] if expected == "failed" else [])}
+        state = self.after(self.editor.press, "ControlOrMeta+Enter", states=states)
+        assert state == expected, self.output.text_content()
+        return self.output.text_content()
+
+    def choose(self, example):
+        return self.after(self.page.get_by_label("Example").select_option, example)
+
+    def give(self, how, files):
+        """`how` is "drop" or "paste", and `files` holds their contents by name."""
+        encoded = [[name, base64.b64encode(content).decode()] for name, content in files.items()]
+        self.page.evaluate(_TRANSFER, [how, encoded])
+
+    def pixels(self, figure=0):
+        url = self.figures.nth(figure).locator("canvas").evaluate("canvas => canvas.toDataURL()")
+        return decode(base64.b64decode(url.partition(",")[2]))
+
+    def point_at(self, x, y, figure=0):
+        """Move the mouse to fractions of a figure's width and height."""
+        box = self.figures.nth(figure).locator("canvas").bounding_box()
+        self.page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"])
+
+    def download(self, button):
+        with self.page.expect_download() as pending:
+            self.press(button)
+        return pending.value.path().read_bytes()
+
+
+def decode(png):
+    return np.asarray(Image.open(io.BytesIO(png)).convert("RGBA"))
+
+
+def encode(pixels, kind="PNG", **options):
+    Image.fromarray(pixels).save(file := io.BytesIO(), kind, **options)
+    return file.getvalue()

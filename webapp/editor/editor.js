@@ -1,0 +1,86 @@
+// The Python editor.
+
+import * as cm from "./codemirror.js";
+import { hints } from "./hints.js";
+import { lineMarks, markFaults, markLinked } from "./marks.js";
+
+const { tags } = cm;
+
+// The colours are in code.css, which the GLSL listing shares.
+const highlighter = cm.tagHighlighter([
+  { tag: tags.keyword, class: "keyword" },
+  { tag: tags.comment, class: "comment" },
+  { tag: tags.string, class: "string" },
+  { tag: [tags.number, tags.bool, tags.null], class: "number" },
+  { tag: [tags.function(tags.variableName), tags.function(tags.propertyName)], class: "call" },
+  { tag: [tags.function(tags.definition(tags.variableName)), tags.className], class: "call" },
+  { tag: tags.meta, class: "keyword" },
+]);
+
+export class Editor {
+  #view;
+  #extensions;
+
+  /**
+   * @param {Element} parent
+   * @param {object} options
+   * @param {import("./hints.js").Lookup} options.lookup
+   * @param {(code: string) => void} options.onEdit
+   * @param {(line: number) => void} options.onCursor
+   */
+  constructor(parent, { lookup, onEdit, onCursor }) {
+    this.#extensions = [
+      cm.python(),
+      cm.syntaxHighlighting(highlighter),
+      cm.lineNumbers(),
+      cm.highlightActiveLine(),
+      cm.history(),
+      cm.indentUnit.of("    "),
+      cm.indentOnInput(),
+      cm.bracketMatching(),
+      cm.closeBrackets(),
+      hints(lookup),
+      lineMarks,
+      cm.keymap.of([
+        { key: "Mod-Enter", run: () => true }, // the page runs the code; insert no line
+        ...cm.closeBracketsKeymap,
+        ...cm.defaultKeymap,
+        ...cm.historyKeymap,
+        ...cm.searchKeymap,
+        cm.indentWithTab,
+      ]),
+      cm.EditorView.contentAttributes.of({
+        "aria-label": "Python code",
+        "aria-description": "Press Escape and then Tab to leave the editor.",
+      }),
+      cm.EditorView.updateListener.of(({ docChanged, selectionSet, state }) => {
+        if (docChanged) onEdit(state.doc.toString());
+        if (selectionSet) onCursor(state.doc.lineAt(state.selection.main.head).number);
+      }),
+    ];
+    this.#view = new cm.EditorView({ parent });
+  }
+
+  get code() {
+    return this.#view.state.doc.toString();
+  }
+
+  /** Show another document, with a history of its own. */
+  open(/** @type {string} */ doc) {
+    this.#view.setState(cm.EditorState.create({ doc, extensions: this.#extensions }));
+    this.#view.scrollDOM.scrollTo(0, 0);
+  }
+
+  /** Replace the text, as an edit that can be undone. */
+  replace(/** @type {string} */ insert) {
+    this.#view.dispatch({ changes: { from: 0, to: this.#view.state.doc.length, insert } });
+  }
+
+  markFaults(/** @type {import("./marks.js").Fault[]} */ faults) {
+    markFaults(this.#view, faults);
+  }
+
+  markLinked(/** @type {number | undefined} */ line) {
+    markLinked(this.#view, line);
+  }
+}

@@ -1,0 +1,23 @@
+"""2. Zip: take the larger of two elements.
+
+A kernel may take several arrays, and use if, min and max as Python does.
+"""
+
+import numpy as np
+
+import pykernels as pk
+
+
+@pk.kernel
+def larger(a, b):
+    i = pk.index()
+    return a[i]  # your code here
+
+
+a, b = np.sin(np.arange(64) / 5), np.cos(np.arange(64) / 3)
+result = larger(a, b).numpy()
+expected = np.maximum(a, b)
+
+pk.show({"NumPy": expected, "yours": result})
+wrong = np.count_nonzero(~np.isclose(result, expected, rtol=1e-4, atol=1e-5))
+print(f"Not yet: {wrong} of {result.size} differ." if wrong else "Solved!")

@@ -1,0 +1,24 @@
+"""4. Outer product: make a table from two vectors.
+
+With shape=, the result has its own shape, and pk.index() gives two numbers.
+"""
+
+import numpy as np
+
+import pykernels as pk
+
+
+@pk.kernel
+def outer(a, b):
+    row, column = pk.index()
+    return a[row] + b[column]  # your code here
+
+
+a, b = np.sin(np.arange(24) / 3), np.cos(np.arange(36) / 4)
+result = outer(a, b, shape=(24, 36)).numpy()
+expected = np.outer(a, b)
+
+pk.show(result, title="Yours")
+pk.show(expected, title="NumPy")
+wrong = np.count_nonzero(~np.isclose(result, expected, rtol=1e-4, atol=1e-5))
+print(f"Not yet: {wrong} of {result.size} differ." if wrong else "Solved!")

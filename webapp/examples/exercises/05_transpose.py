@@ -1,0 +1,24 @@
+"""5. Transpose: swap rows and columns.
+
+Start from the element that you are computing, and ask where it comes from.
+"""
+
+import numpy as np
+
+import pykernels as pk
+
+
+@pk.kernel
+def transpose(x):
+    row, column = pk.index()
+    return x[row, column]  # your code here
+
+
+x = np.tri(32) * np.arange(32)
+result = transpose(x).numpy()
+expected = x.T
+
+pk.show(result, title="Yours")
+pk.show(expected, title="NumPy")
+wrong = np.count_nonzero(~np.isclose(result, expected, rtol=1e-4, atol=1e-5))
+print(f"Not yet: {wrong} of {result.size} differ." if wrong else "Solved!")

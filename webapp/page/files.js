@@ -1,0 +1,83 @@
+// Files that the user drops, pastes or opens.
+
+import { find } from "./find.js";
+import { size } from "./format.js";
+import { MAX_CODE_BYTES } from "./links.js";
+import { notify, warn } from "./messages.js";
+
+const PICTURE_NAME = /\.(png|jpe?g|webp|gif|bmp|avif|heic|tiff?)$/i;
+const MAX_DATA_BYTES = 2 ** 29; // Python's memory holds two copies for a moment
+
+export class Files {
+  /** @type {Map<string, File>} */
+  #kept = new Map();
+  #takers;
+
+  /**
+   * @param {object} takers
+   * @param {(file: File) => Promise<void>} takers.picture
+   * @param {(name: string, code: string) => Promise<void>} takers.code
+   * @param {(name: string, content: ArrayBuffer) => Promise<any>} takers.data
+   */
+  constructor(takers) {
+    this.#takers = takers;
+    const input = find("#files", HTMLInputElement);
+    find("#open").onclick = () => input.click();
+    input.onchange = () => this.#takeAll(input.files).finally(() => (input.value = ""));
+
+    /** @type {(event: Event, transfer: DataTransfer | null) => void} */
+    const claim = (event, transfer) => {
+      // A copied spreadsheet or document comes as text and as a picture of it.
+      const isText = event.type === "paste" && transfer?.types.includes("text/plain");
+      if (!transfer?.files.length || isText) return;
+      event.preventDefault();
+      event.stopPropagation(); // or the editor would insert the file as text
+      this.#takeAll(transfer.files);
+    };
+    addEventListener("drop", (event) => claim(event, event.dataTransfer), true);
+    addEventListener("paste", (event) => claim(event, event.clipboardData), true);
+    addEventListener("dragover", (event) => {
+      if (event.dataTransfer?.types.includes("Files")) event.preventDefault();
+    });
+  }
+
+  /** Give the data files to a Python that has restarted. */
+  async resend() {
+    for (const [name, file] of this.#kept) await this.#takers.data(name, await file.arrayBuffer());
+  }
+
+  /** @param {FileList | null} files */
+  async #takeAll(files) {
+    const faults = [];
+    for (const file of [...(files ?? [])]) {
+      try {
+        await this.#take(file);
+      } catch (error) {
+        const { message } = /** @type {Error} */ (error);
+        faults.push(message.includes(file.name) ? message : `${file.name}: ${message}`);
+      }
+    }
+    if (faults.length) warn(faults.join("\n"));
+  }
+
+  /** @param {File} file */
+  async #take(file) {
+    const { name } = file;
+    if (file.type.startsWith("image/") || PICTURE_NAME.test(name)) return this.#takers.picture(file);
+    const isCode = /\.py$/i.test(name);
+    const limit = isCode ? MAX_CODE_BYTES : MAX_DATA_BYTES;
+    if (file.size > limit) {
+      throw new Error(`${name} has ${size(file.size)}, and the limit is ${size(limit)}.`);
+    }
+    if (isCode) {
+      const text = new TextDecoder("utf-8", { fatal: true });
+      const code = await file.arrayBuffer().then((bytes) => text.decode(bytes)).catch(() => "\0");
+      if (code.includes("\0")) throw new Error(`${name} cannot be read: save it as UTF-8.`);
+      return this.#takers.code(name, code);
+    }
+    const reply = await this.#takers.data(name, await file.arrayBuffer());
+    if (!reply?.isKept) throw new Error(reply?.message ?? "Python restarted. Open it again.");
+    this.#kept.set(name, file);
+    notify(reply.message);
+  }
+}

@@ -1,0 +1,130 @@
+// The draws of the last run, and the switches that change how they are compiled.
+
+import { make } from "../../pykernels/display/page/elements.js";
+import { find } from "./find.js";
+import { counted, duration, size } from "./format.js";
+import { Listing } from "./listing.js";
+
+/**
+ * @typedef {object} Draw
+ * @property {string[]} operations
+ * @property {string[]} inputs
+ * @property {string} output
+ * @property {number} bytesRead
+ * @property {number} bytesWritten
+ * @property {number} count
+ * @property {number} milliseconds
+ * @property {string} glsl
+ * @property {[number, number][]} links
+ * @property {ImageBitmap} thumbnail
+ *
+ * @typedef {object} Report
+ * @property {string} code
+ * @property {Record<string, boolean>} flags
+ * @property {Draw[]} draws
+ * @property {number} leftOut
+ * @property {string} method
+ * @property {number} heldBytes
+ */
+
+export class Inspector {
+  #switches = [...find("#switches").querySelectorAll("input")];
+  #list = find("#draws");
+  /** @type {Report | undefined} */
+  #report;
+  /** @type {Report | undefined} the same code, before a switch was changed */
+  #before;
+  #selected = 0;
+  listing;
+
+  /** @param {{onSwitch: () => void, onPoint: (line?: number) => void}} listeners */
+  constructor({ onSwitch, onPoint }) {
+    find("#switches").onchange = onSwitch;
+    this.listing = new Listing(onPoint);
+  }
+
+  get isOpen() {
+    return !find("#inspector").hidden;
+  }
+
+  get flags() {
+    return Object.fromEntries(this.#switches.map(({ name, checked }) => [name, checked]));
+  }
+
+  clear() {
+    this.#report = this.#before = undefined;
+    find("#totals").textContent = "Run the code to see its draws.";
+    this.#list.replaceChildren();
+    this.listing.show("", []);
+  }
+
+  /** @param {Report} report */
+  show(report) {
+    const last = this.#report;
+    if (last?.code !== report.code) {
+      this.#before = undefined;
+      this.#selected = mostTelling(report.draws);
+    } else if (JSON.stringify(last.flags) !== JSON.stringify(report.flags)) this.#before = last;
+    this.#report = report;
+
+    const notes = [`Arrays hold ${size(report.heldBytes)}.`, `Timed by ${report.method}.`];
+    if (this.#before) notes.unshift(`Before the switch: ${totals(this.#before)}.`);
+    if (report.leftOut) notes.push(`${counted(report.leftOut, "later draw")} not listed.`);
+    find("#totals").replaceChildren(make("strong", {}, totals(report)), " ", notes.join(" "));
+    const slowest = Math.max(...report.draws.map((draw) => draw.milliseconds * draw.count));
+    this.#list.replaceChildren(...report.draws.map((draw, at) => this.#row(draw, at, slowest)));
+    this.#select(Math.min(this.#selected, report.draws.length - 1));
+  }
+
+  /** @param {number} index */
+  #select(index) {
+    this.#selected = Math.max(index, 0);
+    this.#list.querySelectorAll("button").forEach((row, at) => {
+      row.ariaCurrent = String(at === index);
+    });
+    const draw = this.#report?.draws[index];
+    const earlier = this.#before?.draws.map(({ glsl }) => glsl).join("\n");
+    this.listing.show(draw?.glsl ?? "", draw?.links ?? [], earlier);
+  }
+
+  /** @type {(draw: Draw, index: number, slowest: number) => HTMLElement} */
+  #row(draw, index, slowest) {
+    const { width, height } = draw.thumbnail;
+    const thumbnail = make("canvas", { width, height, ariaHidden: "true" });
+    thumbnail.getContext("bitmaprenderer")?.transferFromImageBitmap(draw.thumbnail);
+    const operations = summarize(draw.operations);
+    const shapes = `${draw.inputs.join(", ")} → ${draw.output}`;
+    const time = `${draw.count > 1 ? `${draw.count} × ` : ""}${duration(draw.milliseconds)}`;
+    const row = make(
+      "button",
+      { type: "button", onclick: () => this.#select(index) },
+      thumbnail,
+      make("strong", { title: operations }, operations),
+      make("strong", {}, time),
+      make("span", { title: shapes }, shapes),
+      make("span", {}, `${size(draw.bytesRead)} in, ${size(draw.bytesWritten)} out`),
+    );
+    row.style.setProperty("--share", String((draw.milliseconds * draw.count) / slowest || 0));
+    return make("li", {}, row);
+  }
+}
+
+/** The first draw of a Python kernel, or else the one into which most was fused. */
+function mostTelling(/** @type {Draw[]} */ draws) {
+  const scores = draws.map(({ links, operations }) => (links.length ? Infinity : operations.length));
+  return scores.indexOf(Math.max(...scores));
+}
+
+/** Each operation once, with how often it occurs. */
+function summarize(/** @type {string[]} */ operations) {
+  const names = [...new Set(operations)];
+  const counts = names.map((name) => operations.filter((each) => each === name).length);
+  return names.map((name, at) => (counts[at] > 1 ? `${name} ×${counts[at]}` : name)).join(", ");
+}
+
+/** @param {Report} report */
+function totals({ draws }) {
+  const count = draws.reduce((sum, draw) => sum + draw.count, 0);
+  const time = draws.reduce((sum, draw) => sum + draw.count * draw.milliseconds, 0);
+  return `${counted(count, "draw")} in ${duration(time)}`;
+}

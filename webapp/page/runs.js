@@ -1,0 +1,130 @@
+// Runs the code, and tells how each run goes.
+
+import { Python } from "../python.js";
+import { find } from "./find.js";
+import { duration, speedUp } from "./format.js";
+import { hideProgress, showProgress } from "./loading.js";
+import { clearNotice, clearOutput, notify, print, setStatus, warn } from "./messages.js";
+
+/** @type {Record<string, string>} */
+const STATES = {
+  ready: "Ready",
+  running: "Running",
+  animating: "Animating",
+  stopped: "Stopped",
+  failed: "Failed",
+};
+
+export class Runs {
+  /** @type {{code: string, isInspected: boolean} | undefined} */
+  #last;
+  #turn = 0;
+  #isComparing = false;
+  #parts;
+  python;
+
+  /**
+   * @param {object} parts
+   * @param {import("../../pykernels/display/page/stage.js").Stage} parts.stage
+   * @param {import("./inspector.js").Inspector} parts.inspector
+   * @param {(code: string, faults: import("../editor/marks.js").Fault[]) => void} parts.onFaults
+   * @param {() => void} parts.onRestart
+   */
+  constructor(parts) {
+    this.#parts = parts;
+    this.python = new Python({
+      starting: (port) => parts.stage.connect(port),
+      progress: showProgress,
+      ready(renderer) {
+        hideProgress();
+        find("#renderer").textContent = renderer;
+        setStatus("ready", "Ready");
+      },
+      unavailable(message) {
+        hideProgress();
+        warn(message);
+        setStatus("failed", "Unavailable");
+      },
+      restarted: (reason) => {
+        this.#showState({ state: "stopped" });
+        notify(`Python ${reason}, so it was restarted.`);
+        parts.onRestart();
+      },
+      clear: clearOutput,
+      output: print,
+      notice: (text) => notify(text),
+      state: (ending) => this.#showState(ending),
+      draws: (report) => parts.inspector.show(report),
+      comparison: (outcome) => showComparison(outcome),
+    });
+  }
+
+  /** @param {string} code */
+  run(code) {
+    const { inspector } = this.#parts;
+    this.#last = { code, isInspected: inspector.isOpen };
+    if (!inspector.isOpen) inspector.clear();
+    return this.#begin("run", code, inspector.flags, inspector.isOpen);
+  }
+
+  /** Run the last run's code again, if there is any: the editor's may be waiting for Run. */
+  repeat() {
+    if (this.#last) this.run(this.#last.code);
+  }
+
+  /** Inspecting slows a run down, so it is done only for someone who looks. */
+  inspect() {
+    if (!this.#last?.isInspected) this.repeat();
+  }
+
+  /** @param {string} code */
+  compare(code) {
+    this.#last = { code, isInspected: false };
+    return this.#begin("compare", code, this.#parts.inspector.flags);
+  }
+
+  stop() {
+    this.#turn++;
+    this.#parts.stage.picture.stopWebcam();
+    return this.python.stop();
+  }
+
+  /**
+   * Take away all that the last document left, and run the new one if it may run by itself.
+   * @type {(code: string, isTrusted: boolean) => Promise<void>}
+   */
+  open(code, isTrusted) {
+    this.#last = undefined;
+    this.#parts.stage.keepFigures([]);
+    this.#parts.inspector.clear();
+    return isTrusted ? this.run(code) : this.#begin("clear");
+  }
+
+  /** @type {(method: string, ...args: unknown[]) => Promise<void>} */
+  async #begin(method, ...args) {
+    const turn = ++this.#turn;
+    await this.python.stop();
+    if (turn !== this.#turn) return;
+    this.#isComparing = method === "compare";
+    await this.python.call(method, ...args);
+  }
+
+  /** @param {{state: string, seconds?: number, text?: string, marks?: any[]}} ending */
+  #showState({ state, seconds = 0, text, marks = [] }) {
+    find("#stop", HTMLButtonElement).disabled = state !== "running" && state !== "animating";
+    setStatus(state, STATES[state] ?? `Finished in ${duration(1000 * seconds)}`);
+    if (this.#isComparing && state === "running") notify("Running on the GPU, and then in NumPy…");
+    else if (this.#isComparing && state !== "done") clearNotice();
+    this.#isComparing &&= state === "running";
+    if (text) print({ kind: "stderr", text: `${text}\n` });
+    if (this.#last) this.#parts.onFaults(this.#last.code, marks);
+  }
+}
+
+/** @param {any} outcome */
+function showComparison({ obstacle, agrees, difference, timed, gpu, numpy }) {
+  if (obstacle) return notify(`This code cannot be checked: ${obstacle}`);
+  const verdict = `${agrees ? "Matches" : "Differs from"} NumPy: ${difference}.`;
+  const times = `${duration(gpu)} against ${duration(numpy)} for ${timed}`;
+  notify(`${verdict} ${speedUp(numpy, gpu)}, at ${times}.`, agrees ? "good" : "bad");
+}

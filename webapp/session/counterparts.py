@@ -1,0 +1,115 @@
+"""NumPy, dressed as pykernels, so that a script can run on it unchanged."""
+
+import functools
+import types
+
+import numpy as np
+
+import pykernels as pk
+
+MAX_SIMULATED_ELEMENTS = 2**14
+
+# These compute nothing, so they serve both runs.
+_SHARED = ("slider", "toggle", "menu", "display", "flags", "device_info", "stats")
+_INSIDE_KERNELS = ("index", "output_shape", "sample", "rand", "randn", "vec2", "vec3", "vec4")
+
+
+class NoCounterpartError(BaseException):
+    """The script uses something that NumPy lacks. A script's `except Exception` lets it pass."""
+
+
+class Overlay(types.ModuleType):
+    """A module with some of its names replaced."""
+
+    def __init__(self, module, **replacements):
+        super().__init__("pykernels")
+        vars(self).update(replacements, _module=module)
+
+    def __getattr__(self, name):
+        return getattr(self._module, name)
+
+
+class _Namespace:
+    def __init__(self, path, source, **own):
+        vars(self).update(own, _path=path, _source=source)
+
+    def __getattr__(self, name):
+        if name.startswith("_"):
+            raise AttributeError(name)
+        if not hasattr(self._source, name):
+            raise NoCounterpartError(f"NumPy has nothing like {self._path}.{name}.")
+        value = getattr(self._source, name)
+        return _narrowing(value) if callable(value) and not isinstance(value, type) else value
+
+
+def numpy_as_pykernels():
+    activations = {
+        "relu": lambda x: np.maximum(x, 0),
+        "relu6": lambda x: np.clip(x, 0, 6),
+        "elu": lambda x: np.where(x > 0, x, np.expm1(x)),
+        "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
+        "local_response_norm": _local_response_norm,
+    }
+    return _Namespace(
+        "pk",
+        np,
+        **{name: getattr(pk, name) for name in (*_SHARED, *_INSIDE_KERNELS)},
+        Array=np.ndarray,
+        eval=lambda *arrays: None,
+        jit=lambda function: function,
+        kernel=_simulated,
+        fft=_Namespace("pk.fft", np.fft),
+        linalg=_Namespace("pk.linalg", np.linalg),
+        nn=_Namespace("pk.nn", None, **activations),
+        random=_ReadBack(pk.random),
+    )
+
+
+def _narrowing(function):
+    """NumPy would otherwise work in 64 bits, and so be timed on twice the data."""
+
+    def call(*args, **kwargs):
+        result = function(*args, **kwargs)
+        narrow = {"float64": np.float32, "int64": np.int32, "complex128": np.complex64}
+        dtype = narrow.get(result.dtype.name) if isinstance(result, np.ndarray) else None
+        return result if dtype is None else result.astype(dtype)
+
+    return call
+
+
+class _ReadBack:
+    """Random numbers come from the GPU in both runs, so that both start from the same data."""
+
+    def __init__(self, source):
+        self._source = source
+
+    def __getattr__(self, name):
+        def call(*args, **kwargs):
+            result = getattr(self._source, name)(*args, **kwargs)
+            return np.asarray(result) if isinstance(result, pk.Array) else _ReadBack(result)
+
+        return call
+
+
+def _simulated(function=None, **options):
+    """NumPy has no kernels, but a small one can run as plain Python."""
+    if function is None:
+        return functools.partial(_simulated, **options)
+    kernel = pk.kernel(function, **options)
+
+    def call(*args, **kwargs):
+        lazy = kernel(*args, **kwargs)
+        if (size := (lazy[0] if isinstance(lazy, tuple) else lazy).size) > MAX_SIMULATED_ELEMENTS:
+            raise NoCounterpartError(
+                f"{function.__name__} would have to run as plain Python, which is too slow for "
+                f"{size:,} elements. Make its result smaller, {MAX_SIMULATED_ELEMENTS:,} at most."
+            )
+        return kernel.simulate(*args, **kwargs)
+
+    return call
+
+
+def _local_response_norm(x, depth_radius=5, bias=1.0, alpha=1.0, beta=0.5):
+    squares = np.pad(x * x, [(0, 0)] * (x.ndim - 1) + [(depth_radius, depth_radius)])
+    sums = sum(squares[..., k : k + x.shape[-1]] for k in range(2 * depth_radius + 1))
+    return x / (bias + alpha * sums) ** beta

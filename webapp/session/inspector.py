@@ -1,0 +1,97 @@
+"""Records the draws of a run: their source, their time and a thumbnail of their output."""
+
+import contextlib
+import math
+
+import pykernels as pk
+from pykernels.custom import line_map
+from pykernels.display.palettes import palette_bytes
+from pykernels.display.shading import Raster, shade
+from pykernels.graph import observing
+from pykernels.webgl.device import get_device
+from pykernels.webgl.textures import storage_for
+from pykernels.webgl.timing import QueryTimer, WaitingTimer
+
+from .script import FILENAME
+
+MAX_ROWS = 120
+_THUMBNAIL_SIDE = 96
+
+
+class Inspector:
+    """A draw that repeats, as in a loop, is one row with a count."""
+
+    def __init__(self, *, is_on):
+        self._is_on = is_on
+        self._rows = {}
+        self._left_out = 0
+
+    def __enter__(self):
+        if self._is_on:
+            self._device = device = get_device()
+            self._timer = (QueryTimer if device.info.timer_queries else WaitingTimer)(device)
+            observing.observers.append(self._observe)
+
+    def __exit__(self, *error):
+        if self._is_on:
+            observing.observers.remove(self._observe)
+
+    async def report(self):
+        await self._timer.finish()
+        rows = list(self._rows.values())
+        for row, milliseconds in zip(rows, self._timer.milliseconds, strict=False):
+            row["milliseconds"] = milliseconds
+        stats = pk.stats()
+        return {
+            "draws": rows,
+            "leftOut": self._left_out,
+            "method": self._timer.method,
+            "heldBytes": stats.texture_bytes - stats.idle_texture_bytes,
+        }
+
+    @contextlib.contextmanager
+    def _observe(self, action, record, operands):
+        yield
+        key = (action.compiled.source.text, action.shape, action.inputs)
+        if key in self._rows:
+            self._rows[key]["count"] += 1
+        elif len(self._rows) == MAX_ROWS or get_device() is not self._device:
+            self._left_out += 1
+        else:
+            self._time(action, record, operands)
+            self._rows[key] = _describe(action) | {"thumbnail": _thumbnail(action, operands[0])}
+
+    def _time(self, action, record, operands):
+        """Times a second draw, into spare textures: drivers finish compiling during the first."""
+        device, layout = self._device, action.layout
+        spares = [device.pool.take(layout, storage_for(layout, dtype)) for dtype in action.dtypes]
+        rebound = [*(spare.texture for spare in spares), *operands[len(spares) :]]
+        device.replay.draw(record, *rebound)  # a new texture is cleared at its first use
+        with self._timer.timing():
+            device.replay.draw(record, *rebound)
+
+
+def _describe(action):
+    glsl = action.compiled.source.text
+    return {
+        "operations": action.operations,
+        "inputs": [f"{shape} {dtype}" for shape, dtype in action.inputs],
+        "output": f"{action.shape} {', '.join(map(str, action.dtypes))}",
+        "bytesRead": sum(math.prod(shape) * dtype.itemsize for shape, dtype in action.inputs),
+        "bytesWritten": math.prod(action.shape) * sum(dtype.itemsize for dtype in action.dtypes),
+        "count": 1,
+        "milliseconds": math.nan,
+        "glsl": glsl,
+        "links": [(n, line) for n, (file, line) in line_map(glsl).items() if file == FILENAME],
+    }
+
+
+def _thumbnail(action, texture):
+    """The first image of a batch, in colour if it has 3 or 4 channels, or else its first plane."""
+    shape = [size for size in action.shape if size > 1]
+    has_channels = len(shape) > 2 and (shape[-1] <= 4 or action.shape[0] == 1 or len(shape) > 3)
+    stride = shape.pop() if has_channels else 1
+    rows, columns = [1, 1, *shape][-2:]
+    channels = 3 if stride in (3, 4) else 1
+    raster = Raster(texture, action.layout, action.dtypes[0], rows, columns, channels, stride)
+    return shade(raster, _THUMBNAIL_SIDE, _THUMBNAIL_SIDE, None, palette_bytes("viridis"))

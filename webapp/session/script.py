@@ -1,0 +1,26 @@
+"""Runs the editor's code as the main module."""
+
+import ast
+import inspect
+import linecache
+
+FILENAME = "main.py"
+
+
+class Stopped(BaseException):
+    """Stop was pressed. It is no KeyboardInterrupt, which would end the event loop's callback."""
+
+
+async def execute(code, namespace):
+    # Tracebacks and @pk.kernel read the source from here.
+    linecache.cache[FILENAME] = (len(code), None, code.splitlines(keepends=True), FILENAME)
+    namespace["__name__"] = "__main__"
+    compiled = compile(code, FILENAME, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+    if inspect.iscoroutine(result := eval(compiled, namespace)):
+        await result
+
+
+def is_its_task(task):
+    """Whether the script started this task."""
+    code = getattr(task.get_coro(), "cr_code", None)
+    return code is not None and code.co_filename == FILENAME
