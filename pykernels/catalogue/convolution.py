@@ -78,6 +78,9 @@ def _register(
         x_shape, gradient = frame.shape("inputShape", input_shape), _enter(frame, "dy", dy)
         sliding = (strides, dilations, pad, dim_rounding_mode)
         slides, groups, shape = _geometry(frame, x_shape, filter.shape, depthwise, *sliding)
+        # TensorFlow.js lets a transposed convolution ask for a corner of its result.
+        windows = (slice(slide.windows) for slide in slides)
+        gradient = Array(gradient)[(slice(None), *windows)]._node
         frame.check_shape("dy", gradient.shape, shape_after(x_shape[0], slides, shape[-1]))
         weights = reshape(to_float(to_input, filter), shape=shape)
         return Array(frame.leave(input_gradient(gradient, weights, slides, groups)))

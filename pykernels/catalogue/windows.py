@@ -102,7 +102,4 @@ class Frame:
                 f"{self.kernel}: explicit padding has a pair for each of {self._rank + 2} axes, "
                 f"but is {pad!r}"
             )
-        batch, *spatial, channels = (pad[axis] for axis in self._order)
-        if any(batch) or any(channels):
-            raise ValueError(f"{self.kernel} cannot pad the batch or channels, but pad is {pad!r}")
-        return spatial
+        return [pad[axis] for axis in self._order[1:-1]]  # TensorFlow.js reads only these pairs

@@ -53,18 +53,20 @@ def max_pool(x: Node, *heights: Node, slides: Slides) -> Node:
 
 
 @primitive
-def average_pool(x: Node, *, slides: Slides) -> Node:
+def average_pool(x: Node, *, slides: Slides, counts_padding: bool = False) -> Node:
     if _taps(slides) <= _MOST_TAPS:
-        return launch(specialize(AveragePoolProgram, *_geometry(x.shape, slides)), [x])
+        program = specialize(AveragePoolProgram, *_geometry(x.shape, slides), counts_padding)
+        return launch(program, [x])
     for axis, slide in enumerate(slides, 1):
         if slide.window <= _MOST_TAPS:
-            x = average_pool(x, slides=_along(x, axis, slide))
+            x = average_pool(x, slides=_along(x, axis, slide), counts_padding=counts_padding)
         else:
             sums = reduce(
                 _taps_on_an_axis(x, axis, slide, 0), reducer=SUM[FLOAT32], axes=(axis + 1,)
             )
             starts = np.arange(slide.windows) * slide.stride - slide.before
             counts = np.minimum(starts + slide.window, slide.size) - np.maximum(starts, 0)
+            counts = np.where(counts_padding, slide.window, counts)
             column = np.maximum(counts, 1).reshape(-1, *[1] * (x.ndim - axis - 1))
             x = binary.divide(sums, from_host(column.astype(FLOAT32)))
     return x
@@ -84,8 +86,9 @@ def max_pool_gradient(dy: Node, winners: Node, *, slides: Slides) -> Node:
 
 
 @primitive
-def average_pool_gradient(dy: Node, *, slides: Slides) -> Node:
-    return launch(specialize(AveragePoolGradientProgram, *_geometry(dy.shape, slides)), [dy])
+def average_pool_gradient(dy: Node, *, slides: Slides, counts_padding: bool = False) -> Node:
+    geometry = _geometry(dy.shape, slides)
+    return launch(specialize(AveragePoolGradientProgram, *geometry, counts_padding), [dy])
 
 
 @primitive
@@ -115,8 +118,8 @@ define_gradient(
 define_gradient(
     _take_winners, lambda dy, y, x, winners, slides: max_pool_gradient(dy, winners, slides=slides)
 )
-define_gradient(average_pool, lambda dy, y, x, slides: average_pool_gradient(dy, slides=slides))
-define_gradient(average_pool_gradient, lambda ddx, dx, dy, slides: average_pool(ddx, slides=slides))
+define_gradient(average_pool, lambda dy, y, x, **windows: average_pool_gradient(dy, **windows))
+define_gradient(average_pool_gradient, lambda ddx, dx, dy, **windows: average_pool(ddx, **windows))
 
 
 def _geometry(shape: Shape, slides: Slides) -> tuple[Shape, Slides, bool]:

@@ -53,8 +53,10 @@ class WindowProgram(Program):
         walk = windows.walk(self._slides, self.is_backwards, locate, step)
         return function("void main()", windows.locate_output(rank), before, walk, after)
 
-    def _count(self, start: str, shape: str) -> str:
-        """An expression for the size of a window without its padding, and at least 1."""
+    def _count(self, start: str, shape: str, counts_padding: bool) -> str:
+        """An expression for the size of a window, which is at least 1."""
+        if counts_padding:
+            return f"float({math.prod(slide.window for slide in self._slides)})"
         overlaps = []
         for axis, slide in enumerate(self._slides):
             first = start.format(axis=axis, stride=slide.stride, before=slide.before)
@@ -75,14 +77,15 @@ class WindowProgram(Program):
 
 
 class AveragePoolProgram(WindowProgram):
-    def __init__(self, shape: Shape, slides: Slides, is_packed: bool) -> None:
+    def __init__(self, shape: Shape, slides: Slides, is_packed: bool, counts_padding: bool) -> None:
         super().__init__(shape, slides, is_packed)
         vector = self._type(FLOAT32)
+        count = self._count("start{axis}", "XShape", counts_padding)
         means = ", ".join(f"safeDivide(sum{lane}, count)" for lane in self._lanes)
         self.user_code = self._main(
             f"{vector} sum = {vector}(0.0);",
             f"{vector} value = {self._read('X')};\nsum = isInside ? sum + value : sum;",
-            f"float count = {self._count('start{axis}', 'XShape')};\nsetOutput({vector}({means}));",
+            f"float count = {count};\nsetOutput({vector}({means}));",
         )
 
 
@@ -146,10 +149,10 @@ class WinnerProgram(WindowProgram):
 class AveragePoolGradientProgram(WindowProgram):
     is_backwards = True
 
-    def __init__(self, shape: Shape, slides: Slides, is_packed: bool) -> None:
+    def __init__(self, shape: Shape, slides: Slides, is_packed: bool, counts_padding: bool) -> None:
         super().__init__(shape, slides, is_packed)
         vector = self._type(FLOAT32)
-        count = self._count("at{axis} * {stride} - ({before})", "outShape")
+        count = self._count("at{axis} * {stride} - ({before})", "outShape", counts_padding)
         self.user_code = self._main(
             f"{vector} sum = {vector}(0.0);",
             f"{vector} share = {self._read('X')} / {count};\nsum = isInside ? sum + share : sum;",

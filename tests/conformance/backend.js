@@ -89,6 +89,15 @@ export function registerForwardingBackend(tf, backendName, bridge) {
         bridge.release(results.handle);
         return /** @type {any} */ (inputs).image;
       }
+      if (name === "Identity") {
+        // The leak check expects a clone to share its source's entry, so the result takes it over.
+        const { dataId, shape, dtype } = /** @type {any} */ (inputs).x;
+        const entry = this.entry(dataId);
+        bridge.release(entry.handle);
+        entry.handle = results.handle;
+        entry.references++;
+        return { dataId, shape, dtype };
+      }
       return Array.isArray(results) ? results.map(describe) : describe(results);
     }
 
