@@ -8,14 +8,13 @@ import math
 
 from ..dtypes import FLOAT32, Shape
 from ..glsl.program import ProgramSpec
-from ..glsl.strided import contiguous_strides
 from ..graph.build import constant, launch, specialize
 from ..graph.node import Node
 from ..graph.primitive import define_gradient, primitive
-from .convolution_program import Convolution, ConvolutionProgram
+from .convolution_program import Convolution, ConvolutionProgram, without_padded_channels
 from .filter_gradient import filter_gradient
 from .pad import pad_with_constant
-from .partial_sums import add_parts, count_parts
+from .partial_sums import assemble, count_parts
 from .tiling import TileLimits, kept, single_layer, tile_limits
 from .views import reshape, strided_read, transpose
 from .windows import Slide, Slides, shape_after
@@ -99,8 +98,8 @@ def _convolve(x: Node, filters: Node, slides: Slides, groups: int, *, is_transpo
         x.shape[0], slides, groups, in_channels, out_channels // groups, is_transposed
     )
     operands = [single_layer(operand) for operand in _padded_operands(task, x, filters)]
-    planes = add_parts(launch(_choose_program(task, tile_limits()), operands), axis=1)
-    return reshape(_in_order(task, planes, shape), shape=shape)
+    planes = launch(_choose_program(task, tile_limits()), operands)
+    return _in_order(task, planes, shape)
 
 
 @functools.lru_cache(maxsize=1024)
@@ -147,15 +146,8 @@ def _pad_groups(x: Node, groups: int) -> Node:
 
 
 def _in_order(task: Convolution, planes: Node, shape: Shape) -> Node:
-    """A view that interleaves the planes, and leaves out the padded pixels and channels."""
-    run, *outer, columns, channels = planes.shape
-    rows = math.prod(outer)
-    if run > 1:
-        block = task.phases * channels
-        blocks = rows * columns // task.phases
-        strides: Shape = (block, blocks * block, 1)
-        planes = strided_read(planes, shape=(blocks, run, block), strides=strides, offset=0)
-    groups = task.padded_groups
-    wanted = (rows, math.prod(shape[:-1]) // rows, groups, shape[-1] // groups)
-    strides = contiguous_strides((rows, columns * run, groups, channels // groups))
-    return strided_read(planes, shape=wanted, strides=strides, offset=0)
+    """Interleaves the planes, and leaves out the padded pixels and channels."""
+    *outer, _, channels = planes.shape[2:]
+    rows, pixels = math.prod(outer), math.prod(shape[:-1])
+    padded = assemble(planes, rows, pixels // rows * channels, task.phases * channels)
+    return without_padded_channels(task, padded, shape)

@@ -7,8 +7,10 @@ from ..dtypes import Shape
 from ..glsl.addressing import ravel
 from ..glsl.program import Program
 from ..glsl.source import function, lines
+from ..graph.node import Node
 from . import windows
 from .partial_sums import locate_part
+from .views import reshape, strided_read
 from .windows import Slides
 
 _MOST_UNROLLED_TAPS = 11
@@ -86,6 +88,15 @@ class Convolution(NamedTuple):
         )
         columns = width if run == 1 else -(-width // (run * self.phases)) * self.phases
         return (*outer, columns, channels)
+
+
+def without_padded_channels(task: Convolution, x: Node, shape: Shape) -> Node:
+    """The elements of `shape`, from those of an array that has the padded outputs instead."""
+    groups, channels = task.padded_groups, task.padded_outputs
+    if channels != shape[-1]:
+        wanted = (x.size // channels, groups, shape[-1] // groups)
+        x = strided_read(x, shape=wanted, strides=(channels, channels // groups, 1), offset=0)
+    return reshape(x, shape=shape)
 
 
 class ConvolutionProgram(Program):

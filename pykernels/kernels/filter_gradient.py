@@ -10,10 +10,9 @@ from ..graph.build import constant, launch, specialize
 from ..graph.node import Node
 from ..graph.primitive import primitive
 from . import windows
-from .convolution_program import Convolution
-from .partial_sums import add_parts, count_parts, locate_part
+from .convolution_program import Convolution, without_padded_channels
+from .partial_sums import assemble, count_parts, locate_part
 from .tiling import single_layer, tile_limits
-from .views import reshape, strided_read
 from .windows import Slides
 
 _WINDOWS_WORTH_A_PART = 64
@@ -134,18 +133,5 @@ def filter_gradient(x: Node, dy: Node, *, slides: Slides, groups: int) -> Node:
         if tiles < 2 * inputs and limits.allows(4 * fragments * parts * tiles, tiles):
             break
     program = specialize(FilterGradientProgram, task, tiles, parts)
-    planes = add_parts(launch(program, [single_layer(x), single_layer(dy)]), axis=1)
-    in_order = strided_read(
-        planes,
-        shape=(taps * blocks, tiles, channels),
-        strides=(channels, taps * blocks * channels, 1),
-        offset=0,
-    )
-    padded_groups = task.padded_groups
-    kept = strided_read(
-        in_order,
-        shape=(taps, inputs, padded_groups, shape[-1] // padded_groups),
-        strides=(blocks * tiles * channels, channels, channels // padded_groups, 1),
-        offset=0,
-    )
-    return reshape(kept, shape=shape)
+    planes = launch(program, [single_layer(x), single_layer(dy)])
+    return without_padded_channels(task, assemble(planes, taps, inputs * channels, channels), shape)

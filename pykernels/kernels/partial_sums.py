@@ -1,5 +1,11 @@
-"""Cuts a long sum of products into parts that separate fragments compute."""
+"""Cuts a long sum of products into parts that separate fragments compute, and joins them again."""
 
+import math
+
+from ..dtypes import Shape
+from ..glsl.movement import Movement
+from ..glsl.source import tidy
+from ..graph.build import move, specialize
 from ..graph.node import Node
 from .reduction.reduce import reduce
 from .reduction.reducers import SUM
@@ -7,6 +13,7 @@ from .views import reshape
 
 _BUSY_FRAGMENTS = 12_000  # fewer leave some of a GPU idle
 _LONGEST_LOOP = 2048
+_MOST_ASSEMBLED_PARTS = 32
 _MOST_FRAGMENTS = 2**22  # bounds the memory that the parts take
 
 
@@ -29,3 +36,42 @@ def add_parts(parts: Node, axis: int) -> Node:
     if parts.shape[axis] == 1:
         return reshape(parts, shape=parts.shape[:axis] + parts.shape[axis + 1 :])
     return reduce(parts, reducer=SUM[parts.dtype], axes=(axis,))
+
+
+class Assemble(Movement):
+    """Adds up the parts of (tile, part, row, ...), and gives each row a block of each tile in turn.
+
+    Blocks are whole texels. Every size is a uniform, so a network's layers share one shader.
+    """
+
+    name = "assemble"
+
+    def __init__(self, planes: Shape, rows: int, row_length: int, block: int) -> None:
+        tiles, parts, plane = planes[0], planes[1], math.prod(planes[2:])
+        self.output_shape = (rows, row_length)
+        self.shape_uniforms = {"sizes": (row_length, block, tiles, parts)}
+        self.shape_uniforms |= {"strides": (plane // rows, plane)}
+        self.cost = 40  # never worth repeating
+        template = tidy("""
+            int place = splitOff(index, sizes[0]);
+            int within = splitOff(place, sizes[1]), tile = splitOff(place, sizes[2]);
+            int source = index * strides[0] + place * sizes[1] + within;
+            source += tile * sizes[3] * strides[1];
+            {type} sum = {read};
+            for (int part = 1; part < sizes[3]; part++) {{
+              source += strides[1];
+              sum += {read};
+            }}
+            return sum;
+        """)
+        self.code = template.format(type="T", read="getXFlat(source)")
+        self.packed_code = template.format(type="T4", read="getXTexel(source >> 2)")
+
+
+def assemble(planes: Node, rows: int, row_length: int, block: int) -> Node:
+    """The result of `Assemble`, in any shape. What lies past `row_length` is dropped."""
+    if planes.shape[1] > _MOST_ASSEMBLED_PARTS:
+        planes = reduce(planes, reducer=SUM[planes.dtype], axes=(1,), keepdims=True)
+    if planes.shape[0] == 1 and planes.size == rows * row_length:
+        return planes
+    return move(specialize(Assemble, planes.shape, rows, row_length, block), [planes])
