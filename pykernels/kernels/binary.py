@@ -1,13 +1,14 @@
 """Element-wise operations on two arrays of one dtype."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ..dtypes import COMPLEX64, FLOAT32
 from ..glsl.program import Program
 from ..glsl.source import function, lines
 from ..graph.node import Node
+from ..graph.primitive import Rule
 from . import unary
-from .elementwise import Elementwise, broadcast_shapes, keeping_nan
+from .elementwise import ZERO, Elementwise, broadcast_shapes, keeping_nan
 
 
 class BinaryOpProgram(Program):
@@ -46,34 +47,105 @@ def _unchanged(dy: Node, *_: Node) -> Node:
     return dy
 
 
-def _scaled(dy: Node, slope: Node) -> Node:
-    return multiply(dy, unary.conjugate(slope) if slope.dtype == COMPLEX64 else slope)
+def _conjugated(x: Node) -> Node:
+    return unary.conjugate(x) if x.dtype == COMPLEX64 else x
+
+
+def chain(dy: Node, slope: Node) -> Node:
+    """The chain rule. Complex gradients follow PyTorch's convention."""
+    return multiply(dy, _conjugated(slope))
+
+
+def _symmetric(rule: Callable[[Node, Node, Node, Node], Node]) -> tuple[Rule, Rule]:
+    return rule, lambda dy, y, a, b: rule(dy, y, b, a)
+
+
+def _to_larger(dy: Node, y: Node, a: Node, b: Node) -> Node:
+    return gated(dy, _share_of_larger(a, b))
+
+
+def _to_smaller(dy: Node, y: Node, a: Node, b: Node) -> Node:
+    return gated(dy, _share_of_larger(b, a))
+
+
+def _to_chosen(dy: Node, y: Node, a: Node, b: Node) -> Node:
+    """All of the gradient if a was chosen, or half of it at a tie."""
+    return gated(dy, divide(_is_same(a, y), add(1, _is_same(a, b))))
+
+
+def _to_base(dy: Node, y: Node, a: Node, b: Node) -> Node:
+    """Gated twice, so that every derivative of a ** 0 is 0 even where a is."""
+    return gated(_conjugated(gated(power(a, subtract(b, 1)), b)), dy)
+
+
+def _divisor_gradient(dy: Node, y: Node, a: Node, b: Node) -> Node:
+    """A remainder is a - n * b, for a whole n."""
+    return multiply(dy, unary.rint(divide(subtract(y, a), b)))
 
 
 _AND, _OR = "return a && b;", "return a || b;"
 
-add = Binary("add", number="a + b", complex="a + b", bool=_OR, gradient=(_unchanged, _unchanged))
-subtract = Binary("subtract", number="a - b", complex="a - b")
+add: Binary = Binary(
+    "add", number="a + b", complex="a + b", bool=_OR, gradient=(_unchanged, _unchanged)
+)
+subtract: Binary = Binary(
+    "subtract",
+    number="a - b",
+    complex="a - b",
+    gradient=(_unchanged, lambda dy, y, a, b: unary.negative(dy)),
+)
 multiply: Binary = Binary(
     "multiply",
     number="a * b",
     complex="return complexMultiply(a, b);",
     bool=_AND,
-    gradient=(lambda dy, y, a, b: _scaled(dy, b), lambda dy, y, a, b: _scaled(dy, a)),
+    gradient=_symmetric(lambda dy, y, a, b: chain(dy, b)),
 )
-squared_difference = Binary("squared_difference", number="(a - b) * (a - b)")
-maximum = Binary("maximum", number="max(a, b)", float=keeping_nan("max(a, b)", "a", "b"), bool=_OR)
-minimum = Binary("minimum", number="min(a, b)", float=keeping_nan("min(a, b)", "a", "b"), bool=_AND)
+# A product that is 0 where b is, whatever a may be: a branch not taken passes on no NaN.
+gated: Binary = Binary(
+    "gate",
+    float="return b == 0.0 ? 0.0 : a * b;",
+    complex="return b == vec2(0.0) ? b : complexMultiply(a, b);",
+    gradient=(lambda dy, y, a, b: gated(dy, _conjugated(b)), lambda dy, y, a, b: chain(dy, a)),
+)
+squared_difference = Binary(
+    "squared_difference",
+    number="(a - b) * (a - b)",
+    gradient=_symmetric(lambda dy, y, a, b: multiply(add(dy, dy), subtract(a, b))),
+)
+_share_of_larger: Binary = Binary(
+    "share", float="return a == b ? 0.5 : a < b ? 0.0 : 1.0;", gradient=ZERO
+)
+_is_same: Binary = Binary("same", float="return float(a == b);", gradient=ZERO)
+maximum: Binary = Binary(
+    "maximum",
+    number="max(a, b)",
+    float=keeping_nan("max(a, b)", "a", "b"),
+    bool=_OR,
+    gradient=_symmetric(_to_larger),
+)
+minimum: Binary = Binary(
+    "minimum",
+    number="min(a, b)",
+    float=keeping_nan("min(a, b)", "a", "b"),
+    bool=_AND,
+    gradient=_symmetric(_to_smaller),
+)
 
-divide = Binary(
+divide: Binary = Binary(
     "divide",
     cost=4,
     float="return safeDivide(a, b);",
     complex="return complexDivide(a, b);",
+    gradient=(
+        lambda dy, y, a, b: divide(dy, _conjugated(b)),
+        lambda dy, y, a, b: chain(unary.negative(dy), divide(y, b)),
+    ),
 )
 floor_divide = Binary(
     "floor_divide",
     cost=16,
+    gradient=ZERO,
     int="return floorDivide(a, b);",
     uint="return b == 0u ? 0u : a / b;",
     float="""
@@ -87,6 +159,7 @@ floor_divide = Binary(
 remainder = Binary(
     "remainder",
     cost=16,
+    gradient=(_unchanged, _divisor_gradient),
     int="return floorMod(a, b);",
     uint="return b == 0u ? 0u : a % b;",
     float="""
@@ -98,6 +171,7 @@ remainder = Binary(
 fmod = Binary(
     "fmod",
     cost=16,
+    gradient=(_unchanged, _divisor_gradient),
     int="""
         uint rest = b == 0 ? 0u : uint(abs(a)) % uint(abs(b));
         return a < 0 ? -int(rest) : int(rest);
@@ -119,9 +193,13 @@ gcd = Binary(
     int=lines("uint u = uint(abs(a)), v = uint(abs(b));", _EUCLID),
     uint=lines("uint u = a, v = b;", _EUCLID),
 )
-power = Binary(
+power: Binary = Binary(
     "power",
     cost=32,
+    gradient=(
+        _to_base,
+        lambda dy, y, a, b: chain(dy, gated(unary.log(a), y)),
+    ),
     float="return safePow(a, b);",
     complex="return complexPow(a, b);",
     uint="return wrappingPow(a, b);",
@@ -140,25 +218,68 @@ right_shift = Binary(
     "right_shift", int="return a >> min(uint(b), 31u);", uint="return b < 32u ? a >> b : 0u;"
 )
 
-fmax = Binary("fmax", number="max(a, b)", float="return a >= b || isnan(b) ? a : b;", bool=_OR)
-fmin = Binary("fmin", number="min(a, b)", float="return a <= b || isnan(b) ? a : b;", bool=_AND)
-atan2 = Binary("atan2", cost=16, float="return safeAtan2(a, b);")
-hypot = Binary("hypot", cost=8, float="return safeHypot(a, b);")
-copysign = Binary("copysign", float="return withSignOf(a, b);")
-heaviside = Binary("heaviside", float="return isnan(a) ? a : a == 0.0 ? b : float(a > 0.0);")
+fmax = Binary(
+    "fmax",
+    number="max(a, b)",
+    float="return a >= b || isnan(b) ? a : b;",
+    bool=_OR,
+    gradient=_symmetric(_to_chosen),
+)
+fmin = Binary(
+    "fmin",
+    number="min(a, b)",
+    float="return a <= b || isnan(b) ? a : b;",
+    bool=_AND,
+    gradient=_symmetric(_to_chosen),
+)
+
+
+def _over_squared_radius(x: Node, other: Node) -> Node:
+    radius = hypot(x, other)
+    return divide(divide(x, radius), radius)
+
+
+atan2 = Binary(
+    "atan2",
+    cost=16,
+    float="return safeAtan2(a, b);",
+    gradient=(
+        lambda dy, y, a, b: multiply(dy, _over_squared_radius(b, a)),
+        lambda dy, y, a, b: multiply(unary.negative(dy), _over_squared_radius(a, b)),
+    ),
+)
+hypot: Binary = Binary(
+    "hypot",
+    cost=8,
+    float="return safeHypot(a, b);",
+    gradient=_symmetric(lambda dy, y, a, b: gated(divide(dy, y), a)),
+)
+copysign = Binary(
+    "copysign",
+    float="return withSignOf(a, b);",
+    gradient=(lambda dy, y, a, b: multiply(dy, multiply(unary.sign(a), unary.sign(y))), None),
+)
+heaviside = Binary(
+    "heaviside",
+    float="return isnan(a) ? a : a == 0.0 ? b : float(a > 0.0);",
+    gradient=(None, lambda dy, y, a, b: gated(dy, _is_same(a, 0))),
+)
 logaddexp = Binary(
     "logaddexp",
     cost=16,
+    gradient=_symmetric(lambda dy, y, a, b: multiply(dy, unary.exp(subtract(a, y)))),
     float="return max(a, b) + safeLog1p(a == b ? 1.0 : safeExp(-abs(a - b)));",
 )
 logaddexp2 = Binary(
     "logaddexp2",
     cost=16,
+    gradient=_symmetric(lambda dy, y, a, b: multiply(dy, unary.exp2(subtract(a, y)))),
     float="return max(a, b) + (a == b ? 1.0 : 1.44269504 * safeLog1p(safeExp2(-abs(a - b))));",
 )
 nextafter = Binary(
     "nextafter",
     cost=4,
+    gradient=(_unchanged, None),
     float="""
         // Floats are counted as integers, which no GPU flushes to zero.
         ivec2 bits = floatBitsToInt(vec2(a, b)), sizes = bits & 0x7fffffff;
@@ -168,10 +289,16 @@ nextafter = Binary(
         return isnan(a) || isnan(b) ? NAN : from == to ? b : stepped;
     """,
 )
-ldexp = Binary(
+ldexp: Binary = Binary(
     "ldexp",
     result=FLOAT32,
     cost=4,
     int="return pk_scaleByPowerOfTwo(a, b);",
+    gradient=(lambda dy, y, a, b: ldexp(dy, b), None),
 )
-make_complex = Binary("complex", result=COMPLEX64, float="vec2(a, b)")
+make_complex: Binary = Binary(
+    "complex",
+    result=COMPLEX64,
+    float="vec2(a, b)",
+    gradient=(lambda dy, y, a, b: unary.real(dy), lambda dy, y, a, b: unary.imag(dy)),
+)

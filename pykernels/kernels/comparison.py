@@ -18,4 +18,14 @@ class Select(Elementwise):
 
 
 _CHOOSE = "return condition ? a : b;"
-select = Select("where", number=_CHOOSE, bool=_CHOOSE, complex=_CHOOSE)
+select: Select = Select(
+    "where",
+    number=_CHOOSE,
+    bool=_CHOOSE,
+    complex=_CHOOSE,
+    gradient=(
+        None,
+        lambda dy, y, condition, a, b: select(condition, dy, 0),
+        lambda dy, y, condition, a, b: select(condition, 0, dy),
+    ),
+)

@@ -19,6 +19,8 @@ _KINDS = {
     "complex": (COMPLEX64,),
 }
 
+ZERO = (None, None)  # the gradient of a step function
+
 
 class Elementwise:
     """An operation on operands that broadcast together. Call it with nodes and Python scalars.
