@@ -2,8 +2,6 @@
 
 # ruff: noqa: F401, F403 (these are the public names; each family lists its own in __all__)
 
-from numpy import bool, complex64, e, float32, inf, int32, nan, newaxis, pi, uint8, uint32
-
 from . import display, lib, optim
 from .catalogue.registry import kernel_names, register_kernel, run_kernel
 from .custom import *
@@ -22,11 +20,13 @@ from .kernels.binary import BinaryOpPackedProgram, BinaryOpProgram
 from .kernels.unary import UnaryOpPackedProgram, UnaryOpProgram
 from .ops import fft, image, linalg, nn, random
 from .ops.array import Array
+from .ops.assembly import *
 from .ops.conversion import asarray, astype
 from .ops.correlation import convolve, correlate
 from .ops.creation import *
 from .ops.dtype_queries import *
 from .ops.elementwise import *
+from .ops.from_numpy import *
 from .ops.inspection import device_info, eval, explain, stats
 from .ops.manipulation import *
 from .ops.ordering import *

@@ -1,0 +1,120 @@
+"""Inserting, deleting and replacing elements."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from .. import elementwise
+from ..array import Array, ArrayLike
+from ..checks import MAX_RANK, to_axis
+from ..conversion import asarray
+from ..creation import arange
+from ..manipulation import (
+    broadcast_arrays,
+    broadcast_to,
+    concatenate,
+    moveaxis,
+    stack,
+    take,
+)
+from ..manipulation.indices import check_is_array, to_indices
+from ..promotion import promote
+
+
+def _along(operation: str, arr: ArrayLike, axis: int | None) -> tuple[Array, int]:
+    x = asarray(arr)
+    return (x.reshape(-1), 0) if axis is None else (x, to_axis(operation, axis, x.ndim))
+
+
+def _on_host(places: Any) -> Any:
+    return places.numpy() if isinstance(places, Array) else places
+
+
+def _with_rank(x: Array, rank: int) -> Array:
+    return x.reshape((1,) * (rank - x.ndim) + x.shape)
+
+
+def delete(arr: ArrayLike, obj: Any, axis: int | None = None) -> Array:
+    """A copy without the places `obj` along an axis. Reads back `obj` if it is an Array."""
+    x, axis = _along("delete", arr, axis)
+    return take(x, np.delete(np.arange(x.shape[axis]), _on_host(obj)), axis)
+
+
+def insert(arr: ArrayLike, obj: Any, values: ArrayLike, axis: int | None = None) -> Array:
+    """A copy with values before the places `obj`. Reads back `obj` if it is an Array."""
+    x, axis = _along("insert", arr, axis)
+    size, obj = x.shape[axis], _on_host(obj)
+    places = np.arange(*obj.indices(size)) if isinstance(obj, slice) else np.asarray(obj)
+    if places.dtype == bool or not places.size:
+        places = np.flatnonzero(places)
+    added = _with_rank(asarray(values).astype(x.dtype), x.ndim)
+    if places.ndim == 0:
+        added = moveaxis(added, 0, axis)
+    count = added.shape[axis] if places.size == 1 else places.size
+    added = broadcast_to(added, (*x.shape[:axis], count, *x.shape[axis + 1 :]))
+    order = np.insert(np.arange(size), places, np.arange(size, size + count))
+    return take(concatenate([x, added], axis=axis), order, axis)
+
+
+def _repeated(values: ArrayLike, like: Array, count: int) -> Array:
+    return take(asarray(values).astype(like.dtype), arange(count), mode="wrap")
+
+
+def put(a: Array, ind: ArrayLike, v: ArrayLike, mode: str = "raise") -> None:
+    """Write values, repeated as needed, at indices of the flattened array, in place."""
+    check_is_array("put", a)
+    places, flat = Array(to_indices("put", ind, a.size, 0, mode)), a.flatten()
+    flat[places.reshape(-1)] = _repeated(v, a, places.size)
+    a[...] = flat.reshape(a.shape)
+
+
+def putmask(a: Array, mask: ArrayLike, values: ArrayLike) -> None:
+    """Where the mask is true, write the value at that place of `values`, repeated as needed."""
+    check_is_array("putmask", a)
+    a[...] = elementwise.where(
+        asarray(mask).reshape(a.shape), _repeated(values, a, a.size).reshape(a.shape), a
+    )
+
+
+def copyto(dst: Array, src: ArrayLike, casting: Any = "same_kind", where: ArrayLike = True) -> None:
+    """Write `src` into `dst`, where `where` is true. Both broadcast."""
+    check_is_array("copyto", dst)
+    source = Array(promote(src, dst)[0]) if type(src) in (int, float) else asarray(src)
+    if not np.can_cast(source.dtype, dst.dtype, casting):
+        raise TypeError(f"copyto: the rule {casting!r} does not cast {source.dtype} to {dst.dtype}")
+    dst[...] = source if where is True else elementwise.where(where, source.astype(dst.dtype), dst)
+
+
+def choose(a: ArrayLike, choices: Sequence[ArrayLike] | Array, mode: str = "raise") -> Array:
+    """For each element, that of the choice which `a` names there. `mode` is as for `take`."""
+    picks = Array(to_indices("choose", a, len(choices), 0, mode))
+    picks, *options = broadcast_arrays(picks, *choices)
+    picks = elementwise.where(picks < 0, picks + len(choices), picks).clip(0, len(choices) - 1)
+    return take(stack(options), picks * picks.size + arange(picks.size).reshape(picks.shape))
+
+
+def block(arrays: Any) -> Array:
+    """Join nested lists of arrays: the innermost along the last axis, and so on outwards."""
+
+    def leaves(item: Any, depth: int) -> Iterator[tuple[int, int]]:
+        if isinstance(item, tuple):
+            raise TypeError("block: arrange the blocks in lists, not tuples")
+        if not isinstance(item, list):
+            yield depth, np.ndim(item)
+        elif not item or depth == MAX_RANK:
+            raise ValueError(f"block: lists cannot be empty, or nest more than {MAX_RANK} deep")
+        else:
+            for part in item:
+                yield from leaves(part, depth + 1)
+
+    depths, ranks = zip(*leaves(arrays, 0), strict=True)
+    if len(set(depths)) > 1:
+        raise ValueError(f"block: blocks must be equally deep, not at {sorted(set(depths))}")
+
+    def join(item: Any, axis: int) -> Array:
+        if axis == 0:
+            return _with_rank(asarray(item), max(*depths, *ranks)).copy()
+        return concatenate([join(part, axis + 1) for part in item], axis=axis)
+
+    return join(arrays, -depths[0])

@@ -1,0 +1,108 @@
+"""NumPy's names that compute nothing, so that a program needs no second import.
+
+The wide dtypes are among them, so that asking for one gets an error that says what to use.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy import (
+    bool,
+    bool_,
+    complex64,
+    complex128,
+    complexfloating,
+    dtype,
+    e,
+    errstate,
+    euler_gamma,
+    float16,
+    float32,
+    float64,
+    floating,
+    inf,
+    int8,
+    int16,
+    int32,
+    int64,
+    integer,
+    isscalar,
+    issubdtype,
+    nan,
+    ndindex,
+    newaxis,
+    number,
+    pi,
+    printoptions,
+    s_,
+    save,
+    savetxt,
+    savez,
+    set_printoptions,
+    uint8,
+    uint16,
+    uint32,
+    uint64,
+)
+
+from .array import Array
+from .conversion import asarray
+
+ndarray = Array
+
+
+def load(file: Any) -> Any:
+    """Upload a .npy file's array, or a dict of those in a .npz file."""
+    data = np.load(file)
+    if isinstance(data, np.ndarray):
+        return asarray(data)
+    with data:
+        return {name: asarray(array) for name, array in data.items()}
+
+
+def loadtxt(fname: Any, **options: Any) -> Array:
+    """Upload a table of text. The options are those of `numpy.loadtxt`."""
+    return asarray(np.loadtxt(fname, **options))
+
+
+__all__ = [
+    "bool",
+    "bool_",
+    "complex64",
+    "complex128",
+    "complexfloating",
+    "dtype",
+    "e",
+    "errstate",
+    "euler_gamma",
+    "float16",
+    "float32",
+    "float64",
+    "floating",
+    "inf",
+    "int8",
+    "int16",
+    "int32",
+    "int64",
+    "integer",
+    "isscalar",
+    "issubdtype",
+    "load",
+    "loadtxt",
+    "nan",
+    "ndarray",
+    "ndindex",
+    "newaxis",
+    "number",
+    "pi",
+    "printoptions",
+    "s_",
+    "save",
+    "savetxt",
+    "savez",
+    "set_printoptions",
+    "uint8",
+    "uint16",
+    "uint32",
+    "uint64",
+]
