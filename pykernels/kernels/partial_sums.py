@@ -49,8 +49,10 @@ class Assemble(Movement):
     def __init__(self, planes: Shape, rows: int, row_length: int, block: int) -> None:
         tiles, parts, plane = planes[0], planes[1], math.prod(planes[2:])
         self.output_shape = (rows, row_length)
-        self.shape_uniforms = {"sizes": (row_length, block, tiles, parts)}
-        self.shape_uniforms |= {"strides": (plane // rows, plane)}
+        self.shape_uniforms = {
+            "sizes": (row_length, block, tiles, parts),
+            "strides": (plane // rows, plane),
+        }
         self.cost = 40  # never worth repeating
         template = tidy("""
             int place = splitOff(index, sizes[0]);
