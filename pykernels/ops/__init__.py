@@ -4,16 +4,6 @@ The functions need Array and its methods need them, so the methods reach them th
 package's attributes, at the call.
 """
 
-from . import conversion, elementwise, manipulation, ordering, products, protocols, reduction
-from .manipulation import indexing
+from ..lazy import names_from_stub
 
-__all__ = [
-    "conversion",
-    "elementwise",
-    "indexing",
-    "manipulation",
-    "ordering",
-    "products",
-    "protocols",
-    "reduction",
-]
+__getattr__, __dir__ = names_from_stub(__name__, __file__)

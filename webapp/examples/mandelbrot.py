@@ -15,14 +15,16 @@ def mandelbrot(radius: float, steps: int):
     row, column = pk.index()
     offset = pk.vec2(column, row) / SIZE * 2 - 1
     c = pk.vec2(-0.743644, 0.131826) + radius * offset
-    z = pk.vec2(0, 0)
-    for n in range(steps):
-        z = pk.vec2(z.x * z.x - z.y * z.y, 2 * z.x * z.y) + c
-        if z.dot(z) > 256:
-            escape = n + 4 - math.log2(math.log2(z.dot(z)))  # has no bands
-            phase = 0.55 * math.sqrt(max(escape, 0)) + pk.vec3(2.6, 3.2, 3.9)
-            return 0.5 + 0.5 * phase.map(math.cos)
-    return pk.vec3(0, 0, 0)
+    x, y, n = 0.0, 0.0, 0
+    while n < steps and x * x + y * y < 256:
+        x, y = x * x - y * y + c.x, 2 * x * y + c.y
+        n += 1
+    if n == steps:
+        return pk.vec3(0, 0, 0)
+
+    escape = n + 3 - math.log2(math.log2(x * x + y * y))  # has no bands
+    phase = 0.55 * math.sqrt(max(escape, 0)) + pk.vec3(2.6, 3.2, 3.9)
+    return 0.5 + 0.5 * phase.map(math.cos)
 
 
 def frame(now):

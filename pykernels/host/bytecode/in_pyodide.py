@@ -17,6 +17,7 @@ def bytecode(source: bytes, filename: str, mode: py_compile.PycInvalidationMode)
 
 if __name__ == "__main__":
     importlib.import_module("session")
+    exec("from pykernels import *", {})  # or each name would wait for its first use
     loaded = {
         Path(getattr(module, "__file__", None) or "") for module in list(sys.modules.values())
     }

@@ -1,0 +1,62 @@
+# The public names. lazy.py reads this file, and imports each at its first use.
+
+# ruff: noqa: F401, F403 (each family lists its own names in __all__)
+
+from . import display as display
+from . import lib as lib
+from . import optim as optim
+from .catalogue.registry import kernel_names as kernel_names
+from .catalogue.registry import register_kernel as register_kernel
+from .catalogue.registry import run_kernel as run_kernel
+from .custom import *
+from .display import animate as animate
+from .display import menu as menu
+from .display import picture as picture
+from .display import show as show
+from .display import slider as slider
+from .display import toggle as toggle
+from .errors import ContextLostError as ContextLostError
+from .errors import KernelError as KernelError
+from .errors import OutOfMemoryError as OutOfMemoryError
+from .errors import ShaderCompileError as ShaderCompileError
+from .errors import TracedValueError as TracedValueError
+from .errors import WebGLUnavailableError as WebGLUnavailableError
+from .flags import flags as flags
+from .glsl.program import Program as Program
+from .kernels.binary import BinaryOpPackedProgram as BinaryOpPackedProgram
+from .kernels.binary import BinaryOpProgram as BinaryOpProgram
+from .kernels.unary import UnaryOpPackedProgram as UnaryOpPackedProgram
+from .kernels.unary import UnaryOpProgram as UnaryOpProgram
+from .ops import fft as fft
+from .ops import image as image
+from .ops import linalg as linalg
+from .ops import nn as nn
+from .ops import random as random
+from .ops.array import Array as Array
+from .ops.assembly import *
+from .ops.conversion import asarray as asarray
+from .ops.conversion import astype as astype
+from .ops.correlation import convolve as convolve
+from .ops.correlation import correlate as correlate
+from .ops.creation import *
+from .ops.dtype_queries import *
+from .ops.elementwise import *
+from .ops.from_numpy import *
+from .ops.inspection import device_info as device_info
+from .ops.inspection import eval as eval
+from .ops.inspection import explain as explain
+from .ops.inspection import stats as stats
+from .ops.manipulation import *
+from .ops.ordering import *
+from .ops.products import *
+from .ops.profiling import profile as profile
+from .ops.programs import run_program as run_program
+from .ops.protocols import API_VERSION as __array_api_version__
+from .ops.protocols import NamespaceInfo as __array_namespace_info__
+from .ops.reduction import *
+from .transforms.custom_vjp import custom_vjp as custom_vjp
+from .transforms.grad import grad as grad
+from .transforms.grad import stop_gradient as stop_gradient
+from .transforms.grad import value_and_grad as value_and_grad
+from .transforms.grad import vjp as vjp
+from .transforms.jit import jit as jit
