@@ -103,7 +103,7 @@ def test_what_has_no_gpu_version_raises_and_downloads_nothing():
     with counting() as change:
         for call in (
             lambda: np.polyfit(x, x, 1),
-            lambda: np.frexp(x),
+            lambda: np.spacing(x),
             lambda: np.subtract.reduce(x),
         ):
             with pytest.raises(TypeError, match="no GPU version"):

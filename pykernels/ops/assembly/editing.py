@@ -65,6 +65,7 @@ def put(a: Array, ind: ArrayLike, v: ArrayLike, mode: str = "raise") -> None:
     """Write values, repeated as needed, at indices of the flattened array, in place."""
     check_is_array("put", a)
     places, flat = Array(to_indices("put", ind, a.size, 0, mode)), a.flatten()
+    places = elementwise.minimum(places, a.size - 1) if mode == "clip" else places
     flat[places.reshape(-1)] = _repeated(v, a, places.size)
     a[...] = flat.reshape(a.shape)
 
