@@ -22,6 +22,7 @@ def run(pytest_arguments, jobs):
     inputs.append(PROJECT_ROOT / "webapp" / "examples")
     inputs.append(PROJECT_ROOT / "benchmarks" / "suite" / "programs")
     inputs.append(TESTS / "gradients")
+    inputs += [*PROJECT_ROOT.glob("README.md"), *PROJECT_ROOT.glob("docs")]
     if jobs > 1:  # so that the jobs do not all download the same things
         Site(REQUIREMENTS)
         with headless_browser():
