@@ -5,6 +5,7 @@
 from . import display as display
 from . import lib as lib
 from . import optim as optim
+from . import testing as testing
 from .catalogue.registry import kernel_names as kernel_names
 from .catalogue.registry import register_kernel as register_kernel
 from .catalogue.registry import run_kernel as run_kernel

@@ -37,10 +37,11 @@ _kernels: dict[str, KernelConfig] = {}
 
 def register_kernel(
     kernel_name: str, backend_name: str, kernel_func: KernelFunction, *, replace: bool = False
-) -> None:
+) -> KernelFunction | None:
     """Make `kernel_func(inputs, backend, attrs)` answer to a name in `run_kernel`.
 
-    `backend_name` is "webgl". A name that is taken needs `replace=True`.
+    `backend_name` is "webgl". A name that is taken needs `replace=True`; the function that had
+    it is returned, to be called or put back. `pk`'s own functions do not go through these names.
     """
     if not isinstance(kernel_name, str) or not callable(kernel_func):
         raise TypeError("register_kernel takes a name, 'webgl' and a function, in that order")
@@ -48,7 +49,9 @@ def register_kernel(
         raise ValueError(f"the only backend is {_BACKEND_NAME!r}, not {backend_name!r}")
     if kernel_name in _kernels and not replace:
         raise ValueError(f"the kernel {kernel_name!r} exists; pass replace=True to replace it")
+    replaced = _kernels.get(kernel_name)
     _kernels[kernel_name] = KernelConfig(kernel_name, backend_name, kernel_func)
+    return replaced.kernel_func if replaced else None
 
 
 def kernel_names() -> list[str]:

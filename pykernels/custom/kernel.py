@@ -12,13 +12,13 @@ from ..dtypes import Shape, nearest
 from ..flags import current_settings
 from ..glsl.program import ProgramSpec
 from ..graph import recording
-from ..graph.build import check_size, launch_all
+from ..graph.build import check_size
 from ..graph.node import Node
 from ..graph.read import read
 from ..ops.array import Array
 from ..ops.checks import ShapeLike, check_rank, to_shape
 from ..ops.conversion import to_node
-from ..ops.programs import check_device_limits
+from ..ops.programs import launch_any
 from .arguments import Parameters, declare, is_array, parts, type_of
 from .lines import ShaderText
 from .program import fetches_per_element, stored_width, write_program
@@ -70,8 +70,7 @@ class Kernel:
         """
         call = self._prepare(args, kwargs, shape)
         spec, nodes = self._program(call), [to_node(array) for array in call.arrays]
-        check_device_limits(spec, nodes)
-        outputs = launch_all(spec, nodes, call.uniforms)
+        outputs = launch_any(spec, nodes, call.uniforms)
         if current_settings().DEBUG and call.translation.counted_loops and not recording.active:
             self._report_capped(call, nodes)
         width, results = stored_width(call.translation), []
@@ -156,7 +155,7 @@ class Kernel:
 
     def _report_capped(self, call: _Call, nodes: list[Node]) -> None:
         spec = write_program(call.translation, call.grid, self._max_iterations, np.inf, True)
-        if len(capped := np.argwhere(read(launch_all(spec, nodes, call.uniforms)[0]))):
+        if len(capped := np.argwhere(read(launch_any(spec, nodes, call.uniforms)[0]))):
             problem = too_many_passes(self._max_iterations)
             raise RuntimeError(f"{spec.name}, at {tuple(capped[0].tolist())}: {problem}")
 

@@ -23,6 +23,7 @@ class Snippet:
     code: str
     pack_flag: str
     cost: int = 1
+    definitions: tuple[tuple[str, str], ...] = ()  # GLSL that a function body needs, by name
 
 
 @dataclass(frozen=True, eq=False)

@@ -41,7 +41,8 @@ class Readers:
         if term not in self._names:
             operation = term.operation
             label = "input" if isinstance(operation, Layout) else getattr(operation, "name", "")
-            self._names[term] = name = f"pk_{_identifier(label)}{len(self._names)}"
+            stem = re.sub(r"\d$", r"\g<0>_", _identifier(label))  # or exp2 and 1 is exp and 21
+            self._names[term] = name = f"pk_{stem}{len(self._names)}"
             self._offer(term, name)
         return self._names[term]
 
@@ -186,7 +187,7 @@ class Readers:
         """Offer a snippet as a function on scalars, and as one that applies it to four lanes."""
         dtypes = tuple(operand.dtype for operand in term.inputs)
         if (snippet, dtypes) not in self._functions:
-            name = f"pk_{_identifier(snippet.name)}"
+            name = f"pk_{_identifier(snippet.name)}_op"
             if name in self._functions.values():
                 name += f"_{len(self._functions)}"
             self._functions[snippet, dtypes] = name
@@ -196,7 +197,10 @@ class Readers:
                 parameters = ", ".join(f"{types[dtype]} {parameter}" for dtype, parameter in pairs)
                 return f"{types[term.dtype]} {name}{suffix}({parameters})"
 
-            body = rename(snippet.code, {"T": SCALAR_TYPE[term.dtype]})
+            own = {key: f"{key}_{len(self._functions)}" for key, _ in snippet.definitions}
+            for key, definition in snippet.definitions:
+                self._source.offer(own[key], rename(definition, own))
+            body = rename(snippet.code, own | {"T": SCALAR_TYPE[term.dtype]})
             calls = ", ".join(
                 f"{name}({', '.join(f'{parameter}.{lane}' for parameter in snippet.parameters)})"
                 for lane in "xyzw"

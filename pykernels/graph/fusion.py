@@ -154,7 +154,7 @@ def _split_at_limits(entries: Sequence[Entry], stored: set[int], device: DeviceI
 
     for index, entry in enumerate(entries):
         operands = sorted({underlying(i) for i in entry.inputs}, key=lambda i: len(members[i]))
-        fused = [i for i in operands if i not in stored and entries[i].operation is not CONSTANT]
+        fused = [i for i in operands if i not in stored and not _is_free(entries[i])]
         is_root = index in stored
         stored.discard(index)  # within its own shader it is computed, not sampled
         while True:
@@ -165,6 +165,11 @@ def _split_at_limits(entries: Sequence[Entry], stored: set[int], device: DeviceI
         if is_root:
             stored.add(index)
         members.append(group)
+
+
+def _is_free(entry: Entry) -> bool:
+    operation = entry.operation
+    return operation is CONSTANT or (isinstance(operation, MovementSpec) and operation.cost == 0)
 
 
 def _uniform_vectors(entries: Sequence[Entry], entry: Entry) -> int:

@@ -1,17 +1,20 @@
 """Running a user's Program."""
 
+import contextlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..dtypes import COMPLEX64
-from ..glsl.group import CONSTANT
+from ..errors import ShaderCompileError
+from ..glsl.dialect import adapt
 from ..glsl.program import Program, ProgramSpec, check_program, freeze_program
 from ..graph.build import launch_all
-from ..graph.evaluate import compile_alone
+from ..graph.evaluate import compile_alone, evaluate
 from ..graph.node import Node
-from ..webgl.device import get_device
+from ..kernels.oversized import exceed_samplers, within_samplers, within_targets
 from .array import Array, ArrayLike
 from .checks import to_shape
+from .compile_errors import in_users_terms
 from .conversion import to_node
 
 
@@ -30,10 +33,36 @@ def run_program(
         raise TypeError(f"run_program takes its inputs as a list, not {type(inputs).__name__}")
     nodes = [to_node(value) for value in inputs]
     _check_inputs(spec, nodes)
-    results = [Array(node) for node in launch_all(spec, nodes, uniforms or {})]
-    if results[0].size:
-        compile_alone(spec, nodes)
-    return results if isinstance(program.output_dtype, Mapping) else results[0]
+
+    def launch_as(code: str) -> Any:
+        results = list(
+            map(Array, _launch_compiled(spec._replace(code=code), nodes, uniforms or {}))
+        )
+        return results if isinstance(program.output_dtype, Mapping) else results[0]
+
+    try:
+        return launch_as(adapt(spec.code))
+    except ShaderCompileError as error:
+        with contextlib.suppress(ShaderCompileError):  # TensorFlow.js's round() gives an int
+            return launch_as(adapt(spec.code, rounds_to_int=True))
+        raise in_users_terms(error, program, adapt(spec.code)) from None
+
+
+def launch_any(spec: ProgramSpec, nodes: Sequence[Node], uniforms: Mapping[str, Any]) -> list[Node]:
+    """The results of a program with any number of inputs and outputs."""
+    inputs = within_samplers(nodes)
+    return [node for part in within_targets(spec) for node in launch_all(part, inputs, uniforms)]
+
+
+def _launch_compiled(
+    spec: ProgramSpec, nodes: list[Node], uniforms: Mapping[str, Any]
+) -> list[Node]:
+    results = launch_any(spec, nodes, uniforms)
+    if exceed_samplers(nodes):
+        evaluate(results)  # its shader depends on how the inputs were joined
+    elif results[0].size:
+        compile_alone(within_targets(spec)[0], nodes)
+    return results
 
 
 def _check_inputs(spec: ProgramSpec, nodes: list[Node]) -> None:
@@ -46,14 +75,3 @@ def _check_inputs(spec: ProgramSpec, nodes: list[Node]) -> None:
                 f"{spec.name}: the input {name} is complex64, but is read as {dtype}; declare it "
                 "in input_dtypes"
             )
-    check_device_limits(spec, nodes)
-
-
-def check_device_limits(spec: ProgramSpec, nodes: list[Node]) -> None:
-    device = get_device().info
-    textures = sum(node.operation is not CONSTANT for node in nodes)
-    if textures > device.max_samplers or len(spec.outputs) > device.max_render_targets:
-        raise ValueError(
-            f"{spec.name} has {textures} inputs and {len(spec.outputs)} outputs, but this device "
-            f"allows {device.max_samplers} and {device.max_render_targets}"
-        )

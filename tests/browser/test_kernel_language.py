@@ -180,6 +180,71 @@ def test_hashes_wrap_as_masked_python_does():
     assert_same_as_python(function, sample(9, np.uint32), sample(9, np.uint8))
 
 
+def circular(x, unit):
+    return math.sin(x) + math.cos(x) + math.tan(unit) + math.atan2(x, -1) + math.pi
+
+
+def inverse_circular(x, unit):
+    return math.asin(unit) + math.acos(unit) + math.atan(x) + math.degrees(math.radians(x))
+
+
+def hyperbolic(x, unit):
+    return math.sinh(unit) + math.cosh(unit) + math.tanh(x) + math.atanh(unit) + math.asinh(x)
+
+
+def exponential(x, unit):
+    return math.exp(unit) + math.exp2(unit) + math.expm1(unit) + math.pow(x + 10, unit)
+
+
+def logarithms(x, unit):
+    return math.log(x + 10) + math.log(x + 10, 3) + math.log10(x + 10) + math.log1p(unit) + 9
+
+
+def roots(x, unit):
+    return math.hypot(x, 1, 2) + math.cbrt(x) + math.dist((x, 1), (2, 3)) + math.fabs(x)
+
+
+def others(x, unit):
+    kinds = math.isfinite(x) + math.isnan(x) + math.isinf(x * math.inf) if x else 0
+    return math.erf(x) + 2 * math.erfc(x) + math.copysign(2, x) + round(x, 1), kinds
+
+
+def gammas(x, unit):
+    return math.gamma(x + 0.125), math.lgamma(x * 3 + 0.125)
+
+
+def counting(x, unit):
+    i = pk.index()
+    ways = math.comb(30, i * 2) + math.perm(i + 2, 3) + math.factorial(i) + math.comb(i, 4)
+    return ways, math.gcd(i, 12) + math.lcm(i, -4) + math.isqrt(i**8 + i - 1 if i else 0)
+
+
+def pieces(x, unit):
+    fraction, exponent = math.frexp(x)
+    return math.ldexp(fraction, exponent + 1) + math.modf(x)[0] * 3 + math.modf(x)[1]
+
+
+def remainders(x, unit):
+    return math.remainder(x, 1) + math.remainder(x, -3) + math.fmod(x, 2) + divmod(x, 3)[1]
+
+
+def collections(x, unit):
+    totals = math.prod((x, 2, 3)) + math.fsum([x, 1])
+    return totals, math.isclose(x, 3.1, abs_tol=0.2) + any((x > 2, x == 0))
+
+
+COMMON = [circular, inverse_circular, hyperbolic, exponential, logarithms, roots, others]
+
+
+@pytest.mark.parametrize("group", [*COMMON, gammas, counting, pieces, remainders, collections])
+def test_the_functions_of_math(group):
+    def function(p):
+        x = p[pk.index()]
+        return group(x, x / 22)
+
+    assert_same_as_python(function, FLOATS)
+
+
 def test_nan_and_rounding_are_not_optimised_away():
     @pk.kernel
     def function(p, big):

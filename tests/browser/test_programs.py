@@ -105,8 +105,72 @@ def test_debug_mode_turns_a_read_past_the_end_into_nan(capsys):
 def test_bad_glsl_fails_at_the_call_with_its_line_marked():
     kernel = program((3,), "void main() {\n  setOutput(oops);\n}")
     for _ in range(2):
-        with pytest.raises(pk.ShaderCompileError, match=r">> +\d+ \|   setOutput\(oops\);"):
+        with pytest.raises(pk.ShaderCompileError, match=r">> +2 \|   setOutput\(oops\);"):
             pk.run_program(kernel, [[1, 2, 3]])
+
+
+class Misspelt(pk.Program):
+    output_shape = (3,)
+    user_code = """
+        void main() {
+          int column = imod(getOutputCoords(), 2);
+          setOutput(float(colunm));
+        }
+    """
+
+
+def test_a_compile_error_names_the_line_of_the_python_file():
+    line = Misspelt.__firstlineno__ + 5
+    with pytest.raises(pk.ShaderCompileError, match=rf"test_programs.py., line {line}: 'colunm'"):
+        pk.run_program(Misspelt())
+
+
+def test_glsl_written_for_tensorflow_js_runs_unchanged():
+    code = """
+        void main() {
+          ivec2 coords = getOutputCoords();
+          int nearest = round(getX(coords[0], coords[1]));
+          int step = idiv(nearest, 2, sign(float(nearest))) + imod(coords.y, 3);
+          float noise = random(0.25);
+          setOutput(noise >= 0.0 && noise < 1.0 ? float(step) + getBias() : NAN);
+        }
+    """
+    x = np.float32([[-3.4, -2.5, 0.5, 2.5, 7], [1, 2, 3, 4, -5]])
+    expected = np.floor(x + 0.5) // 2 + np.arange(5) % 3 + 10
+    assert_identical(pk.run_program(program(x.shape, code, ("x", "bias")), [x, 10]), expected)
+
+
+def test_a_program_may_define_what_the_compiler_would_supply():
+    code = """
+        float safeDivide(float a, float b) { return b == 0.0 ? 0.0 : a / b; }
+        int splitOff(int n) { return n + 1; }
+        int imod(int a, int b) { return 100; }
+        void main() {
+          int extra = imod(1, 1) + splitOff(getOutputCoords().y);
+          setOutput(safeDivide(8.0, round(getAAtOutCoords())) + float(extra));
+        }
+    """
+    result = pk.run_program(program((1, 2), code), [[[0.4, 1.5]]]) / 2
+    assert result.tolist() == [[50.5, 53]]
+
+
+@pytest.mark.parametrize("packed", [pytest.param(False, marks=pytest.mark.slow), True])
+def test_more_inputs_than_samplers(packed):
+    names = [f"X{k}" for k in range(pk.device_info().max_samplers + 3)]
+    data = [sample((3, 5), np.uint8 if k % 5 else np.float32, k) for k in range(len(names))]
+    terms = " + ".join(f"get{name}AtOutCoords() * {k}.0" for k, name in enumerate(names))
+    code = f"void main() {{ setOutput({terms}); }}"
+    kernel = program((3, 5), code, names, packed_inputs=packed, packed_output=packed)
+    expected = sum(x * np.float32(k) for k, x in enumerate(data))
+    assert_matches(pk.run_program(kernel, [pk.asarray(x)[::-1] for x in data]), expected[::-1])
+
+
+def test_more_outputs_than_render_targets():
+    count = pk.device_info().max_render_targets + 1
+    writes = "".join(f"setY{k}(getOutputCoords() + {k});" for k in range(count))
+    outputs = {f"Y{k}": int for k in range(count)}
+    results = pk.run_program(program((2,), f"void main() {{ {writes} }}", (), output_dtype=outputs))
+    assert [y.tolist() for y in results] == [[k, k + 1] for k in range(count)]
 
 
 @pytest.mark.parametrize(
@@ -141,3 +205,20 @@ def test_a_registered_kernel_answers_to_its_name(monkeypatch):
     assert pk.run_kernel("Scale", {"x": [1, 2]}, {"gain": 3}).tolist() == [3, 6]
     with pytest.raises(ValueError, match="replace=True"):
         pk.register_kernel("Scale", "webgl", scale)
+
+
+def test_a_replacement_with_a_gradient_answers_until_the_original_is_put_back():
+    leaky = pk.custom_vjp(pk.elementwise_kernel("x > 0.0 ? x : 0.5 * x", "x"))
+    leaky.defvjp(lambda x: (leaky(x), x), lambda x, dy: (pk.where(x > 0, dy, 0.5 * dy),))
+
+    def relu(x):
+        return pk.run_kernel("Relu", {"x": x})
+
+    x = pk.asarray([-2.0, 3.0])
+    original = pk.register_kernel("Relu", "webgl", lambda xs, *_: leaky(xs["x"]), replace=True)
+    try:
+        assert relu(x).tolist() == [-1, 3]
+        assert pk.grad(lambda x: relu(x).sum())(x).tolist() == [0.5, 1]
+    finally:
+        pk.register_kernel("Relu", "webgl", original, replace=True)
+    assert relu(x).tolist() == [0, 3]

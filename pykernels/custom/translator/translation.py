@@ -64,6 +64,8 @@ def translate(
         arguments = dict(make_arguments(unit))
         entry = unit.define(function, arguments)
         results = _results(entry.result)
+        if rank is None and any(result.width > 1 for result in results):
+            raise Unsupported("only a @pk.kernel can return a vector; return a number")
     except Unsupported as problem:
         raise source.error(source.tree, str(problem)) from None
 

@@ -1,0 +1,154 @@
+"""`pk.elementwise_kernel`: a function of scalars that broadcasts and fuses as `pk.add` does."""
+
+import functools
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from types import FunctionType
+from typing import Any
+
+import numpy.typing as npt
+
+from .. import dtypes
+from ..dtypes import COMPLEX64, FLOAT32, UINT32, DType
+from ..glsl.group import Snippet
+from ..glsl.source import lines
+from ..graph.build import lazy
+from ..graph.node import Node
+from ..kernels.elementwise import broadcast_shapes
+from ..kernels.oversized import within_samplers
+from ..kernels.views import broadcast
+from ..ops.array import Array, ArrayLike
+from ..ops.conversion import to_node
+from .arguments import Parameters, declare, is_array, parts, type_of
+from .kernel import DEFAULT_MAX_ITERATIONS, checked_cap
+from .program import capped_run, dtype_of
+from .snippets import as_body, check_compiles, typed_parameters
+from .translator.translation import Translation, Translations, translate
+from .translator.unit import Unit, element_type
+from .translator.values import INT_MAX, Number, Value
+from .vectors import Vector
+
+_PACK_FLAG = "WEBGL_PACK_UNARY_OPERATIONS"
+_COST_OF_A_LOOP = 1000
+
+
+def elementwise_kernel(
+    function: Callable[..., Any] | str,
+    parameters: str | Mapping[str, npt.DTypeLike] | None = None,
+    /,
+    *,
+    dtype: npt.DTypeLike | None = None,
+    max_iterations: int | None = None,
+    fast_math: bool = False,
+) -> Callable[..., Any]:
+    """Make a function of arrays from one of scalars. It broadcasts, and fuses with other work.
+
+    Args:
+        function: A Python function in the kernel language, which may return a tuple. Or GLSL: an
+            expression, or statements that return.
+        parameters: For GLSL, the names of its floats, as in "a b", or a dtype for each name.
+            Arguments are converted to those.
+        dtype: For GLSL, the result's dtype. The default is float32.
+        max_iterations: For Python, as in `pk.kernel`.
+        fast_math: For Python, as in `pk.kernel`.
+    """
+    if not isinstance(function, str):
+        if parameters is not None or dtype is not None:
+            raise TypeError("elementwise_kernel infers a Python function's parameters and dtype")
+        cap = DEFAULT_MAX_ITERATIONS if max_iterations is None else checked_cap(max_iterations)
+        return _FromPython(function, cap, fast_math)
+    if not parameters:
+        raise TypeError('elementwise_kernel needs the names of the GLSL\'s inputs, as in "a b"')
+    if max_iterations is not None or fast_math:
+        raise TypeError("elementwise_kernel: max_iterations and fast_math apply only to Python")
+    result = FLOAT32 if dtype is None else dtypes.requested(dtype)
+    return _from_glsl(as_body(function), typed_parameters(parameters), result)
+
+
+def _apply(snippets: Sequence[tuple[Snippet, DType]], nodes: Sequence[Node]) -> list[Array]:
+    shape = broadcast_shapes(snippets[0][0].name, *(node.shape for node in nodes))
+    inputs = tuple(broadcast(node, shape=shape) for node in within_samplers(nodes))
+    return [Array(lazy(snippet, inputs, shape, dtype)) for snippet, dtype in snippets]
+
+
+def _from_glsl(body: str, parameters: dict[str, DType], result: DType) -> Callable[..., Array]:
+    snippet = Snippet("snippet", tuple(parameters), body, _PACK_FLAG, _cost(body))
+
+    def call(*arrays: ArrayLike) -> Array:
+        if len(arrays) != len(parameters):
+            raise TypeError(f"this kernel takes {list(parameters)}, but was given {len(arrays)}")
+        check_compiles("elementwise_kernel", body, result, *parameters.items())
+        return _apply([(snippet, result)], list(map(to_node, arrays, parameters.values())))[0]
+
+    return call
+
+
+class _FromPython:
+    def __init__(self, function: Callable[..., Any], max_iterations: int, fast_math: bool) -> None:
+        self._parameters = Parameters(function)
+        assert isinstance(function, FunctionType)
+        functools.update_wrapper(self, function)
+        self._python_function = function
+        self._max_iterations = max_iterations
+        self._fast_math = fast_math
+        self._translations = Translations()
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        arguments = self._parameters.bind(args, kwargs).values()
+        translation = self._translations.get(tuple(map(self._type_of, arguments)), self._translate)
+        values = [*parts(arguments), *(f() for _, f in translation.uniforms.values() if f)]
+        if not values:
+            raise TypeError(f"{translation.name} needs at least one array or number")
+        nodes = [
+            to_node(x, UINT32 if isinstance(x, int) and x > INT_MAX else None)
+            for value in values
+            for x in (value if isinstance(value, Vector) else [value])
+        ]
+        results = _apply(_snippets(translation, self._max_iterations), nodes)
+        return tuple(results) if translation.returns_tuple else results[0]
+
+    def _type_of(self, value: Any) -> Hashable:
+        if not is_array(value):
+            return tuple(map(self._type_of, value)) if isinstance(value, tuple) else type_of(value)
+        if (dtype := dtypes.nearest(value.dtype)) == COMPLEX64:
+            raise TypeError(
+                f"{self._python_function.__name__} was given complex64, which kernels lack; pass "
+                "pk.real(x) and pk.imag(x)"
+            )
+        return element_type(dtype)
+
+    def _translate(self, *types: Hashable) -> Translation:
+        def arguments(unit: Unit) -> dict[str, Value]:
+            pairs = zip(self._parameters.names, types, strict=True)
+            return {name: declare(unit, name, type) for name, type in pairs}
+
+        return translate(self._python_function, arguments, fast_math=self._fast_math)
+
+
+@functools.lru_cache(maxsize=512)
+def _snippets(translation: Translation, max_iterations: int) -> list[tuple[Snippet, DType]]:
+    """One for each result. What the function captured reaches its helpers through globals."""
+    definitions = dict(translation.definitions)
+    parameters: list[str] = []
+    statements = []
+    for name, (type, is_captured) in translation.uniforms.items():
+        given = [f"in{len(parameters) + k}" for k in range(Number(type).width)]
+        parameters += given
+        if is_captured:
+            definitions[name] = f"{type} {name};"
+        target = name if is_captured else f"{type} {name}"
+        statements.append(f"{target} = {type}({', '.join(given)});")
+    statements.append(capped_run(translation, max_iterations))
+    cost = _cost("\n".join(definitions.values()))
+
+    def snippet(result: Number) -> Snippet:
+        body = lines(*statements, f"return {result.code};")
+        needed = tuple(definitions.items())
+        return Snippet(translation.name, tuple(parameters), body, _PACK_FLAG, cost, needed)
+
+    return [(snippet(result), dtype_of(result)) for result in translation.results]
+
+
+def _cost(code: str) -> int:
+    """Roughly its arithmetic, which decides whether a shared result is stored or recomputed."""
+    has_loop = "for (" in code or "while (" in code or "for(" in code
+    return _COST_OF_A_LOOP if has_loop else 1 + sum(map(code.count, ("+", " - ", "*", " / ")))

@@ -1,0 +1,135 @@
+"""`pk.reduction_kernel`: a user's way to combine two elements, run as `pk.sum` is."""
+
+import dataclasses
+import functools
+from collections.abc import Callable
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from .. import dtypes
+from ..dtypes import COMPLEX64, FLOAT32, INTEGER_RANGES, DType
+from ..glsl.source import lines
+from ..glsl.types import SCALAR_TYPE
+from ..kernels.reduction.reduce import reduce
+from ..kernels.reduction.reducers import Reducer
+from ..ops.array import Array, ArrayLike
+from ..ops.checks import AxisLike
+from ..ops.conversion import asarray, to_node
+from ..ops.reduction.arguments import reduced_axes
+from .arguments import Parameters
+from .kernel import DEFAULT_MAX_ITERATIONS
+from .program import capped_run, dtype_of
+from .snippets import as_body, check_compiles
+from .translator.translation import Translation, Translations, translate
+from .translator.unit import element_type
+from .translator.values import Number, common_type, convert, literal
+
+_NAME = "reduction_kernel"
+
+
+def reduction_kernel(
+    combine: Callable[[Any, Any], Any] | str,
+    identity: float,
+    *,
+    before: Callable[..., ArrayLike] | None = None,
+    after: Callable[[Array], Any] | None = None,
+    dtype: npt.DTypeLike | None = None,
+) -> Callable[..., Any]:
+    """Make a function `f(*arrays, axis=None, keepdims=False)` that reduces as `pk.sum` does.
+
+    Args:
+        combine: A Python function of two numbers, or GLSL of `a` and `b`. Elements are combined
+            in any order and grouping, so it must be associative and commutative.
+        identity: The number that `combine` leaves any other unchanged with.
+        before: A function of the arrays that gives the elements to combine. Element-wise work
+            here is fused into the first pass. Without it, the kernel takes one array.
+        after: A function of the reduced array, fused into the last pass.
+        dtype: The dtype in which GLSL combines; the default is float32. Python's is inferred.
+    """
+    start = identity.item() if isinstance(identity, np.generic) else identity
+    if not isinstance(start, int | float):
+        raise TypeError(f"{_NAME}: the identity must be a real number, not {identity!r}")
+    for option in (before, after):
+        if option is not None and not callable(option):
+            raise TypeError(f"{_NAME}: before and after are functions of arrays, not {option!r}")
+    if isinstance(combine, str):
+        reducer_for = _from_glsl(as_body(combine), start, dtype)
+    elif dtype is None:
+        reducer_for = _from_python(combine, start)
+    else:
+        raise TypeError(f"{_NAME} infers a Python function's dtype; convert in before= instead")
+
+    def call(*arrays: ArrayLike, axis: AxisLike = None, keepdims: bool = False) -> Any:
+        if before is None and len(arrays) != 1:
+            raise TypeError(f"without before=, this kernel takes one array, not {len(arrays)}")
+        x = asarray(arrays[0] if before is None else before(*map(asarray, arrays)))
+        if x.dtype == COMPLEX64:
+            raise TypeError(f"{_NAME} combines real numbers, not complex64")
+        reducer = reducer_for(x.dtype)
+        node = to_node(x, reducer.dtype)
+        axes = reduced_axes(_NAME, axis, node)
+        result = Array(reduce(node, reducer=reducer, axes=axes, keepdims=keepdims))
+        return result if after is None else after(result)
+
+    return call
+
+
+def _identity_code(identity: float, dtype: DType) -> str:
+    if dtype != FLOAT32 and identity % 1 != 0:
+        raise ValueError(f"{_NAME}: the identity {identity} is not a value of {dtype}")
+    if dtype in INTEGER_RANGES:
+        dtypes.check_fits(identity := int(identity), dtype)
+    return convert(literal(identity), SCALAR_TYPE[dtype]).code
+
+
+def _from_glsl(
+    body: str, identity: float, declared: npt.DTypeLike | None
+) -> Callable[[DType], Reducer]:
+    dtype = FLOAT32 if declared is None else dtypes.requested(declared)
+    reducer = Reducer(_NAME, dtype, body, _identity_code(identity, dtype))
+
+    def reducer_for(given: DType) -> Reducer:
+        check_compiles(_NAME, body, dtype, ("a", dtype), ("b", dtype))
+        return reducer
+
+    return reducer_for
+
+
+def _from_python(combine: Callable[[Any, Any], Any], identity: float) -> Callable[[DType], Reducer]:
+    def builtin(a: Any, b: Any) -> Any:
+        return combine(a, b)
+
+    function = combine if isinstance(combine, FunctionType) else builtin
+    assert isinstance(function, FunctionType)
+    if len(names := Parameters(function).names) != 2:
+        raise TypeError(f"{_NAME}: combine takes two numbers, not the parameters {names}")
+    translations = Translations()
+
+    def settle(type: str) -> Translation:
+        """Widen the type of a partial result until it can hold what `combine` returns."""
+        arguments = dict(zip(names, (Number(type, "a"), Number(type, "b")), strict=True))
+        translation = translate(function, lambda unit: arguments, bakes_floats=True)
+        if translation.returns_tuple:
+            raise TypeError(f"{_NAME}: combine must return one number, not a tuple")
+        result = translation.results[0]
+        if (wider := common_type(type, result.type)) != type:
+            return settle(wider)
+        return dataclasses.replace(translation, results=(convert(result, type),))
+
+    def reducer_for(given: DType) -> Reducer:
+        type = common_type(element_type(given), literal(identity).type)
+        return _reducer(translations.get((type,), settle), identity)
+
+    return reducer_for
+
+
+@functools.lru_cache(maxsize=256)
+def _reducer(translation: Translation, identity: float) -> Reducer:
+    (result,) = translation.results
+    body = lines(capped_run(translation, DEFAULT_MAX_ITERATIONS), f"return {result.code};")
+    definitions = "\n\n".join(translation.definitions.values())
+    dtype = dtype_of(result)
+    return Reducer(_NAME, dtype, body, _identity_code(identity, dtype), definitions=definitions)

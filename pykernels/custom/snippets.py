@@ -1,0 +1,40 @@
+"""Users' snippets of GLSL, as the bodies of functions on scalars."""
+
+import functools
+import re
+from collections.abc import Mapping
+
+import numpy.typing as npt
+
+from .. import dtypes
+from ..dtypes import DType
+from ..glsl.program import Program
+from ..glsl.source import function, tidy
+from ..glsl.types import SCALAR_TYPE
+from ..ops.programs import run_program
+
+
+def as_body(snippet: str) -> str:
+    """A snippet is an expression, or statements that return."""
+    code = tidy(snippet)
+    return code if re.search(r"\breturn\b", code) else f"return {code.rstrip(';')};"
+
+
+def typed_parameters(parameters: str | Mapping[str, npt.DTypeLike]) -> dict[str, DType]:
+    if isinstance(parameters, str):
+        parameters = dict.fromkeys(parameters.replace(",", " ").split(), float)
+    for name in parameters:
+        if not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII) or name in (*SCALAR_TYPE.values(), "T"):
+            raise ValueError(
+                f'{name!r} cannot name a parameter; give names, as in "a b", or a dict from each '
+                "name to its dtype"
+            )
+    return {name: dtypes.requested(dtype) for name, dtype in parameters.items()}
+
+
+@functools.lru_cache(maxsize=256)
+def check_compiles(name: str, body: str, result: DType, *parameters: tuple[str, DType]) -> None:
+    """Raise a snippet's errors now, and not from the middle of the shader that it fuses into."""
+    declared = ", ".join(f"{SCALAR_TYPE[dtype]} {parameter}" for parameter, dtype in parameters)
+    code = f"{function(f'{SCALAR_TYPE[result]} snippet({declared})', body)}\nvoid main() {{}}"
+    run_program(type(name, (Program,), {"user_code": code, "output_shape": ()})())

@@ -1,0 +1,44 @@
+"""Fits a user's GLSL in beside the compiler's own, and gives it TensorFlow.js's helpers."""
+
+import functools
+import re
+
+from .prelude import PRELUDE
+from .source import mentions, rename, tidy
+
+_DECLARED = re.compile(r"(?:\b(?:void|float|int|uint|bool|[biu]?vec\d|mat\d)|#define)\s+(\w+)")
+_HELPERS = {
+    "imod": "int imod(int x, int y) { return x - x / y * y; }",
+    "idiv": """
+        int idiv(int a, int b, float sign) {
+          return a / b - int(sign < 0.0 && a / b * b != a);
+        }
+    """,
+    "random": """
+        float random(float seed) {
+          uvec4 key = uvec4(floatBitsToUint(seed), 0, 0, 0);
+          return float(pk_threefry(uvec4(getOutputIndex(), 0, 0, 0), key).x >> 8) / 16777216.0;
+        }
+    """,
+    "pk_roundToInt": """
+        int pk_roundToInt(float x) { return int(floor(x + 0.5)); }
+        ivec4 pk_roundToInt(vec4 x) { return ivec4(floor(x + 0.5)); }
+    """,
+    # GLSL leaves the direction of a half to the driver.
+    "pk_roundHalfUp": "\n".join(
+        f"{type} pk_roundHalfUp({type} x) {{ return floor(x) + step(0.5, fract(x)); }}"
+        for type in ("float", "vec2", "vec3", "vec4")
+    ),
+}
+
+
+@functools.lru_cache(maxsize=256)
+def adapt(code: str, *, rounds_to_int: bool = False) -> str:
+    """The code, line for line, after the helpers that it calls. Its own names come first."""
+    declared = set(_DECLARED.findall(code))
+    names = {name: f"{name}_own" for name in declared if name in PRELUDE}
+    if "round" not in declared:
+        names["round"] = "pk_roundToInt" if rounds_to_int else "pk_roundHalfUp"
+    code = rename(tidy(code), names)
+    wanted = set(mentions(code)) - declared
+    return "\n".join([*(tidy(text) for name, text in _HELPERS.items() if name in wanted), code])

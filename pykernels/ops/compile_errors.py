@@ -1,0 +1,43 @@
+"""Restates a shader's compile error in terms of the lines that the user wrote."""
+
+import linecache
+import re
+import sys
+import traceback
+
+from ..errors import ShaderCompileError
+from ..glsl.program import Program
+from ..glsl.source import rename, tidy
+
+
+def in_users_terms(error: ShaderCompileError, program: Program, code: str) -> ShaderCompileError:
+    """`code` is what the compiler was given, which ends with the program's own lines."""
+    own = tidy(program.user_code).split("\n")
+    before, found, _ = error.source.partition(rename(code, {"main": "pk_main"}))
+    skipped = before.count("\n") + code.count("\n") + 1 - len(own)
+    faults: dict[int, str] = {}
+    for line, complaint in re.findall(r"ERROR: \d+:(\d+): *(.*)", error.log):
+        if found and 0 < int(line) - skipped <= len(own):
+            faults.setdefault(int(line) - skipped, complaint)
+    if not faults:
+        return error
+    report = [f"the GLSL of {type(program).__name__} did not compile:"]
+    for number, text in enumerate(own, 1):
+        report.append(f"{'>>' if number in faults else '  '}{number:4} | {text}".rstrip())
+    for number, complaint in faults.items():
+        place = _find_in_python(own[number - 1], type(program)) or f"line {number}"
+        report.append(f"{place}: {complaint}")
+    return ShaderCompileError("\n".join(report), error.source, error.log)
+
+
+def _find_in_python(line: str, kind: type) -> str | None:
+    """Where a line of GLSL is written: in the class's file, or in one that led to this call."""
+    files = [getattr(sys.modules.get(kind.__module__), "__file__", "")]
+    files += [frame.f_code.co_filename for frame, _ in traceback.walk_stack(None)]
+    start = getattr(kind, "__firstlineno__", 0)
+    for file in files:
+        if file and "/pykernels/" not in file:
+            numbered = enumerate(linecache.getlines(file), 1)
+            if matches := [number for number, text in numbered if line.strip() in text]:
+                return f'File "{file}", line {min(matches, key=lambda n: (n < start, n))}'
+    return None
