@@ -26,16 +26,14 @@ def test_a_failed_download_is_explained(newcomer):
     visitor.problems.clear()  # the browser logs the failure too
 
 
-def test_missing_webgl2_is_explained(newcomer, url):
-    def without_webgl(route):  # as when the user turns it off
-        response = route.fetch()
-        patch = "OffscreenCanvas.prototype.getContext = () => null;"
-        route.fulfill(response=response, body=patch + response.text())
-
-    visitor = newcomer()
-    visitor.page.context.route("**/webapp/worker.js", without_webgl)
-    visitor.page.goto(url)
-    expect(visitor.notice).to_contain_text("hardware acceleration")
+def test_missing_webgl2_is_explained(newcomer):
+    visitor, site = newcomer(), Playground()
+    turned_off = b"OffscreenCanvas.prototype.getContext = () => null;"
+    site.extras["webapp/worker.js"] = turned_off + site.read("webapp/worker.js")
+    with serving(site) as url:
+        visitor.page.goto(url)
+        expect(visitor.notice).to_contain_text("hardware acceleration")
+        visitor.page.close()
 
 
 @pytest.mark.slow
