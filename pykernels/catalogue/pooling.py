@@ -1,4 +1,4 @@
-"""Pooling kernels, and grey-scale dilation."""
+"""Pooling kernels, in which TensorFlow.js lets no NaN win, and grey-scale dilation."""
 
 import math
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from typing import Any
 from ..dtypes import BOOL, FLOAT32, INT32
 from ..graph.node import Node
 from ..kernels import binary, comparison, pooling
-from ..kernels.unary import cast, isnan
+from ..kernels.unary import cast
 from ..kernels.windows import Slides, shape_after
 from ..ops.array import Array
 from ..ops.nn.windows import PerAxis, to_float, to_real
@@ -17,11 +17,6 @@ from .windows import Frame
 
 def _numbers(kernel: str, x: Array) -> Node:
     return cast(x._node, INT32) if x.dtype == BOOL else to_real(kernel, x)
-
-
-def _without_nan(x: Node) -> Node:
-    """TensorFlow.js specifies that a NaN never wins a window."""
-    return comparison.select(isnan(x), -math.inf, x) if x.dtype == FLOAT32 else x
 
 
 def _upstream(frame: Frame, dy: Array, x: Node, slides: Slides) -> Node:
@@ -78,7 +73,7 @@ def _register_gradients(average: str, maximum: str, rank: int) -> None:
         dim_rounding_mode: str | None = None,
     ) -> Array:
         frame = Frame(maximum, rank)
-        x = frame.enter("input", _without_nan(_numbers(maximum, input)))
+        x = frame.enter("input", pooling.without_nan(_numbers(maximum, input)))
         slides = frame.slides(x.shape, filter_size, strides, 1, pad, dim_rounding_mode)
         frame.check_shape("output", output.shape, dy.shape)
         gradient, winners = _upstream(frame, dy, x, slides), pooling.find_winners(x, slides=slides)
@@ -89,7 +84,7 @@ for _rank, _suffix in ((2, ""), (3, "3D")):
     _register_pool(
         f"MaxPool{_suffix}",
         _rank,
-        lambda x, slides: pooling.max_pool(_without_nan(x), slides=slides),
+        lambda x, slides: pooling.max_pool(x, slides=slides, ignores_nan=True),
     )
     _register_pool(
         f"AvgPool{_suffix}",
@@ -109,7 +104,7 @@ def max_pool_with_argmax(
     include_batch_in_index: bool = False,
 ) -> list[Array]:
     frame = Frame("MaxPoolWithArgmax", 2)
-    images = frame.enter("x", _without_nan(_numbers(frame.kernel, x)))
+    images = frame.enter("x", pooling.without_nan(_numbers(frame.kernel, x)))
     slides = frame.slides(images.shape, filter_size, strides, 1, pad)
     indices = pooling.find_winners(images, slides=slides, as_index=True)
     if not include_batch_in_index:

@@ -1,5 +1,6 @@
 """TensorFlow.js's ways to describe sliding windows and the order of axes."""
 
+import functools
 import math
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -8,7 +9,7 @@ from ..dtypes import Shape
 from ..graph.node import Node
 from ..kernels.views import transpose
 from ..kernels.windows import Slide, Slides
-from ..ops.nn.windows import PerAxis, centred, per_axis, to_padding
+from ..ops.nn.windows import Pairs, PerAxis, centred, per_axis, to_padding
 
 _ROUNDINGS: dict[str | None, Callable[[float], int]] = {
     None: math.trunc,
@@ -72,27 +73,14 @@ class Frame:
             raise ValueError(
                 f"{kernel}: dimRoundingMode is 'floor', 'round' or 'ceil', not {rounding!r}"
             )
-        pairs = to_padding(kernel, self._spatial_pad(pad), rank)
-        fields = zip(
+        return _fit_slides(
             shape[1:-1],
             per_axis(kernel, "window", window, rank),
             per_axis(kernel, "stride", strides, rank),
             per_axis(kernel, "dilation", dilations, rank),
-            strict=True,
+            to_padding(kernel, self._spatial_pad(pad), rank),
+            rounding,
         )
-        slides = []
-        for axis, given in enumerate(fields):
-            slide = Slide(*given, before=0, windows=0)
-            if not isinstance(pairs, str):
-                room = slide.size + sum(pairs[axis]) - slide.span
-                count = max(_ROUNDINGS[rounding](room / slide.stride + 1), 0)
-                slide = slide._replace(before=pairs[axis][0], windows=count)
-            else:
-                slide = centred(slide)
-                if rank == 3:  # there, TensorFlow.js also centres windows that leave gaps
-                    slide = slide._replace(before=(slide.before + slide.after) // 2)
-            slides.append(slide)
-        return tuple(slides)
 
     def _spatial_pad(self, pad: Any) -> Any:
         if not isinstance(pad, list | tuple):
@@ -103,3 +91,27 @@ class Frame:
                 f"but is {pad!r}"
             )
         return [pad[axis] for axis in self._order[1:-1]]  # TensorFlow.js reads only these pairs
+
+
+@functools.lru_cache(maxsize=1024)
+def _fit_slides(
+    sizes: Shape,
+    window: Shape,
+    stride: Shape,
+    dilation: Shape,
+    pairs: str | Pairs,
+    rounding: str | None,
+) -> Slides:
+    slides = []
+    for axis, fields in enumerate(zip(sizes, window, stride, dilation, strict=True)):
+        slide = Slide(*fields, before=0, windows=0)
+        if isinstance(pairs, str):
+            slide = centred(slide)
+            if len(sizes) == 3:  # there, TensorFlow.js also centres windows that leave gaps
+                slide = slide._replace(before=(slide.before + slide.after) // 2)
+        else:
+            room = slide.size + sum(pairs[axis]) - slide.span
+            count = max(_ROUNDINGS[rounding](room / slide.stride + 1), 0)
+            slide = slide._replace(before=pairs[axis][0], windows=count)
+        slides.append(slide)
+    return tuple(slides)

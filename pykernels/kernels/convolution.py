@@ -6,15 +6,17 @@ Filters are (*window, in_channels / groups, out_channels), and all arrays are fl
 import functools
 import math
 
-from ..dtypes import FLOAT32, Shape
+from ..dtypes import FLOAT32
 from ..glsl.program import ProgramSpec
 from ..graph.build import constant, launch, specialize
 from ..graph.node import Node
 from ..graph.primitive import define_gradient, primitive
 from .convolution_program import Convolution, ConvolutionProgram, without_padded_channels
+from .depthwise_program import DepthwiseProgram
 from .filter_gradient import filter_gradient
+from .matmul import matmul
 from .pad import pad_with_constant
-from .partial_sums import assemble, count_parts
+from .partial_sums import BUSY_FRAGMENTS, assemble, count_parts
 from .tiling import TileLimits, kept, single_layer, tile_limits
 from .views import reshape, strided_read, transpose
 from .windows import Slide, Slides, shape_after
@@ -23,6 +25,7 @@ _RUNS = (1, 2, 4, 7, 8)  # each is another shader; 7 divides the widths of most 
 # In fetches: writing a tiled texel and putting it back in order, and the draw that does it.
 _UNTILING_COST = 14
 _DRAW_COST = 500_000
+_MOST_DEPTHWISE_TAPS = 16  # past that, sharing the input pays for a second draw
 _FETCHES_WORTH_A_PART = 256
 
 
@@ -91,6 +94,9 @@ def _convolve(x: Node, filters: Node, slides: Slides, groups: int, *, is_transpo
         return constant(0, shape, FLOAT32)
     if all(s.window == s.stride == 1 and s.before == s.after == 0 for s in slides):
         pixels = math.prod(shape[:-1])
+        if groups == 1:
+            rows = reshape(x, shape=(pixels, in_channels))
+            return reshape(matmul(rows, reshape(filters, shape=filters.shape[-2:])), shape=shape)
         slides = (Slide(pixels, 1, 1, 1, 0, pixels),)
         x = reshape(x, shape=(1, pixels, x.shape[-1]))
         filters = reshape(filters, shape=(1, in_channels, out_channels))
@@ -98,14 +104,22 @@ def _convolve(x: Node, filters: Node, slides: Slides, groups: int, *, is_transpo
         x.shape[0], slides, groups, in_channels, out_channels // groups, is_transposed
     )
     operands = [single_layer(operand) for operand in _padded_operands(task, x, filters)]
-    planes = launch(_choose_program(task, tile_limits()), operands)
-    return _in_order(task, planes, shape)
+    program = _choose_program(task, tile_limits())
+    result = launch(program, operands)
+    if program.name == ConvolutionProgram.__name__:
+        rows = math.prod(result.shape[2:-2])
+        channels = task.padded_outputs
+        row_length = math.prod(shape[:-1]) // rows * channels
+        result = assemble(result, rows, row_length, task.phases * channels)
+    return without_padded_channels(task, result, shape)
 
 
 @functools.lru_cache(maxsize=1024)
 def _choose_program(task: Convolution, limits: TileLimits) -> ProgramSpec:
     """The run of pixels that needs the fewest fetches, among those that the device allows."""
     steps = math.prod(task.steps) * task.quads
+    if task.is_depthwise and not task.is_transposed and task.taps <= _MOST_DEPTHWISE_TAPS:
+        return specialize(DepthwiseProgram, task, _depthwise_tiles(task, limits))
     choices = []
     for run in _RUNS:
         fragments = math.prod(task.plane_shape(run)) // 4
@@ -117,6 +131,15 @@ def _choose_program(task: Convolution, limits: TileLimits) -> ProgramSpec:
         if limits.allows(4 * fragments * parts * run, run):
             choices.append((cost, run, parts))
     return specialize(ConvolutionProgram, task, *min(choices)[1:])
+
+
+def _depthwise_tiles(task: Convolution, limits: TileLimits) -> int:
+    shape = task.plane_shape(1)
+    rows, size = math.prod(shape[:-2]), math.prod(shape)
+    for tiles in reversed(_RUNS):
+        if rows % tiles == 0 and size >= 4 * tiles * BUSY_FRAGMENTS and limits.allows(size, tiles):
+            return tiles
+    return 1
 
 
 def _padded_operands(task: Convolution, x: Node, filters: Node) -> list[Node]:
@@ -143,11 +166,3 @@ def _pad_groups(x: Node, groups: int) -> Node:
     rows = reshape(x, shape=(x.size // channels, channels))
     rows = pad_with_constant(rows, constant(0, (), FLOAT32), paddings=((0, 0), (0, -channels % 4)))
     return reshape(rows, shape=(*x.shape[:-1], groups * rows.shape[1]))
-
-
-def _in_order(task: Convolution, planes: Node, shape: Shape) -> Node:
-    """Interleaves the planes, and leaves out the padded pixels and channels."""
-    *outer, _, channels = planes.shape[2:]
-    rows, pixels = math.prod(outer), math.prod(shape[:-1])
-    padded = assemble(planes, rows, pixels // rows * channels, task.phases * channels)
-    return without_padded_channels(task, padded, shape)

@@ -10,6 +10,7 @@ from ..glsl.source import function, lines
 from ..graph.node import Node
 from . import windows
 from .partial_sums import locate_part
+from .tiling import set_sums
 from .views import reshape, strided_read
 from .windows import Slides
 
@@ -29,6 +30,10 @@ class Convolution(NamedTuple):
     @property
     def is_depthwise(self) -> bool:
         return self.groups > 1 and self.in_channels == self.out_channels == 1
+
+    @property
+    def taps(self) -> int:
+        return math.prod(slide.window for slide in self.slides)
 
     @property
     def quads(self) -> int:
@@ -154,8 +159,7 @@ class ConvolutionProgram(Program):
                     quads,
                 ),
             )
-        results = [f"setOutput({t}, sum{t});" for t in range(run)]
-        main = function("void main()", head, body, *(results if run > 1 else ["setOutput(sum0);"]))
+        main = function("void main()", head, body, set_sums(run))
         self.user_code = f"{self._add_product()}\n\n{main}"
 
     @property

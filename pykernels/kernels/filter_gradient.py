@@ -12,7 +12,7 @@ from ..graph.primitive import primitive
 from . import windows
 from .convolution_program import Convolution, without_padded_channels
 from .partial_sums import assemble, count_parts, locate_part
-from .tiling import single_layer, tile_limits
+from .tiling import set_sums, single_layer, tile_limits
 from .windows import Slides
 
 _WINDOWS_WORTH_A_PART = 64
@@ -66,12 +66,11 @@ class FilterGradientProgram(Program):
             *self._multiply(task, is_aligned),
             _advance(rank),
         )
-        results = [f"setOutput({tile}, sum{tile});" for tile in range(tiles)]
         self.user_code = function(
             "void main()",
             head,
             windows.loop("pixel", "first", "last", step),
-            *(results if tiles > 1 else ["setOutput(sum0);"]),
+            set_sums(tiles),
         )
 
     @staticmethod

@@ -11,7 +11,7 @@ from .reduction.reduce import reduce
 from .reduction.reducers import SUM
 from .views import reshape
 
-_BUSY_FRAGMENTS = 12_000  # fewer leave some of a GPU idle
+BUSY_FRAGMENTS = 6000  # fewer leave some of a GPU idle
 _LONGEST_LOOP = 2048
 _MOST_ASSEMBLED_PARTS = 32
 _MOST_FRAGMENTS = 2**22  # bounds the memory that the parts take
@@ -19,7 +19,7 @@ _MOST_FRAGMENTS = 2**22  # bounds the memory that the parts take
 
 def count_parts(fragments: int, steps: int, shortest: int) -> int:
     """How many parts to cut `steps` into. A loop under `shortest` is not worth a second pass."""
-    to_fill = min(_BUSY_FRAGMENTS // fragments, steps // shortest)
+    to_fill = min(BUSY_FRAGMENTS // fragments, steps // shortest)
     to_bound = min(-(-steps // _LONGEST_LOOP), _MOST_FRAGMENTS // fragments)
     return max(to_fill, to_bound, 1)
 

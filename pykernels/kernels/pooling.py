@@ -8,8 +8,7 @@ import math
 
 import numpy as np
 
-from ..dtypes import BOOL, FLOAT32, UINT8, Scalar, Shape
-from ..flags import current_settings
+from ..dtypes import BOOL, FLOAT32, UINT8, Scalar
 from ..glsl.strided import contiguous_strides
 from ..graph.build import constant, from_host, launch, specialize
 from ..graph.node import Node
@@ -28,7 +27,7 @@ from .reduction.reduce import reduce
 from .reduction.reducers import MAX, SUM
 from .sequences import integer_sequence
 from .tiling import stored
-from .unary import cast
+from .unary import cast, isnan
 from .views import reshape, strided_read
 from .windows import Slide, Slides
 
@@ -36,12 +35,13 @@ _MOST_TAPS = 1024  # larger windows are pooled one axis at a time
 
 
 @primitive
-def max_pool(x: Node, *heights: Node, slides: Slides) -> Node:
+def max_pool(x: Node, *heights: Node, slides: Slides, ignores_nan: bool = False) -> Node:
     if x.dtype == BOOL:
         return cast(max_pool(cast(x, UINT8), slides=slides), BOOL)
     if heights or _taps(slides) <= _MOST_TAPS:
-        program = specialize(MaxPoolProgram, *_geometry(x.shape, slides), x.dtype, bool(heights))
+        program = specialize(MaxPoolProgram, x.shape, slides, x.dtype, bool(heights), ignores_nan)
         return launch(program, [x, *heights])
+    x = without_nan(x) if ignores_nan else x
     for axis, slide in enumerate(slides, 1):
         if slide.window <= _MOST_TAPS:
             x = max_pool(x, slides=_along(x, axis, slide))
@@ -55,7 +55,7 @@ def max_pool(x: Node, *heights: Node, slides: Slides) -> Node:
 @primitive
 def average_pool(x: Node, *, slides: Slides, counts_padding: bool = False) -> Node:
     if _taps(slides) <= _MOST_TAPS:
-        program = specialize(AveragePoolProgram, *_geometry(x.shape, slides), counts_padding)
+        program = specialize(AveragePoolProgram, x.shape, slides, counts_padding)
         return launch(program, [x])
     for axis, slide in enumerate(slides, 1):
         if slide.window <= _MOST_TAPS:
@@ -75,20 +75,18 @@ def average_pool(x: Node, *, slides: Slides, counts_padding: bool = False) -> No
 @primitive
 def find_winners(x: Node, *heights: Node, slides: Slides, as_index: bool = False) -> Node:
     """Where each window's first maximum is: its tap's number, or its flat index in `x`."""
-    geometry = _geometry(x.shape, slides)
-    program = specialize(WinnerProgram, *geometry, x.dtype, bool(heights), as_index)
+    program = specialize(WinnerProgram, x.shape, slides, x.dtype, bool(heights), as_index)
     return launch(program, [x, *heights])
 
 
 @primitive
 def max_pool_gradient(dy: Node, winners: Node, *, slides: Slides) -> Node:
-    return launch(specialize(MaxPoolGradientProgram, *_geometry(dy.shape, slides)), [dy, winners])
+    return launch(specialize(MaxPoolGradientProgram, dy.shape, slides), [dy, winners])
 
 
 @primitive
 def average_pool_gradient(dy: Node, *, slides: Slides, counts_padding: bool = False) -> Node:
-    geometry = _geometry(dy.shape, slides)
-    return launch(specialize(AveragePoolGradientProgram, *geometry, counts_padding), [dy])
+    return launch(specialize(AveragePoolGradientProgram, dy.shape, slides, counts_padding), [dy])
 
 
 @primitive
@@ -102,12 +100,20 @@ def heights_gradient(dy: Node, winners: Node, *, slides: Slides) -> Node:
 
 @primitive
 def _take_winners(x: Node, winners: Node, *, slides: Slides) -> Node:
-    return launch(specialize(TakeWinnersProgram, *_geometry(x.shape, slides)), [x, winners])
+    return launch(specialize(TakeWinnersProgram, x.shape, slides), [x, winners])
 
 
-def _to_winners(position: int, dy: Node, y: Node, *inputs: Node, slides: Slides) -> Node:
-    gradient = heights_gradient if position else max_pool_gradient
-    return gradient(dy, find_winners(*inputs, slides=slides), slides=slides)
+def _to_winners(
+    position: int,
+    dy: Node,
+    y: Node,
+    x: Node,
+    *heights: Node,
+    slides: Slides,
+    ignores_nan: bool = False,
+) -> Node:
+    winners = find_winners(without_nan(x) if ignores_nan else x, *heights, slides=slides)
+    return (heights_gradient if position else max_pool_gradient)(dy, winners, slides=slides)
 
 
 define_gradient_by_position(max_pool, _to_winners)
@@ -122,8 +128,8 @@ define_gradient(average_pool, lambda dy, y, x, **windows: average_pool_gradient(
 define_gradient(average_pool_gradient, lambda ddx, dx, dy, **windows: average_pool(ddx, **windows))
 
 
-def _geometry(shape: Shape, slides: Slides) -> tuple[Shape, Slides, bool]:
-    return shape, slides, shape[-1] % 4 == 0 and current_settings().WEBGL_PACK
+def without_nan(x: Node) -> Node:
+    return comparison.select(isnan(x), -math.inf, x) if x.dtype == FLOAT32 else x
 
 
 def _taps(slides: Slides) -> int:

@@ -10,37 +10,42 @@ from ..glsl.program import Program
 from ..glsl.source import function, lines
 from ..glsl.types import SCALAR_TYPE, TEXEL_TYPE
 from . import windows
-from .elementwise import keeping_nan
 from .windows import Slides
+
+_LANES = "xyzw"
 
 
 class WindowProgram(Program):
-    """Packed, four channels share one walk, which needs a multiple of four of them."""
+    """The four channels of a texel share one walk. If it spans pixels, each of them takes one."""
 
     variable_names: tuple[str, ...] = ("X",)
+    packed_inputs = True
+    packed_output = True
+    output_dtype: DType = FLOAT32
     is_backwards = False
 
-    def __init__(self, shape: Shape, slides: Slides, is_packed: bool) -> None:
-        """`shape` is that of the array that the windows slide over."""
+    def __init__(self, shape: Shape, slides: Slides) -> None:
+        """`shape` is that of the input."""
+        self._slides, self._channels = slides, shape[-1]
         self.output_shape = windows.shape_after(shape[0], slides, shape[-1], self.is_backwards)
-        self.packed_inputs = self.packed_output = is_packed
         steps = math.prod(slide.steps(self.is_backwards) for slide in slides)
         strides = math.prod(slide.stride for slide in slides)
-        self.reads_per_element = steps * strides if self.is_backwards else max(steps / strides, 1)
-        self._slides = slides
-        self._lanes = (".x", ".y", ".z", ".w") if is_packed else ("",)
+        reads = steps * strides if self.is_backwards else max(steps / strides, 1)
+        self.reads_per_element = reads * (4 if shape[-1] % 4 else 1)
 
-    def _type(self, dtype: DType) -> str:
-        return (TEXEL_TYPE if self.packed_output else SCALAR_TYPE)[dtype]
-
-    def _read(self, name: str, index: str = "source") -> str:
-        return (
-            f"get{name}Texel(({index}) >> 2)" if self.packed_inputs else f"get{name}Flat({index})"
-        )
+    def _read(self, name: str, dtype: DType = FLOAT32, index: str = "source") -> str:
+        if self._channels % 4 == 0:
+            return f"get{name}Texel(({index}) >> 2)"
+        if self._channels == 1:
+            return f"{TEXEL_TYPE[dtype]}(get{name}Flat({index} + lane))"
+        return f"get{name}Run({index})"
 
     def _main(self, before: str, step: str, after: str) -> str:
-        """`step` is given the index `source` in X, and whether that `isInside` it."""
-        rank = len(self._slides)
+        """`step` is given the index `source` in X, and whether that `isInside` it.
+
+        `after` returns a texel, in which the lanes from `lane` to the pixel's end are right.
+        """
+        rank, vector = len(self._slides), TEXEL_TYPE[self.output_dtype]
         overhanging = [
             axis
             for axis, slide in enumerate(self._slides)
@@ -50,8 +55,26 @@ class WindowProgram(Program):
             int source = {ravel([*windows.pixel_reached(rank), "channel"], "XShape")};
             bool isInside = {windows.is_inside(overhanging, "XShape")};
         """
-        walk = windows.walk(self._slides, self.is_backwards, locate, step)
-        return function("void main()", windows.locate_output(rank), before, walk, after)
+        pool = function(
+            f"{vector} pool(int lane, out int nextLane)",
+            windows.locate_output(rank, index="getOutputIndex() + lane"),
+            f"channel -= lane;\nnextLane = outShape[{rank + 1}] - channel;",
+            before,
+            windows.walk(self._slides, self.is_backwards, locate, step),
+            after,
+        )
+        main = "int unused;\nsetOutput(pool(0, unused));"
+        if self._channels % 4:
+            main = f"""
+                {vector} result = {vector}(0);
+                for (int lane = 0, nextLane; lane < 4; lane = nextLane) {{
+                  {vector} next = pool(lane, nextLane);
+                  result = {vector}(lane > 0 ? result.x : next.x, lane > 1 ? result.y : next.y,
+                                    lane > 2 ? result.z : next.z, next.w);
+                }}
+                setOutput(result);
+            """
+        return f"{pool}\n\n{function('void main()', main)}"
 
     def _count(self, start: str, shape: str, counts_padding: bool) -> str:
         """An expression for the size of a window, which is at least 1."""
@@ -67,43 +90,46 @@ class WindowProgram(Program):
     def _candidate(self, dtype: DType, has_heights: bool) -> str:
         """Declares the `value` that competes for a maximum."""
         self.input_dtypes = dict.fromkeys(("X", "Heights"), dtype)
-        value = self._read("X")
+        value = self._read("X", dtype)
         if has_heights:
             self.variable_names = ("X", "Heights")
             channels = f"XShape[{len(self._slides) + 1}]"
             index = f"{windows.tap_number(self._slides)} * {channels} + channel"
-            value += f" + {self._read('Heights', index)}"
-        return f"{self._type(dtype)} value = {value};"
+            value += f" + {self._read('Heights', dtype, index)}"
+        return f"{TEXEL_TYPE[dtype]} value = {value};"
 
 
 class AveragePoolProgram(WindowProgram):
-    def __init__(self, shape: Shape, slides: Slides, is_packed: bool, counts_padding: bool) -> None:
-        super().__init__(shape, slides, is_packed)
-        vector = self._type(FLOAT32)
+    def __init__(self, shape: Shape, slides: Slides, counts_padding: bool) -> None:
+        super().__init__(shape, slides)
         count = self._count("start{axis}", "XShape", counts_padding)
-        means = ", ".join(f"safeDivide(sum{lane}, count)" for lane in self._lanes)
+        means = ", ".join(f"safeDivide(sum.{lane}, count)" for lane in _LANES)
         self.user_code = self._main(
-            f"{vector} sum = {vector}(0.0);",
-            f"{vector} value = {self._read('X')};\nsum = isInside ? sum + value : sum;",
-            f"float count = {count};\nsetOutput({vector}({means}));",
+            "vec4 sum = vec4(0.0);",
+            f"sum += mix(vec4(0.0), {self._read('X')}, bvec4(isInside));",
+            f"float count = {count};\nreturn vec4({means});",
         )
 
 
 class MaxPoolProgram(WindowProgram):
     def __init__(
-        self, shape: Shape, slides: Slides, is_packed: bool, dtype: DType, has_heights: bool
+        self, shape: Shape, slides: Slides, dtype: DType, has_heights: bool, ignores_nan: bool
     ) -> None:
-        super().__init__(shape, slides, is_packed)
+        super().__init__(shape, slides)
         self.output_dtype = dtype
-        vector, larger = self._type(dtype), "max(best, value)"
+        vector = TEXEL_TYPE[dtype]
         if dtype == FLOAT32:
-            start, larger = "-INFINITY", keeping_nan(larger, "best", "value")
+            start = "-INFINITY"
+            step = "vec4 larger = mix(best, value, greaterThan(value, best));"
+            if not ignores_nan:
+                step += "\nlarger = mix(larger, value, isnan(value));"
         else:
             start = f"{np.iinfo(dtype).min + 1} - 1"  # the smallest int has no literal
+            step = f"{vector} larger = max(best, value);"
         self.user_code = self._main(
             f"{vector} best = {vector}({start});",
-            lines(self._candidate(dtype, has_heights), f"best = isInside ? {larger} : best;"),
-            "setOutput(best);",
+            lines(self._candidate(dtype, has_heights), step, "best = isInside ? larger : best;"),
+            "return best;",
         )
 
 
@@ -113,16 +139,10 @@ class WinnerProgram(WindowProgram):
     output_dtype = INT32
 
     def __init__(
-        self,
-        shape: Shape,
-        slides: Slides,
-        is_packed: bool,
-        dtype: DType,
-        has_heights: bool,
-        as_index: bool,
+        self, shape: Shape, slides: Slides, dtype: DType, has_heights: bool, as_index: bool
     ) -> None:
-        super().__init__(shape, slides, is_packed)
-        scalar, vector, labels = SCALAR_TYPE[dtype], self._type(dtype), self._type(INT32)
+        super().__init__(shape, slides)
+        scalar, vector = SCALAR_TYPE[dtype], TEXEL_TYPE[dtype]
         new_nan = " || (isnan(value) && !isnan(best))" if dtype == FLOAT32 else ""
         challenge = function(
             f"void challenge(inout {scalar} best, inout int winner, {scalar} value, int label)",
@@ -132,16 +152,16 @@ class WinnerProgram(WindowProgram):
             winner = wins ? label : winner;
             """,
         )
-        label = "source" if as_index else windows.tap_number(slides)
-        lane_offsets = " + ivec4(0, 1, 2, 3) * ivec4(winner.x >= 0)" * (as_index and is_packed)
+        tap = windows.tap_number(slides)
+        labels = "source + ivec4(0, 1, 2, 3)" if as_index else f"ivec4({tap})"
         main = self._main(
-            f"{vector} best = {vector}(0);\n{labels} winner = {labels}(-1);",
+            f"{vector} best = {vector}(0);\nivec4 winner = ivec4(-1);",
             lines(
                 self._candidate(dtype, has_heights),
-                f"int label = isInside ? {label} : -1;",
-                *(f"challenge(best{k}, winner{k}, value{k}, label);" for k in self._lanes),
+                f"ivec4 label = isInside ? {labels} : ivec4(-1);",
+                *(f"challenge(best.{k}, winner.{k}, value.{k}, label.{k});" for k in _LANES),
             ),
-            f"setOutput(winner{lane_offsets});",
+            "return winner;",
         )
         self.user_code = f"{challenge}\n\n{main}"
 
@@ -149,14 +169,13 @@ class WinnerProgram(WindowProgram):
 class AveragePoolGradientProgram(WindowProgram):
     is_backwards = True
 
-    def __init__(self, shape: Shape, slides: Slides, is_packed: bool, counts_padding: bool) -> None:
-        super().__init__(shape, slides, is_packed)
-        vector = self._type(FLOAT32)
+    def __init__(self, shape: Shape, slides: Slides, counts_padding: bool) -> None:
+        super().__init__(shape, slides)
         count = self._count("at{axis} * {stride} - ({before})", "outShape", counts_padding)
         self.user_code = self._main(
-            f"{vector} sum = {vector}(0.0);",
-            f"{vector} share = {self._read('X')} / {count};\nsum = isInside ? sum + share : sum;",
-            "setOutput(sum);",
+            "vec4 sum = vec4(0.0);",
+            f"sum += mix(vec4(0.0), {self._read('X')} / {count}, bvec4(isInside));",
+            "return sum;",
         )
 
 
@@ -167,18 +186,16 @@ class TakeWinnersProgram(WindowProgram):
     input_dtypes = {"Winner": INT32}
     _window_index = "getOutputIndex()"
 
-    def __init__(self, shape: Shape, slides: Slides, is_packed: bool) -> None:
-        super().__init__(shape, slides, is_packed)
-        vector, tap = self._type(FLOAT32), windows.tap_number(slides)
-        winner = self._read("Winner", self._window_index)
-        has_won = f"equal({winner}, ivec4({tap}))" if is_packed else f"{winner} == {tap}"
+    def __init__(self, shape: Shape, slides: Slides) -> None:
+        super().__init__(shape, slides)
         self.user_code = self._main(
-            f"{vector} sum = {vector}(0.0);",
+            "vec4 sum = vec4(0.0);",
             f"""
-            {vector} share = mix({vector}(0.0), {self._read("X")}, {has_won});
-            sum = isInside ? sum + share : sum;
+            ivec4 tap = ivec4({windows.tap_number(slides)});
+            bvec4 hasWon = equal({self._read("Winner", INT32, self._window_index)}, tap);
+            sum += mix(vec4(0.0), mix(vec4(0.0), {self._read("X")}, hasWon), bvec4(isInside));
             """,
-            "setOutput(sum);",
+            "return sum;",
         )
 
 

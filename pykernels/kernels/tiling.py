@@ -35,6 +35,13 @@ def tile_limits() -> TileLimits:
     return TileLimits(min(device.max_render_targets, _MOST_TILES), min(size, flag or size))
 
 
+def set_sums(tiles: int) -> str:
+    """GLSL that writes `sum0`, `sum1`, ... to their tiles."""
+    if tiles == 1:
+        return "setOutput(sum0);"
+    return "\n".join(f"setOutput({tile}, sum{tile});" for tile in range(tiles))
+
+
 class Untile(Movement):
     """Changes nothing. Being a movement, it cannot join the tiled draw that comes before it."""
 

@@ -42,10 +42,10 @@ def shape_after(batch: int, slides: Slides, channels: int, backwards: bool = Fal
     return (batch, *(slide.size if backwards else slide.windows for slide in slides), channels)
 
 
-def locate_output(rank: int, first_axis: int = 1) -> str:
+def locate_output(rank: int, first_axis: int = 1, index: str = "getOutputIndex()") -> str:
     """Declares `image`, `o0`, `o1`, ... and `channel`. `first_axis` is o0's place in outShape."""
     return lines(
-        "int image = getOutputIndex();",
+        f"int image = {index};",
         f"int channel = splitOff(image, outShape[{first_axis + rank}]);",
         *(f"int o{a} = splitOff(image, outShape[{first_axis + a}]);" for a in range(rank)[::-1]),
     )

@@ -1,7 +1,10 @@
+import dataclasses
+
 import pytest
 from hypothesis import HealthCheck, settings
 
 import pykernels as pk
+from pykernels.webgl.device import get_device
 
 pytest.register_assert_rewrite("support")
 
@@ -23,3 +26,10 @@ FLAG_SETTINGS = {
 def each_flag_setting(request):
     with pk.flags.override(**FLAG_SETTINGS[request.param]):
         yield
+
+
+@pytest.fixture(params=[4, 2, 1])
+def render_targets(request, monkeypatch):
+    """The device claims fewer than it has, as phones do."""
+    info = dataclasses.replace(get_device().info, max_render_targets=request.param)
+    monkeypatch.setattr(get_device(), "info", info)

@@ -18,6 +18,12 @@ FORWARD = {
     "multiplier": ((1, 6, 7, 3), (2, 2, 1, 6), {"groups": 3}),
     "deep": ((1, 3, 3, 256), (3, 3, 256, 8), {"padding": 1}),
     "large": ((2, 27, 30, 16), (3, 3, 16, 32), {"padding": 1}),
+    "depthwise-tiles": (
+        (2, 42, 61, 38),
+        (3, 2, 1, 38),
+        {"groups": 38, "padding": 1, "dilation": 2},
+    ),
+    "depthwise-wide": ((2, 60, 61, 16), (5, 5, 1, 16), {"groups": 16, "padding": 2}),
     "1d": ((2, 40, 3), (13, 3, 5), {"stride": 2, "padding": "same"}),
     "3d": ((1, 5, 6, 7, 2), (2, 3, 2, 2, 4), {"stride": (1, 2, 1), "padding": 1}),
 }
@@ -72,6 +78,12 @@ def test_bias_and_activation_follow_under_every_flag(each_flag_setting):
     x, filters, bias = sample((2, 14, 15, 8)), sample((3, 3, 8, 16), seed=1), sample(16, seed=2)
     actual = pk.nn.relu(pk.nn.conv2d(x, filters, bias, padding="same"))
     assert_close(actual, np.maximum(oracle.convolve(x, filters, padding="same") + bias, 0))
+
+
+@pytest.mark.parametrize("name", ["large", "depthwise-tiles"])
+def test_fewer_render_targets(render_targets, name):
+    x_shape, shape, keywords = FORWARD[name]
+    check_forward(sample(x_shape), sample(shape, seed=1), **keywords)
 
 
 def test_depthwise_takes_either_layout_of_filters():

@@ -1,5 +1,3 @@
-import dataclasses
-
 import numpy as np
 import pytest
 from support import assert_identical, counting, sample, textures_in_use
@@ -7,7 +5,6 @@ from table import ALL, Row, check, each_row
 
 import pykernels as pk
 from pykernels.kernels.matmul import direct, product
-from pykernels.webgl.device import get_device
 
 
 def whole(shape, seed=0):
@@ -47,12 +44,6 @@ def in_quads(monkeypatch):
     monkeypatch.setattr(product, "_QUAD_RENDERERS", ("",))
     monkeypatch.setattr(product, "_QUAD_OUTPUTS", 0)
     monkeypatch.setattr(product, "_QUAD_DRAWS", -np.inf)
-
-
-@pytest.fixture(params=[4, 2, 1])
-def render_targets(request, monkeypatch):
-    info = dataclasses.replace(get_device().info, max_render_targets=request.param)
-    monkeypatch.setattr(get_device(), "info", info)
 
 
 SHAPES = [
@@ -128,6 +119,13 @@ def test_special_values_reach_only_their_row_and_column(request, method):
     b[0, 9], b[4, 9] = np.inf, np.inf  # in different fragments' shares
     with np.errstate(invalid="ignore"):
         assert_identical(pk.matmul(a, b), a @ b)
+
+
+def test_quads_overflow_to_infinity(in_quads):
+    a, b = np.zeros((8, 16), np.float32), np.ones((16, 16), np.float32)
+    a[0, :4] = 3e38, 0, -3e38, 0
+    a[1, :2] = 3e38
+    assert_identical(pk.matmul(a, b)[:3], np.float32([[0] * 16, [np.inf] * 16, [0] * 16]))
 
 
 def test_tiled_integers_are_exact(small_is_large):

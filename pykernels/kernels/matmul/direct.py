@@ -6,14 +6,14 @@ import math
 from ...dtypes import DType, Shape
 from ...glsl.addressing import unravel
 from ...glsl.program import Program
-from ...glsl.source import function, lines
+from ...glsl.source import function
 from ...glsl.strided import contiguous_strides
 from ...glsl.types import TEXEL_TYPE
 from ...graph.build import launch, specialize
 from ...graph.node import Node
 from ..reduction.reduce import reduce
 from ..reduction.reducers import SUM
-from ..tiling import TileLimits, kept, single_layer, tile_limits
+from ..tiling import TileLimits, kept, set_sums, single_layer, tile_limits
 from ..views import reshape, strided_read, transpose
 
 _BUSY_FRAGMENTS = 4096  # with fewer, the GPU waits for each fetch
@@ -100,9 +100,7 @@ class MatMulProgram(Program):
             *(f"{vector} sum{j} = {vector}(0);" for j in range(tiles)),
             function(f"for (; k + 4 <= depth; {advance})", *four_terms),
             function("for (; k < depth; k++)", *one_term) if has_remainder else "",
-            "setOutput(sum0);"
-            if tiles == 1
-            else lines(*(f"setOutput({j}, sum{j});" for j in range(tiles))),
+            set_sums(tiles),
         )
 
 

@@ -26,6 +26,9 @@ from ..tiling import kept
 from .direct import cropped, round_up
 
 BLOCK_ROWS, BLOCK_COLUMNS = 8, 16
+UNROLLED_STEPS = 4
+_A_FETCHES, _B_FETCHES = BLOCK_ROWS // 4, BLOCK_COLUMNS // 4  # in each step
+_ROWS, _GROUPS = range(BLOCK_ROWS), range(_B_FETCHES)
 
 _CORNER = "int corner = (int(gl_FragCoord.x) & 1) + 2 * (int(gl_FragCoord.y) & 1);"
 
@@ -64,7 +67,7 @@ def _own_total(workers: int) -> str:
     """GLSL that gives each corner of a quad the workers' total of one of four values.
 
     Where derivatives are coarse, the fourth fragment hears the others but cannot be heard. Browsers
-    rewrite derivatives in a way that turns infinities into NaN, so those are counted on the side.
+    rewrite derivatives in a way that turns infinities into NaN, so only finite totals are right.
     """
     return tidy(f"""
         vec4 quadTotal(vec4 share, int corner) {{
@@ -72,25 +75,11 @@ def _own_total(workers: int) -> str:
           return dFdy(corner >= 2 ? {"pair" if workers == 4 else "share"} : -pair);
         }}
 
-        vec4 finiteTotal(vec4 share, int corner) {{
-          return 4.0 * opaque(quadTotal(mix(0.25 * share, vec4(0.0), isinf(share)), corner));
-        }}
-
-        vec4 infinities(vec4 share) {{
-          return mix(vec4(0.0), 4.5 - 3.5 * sign(share), isinf(share));
-        }}
-
         vec4 ownTotal(int corner, vec4 a, vec4 b, vec4 c, vec4 d) {{
           bvec4 isRight = bvec4((corner & 1) == 1);
-          vec4 low = mix(finiteTotal(a, corner), finiteTotal(b, corner), isRight);
-          vec4 high = mix(finiteTotal(c, corner), finiteTotal(d, corner), isRight);
-          // Each value has two octal digits, which count its positive and negative infinities.
-          vec4 digits = infinities(c) + 64.0 * infinities(d);
-          digits = infinities(a) + 64.0 * (infinities(b) + 64.0 * digits);
-          ivec4 counts = ivec4(quadTotal(digits, corner)) >> (6 * corner);
-          vec4 total = corner < 2 ? low : high;
-          total = mix(total, total + INFINITY, bvec4(counts & 7));
-          return mix(total, total - INFINITY, bvec4(counts & 56));
+          vec4 low = mix(quadTotal(a, corner), quadTotal(b, corner), isRight);
+          vec4 high = mix(quadTotal(c, corner), quadTotal(d, corner), isRight);
+          return corner < 2 ? low : high;
         }}
     """)
 
@@ -103,7 +92,7 @@ class QuadProbe(Program):
         main = f"""
             {_CORNER}
             float digit = opaque(float((1 << (20 - 5 * corner)) + 1));
-            vec4 share = vec4(digit, -digit, corner == 1 ? vec2(INFINITY, -INFINITY) : vec2(digit));
+            vec4 share = vec4(digit, -digit, corner == 1 ? vec2(INFINITY, NAN) : vec2(digit));
             setOutput(ownTotal(corner, share, share, share, share));
         """
         self.user_code = f"{_own_total(workers)}\n\n{function('void main()', main)}"
@@ -114,8 +103,8 @@ def count_workers(device: DeviceInfo) -> int:
     """How many fragments' values this device's derivatives add up exactly: 4, 3 or 0."""
     for workers in (4, 3):
         total = sum(2 ** (20 - 5 * corner) + 1 for corner in range(workers))
-        found = read(launch(specialize(QuadProbe, workers), []))
-        if np.all(found.reshape(-1, 4) == [total, -total, np.inf, -np.inf]):
+        found = read(launch(specialize(QuadProbe, workers), [])).reshape(-1, 4)
+        if np.all(found[:, :2] == [total, -total]) and not np.isfinite(found[:, 2:]).any():
             return workers
     return 0
 
@@ -123,48 +112,48 @@ def count_workers(device: DeviceInfo) -> int:
 class PackPanels(Program):
     """Lays an operand out as (matrix, panel, step, fetch), with a quad of texels for each.
 
-    A panel is `thickness` rows of A or columns of B. In one step, each worker takes four places of
-    the inner axis, which ends in zeros. Texels move whole, so they keep their direction.
+    A panel is `thickness` rows of A or columns of B, and a fetch is four of them. In one step, each
+    worker takes one place of the inner axis. Zeros fill up both axes.
     """
 
     variable_names = ("X",)
     uniforms = {"panels": "int", "steps": "int", "length": "int", "depth": "int"}
     packed_inputs = True
     packed_output = True
-    reads_per_element = 2
+    reads_per_element = 4
 
     def __init__(
         self, grid: _Grid, thickness: int, workers: int, along_depth: bool, is_aligned: bool
     ) -> None:
         self.output_shape = (4 * grid.texels,)
         if along_depth:
-            locate = "int source = (matrix * length + first + fetch) * depth + k;"
-            is_inside = "lessThan(k + ivec4(0, 1, 2, 3), ivec4(depth))"
+            source = "(matrix * length + first) * depth + k"
+            texel = f"vec4({', '.join(f'getXFlat(source + {i} * depth)' for i in range(4))})"
         else:
-            locate = """
-                k += fetch & 3;
-                int source = (matrix * depth + k) * length + first + (fetch & ~3);
-            """
-            is_inside = "bvec4(k < depth)"
-        texel = "getXTexel(source >> 2)" if is_aligned else "getXRun(source)"
-        shift = grid.width.bit_length() - 1
+            source = "(matrix * depth + k) * length + first"
+            texel = "getXTexel(source >> 2)" if is_aligned else "getXRun(source)"
+        shift, fetches = grid.width.bit_length() - 1, thickness // 4
         self.user_code = function(
             "void main()",
             f"""
             int texel = getOutputIndex() >> 2;
             int corner = (texel & 1) + 2 * ((texel >> {shift}) & 1);
             int quad = (texel >> {shift + 1} << {shift - 1}) + ((texel & {grid.width - 1}) >> 1);
-            int fetch = quad & {thickness - 1}, matrix = quad >> {thickness.bit_length() - 1};
-            int k = 4 * (splitOff(matrix, steps) * {workers} + corner);
-            int first = splitOff(matrix, panels) * {thickness};
+            int matrix = quad >> {fetches.bit_length() - 1};
+            int k = splitOff(matrix, steps) * {workers} + corner;
+            int first = splitOff(matrix, panels) * {thickness} + 4 * (quad & {fetches - 1});
+            int source = {source};
+            bvec4 isInside = lessThan(first + ivec4(0, 1, 2, 3), ivec4(k < depth ? length : 0));
+            setOutput(mix(vec4(0.0), {texel}, isInside));
             """,
-            locate,
-            f"setOutput(mix(vec4(0.0), {texel}, {is_inside}));",
         )
 
 
 class QuadMatMul(Program):
-    """Each quad writes a block: its rows go to the tiles, and its columns to the four corners."""
+    """Each quad writes a block: its rows go to the tiles, and its columns to the four corners.
+
+    A fragment whose totals are not all finite sums the whole inner axis again by itself.
+    """
 
     variable_names = ("A", "B")
     # The last two are the panels from one matrix to the next, or 0 for an operand that is shared.
@@ -173,42 +162,64 @@ class QuadMatMul(Program):
     packed_output = True
     _tiles = BLOCK_ROWS
 
-    def __init__(
-        self, grids: tuple[_Grid, _Grid, _Grid], workers: int, transpose_a: bool, transpose_b: bool
-    ) -> None:
-        a_grid, b_grid, grid = grids
+    def __init__(self, grids: tuple[_Grid, _Grid, _Grid], workers: int) -> None:
+        a_grid, b_grid, grid = self._grids = grids
         self.output_shape = (BLOCK_ROWS, 4 * grid.texels)
-        rows, groups = range(BLOCK_ROWS), range(BLOCK_COLUMNS // 4)
-        step = [
-            f"int a = {a_grid.texel('aQuad', 'corner', BLOCK_ROWS)};",
-            f"int b = {b_grid.texel('bQuad', 'corner', BLOCK_COLUMNS)};",
-            *(f"vec4 a{i} = getATexel(a | {a_grid.offset(i)});" for i in rows),
+        first_quads = (
+            f"int aQuad = aFirst + {_A_FETCHES} * done, bQuad = bFirst + {_B_FETCHES} * done;"
+        )
+        shared = [
+            first_quads,
+            f"int a = {a_grid.texel('aQuad', 'corner', _A_FETCHES * UNROLLED_STEPS)};",
+            f"int b = {b_grid.texel('bQuad', 'corner', _B_FETCHES * UNROLLED_STEPS)};",
         ]
-        for group in groups:
-            fetches = range(4 * group, 4 * group + 4)
-            step += [f"vec4 b{i} = getBTexel(b | {b_grid.offset(i)});" for i in fetches]
-            for k, lane in enumerate("xyzw"):
-                across = ", ".join(f"b{i}.{lane}" for i in fetches)
-                b = f"vec4({across})" if transpose_b else f"b{fetches[k]}"
-                for i in rows:
-                    a = f"a{(i & ~3) + k}.{'xyzw'[i & 3]}" if transpose_a else f"a{i}.{lane}"
-                    step.append(f"sum{i}_{group} += {a} * {b};")
-        advance = f"aQuad += {BLOCK_ROWS}, bQuad += {BLOCK_COLUMNS}"
-        shares = (", ".join(f"sum{i}_{group}" for group in groups) for i in rows)
+        for step in range(UNROLLED_STEPS):
+            shared += self._fetch_rows(step)
+            for group in _GROUPS:
+                shared.append(
+                    f"columns = getBTexel(b | {b_grid.offset(_B_FETCHES * step + group)});"
+                )
+                shared += self._add_products(f"_{group}")
+        alone = [
+            f"int done = k / {workers}, worker = k - done * {workers};",
+            f"{first_quads}\nbQuad += corner;",
+            f"int a = {a_grid.texel('aQuad', 'worker')};",
+            f"columns = getBTexel({b_grid.texel('bQuad', 'worker')});",
+            *self._fetch_rows(0),
+            *self._add_products(""),
+        ]
+        shares = [[f"sum{row}_{group}" for group in _GROUPS] for row in _ROWS]
+        totals = [f"sum{row}" for row in _ROWS]
         main = function(
             "void main()",
             f"""
             {_CORNER}
             int matrix = {grid.own_quad()};
             int column = splitOff(matrix, columnPanels), row = splitOff(matrix, rowPanels);
-            int aQuad = (matrix * aStack + row) * steps * {BLOCK_ROWS};
-            int bQuad = (matrix * bStack + column) * steps * {BLOCK_COLUMNS};
+            int aFirst = (matrix * aStack + row) * steps * {_A_FETCHES};
+            int bFirst = (matrix * bStack + column) * steps * {_B_FETCHES};
+            vec4 rows0, rows1, columns;
             """,
-            *(f"vec4 {', '.join(f'sum{i}_{j} = vec4(0.0)' for j in groups)};" for i in rows),
-            function(f"for (int done = 0; done < steps; done++, {advance})", *step),
-            *(f"setOutput({i}, ownTotal(corner, {row}));" for i, row in enumerate(shares)),
+            *(f"vec4 {', '.join(f'{share} = vec4(0.0)' for share in row)};" for row in shares),
+            function(f"for (int done = 0; done < steps; done += {UNROLLED_STEPS})", *shared),
+            *(f"vec4 sum{row} = ownTotal(corner, {', '.join(shares[row])});" for row in _ROWS),
+            f"vec4 overall = {' + '.join(totals)};",
+            function(
+                "if (any(isnan(overall)) || any(isinf(overall)))",
+                f"{' = '.join(totals)} = vec4(0.0);",
+                function(f"for (int k = 0; k < steps * {workers}; k++)", *alone),
+            ),
+            *(f"setOutput({row}, sum{row});" for row in _ROWS),
         )
         self.user_code = f"{_own_total(workers)}\n\n{main}"
+
+    def _fetch_rows(self, step: int) -> list[str]:
+        offsets = (self._grids[0].offset(_A_FETCHES * step + i) for i in range(_A_FETCHES))
+        return [f"rows{i} = getATexel(a | {offset});" for i, offset in enumerate(offsets)]
+
+    @staticmethod
+    def _add_products(suffix: str) -> list[str]:
+        return [f"sum{row}{suffix} += rows{row // 4}.{'xyzw'[row % 4]} * columns;" for row in _ROWS]
 
 
 class UnpackBlocks(Movement):
@@ -235,13 +246,13 @@ def multiply_in_quads(
 ) -> Node:
     """`sizes` is (matrices, rows, depth, columns). Each operand holds that many, or one."""
     count, rows, depth, columns = sizes
-    steps = -(-depth // (4 * workers))
+    steps = round_up(-(-depth // workers), UNROLLED_STEPS)
 
     def pack(x: Node, length: int, thickness: int, along_depth: bool) -> Node:
         panels = -(-length // thickness)
-        grid = _Grid.holding(x.size // (length * depth) * panels * steps * thickness)
+        grid = _Grid.holding(x.size // (length * depth) * panels * steps * thickness // 4)
         program = specialize(
-            PackPanels, grid, thickness, workers, along_depth, x.shape[-1] % 4 == 0
+            PackPanels, grid, thickness, workers, along_depth, along_depth or length % 4 == 0
         )
         uniforms = {"panels": panels, "steps": steps, "length": length, "depth": depth}
         return launch(program, [x], uniforms)
@@ -259,7 +270,7 @@ def multiply_in_quads(
         "aStack": row_panels if a.size > rows * depth else 0,
         "bStack": column_panels if b.size > depth * columns else 0,
     }
-    program = specialize(QuadMatMul, grids, workers, transpose_a, transpose_b)
+    program = specialize(QuadMatMul, grids, workers)
     blocks = launch(program, [left, right], uniforms)
     unpack = specialize(UnpackBlocks, (count, rows, round_up(columns, 4)), grid)
     return cropped(move(unpack, [blocks]), (count, rows, columns), rows)
