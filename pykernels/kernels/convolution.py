@@ -95,8 +95,7 @@ def _convolve(x: Node, filters: Node, slides: Slides, groups: int, *, is_transpo
     if all(s.window == s.stride == 1 and s.before == s.after == 0 for s in slides):
         pixels = math.prod(shape[:-1])
         if groups == 1:
-            rows = reshape(x, shape=(pixels, in_channels))
-            return reshape(matmul(rows, reshape(filters, shape=filters.shape[-2:])), shape=shape)
+            return matmul(x, reshape(filters, shape=filters.shape[-2:]))
         slides = (Slide(pixels, 1, 1, 1, 0, pixels),)
         x = reshape(x, shape=(1, pixels, x.shape[-1]))
         filters = reshape(filters, shape=(1, in_channels, out_channels))
