@@ -1,4 +1,4 @@
-"""Kernels that reshape sparse tensors. They read back shapes and indices, but no values.
+"""Kernels that reshape sparse tensors. They read back what decides the shapes of their results.
 
 Messages that name no kernel are TensorFlow.js's own, which its callers compare whole.
 """
@@ -9,9 +9,11 @@ import numpy as np
 
 from ..dtypes import INT32, HostArray
 from ..glsl.strided import contiguous_strides
-from ..ops import creation, manipulation
+from ..kernels.scatter import segment_bounds
+from ..ops import creation, elementwise, manipulation, ordering, reduction
 from ..ops.array import Array
 from ..ops.conversion import asarray
+from ..ops.manipulation.indices import count_true
 from .registry import builtin, check_rank
 
 
@@ -26,31 +28,42 @@ def sparse_fill_empty_rows(
     count, rank = values.size, dense_shape.size
     if indices.shape != (count, rank) or not rank:
         raise ValueError(f"{name}: the indices need shape {(count, rank)}, not {indices.shape}")
-    height, rows = int(dense_shape[0]), indices[:, 0].numpy()
+    height, rows = int(dense_shape[0]), indices[:, 0].astype(INT32)
     if count and not height:
         raise ValueError(f"{name}: denseShape[0] is 0, but indices.shape[0] = {count}")
-    if (outside := np.flatnonzero((rows < 0) | (rows >= height))).size:
-        row = rows[outside[0]]
+    order = ranks = creation.arange(count)
+    if count and not _are_sorted(rows, height):
+        order = ordering.argsort(rows)
+        ranks = ordering.argsort(order)
+    bounds = Array(segment_bounds(rows[order]._node, height))
+    is_empty = bounds[1:] == bounds[:-1]
+    added, total_added = count_true(is_empty._node)
+    shifts = Array(added)
+
+    # An added entry takes its place in an empty row; the others move down by those before them.
+    places = creation.arange(count + total_added)
+    new_rows = ordering.searchsorted(bounds[1:] + shifts, places, "right")
+    is_added = is_empty[new_rows]
+    new_indices = manipulation.pad(new_rows[:, None], ((0, 0), (0, rank - 1)))
+    new_values = manipulation.broadcast_to(default_value.astype(values.dtype), places.shape)
+    if count:
+        sources = order[places - shifts[new_rows]]
+        new_indices = elementwise.where(is_added[:, None], new_indices, indices[sources])
+        new_values = elementwise.where(is_added, new_values, values[sources])
+    return [new_indices, new_values, is_empty, ranks + shifts[rows]]
+
+
+def _are_sorted(rows: Array, height: int) -> bool:
+    """It raises for a row that is out of range."""
+    is_outside = (rows < 0) | (rows >= height)
+    faults = [reduction.any(is_outside), reduction.any(rows[1:] < rows[:-1])]
+    has_outside, has_descent = manipulation.stack(faults).tolist()
+    if has_outside:
+        place = int(reduction.argmax(is_outside))
+        row = int(rows[place])
         fault = "< 0" if row < 0 else f">= {height}"
-        raise IndexError(f"indices({outside[0]}, 0) is invalid: {row} {fault}")
-
-    is_empty = np.ones(height, bool)
-    is_empty[rows] = False
-    added = np.flatnonzero(is_empty).astype(INT32)
-    order = np.argsort(np.concatenate([rows, added]), kind="stable").astype(INT32, copy=False)
-    places = np.empty_like(order)
-    places[order] = np.arange(order.size, dtype=INT32)
-
-    sources = asarray(order)
-    new_indices = manipulation.pad(added[:, None], ((0, 0), (0, rank - 1)))
-    # Indices past the end are clamped, so every added row reads the one default.
-    with_default = manipulation.append(values, default_value.astype(values.dtype))
-    return [
-        manipulation.concatenate([indices, new_indices])[sources],
-        with_default[sources],
-        asarray(is_empty),
-        asarray(places[:count]),
-    ]
+        raise IndexError(f"indices({place}, 0) is invalid: {row} {fault}")
+    return not has_descent
 
 
 @builtin("SparseReshape")

@@ -12,12 +12,14 @@ from ..glsl.types import SCALAR_TYPE, TEXEL_TYPE
 from ..graph.build import launch, specialize
 from ..graph.node import Node
 from ..graph.primitive import primitive
-from .binary import Binary
+from .binary import Binary, add
+from .counting import FEW_BINS, sum_few_bins
 from .elementwise import keeping_nan
 from .search import searchsorted
 from .sequences import integer_sequence
 from .sort import sort_keys
 from .unary import cast
+from .views import reshape
 
 _BLOCK = 32
 _LONGEST_LOOP = 128
@@ -159,5 +161,9 @@ def scatter(base: Node, indices: Node, updates: Node, *, combine: str) -> Node:
         )
     rows = base.shape[0]
     keys = _row_key(indices, rows) if indices.dtype == INT32 else cast(indices, UINT32)
+    if combine == "add" and base.size == rows <= FEW_BINS and base.dtype in (FLOAT32, INT32):
+        line = (1, keys.size)
+        sums = sum_few_bins(reshape(keys, shape=line), reshape(updates, shape=line), rows)
+        return add(base, reshape(sums, shape=base.shape))
     keys, order = sort_keys(keys, with_positions=True)
     return combine_segments(base, updates, order, segment_bounds(keys, rows), combine=combine)

@@ -1,7 +1,7 @@
 import image_references as reference
 import numpy as np
 import pytest
-from support import assert_identical, assert_matches, counting, sample
+from support import assert_identical, assert_matches, counting, sample, textures_in_use
 from table import REAL
 
 import pykernels as pk
@@ -144,6 +144,16 @@ def test_under_each_flag(each_flag_setting):
 def test_each_rank_and_empty_batches_keep_their_shape(call):
     for shape in [(4, 5), (4, 5, 3), (0, 4, 5, 3), (4, 5, 0)]:
         assert_identical(call(sample(shape)), sample(shape))
+
+
+def test_a_matrix_or_a_small_kernel_from_the_host_needs_no_texture():
+    image = pk.asarray(IMAGE)
+    before = textures_in_use()
+    pending = pk.image.filter2d(pk.image.affine_warp(image, TURN, fill=[1, 2, 3]), np.ones((7, 7)))
+    assert textures_in_use() <= before
+    with counting() as change:
+        pk.eval(pending)
+    assert change.draws <= 3
 
 
 def test_a_resize_fuses_with_the_work_around_it():

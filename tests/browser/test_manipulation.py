@@ -74,6 +74,7 @@ ROWS = [
     moves("put_along_axis", in_place(lambda xp, a: xp.put_along_axis(a, a & 3, a + 1, 1)), CUBE),
     moves("fill_diagonal", in_place(lambda xp, a: xp.fill_diagonal(a, [1, 2], True)), TALL_WIDE),
     moves("pad with a statistic", lambda xp, a: xp.pad(a, (1, 2), "maximum", stat_length=2), CUBE),
+    Row("pad with means", lambda xp, a: xp.pad(a, 2, "mean"), 1, [(3, 4)], SMALL),
     Row("pad with ramps", lambda xp, a: xp.pad(a, 4, "linear_ramp"), 1, [(3, 4)], SMALL, False),
 ]
 

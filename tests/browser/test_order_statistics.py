@@ -38,6 +38,7 @@ ROWS = [
     row("nanquantile", lambda xp, x: xp.nanquantile(x, 0.4, 1, method="lower"), [(9, 4)], FLOAT),
     row("nanpercentile", lambda xp, x: xp.nanpercentile(x, [40, 60]), [(99,)], FLOAT),
     row("bincount", lambda xp, x: xp.bincount(x, minlength=3), [(0,), (3000,)], [np.uint8]),
+    row("bincount of many", lambda xp, x: xp.bincount(x % 301), [(9,), (5000,)], [np.int32]),
     row("bincount weighted", lambda xp, x: xp.bincount(x & 7, x / 4), [(300,)], [np.uint8]),
     row("histogram", None, [(0,), (1,), (20, 30)], (*SMALL, np.int32), special=False),
     row("histogram in a range", lambda xp, x: xp.histogram(x, 7, (-1, 2.5))),

@@ -40,7 +40,7 @@ def test_repeated_negative_and_stray_indices(combine, dtype):
         assert_matches(scattered(base, indices, updates, combine), expected)
 
 
-@pytest.mark.parametrize("columns", [1, 4])
+@pytest.mark.parametrize("columns", [1, 2, 4])
 def test_segments_of_very_different_lengths_are_exact(columns):
     lengths = [1, 0, 31, 32, 33, 2500, 1024, 0, 1500, 7]
     indices = np.random.default_rng(0).permutation(np.repeat(np.arange(10, dtype="u1"), lengths))
@@ -50,22 +50,23 @@ def test_segments_of_very_different_lengths_are_exact(columns):
         assert_identical(scattered(base, indices, updates, combine), expected)
 
 
-@pytest.mark.parametrize("combine", ["add", "max"])
-def test_nan_and_huge_values_stay_in_their_own_rows(combine):
+@pytest.mark.parametrize(("combine", "rows"), [("add", 4), ("add", 300), ("max", 4)])
+def test_nan_and_huge_values_stay_in_their_own_rows(combine, rows):
     indices = np.arange(600, dtype=np.int32) % 4
     updates = np.ones((600, 1), np.float32)
     updates[[300, 301], 0] = np.nan, 1e30
-    base = np.zeros((4, 1), np.float32)
+    base = np.zeros((rows, 1), np.float32)
     expected = reference(base, indices, updates, combine)
     assert_identical(scattered(base, indices, updates, combine), expected)
 
 
-def test_one_long_segment_is_accurate_and_takes_few_draws():
+@pytest.mark.parametrize("rows", [1, 300])
+def test_one_long_segment_is_accurate_and_takes_few_draws(rows):
     count = 20_000
     with counting() as change:
         total = scattered(
-            pk.zeros((1, 1)), np.zeros(count, np.int32), pk.full((count, 1), 0.1), "add"
-        ).item()
+            pk.zeros((rows, 1)), np.zeros(count, np.int32), pk.full((count, 1), 0.1), "add"
+        ).numpy()[0, 0]
     assert total == pytest.approx(0.1 * count, rel=1e-6)
     assert change.draws <= 17
 

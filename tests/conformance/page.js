@@ -16,6 +16,8 @@ const { peer, report } = /** @type {any} */ (globalThis);
 // Some specs expect less of a backend by this name, such as no error for an index out of range.
 const BACKEND_NAME = "webgl";
 const PEER_FLAGS = { SOFTWARE_WEBGL_ENABLED: true, WEBGL_CPU_FORWARD: false };
+// Some specs set these flags of that backend. Here they have no effect.
+const TUNING_FLAGS = ["TOPK_LAST_DIM_CPU_HANDOFF_SIZE_THRESHOLD", "TOPK_K_CPU_HANDOFF_THRESHOLD"];
 const SPEC_TIMEOUT_MILLISECONDS = 300_000;
 const SPECS_IN_A_RUN = 32; // neighbouring specs tend to share shaders
 
@@ -63,6 +65,7 @@ async function runSpecs(settings) {
 
   if (settings.peer) await peer.loadWebGLBackend();
   else registerForwardingBackend(peer.tf, BACKEND_NAME, await connectToPython());
+  if (!settings.peer) for (const name of TUNING_FLAGS) peer.tf.env().registerFlag(name, () => 0);
   const flags = settings.peer ? PEER_FLAGS : {};
   peer.setTestEnvs([{ name: BACKEND_NAME, backendName: BACKEND_NAME, flags, isDataSync: true }]);
   await peer.loadSpecs();

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from ...dtypes import COMPLEX64, FLOAT32, DType, Shape
 from ...graph.node import Node
+from ...kernels.image.literal import CAPACITIES, literal
 from ...kernels.image.resize import MAX_SIDE
 from ...kernels.unary import cast
 from ...kernels.views import broadcast, reshape
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike, to_ints
-from ..conversion import to_node
+from ..conversion import host_data, to_node
 
 METHODS = ("bilinear", "nearest")
 EDGE_MODES = ("constant", "edge", "reflect", "symmetric", "wrap")
@@ -57,9 +58,17 @@ def to_size(operation: str, size: ShapeLike) -> Shape:
     return sides
 
 
+def to_parameters(value: ArrayLike) -> Node:
+    """Floats that every pixel reads. A few from the host need neither an upload nor fetches."""
+    if isinstance(value, Array | int | float):
+        return to_node(value, FLOAT32)
+    data = host_data(value, FLOAT32)
+    return literal(data) if 1 < data.size <= CAPACITIES[-1] else to_node(data)
+
+
 def to_fill(operation: str, fill: ArrayLike, channels: int, dtype: DType) -> Node:
     """One value for each channel."""
-    node = to_node(fill, dtype)
+    node = to_parameters(fill) if dtype == FLOAT32 else to_node(fill, dtype)
     if node.shape not in ((), (channels,)):
         raise ValueError(
             f"{operation}: fill is a number, or one for each of the {channels} channels, but its "

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...dtypes import COMPLEX64, FLOAT32
+from ...dtypes import FLOAT32
 from ...graph.node import Node
 from ...kernels.image.filter import MAX_TAPS, correlate_rows
 from ...kernels.pad import pad_from_input, pad_with_constant
@@ -17,7 +17,7 @@ from ..array import Array, ArrayLike
 from ..conversion import asarray, to_node
 from ..elementwise import exp
 from ..reduction import sum
-from .arguments import EDGE_MODES, check_choice, from_batch, to_batch, to_fill
+from .arguments import EDGE_MODES, check_choice, from_batch, to_batch, to_fill, to_parameters
 
 _SIGMAS_IN_RADIUS = 4
 _MAX_RADIUS = 2048
@@ -32,15 +32,15 @@ def filter2d(
     `mode` extends the image as in `pad`: "constant" (with `fill`), "edge", "reflect",
     "symmetric" or "wrap". For a convolution, pass `kernel[::-1, ::-1]`.
     """
-    weights = to_node(kernel)
-    if weights.dtype == COMPLEX64:
-        raise TypeError("filter2d takes a real kernel, not complex64")
+    if np.iscomplexobj(kernel):
+        raise TypeError("filter2d takes a real kernel, not a complex one")
+    weights = to_parameters(kernel)
     if weights.ndim != 2 or not 0 < weights.size <= MAX_TAPS:
         raise ValueError(
             f"filter2d: the kernel is 2-D, with 1 to {MAX_TAPS:,} weights, but its shape is "
             f"{weights.shape}"
         )
-    return _filter("filter2d", image, [cast(weights, FLOAT32)], mode, fill)
+    return _filter("filter2d", image, [weights], mode, fill)
 
 
 def gaussian_blur(
@@ -56,8 +56,10 @@ def gaussian_blur(
     The weights end at `radius`, by default 4 sigma. Without a radius, a sigma that is on the GPU
     reads back. `mode` and `fill` are as in `filter2d`.
     """
-    sigmas: Any = sigma if isinstance(sigma, Sequence) or np.ndim(sigma) else (sigma, sigma)
-    if len(sigmas) != 2 or any(np.ndim(each) for each in sigmas):
+    sigmas: Any = (
+        sigma if isinstance(sigma, Sequence) or getattr(sigma, "ndim", 0) else (sigma, sigma)
+    )
+    if len(sigmas) != 2 or any(getattr(each, "ndim", 0) for each in sigmas):
         raise ValueError(f"gaussian_blur: sigma is a number or a pair of them, not {sigma}")
     down, across = (_gaussian_weights(each, radius) for each in sigmas)
     kernels = [reshape(across, shape=(1, across.size)), reshape(down, shape=(down.size, 1))]
@@ -80,7 +82,7 @@ def _gaussian_weights(sigma: float | Array, radius: int | None) -> Node:
         on_device = exp(asarray(exponents) / (sigma * sigma + _LEAST_VARIANCE))
         return to_node(on_device / sum(on_device))
     weights = np.exp(exponents / (sigma * sigma + _LEAST_VARIANCE))
-    return to_node(weights / weights.sum())
+    return to_parameters(weights / weights.sum())
 
 
 def _filter(operation: str, image: ArrayLike, kernels: list[Node], mode: str, fill: float) -> Array:

@@ -22,6 +22,7 @@ from .arguments import (
     height_axis,
     to_batch,
     to_fill,
+    to_parameters,
     to_size,
 )
 
@@ -98,7 +99,7 @@ def affine_warp(
     extends the image as in `pad`: "constant" (with `fill`), "edge", "reflect", "symmetric" or
     "wrap".
     """
-    name, x, matrices = "affine_warp", to_node(image), to_node(matrix, FLOAT32)
+    name, x, matrices = "affine_warp", to_node(image), to_parameters(matrix)
     images = for_method(name, to_batch(name, x), method)
     check_choice(name, "mode", mode, EDGE_MODES)
     batch, rows = matrices.shape[:-2], matrices.shape[-2:]

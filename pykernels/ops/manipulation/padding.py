@@ -17,7 +17,7 @@ from .joining import concatenate
 from .repeating import broadcast_to
 from .shaping import flip, ndim
 
-_STATISTICS = {"maximum": "max", "minimum": "min"}
+_STATISTICS = {"maximum": "max", "minimum": "min", "mean": "mean"}
 _COPYING_MODES = ("edge", "reflect", "symmetric", "wrap")
 _KEYWORD_OF_MODE = {
     "constant": "constant_values",

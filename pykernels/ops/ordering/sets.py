@@ -59,7 +59,8 @@ def unique(
     """
     x = asarray(x)
     equal_nan = equal_nan and (axis is None or x.ndim == 1)
-    groups = Groups("unique", x, axis, equal_nan, with_order=return_index or return_inverse)
+    with_order = return_index or (return_inverse and not equal_nan)
+    groups = Groups("unique", x, axis, equal_nan, with_order=with_order)
     extras = [
         *([groups.first_indices] if return_index else []),
         *([groups.inverse()] if return_inverse else []),
@@ -119,7 +120,9 @@ class Groups:
         count = self._x.shape[self._axis]
         self._inverse_shape = x.shape if axis is None else (count,)
         self._order: Array | None = None
-        if self._x.ndim == 1 and x.dtype != COMPLEX64:
+        has_one_key = self._x.ndim == 1 and x.dtype != COMPLEX64
+        self._key_finds_group = has_one_key and (equal_nan or x.dtype.kind != "f")
+        if has_one_key:
             keys, *order = sort_keys(to_keys(self._x._node), with_positions=with_order)
             self._order = Array(order[0]) if order else None
             self._keys = Array(keys)[None]
@@ -140,12 +143,19 @@ class Groups:
         assert self._order is not None
         return take(self._order, self._bounds[:-1])
 
+    @functools.cached_property
+    def _first_keys(self) -> Array:
+        return take(self._keys, self._bounds[:-1])
+
     def values(self) -> Array:
         if self._order is None:
-            return Array(from_keys(take(self._keys, self._bounds[:-1])._node, self._x.dtype))
+            return Array(from_keys(self._first_keys._node, self._x.dtype))
         return take(self._x, self.first_indices, self._axis)
 
     def inverse(self) -> Array:
+        if self._key_finds_group:
+            keys = Array(to_keys(self._x.reshape(self._inverse_shape)._node))
+            return search_rows("unique", self._first_keys, keys, "left")
         assert self._order is not None
         return take(self._numbers, argsort(self._order).reshape(self._inverse_shape))
 
