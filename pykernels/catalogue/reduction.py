@@ -8,7 +8,6 @@ from ..kernels.reduction.scan import scan
 from ..ops import reduction
 from ..ops.array import Array
 from ..ops.checks import AxisLike, to_axis
-from ..ops.manipulation.shaping import flip
 from ..ops.reduction.arguments import accumulated
 from .registry import builtin
 
@@ -23,9 +22,9 @@ def _register_scan(name: str, reducers: Mapping[DType, Reducer]) -> None:
     @builtin(name)
     def run(x: Array, *, axis: int = 0, exclusive: bool = False, reverse: bool = False) -> Array:
         axis = to_axis(name, axis, x.ndim)
-        node = accumulated((flip(x, axis) if reverse else x)._node, None)
-        totals = Array(scan(node, reducer=reducers[node.dtype], axis=axis, exclusive=exclusive))
-        return flip(totals, axis) if reverse else totals
+        node = accumulated(x._node, None)
+        reducer = reducers[node.dtype]
+        return Array(scan(node, reducer=reducer, axis=axis, exclusive=exclusive, reverse=reverse))
 
 
 _register_reduction("All", reduction.all)

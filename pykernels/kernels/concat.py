@@ -8,7 +8,8 @@ from ..glsl.movement import Movement
 from ..glsl.source import lines
 from ..graph.build import move, specialize
 from ..graph.node import Node
-from ..graph.primitive import primitive
+from ..graph.primitive import define_gradient_by_position, primitive
+from .views import narrow
 
 _MAX_INPUTS = 8
 
@@ -63,3 +64,11 @@ def concatenate(*parts: Node, axis: int) -> Node:
             for group in groups
         ]
     return level[0]
+
+
+def _part_gradient(position: int, dy: Node, y: Node, *parts: Node, axis: int) -> Node:
+    start = sum(part.shape[axis] for part in parts[:position])
+    return narrow(dy, axis, start, parts[position].shape[axis])
+
+
+define_gradient_by_position(concatenate, _part_gradient)

@@ -4,8 +4,9 @@ from ..dtypes import Shape
 from ..glsl.program import Program
 from ..graph.build import launch, specialize
 from ..graph.node import Node
-from ..graph.primitive import primitive
+from ..graph.primitive import define_gradient, primitive
 from .binary import add, divide, multiply, power, subtract
+from .lrn import lrn
 from .unary import square
 
 
@@ -51,3 +52,9 @@ def lrn_gradient(
     through_norms = sum_nearby_channels(divide(multiply(dy, y), norm), radius=radius)
     direct = multiply(dy, power(norm, -beta))
     return subtract(direct, multiply(multiply(x, through_norms), 2 * alpha * beta))
+
+
+define_gradient(
+    sum_nearby_channels, lambda dy, y, x, radius: sum_nearby_channels(dy, radius=radius)
+)
+define_gradient(lrn, lambda dy, y, x, **attrs: lrn_gradient(x, y, dy, **attrs))

@@ -7,7 +7,7 @@ from ..dtypes import Shape
 from ..glsl.addressing import ravel, unravel
 from ..glsl.movement import Movement
 from ..glsl.source import lines
-from ..graph.build import move, specialize
+from ..graph.build import constant, move, specialize
 from ..graph.node import Node
 from ..graph.primitive import primitive
 
@@ -127,3 +127,9 @@ def pad_with_constant(x: Node, fill: Node, *, paddings: Paddings) -> Node:
     if not any(map(any, paddings)):
         return x
     return move(specialize(ConstantPad, x.shape, paddings), [x, fill])
+
+
+def pad_along(x: Node, axis: int, before: int, after: int) -> Node:
+    """Pad one axis with zeros."""
+    paddings = tuple((before, after) if each == axis else (0, 0) for each in range(x.ndim))
+    return pad_with_constant(x, constant(0, (), x.dtype), paddings=paddings)

@@ -6,7 +6,7 @@ from ..glsl.movement import Movement
 from ..glsl.source import lines
 from ..graph.build import lazy, specialize
 from ..graph.node import Node
-from ..graph.primitive import primitive
+from ..graph.primitive import define_gradient, primitive
 
 
 class Roll(Movement):
@@ -61,3 +61,10 @@ def roll(x: Node, *, shifts: Shape) -> Node:
     is_aligned = sizes[-1] % 4 == 0 and steps[-1] % 4 == 0
     spec = specialize(Roll, x.shape, tuple(sizes), len(steps), is_aligned)
     return lazy(spec, (x,), x.shape, x.dtype, tuple(steps))
+
+
+def _roll_back(dy: Node, y: Node, x: Node, *, shifts: Shape) -> Node:
+    return roll(dy, shifts=tuple(-by % size for by, size in zip(shifts, x.shape, strict=True)))
+
+
+define_gradient(roll, _roll_back)

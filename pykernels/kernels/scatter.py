@@ -123,6 +123,11 @@ def _lanes(columns: int, dtype: DType) -> int:
     return 4 if columns % 4 == 0 and dtype != COMPLEX64 else 1
 
 
+def row_keys(indices: Node, rows: int) -> Node:
+    """Indices as uint32, with negative ones counted from the end."""
+    return _row_key(indices, rows) if indices.dtype == INT32 else cast(indices, UINT32)
+
+
 def segment_bounds(sorted_keys: Node, segments: int) -> Node:
     """For each number from 0 to `segments`, how many of the sorted keys are below it."""
     numbers = integer_sequence(size=segments + 1, dtype=sorted_keys.dtype)
@@ -160,7 +165,7 @@ def scatter(base: Node, indices: Node, updates: Node, *, combine: str) -> Node:
             scatter(cast(base, UINT8), indices, cast(updates, UINT8), combine=combine), BOOL
         )
     rows = base.shape[0]
-    keys = _row_key(indices, rows) if indices.dtype == INT32 else cast(indices, UINT32)
+    keys = row_keys(indices, rows)
     if combine == "add" and base.size == rows <= FEW_BINS and base.dtype in (FLOAT32, INT32):
         line = (1, keys.size)
         sums = sum_few_bins(reshape(keys, shape=line), reshape(updates, shape=line), rows)

@@ -64,6 +64,19 @@ def transpose(x: Node, axes: Shape) -> Node:
     return strided_read(x, shape=shape, strides=tuple(strides[axis] for axis in axes), offset=0)
 
 
+def narrow(x: Node, axis: int, start: int, size: int) -> Node:
+    """A part of one axis."""
+    strides = contiguous_strides(x.shape)
+    shape = (*x.shape[:axis], size, *x.shape[axis + 1 :])
+    return strided_read(x, shape=shape, strides=strides, offset=start * strides[axis])
+
+
+def flip(x: Node, axis: int) -> Node:
+    strides = list(contiguous_strides(x.shape))
+    offset, strides[axis] = (x.shape[axis] - 1) * strides[axis], -strides[axis]
+    return strided_read(x, shape=x.shape, strides=tuple(strides), offset=offset)
+
+
 @functools.lru_cache(maxsize=1024)
 def _covers_in_order(size: int, shape: Shape, strides: Shape) -> bool:
     sizes, steps = merge_axes(shape, strides)

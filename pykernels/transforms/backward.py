@@ -6,7 +6,7 @@ from ..graph import tape
 from ..graph.build import constant, renew
 from ..graph.node import Node
 from ..graph.tape import Record, Tape
-from ..kernels import view_gradients  # noqa: F401 (it defines rules)
+from ..kernels import gradient_rules  # noqa: F401 (it defines rules)
 from ..kernels.binary import add
 
 

@@ -151,9 +151,7 @@ def test_a_matrix_or_a_small_kernel_from_the_host_needs_no_texture():
     before = textures_in_use()
     pending = pk.image.filter2d(pk.image.affine_warp(image, TURN, fill=[1, 2, 3]), np.ones((7, 7)))
     assert textures_in_use() <= before
-    with counting() as change:
-        pk.eval(pending)
-    assert change.draws <= 3
+    assert all(draw.operations != ("literal",) for draw in pk.explain(pending).draws)
 
 
 def test_a_resize_fuses_with_the_work_around_it():

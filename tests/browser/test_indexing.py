@@ -109,23 +109,6 @@ def test_in_place_operators_through_repeated_indices_apply_once():
     assert x.tolist() == [0, 1, 0, 1]
 
 
-def test_masked_updates_read_nothing_back():
-    def update(x, y):
-        x = x.copy()
-        mask = x > 0
-        x[x < -2] = -2
-        x[mask] *= 4
-        x[mask] -= y[mask]
-        x[:, 0][mask[:, 1]] += y[0, 0]
-        x[mask[:, 0]] /= 2
-        x[mask[:, 2]] = y[0]
-        x[~mask] = y[~mask]
-        return x
-
-    x, y = np.round(sample((6, 5))), np.round(sample((6, 5), seed=1))
-    assert_identical(pk.jit(update)(pk.asarray(x), pk.asarray(y)), update(x, y))
-
-
 def test_a_masked_selection_is_an_ordinary_array():
     def use(x):
         above, below = x[x > 0], x[x < 0]

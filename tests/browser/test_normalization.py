@@ -128,3 +128,25 @@ def test_lrn_grad_matches_finite_differences(channels):
 def test_bad_arguments_are_named(call, error, message):
     with pytest.raises(error, match=message):
         call(pk.ones((2, 3)))
+
+
+def test_cross_entropy_of_labels_and_of_probabilities():
+    logits, labels = sample((5, 7)), np.int32([2, 0, 6, 6, 1])
+    logits[:, 3] = -np.inf  # a masked class costs nothing
+    losses = -log_softmax(logits)[range(5), labels]
+    for target in (labels, pk.asarray(labels), np.eye(7)[labels]):
+        assert_matches(pk.nn.cross_entropy(logits, target), losses.mean())
+    assert_matches(pk.nn.cross_entropy(logits.T, labels, axis=0, reduction="none"), losses)
+    assert_matches(pk.nn.cross_entropy(logits[0], 2, reduction="sum"), losses[0])
+
+
+def test_cross_entropy_checks_its_target():
+    logits = np.zeros((2, 3))
+    with pytest.raises(ValueError, match=r"integer labels need shape \(2,\), not \(2, 3\)"):
+        pk.nn.cross_entropy(logits, np.eye(2, 3, dtype=int))
+    with pytest.raises(ValueError, match=r"probabilities need shape \(2, 3\), not \(2,\)"):
+        pk.nn.cross_entropy(logits, [0.0, 1.0])
+    with pytest.raises(IndexError, match="cross_entropy: index 3 is out of bounds"):
+        pk.nn.cross_entropy(logits, [0, 3])
+    with pytest.raises(ValueError, match="reduction is one of"):
+        pk.nn.cross_entropy(logits, [0, 1], reduction="max")

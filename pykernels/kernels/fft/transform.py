@@ -4,14 +4,15 @@ import math
 
 from ...dtypes import COMPLEX64, FLOAT32, Shape
 from ...glsl.movement import Movement
-from ...glsl.strided import contiguous_strides
 from ...graph.build import constant, launch, move, specialize
 from ...graph.node import Node
-from ...graph.primitive import primitive
-from ..binary import multiply
-from ..pad import pad_with_constant
-from ..unary import cast
-from ..views import reshape, strided_read
+from ...graph.primitive import define_gradient, primitive
+from ..binary import add, multiply, remainder
+from ..comparison import equal, select
+from ..pad import pad_along
+from ..sequences import integer_sequence
+from ..unary import cast, real
+from ..views import narrow, reshape
 from .roots import Chirp
 from .stockham import choose_radices, stockham
 
@@ -82,7 +83,7 @@ def _bluestein(x: Node, axis: int, kept: int, direction: int, scale: float) -> N
     spectrum = stockham(_fit(multiply(cast(rows, COMPLEX64), ends), 1, size), 1, size, -1)
     response = stockham(chirp(size, length - 1, -direction), 0, size, -1)
     convolved = stockham(multiply(spectrum, response), 1, length + kept - 1, 1, scale / size)
-    result = multiply(_part(convolved, 1, length - 1, kept), _part(ends, 0, 0, kept))
+    result = multiply(narrow(convolved, 1, length - 1, kept), narrow(ends, 0, 0, kept))
     return reshape(result, shape=_with_size(x.shape, axis, kept))
 
 
@@ -96,12 +97,6 @@ def _with_size(shape: Shape, axis: int, size: int) -> Shape:
     return (*shape[:axis], size, *shape[axis + 1 :])
 
 
-def _part(x: Node, axis: int, start: int, size: int) -> Node:
-    strides = contiguous_strides(x.shape)
-    shape = _with_size(x.shape, axis, size)
-    return strided_read(x, shape=shape, strides=strides, offset=start * strides[axis])
-
-
 def _fit(x: Node, axis: int, size: int) -> Node:
     missing = size - x.shape[axis]
     if missing == 0:
@@ -109,6 +104,30 @@ def _fit(x: Node, axis: int, size: int) -> Node:
     if x.size == 0:
         return constant(0, _with_size(x.shape, axis, size), x.dtype)
     if missing < 0:
-        return _part(x, axis, 0, size)
-    paddings = tuple((0, missing if each == axis else 0) for each in range(x.ndim))
-    return pad_with_constant(x, constant(0, (), x.dtype), paddings=paddings)
+        return narrow(x, axis, 0, size)
+    return pad_along(x, axis, 0, missing)
+
+
+def _fourier_gradient(
+    dy: Node, y: Node, x: Node, *, axis: int, length: int, kept: int, direction: int, scale: float
+) -> Node:
+    used = min(x.shape[axis], length)
+    dx = fourier(dy, axis=axis, length=length, kept=used, direction=-direction, scale=scale)
+    return _fit(real(dx) if x.dtype == FLOAT32 else dx, axis, x.shape[axis])
+
+
+def _hermitian_gradient(
+    dy: Node, y: Node, x: Node, *, axis: int, length: int, direction: int, scale: float
+) -> Node:
+    """Each frequency counts twice, but for those that are their own mirror images."""
+    used = min(x.shape[axis], length // 2 + 1)
+    dx = fourier(dy, axis=axis, length=length, kept=used, direction=-direction, scale=scale)
+    doubled = integer_sequence(size=used, step=2)
+    is_single = reshape(
+        equal(remainder(doubled, length), 0), shape=(used, *[1] * (x.ndim - 1 - axis))
+    )
+    return _fit(select(is_single, dx, add(dx, dx)), axis, x.shape[axis])
+
+
+define_gradient(fourier, _fourier_gradient)
+define_gradient(hermitian_fourier, _hermitian_gradient)

@@ -8,7 +8,7 @@ from ...glsl.program import Program
 from ...glsl.source import function, lines
 from ...graph.build import launch, move, specialize
 from ...graph.node import Node
-from ...graph.primitive import primitive
+from ...graph.primitive import define_gradient, primitive
 from .sampling import Placement, Sampling
 
 # What of the input and the output is aligned: their outer edges, the centres of their corner
@@ -110,3 +110,7 @@ def resize_gradient(dy: Node, *, size: Shape, method: str, alignment: Alignment)
         program = specialize(ResizeGradient, shape, method, columns % 4 == 0)
         dy = launch(program, [dy], uniforms | {"sources": sources, "targets": targets})
     return dy
+
+
+define_gradient(resize, lambda dy, y, x, size, **how: resize_gradient(dy, size=x.shape[1:3], **how))
+define_gradient(resize_gradient, lambda dy, y, x, size, **how: resize(dy, size=x.shape[1:3], **how))

@@ -11,8 +11,7 @@ from ...flags import current_settings
 from ...glsl.program import Program, ProgramSpec
 from ...graph.build import launch_all, specialize
 from ...graph.node import Node
-from ...graph.primitive import define_gradient, primitive
-from ..views import broadcast, reshape
+from ...graph.primitive import primitive
 from .programs import ReduceColumns, ReduceElements, ReduceRows, ReduceUnalignedColumns
 from .reducers import Reducer
 
@@ -41,17 +40,6 @@ def reduce(x: Node, *, reducer: Reducer, axes: Shape, keepdims: bool = False) ->
     for program, sizes in _plan(reducer, x.shape, axes, keepdims, current_settings().WEBGL_PACK):
         nodes = launch_all(program, nodes, sizes)
     return nodes[0]
-
-
-def _reduce_gradient(
-    dy: Node, y: Node, x: Node, *, reducer: Reducer, axes: Shape, keepdims: bool = False
-) -> Node:
-    if reducer.name != "sum":
-        raise NotImplementedError(f"{reducer.name} has no gradient rule")
-    return broadcast(reshape(dy, shape=reduced_shape(x.shape, axes, True)), shape=x.shape)
-
-
-define_gradient(reduce, _reduce_gradient)
 
 
 def reduced_shape(shape: Shape, axes: Shape, keepdims: bool) -> Shape:

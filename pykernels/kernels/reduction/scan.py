@@ -14,7 +14,7 @@ from ...glsl.types import TEXEL_TYPE
 from ...graph.build import launch, specialize
 from ...graph.node import Node
 from ...graph.primitive import primitive
-from ..views import reinterpret
+from ..views import flip, reinterpret
 from .programs import ReduceColumns, ReduceElements, ReduceRows
 from .reducers import Reducer
 
@@ -113,9 +113,15 @@ _BLOCK_TOTALS: dict[type[Program], type[Program]] = {
 
 
 @primitive
-def scan(x: Node, *, reducer: Reducer, axis: int, exclusive: bool = False) -> Node:
+def scan(
+    x: Node, *, reducer: Reducer, axis: int, exclusive: bool = False, reverse: bool = False
+) -> Node:
     """With `exclusive`, a total leaves out its own element. The reducer's state is one element."""
-    return _scan(x, reducer, axis, exclusive) if x.size else x
+    if x.size == 0:
+        return x
+    if reverse:
+        return flip(_scan(flip(x, axis), reducer, axis, exclusive), axis)
+    return _scan(x, reducer, axis, exclusive)
 
 
 def _scan(x: Node, reducer: Reducer, axis: int, exclusive: bool) -> Node:

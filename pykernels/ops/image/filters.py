@@ -56,14 +56,16 @@ def gaussian_blur(
     The weights end at `radius`, by default 4 sigma. Without a radius, a sigma that is on the GPU
     reads back. `mode` and `fill` are as in `filter2d`.
     """
-    sigmas: Any = (
-        sigma if isinstance(sigma, Sequence) or getattr(sigma, "ndim", 0) else (sigma, sigma)
-    )
-    if len(sigmas) != 2 or any(getattr(each, "ndim", 0) for each in sigmas):
+    sigmas: Any = sigma if isinstance(sigma, Sequence) or _has_axes(sigma) else (sigma, sigma)
+    if len(sigmas) != 2 or any(map(_has_axes, sigmas)):
         raise ValueError(f"gaussian_blur: sigma is a number or a pair of them, not {sigma}")
     down, across = (_gaussian_weights(each, radius) for each in sigmas)
     kernels = [reshape(across, shape=(1, across.size)), reshape(down, shape=(down.size, 1))]
     return _filter("gaussian_blur", image, kernels, mode, fill)
+
+
+def _has_axes(value: object) -> bool:
+    return isinstance(value, Array | np.ndarray) and value.ndim > 0
 
 
 def _gaussian_weights(sigma: float | Array, radius: int | None) -> Node:

@@ -28,7 +28,7 @@ from .convolution import (
 )
 from .normalization import batch_norm, layer_norm, local_response_norm
 from .pooling import avg_pool, max_pool
-from .probabilities import log_softmax, logsumexp, softmax
+from .probabilities import cross_entropy, log_softmax, logsumexp, softmax
 from .transformer import attention
 
 __all__ = [
@@ -41,6 +41,7 @@ __all__ = [
     "conv_transpose1d",
     "conv_transpose2d",
     "conv_transpose3d",
+    "cross_entropy",
     "depthwise_conv2d",
     "elu",
     "gelu",

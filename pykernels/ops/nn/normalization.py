@@ -8,8 +8,7 @@ from ...kernels.lrn import lrn
 from ..array import Array, ArrayLike
 from ..checks import AxisLike
 from ..conversion import to_node
-from ..reduction import statistics
-from ..reduction.arguments import are_last, check_broadcasts_to, real_floats, reduced_axes
+from ..reduction.arguments import check_broadcasts_to, real_floats, reduced_axes
 
 
 def local_response_norm(
@@ -42,12 +41,7 @@ def layer_norm(
     """
     node = real_floats("layer_norm", to_node(x))
     axes = reduced_axes("layer_norm", axis, node)
-    if are_last(axes, node):
-        result = normalization.standardize(node, rank=len(axes), eps=float(eps))
-    else:
-        mean = statistics.mean(Array(node), axes, keepdims=True)._node
-        variance = statistics.var(Array(node), axes, keepdims=True)._node
-        result = normalization.batch_norm(node, mean, variance, 1.0, 0.0, float(eps))
+    result = normalization.standardize(node, axes=axes, eps=float(eps))
     if weight is not None:
         result = binary.multiply(result, _parameter("layer_norm", "weight", weight, node))
     if bias is not None:

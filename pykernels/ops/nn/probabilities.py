@@ -1,22 +1,34 @@
-"""Softmax and its logarithms. Each subtracts the largest element first, so none overflows."""
+"""Softmax and its relatives. Each subtracts the largest element first, so none overflows."""
 
+from collections.abc import Callable
+
+import numpy as np
+
+from ...dtypes import FLOAT32
 from ...kernels import binary, normalization, unary
-from ...kernels.reduction.reduce import reduce
-from ...kernels.reduction.reducers import LOGSUMEXP, MAX, SUM
+from ...kernels.comparison import equal, select
+from ...kernels.gather import take_along_axis
+from ...kernels.reduction.reduce import reduce, reduced_shape
+from ...kernels.reduction.reducers import LOGSUMEXP, SUM
+from ...kernels.views import reshape
 from ..array import Array, ArrayLike
-from ..checks import AxisLike
-from ..conversion import to_node
-from ..reduction.arguments import are_last, real_floats, reduced_axes
+from ..checks import AxisLike, to_axis
+from ..conversion import asarray, to_node
+from ..manipulation.indices import to_indices
+from ..reduction import mean, sum
+from ..reduction.arguments import real_floats, reduced_axes
+
+_REDUCTIONS: dict[str, Callable[[Array], Array]] = {"mean": mean, "sum": sum, "none": asarray}
 
 
 def softmax(x: ArrayLike, /, axis: AxisLike = -1) -> Array:
     """exp(x) / sum(exp(x)) along `axis`. An element of -inf gets exactly 0."""
-    return _softmax("softmax", x, axis, log=False)
+    return _softmax("softmax", x, axis, logarithm=False)
 
 
 def log_softmax(x: ArrayLike, /, axis: AxisLike = -1) -> Array:
     """log(softmax(x)), which stays accurate where softmax would round to 0."""
-    return _softmax("log_softmax", x, axis, log=True)
+    return _softmax("log_softmax", x, axis, logarithm=True)
 
 
 def logsumexp(x: ArrayLike, /, axis: AxisLike = None, *, keepdims: bool = False) -> Array:
@@ -26,15 +38,41 @@ def logsumexp(x: ArrayLike, /, axis: AxisLike = None, *, keepdims: bool = False)
     return Array(reduce(node, reducer=LOGSUMEXP, axes=axes, keepdims=bool(keepdims)))
 
 
-def _softmax(operation: str, x: ArrayLike, axis: AxisLike, *, log: bool) -> Array:
+def cross_entropy(
+    logits: ArrayLike, target: ArrayLike, /, *, axis: int = -1, reduction: str = "mean"
+) -> Array:
+    """-sum(target * log_softmax(logits)) along `axis`, which counts the classes.
+
+    `target` holds probabilities in the shape of `logits`, or integer labels in that shape without
+    `axis`. Labels follow the rules of an index. `reduction` is "mean", "sum" or "none".
+    """
+    name = "cross_entropy"
+    if reduction not in _REDUCTIONS:
+        raise ValueError(f"{name}: reduction is one of {list(_REDUCTIONS)}, not {reduction!r}")
+    node = real_floats(name, to_node(logits))
+    axis = to_axis(name, axis, node.ndim)
+    given = target if isinstance(target, Array) else np.asarray(target)
+    has_labels, others = given.dtype.kind in "iu", reduced_shape(node.shape, (axis,), False)
+    if given.shape != (wanted := others if has_labels else node.shape):
+        raise ValueError(
+            f"{name}: for logits of shape {node.shape}, "
+            f"{'integer labels' if has_labels else 'probabilities'} need shape {wanted}, not "
+            f"{given.shape}"
+        )
+    logs = normalization.softmax(node, axes=(axis,), logarithm=True)
+    if has_labels:
+        labels = to_indices(name, given, node.shape[axis], axis)
+        labels = reshape(labels, shape=reduced_shape(node.shape, (axis,), True))
+        totals = reshape(take_along_axis(logs, labels, axis=axis), shape=others)
+    else:
+        weights = real_floats(name, to_node(given))
+        is_masked = binary.multiply(equal(weights, 0), unary.isinf(logs))  # 0 * log(0) is 0
+        terms = binary.multiply(weights, select(is_masked, 0, logs))
+        totals = reduce(terms, reducer=SUM[FLOAT32], axes=(axis,))
+    return _REDUCTIONS[reduction](Array(unary.negative(totals)))
+
+
+def _softmax(operation: str, x: ArrayLike, axis: AxisLike, *, logarithm: bool) -> Array:
     node = real_floats(operation, to_node(x))
     axes = reduced_axes(operation, axis, node)
-    if are_last(axes, node):
-        return Array(normalization.softmax(node, rank=len(axes), log=log))
-    largest = reduce(node, reducer=MAX[node.dtype], axes=axes, keepdims=True)
-    shifted = binary.subtract(node, largest)
-    weights = unary.exp(shifted)
-    total = reduce(weights, reducer=SUM[node.dtype], axes=axes, keepdims=True)
-    return Array(
-        binary.subtract(shifted, unary.log(total)) if log else binary.divide(weights, total)
-    )
+    return Array(normalization.softmax(node, axes=axes, logarithm=logarithm))

@@ -76,11 +76,6 @@ def check_broadcasts_to(operation: str, name: str, value: Node, x: Node) -> None
         )
 
 
-def are_last(axes: Shape, x: Node) -> bool:
-    """Whether the elements along these axes lie side by side."""
-    return not axes or min(axes) == x.ndim - len(axes)
-
-
 def real_floats(operation: str, x: Node) -> Node:
     if x.dtype == COMPLEX64:
         raise TypeError(f"{operation} takes real numbers, not complex64")
