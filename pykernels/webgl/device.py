@@ -17,7 +17,7 @@ class Device:
         self.info = probe_device(self.gl)
         self.stats = Stats()
         self.pool = TexturePool(self.gl, self.replay, self.stats)
-        self.shaders = ShaderCache(self.gl, self.stats)
+        self.shaders = ShaderCache(self.gl, self.stats, self.info.renderer)
         self.gl.bindFramebuffer(gl_enum.READ_FRAMEBUFFER, self.gl.createFramebuffer())
 
     def snapshot(self) -> Stats:

@@ -7,6 +7,7 @@ from ..errors import ShaderCompileError
 from . import constants as gl_enum
 from .context import BoundMethods, to_javascript
 from .stats import Stats
+from .swiftshader import with_bypasses
 
 _CACHED_SHADERS = 512
 
@@ -56,15 +57,17 @@ class Shader:
 
 
 class ShaderCache:
-    def __init__(self, gl: BoundMethods, stats: Stats) -> None:
+    def __init__(self, gl: BoundMethods, stats: Stats, renderer: str) -> None:
         self._gl = gl
+        self._adapt = with_bypasses if "SwiftShader" in renderer else str
         self._stats = stats
         self._vertex = _compile(gl, gl_enum.VERTEX_SHADER, _VERTEX_SOURCE)
         self._shaders: dict[str, Shader] = {}  # least recently used first
 
     def start(self, source: str) -> Shader:
         shader = self._shaders.pop(source, None)
-        self._shaders[source] = shader or Shader(self._gl, self._vertex, source, self._stats)
+        shader = shader or Shader(self._gl, self._vertex, self._adapt(source), self._stats)
+        self._shaders[source] = shader
         if len(self._shaders) > _CACHED_SHADERS:
             del self._shaders[next(iter(self._shaders))]
         return self._shaders[source]

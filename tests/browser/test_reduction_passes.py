@@ -69,6 +69,11 @@ def test_work_before_and_after_is_fused():
     assert change.draws == 1
 
 
+def test_work_with_many_branches_compiles_inside_the_loop():
+    x = pk.asarray(data := np.abs(sample((3, 50))))
+    assert_matches(pk.sum(pk.sin(x) * pk.log(x), 1), (np.sin(data) * np.log(data)).sum(1))
+
+
 @pytest.mark.parametrize(
     "name", ["sum", *(pytest.param(name, marks=pytest.mark.slow) for name in ("argmin", "cumprod"))]
 )

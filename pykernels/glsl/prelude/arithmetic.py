@@ -8,7 +8,7 @@ DEFINITIONS = {
           float inverse = 0.999998 / float(size);
           int quotient = int(float(index) * inverse);
           int rest = index - quotient * size;
-          int more = size > 8192 ? int(rest >= size) : int((float(rest) + 0.5) * inverse);
+          int more = max(int(rest >= size), int((float(rest) + 0.5) * inverse));
           index = quotient + more;
           return rest - more * size;
         }
