@@ -44,6 +44,8 @@ class Placement(NamedTuple):
     variable_names: tuple[str, ...] = ()
     loses_pixels: bool = False  # whether it declares `isLost`, for a pixel that takes the fill
     loses_neighbours: bool = False  # whether a neighbour with a negative coordinate is the fill
+    # After `code`, declares `slope`: how the place moves with number `channel` of its parameters.
+    slope: str = ""
 
     @property
     def taps(self) -> int:
@@ -108,6 +110,29 @@ class Taps(Movement):
             placement.code,
             "bvec2 isHigh = bvec2(channel & 1, channel & 2);",
             result,
+        )
+
+
+class ParameterSlopes(Movement):
+    """For each bilinear sample, the slope of the blend of its four `Corners` in each parameter."""
+
+    cost = 40
+
+    def __init__(self, placement: Placement, shape: Shape, grid: Shape, parameters: int) -> None:
+        self.name = f"{placement.name}_slopes"
+        self.variable_names = ("Corners", *placement.variable_names)
+        self.output_shape = (*grid, parameters)
+        self.shape_uniforms = _sizes(shape, grid, parameters)
+        self.code = lines(
+            _LOCATE_PIXEL,
+            placement.setup,
+            placement.code,
+            placement.slope,
+            """
+            vec4 corners = getCornersTexel((batch * outSize.y + y) * outSize.x + x);
+            vec2 rise = mix(corners.yz - corners.x, corners.w - corners.zy, weight.yx);
+            return isLost ? 0.0 : dot(rise, slope);
+            """,
         )
 
 

@@ -28,6 +28,16 @@ _FOLDS = {
         place = clamp(place - turns * size, vec2(0.0), last);
     """,
 }
+# The slope of each fold at the `unfolded` place.
+_IS_INSIDE = "vec2(greaterThan(place, vec2(0.0))) * vec2(lessThan(place, last))"
+_FOLD_SLOPES = {
+    "constant": "1.0",
+    "edge": _IS_INSIDE,
+    "reflect": f"sign(last - mod(unfolded, max(2.0 * last, 1.0))) * {_IS_INSIDE}",
+    "symmetric": f"sign(size - mod(unfolded + 0.5, 2.0 * size)) * {_IS_INSIDE}",
+    "wrap": "1.0",
+    "tensorflow wrap": _IS_INSIDE,
+}
 _NEIGHBOURS = {
     "nearest": "ivec2 low = ivec2(floor(place + 0.5)), high = low;",
     "bilinear": "ivec2 low = ivec2(floor(place)), high = low + 1;\nvec2 weight = fract(place);",
@@ -50,12 +60,25 @@ _PLACE_IN_BOX = """
     place = mix(place, 0.5 * (near + far), equal(steps, vec2(0.0)));
     bool isLost = place != clamp(place, vec2(0.0), last) || any(isnan(box));
 """
+_SLOPE_IN_BOX = """
+    vec2 along = mix(vec2(x, y) / max(steps, 1.0), vec2(0.5), equal(steps, vec2(0.0)));
+    vec2 slope = (channel < 2 ? 1.0 - along : along) * last * vec2(lessThan(place, last));
+    slope *= vec2(channel & 1, ~channel & 1);
+"""
 
 
 @functools.cache
 def _by_box(method: str) -> Placement:
     code = lines(_PLACE_IN_BOX, _NEIGHBOURS[method])
-    return Placement("crop_and_resize", method, code, "", ("Boxes", "Indices"), loses_pixels=True)
+    return Placement(
+        "crop_and_resize",
+        method,
+        code,
+        "",
+        ("Boxes", "Indices"),
+        loses_pixels=True,
+        slope=_SLOPE_IN_BOX,
+    )
 
 
 @functools.cache
@@ -84,7 +107,13 @@ def _by_matrix(method: str, mode: str, entries: int, is_shared: bool) -> Placeme
         _MARK_OUTSIDE if mode == "constant" else _WRAP_AROUND,
     )
     setup = read if is_shared else ""
-    return Placement("warp", method, code, setup, ("Matrices",), True, mode == "constant")
+    slope = f"""
+        float shrink = {"1.0 / dot(depth, point)" if entries > 6 else "1.0"};
+        vec2 unfolded = shrink * vec2(dot(m.xyz, point), dot(vec3(m.w, n.xy), point));
+        vec2 slope = channel < 6 ? vec2(channel < 3, channel >= 3) : -unfolded;
+        slope *= shrink * point[channel % 3] * {_FOLD_SLOPES[mode]};
+    """
+    return Placement("warp", method, code, setup, ("Matrices",), True, mode == "constant", slope)
 
 
 @primitive

@@ -32,8 +32,19 @@ def torch_sampled(xp, x, columns, rows, method="bilinear", padding="zeros"):
 
 def torch_warp(xp, x, matrix, *how):
     rows, columns = (xp.asarray(each) for each in np.indices(x.shape[2:], float))
-    places = (a * columns + b * rows + c for a, b, c in matrix)
-    return torch_sampled(xp, x, *places, *how)
+    across, down, *depth = (a * columns + b * rows + c for a, b, c in matrix)
+    scale = depth[0] if depth else 1
+    return torch_sampled(xp, x, across / scale, down / scale, *how)
+
+
+def warp_matrix(matrix, mode, padding):
+    return Case(
+        f"the {len(matrix)} by 3 matrix of a warp, {mode}",
+        lambda xp, x, matrix: xp.image.affine_warp(x, matrix, mode=mode),
+        [(4, 5, 2), matrix],
+        torch=lambda xp, x, matrix: in_planes(torch_warp)(xp, x, matrix, "bilinear", padding),
+        order=1,
+    )
 
 
 def torch_crops(xp, x, boxes):
@@ -83,6 +94,16 @@ CASES = [
         lambda xp, x: xp.image.crop_and_resize(x, BOXES, (3, 2)),
         [(4, 5, 3)],
         torch=lambda xp, x: torch_crops(xp, x, BOXES.tolist()),
+    ),
+    warp_matrix(MATRIX + 0.003, "constant", "zeros"),
+    warp_matrix(MATRIX * 2.013, "reflect", "reflection"),
+    warp_matrix(np.vstack([MATRIX, np.float32([0.03, -0.02, 0.91])]), "edge", "border"),
+    Case(
+        "the boxes of crop_and_resize",
+        lambda xp, x, boxes: xp.image.crop_and_resize(x, boxes, (3, 2)),
+        [(4, 5, 3), BOXES],
+        torch=torch_crops,
+        order=1,
     ),
     Case(
         "filter2d",
