@@ -30,10 +30,15 @@ class _Summary(NamedTuple):
     """GLSL for a vec4 of statistics."""
 
     empty: str  # of no elements
-    of_texel: str  # of the lanes of `x` that are `inside`, in a row whose `first` element is given
+    of_block: str  # of the lanes of `x0`... that are `inside0`..., given the row's `first` element
     merge: str  # of two summaries, `a` and `b`
     definitions: str = ""
     uses_first: bool = False
+
+
+def _each(template: str, separator: str = "\n") -> str:
+    """The template for each texel of a block, with its number in place of #."""
+    return separator.join(template.replace("#", str(step)) for step in range(BLOCK_STEPS))
 
 
 # (largest element, sum of exp(element - largest)). The largest is never -inf, whose difference
@@ -41,15 +46,20 @@ class _Summary(NamedTuple):
 _EXPONENTIALS = _Summary(
     definitions="""
         #define LOWEST -3.4028234e38
-        #define decay(x) mix(exp(max(x, -104.0)), x, isnan(x))
+
+        vec4 decay(vec4 x) {
+          return mix(exp(max(x, -104.0)), x, isnan(x));
+        }
     """,
     empty="vec4(LOWEST, 0.0, 0.0, 0.0)",
-    of_texel="""
-        x = mix(vec4(-INFINITY), x, inside);
-        float largest = max(max(max(x.x, x.y), max(x.z, x.w)), LOWEST);
-        x -= largest;
-        return vec4(largest, dot(decay(x), vec4(1.0)), 0.0, 0.0);
-    """,
+    of_block=lines(
+        _each("x# = mix(vec4(-INFINITY), x#, inside#);"),
+        "vec4 high = vec4(LOWEST);",
+        _each("high = max(high, x#);"),
+        "float largest = max(max(high.x, high.y), max(high.z, high.w));",
+        f"vec4 sums = {_each('decay(x# - largest)', ' + ')};",
+        "return vec4(largest, dot(sums, vec4(1.0)), 0.0, 0.0);",
+    ),
     merge="""
         float factor = exp(max(-abs(a.x - b.x), -104.0));
         return vec4(max(a.x, b.x), a.x > b.x ? a.y + b.y * factor : a.y * factor + b.y, 0.0, 0.0);
@@ -61,17 +71,21 @@ _EXPONENTIALS = _Summary(
 _MOMENTS = _Summary(
     uses_first=True,
     empty="vec4(0.0)",
-    of_texel="""
-        float count = dot(vec4(inside), vec4(1.0));
-        x = mix(vec4(0.0), opaque(x - first), inside);
-        float mean = dot(x, vec4(1.0)) / max(count, 1.0);
-        x = mix(vec4(0.0), x - mean, inside);
-        return vec4(mean, dot(x, x), count, first);
-    """,
+    of_block=lines(
+        f"float count = dot({_each('vec4(inside#)', ' + ')}, vec4(1.0));",
+        _each("x# = mix(vec4(0.0), opaque(x# - first), inside#);"),
+        f"float mean = dot({_each('x#', ' + ')}, vec4(1.0)) / max(count, 1.0);",
+        _each("x# = mix(vec4(0.0), x# - mean, inside#);"),
+        f"return vec4(mean, dot({_each('x# * x#', ' + ')}, vec4(1.0)), count, first);",
+    ),
     merge="""
         float count = a.z + b.z, step = b.x - a.x, shift = step * (b.z / max(count, 1.0));
         return vec4(a.x + shift, a.y + b.y + shift * a.z * step, count, b.z > 0.0 ? b.w : a.w);
     """,
+)
+
+_OF_SUMMARIES = lines(
+    "vec4 block = EMPTY;", _each("block = merge(block, mix(EMPTY, x#, inside#));"), "return block;"
 )
 
 
@@ -86,30 +100,29 @@ class SummarizeRows(Program):
 
     def __init__(self, summary: _Summary, rows: int, parts: int, is_first: bool) -> None:
         self.output_shape = (rows, parts, 4)
+        summarize = function(
+            "vec4 summarize(int texel, ivec4 position, float first)",
+            _each("vec4 x# = getXTexel(texel + # * parts);"),
+            _each("bvec4 inside# = lessThan(uvec4(position + # * 4 * parts), uvec4(span));"),
+            summary.of_block if is_first else _OF_SUMMARIES,
+        )
         main = f"""
             int row = getOutputIndex() >> 2, part = splitOff(row, parts);
             int start = row * span, texel = (start >> 2) + part;
             ivec4 position = texel * 4 - start + ivec4(0, 1, 2, 3);
             float first = {"getXFlat(start)" if is_first and summary.uses_first else "0.0"};
             vec4 total = EMPTY;
-            while (position.x < span) {{
-              vec4 block = EMPTY;
-              for (int step = 0; step < {BLOCK_STEPS}; step++) {{
-                bvec4 inside = lessThan(uvec4(position), uvec4(span));
-                block = merge(block, summarize(getXTexel(texel), inside, first));
-                texel += parts;
-                position += 4 * parts;
-              }}
-              total = merge(total, block);
+            for (; position.x < span; position += {4 * BLOCK_STEPS} * parts) {{
+              total = merge(total, summarize(texel, position, first));
+              texel += {BLOCK_STEPS} * parts;
             }}
             setOutput(total);
         """
-        of_texel = summary.of_texel if is_first else "return mix(EMPTY, x, inside);"
         self.user_code = "\n\n".join(
             [
-                lines(summary.definitions, f"#define EMPTY {summary.empty}"),
-                function("vec4 summarize(vec4 x, bvec4 inside, float first)", of_texel),
+                lines(f"#define EMPTY {summary.empty}", summary.definitions),
                 function("vec4 merge(vec4 a, vec4 b)", summary.merge),
+                summarize,
                 function("void main()", main),
             ]
         )

@@ -4,6 +4,9 @@ Part p combines the elements at positions p, p + parts, p + 2 * parts and so on,
 fragments read neighbouring texels. A "row" is one index of `outer`. Every size is a uniform.
 """
 
+import functools
+from collections.abc import Iterable
+
 from ...dtypes import Shape
 from ...glsl.program import Program
 from ...glsl.source import function, lines
@@ -11,8 +14,8 @@ from ...glsl.types import SCALAR_TYPE, TEXEL_TYPE
 from .reducers import Reducer, snippet_function
 
 _LANES = "xyzw"
-# Drivers unroll a loop this short, so its fetches are in flight together; summing by blocks also
-# loses less. Unrolled in the source, it would multiply the time to compile fused inputs.
+# Texels are taken this many at a time, so that their fetches are in flight together. Summing by
+# blocks also loses less.
 BLOCK_STEPS = 4
 
 
@@ -93,34 +96,53 @@ class _Pass(Program):
 
         Their `position` along the axis goes up by `parts` each time, and counts only within it.
         """
-        call = "Texel(index >> 2)" if is_aligned else "Run(index)"
-        fetches = [
-            f"{TEXEL_TYPE[self._read_as]} {name.lower()} = get{name}{call};"
-            for name in self.variable_names
-        ]
-        states = [self._state(f"x.{lane}", f"y.{lane}", f"position.{lane}") for lane in _LANES]
-        step = lines(
-            *fetches,
-            "bvec4 isInside = lessThan(uvec4(position), uvec4(count));",
-            *(
-                f"block{k} = {self._append}(block{k}, masked({state}, isInside.{_LANES[k]}));"
-                for k, state in enumerate(states)
-            ),
-            "index += stride;\nposition += parts;",
+
+        def fetch(step: int) -> list[str]:
+            index = f"index + {step} * stride" if step else "index"
+            call = f"Texel(({index}) >> 2)" if is_aligned else f"Run({index})"
+            return [
+                f"{TEXEL_TYPE[self._read_as]} {name.lower()}{step} = get{name}{call};"
+                for name in self.variable_names
+            ]
+
+        def state(step: int, lane: str) -> str:
+            position = f"position.{lane} + {step} * parts" if step else f"position.{lane}"
+            return self._state(f"x{step}.{lane}", f"y{step}.{lane}", position)
+
+        def append(a: str, b: str) -> str:
+            return f"{self._append}({a}, {b})"
+
+        steps = range(BLOCK_STEPS)
+        blocks = (
+            functools.reduce(append, (state(step, lane) for step in steps)) for lane in _LANES
         )
-        block = lines(
-            "State block0 = IDENTITY, block1 = IDENTITY, block2 = IDENTITY, block3 = IDENTITY;",
-            function(f"for (int step = 0; step < {BLOCK_STEPS}; step++)", step),
-            *(f"total{k} = {self._append}(total{k}, block{k});" for k in range(4)),
-        )
+        edges = (f"masked({state(0, lane)}, isInside.{lane})" for lane in _LANES)
+
+        def take(states: Iterable[str], count: int) -> str:
+            return lines(
+                *(f"total{k} = {append(f'total{k}', each)};" for k, each in enumerate(states)),
+                f"index += {count} * stride;\nposition += {count} * parts;",
+            )
+
         return lines(
             "State total0 = IDENTITY, total1 = IDENTITY, total2 = IDENTITY, total3 = IDENTITY;",
-            function("while (position.x < count)", block),
+            "// Only the first texel and the last few can hold lanes that are not ours.",
+            function(
+                "while (position.x < count)",
+                *fetch(0),
+                "bvec4 isInside = lessThan(uvec4(position), uvec4(count));",
+                take(edges, 1),
+                function(
+                    f"while (position.w + {BLOCK_STEPS - 1} * parts < count)",
+                    *(statement for step in steps for statement in fetch(step)),
+                    take(blocks, BLOCK_STEPS),
+                ),
+            ),
         )
 
 
 class ReduceColumns(_Pass):
-    """Four neighbouring outputs from each texel. No output texel may straddle two rows.
+    """Four neighbouring outputs from each texel. Output rows are padded to whole texels.
 
     Where `inner` is 1 any lane may take any element, so a row can start within a texel.
     """
@@ -132,7 +154,8 @@ class ReduceColumns(_Pass):
     def _main(self) -> str:
         return lines(
             f"""
-            int stride = parts * inner, row = getOutputIndex(), column = splitOff(row, stride);
+            int stride = parts * inner, row = getOutputIndex();
+            int column = splitOff(row, (stride + 3) & ~3);
             int start = startOf(row);
             int index = {"(start & ~3)" if self._is_aligned else "start"} + column;
             ivec4 position = index - start + ivec4(0, 1, 2, 3);

@@ -9,19 +9,22 @@ import math
 from ...dtypes import COMPLEX64, Shape
 from ...flags import current_settings
 from ...glsl.program import Program
-from ...glsl.source import function
+from ...glsl.source import function, lines, rename
+from ...glsl.strided import choose_lanes
 from ...glsl.types import TEXEL_TYPE
 from ...graph.build import launch, specialize
 from ...graph.node import Node
 from ...graph.primitive import primitive
 from ..views import flip, reinterpret
-from .programs import ReduceColumns, ReduceElements, ReduceRows
+from .programs import ReduceColumns, ReduceElements, ReduceRows, ReduceUnalignedColumns
 from .reducers import Reducer
 
 # Writing a texel takes as long as about eight fetches, so that many cost a large array nothing.
 # A small one takes longer blocks, within this budget of fetches, and so fewer passes.
 _MIN_STEPS, _MAX_STEPS = 8, 64
 _FETCH_BUDGET = 2**20
+
+_LOCATE_COLUMN = "int index = getOutputIndex(), row = index, column = splitOff(row, inner);"
 
 
 class _Scan(Program):
@@ -82,32 +85,63 @@ class ScanElements(_Scan):
     """Along any axis, one element at a time."""
 
     def __init__(self, reducer: Reducer, shape: Shape) -> None:
-        value, getter = (
-            ("Lanes", "Texel(({}) >> 2)") if self.packed_output else ("State", "Flat({})")
+        main = lines(
+            _LOCATE_COLUMN, _total_above("State", "Flat({})", "inner"), "setOutput(total);"
         )
-        main = f"""
-            int index = getOutputIndex(), row = index, column = splitOff(row, inner);
-            int before = splitOff(row, count), within = splitOff(before, block);
-            {value} total = {value}(IDENTITY);
-            for (int back = within; back >= skipOwn; back--) {{
-              total = combine(total, getX{getter.format("index - back * inner")});
-            }}
-            int carried = (row * blocks + before - 1) * inner + column;
-            setOutput(before > 0 ? combine(getTotals{getter.format("carried")}, total) : total);
-        """
         self._define(reducer, shape, main)
 
 
-class ScanColumns(ScanElements):
+class ScanColumns(_Scan):
     """The same for four elements at a time, where a step along the axis is whole texels."""
 
     packed_inputs = True
     packed_output = True
 
+    def __init__(self, reducer: Reducer, shape: Shape) -> None:
+        total = _total_above("Lanes", "Texel(({}) >> 2)", "inner")
+        self._define(reducer, shape, lines(_LOCATE_COLUMN, total, "setOutput(total);"))
+
+
+class ScanUnalignedColumns(_Scan):
+    """The same where a texel's last lanes may lie one step further. `Totals` has padded rows."""
+
+    packed_inputs = True
+    packed_output = True
+
+    def __init__(self, reducer: Reducer, shape: Shape) -> None:
+        each_step = function(
+            "for (int step = 0; column > -4; step++, column -= inner)",
+            "int row = firstRow + step;",
+            _total_above("Lanes", "Run({})", "((inner + 3) & ~3)"),
+            "bvec4 isOwn = greaterThanEqual(column + ivec4(0, 1, 2, 3), ivec4(0));",
+            f"result = {rename(choose_lanes('isOwn', 'total', 'result'), {'T4': 'Lanes'})};",
+        )
+        main = lines(
+            "int index = getOutputIndex(), firstRow = index, column = splitOff(firstRow, inner);",
+            "Lanes result = Lanes(IDENTITY);",
+            each_step,
+            "setOutput(result);",
+        )
+        self._define(reducer, shape, main)
+
+
+def _total_above(value: str, getter: str, width: str) -> str:
+    """Statements that declare the `total` at `index`, which is in `row` and `column`."""
+    return f"""
+        int before = splitOff(row, count), within = splitOff(before, block);
+        int carried = (row * blocks + before - 1) * {width} + column;
+        {value} total = {value}(IDENTITY);
+        for (int back = within; back >= skipOwn; back--) {{
+          total = combine(total, getX{getter.format("index - back * inner")});
+        }}
+        total = before > 0 ? combine(getTotals{getter.format("carried")}, total) : total;
+    """
+
 
 _BLOCK_TOTALS: dict[type[Program], type[Program]] = {
     ScanRows: ReduceRows,
     ScanColumns: ReduceColumns,
+    ScanUnalignedColumns: ReduceUnalignedColumns,
     ScanElements: ReduceElements,
 }
 
@@ -124,11 +158,17 @@ def scan(
     return _scan(x, reducer, axis, exclusive)
 
 
+def _choose_kind(count: int, inner: int, may_pack: bool) -> type[Program]:
+    if may_pack and inner == 1 and count > 2:
+        return ScanRows
+    if may_pack and inner > 3:
+        return ScanUnalignedColumns if inner % 4 else ScanColumns
+    return ScanElements
+
+
 def _scan(x: Node, reducer: Reducer, axis: int, exclusive: bool) -> Node:
     count, inner = x.shape[axis], math.prod(x.shape[axis + 1 :])
-    kind: type[ScanRows | ScanElements] = ScanElements
-    if current_settings().WEBGL_PACK and x.dtype != COMPLEX64:
-        kind = ScanRows if inner == 1 and count > 2 else ScanElements if inner % 4 else ScanColumns
+    kind = _choose_kind(count, inner, current_settings().WEBGL_PACK and x.dtype != COMPLEX64)
     fetches_per_step = x.size // 4 if kind.packed_output else x.size
     steps = min(max(_FETCH_BUDGET // max(fetches_per_step, 1), _MIN_STEPS), _MAX_STEPS)
     block = (4 if kind is ScanRows else 1) << (steps.bit_length() - 1)
@@ -137,7 +177,8 @@ def _scan(x: Node, reducer: Reducer, axis: int, exclusive: bool) -> Node:
     totals, blocks = reinterpret(x, shape=x.shape, dtype=x.dtype), 0
     if count > block:
         outer, blocks = x.size // (count * inner), count // block
-        program = specialize(_BLOCK_TOTALS[kind], reducer, (outer, blocks, inner), True, True, True)
+        width = inner + -inner % 4 if kind is ScanUnalignedColumns else inner
+        program = specialize(_BLOCK_TOTALS[kind], reducer, (outer, blocks, width), True, True, True)
         sizes = {"count": block, "parts": 1, "inner": inner}
         totals = launch(program, [x], sizes | {"group": blocks, "gap": count % block * inner})
         if blocks > 1:
