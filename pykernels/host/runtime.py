@@ -4,9 +4,19 @@ import shutil
 import tarfile
 from pathlib import Path, PurePosixPath
 
-from .cache import CACHE, HostError, announce, cached_folder, run_pip, run_tool
+from .cache import (
+    CACHE,
+    HostError,
+    announce,
+    cached_folder,
+    digest,
+    holds_sound_archives,
+    run_pip,
+    run_tool,
+)
 
 PYODIDE_VERSION = "314.0.8"
+_PYODIDE_DIGEST = "40eb39b46e8e"  # of that version's files, in the order of their names
 NUMPY = "numpy==2.6.0rc1"  # NumPy's first release with a Pyodide wheel of its own
 CDN_URL = f"https://cdn.jsdelivr.net/pyodide/v{PYODIDE_VERSION}/full/"
 
@@ -19,7 +29,7 @@ def can_serve_pyodide() -> bool:
 
 
 def fetch_pyodide() -> Path:
-    return cached_folder(_PYODIDE_FOLDER, _unpack_pyodide)
+    return cached_folder(_PYODIDE_FOLDER, _unpack_pyodide, _is_pinned_pyodide)
 
 
 def fetch_wheels(requirement: str) -> list[Path]:
@@ -30,7 +40,12 @@ def fetch_wheels(requirement: str) -> list[Path]:
         run_pip("download", "--only-binary", ":all:", *_WHEEL_TARGET, "-d", folder, requirement)
 
     name = requirement.replace("==", "-")
-    return sorted(cached_folder(f"runtime/{name}", download).glob("*.whl"))
+    return sorted(cached_folder(f"runtime/{name}", download, holds_sound_archives).glob("*.whl"))
+
+
+def _is_pinned_pyodide(folder: Path) -> bool:
+    files = sorted(folder.glob("[!.]*"), key=lambda file: file.name)
+    return digest(*(file.read_bytes() for file in files)) == _PYODIDE_DIGEST
 
 
 def _unpack_pyodide(folder: Path) -> None:

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from . import runtime
-from .cache import PROJECT_ROOT, announce
+from .cache import IS_INSTALLED, PROJECT_ROOT, announce
 
 # The folder that holds index.html, webapp/ and the npm files that pin the editor.
-PAGE_ROOT = PROJECT_ROOT
+PAGE_ROOT = Path(__file__).with_name("page") if IS_INSTALLED else PROJECT_ROOT
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 

@@ -74,6 +74,8 @@ def host_data(value: Any, dtype: DType | None = None) -> HostArray:
     """Host data as it will be uploaded: checked, C-contiguous and of a GPU dtype."""
     if isinstance(value, range):
         check_size((len(value),))
+    if hasattr(value, "to_memoryview"):  # a JavaScript typed array, which keeps its dtype so
+        value = value.to_memoryview()
     try:
         data = np.asarray(value)
     except ValueError as error:

@@ -3,6 +3,7 @@ import asyncio
 import js
 import numpy as np
 import pytest
+from pyodide.code import run_js
 from pyodide.ffi import create_once_callable, run_sync
 from support import assert_identical, counting, sample, textures_in_use
 
@@ -94,3 +95,12 @@ def test_a_lost_context_raises_and_new_work_goes_on():
         with pytest.raises(pk.ContextLostError):
             attempt()
     assert (pk.asarray([1.0, 2.0]) * 2).tolist() == [2, 4]
+
+
+@pytest.mark.parametrize(
+    ("kind", "dtype"),
+    [("Float64", "float32"), ("Uint8Clamped", "uint8"), ("Uint32", "uint32"), ("Int16", "int32")],
+)
+def test_a_javascript_typed_array_keeps_its_dtype(kind, dtype):
+    x = pk.asarray(run_js(f"new {kind}Array([9, 1, 2, 200, 9]).subarray(1, 4)"))
+    assert (x.dtype, x.tolist()) == (dtype, [1, 2, 200])

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from pykernels.host import site
-from pykernels.host.cache import HostError, cached_folder
+from pykernels.host.cache import HostError, cached_folder, holds_sound_archives
 from pykernels.host.server import serving
 
 
@@ -79,6 +79,13 @@ def test_an_interrupted_download_leaves_nothing_behind(tmp_path, monkeypatch):
     monkeypatch.setattr("pykernels.host.cache.CACHE", tmp_path)
     with pytest.raises(HostError):
         cached_folder("download", fail)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_download_that_arrives_damaged_is_not_kept(tmp_path, monkeypatch):
+    monkeypatch.setattr("pykernels.host.cache.CACHE", tmp_path)
+    with pytest.raises(HostError, match="arrived damaged"):
+        cached_folder("wheels", lambda folder: (folder / "a.whl").touch(), holds_sound_archives)
     assert list(tmp_path.iterdir()) == []
 
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from .. import runtime
-from ..cache import CACHE, announce, cached_folder, digest, run_tool
+from ..cache import CACHE, announce, cached_folder, digest, holds_sound_archives, run_tool
 from ..site import zip_files
 
 _HERE = Path(__file__).parent
@@ -34,4 +34,4 @@ def precompile(modules: Mapping[str, Path]) -> Path | None:
         for stale in earlier[:-_KEPT_VERSIONS]:
             shutil.rmtree(stale, ignore_errors=True)
 
-    return cached_folder(name, fill)
+    return cached_folder(name, fill, holds_sound_archives)
