@@ -13,6 +13,7 @@ import { offerTabs } from "./page/tabs.js";
 import { offerThemes } from "./page/theme.js";
 
 const PHOTO_EXAMPLE = "photo_pipeline";
+const MODEL_EXAMPLE = "classify";
 
 addEventListener("unhandledrejection", (event) => {
   warn(event.reason?.message ?? String(event.reason));
@@ -22,7 +23,7 @@ offerThemes();
 offerTabs((panel) => panel === "inspector" && runs.inspect());
 
 const stage = new Stage(find("#result"));
-find("#views .spacer").after(stage.clock.element);
+find("#status").after(stage.clock.element);
 
 const inspector = new Inspector({
   onSwitch: () => runs.repeat(),
@@ -59,6 +60,10 @@ const files = new Files({
   },
   code: (name, code) => documents.adopt(name, code),
   data: (name, content) => runs.python.call("add_file", name, content),
+  onKept(isModel) {
+    const isWanted = isModel || documents.id === MODEL_EXAMPLE;
+    if (isWanted && documents.isUnedited) return documents.open(MODEL_EXAMPLE);
+  },
 });
 
 // Python starts to load first, since it takes longest.

@@ -14,7 +14,7 @@ FONT = "12px system-ui, sans-serif"
 INK = "#7c8494"
 
 _LINE_COLOURS = ("#3d8bfd", "#f0792b", "#22a876", "#a371f7", "#e5484d", "#c9a100")
-_WIDTH, _HEIGHT, _SCALE = 520, 220, 3
+_WIDTH, _HEIGHT, _SCALE = 520, 220, 2
 _LEFT, _RIGHT, _TOP, _BOTTOM = 56, 500, 26, 196
 _MAX_POINTS = 2 * _SCALE * (_RIGHT - _LEFT)
 

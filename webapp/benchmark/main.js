@@ -8,6 +8,7 @@ import { offerThemes } from "../page/theme.js";
 import { Python } from "../python.js";
 
 const WIDEST_BAR = 1000; // times faster; the scale is logarithmic
+const NO_GPU = "This browser imitates a GPU on the CPU, so expect NumPy to win.";
 
 const button = find("#measure", HTMLButtonElement);
 const status = find("#status");
@@ -27,6 +28,7 @@ const python = new Python({
     rows.forEach((row) => fill(row, ""));
     find("tbody").replaceChildren(...rows.values());
     find("#renderer").textContent = `Renderer: ${renderer}`;
+    if (/SwiftShader|llvmpipe|Basic Render/.test(renderer)) status.textContent = NO_GPU;
     hideProgress();
     find("table").hidden = button.disabled = false;
   },

@@ -37,6 +37,10 @@ export class Documents {
     this.#revert.onclick = () => actions.replace(this.#original ?? "");
   }
 
+  get id() {
+    return this.#id;
+  }
+
   get isUnedited() {
     return recall(`draft.${this.#id}`) === null;
   }

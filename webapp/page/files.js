@@ -6,6 +6,7 @@ import { MAX_CODE_BYTES } from "./links.js";
 import { notify, warn } from "./messages.js";
 
 const PICTURE_NAME = /\.(png|jpe?g|webp|gif|bmp|avif|heic|tiff?)$/i;
+const MODEL_NAME = /\.onnx$/i;
 const MAX_DATA_BYTES = 2 ** 29; // Python's memory holds two copies for a moment
 
 export class Files {
@@ -18,6 +19,7 @@ export class Files {
    * @param {(file: File) => Promise<void>} takers.picture
    * @param {(name: string, code: string) => Promise<void>} takers.code
    * @param {(name: string, content: ArrayBuffer) => Promise<any>} takers.data
+   * @param {(isModel: boolean) => unknown} takers.onKept
    */
   constructor(takers) {
     this.#takers = takers;
@@ -49,7 +51,9 @@ export class Files {
   /** @param {FileList | null} files */
   async #takeAll(files) {
     const faults = [];
-    for (const file of [...(files ?? [])]) {
+    // A model comes last, since it may need the files beside it.
+    const isModel = (/** @type {File} */ file) => Number(MODEL_NAME.test(file.name));
+    for (const file of [...(files ?? [])].sort((a, b) => isModel(a) - isModel(b))) {
       try {
         await this.#take(file);
       } catch (error) {
@@ -77,7 +81,9 @@ export class Files {
     }
     const reply = await this.#takers.data(name, await file.arrayBuffer());
     if (!reply?.isKept) throw new Error(reply?.message ?? "Python restarted. Open it again.");
+    this.#kept.delete(name); // so that a restart keeps the order of arrival
     this.#kept.set(name, file);
+    await this.#takers.onKept(MODEL_NAME.test(name));
     notify(reply.message);
   }
 }

@@ -61,10 +61,10 @@ export class Inspector {
   /** @param {Report} report */
   show(report) {
     const last = this.#report;
-    if (last?.code !== report.code) {
-      this.#before = undefined;
-      this.#selected = mostTelling(report.draws);
-    } else if (JSON.stringify(last.flags) !== JSON.stringify(report.flags)) this.#before = last;
+    const isComparable = last?.code === report.code && last.draws.length === report.draws.length;
+    if (!isComparable) this.#selected = mostTelling(report.draws);
+    if (last?.code !== report.code) this.#before = undefined;
+    else if (JSON.stringify(last.flags) !== JSON.stringify(report.flags)) this.#before = last;
     this.#report = report;
 
     const notes = [`Arrays hold ${size(report.heldBytes)}.`, `Timed by ${report.method}.`];
@@ -73,12 +73,14 @@ export class Inspector {
     find("#totals").replaceChildren(make("strong", {}, totals(report)), " ", notes.join(" "));
     const slowest = Math.max(...report.draws.map((draw) => draw.milliseconds * draw.count));
     this.#list.replaceChildren(...report.draws.map((draw, at) => this.#row(draw, at, slowest)));
-    this.#select(Math.min(this.#selected, report.draws.length - 1));
+    this.#select(this.#selected);
+    const row = this.#list.querySelectorAll("li")[this.#selected];
+    if (row) this.#list.scrollTop = row.offsetTop + row.offsetHeight - this.#list.clientHeight;
   }
 
   /** @param {number} index */
   #select(index) {
-    this.#selected = Math.max(index, 0);
+    this.#selected = index;
     this.#list.querySelectorAll("button").forEach((row, at) => {
       row.ariaCurrent = String(at === index);
     });

@@ -17,11 +17,7 @@ def members(path):
     owner = _find(path)
     names = getattr(owner, "__all__", None) or dir(owner)
     found = ((name, getattr(owner, name, None)) for name in names if not name.startswith("_"))
-    return [
-        {"label": name, "type": _kind(value)}
-        for name, value in found
-        if value is not None and not (owner is pk and _is_inner_layer(name, value))
-    ]
+    return [{"label": name, "type": _kind(value)} for name, value in found if value is not None]
 
 
 def describe(path):
@@ -41,11 +37,6 @@ def describe(path):
 def _find(path):
     root, *names = path.split(".")
     return functools.reduce(lambda owner, name: getattr(owner, name, None), names, _ROOTS.get(root))
-
-
-def _is_inner_layer(name, value):
-    """Importing a subpackage makes it an attribute. The public ones list what they offer."""
-    return isinstance(value, types.ModuleType) and not hasattr(value, "__all__")
 
 
 def _kind(value):

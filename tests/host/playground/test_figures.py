@@ -37,7 +37,7 @@ def test_a_heat_map_has_a_colour_bar_values_on_hover_and_magenta_for_nan(visitor
 def test_a_plot_follows_its_values(visitor):
     visitor.run("pk.show({'rising': np.arange(101.0)})")
     pixels = visitor.pixels()
-    rows, columns = np.nonzero((pixels == [0x3D, 0x8B, 0xFD, 255]).all(-1)[70:])
+    rows, columns = np.nonzero((pixels == [0x3D, 0x8B, 0xFD, 255]).all(-1)[46:])
     assert np.corrcoef(rows, columns)[0, 1] < -0.99
     visitor.point_at(0.99, 0.5)
     expect(visitor.figures).to_contain_text("rising[100] = 100")
@@ -61,6 +61,7 @@ def test_controls_change_an_animation_and_compile_nothing(visitor):
         "        print(f'{now.pointer.x:.1f} {now.pointer.y:.1f}')\n"
         "pk.animate(frame)"
     )
+    visitor.page.mouse.move(0, 0)  # reading a value under the pointer compiles a shader
     visitor.run(code, "animating")
     visitor.page.get_by_role("slider", name="gain").fill("0.8")
     visitor.page.get_by_role("combobox", name="part").select_option("half")
