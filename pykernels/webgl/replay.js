@@ -26,6 +26,9 @@
   let sharedCount = 0;
   let activeUnit = 0;
   let lastFlush = 0;
+  let hasChangedTarget = false;
+  /** @type {WebGLSync | null} */
+  let fence = null;
   /** @type {{shader?: Shader, framebuffer?: unknown, width?: number, height?: number}} */
   const current = {};
 
@@ -39,6 +42,7 @@
   function bindFramebuffer(framebuffer) {
     if (current.framebuffer === framebuffer) return;
     gl.bindFramebuffer(gl.DRAW_FRAMEBUFFER, (current.framebuffer = framebuffer));
+    hasChangedTarget = true;
   }
 
   /** @type {(framebuffer: number, slot: number, texture?: Texture, layer?: number) => void} */
@@ -110,6 +114,12 @@
   // Browsers hold commands back until a read, so without this the GPU idles while Python runs.
   function flushNowAndThen() {
     if (performance.now() - lastFlush < FLUSH_MILLISECONDS) return;
+    // ANGLE on Vulkan ignores a flush until the target changes, but not one after a fence.
+    if (!hasChangedTarget) {
+      gl.deleteSync(fence);
+      fence = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
+    }
+    hasChangedTarget = false;
     gl.flush();
     lastFlush = performance.now();
   }
