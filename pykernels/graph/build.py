@@ -95,10 +95,10 @@ def _without_views(nodes: Sequence[Node]) -> list[Node]:
 def constant(value: Scalar, shape: Shape, dtype: DType) -> Node:
     """An array of one value, which costs a uniform and no texture."""
     values: tuple[Any, ...]
-    if dtype == COMPLEX64:
-        values = (float(value.real), float(value.imag))
-    elif dtype.kind == "f":
+    if dtype.kind == "f":
         values = (float(value),)  # type: ignore[arg-type]
+    elif dtype == COMPLEX64:
+        values = (float(value.real), float(value.imag))
     elif dtype in INTEGER_RANGES:
         values = (int(value),)  # type: ignore[arg-type]
         check_fits(values[0], dtype)

@@ -1,9 +1,11 @@
 """How an element-wise operation is defined: one snippet for each kind of dtype."""
 
 import functools
+from typing import Any
 
 from ..dtypes import BOOL, COMPLEX64, FLOAT32, INT32, UINT8, UINT32, DType, Scalar, Shape
 from ..glsl.group import CONSTANT, Snippet
+from ..graph import tape
 from ..graph.build import constant, lazy
 from ..graph.node import Node
 from ..graph.primitive import Rule, apply, define_gradient
@@ -57,20 +59,25 @@ class Elementwise:
             define_gradient(self._build, *(rule and _without_attributes(rule) for rule in rules))
 
     def __call__(self, *operands: Node | Scalar) -> Node:
-        dtype = FLOAT32
+        shape: Shape = ()
+        dtype, needs_fitting = FLOAT32, False
         for operand in operands:
-            if type(operand) is Node:
-                dtype = operand.dtype
-        nodes = [x if isinstance(x, Node) else constant(x, (), dtype) for x in operands]
-        shape = nodes[0].shape
-        for node in nodes:
-            if node.shape != shape and node.shape:
-                shape = broadcast_shapes(self.name, shape, node.shape) if shape else node.shape
-        inputs = [
-            x if x.shape == shape or x.operation is CONSTANT else broadcast(x, shape=shape)
-            for x in nodes
-        ]
-        result: Node = apply(self._build, tuple(inputs), {"shape": shape, "dtype": dtype})
+            if type(operand) is not Node:
+                needs_fitting = True
+                continue
+            dtype = operand.dtype
+            if not operand.shape:
+                needs_fitting |= operand.operation is not CONSTANT
+            elif not shape:
+                shape = operand.shape
+            elif operand.shape != shape:
+                shape, needs_fitting = broadcast_shapes(self.name, shape, operand.shape), True
+        inputs: Any = operands
+        if needs_fitting:
+            inputs = tuple([_fitted(operand, shape, dtype) for operand in operands])
+        if not tape.active:
+            return self._build(*inputs, shape=shape, dtype=dtype)
+        result: Node = apply(self._build, inputs, {"shape": shape, "dtype": dtype})
         return result
 
     def _build(self, *inputs: Node, shape: Shape, dtype: DType) -> Node:
@@ -79,6 +86,14 @@ class Elementwise:
             supported = ", ".join(map(str, self.snippets))
             raise TypeError(f"{self.name} does not support {dtype}; it takes {supported}")
         return lazy(snippet, inputs, shape, dtype if self.result is None else self.result)
+
+
+def _fitted(operand: Node | Scalar, shape: Shape, dtype: DType) -> Node:
+    """A constant is the same at any index, so it needs no broadcast."""
+    if not isinstance(operand, Node):
+        return constant(operand, (), dtype)
+    is_fit = operand.shape == shape or operand.operation is CONSTANT
+    return operand if is_fit else broadcast(operand, shape=shape)
 
 
 def _without_attributes(rule: Rule) -> Rule:

@@ -49,7 +49,21 @@ def promote_for(ufunc: np.ufunc, *operands: Operand) -> list[Node]:
 
 def call_like(ufunc: np.ufunc, kernel: Callable[..., Node], *values: ArrayLike) -> Array:
     """Apply an element-wise kernel with the promotion, and the type errors, of a NumPy ufunc."""
-    return Array(kernel(*promote_for(ufunc, *map(to_operand, values))))
+    # This is `promote_for` written out, since each call that it would make costs a microsecond.
+    operands: list[Any] = []
+    kinds: list[Any] = []
+    for value in values:
+        kind = type(value)
+        if kind in _WEAK_TYPES:
+            operands.append(value)
+            kinds.append(kind)
+        else:
+            operands.append(node := value._node if kind is Array else to_node(value))  # type: ignore[union-attr]
+            kinds.append(node.dtype)
+    for place, dtype in enumerate(_loop_dtypes(ufunc, *kinds)):
+        if kinds[place] is not dtype:
+            operands[place] = as_dtype(operands[place], dtype)
+    return Array(kernel(*operands))
 
 
 def _kind(operand: Operand) -> DType | type:

@@ -71,17 +71,17 @@ def _describe(leaves: list[Any], device: Device) -> list[Hashable]:
     """Each leaf's part of the signature. Arrays are uploaded and evaluated, in place."""
     parts: list[Any] = []
     for index, leaf in enumerate(leaves):
-        if isinstance(leaf, np.ndarray):
-            leaves[index] = asarray(leaf)
-    evaluate([leaf._node for leaf in leaves if type(leaf) is Array])
-    for leaf in leaves:
-        if type(leaf) is Array:
-            node = leaf._node
-            if node.buffers:
-                node.buffers[0].check_usable(device.pool)
-            parts.append((node.shape, node.dtype, node.buffers[0].layout if node.buffers else None))
-        else:
-            parts.append("float" if isinstance(leaf, _FLOATS) else (type(leaf), leaf))
+        if type(leaf) is not Array:
+            if not isinstance(leaf, np.ndarray):
+                parts.append("float" if isinstance(leaf, _FLOATS) else (type(leaf), leaf))
+                continue
+            leaves[index] = leaf = asarray(leaf)
+        node = leaf._node
+        if node.size and not node.buffers:
+            evaluate([each._node for each in leaves if type(each) is Array])
+        if node.buffers:
+            node.buffers[0].check_usable(device.pool)
+        parts.append((node.shape, node.dtype, node.buffers[0].layout if node.buffers else None))
     return parts
 
 

@@ -4,24 +4,32 @@ from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
 _MAX_NESTING = 100
+_CONTAINERS = (tuple, list, dict)
 
 
 def flatten(tree: Any, leaves: list[Any], depth: int = 0) -> Hashable:
     """Append the leaves, and return the shape of the nesting: None for a leaf."""
-    if not isinstance(tree, tuple | list | dict):
+    if not isinstance(tree, _CONTAINERS):
         leaves.append(tree)
         return None
     if depth > _MAX_NESTING:
         raise ValueError(f"containers are nested more than {_MAX_NESTING} deep, or hold themselves")
     keys, items = (tuple(tree), tree.values()) if isinstance(tree, dict) else (None, tree)
-    return type(tree), keys, tuple([flatten(item, leaves, depth + 1) for item in items])
+    children: list[Hashable] = []
+    for item in items:  # leaves are taken here, which saves a call for each
+        if isinstance(item, _CONTAINERS):
+            children.append(flatten(item, leaves, depth + 1))
+        else:
+            leaves.append(item)
+            children.append(None)
+    return type(tree), keys, tuple(children)
 
 
 def unflatten(shape: Any, leaves: Iterator[Any]) -> Any:
     if shape is None:
         return next(leaves)
     kind, keys, children = shape
-    items = [unflatten(child, leaves) for child in children]
+    items = [unflatten(child, leaves) if child else next(leaves) for child in children]
     if keys is not None:
         return dict(zip(keys, items, strict=True))
     return kind(*items) if hasattr(kind, "_fields") else kind(items)

@@ -78,5 +78,6 @@ def test_files():
     ]:
         save(file := io.BytesIO(), pk.asarray(data))
         file.seek(0)
-        assert isinstance(loaded := load(file), pk.ndarray)
+        loaded = load(file)
+        assert isinstance(loaded, pk.ndarray)
         assert_matches(loaded, data, 0, 0)
