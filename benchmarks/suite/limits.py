@@ -9,7 +9,7 @@ from .contenders import Pykernels
 from .measure import seconds_per_call
 
 _ELEMENTS = 2**22
-_STEPS, _UNROLLED = (4, 16) if IS_SOFTWARE else (64, 16)
+_STEPS, _UNROLLED = (4, 16) if IS_SOFTWARE else (16, 64)
 
 
 class MultiplyAdds(pk.Program):
@@ -19,11 +19,12 @@ class MultiplyAdds(pk.Program):
     packed_inputs = packed_output = True
     user_code = f"""
         void main() {{
-          vec4 x = getAAtOutCoords(), y = x.wzyx, a = 0.001 * x;
+          vec4 a = getAAtOutCoords(), b = a.yzwx, c = a.zwxy, d = a.wxyz;
+          float gain = 0.001 * a.x;
           for (int i = 0; i < steps; i++) {{
-            {"x = x * a + y; y = y * a + x; " * (_UNROLLED // 2)}
+            {" ".join(f"{v} = {v} * gain + 1.0;" for v in "abcd" * (_UNROLLED // 4))}
           }}
-          setOutput(x + y);
+          setOutput(a * b + c * d);
         }}
     """
 
