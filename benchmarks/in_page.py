@@ -6,7 +6,7 @@ import sys
 import traceback
 from pathlib import Path
 
-from suite import cases, report
+from suite import cases, crossover, report
 from suite.contenders import load_adapter
 from suite.limits import measure_limits
 from suite.measure import measure
@@ -36,6 +36,8 @@ for case in sorted(cases.load_all(), key=lambda case: not case.is_cold):
             print(f"{case.name} failed:\n{traceback.format_exc()}", file=sys.stderr)
         else:
             print(report.row(record["cases"][-1]))
+if any(pattern in "crossover" for pattern in patterns) and settings["numpy"]:
+    print(f"\n{crossover.table()}")
 if settings["save"]:
     Path("results.json").write_text(json.dumps(record, indent=1))
 sys.exit(1 if failures else 0)

@@ -1,5 +1,6 @@
 """The method: check that the results agree, warm up, then time interleaved rounds."""
 
+import itertools
 import math
 import statistics
 import time
@@ -8,9 +9,10 @@ import numpy as np
 
 from .contenders import InJavaScript, NumPy, Pykernels
 
-ROUNDS = 5
+ROUNDS = 3
 ROUND_SECONDS = 0.1
-_SLOW_SECONDS = 1  # a slower contender is timed once
+_PROBE_SECONDS = 0.02
+_SLOW_SECONDS = 1  # a slower contender is timed once, and so is NumPy
 
 
 def measure(case, adapters, limits, with_numpy):
@@ -33,13 +35,17 @@ def measure(case, adapters, limits, with_numpy):
         if not error <= case.tolerance * np.abs(expected).max():
             raise AssertionError(f"{case.name}: pykernels and {name} differ by {error}")
 
-    calls = {name: _calls_to_fill_a_round(contender) for name, contender in contenders.items()}
-    times = {name: [] for name in contenders}
-    for round_ in range(ROUNDS):
-        for name, contender in contenders.items():
-            if round_ == 0 or times[name][0] * case.operations < 1e3 * _SLOW_SECONDS:
-                seconds = _seconds(contender, calls[name])
-                times[name].append(1e3 * seconds / calls[name] / case.operations)
+    calls, times = {}, {name: [] for name in contenders}
+    for name, contender in contenders.items():
+        first = _seconds(contender, 1)  # this one also compiles the final read
+        if first > (ROUND_SECONDS if name == "numpy" else _SLOW_SECONDS):
+            times[name].append(1e3 * first / case.operations)
+        else:
+            calls[name] = _calls_to_fill_a_round(contender)
+    for _ in range(ROUNDS):
+        for name, count in calls.items():
+            times[name].append(1e3 * _seconds(contenders[name], count) / count / case.operations)
+        calls.pop("numpy", None)
 
     result = {"name": case.name, "first_call_ms": first_call}
     result["ms"] = {name: statistics.median(rounds) for name, rounds in times.items()}
@@ -48,13 +54,14 @@ def measure(case, adapters, limits, with_numpy):
         result["peak_bytes"] = {
             name: contenders[name].peak_bytes() for name in ("pykernels", "tfjs")
         }
-        pairs = zip(times["tfjs"], times["pykernels"], strict=False)
+        pairs = zip(itertools.cycle(times["tfjs"]), times["pykernels"])
         ratios = [theirs / ours for theirs, ours in pairs]
         result["speedup"] = [statistics.median(ratios), min(ratios), max(ratios)]
     return result
 
 
 def seconds_per_call(contender):
+    contender.run(1)
     calls = _calls_to_fill_a_round(contender)
     return min(_seconds(contender, calls) for _ in range(ROUNDS)) / calls
 
@@ -67,7 +74,6 @@ def _seconds(contender, calls):
 
 def _calls_to_fill_a_round(contender):
     calls = 1
-    if _seconds(contender, calls) < _SLOW_SECONDS:  # this one also compiles the final read
-        while (seconds := _seconds(contender, calls)) < ROUND_SECONDS:
-            calls = math.ceil(calls * min(1.2 * ROUND_SECONDS / max(seconds, 1e-6), 20))
-    return calls
+    while (seconds := _seconds(contender, calls)) < _PROBE_SECONDS:
+        calls = math.ceil(calls * min(1.5 * _PROBE_SECONDS / max(seconds, 1e-6), 20))
+    return math.ceil(calls * 1.1 * ROUND_SECONDS / seconds)
