@@ -41,8 +41,8 @@ def _each(template: str, separator: str = "\n") -> str:
     return separator.join(template.replace("#", str(step)) for step in range(BLOCK_STEPS))
 
 
-# (largest element, sum of exp(element - largest)). The largest is never -inf, whose difference
-# from itself is NaN.
+# (largest element, sum of exp(element - largest), that sum without the largest's own 1). The
+# largest is never -inf, whose difference from itself is NaN.
 _EXPONENTIALS = _Summary(
     definitions="""
         #define LOWEST -3.4028234e38
@@ -57,12 +57,16 @@ _EXPONENTIALS = _Summary(
         "vec4 high = vec4(LOWEST);",
         _each("high = max(high, x#);"),
         "float largest = max(max(high.x, high.y), max(high.z, high.w));",
-        f"vec4 sums = {_each('decay(x# - largest)', ' + ')};",
-        "return vec4(largest, dot(sums, vec4(1.0)), 0.0, 0.0);",
+        _each("bvec4 leads# = equal(x#, vec4(largest));"),
+        f"vec4 sums = {_each('mix(decay(x# - largest), vec4(0.0), leads#)', ' + ')};",
+        f"vec4 leaders = {_each('vec4(leads#)', ' + ')};",
+        "float ties = dot(leaders, vec4(1.0)), rest = dot(sums, vec4(1.0));",
+        "return vec4(largest, rest + ties, rest + opaque(max(ties - 1.0, 0.0)), 0.0);",
     ),
     merge="""
         float factor = exp(max(-abs(a.x - b.x), -104.0));
-        return vec4(max(a.x, b.x), a.x > b.x ? a.y + b.y * factor : a.y * factor + b.y, 0.0, 0.0);
+        bool aLeads = a.x > b.x || b.y < 0.5;
+        return vec4(max(a.x, b.x), aLeads ? a.yz + b.y * factor : b.yz + a.y * factor, 0.0);
     """,
 )
 
@@ -151,7 +155,7 @@ _SOFTMAX = _Rewrite(
 _LOG_SOFTMAX = _Rewrite(
     "log_softmax",
     _EXPONENTIALS,
-    (("largest", "s.x"), ("logSum", "s.y > 0.0 ? safeLog(s.y) : NAN")),
+    (("largest", "s.x"), ("logSum", "s.y > 0.0 ? safeLog1p(s.z) : NAN")),
     "opaque(x - largest) - logSum",
 )
 _STANDARDIZE = _Rewrite(

@@ -71,6 +71,14 @@ def test_matches_the_definition(row):
     check(row)
 
 
+def test_log_softmax_keeps_the_digits_of_a_near_certainty():
+    lowest = np.finfo(np.float32).min
+    x = np.float32([[-18, -20, -18, -19, 0], [lowest] * 5, [0, 3, 3, -np.inf, 3]])
+    rest = np.exp(x - x.max(1, keepdims=True), dtype=float).sum(1, keepdims=True) - 1
+    expected = x - x.max(1, keepdims=True) - np.log1p(rest)
+    np.testing.assert_allclose(pk.nn.log_softmax(x).numpy(), expected, rtol=1e-5)
+
+
 def test_each_flag_setting(each_flag_setting):
     x = sample((13, 1501))
     assert_matches(pk.nn.softmax(x), softmax(x), atol=0)
