@@ -4,6 +4,7 @@
 
 from . import display as display
 from . import lib as lib
+from . import onnx as onnx
 from . import optim as optim
 from . import testing as testing
 from .catalogue.registry import kernel_names as kernel_names

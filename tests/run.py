@@ -61,6 +61,10 @@ def browser(options):
     return browser_suite.run(selection(options), options.jobs)
 
 
+def models(options):
+    return browser_suite.run_models(options.arguments, options.jobs)
+
+
 def specs(options):
     return conformance.run(options.arguments, options.jobs, options.peer)
 
@@ -70,9 +74,10 @@ STAGES = {
     "pure": host_pytest("tests/pure"),
     "host": host_pytest("tests/host", "--runner=playwright", "--rt=chrome"),
     "browser": browser,
+    "models": models,
     "conformance": specs,
 }
-SLOW_STAGES = {"conformance"}
+SLOW_STAGES = {"models", "conformance"}
 
 
 def parse_arguments():

@@ -18,6 +18,7 @@ from .cache import (
 PYODIDE_VERSION = "314.0.8"
 _PYODIDE_DIGEST = "40eb39b46e8e"  # of that version's files, in the order of their names
 NUMPY = "numpy==2.6.0rc1"  # NumPy's first release with a Pyodide wheel of its own
+PROTOBUF = "protobuf==7.37.1"  # for pk.onnx
 CDN_URL = f"https://cdn.jsdelivr.net/pyodide/v{PYODIDE_VERSION}/full/"
 
 _WHEEL_TARGET = ("--platform", "pyemscripten_2026_0_wasm32", "--python-version", "3.14")

@@ -27,11 +27,11 @@ class Site:
         wheels = [wheel for name in requirements for wheel in runtime.fetch_wheels(name)]
         if runtime.can_serve_pyodide():
             self.extras |= {f"runtime/{f.name}": f for f in runtime.fetch_pyodide().iterdir()}
-            wheels += runtime.fetch_wheels(runtime.NUMPY)
+            wheels += runtime.fetch_wheels(runtime.NUMPY) + runtime.fetch_wheels(runtime.PROTOBUF)
             pyodide_url, packages = "runtime/", []
         else:
             announce("npm was not found, so the page will load Pyodide and NumPy from jsDelivr")
-            pyodide_url, packages = runtime.CDN_URL, ["numpy"]
+            pyodide_url, packages = runtime.CDN_URL, ["numpy", "protobuf"]
         wheel_routes = {f"runtime/{wheel.name}": wheel for wheel in wheels}
         self.extras |= wheel_routes
         self.manifest: dict[str, Any] = {

@@ -61,7 +61,7 @@ _EXPONENTIALS = _Summary(
         f"vec4 sums = {_each('mix(decay(x# - largest), vec4(0.0), leads#)', ' + ')};",
         f"vec4 leaders = {_each('vec4(leads#)', ' + ')};",
         "float ties = dot(leaders, vec4(1.0)), rest = dot(sums, vec4(1.0));",
-        "return vec4(largest, rest + ties, rest + opaque(max(ties - 1.0, 0.0)), 0.0);",
+        "return vec4(largest, rest + ties, rest + max(ties - 1.0, 0.0), 0.0);",
     ),
     merge="""
         float factor = exp(max(-abs(a.x - b.x), -104.0));

@@ -1,4 +1,4 @@
-"""Runs tests/browser inside Pyodide workers, shared among several browsers."""
+"""Runs tests/browser or tests/models in Pyodide workers, shared among several browsers."""
 
 import json
 import tempfile
@@ -11,18 +11,27 @@ from pykernels.host.cache import PROJECT_ROOT
 from pykernels.host.runner import run_script
 from pykernels.host.site import Site
 
-from .environment import TESTS, reference_files
+from .environment import TESTS, model_files, reference_files
 
 REQUIREMENTS = ("pytest==9.2.0", "hypothesis==6.177.3")
 _TIMEOUT_SECONDS = 2400
 
 
 def run(pytest_arguments, jobs):
-    inputs = [TESTS / "browser", PROJECT_ROOT / "pyproject.toml", *reference_files()]
-    inputs.append(PROJECT_ROOT / "webapp" / "examples")
+    inputs = [TESTS / "browser", *reference_files()]
     inputs.append(PROJECT_ROOT / "benchmarks" / "suite" / "programs")
     inputs.append(TESTS / "gradients")
     inputs += [*PROJECT_ROOT.glob("README.md"), *PROJECT_ROOT.glob("docs")]
+    return _run("browser", inputs, pytest_arguments, jobs)
+
+
+def run_models(pytest_arguments, jobs):
+    arguments = ["-o", "testpaths=models", *pytest_arguments]
+    return _run("models", [TESTS / "models", *model_files()], arguments, jobs)
+
+
+def _run(name, inputs, pytest_arguments, jobs):
+    inputs = [*inputs, PROJECT_ROOT / "pyproject.toml", PROJECT_ROOT / "webapp" / "examples"]
     if jobs > 1:  # so that the jobs do not all download the same things
         Site(REQUIREMENTS)
         with headless_browser():
@@ -44,7 +53,7 @@ def run(pytest_arguments, jobs):
     with ThreadPoolExecutor(jobs) as pool:
         statuses, shares = zip(*pool.map(run_share, range(jobs)), strict=True)
     outcomes = sum(shares, Counter())
-    print(f"browser: {outcomes['passed']} passed, {outcomes['failed']} failed", flush=True)
+    print(f"{name}: {outcomes['passed']} passed, {outcomes['failed']} failed", flush=True)
     if outcomes["skipped"]:
         print(f"{outcomes['skipped']} tests were skipped, which counts as a failure")
     return not any(statuses) and outcomes["passed"] == outcomes.total() > 0

@@ -55,14 +55,22 @@ def reference_files():
     """
     gradients = TESTS / "gradients"
     oracle = gradients / "oracle.py"
-    folders = [
-        _written_by([script], f"{script.stem}-{digest(script)}")
-        for script in sorted((TESTS / "references").glob("*.py"))
-    ]
+    folders = _written_by_scripts(TESTS / "references")
     for family in sorted((gradients / "families").glob("*.py")):
         version = digest(family, oracle, gradients / "case.py")
         folders.append(_written_by([oracle, family.stem], f"gradients-{family.stem}-{version}"))
     return [file for folder in folders for file in folder.iterdir()]
+
+
+def model_files(pattern="*"):
+    """The same for tests/models/references, whose files are large and need downloads."""
+    folders = _written_by_scripts(TESTS / "models" / "references", pattern)
+    return [file for folder in folders for file in folder.iterdir()]
+
+
+def _written_by_scripts(folder, pattern="*"):
+    scripts = sorted(folder.glob(f"{pattern}.py"))
+    return [_written_by([script], f"{script.stem}-{digest(script)}") for script in scripts]
 
 
 def _written_by(command, name):

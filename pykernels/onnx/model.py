@@ -1,0 +1,126 @@
+"""A loaded model, which checks its inputs and replays its draws."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .. import dtypes
+from ..dtypes import DType, HostArray, Shape
+from ..errors import TracedValueError
+from ..graph import recording
+from ..ops.array import Array, ArrayLike
+from ..ops.conversion import asarray
+from ..transforms.jit import jit
+from .graph import TensorInfo
+from .plan import Plan
+from .tensors import host_dtype
+
+_LARGEST_SETTING = 64  # elements
+
+
+@dataclass(frozen=True)
+class _Setting:
+    """An input that decides sizes. `pk.jit` hashes it, and so traces once for each value."""
+
+    dtype: DType
+    shape: Shape
+    data: bytes
+
+    def value(self) -> HostArray:
+        return np.frombuffer(self.data, self.dtype).reshape(self.shape)
+
+
+class Model:
+    """An ONNX model whose weights are on the GPU. Make one with `pk.onnx.load`.
+
+    Attributes:
+        inputs: A `TensorInfo` for each input, in the file's order.
+        outputs: The same for each output.
+    """
+
+    def __init__(self, plan: Plan) -> None:
+        def run(*inputs: Any) -> list[Array]:
+            values = [item.value() if isinstance(item, _Setting) else item for item in inputs]
+            with np.errstate(all="ignore"):
+                return [asarray(result, copy=True) for result in plan.run({}, *values)]
+
+        self.inputs: tuple[TensorInfo, ...] = tuple(plan.inputs)
+        self.outputs: tuple[TensorInfo, ...] = tuple(plan.outputs)
+        self._host_names = plan.host_names
+        self._run, self._run_fast = run, jit(run)
+
+    def __call__(self, /, *ordered: ArrayLike, **named: ArrayLike) -> dict[str, Array]:
+        """Run the model, and return its outputs by name. Inputs go by position or by name.
+
+        The first call with each set of shapes is traced, and later ones replay its draws. A model
+        in which sizes or branches depend on computed data reads back, and is not replayed.
+        """
+        inputs = list(map(self._prepared, self.inputs, self._in_order(ordered, named)))
+        try:
+            results = self._run_either_way(inputs)
+        except (ValueError, IndexError) as error:
+            given = (f"{x.shape} for {info}" for x, info in zip(inputs, self.inputs, strict=True))
+            error.add_note(f"the model was given {'; '.join(given) or 'no inputs'}")
+            raise
+        return {info.name: result for info, result in zip(self.outputs, results, strict=True)}
+
+    def __repr__(self) -> str:
+        return f"Model(inputs={list(self.inputs)}, outputs={list(self.outputs)})"
+
+    def _run_either_way(self, inputs: list[Any]) -> list[Array]:
+        try:
+            return self._run_fast(*inputs)
+        except TracedValueError:
+            if recording.active is not None or self._run_fast is self._run:
+                raise
+        results = self._run(*inputs)
+        self._run_fast = self._run
+        return results
+
+    def _in_order(self, ordered: tuple[Any, ...], named: dict[str, Any]) -> list[Any]:
+        names = [info.name for info in self.inputs[len(ordered) :]]
+        if len(ordered) > len(self.inputs):
+            problem = f"it was given {len(ordered)} by position"
+        elif extra := [name for name in named if name not in names]:
+            is_known = any(info.name == extra[0] for info in self.inputs)
+            problem = f"{extra[0]!r} {'was given twice' if is_known else 'is not one of them'}"
+        elif missing := [name for name in names if name not in named]:
+            problem = f"it was not given {', '.join(map(repr, missing))}"
+        else:
+            return [*ordered, *(named[name] for name in names)]
+        raise TypeError(f"the model's inputs are {list(self.inputs)}, but {problem}")
+
+    def _prepared(self, info: TensorInfo, given: Any) -> Array | _Setting:
+        value = given if isinstance(given, Array) else np.asarray(given)
+        _check_shape(info, value.shape)
+        dtype = value.dtype if info.dtype is None else info.dtype
+        _check_dtype(info, dtype, value, is_typed=hasattr(given, "dtype"))
+        if info.name in self._host_names and value.size <= _LARGEST_SETTING:
+            data = np.asarray(value, host_dtype(dtype))
+            return _Setting(data.dtype, data.shape, data.tobytes())
+        return asarray(value, dtypes.nearest(dtype))
+
+
+def _check_shape(info: TensorInfo, shape: Shape) -> None:
+    if info.shape is not None and (
+        len(shape) != len(info.shape)
+        or any(isinstance(n, int) and n != m for n, m in zip(info.shape, shape, strict=True))
+    ):
+        raise ValueError(f"the model expects {info}, but was given the shape {shape}")
+
+
+def _check_dtype(info: TensorInfo, dtype: DType, value: Any, is_typed: bool) -> None:
+    """Any float serves for a float, and any integer that fits for an integer."""
+    kinds = {"f": "f" if is_typed else "fi", "i": "iu", "u": "iu"}.get(dtype.kind, dtype.kind)
+    is_exact = dtype.kind not in "iu" or value.dtype == dtypes.nearest(dtype)
+    if value.dtype.kind not in kinds or not (
+        is_exact or isinstance(value, np.ndarray) or np.can_cast(value.dtype, dtypes.nearest(dtype))
+    ):
+        if is_typed or value.size:
+            raise TypeError(f"the model expects {info}, but was given {value.dtype}")
+    elif dtype.kind in "iu" and isinstance(value, np.ndarray) and value.size:
+        limits = np.iinfo(dtype)
+        for extreme in (int(value.min()), int(value.max())):
+            if not limits.min <= extreme <= limits.max:
+                raise OverflowError(f"the model expects {info}, which cannot hold {extreme}")

@@ -1,0 +1,118 @@
+"""Attention and rotary position embeddings."""
+
+import math
+from typing import Literal
+
+import pykernels as pk
+
+from .registry import Value, operator
+
+
+@operator("Attention")
+def attention(
+    query: Value,
+    key: Value,
+    value: Value,
+    mask: Value = None,
+    past_key: Value = None,
+    past_value: Value = None,
+    lengths: Value = None,
+    *,
+    is_causal: int = 0,
+    kv_num_heads: int = 0,
+    left_window_size: int = -1,
+    q_num_heads: int = 0,
+    qk_matmul_output_mode: Literal[0, 1, 2, 3] = 0,
+    right_window_size: int = -1,
+    scale: float | None = None,
+    softcap: float = 0.0,
+    softmax_precision: int = 1,
+) -> list[Value]:
+    """The softmax is in float32, whatever precision is asked for."""
+    q = _by_head(query, q_num_heads)
+    k, v = _by_head(key, kv_num_heads), _by_head(value, kv_num_heads)
+    batch, heads, queries, features = q.shape
+    offset: Value = 0  # the position of the first query among the keys
+    if past_key is not None:
+        offset = past_key.shape[2]
+        k, v = pk.concat([past_key, k], axis=2), pk.concat([past_value, v], axis=2)
+    keys = k.shape[2]
+    limits = []
+    if lengths is not None:
+        lengths = lengths.reshape(-1, 1, 1, 1)
+        offset = lengths - queries if past_key is None else offset
+        limits.append(pk.arange(keys) < lengths)
+    ahead = pk.arange(keys) - (pk.arange(queries)[:, None] + offset)
+    if is_causal or right_window_size >= 0:
+        limits.append(ahead <= (0 if is_causal else right_window_size))
+    if left_window_size >= 0:
+        limits.append(ahead >= -left_window_size)
+
+    # The heads that share keys are stacked as more queries, so that no key is copied.
+    grouped = (batch, k.shape[1], heads // k.shape[1] * queries)
+    products = q.reshape(*grouped, features) @ pk.matrix_transpose(k)
+    scale = 1 / math.sqrt(features) if scale is None else scale
+    scores = products.reshape(batch, heads, queries, keys) * scale
+    capped = softcap * pk.tanh(scores / softcap) if softcap else scores
+    masked, weights = _weights(capped, _bias(mask, limits, keys))
+    result = (weights.reshape(*grouped, keys) @ v).reshape(batch, heads, queries, v.shape[-1])
+    stages = (scores, capped, masked, weights)
+    return [_shaped_like(query, result), k, v, stages[qk_matmul_output_mode]]
+
+
+def _bias(mask: Value, limits: list[Value], keys: int) -> Value:
+    """What is added to the scores, or None. A mask that is too short hides the keys past it."""
+    bias = mask
+    if mask is not None:
+        bias = pk.where(mask, 0.0, -math.inf) if mask.dtype == pk.bool else mask
+        missing = [*[(0, 0)] * (mask.ndim - 1), (0, keys - mask.shape[-1])]
+        bias = pk.pad(bias.astype(pk.float32), missing, constant_values=-math.inf)
+    for is_visible in limits:
+        bias = pk.where(is_visible, 0.0 if bias is None else bias, -math.inf)
+    return bias
+
+
+def _weights(scores: Value, bias: Value) -> tuple[Value, Value]:
+    """The biased scores and their softmax. A query that sees no key has zeros."""
+    if bias is None:
+        return scores, pk.nn.softmax(scores)
+    scores, is_blind = scores + bias, pk.max(bias, -1, keepdims=True) == -math.inf
+    return scores, pk.where(is_blind, 0.0, pk.nn.softmax(scores))
+
+
+@operator("RotaryEmbedding")
+def rotary_embedding(
+    x: Value,
+    cosines: Value,
+    sines: Value,
+    positions: Value = None,
+    *,
+    interleaved: int = 0,
+    num_heads: int = 0,
+    rotary_embedding_dim: int = 0,
+) -> Value:
+    heads = _by_head(x, num_heads)
+    width = rotary_embedding_dim or heads.shape[-1]
+    cos, sin = ((t if positions is None else t[positions])[:, None] for t in (cosines, sines))
+    pair_axis = -1 if interleaved else -2
+    pairs = heads[..., :width].reshape(*heads.shape[:-1], *((-1, 2) if interleaved else (2, -1)))
+    real, imaginary = pk.unstack(pairs, axis=pair_axis)
+    turned = pk.stack([cos * real - sin * imaginary, sin * real + cos * imaginary], axis=pair_axis)
+    parts = [turned.reshape(*heads.shape[:-1], width), heads[..., width:]]
+    return _shaped_like(x, pk.concat(parts, axis=-1))
+
+
+def _by_head(x: Value, heads: int) -> Value:
+    """As (batch, heads, positions, features)."""
+    if x.ndim == 4:
+        return x
+    if x.ndim != 3 or heads < 1:
+        raise ValueError(f"the shape {x.shape} cannot be split into {heads} heads")
+    return x.reshape(*x.shape[:2], heads, x.shape[2] // heads).transpose(0, 2, 1, 3)
+
+
+def _shaped_like(given: Value, by_head: Value) -> Value:
+    if given.ndim == 4:
+        return by_head
+    batch, heads, positions, features = by_head.shape
+    return by_head.transpose(0, 2, 1, 3).reshape(batch, positions, heads * features)

@@ -1,0 +1,93 @@
+"""Operators that make values from sizes and settings."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+import pykernels as pk
+
+from ... import dtypes
+from ...ops.checks import to_axis, to_shape
+from ..tensors import ELEMENT_TYPES
+from .registry import SMALL, Folding, Host, Value, one, operator
+
+
+@operator("Constant", folds=Folding.ALWAYS)
+def constant(
+    *,
+    value: Value = None,
+    value_float: Any = None,
+    value_floats: Any = None,
+    value_int: Any = None,
+    value_ints: Any = None,
+) -> Value:
+    floats = [np.array(x, np.float32) for x in (value_float, value_floats) if x is not None]
+    integers = [np.array(x, np.int64) for x in (value_int, value_ints) if x is not None]
+    given = [x for x in (value, *floats, *integers) if isinstance(x, np.ndarray)]
+    if len(given) != 1:
+        raise ValueError(f"a Constant has one value, not {len(given)}")
+    return given[0]
+
+
+@operator("Shape", folds=Folding.ANYWHERE)
+def shape_of(x: Value, *, start: int = 0, end: int | None = None) -> Value:
+    return np.array(x.shape[start:end], np.int64)
+
+
+@operator("Size", folds=Folding.ANYWHERE)
+def size_of(x: Value) -> Value:
+    return np.array(x.size, np.int64)
+
+
+@operator("ConstantOfShape")
+def constant_of_shape(shape: Host, *, value: Value = None) -> Value:
+    fill = np.float32(0) if value is None else value.reshape(())
+    shape = to_shape("ConstantOfShape", shape)
+    if math.prod(shape) <= SMALL:
+        return np.full(shape, fill)
+    return pk.full(shape, fill.item(), dtypes.nearest(fill.dtype))
+
+
+@operator("Range")
+def arithmetic_range(start: Host, limit: Host, delta: Host, *, stash_type: int = 1) -> Value:
+    """`stash_type` concerns only 16-bit floats, which are computed in 32 bits."""
+    start, limit, delta = one(start), one(limit), one(delta)
+    is_float = isinstance(start, float)
+    if is_float:  # in float32, where 1 / 0.1 is 10
+        count = math.ceil(np.float32(limit - start) / np.float32(delta))
+    else:
+        count = -((start - limit) // delta)
+    if count <= SMALL:
+        steps = np.arange(max(count, 0), dtype=np.int64)
+        return (start + steps * delta).astype(np.float32 if is_float else np.int64)
+    return start + pk.arange(count) * delta if is_float else pk.arange(start, limit, delta)
+
+
+@operator("EyeLike", folds=Folding.ANYWHERE)
+def eye_like(x: Value, *, dtype: int = 0, k: int = 0) -> Value:
+    rows, columns = x.shape
+    return pk.eye(rows, columns, k, dtypes.nearest(ELEMENT_TYPES[dtype] if dtype else x.dtype))
+
+
+@operator("OneHot", since=11)
+def one_hot(indices: Value, depth: Host, values: Value, *, axis: int = -1) -> Value:
+    depth, axis = int(one(depth)), to_axis("OneHot", axis, indices.ndim + 1)
+    chosen = pk.expand_dims(indices.astype(pk.int32), axis)
+    places = pk.arange(depth).reshape(depth, *[1] * (indices.ndim - axis))
+    return pk.where((chosen == places) | (chosen == places - depth), values[1], values[0])
+
+
+@operator("Dropout", varies=True)
+def dropout(
+    x: Value, ratio: Host = 0.5, training_mode: Host = False, *, seed: int | None = None
+) -> tuple[Value, Value]:
+    """With a seed, the mask is the one that ONNX's reference implementation draws."""
+    if not (training_mode and one(training_mode)):
+        return x, pk.ones(x.shape, pk.bool)
+    ratio = 0.5 if ratio is None else one(ratio)
+    if seed is None:
+        mask = pk.random.random(x.shape) >= ratio
+    else:
+        mask = pk.asarray(np.random.RandomState(seed).random_sample(x.shape) >= ratio)
+    return x * mask * (1 / (1 - ratio)), mask

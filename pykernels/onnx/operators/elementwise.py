@@ -1,0 +1,160 @@
+"""Arithmetic, logic and casts."""
+
+import functools
+from typing import Any, Literal
+
+import numpy as np
+
+import pykernels as pk
+
+from ... import dtypes
+from ..tensors import ELEMENT_TYPES, host_dtype
+from .layout import pointwise
+from .registry import Folding, Value, operator
+
+_UNARY = {
+    "Abs": "abs",
+    "Acos": "acos",
+    "Acosh": "acosh",
+    "Asin": "asin",
+    "Asinh": "asinh",
+    "Atan": "atan",
+    "Atanh": "atanh",
+    "BitwiseNot": "invert",
+    "Ceil": "ceil",
+    "Cos": "cos",
+    "Cosh": "cosh",
+    "Exp": "exp",
+    "Expm1": "expm1",
+    "Floor": "floor",
+    "IsNaN": "isnan",
+    "Log": "log",
+    "Log1p": "log1p",
+    "Neg": "negative",
+    "Not": "logical_not",
+    "Reciprocal": "reciprocal",
+    "Round": "rint",
+    "Sign": "sign",
+    "Sin": "sin",
+    "Sinh": "sinh",
+    "Sqrt": "sqrt",
+    "Tan": "tan",
+    "Tanh": "tanh",
+}
+_BINARY = {
+    "Add": "add",
+    "And": "logical_and",
+    "BitwiseAnd": "bitwise_and",
+    "BitwiseOr": "bitwise_or",
+    "BitwiseXor": "bitwise_xor",
+    "Equal": "equal",
+    "Greater": "greater",
+    "GreaterOrEqual": "greater_equal",
+    "Less": "less",
+    "LessOrEqual": "less_equal",
+    "Mul": "multiply",
+    "Or": "logical_or",
+    "Sub": "subtract",
+    "Xor": "logical_xor",
+}
+_VARIADIC = {"Max": "maximum", "Min": "minimum", "Sum": "add"}
+
+
+def _unary(function: str, x: Value, *, xp: Any) -> Value:
+    return getattr(xp, function)(x)
+
+
+def _binary(function: str, a: Value, b: Value, *, xp: Any) -> Value:
+    return getattr(xp, function)(a, b)
+
+
+def _variadic(function: str, first: Value, *others: Value, xp: Any) -> Value:
+    return functools.reduce(getattr(xp, function), others, first)
+
+
+for _form, _table in ((_unary, _UNARY), (_binary, _BINARY), (_variadic, _VARIADIC)):
+    for _name, _function in _table.items():
+        operator(_name, folds=Folding.SMALL)(pointwise(functools.partial(_form, _function)))
+
+
+@operator("Erf")
+@pointwise
+def erf(x: Value) -> Value:
+    return pk.erf(x).astype(x.dtype, copy=False)
+
+
+@operator("IsInf", folds=Folding.SMALL)
+@pointwise
+def is_infinite(x: Value, *, detect_negative: int = 1, detect_positive: int = 1) -> Value:
+    return ((x == np.inf) & bool(detect_positive)) | ((x == -np.inf) & bool(detect_negative))
+
+
+@operator("Div", folds=Folding.SMALL)
+@pointwise
+def divide(a: Value, b: Value, *, xp: Any) -> Value:
+    """Integer quotients are rounded towards zero."""
+    return a / b if a.dtype.kind == "f" else (a - xp.fmod(a, b)) // b
+
+
+@operator("Mod", folds=Folding.SMALL)
+@pointwise
+def modulo(a: Value, b: Value, *, xp: Any, fmod: Literal[0, 1] = 0) -> Value:
+    return xp.fmod(a, b) if fmod else a % b
+
+
+@operator("Pow", folds=Folding.ANYWHERE)
+@pointwise
+def power(base: Value, exponent: Value) -> Value:
+    """A known exponent is passed as a number, so that a square is a product."""
+    if isinstance(exponent, np.ndarray) and exponent.size == 1 and exponent.ndim <= base.ndim:
+        exponent = exponent.item()
+    elif base.dtype.kind == "f":
+        exponent = exponent.astype(base.dtype, copy=False)
+    if isinstance(base, np.ndarray) and isinstance(exponent, int | float):
+        return np.asarray(base**exponent).astype(base.dtype)
+    return pk.power(base, exponent).astype(dtypes.nearest(base.dtype), copy=False)
+
+
+@operator("BitShift", folds=Folding.SMALL)
+@pointwise
+def shift(x: Value, count: Value, *, direction: Literal["LEFT", "RIGHT"]) -> Value:
+    return x << count if direction == "LEFT" else x >> count
+
+
+@operator("Mean", folds=Folding.SMALL)
+@pointwise
+def mean(first: Value, *others: Value) -> Value:
+    return sum(others, first) / (1 + len(others))
+
+
+@operator("Where", folds=Folding.SMALL)
+@pointwise
+def where(condition: Value, x: Value, y: Value, *, xp: Any) -> Value:
+    return xp.where(condition, x, y)
+
+
+@operator("Clip", folds=Folding.SMALL)
+@pointwise
+def clip(x: Value, min: Value = None, max: Value = None, *, xp: Any) -> Value:
+    return x if min is None and max is None else xp.clip(x, min, max)
+
+
+@operator("Cast", folds=Folding.ALWAYS)
+@pointwise
+def cast(x: Value, *, to: int, saturate: int = 1, round_mode: str = "up") -> Value:
+    """The last two attributes concern only 8-bit floats, which are refused at load."""
+    return _converted(x, ELEMENT_TYPES[to])
+
+
+@operator("CastLike", folds=Folding.ANYWHERE)
+def cast_like(x: Value, like: Value, *, saturate: int = 1, round_mode: str = "up") -> Value:
+    return pointwise(_converted)(x, dtype=like.dtype)
+
+
+def _converted(x: Value, dtype: dtypes.DType) -> Value:
+    if not isinstance(x, pk.Array):
+        return x.astype(host_dtype(dtype), copy=False)
+    held = dtypes.nearest(dtype)
+    x = x.astype(held, copy=False)
+    spare_bits = 8 * (held.itemsize - dtype.itemsize)
+    return x << spare_bits >> spare_bits if dtype.kind in "iu" and spare_bits > 0 else x

@@ -1,0 +1,119 @@
+"""Normalization layers. `stash_type` asks for statistics in float32, which they always are."""
+
+from typing import Literal
+
+import pykernels as pk
+
+from ...dtypes import Shape
+from ...ops.checks import to_axes, to_axis
+from . import reductions
+from .layout import channels_last, channels_second, per_channel, pointwise
+from .registry import Value, operator
+
+
+@operator("BatchNormalization", since=9)
+def batch_norm(
+    x: Value,
+    scale: Value,
+    bias: Value,
+    mean: Value,
+    variance: Value,
+    *,
+    epsilon: float = 1e-5,
+    momentum: float = 0.9,
+    training_mode: int = 0,
+) -> list[Value]:
+    running = []
+    if training_mode:
+        others = tuple(axis for axis in range(x.ndim) if axis != 1)
+        before, (mean, variance) = (mean, variance), (x.mean(others), x.var(others))
+        pairs = zip(before, (mean, variance), strict=True)
+        running = [old * momentum + new * (1 - momentum) for old, new in pairs]
+    gain = scale / pk.sqrt(variance + epsilon)
+    pk.eval(gain)  # once, and not for each element
+    return [_affine(x, *(per_channel(vector, x) for vector in (mean, gain, bias))), *running]
+
+
+@pointwise
+def _affine(x: Value, mean: Value, gain: Value, bias: Value) -> Value:
+    return (x - mean) * gain + bias
+
+
+@operator("InstanceNormalization")
+def instance_norm(x: Value, scale: Value, bias: Value, *, epsilon: float = 1e-5) -> Value:
+    axes = tuple(range(1, x.ndim - 1))
+    return channels_second(pk.nn.layer_norm(channels_last(x), scale, bias, axis=axes, eps=epsilon))
+
+
+@operator("GroupNormalization", since=21)
+def group_norm(
+    x: Value,
+    scale: Value,
+    bias: Value,
+    *,
+    num_groups: int,
+    epsilon: float = 1e-5,
+    stash_type: int = 1,
+) -> Value:
+    images = channels_last(x)
+    groups = images.reshape(*images.shape[:-1], num_groups, x.shape[1] // num_groups)
+    axes = (*range(1, x.ndim - 1), x.ndim)
+    standard = pk.nn.layer_norm(groups, axis=axes, eps=epsilon).reshape(images.shape)
+    return channels_second(standard * scale + bias)
+
+
+@operator("LayerNormalization")
+def layer_norm(
+    x: Value,
+    scale: Value,
+    bias: Value = None,
+    *,
+    outputs: int,
+    axis: int = -1,
+    epsilon: float = 1e-5,
+    stash_type: int = 1,
+) -> list[Value]:
+    axes = _axes_from(axis, x)
+    results = [pk.nn.layer_norm(x, scale, bias, axis=axes, eps=epsilon)]
+    if outputs > 1:
+        results += [x.mean(axes, keepdims=True), 1 / pk.sqrt(x.var(axes, keepdims=True) + epsilon)]
+    return results
+
+
+@operator("RMSNormalization")
+def rms_norm(
+    x: Value, scale: Value, *, axis: int = -1, epsilon: float = 1e-5, stash_type: int = 1
+) -> Value:
+    return x / pk.sqrt(pk.mean(x * x, _axes_from(axis, x), keepdims=True) + epsilon) * scale
+
+
+def _axes_from(axis: int, x: Value) -> Shape:
+    return tuple(range(to_axis("a layer norm", axis, x.ndim), x.ndim))
+
+
+@operator("MeanVarianceNormalization")
+def standardize(x: Value, *, axes: list[int] | None = None, epsilon: float = 1e-9) -> Value:
+    chosen = to_axes(
+        "MeanVarianceNormalization", (0, 2, 3) if axes is None else axes or None, x.ndim
+    )
+    return (x - x.mean(chosen, keepdims=True)) / (x.std(chosen, keepdims=True) + epsilon)
+
+
+@operator("LpNormalization")
+def unit_norm(x: Value, *, axis: int = -1, p: Literal[1, 2] = 2) -> Value:
+    sums = reductions.total(pk, abs(x) ** p, (axis,))
+    return pk.where(sums == 0, 0.0, x / (sums if p == 1 else pk.sqrt(sums)))
+
+
+@operator("LRN")
+def local_response_norm(
+    x: Value, *, size: int, alpha: float = 1e-4, beta: float = 0.75, bias: float = 1.0
+) -> Value:
+    images = channels_last(x)
+    if size % 2:
+        result = pk.nn.local_response_norm(images, size // 2, bias, alpha / size, beta)
+    else:  # the window reaches one channel further up than down
+        squares = pk.pad(images * images, [*[(0, 0)] * (x.ndim - 1), (size // 2 - 1, size // 2)])
+        sums = pk.sliding_window_view(squares, size, -1).sum(-1)
+        result = images / (bias + alpha / size * sums) ** beta
+    return channels_second(result)

@@ -1,0 +1,88 @@
+"""Quantization to 8- and 16-bit integers, and their products."""
+
+import numpy as np
+
+import pykernels as pk
+
+from ... import dtypes
+from ...ops.checks import to_axis
+from ..tensors import ELEMENT_TYPES
+from .layout import pointwise
+from .registry import Value, operator
+
+_UINT8 = 2
+
+
+@operator("QuantizeLinear")
+def quantize(
+    x: Value,
+    scale: Value,
+    zero_point: Value = None,
+    *,
+    axis: int = 1,
+    block_size: int = 0,
+    output_dtype: int = 0,
+    precision: int = 0,
+    saturate: int = 1,
+) -> Value:
+    """The division is always in float32, and `saturate` concerns only 8-bit floats."""
+    dtype = ELEMENT_TYPES[output_dtype or _UINT8]
+    return _quantized(x, *_spread(x, scale, zero_point, axis, block_size), dtype=dtype)
+
+
+@pointwise
+def _quantized(x: Value, scale: Value, zero_point: Value, *, dtype: dtypes.DType) -> Value:
+    steps = pk.rint(x.astype(pk.float32) / scale) + zero_point
+    return pk.clip(steps, np.iinfo(dtype).min, np.iinfo(dtype).max).astype(dtypes.nearest(dtype))
+
+
+@operator("DequantizeLinear")
+def dequantize(
+    x: Value,
+    scale: Value,
+    zero_point: Value = None,
+    *,
+    axis: int = 1,
+    block_size: int = 0,
+    output_dtype: int = 0,
+) -> Value:
+    """`output_dtype` chooses among floats, which are all held as float32."""
+    return _dequantized(x, *_spread(x, scale, zero_point, axis, block_size))
+
+
+@pointwise
+def _dequantized(x: Value, scale: Value, zero_point: Value) -> Value:
+    return (x.astype(pk.float32) - zero_point) * scale
+
+
+def _spread(x: Value, scale: Value, zero_point: Value, axis: int, block_size: int) -> list[Value]:
+    """The scale and the zero point, as floats that broadcast to `x`."""
+
+    def spread(value: Value) -> Value:
+        if value.size == 1:
+            return value.reshape(())
+        along = to_axis("quantization", axis, x.ndim)
+        if block_size:
+            return pk.take(value, pk.arange(x.shape[along]) // block_size, along)
+        return value.reshape(-1, *[1] * (x.ndim - along - 1))
+
+    return [spread(pk.asarray(0 if v is None else v, pk.float32)) for v in (scale, zero_point)]
+
+
+@operator("DynamicQuantizeLinear")
+def quantize_to_range(x: Value) -> tuple[Value, Value, Value]:
+    low, high = pk.minimum(x.min(), 0), pk.maximum(x.max(), 0)
+    scale = pk.where(high == low, 1.0, (high - low) / 255)
+    zero_point = pk.rint(pk.clip(-low / scale, 0, 255))
+    return _quantized(x, scale, zero_point, dtype=dtypes.UINT8), scale, zero_point.astype(pk.uint8)
+
+
+@operator("MatMulInteger")
+def integer_product(a: Value, b: Value, a_zero: Value = None, b_zero: Value = None) -> Value:
+    if a_zero is not None and a_zero.ndim == 1:
+        a_zero = a_zero[:, None]
+    return pk.matmul(_centred(a, a_zero), _centred(b, b_zero))
+
+
+def _centred(x: Value, zero_point: Value) -> Value:
+    return x.astype(pk.int32) - (0 if zero_point is None else zero_point.astype(pk.int32))

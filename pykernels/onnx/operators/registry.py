@@ -1,0 +1,150 @@
+"""An operator is a function whose parameters are ONNX's inputs, in order, and its attributes.
+
+An attribute that later opsets made an input is one parameter, so one function serves them all.
+The signature also tells how to call it:
+
+- An input annotated `Host` arrives as Python numbers or lists, read back if need be.
+- An attribute annotated with a `Literal` is checked at load.
+- The keywords `opset` and `outputs` receive the opset and the number of results wanted.
+- The keyword `xp` receives `numpy` when the call folds on the host, and otherwise `pykernels`.
+"""
+
+import enum
+import inspect
+import typing
+from collections.abc import Callable, Mapping, Sequence
+from typing import Annotated, Any, Literal, TypeAlias, TypeVar
+
+import numpy as np
+
+import pykernels as pk
+
+from ... import dtypes
+from ..graph import Call, Graph
+
+Value: TypeAlias = Any  # an Array; or, in an operator that folds, a NumPy array
+Host: TypeAlias = Annotated[Any, "host"]
+Body: TypeAlias = Callable[..., list[Value]]
+WeightOrder: TypeAlias = Callable[[int, Mapping[str, Any]], tuple[int, ...]]
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+SMALL = 256  # elements; shape arithmetic never has more
+_SUPPLIED = ("opset", "outputs", "xp")
+
+
+class Folding(enum.Enum):
+    """When an operator whose inputs are all on the host runs there."""
+
+    NEVER = enum.auto()
+    SMALL = enum.auto()
+    ALWAYS = enum.auto()  # it only rearranges or converts, so its result is no larger
+    ANYWHERE = enum.auto()  # it takes each input where it lies, and needs none moved
+
+
+class Operator:
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        folds: Folding,
+        since: int,
+        varies: bool,
+        weight_order: WeightOrder | None,
+    ) -> None:
+        self.folds, self.varies, self.weight_order = folds, varies, weight_order
+        self._function, self.since = function, since
+        self.signature = inspect.signature(function)
+        parameters = self.signature.parameters
+        self.supplied = [name for name in _SUPPLIED if name in parameters]
+        self.host_positions = {i for i, p in enumerate(parameters.values()) if p.annotation is Host}
+
+    def objection_to(self, call: Call, opset: int) -> str | None:
+        """What about a call this operator cannot serve, in words that follow its name."""
+        if opset < self.since:
+            return f"of opset {opset}"
+        parameters = self.signature.parameters
+        for name, value in call.attributes.items():
+            if name not in parameters or name in _SUPPLIED:
+                return f"with the attribute {name}"
+            if not _suits(parameters[name], value):
+                return f"with {name}={value!r}" if np.isscalar(value) else f"with such a {name}"
+        try:
+            given = self.signature.bind(
+                *call.inputs, **call.attributes, **dict.fromkeys(self.supplied)
+            ).arguments
+        except TypeError as error:
+            return f"with {len(call.inputs)} inputs ({error})"
+        for name, value in list(given.items())[: len(call.inputs)]:
+            if isinstance(value, str) and not value and parameters[name].default is inspect._empty:
+                return f"without its input {name}"
+        return None
+
+    def __call__(
+        self, inputs: Sequence[Value], attributes: Mapping[str, Any], outputs: int, opset: int
+    ) -> Sequence[Value]:
+        data = [x for i, x in enumerate(inputs) if x is not None and i not in self.host_positions]
+        stays = self.folds is Folding.ANYWHERE or self._folds_on_host(data)
+        arguments = list(inputs)
+        for position, value in enumerate(inputs):
+            if value is not None and position in self.host_positions:
+                arguments[position] = value.tolist()
+            elif value is not None and not stays:
+                arguments[position] = on_gpu(value)
+        supplies = {"opset": opset, "outputs": outputs, "xp": np if stays else pk}
+        results = self._function(
+            *arguments, **attributes, **{name: supplies[name] for name in self.supplied}
+        )
+        results = results if isinstance(results, tuple | list) else [results]
+        if len(results) < outputs:
+            raise ValueError(f"{outputs} results are asked for, but there are {len(results)}")
+        return [x if isinstance(x, pk.Array) else np.asarray(x) for x in results[:outputs]]
+
+    def _folds_on_host(self, data: list[Value]) -> bool:
+        if self.folds is Folding.NEVER or any(isinstance(x, pk.Array) for x in data):
+            return False
+        return self.folds is Folding.ALWAYS or all(x.size <= SMALL for x in data)
+
+
+OPERATORS: dict[str, Operator] = {}
+
+
+def operator(
+    *names: str,
+    folds: Folding = Folding.NEVER,
+    since: int = 1,
+    varies: bool = False,
+    weight_order: WeightOrder | None = None,
+) -> Callable[[_Function], _Function]:
+    """Register a function under ONNX's name.
+
+    Args:
+        since: The first opset in which the same parameters have this meaning.
+        varies: Constant inputs do not settle its result, so it is not folded at load.
+        weight_order: Gives the order of axes in which the kernel reads the second input.
+    """
+
+    def register(function: _Function) -> _Function:
+        for name in names:
+            OPERATORS[name] = Operator(function, folds, since, varies, weight_order)
+        return function
+
+    return register
+
+
+def on_gpu(value: Value) -> pk.Array:
+    if isinstance(value, pk.Array) or value.size != 1:
+        return pk.asarray(value)
+    return pk.full(value.shape, value.item(), dtypes.nearest(value.dtype))  # it needs no texture
+
+
+def one(value: Host) -> Any:
+    """A number that a file may give as a scalar or as a list of one."""
+    return np.asarray(value).item()
+
+
+def _suits(parameter: inspect.Parameter, value: Any) -> bool:
+    kind = parameter.annotation
+    if typing.get_origin(kind) is Literal:
+        return isinstance(value, int | str) and value in typing.get_args(kind)
+    if kind in (int, float, str):
+        return isinstance(value, kind)
+    return isinstance(value, Graph) == (kind is Body)

@@ -1,0 +1,109 @@
+"""Changes to a graph that are made once, at load."""
+
+from collections import Counter
+
+import numpy as np
+
+from ..dtypes import FLOAT32
+from .graph import Call, Graph
+from .tensors import ELEMENT_TYPES
+
+_CODES = {dtype: code for code, dtype in ELEMENT_TYPES.items() if dtype.kind in "iu"}
+_SHORT_INTEGERS = {_CODES[np.dtype(name)] for name in ("int8", "int16", "uint16")}
+_OVERFLOWING = {"Abs", "Add", "BitShift", "BitwiseNot", "Div", "Einsum", "Mul", "Neg", "Sub"}
+_OVERFLOWING |= {"ScatterElements", "ScatterND"}
+# The input whose type the result has, where that is not the first. None stands for a fixed type.
+_TYPED_LIKE: dict[str, int | None] = {"CastLike": 1, "OneHot": 2, "QuantizeLinear": 2, "Where": 1}
+_TYPED_LIKE |= dict.fromkeys(("Equal", "Greater", "GreaterOrEqual", "Less", "LessOrEqual"))
+_TYPED_LIKE |= dict.fromkeys(("ArgMax", "ArgMin", "NonZero", "Shape", "Size"))
+_TYPED_LIKE |= dict.fromkeys(("DequantizeLinear", "MatMulInteger"))
+
+
+def drop_unused(graph: Graph) -> None:
+    needed, kept = {output.name for output in graph.outputs}, []
+    for call in reversed(graph.calls):
+        if not needed.isdisjoint(call.outputs):
+            kept.append(call)
+            needed.update(call.reads())
+    graph.calls = kept[::-1]
+    graph.constants = {name: value for name, value in graph.constants.items() if name in needed}
+
+
+def wrap_short_integers(graph: Graph, outer: dict[str, int]) -> None:
+    """8- and 16-bit integers are held in 32 bits, so a Cast follows whatever could overflow.
+
+    It leaves each quantization its range, as the attribute `output_dtype`.
+    """
+    dtypes = {name: value.dtype for name, value in graph.constants.items()}
+    dtypes |= {value.name: value.dtype for value in graph.inputs}
+    types = outer | {name: _CODES.get(dtype, 0) for name, dtype in dtypes.items()}
+    calls = []
+    for call in graph.calls:
+        calls.append(call)
+        for subgraph in call.subgraphs():
+            wrap_short_integers(subgraph, types)
+        code = _result_type(call, types)
+        if code not in _SHORT_INTEGERS or not call.outputs:
+            continue
+        result = call.outputs[0]
+        types |= dict.fromkeys(call.outputs if call.operator == "Split" else [result], code)
+        if call.operator == "QuantizeLinear":
+            call.attributes["output_dtype"] = code
+        elif call.operator in _OVERFLOWING or call.operator == "CastLike":
+            call.outputs[0] = _private_name(result, "unwrapped")
+            calls.append(Call("Cast", call.outputs[:1], [result], {"to": code}))
+    graph.calls = calls
+
+
+def _result_type(call: Call, types: dict[str, int]) -> int:
+    """Its element type, which is only sure to be right if that is a short integer."""
+    if isinstance(value := call.attributes.get("value"), np.ndarray):
+        return _CODES.get(value.dtype, 0)
+    for name in ("to", "dtype", "output_dtype"):
+        if isinstance(code := call.attributes.get(name), int) and code:
+            return code
+    for subgraph in call.subgraphs():
+        declared = subgraph.outputs[call.operator == "Loop" :]
+        return _CODES.get(declared[0].dtype, 0) if declared else 0  # type: ignore[arg-type]
+    position = _TYPED_LIKE.get(call.operator, 0)
+    if position is None or position >= len(call.inputs):
+        return 0
+    return types.get(call.inputs[position], 0)
+
+
+def fold_batch_norms(graph: Graph) -> None:
+    """A batch norm after a convolution becomes part of its filters and bias."""
+    uses = Counter(graph.reads())
+    convolutions = {call.outputs[0]: call for call in graph.calls if call.operator == "Conv"}
+    kept = []
+    for call in graph.calls:
+        is_norm = call.operator == "BatchNormalization" and len(call.outputs) == 1
+        is_candidate = is_norm and uses[call.inputs[0]] == 1 and call.inputs[0] in convolutions
+        if not (is_candidate and _fold(graph, convolutions[call.inputs[0]], call)):
+            kept.append(call)
+    graph.calls = kept
+
+
+def _fold(graph: Graph, convolution: Call, norm: Call) -> bool:
+    names = [convolution.inputs[1], *norm.inputs[1:], *convolution.inputs[2:]]
+    if norm.attributes.get("training_mode") or not all(
+        isinstance(graph.constants.get(name), np.ndarray) for name in names
+    ):
+        return False
+    filters, *vectors = (graph.constants[name] for name in names)
+    if any(vector.shape != filters.shape[:1] for vector in vectors):
+        return False  # running it gives the error
+    scale, offset, mean, variance, *bias = (vector.astype(float) for vector in vectors)
+    gain = scale / np.sqrt(variance + norm.attributes.get("epsilon", 1e-5))
+    folded = {
+        "filters": filters * gain.astype(FLOAT32).reshape(-1, *[1] * (filters.ndim - 1)),
+        "bias": (offset + (sum(bias) - mean) * gain).astype(FLOAT32),
+    }
+    named = {_private_name(norm.outputs[0], role): value for role, value in folded.items()}
+    graph.constants |= named
+    convolution.inputs[1:], convolution.outputs = named, norm.outputs
+    return True
+
+
+def _private_name(name: str, role: str) -> str:
+    return f"{name}\ud800{role}"  # UTF-8 cannot spell this, so no name in a file has it

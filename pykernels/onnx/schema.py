@@ -1,0 +1,122 @@
+"""The fields of onnx.proto that inference needs, as a protobuf message class.
+
+The onnx package has no build for Pyodide, and generated code is tied to one protobuf version.
+"""
+
+from typing import Any
+
+try:
+    from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+    from google.protobuf.message import DecodeError
+except ImportError as error:
+    raise ImportError(
+        "pk.onnx reads models with the protobuf package: await micropip.install('protobuf')"
+    ) from error
+
+# A field is (number, type), and a type in a list repeats. Packed floats are declared as bytes,
+# which is what they are in the file, so that NumPy takes them whole.
+_MESSAGES: dict[str, dict[str, tuple[int, Any]]] = {
+    "Model": {"graph": (7, "Graph"), "opset_import": (8, ["Opset"])},
+    "Opset": {"domain": (1, "string"), "version": (2, "int64")},
+    "Graph": {
+        "node": (1, ["Node"]),
+        "initializer": (5, ["Tensor"]),
+        "input": (11, ["ValueInfo"]),
+        "output": (12, ["ValueInfo"]),
+        "sparse_initializer": (15, ["bytes"]),
+    },
+    "Node": {
+        "input": (1, ["string"]),
+        "output": (2, ["string"]),
+        "name": (3, "string"),
+        "op_type": (4, "string"),
+        "attribute": (5, ["Attribute"]),
+        "domain": (7, "string"),
+    },
+    "Attribute": {
+        "name": (1, "string"),
+        "f": (2, "float"),
+        "i": (3, "int64"),
+        "s": (4, "bytes"),
+        "t": (5, "Tensor"),
+        "g": (6, "Graph"),
+        "floats": (7, ["float"]),
+        "ints": (8, ["int64"]),
+        "strings": (9, ["bytes"]),
+        "type": (20, "int32"),
+    },
+    "Tensor": {
+        "dims": (1, ["int64"]),
+        "data_type": (2, "int32"),
+        "float_data": (4, ["bytes"]),
+        "int32_data": (5, ["int32"]),
+        "int64_data": (7, ["int64"]),
+        "name": (8, "string"),
+        "raw_data": (9, "bytes"),
+        "double_data": (10, ["bytes"]),
+        "uint64_data": (11, ["uint64"]),
+        "external_data": (13, ["Entry"]),
+        "data_location": (14, "int32"),
+    },
+    "Entry": {"key": (1, "string"), "value": (2, "string")},
+    "ValueInfo": {"name": (1, "string"), "type": (2, "Type")},
+    "Type": {
+        "tensor_type": (1, "TensorType"),
+        "sequence": (4, "bytes"),
+        "map": (5, "bytes"),
+        "sparse": (8, "bytes"),
+        "optional": (9, "bytes"),
+    },
+    "TensorType": {"elem_type": (1, "int32"), "shape": (2, "Shape")},
+    "Shape": {"dim": (1, ["Dimension"])},
+    "Dimension": {"dim_value": (1, "int64"), "dim_param": (2, "string")},
+}
+
+_NOT_MODELS = {
+    b"version https://git-lfs": "a Git LFS pointer; fetch the real file with `git lfs pull`",
+    b"<": "a web page or XML; download the raw file",
+    b"{": "JSON",
+    b"PK\x03\x04": "a zip archive, as PyTorch's checkpoints are; export the model to ONNX",
+    b"\x1f\x8b": "compressed with gzip; unpack it first",
+}
+
+
+def _model_class() -> Any:
+    file = descriptor_pb2.FileDescriptorProto(name="onnx.proto")
+    for message_name, fields in _MESSAGES.items():
+        message = file.message_type.add(name=message_name)
+        for name, (number, kind) in fields.items():
+            field = message.field.add(name=name, number=number)
+            field.label = field.LABEL_REPEATED if isinstance(kind, list) else field.LABEL_OPTIONAL
+            kind = kind[0] if isinstance(kind, list) else kind
+            if kind in _MESSAGES:
+                field.type, field.type_name = field.TYPE_MESSAGE, f".{kind}"
+            else:
+                field.type = getattr(field, f"TYPE_{kind.upper()}")
+    pool = descriptor_pool.DescriptorPool()
+    pool.AddSerializedFile(file.SerializeToString())
+    return message_factory.GetMessageClass(pool.FindMessageTypeByName("Model"))
+
+
+_Model = _model_class()
+
+
+def decode(data: bytes) -> Any:
+    """The file's ModelProto, which has a graph and an opset."""
+    if not data:
+        raise ValueError("this is not an ONNX model: the file is empty")
+    start = data[:256].lstrip()
+    for signature, kind in _NOT_MODELS.items():
+        if start.startswith(signature):
+            raise ValueError(f"this is not an ONNX model: it is {kind}")
+    try:
+        model = _Model.FromString(data)
+    except (DecodeError, UnicodeDecodeError) as error:
+        cause = str(error)
+    else:
+        if model.HasField("graph") and model.opset_import:
+            return model
+        cause = "it names no opset" if model.HasField("graph") else "it has no graph"
+    raise ValueError(
+        f"this file of {len(data):,} bytes is cut short, corrupt or not an ONNX model: {cause}"
+    )

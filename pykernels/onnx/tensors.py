@@ -1,0 +1,133 @@
+"""ONNX's element types, and the tensors that a file holds or points to."""
+
+import math
+from collections.abc import Callable
+from pathlib import PurePosixPath, PureWindowsPath
+from typing import Any, BinaryIO, TypeAlias
+
+import numpy as np
+
+from ..dtypes import FLOAT32, DType, HostArray
+from ..graph.build import MAX_SIZE
+from ..ops.checks import MAX_RANK
+
+# Opens an external data file, given its checked path from the model's folder.
+Opener: TypeAlias = Callable[[str], BinaryIO]
+
+_BFLOAT16 = 16
+_EXTERNAL = 1
+_TYPE_NAMES = {
+    1: "float32",
+    2: "uint8",
+    3: "int8",
+    4: "uint16",
+    5: "int16",
+    6: "int32",
+    7: "int64",
+    9: "bool",
+    10: "float16",
+    11: "float64",
+    12: "uint32",
+    13: "uint64",
+    _BFLOAT16: "float32",
+}
+ELEMENT_TYPES: dict[int, DType] = {code: np.dtype(name) for code, name in _TYPE_NAMES.items()}
+_LACKING_TYPES = {
+    "string": [8],
+    "complex": [14, 15],
+    "float8": [17, 18, 19, 20, 24],
+    "4-bit": [21, 22, 23],
+}
+
+
+def describe_lacking_type(code: int) -> str:
+    name = next((name for name, codes in _LACKING_TYPES.items() if code in codes), None)
+    return f"{name} tensors" if name else f"tensors of element type {code}"
+
+
+def host_dtype(dtype: DType) -> DType:
+    """Integers keep their width on the host, so that shape arithmetic is exact."""
+    return FLOAT32 if dtype.kind == "f" else dtype
+
+
+def read_tensor(tensor: Any, open_external: Opener) -> HostArray:
+    """The values of a TensorProto. Nothing is allocated for sizes that its data does not back."""
+    shape, is_bfloat = tuple(tensor.dims), tensor.data_type == _BFLOAT16
+    if len(shape) > MAX_RANK or min(shape, default=0) < 0 or _extent(shape) > MAX_SIZE:
+        raise ValueError(
+            f"the tensor {tensor.name!r} claims the shape {shape[: 2 * MAX_RANK]}, but an array "
+            f"has at most {MAX_RANK} axes and from 0 to {MAX_SIZE:,} elements"
+        )
+    dtype = np.dtype(np.uint16) if is_bfloat else ELEMENT_TYPES[tensor.data_type]
+    needed = math.prod(shape) * dtype.itemsize
+    if tensor.data_location == _EXTERNAL:
+        data = _read_external(tensor, needed, open_external)
+    else:
+        data = tensor.raw_data or _typed_data(tensor, dtype)
+        _check_length(tensor, len(data), needed)
+    values = np.frombuffer(data, np.uint8 if dtype.kind == "b" else dtype).reshape(shape)
+    if is_bfloat:
+        return np.asarray(values.astype(np.uint32) << 16).view(FLOAT32)
+    with np.errstate(all="ignore"):
+        return values.astype(host_dtype(dtype), copy=False)
+
+
+def external_location(tensor: Any) -> str | None:
+    """The file that holds a tensor's data, if any, as a path that stays in the model's folder."""
+    if tensor.data_location != _EXTERNAL:
+        return None
+    location = _external_entries(tensor).get("location", "")
+    path = PureWindowsPath(location)  # it knows both separators, and drives
+    if path.anchor or ".." in path.parts or not path.parts or not location.isprintable():
+        raise ValueError(
+            f"the tensor {tensor.name!r} keeps its data in {location!r}, which is not a file "
+            "inside the model's folder"
+        )
+    return str(PurePosixPath(*path.parts))
+
+
+def _extent(shape: tuple[int, ...]) -> int:
+    return math.prod(max(size, 1) for size in shape)
+
+
+def _typed_data(tensor: Any, dtype: DType) -> bytes:
+    if tensor.float_data or tensor.double_data:
+        return b"".join(tensor.float_data or tensor.double_data)
+    if tensor.uint64_data:
+        numbers = np.fromiter(tensor.uint64_data, np.uint64)
+    else:
+        numbers = np.fromiter(tensor.int64_data or tensor.int32_data, np.int64)
+    return numbers.astype(f"u{dtype.itemsize}").tobytes()  # 16-bit floats come as their bits
+
+
+def _external_entries(tensor: Any) -> dict[str, str]:
+    return {entry.key: entry.value for entry in tensor.external_data}
+
+
+def _read_external(tensor: Any, needed: int, open_external: Opener) -> bytes:
+    entries, location = _external_entries(tensor), external_location(tensor) or ""
+    offset, length = entries.get("offset", "0"), entries.get("length", str(needed))
+    if not (offset.isdecimal() and length.isdecimal()):
+        raise ValueError(
+            f"the tensor {tensor.name!r} is corrupt: its offset is {offset!r} and its length "
+            f"{length!r}"
+        )
+    _check_length(tensor, int(length), needed)
+    with open_external(location) as file:
+        if file.read(23) == b"version https://git-lfs":
+            raise ValueError(f"{location} is a Git LFS pointer; fetch it with `git lfs pull`")
+        if (size := file.seek(0, 2)) < int(offset) + needed:
+            raise ValueError(
+                f"{location} is cut short: it has {size:,} bytes, but the tensor {tensor.name!r} "
+                f"ends at byte {int(offset) + needed:,}"
+            )
+        file.seek(int(offset))
+        return file.read(needed)
+
+
+def _check_length(tensor: Any, length: int, needed: int) -> None:
+    if length != needed:
+        raise ValueError(
+            f"the tensor {tensor.name!r} is corrupt: its shape {tuple(tensor.dims)} needs "
+            f"{needed:,} bytes, but it has {length:,}"
+        )

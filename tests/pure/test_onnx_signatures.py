@@ -1,0 +1,23 @@
+"""Each operator takes every input and attribute that any opset from 11 on defines for it."""
+
+import onnx
+import pytest
+
+from pykernels.onnx.operators import OPERATORS
+from pykernels.onnx.reader import NEWEST_OPSET
+
+REFUSED = {"Constant": {"sparse_value", "value_string", "value_strings"}}
+
+
+def test_the_newest_opset_is_known():
+    assert onnx.defs.onnx_opset_version() == NEWEST_OPSET
+
+
+@pytest.mark.parametrize("name", OPERATORS)
+def test_signature_covers_each_opset(name):
+    operator = OPERATORS[name]
+    for opset in range(11, NEWEST_OPSET + 1):
+        if onnx.defs.has(name, opset) and not (s := onnx.defs.get_schema(name, opset)).deprecated:
+            assert opset >= operator.since
+            attributes = {*s.attributes, *operator.supplied} - REFUSED.get(name, set())
+            operator.signature.bind(*s.inputs, **dict.fromkeys(attributes))
