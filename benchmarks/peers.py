@@ -7,6 +7,7 @@ from pathlib import Path
 from pykernels.host.cache import PROJECT_ROOT, cached_folder, run_tool
 
 _VERSIONS = json.loads((PROJECT_ROOT / "package.json").read_text())["devDependencies"]
+_VERSIONS["gpu.js"] = "2.24.1"  # not in package.json, as installing it would compile a native module
 
 
 def scripts():
@@ -15,6 +16,7 @@ def scripts():
         _shipped("@tensorflow/tfjs-core", "dist/tf-core.min.js"),
         _shipped("@tensorflow/tfjs-backend-webgl", "dist/tf-backend-webgl.min.js"),
         _bundled("@jax-js/jax", "jax"),
+        _shipped("gpu.js", "dist/gpu-browser.min.js"),
     ]
 
 
