@@ -7,7 +7,9 @@ from pathlib import Path
 from pykernels.host.cache import PROJECT_ROOT, cached_folder, run_tool
 
 _VERSIONS = json.loads((PROJECT_ROOT / "package.json").read_text())["devDependencies"]
-_VERSIONS["gpu.js"] = "2.24.1"  # not in package.json, as installing it would compile a native module
+_VERSIONS["gpu.js"] = (
+    "2.24.1"  # not in package.json, as installing it would compile a native module
+)
 
 
 def scripts():

@@ -9,6 +9,7 @@ import numpy.typing as npt
 
 from .. import dtypes
 from ..dtypes import COMPLEX64, FLOAT32, UINT32, DType
+from ..glsl.dialect import guess_steps
 from ..glsl.group import Snippet
 from ..glsl.source import lines
 from ..graph.build import lazy
@@ -28,7 +29,6 @@ from .translator.values import INT_MAX, Number, Value
 from .vectors import Vector
 
 _PACK_FLAG = "WEBGL_PACK_UNARY_OPERATIONS"
-_COST_OF_A_LOOP = 1000
 
 
 def elementwise_kernel(
@@ -139,6 +139,8 @@ def _snippets(translation: Translation, max_iterations: int) -> list[tuple[Snipp
         statements.append(f"{target} = {type}({', '.join(given)});")
     statements.append(capped_run(translation, max_iterations))
     cost = _cost("\n".join(definitions.values()))
+    if translation.counted_loops:
+        cost = max(cost, max_iterations)
 
     def snippet(result: Number) -> Snippet:
         body = lines(*statements, f"return {result.code};")
@@ -150,5 +152,4 @@ def _snippets(translation: Translation, max_iterations: int) -> list[tuple[Snipp
 
 def _cost(code: str) -> int:
     """Roughly its arithmetic, which decides whether a shared result is stored or recomputed."""
-    has_loop = "for (" in code or "while (" in code or "for(" in code
-    return _COST_OF_A_LOOP if has_loop else 1 + sum(map(code.count, ("+", " - ", "*", " / ")))
+    return guess_steps(code) + sum(map(code.count, ("+", " - ", "*", " / ")))

@@ -7,6 +7,7 @@ from ..glsl import addressing
 from ..glsl.program import Program, ProgramSpec, freeze_program
 from ..glsl.source import function, indent, lines
 from ..glsl.types import TEXEL_TYPE
+from .translator.loops import FREE_PASSES
 from .translator.translation import Translation
 from .translator.values import Number
 
@@ -33,6 +34,10 @@ def capped_run(translation: Translation, max_iterations: int) -> str:
         for r in translation.results
     ]
     return lines(f"pk_passesLeft = {max_iterations};", translation.statements, *spoil)
+
+
+def most_passes(translation: Translation, max_iterations: int) -> int:
+    return max_iterations if translation.counted_loops else FREE_PASSES
 
 
 def stored_width(translation: Translation) -> int:
@@ -66,6 +71,7 @@ def write_program(
     program.output_shape = grid if width == 1 else (*grid, width)
     program.packed_output = width > 1
     program.reads_per_element = reads_per_element
+    program.steps_per_element = most_passes(translation, max_iterations) / width
     run = lines(_locate(translation), capped_run(translation, max_iterations))
     if finds_capped:
         program.output_dtype = BOOL

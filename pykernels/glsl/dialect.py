@@ -6,6 +6,7 @@ import re
 from .prelude import PRELUDE
 from .source import mentions, rename, tidy
 
+_LONG_LOOP = 100_000
 _DECLARED = re.compile(r"(?:\b(?:void|float|int|uint|bool|[biu]?vec\d|mat\d)|#define)\s+(\w+)")
 _HELPERS = {
     "imod": "int imod(int x, int y) { return x - x / y * y; }",
@@ -30,6 +31,11 @@ _HELPERS = {
         for type in ("float", "vec2", "vec3", "vec4")
     ),
 }
+
+
+def guess_steps(code: str) -> int:
+    """How long one element of a user's GLSL may take. Nothing is known of a loop's length."""
+    return _LONG_LOOP if re.search(r"\b(for|while)\s*\(", code) else 1
 
 
 @functools.lru_cache(maxsize=256)

@@ -27,6 +27,8 @@ class Program:
             results of one shape; result "Low" is written with `setLow(value)`.
         reads_per_element: About how often each input element is fetched. When it is small, the
             work that feeds the program is fused into its fetches instead of being stored.
+        steps_per_element: About how many loop passes one element can take. A draw that could last
+            long enough for the system to reset the GPU is made in several parts.
     """
 
     variable_names: Sequence[str] = ()
@@ -38,6 +40,7 @@ class Program:
     input_dtypes: Mapping[str, npt.DTypeLike] = {}
     output_dtype: npt.DTypeLike | Mapping[str, npt.DTypeLike] = FLOAT32
     reads_per_element: float = float("inf")
+    steps_per_element: float | None = None
 
     # A packed program may cut its output into this many equal parts, and write the same texel of
     # each part from one fragment, with `setOutput(tile, value)`.
@@ -57,6 +60,7 @@ class ProgramSpec(NamedTuple):
     packed_output: bool
     reads_per_element: float
     tiles: int
+    steps_per_element: float | None
 
 
 def freeze_program(program: Program) -> ProgramSpec:
@@ -76,6 +80,7 @@ def freeze_program(program: Program) -> ProgramSpec:
         program.packed_output,
         program.reads_per_element,
         program._tiles,
+        program.steps_per_element,
     )
 
 
@@ -97,6 +102,8 @@ def check_program(program: Program) -> None:
             raise ValueError(f"{title}: {name!r} cannot be a name in GLSL")
     if len({capitalize(name) for name, _ in spec.inputs}) != len(spec.inputs):
         raise ValueError(f"{title}: the inputs {program.variable_names} would share a getter")
+    if spec.steps_per_element is not None and not 0 <= spec.steps_per_element < 2**63:
+        raise ValueError(f"{title}.steps_per_element must be a count, not {spec.steps_per_element}")
     if not re.search(r"\bmain\b", spec.code):
         raise ValueError(f"{title}.user_code must define `void main()`")
     complex_outputs = [dtype == COMPLEX64 for _, dtype in spec.outputs]

@@ -12,7 +12,7 @@ from ..glsl.group import CONSTANT, RESHAPE, Alias, Operation
 from ..glsl.movement import Movement, MovementSpec, freeze_movement
 from ..glsl.program import Program, ProgramSpec, freeze_program
 from ..glsl.types import uniform_numbers
-from ..webgl.device import get_device
+from ..webgl.device import get_live_device
 from ..webgl.layout import choose_layout
 from ..webgl.transfers import upload
 from . import residuals, tape
@@ -114,7 +114,7 @@ def from_host(data: HostArray) -> Node:
     global _uploaded_bytes
     if data.size == 0:
         return constant(0, data.shape, data.dtype)
-    device = get_device()
+    device = get_live_device()
     limit = current_settings().WEBGL_MAX_TEXTURE_SIZE
     layout = choose_layout(data.size, data.dtype, device.info, limit)
     node = Node(layout, (), data.shape, data.dtype)

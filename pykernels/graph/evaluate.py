@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ..flags import current_settings
 from ..glsl.program import ProgramSpec
-from ..webgl.device import Device, get_device
+from ..webgl.device import Device, get_device, get_live_device
 from ..webgl.draws import prepare_draw
 from ..webgl.layout import Layout, choose_layout
 from ..webgl.shaders import Shader
@@ -39,9 +39,9 @@ def evaluate(targets: Iterable[Node]) -> None:
     targets = [node for node in targets if node.size and not node.buffers]
     if not targets:
         return
-    device = get_device()
     outputs: tuple[Buffer, ...]
     nodes, structure = describe(targets)
+    device = get_device() if nodes[0].buffers else get_live_device()
     plan = _prepare(device, structure)
     recorder = recording.active
     traced = () if recorder is None else recording.traced_positions(nodes)
@@ -94,7 +94,8 @@ def _prepare(device: Device, structure: Structure) -> _Plan:
             continue
         shader, layout = shaders[action.node], action.layout
         storages = tuple(storage_for(layout, dtype) for dtype in action.dtypes)
-        record = prepare_draw(shader, action.compiled.source, layout, len(storages), action.tiles)
+        source = action.compiled.source
+        record = prepare_draw(shader, source, layout, len(storages), action.tiles, action.work)
         steps.append(_Step(action, record, shader, storages, last_uses))
     leaves = tuple(i for i, entry in enumerate(structure[0]) if isinstance(entry[0], Layout))
     return _Plan(tuple(steps), leaves, fused_computations(structure, actions))

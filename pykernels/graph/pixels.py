@@ -8,7 +8,7 @@ from ..dtypes import UINT8, Shape
 from ..errors import TracedValueError
 from ..flags import current_settings
 from ..glsl.pixels import pixel_copy_source
-from ..webgl.device import Device, get_device
+from ..webgl.device import Device, get_live_device
 from ..webgl.draws import prepare_draw
 from ..webgl.layout import Layout, choose_layout
 from ..webgl.pixels import source_texture
@@ -24,7 +24,7 @@ def from_image_source(source: Any, shape: Shape) -> Node:
         raise TracedValueError(
             "from_pixels cannot be replayed by pk.jit; call it outside, and pass its result in"
         )
-    device, limit = get_device(), current_settings().WEBGL_MAX_TEXTURE_SIZE
+    device, limit = get_live_device(), current_settings().WEBGL_MAX_TEXTURE_SIZE
     layout = choose_layout(math.prod(shape), UINT8, device.info, limit)
     _, record = _prepare(device, shape[2], layout)
     buffer = device.pool.take(layout, storage_for(layout, UINT8))

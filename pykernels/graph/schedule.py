@@ -12,6 +12,7 @@ from ..webgl.capabilities import DeviceInfo
 from ..webgl.layout import Layout, choose_layout
 from .fusion import choose_stored
 from .structure import Entry, Structure
+from .work import estimate_work
 
 
 class Draw(NamedTuple):
@@ -27,6 +28,7 @@ class Draw(NamedTuple):
     tiles: int
     compiled: CompiledGroup
     is_debugged: bool
+    work: float
 
 
 class Share(NamedTuple):
@@ -116,4 +118,5 @@ def _plan_draw(
         tiles=tiles,
         compiled=compile_group(terms[root], program, layout),
         is_debugged=entry.settings.DEBUG,
+        work=estimate_work(terms.values()),
     )

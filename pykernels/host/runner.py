@@ -42,7 +42,7 @@ def run_script(
         raise HostError(f"{script} is not a file")
     if output is not None and output.exists() and not output.is_dir():
         raise HostError(f"the output folder {output} is a file")
-    files = _gather([script, *inputs])
+    files = gather_inputs([script, *inputs])
     site = Site(requirements)
     site.extras["inputs.zip"] = zip_files(files)
     job: dict[str, Any] = {"argv": [script.name, *arguments], "frames": frames}
@@ -55,7 +55,7 @@ def run_script(
     return int(ending["status"])
 
 
-def _gather(paths: Sequence[Path]) -> dict[str, Path]:
+def gather_inputs(paths: Sequence[Path]) -> dict[str, Path]:
     files: dict[str, Path] = {}
     for path in paths:
         if not path.exists():

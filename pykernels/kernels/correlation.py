@@ -75,6 +75,7 @@ def correlate(signal: Node, taps: Node, *, before: int, size: int) -> Node:
     texels = -(-size // 4)
     parts = count_parts(texels, -(-taps.size // 4), _TEXELS_WORTH_A_PART)
     program = specialize(CorrelationProgram, parts, texels, signal.dtype)
+    program = program._replace(steps_per_element=taps.size / parts)
     sums = launch(program, [single_layer(signal), single_layer(taps)], {"before": before})
     return strided_read(add_parts(sums, axis=0), shape=(size,), strides=(1,), offset=0)
 

@@ -7,14 +7,14 @@ import traceback
 
 from ..errors import ShaderCompileError
 from ..glsl.program import Program
-from ..glsl.source import rename, tidy
+from ..glsl.source import tidy
 
 
 def in_users_terms(error: ShaderCompileError, program: Program, code: str) -> ShaderCompileError:
     """`code` is what the compiler was given, which ends with the program's own lines."""
     own = tidy(program.user_code).split("\n")
-    before, found, _ = error.source.partition(rename(code, {"main": "pk_main"}))
-    skipped = before.count("\n") + code.count("\n") + 1 - len(own)
+    before, found, _ = error.source.partition(f"\n// {type(program).__name__}\n")
+    skipped = (before + found + code).count("\n") + 1 - len(own)
     faults: dict[int, str] = {}
     for line, complaint in re.findall(r"ERROR: \d+:(\d+): *(.*)", error.log):
         if found and 0 < int(line) - skipped <= len(own):

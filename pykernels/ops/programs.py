@@ -6,7 +6,7 @@ from typing import Any
 
 from ..dtypes import COMPLEX64
 from ..errors import ShaderCompileError
-from ..glsl.dialect import adapt
+from ..glsl.dialect import adapt, guess_steps
 from ..glsl.program import Program, ProgramSpec, check_program, freeze_program
 from ..graph.build import launch_all
 from ..graph.evaluate import compile_alone, evaluate
@@ -28,6 +28,8 @@ def run_program(
     """
     check_program(program)
     spec = freeze_program(program)
+    if spec.steps_per_element is None:
+        spec = spec._replace(steps_per_element=guess_steps(spec.code))
     to_shape(f"{spec.name}.output_shape", spec.shape)
     if not isinstance(inputs, list | tuple):
         raise TypeError(f"run_program takes its inputs as a list, not {type(inputs).__name__}")

@@ -19,7 +19,7 @@ from ..graph.replay import Replay
 from ..ops import array as array_module
 from ..ops.array import Array
 from ..ops.conversion import asarray
-from ..webgl.device import Device, get_device
+from ..webgl.device import Device, get_live_device
 from ..webgl.textures import Buffer
 from .captures import Captures
 from .trees import flatten, unflatten
@@ -48,7 +48,7 @@ def jit(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Resu
         leaves: list[Any] = []
         nesting = flatten((args, kwargs), leaves)
         given = leaves.copy()
-        device = get_device()
+        device = get_live_device()
         signature = (nesting, device, current_settings(), *_describe(leaves, device))
         try:
             trace = traces.get(signature)

@@ -36,7 +36,7 @@ def probe_device(gl: BoundMethods) -> DeviceInfo:
 
 def _usable_render_targets(gl: BoundMethods) -> int:
     """Apple's phones complete a framebuffer with fewer 128-bit targets than they advertise."""
-    advertised: int = gl.getParameter(gl_enum.MAX_DRAW_BUFFERS)
+    advertised: int = gl.getParameter(gl_enum.MAX_DRAW_BUFFERS) or 0  # null if it is lost
     target = gl_enum.READ_FRAMEBUFFER
     texture, framebuffer = gl.createTexture(), gl.createFramebuffer()
     gl.bindTexture(gl_enum.TEXTURE_2D_ARRAY, texture)

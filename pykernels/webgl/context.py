@@ -35,6 +35,17 @@ def to_javascript(value: object) -> Any:
     return to_js(value, dict_converter=js.Object.fromEntries)
 
 
+def responds(gl: BoundMethods) -> bool:
+    """Whether the GPU process answers a question.
+
+    When Chromium's dies, calls do nothing and report no error until the event loop next runs.
+    """
+    shader = gl.createShader(gl_enum.VERTEX_SHADER)
+    answer = shader and gl.getShaderParameter(shader, gl_enum.SHADER_TYPE)
+    gl.deleteShader(shader)
+    return bool(answer == gl_enum.VERTEX_SHADER)
+
+
 def create_context() -> tuple[BoundMethods, BoundMethods]:
     """Return a new context, and the replay loop that draws on it."""
     if sys.platform != "emscripten":
@@ -51,7 +62,8 @@ def create_context() -> tuple[BoundMethods, BoundMethods]:
     if not context:
         raise WebGLUnavailableError(
             "this browser gave no WebGL2 context. Turn on its hardware acceleration, or use a "
-            "current Chrome, Edge, Firefox or Safari (17 or later)."
+            "current Chrome, Edge, Firefox or Safari (17 or later). After repeated GPU crashes, "
+            "a browser may also refuse until it is restarted."
         )
     context.disable(gl_enum.DITHER)
     replay = run_js(resources.files(__package__).joinpath("replay.js").read_text("utf-8"))

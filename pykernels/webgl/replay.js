@@ -9,6 +9,7 @@
  * @property {Shader} shader
  * @property {number} width
  * @property {number} height
+ * @property {number} bandRows rows that are drawn at a time
  * @property {number} outputs
  * @property {number} inputs
  * @property {number} tiles layers that one pass writes together
@@ -107,13 +108,26 @@
     for (let pass = 0; pass < step.passes; pass++) {
       aimAt(operands.slice(0, step.outputs), step.tiles, pass);
       if (step.passes > 1) gl.uniform1i(step.passLocation, pass);
-      gl.drawArrays(gl.TRIANGLES, 0, 3);
+      if (step.bandRows < height) drawInBands(step);
+      else gl.drawArrays(gl.TRIANGLES, 0, 3);
     }
   }
 
-  // Browsers hold commands back until a read, so without this the GPU idles while Python runs.
-  function flushNowAndThen() {
-    if (performance.now() - lastFlush < FLUSH_MILLISECONDS) return;
+  /**
+   * Each band is submitted by itself, so that none lasts long enough to wake a watchdog.
+   * @param {Draw} step
+   */
+  function drawInBands({ width, height, bandRows }) {
+    for (let row = 0; row < height; row += bandRows) {
+      gl.viewport(0, row, width, Math.min(bandRows, height - row));
+      gl.drawArrays(gl.TRIANGLES, 0, 3);
+      hasChangedTarget = false;
+      flush();
+    }
+    gl.viewport(0, 0, width, height);
+  }
+
+  function flush() {
     // ANGLE on Vulkan ignores a flush until the target changes, but not one after a fence.
     if (!hasChangedTarget) {
       gl.deleteSync(fence);
@@ -122,6 +136,11 @@
     hasChangedTarget = false;
     gl.flush();
     lastFlush = performance.now();
+  }
+
+  // Browsers hold commands back until a read, so without this the GPU idles while Python runs.
+  function flushNowAndThen() {
+    if (performance.now() - lastFlush >= FLUSH_MILLISECONDS) flush();
   }
 
   /** @type {(step: Draw, ...operands: any[]) => void} */

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..errors import ShaderCompileError
 from . import constants as gl_enum
-from .context import BoundMethods, to_javascript
+from .context import BoundMethods, responds, to_javascript
 from .stats import Stats
 from .swiftshader import with_bypasses
 
@@ -20,7 +20,13 @@ void main() {
 
 
 class Shader:
-    """A program whose compilation has begun. `wait` finishes it, so that several can overlap."""
+    """A program whose compilation has begun. `wait` finishes it, so that several can overlap.
+
+    On a lost context it does nothing, and the loss is reported at the next read.
+    """
+
+    _fragment: Any = None
+    _program: Any = None
 
     def __init__(self, gl: BoundMethods, vertex: Any, source: str, stats: Stats) -> None:
         self._gl = gl
@@ -29,31 +35,32 @@ class Shader:
         self._is_linked = False
         self._fragment = _compile(gl, gl_enum.FRAGMENT_SHADER, source)
         self._program = gl.createProgram()
-        gl.attachShader(self._program, vertex)
-        gl.attachShader(self._program, self._fragment)
-        gl.linkProgram(self._program)
-        self.record = to_javascript({"handle": self._program})
         stats.compilations += 1
         stats.programs += 1
+        if self._fragment and self._program:
+            gl.attachShader(self._program, vertex)
+            gl.attachShader(self._program, self._fragment)
+            gl.linkProgram(self._program)
+        self.record = to_javascript({"handle": self._program})
 
     def __del__(self) -> None:
-        self._gl.deleteShader(self._fragment)
-        self._gl.deleteProgram(self._program)
-        self._stats.programs -= 1
+        if self._program:  # or an interrupt or a loss cut its making short
+            self._gl.deleteShader(self._fragment)
+            self._gl.deleteProgram(self._program)
+            self._stats.programs -= 1
 
     def wait(self) -> None:
         gl = self._gl
-        if self._is_linked or gl.isContextLost():  # a lost context is reported at the read
+        if self._is_linked or gl.isContextLost():
             return
-        if not gl.getProgramParameter(self._program, gl_enum.LINK_STATUS) and (
-            not gl.isContextLost()
-        ):
+        if not gl.getProgramParameter(self._program, gl_enum.LINK_STATUS):
             log = gl.getShaderInfoLog(self._fragment) or gl.getProgramInfoLog(self._program)
-            raise compile_error(self._source, str(log).strip("\0\n "))
+            if responds(gl):
+                raise compile_error(self._source, str(log).strip("\0\n "))
         self._is_linked = True
 
     def locate(self, uniform: str) -> Any:
-        return self._gl.getUniformLocation(self._program, uniform)
+        return self._program and self._gl.getUniformLocation(self._program, uniform)
 
 
 class ShaderCache:
@@ -83,7 +90,7 @@ def compile_error(source: str, log: str) -> ShaderCompileError:
 
 
 def _compile(gl: BoundMethods, stage: int, source: str) -> Any:
-    shader = gl.createShader(stage)
-    gl.shaderSource(shader, source)
-    gl.compileShader(shader)
+    if shader := gl.createShader(stage):
+        gl.shaderSource(shader, source)
+        gl.compileShader(shader)
     return shader

@@ -1,6 +1,8 @@
 """Textures, and the pool that they return to when Python drops them."""
 
 import functools
+import gc
+from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
 from ..dtypes import DType
@@ -12,7 +14,6 @@ from .stats import Stats
 
 _IDLE_BYTES = 256 * 2**20
 _IDLE_TEXTURES = 256
-_CHECKED_BYTES = 2**20  # asking for errors stalls, so smaller failures are left to the next read
 
 
 class Storage(NamedTuple):
@@ -62,7 +63,10 @@ class Buffer:
 
 
 class TexturePool:
-    def __init__(self, gl: BoundMethods, replay: BoundMethods, stats: Stats) -> None:
+    def __init__(
+        self, gl: BoundMethods, replay: BoundMethods, stats: Stats, check_health: Callable[[], None]
+    ) -> None:
+        self._check_health = check_health
         self._gl = gl
         self._replay = replay
         self._stats = stats
@@ -103,6 +107,7 @@ class TexturePool:
         self.trim(_IDLE_TEXTURES, _IDLE_BYTES)
         texture = self._create(storage)
         if texture is None:
+            gc.collect()  # arrays in reference cycles hold textures too
             self.trim(0, 0)
             texture = self._create(storage)
         stats = self._stats
@@ -118,6 +123,8 @@ class TexturePool:
         return texture
 
     def _create(self, storage: Storage) -> Any:
+        """A texture, or None if there is no room for it."""
+        self._check_health()  # or an earlier call's failure would be taken for this one's
         gl = self._gl
         target = gl_enum.TEXTURE_2D if storage.layers == 1 else gl_enum.TEXTURE_2D_ARRAY
         texture = to_javascript({"handle": gl.createTexture(), "target": target})
@@ -129,7 +136,8 @@ class TexturePool:
             gl.texStorage2D(target, 1, format_, storage.columns, storage.rows)
         else:
             gl.texStorage3D(target, 1, format_, storage.columns, storage.rows, storage.layers)
-        if storage.nbytes >= _CHECKED_BYTES and gl.getError() and not gl.isContextLost():
+        if gl.getError():
             self._replay.deleteTexture(texture)
+            self._check_health()
             return None
         return texture

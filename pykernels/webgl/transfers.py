@@ -13,6 +13,8 @@ from .textures import Buffer, storage_for
 
 POLL_SECONDS = 0.003  # Pyodide sets no timer for 2 ms or less, and would spin
 _VIEW_TYPES = {1: ("u8", gl_enum.UNSIGNED_BYTE), 4: ("u32", gl_enum.UNSIGNED_INT)}
+# Ends the memory that a read fills. If it is still there after, the read may not have happened.
+_UNWRITTEN = b"pykernels unread"
 
 
 def upload(device: Device, data: HostArray, layout: Layout) -> Buffer:
@@ -110,13 +112,19 @@ def _staging_for(device: Device, buffer: Buffer) -> HostArray:
         _aim_reads_at(device, buffer, 0)
         if device.gl.getParameter(gl_enum.IMPLEMENTATION_COLOR_READ_TYPE) == gl_enum.UNSIGNED_BYTE:
             lane = "u1"
-    return np.empty((layout.layers, 4 * layout.columns * layout.rows), lane)
+    staging = np.empty((layout.layers, 4 * layout.columns * layout.rows), lane)
+    _last_texel(staging)[:] = _UNWRITTEN[: 4 * staging.itemsize]
+    return staging
+
+
+def _last_texel(staging: HostArray) -> memoryview:
+    return staging.data.cast("B")[-4 * staging.itemsize :]
 
 
 def _finish(
     device: Device, staging: HostArray, buffer: Buffer, size: int, dtype: DType
 ) -> HostArray:
-    device.check_health()
+    device.check_health(is_suspect=_UNWRITTEN.startswith(_last_texel(staging)))
     device.stats.downloads += 1
     lanes = staging[:, : 4 * buffer.layout.layer_texels].reshape(-1)
     return lanes.astype(f"u{buffer.storage.lane_bytes}", copy=False).view(dtype)[:size]

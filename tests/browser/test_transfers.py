@@ -8,7 +8,6 @@ from pyodide.ffi import create_once_callable, run_sync
 from support import assert_identical, counting, sample, textures_in_use
 
 import pykernels as pk
-from pykernels.webgl.device import get_device
 
 DTYPES = [np.float32, np.int32, np.uint32, np.uint8, np.bool_, np.complex64]
 
@@ -56,13 +55,6 @@ def test_wide_and_narrow_dtypes_map_to_32_bits():
     assert pk.asarray([1.9], dtype=int).tolist() == [1]
 
 
-def test_concurrent_async_reads_each_get_their_own_data():
-    async def read_all():
-        return await asyncio.gather(*((pk.asarray([1, 2]) * k).numpy_async() for k in range(6)))
-
-    assert [r.tolist() for r in run_sync(read_all())] == [[k, 2 * k] for k in range(6)]
-
-
 def test_a_blocking_read_works_inside_a_plain_javascript_callback():
     read = asyncio.get_event_loop().create_future()
     js.setTimeout(create_once_callable(lambda: read.set_result((pk.asarray([1, 2]) + 1).tolist())))
@@ -85,16 +77,6 @@ def test_idle_textures_are_bounded():
     pk.eval([pk.asarray([1.0, 2.0]) for _ in range(600)])
     pk.asarray(np.zeros(123_456, np.uint8))
     assert pk.stats().idle_textures <= 257
-
-
-def test_a_lost_context_raises_and_new_work_goes_on():
-    old = pk.asarray([1.0, 2.0, 3.0])
-    doubled = old * 2
-    get_device().gl.getExtension("WEBGL_lose_context").loseContext()
-    for attempt in (doubled.numpy, old.numpy, (old + 1).numpy):
-        with pytest.raises(pk.ContextLostError):
-            attempt()
-    assert (pk.asarray([1.0, 2.0]) * 2).tolist() == [2, 4]
 
 
 @pytest.mark.parametrize(

@@ -200,7 +200,9 @@ MATMUL_GLSL = """
 """
 MATMUL_GPUJS = """function (a, b) {
     let total = 0;
-    for (let k = 0; k < this.constants.width; k++) total += a[this.thread.y][k] * b[k][this.thread.x];
+    for (let k = 0; k < this.constants.width; k++) {
+      total += a[this.thread.y][k] * b[k][this.thread.x];
+    }
     return total;
 }"""
 
@@ -243,7 +245,10 @@ def in_gpujs(source, inputs):
 
 
 def case(name, inputs, kernel, glsl, gpujs):
-    others = {"GLSL": functools.partial(in_glsl, glsl), "GPU.js": functools.partial(in_gpujs, gpujs)}
+    others = {
+        "GLSL": functools.partial(in_glsl, glsl),
+        "GPU.js": functools.partial(in_gpujs, gpujs),
+    }
     return Case(f"Python kernel: {name}", inputs, kernel, others=others)
 
 
@@ -260,7 +265,9 @@ CASES = [
         MANDELBROT_GPUJS,
     ),
     case(f"Life {label(IMAGE)}", cells, life, LIFE_GLSL, LIFE_GPUJS),
-    case(f"5x5 stencil {label(IMAGE)}", normal(IMAGE, (5, 5)), stencil, STENCIL_GLSL, STENCIL_GPUJS),
+    case(
+        f"5x5 stencil {label(IMAGE)}", normal(IMAGE, (5, 5)), stencil, STENCIL_GLSL, STENCIL_GPUJS
+    ),
     case(f"n-body step {BODIES}", normal((BODIES, 4)), attract, NBODY_GLSL, NBODY_GPUJS),
     case(f"naive matmul {SIDE}", normal(*[(SIDE, SIDE)] * 2), product, MATMUL_GLSL, MATMUL_GPUJS),
 ]

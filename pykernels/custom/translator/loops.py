@@ -27,7 +27,7 @@ from .values import (
 )
 
 # Loops that are known to make no more passes than this, nested ones multiplied, are not counted.
-_FREE_PASSES = 256
+FREE_PASSES = 256
 _HAS_PASS_LEFT = "--pk_passesLeft >= 0"
 
 
@@ -65,7 +65,7 @@ def write_for(
     start, stop, item = _iteration(frame, node.iter, node)
     counter = _counter(frame.temporary("i"), start, stop)
     passes = max(stop.high - start.low, 1)
-    is_free = passes * frame.repeats <= _FREE_PASSES
+    is_free = passes * frame.repeats <= FREE_PASSES
 
     def write_pass() -> None:
         assign(item(counter))
