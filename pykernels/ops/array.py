@@ -103,7 +103,7 @@ class Array(FunctionMethods):
             watcher.written(owner)
         if (view := self._view) is not None:
             if view.is_read_only:
-                raise ValueError("this view is read-only, as NumPy's is; write to a copy of it")
+                raise ValueError("this view is read-only; write to a copy of it")
             value = strided_write(owner._node, value, strides=view.strides, offset=view.offset)
         owner._latest = value
         owner._version += 1
