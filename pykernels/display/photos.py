@@ -6,7 +6,7 @@ from typing import Any
 
 from ..ops.array import Array
 from ..ops.image import from_pixels
-from ..webgl.device import get_device
+from ..webgl.device import get_device, get_live_device
 from .landscape import landscape
 from .stages import current_stage, refuse_under_jit
 
@@ -26,7 +26,7 @@ def picture(*, alpha: bool = False, max_side: int | None = None) -> Array:
         raise ValueError(f"picture: max_side must be at least 1, not {max_side}")
     channels = 4 if alpha else 3
     image, arrays = current_stage().picture()
-    key = (get_device(), channels, max_side)
+    key = (get_live_device(), channels, max_side)
     if key not in arrays:
         arrays.clear()  # one may be as large as 100 MB
         if image is None:

@@ -45,6 +45,10 @@ def run_pip(*arguments: str | Path) -> None:
     run_tool(sys.executable, "-m", "pip", "--disable-pip-version-check", *arguments)
 
 
+def is_cached(name: str) -> bool:
+    return (CACHE / name).is_dir()
+
+
 def cached_folder(
     name: str, fill: Callable[[Path], None], is_sound: Callable[[Path], bool] = Path.is_dir
 ) -> Path:

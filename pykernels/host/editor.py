@@ -4,7 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
-from .cache import CACHE, announce, cached_folder, digest, run_tool
+from .cache import announce, cached_folder, digest, is_cached, run_tool
 from .site import PAGE_ROOT, Content
 
 _ENTRY = "webapp/editor/codemirror.js"
@@ -22,7 +22,7 @@ def editor_files() -> dict[str, Content]:
     """The bundle, made once. Without npm, a page whose import map takes the parts from jsDelivr."""
     versions = _pinned_versions()
     name = f"runtime/editor-{digest(repr(versions).encode(), (PAGE_ROOT / _ENTRY).read_bytes())}"
-    if (CACHE / name).is_dir() or shutil.which("npm"):
+    if is_cached(name) or shutil.which("npm"):
         folder = cached_folder(name, _bundle)
         return {path: folder / Path(path).name for path in (_ENTRY, _LICENCES)}
     imports = {

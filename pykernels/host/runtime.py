@@ -5,12 +5,12 @@ import tarfile
 from pathlib import Path, PurePosixPath
 
 from .cache import (
-    CACHE,
     HostError,
     announce,
     cached_folder,
     digest,
     holds_sound_archives,
+    is_cached,
     run_pip,
     run_tool,
 )
@@ -26,7 +26,7 @@ _PYODIDE_FOLDER = f"runtime/pyodide-{PYODIDE_VERSION}"
 
 
 def can_serve_pyodide() -> bool:
-    return (CACHE / _PYODIDE_FOLDER).is_dir() or shutil.which("npm") is not None
+    return is_cached(_PYODIDE_FOLDER) or shutil.which("npm") is not None
 
 
 def fetch_pyodide() -> Path:

@@ -3,6 +3,7 @@ import sys
 
 import numpy as np
 import pytest
+from static_host import ONLY_LOOPBACK
 
 from pykernels.host.browser import headless_browser
 from pykernels.host.cache import PROJECT_ROOT
@@ -10,7 +11,7 @@ from pykernels.host.cache import PROJECT_ROOT
 
 @pytest.fixture(scope="module")
 def browser():
-    with headless_browser() as launched:
+    with headless_browser(ONLY_LOOPBACK) as launched:
         yield launched
 
 

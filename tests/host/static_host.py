@@ -5,6 +5,9 @@ import functools
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
+# For Chromium: a request to any other host fails at once, with an error in the console.
+ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+
 
 class _Handler(SimpleHTTPRequestHandler):
     def log_message(self, format, *args):

@@ -55,4 +55,4 @@ def frame(now):
         pk.show(losses, title="log₁₀ of the loss")
 
 
-pk.animate(frame, frames=3000)
+pk.animate(frame)

@@ -55,7 +55,10 @@ export class Runs {
       notice: (text) => notify(text),
       state: (ending) => this.#showState(ending),
       draws: (report) => parts.inspector.show(report),
-      comparison: (outcome) => showComparison(outcome),
+      comparison: (outcome) => {
+        this.#isComparing = false;
+        showComparison(outcome);
+      },
     });
   }
 
@@ -114,7 +117,7 @@ export class Runs {
     find("#stop", HTMLButtonElement).disabled = state !== "running" && state !== "animating";
     setStatus(state, STATES[state] ?? `Finished in ${duration(1000 * seconds)}`);
     if (this.#isComparing && state === "running") notify("Running on the GPU, and then in NumPy…");
-    else if (this.#isComparing && state !== "done") clearNotice();
+    else if (this.#isComparing) clearNotice();
     this.#isComparing &&= state === "running";
     if (text) print({ kind: "stderr", text: `${text}\n` });
     if (this.#last) this.#parts.onFaults(this.#last.code, marks);

@@ -54,15 +54,17 @@ class Session:
         self._task = asyncio.ensure_future(self._supervise(code, self._run(*self._last_run)))
 
     async def compare(self, code, flags):
-        """Run a script on the GPU and in NumPy. A "comparison" event gives the outcome."""
+        """Check a script against NumPy, with a "comparison" event, and then run it as usual."""
         from .comparison import compare
 
         async def work():
             self._reset(flags)
             with self._output.silenced():
-                self._emit("comparison", await compare(code, self._stage))
+                self._emit("comparison", await compare(code))
+            await self._run(*self._last_run)
 
         await self.stop()
+        self._last_run = code, flags, False
         self._task = asyncio.ensure_future(self._supervise(code, work()))
 
     async def clear(self):
@@ -132,7 +134,7 @@ class Session:
     def _reset(self, flags):
         os.chdir(self._home)
         with contextlib.suppress(pk.ContextLostError, pk.OutOfMemoryError):
-            get_device().check_health()  # replaces a context that went since the last run
+            get_device().check_health(is_suspect=True)  # replaces one that went since the last run
         for name in filter(str.isupper, dir(pk.flags)):
             delattr(pk.flags, name)
         for name, value in flags.items():

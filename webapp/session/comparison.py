@@ -18,7 +18,7 @@ TOLERANCE = 1e-3  # of the largest finite value
 _TIMING_SECONDS = 0.3
 
 
-async def compare(code, stage):
+async def compare(code):
     picture = functools.cache(lambda **options: pk.picture(**options).numpy())
     on_gpu = _Trial(code, pk)
     in_numpy = _Trial(code, numpy_as_pykernels(), picture=lambda **kw: picture(**kw).copy())
@@ -30,7 +30,6 @@ async def compare(code, stage):
     if not expected:
         return {"obstacle": "it passes nothing to pk.show."}
     actual, gpu_seconds = await on_gpu.measure()
-    stage.sweep()
     return {
         **_judge(actual, expected),
         "timed": "a frame" if on_gpu.animations else "the whole script",

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from .. import runtime
-from ..cache import CACHE, announce, cached_folder, digest, holds_sound_archives, run_tool
+from ..cache import announce, cached_folder, digest, holds_sound_archives, is_cached, run_tool
 from ..site import zip_files
 
 _HERE = Path(__file__).parent
@@ -21,7 +21,7 @@ def precompile(modules: Mapping[str, Path]) -> Path | None:
     pins = f"{runtime.PYODIDE_VERSION} {runtime.NUMPY}".encode()
     name = f"bytecode/{digest(pins, *(file.read_bytes() for file in sources))}"
     node = shutil.which("node")
-    if not (CACHE / name).is_dir() and not (node and runtime.can_serve_pyodide()):
+    if not is_cached(name) and not (node and runtime.can_serve_pyodide()):
         return None
 
     def fill(folder: Path) -> None:

@@ -59,9 +59,6 @@ def page(browser, url):
     problems = []
     with browser.new_context() as context:
         context.set_default_timeout(PATIENCE)
-        context.route(
-            "https://**", lambda route: (problems.append(route.request.url), route.abort())
-        )
         context.on("weberror", lambda event: problems.append(event.error))
         context.on("console", lambda line: line.type == "error" and problems.append(line.text))
         yield context.new_page()

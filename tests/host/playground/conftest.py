@@ -1,6 +1,7 @@
 import contextlib
 
 import pytest
+from static_host import ONLY_LOOPBACK
 
 from pykernels.host.browser import headless_browser
 from pykernels.host.playground import Playground
@@ -13,7 +14,7 @@ _FAKE_WEBCAM = ("--use-fake-device-for-media-stream", "--use-fake-ui-for-media-s
 
 @pytest.fixture(scope="package")
 def browser():
-    with headless_browser(*_FAKE_WEBCAM) as launched:
+    with headless_browser(ONLY_LOOPBACK, *_FAKE_WEBCAM) as launched:
         yield launched
 
 

@@ -51,12 +51,12 @@ def test_a_flood_of_figures_keeps_the_latest(visitor):
 
 def test_controls_change_an_animation_and_compile_nothing(visitor):
     code = (
-        "x, seen = pk.asarray(np.ones((2, 2, 3))), set()\n"
+        "x, counts, shown = pk.asarray(np.ones((2, 2, 3))), [], []\n"
         "def frame(now):\n"
         "    gain = pk.slider('gain', 0, 1, 1) * pk.menu('part', {'all': 1, 'half': 0.5})\n"
         "    pk.show(x * gain + 0.2 * (lift := pk.toggle('lift')))\n"
-        "    seen.add(pk.stats().compilations)\n"
-        "    if lift: print('counts of shaders:', len(seen))\n"
+        "    counts.append(pk.stats().compilations)\n"
+        "    if lift and not shown: shown.append(print(counts[-1] - counts[0], 'compiled'))\n"
         "    if now.pointer.down and now.time > 0 and now.rate > 0:\n"
         "        print(f'{now.pointer.x:.1f} {now.pointer.y:.1f}')\n"
         "pk.animate(frame)"
@@ -66,7 +66,7 @@ def test_controls_change_an_animation_and_compile_nothing(visitor):
     visitor.page.get_by_role("slider", name="gain").fill("0.8")
     visitor.page.get_by_role("combobox", name="part").select_option("half")
     visitor.page.get_by_role("switch", name="lift").check()
-    expect(visitor.output).to_contain_text("counts of shaders: 1")
+    expect(visitor.output).to_have_text("0 compiled")
     visitor.point_at(0.2, 0.7)
     expect(visitor.figures).to_contain_text("[1, 0] = 0.6, 0.6, 0.6")
     visitor.page.mouse.down()
@@ -102,6 +102,7 @@ def test_ten_thousand_frames_leave_memory_level(newcomer, url):
         "        print(stats.textures, stats.programs, heap, sys.getallocatedblocks())\n"
         "pk.animate(frame, frames=10_000)"
     )
+    visitor.page.set_default_timeout(600_000)
     early, late = np.loadtxt(visitor.arrive(url).run(code).splitlines(), int)
     assert late[:3].tolist() == early[:3].tolist()
     assert late[3] - early[3] < 1000  # far less than one block for each frame

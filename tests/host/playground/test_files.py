@@ -75,6 +75,7 @@ def test_the_webcam_gives_new_frames(visitor):
         ("cut.jpg", encode(PHOTO, "JPEG")[:100]),
         ("cut.npy", saved(PHOTO)[:200]),
         ("pickled.npy", saved(np.array([{}]))),
+        ("noise.onnx", encode(PHOTO)),
         ("empty.bin", b""),
         ("latin.py", "é".encode("latin-1")),
     ],

@@ -1,6 +1,7 @@
 import re
 
 import numpy as np
+import onnx.parser
 import pytest
 from playwright.sync_api import expect
 from skimage import data
@@ -50,6 +51,22 @@ def test_a_dropped_photograph_opens_in_the_photo_pipeline(browsing, assert_styli
     assert_stylized(browsing.pixels()[..., :3], data.chelsea())
 
 
+def test_a_dropped_model_classifies_a_dropped_picture(browsing):
+    model = onnx.parser.parse_model(
+        """<ir_version: 10, opset_import: ["": 21]>
+        mean_colour (float[N, 3, 8, 8] x) => (float[N, 3, 1, 1] y) { y = GlobalAveragePool(x) }"""
+    )
+    browsing.choose("exercises/01_map")
+    files = {"colour.onnx": model.SerializeToString(), "names.txt": b"red\ngreen\nblue"}
+    assert browsing.after(browsing.give, "drop", files) == "done"
+    expect(browsing.notice).to_contain_text("a model of x: float32[N, 3, 8, 8]")
+    colour = np.uint8([100, 200, 50])
+    browsing.after(browsing.give, "drop", {"green.png": encode(np.tile(colour, (30, 40, 1)))})
+    powers = np.exp((colour - [123.7, 116.3, 103.5]) / [58.4, 57.1, 57.4])
+    red, green, blue = powers / powers.sum()
+    expect(browsing.output).to_have_text(f"{green:.1%} green {red:.1%} red {blue:.1%} blue")
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("example", [id for id in IDS if not id.startswith("exercises/")])
 def test_an_example_draws_a_picture(browsing, example):
@@ -85,3 +102,11 @@ def test_an_exercise_accepts_only_a_solution(visitor, exercise):
     solution = SOLUTIONS[exercise.removeprefix("exercises/")].replace("\n", "\n    ")
     assert visitor.run(code).startswith("Not yet")
     assert visitor.run(re.sub("return .* # your code here", solution, code)) == "Solved!\n"
+
+
+@pytest.mark.slow
+def test_the_manuals_example(visitor):
+    manual = (PROJECT_ROOT / "docs" / "playground.md").read_text("utf-8")
+    visitor.run(re.search("```python\n(.*?)```", manual, re.DOTALL)[1], "animating")
+    expect(visitor.figures).to_have_count(3)
+    assert all(is_a_picture(visitor.pixels(figure)) for figure in range(3))

@@ -75,11 +75,12 @@ def test_build_leaves_a_folder_of_other_files_alone(command, tmp_path):
 def test_without_npm_python_loads_from_jsdelivr(newcomer, assert_stylized, monkeypatch, tmp_path):
     """The CDN is not contacted: its requests are intercepted, and answered from the cache."""
     files = {file.name: file.read_bytes() for file in runtime.fetch_pyodide().iterdir()}
-    (wheel,) = runtime.fetch_wheels(runtime.NUMPY)
-    files[wheel.name] = wheel.read_bytes()
     lock = json.loads(files["pyodide-lock.json"])
-    digest = hashlib.sha256(files[wheel.name]).hexdigest()
-    lock["packages"]["numpy"] |= {"file_name": wheel.name, "sha256": digest}
+    for package, requirement in (("protobuf", runtime.PROTOBUF), ("numpy", runtime.NUMPY)):
+        (wheel,) = runtime.fetch_wheels(requirement)
+        files[wheel.name] = wheel.read_bytes()
+        digest = hashlib.sha256(files[wheel.name]).hexdigest()
+        lock["packages"][package] |= {"file_name": wheel.name, "sha256": digest}
     files["pyodide-lock.json"] = json.dumps(lock).encode()
     modules, requested = PROJECT_ROOT / "node_modules", []
 
@@ -93,7 +94,7 @@ def test_without_npm_python_loads_from_jsdelivr(newcomer, assert_stylized, monke
         route.fulfill(body=files[name], headers=headers)
 
     visitor = newcomer()
-    visitor.page.context.route("https://**", answer)
+    visitor.page.context.route(re.compile("^https:"), answer)
     monkeypatch.setenv("PATH", "")
     monkeypatch.setattr("pykernels.host.cache.CACHE", tmp_path)
     photo = data.astronaut()[:60, :75]
