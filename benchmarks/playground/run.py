@@ -60,10 +60,11 @@ def time_starts(rounds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--rounds", type=int, default=5, help="visits to each page")
+    parser.add_argument("--rounds", type=int, default=5, help="visits to each page; may be 0")
     parser.add_argument("examples", nargs="*", default=["life", "reaction_diffusion", "mandelbrot"])
     options = parser.parse_args()
-    time_starts(options.rounds)
+    if options.rounds:
+        time_starts(options.rounds)
     return run_script(HERE / "frames.py", options.examples, inputs=[ROOT / "webapp" / "examples"])
 
 

@@ -51,7 +51,8 @@ def create_context() -> tuple[BoundMethods, BoundMethods]:
     if sys.platform != "emscripten":
         raise WebGLUnavailableError(
             "pykernels computes on a browser's GPU, and this Python is not in a browser. "
-            "Run the script with `python serve.py run FILE.py`, or load it in Pyodide."
+            "Run the script with `pykernels run FILE.py` (in a clone, `python serve.py run "
+            "FILE.py`), or load it in Pyodide."
         )
     import js
     from pyodide.code import run_js
