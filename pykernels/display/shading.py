@@ -27,8 +27,9 @@ _IS_NAN = "bool isMissing(float x) { return (floatBitsToUint(x) & 0x7fffffffu) >
 _LEVEL = """
     float level(float x, vec2 range) {
       // Halves, so that the widest range does not overflow.
-      float span = 0.5 * range.y - 0.5 * range.x;
-      return span == 0.0 ? 0.5 : clamp((0.5 * x - 0.5 * range.x) / span, 0.0, 1.0);
+      vec3 halves = opaque(0.5 * vec3(range, x));
+      float span = halves.y - halves.x;
+      return span == 0.0 ? 0.5 : clamp(safeDivide(halves.z - halves.x, span), 0.0, 1.0);
     }
 """
 

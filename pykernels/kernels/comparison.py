@@ -8,8 +8,20 @@ _EQUAL, _UNEQUAL = "return a == b;", "return !(a == b);"  # some drivers' != is 
 
 equal = Binary("equal", result=BOOL, number=_EQUAL, bool=_EQUAL, complex=_EQUAL)
 not_equal = Binary("not_equal", result=BOOL, number=_UNEQUAL, bool=_UNEQUAL, complex=_UNEQUAL)
-less = Binary("less", result=BOOL, number="return a < b;", bool="return !a && b;")
-less_equal = Binary("less_equal", result=BOOL, number="return a <= b;", bool="return !a || b;")
+less = Binary(
+    "less",
+    result=BOOL,
+    integer="return a < b;",
+    float="return opaqueTruth(a < b);",
+    bool="return !a && b;",
+)
+less_equal = Binary(
+    "less_equal",
+    result=BOOL,
+    integer="return a <= b;",
+    float="return opaqueTruth(a <= b);",
+    bool="return !a || b;",
+)
 
 
 class Select(Elementwise):

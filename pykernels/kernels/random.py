@@ -89,7 +89,7 @@ log_gamma = Sampler(
     "random gamma",
     "shape",
     float="""
-        if (!(shape > 0.0) || isinf(shape)) return safeLog(shape);
+        if (!opaqueTruth(shape > 0.0) || isinf(shape)) return safeLog(shape);
         float d = shape + (shape < 1.0 ? 2.0 / 3.0 : -1.0 / 3.0);
         for (uint trial = 0u; trial < 64u; trial++) {
           uvec4 words = pk_threefry(uvec4(trial, 0, 0, 0), uvec4(a, b, 0, 0));
@@ -112,7 +112,7 @@ poisson = Sampler(
     "mean",
     result=INT32,
     float="""
-        if (!(mean >= 10.0)) {
+        if (!opaqueTruth(mean >= 10.0)) {
           float rest = pk_halfOpenUniforms(uvec4(a)).x * 0.999999, chance = exp(-mean);
           int count = 0;
           for (; rest > chance && chance > 1e-9; chance *= mean / float(++count)) rest -= chance;
@@ -141,7 +141,7 @@ binomial = Sampler(
     result=INT32,
     float="""
         float mean = opaque(n * p), others = n - mean;
-        if (!(mean >= 10.0)) {
+        if (!opaqueTruth(mean >= 10.0)) {
           float rest = pk_halfOpenUniforms(uvec4(a)).x * 0.999999, chance = exp(n * safeLog1p(-p));
           float count = 0.0;
           for (; rest > chance && chance > 1e-9 && count < n; count++) {

@@ -22,8 +22,9 @@ class DeviceInfo:
 
 def probe_device(gl: BoundMethods) -> DeviceInfo:
     unmasked = gl.getExtension("WEBGL_debug_renderer_info")
+    renderer = gl.getParameter(gl_enum.UNMASKED_RENDERER_WEBGL if unmasked else gl_enum.RENDERER)
     return DeviceInfo(
-        renderer=gl.getParameter(gl_enum.UNMASKED_RENDERER_WEBGL if unmasked else gl_enum.RENDERER),
+        renderer=renderer or "",  # null if the context is lost
         max_texture_size=gl.getParameter(gl_enum.MAX_TEXTURE_SIZE),
         max_texture_layers=gl.getParameter(gl_enum.MAX_ARRAY_TEXTURE_LAYERS),
         max_samplers=gl.getParameter(gl_enum.MAX_TEXTURE_IMAGE_UNITS),

@@ -190,3 +190,12 @@ def test_fusing_lets_no_driver_simplify_by_algebra():
             cancel(pk.asarray(a), pk.asarray(b)), cancel(a, b), strict=True
         ):
             assert_matches(actual, expected)
+
+
+def test_a_fused_comparison_keeps_its_meaning_for_nan():
+    def results(xp, x):
+        return ~(x < 1), ~(x >= 1), xp.where(x < 1, 1, x), xp.where(x > 0, x, 0), (x < 1) | (x >= 1)
+
+    data = np.float32([np.nan, 0, 2])
+    for actual, expected in zip(results(pk, pk.asarray(data)), results(np, data), strict=True):
+        assert_matches(actual, expected)

@@ -36,11 +36,12 @@ def test_monte_carlo_finds_the_black_scholes_price():
 
 
 def test_a_thousand_unread_heat_steps_take_linear_work():
+    programs.load("heat", "pykernels")(10, 200).numpy()
     with counting() as change:
         result = programs.load("heat", "pykernels")(10, 1000)
         assert_matches(result, programs.load("heat", "numpy")(10, 1000))
     assert 1000 <= change.draws <= 1100
-    assert change.compilations <= 10
+    assert change.compilations == 0
 
 
 def assigned(a, key, value):

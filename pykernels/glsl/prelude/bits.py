@@ -9,6 +9,10 @@ DEFINITIONS = {
         // (a + b) - a into b, and a == a into true.
         #define opaque(x) intBitsToFloat(floatBitsToInt(x) + pk_zero)
     """,
+    "opaqueTruth": """
+        // The same for a comparison of floats, since they also turn !(a < b) into a >= b.
+        #define opaqueTruth(condition) (int(condition) != pk_zero)
+    """,
     "signBit": """
         bool signBit(float x) {
           return floatBitsToInt(x) < 0;

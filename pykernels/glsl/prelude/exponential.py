@@ -22,7 +22,8 @@ DEFINITIONS = {
         float safeExpm1(float x) {
           float tail = 1.0 / 24.0 + x * (1.0 / 120.0 + x * (1.0 / 720.0 + x * (1.0 / 5040.0)));
           float series = x * (1.0 + x * (0.5 + x * (1.0 / 6.0 + x * tail)));
-          return abs(x) < 0.35 ? series : safeExp(x) - 1.0;
+          float direct = safeExp(x) - 1.0;
+          return withSignOf(abs(x) < 0.35 ? series : direct, x);
         }
     """,
     "pk_splitForLog": """

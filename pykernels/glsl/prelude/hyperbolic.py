@@ -27,7 +27,8 @@ DEFINITIONS = {
           float z = x * x;
           float series = x * (1.0 + z * (-1.0 / 3.0 + z * (2.0 / 15.0 - z * 0.052)));
           float decay = exp(-2.0 * min(abs(x), 10.0));
-          return abs(x) >= 0.2 ? withSignOf((1.0 - decay) / (1.0 + decay), x) : series;
+          float direct = (1.0 - decay) / (1.0 + decay);
+          return withSignOf(abs(x) >= 0.2 ? direct : series, x);
         }
     """,
     "safeAsinh": """
