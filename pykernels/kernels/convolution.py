@@ -102,9 +102,9 @@ def _convolve(x: Node, filters: Node, slides: Slides, groups: int, *, is_transpo
     task = Convolution(
         x.shape[0], slides, groups, in_channels, out_channels // groups, is_transposed
     )
-    operands = [single_layer(operand) for operand in _padded_operands(task, x, filters)]
+    x, filters = _padded_operands(task, x, filters)
     program = _choose_program(task, tile_limits())
-    result = launch(program, operands)
+    result = launch(program, [x, single_layer(filters)])
     if program.name == ConvolutionProgram.__name__:
         rows = math.prod(result.shape[2:-2])
         channels = task.padded_outputs

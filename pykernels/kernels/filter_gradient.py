@@ -12,7 +12,7 @@ from ..graph.primitive import primitive
 from . import windows
 from .convolution_program import Convolution, without_padded_channels
 from .partial_sums import assemble, count_parts, locate_part
-from .tiling import set_sums, single_layer, tile_limits
+from .tiling import set_sums, tile_limits
 from .windows import Slides
 
 _WINDOWS_WORTH_A_PART = 64
@@ -132,5 +132,5 @@ def filter_gradient(x: Node, dy: Node, *, slides: Slides, groups: int) -> Node:
         if tiles < 2 * inputs and limits.allows(4 * fragments * parts * tiles, tiles):
             break
     program = specialize(FilterGradientProgram, task, tiles, parts)
-    planes = launch(program, [single_layer(x), single_layer(dy)])
+    planes = launch(program, [x, dy])
     return without_padded_channels(task, assemble(planes, taps, inputs * channels, channels), shape)

@@ -55,7 +55,7 @@ class Untile(Movement):
 
 
 def single_layer(x: Node) -> Node:
-    """`x` for a program that fetches each element many times: tiles cost a division per fetch."""
+    """`x` for a program that fetches each element many times: tiles add a tenth to each fetch."""
     return move(specialize(Untile, x.shape), [x]) if _may_be_tiled(x) else x
 
 
@@ -83,15 +83,24 @@ def stored(x: Node) -> Node:
     return x if x.buffers else lazy(Alias(0), (x,), x.shape, x.dtype)
 
 
+def is_uploaded(x: Node) -> bool:
+    return isinstance(_before_reshapes(x).operation, Layout)
+
+
+def _before_reshapes(x: Node) -> Node:
+    while x.operation is RESHAPE and x.inputs:
+        (x,) = x.inputs
+    return x
+
+
 def kept(x: Node, key: Hashable, repack: Callable[[], Node]) -> Node:
     """`repack()`, a rearrangement of `x` that `key` identifies.
 
     Uploaded data is likely to be weights, so its copy is kept for as long as it lives itself.
     """
-    while x.operation is RESHAPE and x.inputs:
-        (x,) = x.inputs
-    if not isinstance(x.operation, Layout):
+    if not is_uploaded(x):
         return repack()
+    x = _before_reshapes(x)
     if x.derived is None:
         x.derived = {}
     key = (key, current_settings())

@@ -25,6 +25,7 @@ _NEIGHBOURING_PARTS = 8  # along a row of a transposed B, so that they share cac
 # A pass over an operand pays once the product has this many terms, and reuses it this often.
 _HEAVY_TERMS = 2**23
 _REPACKED_REUSE = 32
+_UNTILED_REUSE = 256
 
 
 def round_up(size: int, step: int) -> int:
@@ -127,6 +128,8 @@ def multiply_directly(a: Node, b: Node, transpose_a: bool, transpose_b: bool) ->
     reuse = _REPACKED_REUSE if terms >= _HEAVY_TERMS else math.inf
     if transpose_a or terms >= reuse * a.size:
         a = _with_aligned_rows(a, transpose_a)
+    if terms >= max(_HEAVY_TERMS, _UNTILED_REUSE * a.size):
+        a = single_layer(a)
     if terms >= reuse * b.size:
         if transpose_b or columns % 4:
             repack = functools.partial(_with_aligned_rows, b, transpose_b)
@@ -158,7 +161,7 @@ def cropped(x: Node, shape: Shape, padded_rows: int) -> Node:
 def _with_aligned_rows(x: Node, is_transposed: bool) -> Node:
     """Each row starts a texel, and ends in garbage."""
     if not is_transposed and x.shape[-1] % 4 == 0:
-        return single_layer(x)
+        return x
     order = -1 if is_transposed else 1
     (rows, length), strides = x.shape[-2:][::order], contiguous_strides(x.shape)
     return strided_read(

@@ -12,23 +12,23 @@ from ..binary import multiply
 from ..elementwise import broadcast_shapes
 from ..reduction.reduce import reduce
 from ..reduction.reducers import SUM
-from ..tiling import tile_limits
+from ..tiling import is_uploaded, tile_limits
 from ..unary import cast, conjugate
 from ..view_gradients import sum_to_shape
 from ..views import reinterpret, reshape, transpose
 from .direct import multiply_directly, round_up
-from .quads import BLOCK_COLUMNS, BLOCK_ROWS, count_workers, multiply_in_quads
+from .quads import BLOCK_COLUMNS, BLOCK_ROWS, UNROLLED_STEPS, count_workers, multiply_in_quads
 
 # Quads keep 128 sums in registers, which many GPUs lack. They run only where they measured faster.
 _QUAD_RENDERERS = ("NVIDIA",)
-_QUAD_OUTPUTS = 2**17  # fewer leave the GPU idle
+_QUAD_OUTPUTS = 2**15  # fewer leave the GPU idle
 _LONGEST_QUAD_DEPTH = 2**15
 _LARGEST_QUAD_ARRAY = 2**28
 # Measured times, in texel fetches.
-_DIRECT_TERM = 0.1
-_QUAD_TERM = 0.24  # divided by the workers
-_MOVED_ELEMENT = 3
-_QUAD_DRAWS = 2**21
+_DIRECT_TERM = 0.11
+_QUAD_TERM = 0.232  # divided by the workers
+_MOVED_ELEMENT = 2.4
+_QUAD_DRAWS = 2**19
 
 
 @primitive
@@ -157,14 +157,14 @@ def _choose_workers(a: Node, b: Node, sizes: Shape, transpose_a: bool, transpose
         and b.size // (depth * columns) in (1, count)
     ):
         return 0
-    # The direct product needs some of these passes too.
+    # The direct product needs some of these passes too, and packed weights are kept.
     moved = 0 if transpose_a or depth % 4 else a.size
-    moved += 0 if transpose_b or columns % 4 else b.size
+    moved += 0 if transpose_b or columns % 4 or is_uploaded(b) else b.size
     moved += 0 if count > 1 or rows % BLOCK_ROWS or columns % 4 else outputs
     budget = _DIRECT_TERM * count * rows * depth * columns - _MOVED_ELEMENT * moved - _QUAD_DRAWS
 
     def is_faster(workers: int) -> bool:
-        return _QUAD_TERM / workers * outputs * round_up(depth, 4 * workers) < budget
+        return _QUAD_TERM / workers * outputs * round_up(depth, UNROLLED_STEPS * workers) < budget
 
     workers = count_workers(device) if is_faster(4) else 0
     return workers if workers and is_faster(workers) else 0
