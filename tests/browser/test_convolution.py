@@ -86,6 +86,15 @@ def test_fewer_render_targets(render_targets, name):
     check_forward(sample(x_shape), sample(shape, seed=1), **keywords)
 
 
+def test_layers_read_each_other_in_tiles():
+    x, mixing, filters = sample((1, 56, 56, 32)), sample((1, 1, 32, 64)), sample((3, 3, 1, 64))
+    mixed, expected = pk.nn.conv2d(x, mixing), oracle.convolve(x, mixing)
+    with counting() as change:
+        actual = pk.nn.depthwise_conv2d(mixed, filters, padding="same")
+        assert_close(actual, oracle.convolve(expected, filters, 64, padding="same"))
+    assert change.draws == 2
+
+
 def test_depthwise_takes_either_layout_of_filters():
     x, filters = sample((1, 6, 7, 3)), sample((2, 2, 1, 6), seed=1)
     expected = oracle.convolve(x, filters, groups=3)

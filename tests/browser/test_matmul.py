@@ -145,7 +145,8 @@ def test_a_tiled_result_is_the_next_operand(small_is_large):
     a = whole((32, 32))
     squared = pk.matmul(a, a) + 1
     result = pk.matmul(squared, squared)
-    assert "usampler2DArray pk_" not in pk.explain(result).draws[-1].glsl
+    # A is read in its tiles, and B, which is fetched for every row, from a copy.
+    assert pk.explain(result).draws[-1].glsl.count("uniform usampler2DArray") == 1
     assert_identical(result, (a @ a + 1) @ (a @ a + 1))
 
 

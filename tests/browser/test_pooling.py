@@ -11,6 +11,8 @@ CASES = {
     "odd-channels": ((2, 7, 6, 3), {"window": (3, 2), "stride": (1, 2), "padding": "same"}),
     "grey": ((3, 7, 5, 1), {"window": 2, "stride": 1, "padding": 1}),
     "five-channels": ((1, 5, 6, 5), {"window": 3, "stride": 2, "padding": 1}),
+    "colour": ((2, 9, 11, 3), {"window": 3, "stride": 2, "padding": 1}),
+    "two-channels": ((2, 15, 2), {"window": 5, "stride": 3, "padding": 2}),
     "global": ((2, 7, 7, 12), {"window": 7}),
     "huge-window": ((1, 40, 41, 2), {"window": 35, "stride": 4, "padding": 2}),
     "1d": ((2, 2300, 1), {"window": 1100, "stride": 700, "padding": "same"}),
