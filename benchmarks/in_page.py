@@ -27,7 +27,8 @@ record = {"renderer": renderer, "limits": dataclasses.asdict(limits), "cases": [
 print(report.heading(renderer, record["limits"]))
 patterns = [pattern.lower() for pattern in settings["patterns"]] or [""]
 failures = 0
-for case in sorted(cases.load_all(), key=lambda case: not case.is_cold):
+# A worker may hold four contexts, so GPU.js's can evict those of the other peers: it runs last.
+for case in sorted(cases.load_all(), key=lambda case: (not case.is_cold, "GPU.js" in case.others)):
     if any(pattern in case.name.lower() for pattern in patterns):
         try:
             record["cases"].append(measure(case, adapters, limits, settings["numpy"]))
