@@ -52,7 +52,7 @@ class Frame:
         self.unit = unit
         self.function = function
         self.source = find_source(function)
-        self.is_library = function.__module__.startswith("pykernels.")
+        self.is_library = str(function.__module__).startswith("pykernels.")
         self.line = self.source.tree.lineno
         self.block: Block = []
         self.variables: Variables = {}
