@@ -1,6 +1,7 @@
 """The benchmark's main program, inside Pyodide."""
 
 import dataclasses
+import importlib
 import json
 import sys
 import traceback
@@ -15,10 +16,9 @@ import pykernels as pk
 
 settings = json.loads(sys.argv[1])
 renderer = pk.device_info().renderer
-adapters = {
-    "tfjs": await load_adapter("tfjs", "tf-core.min.js", "tf-backend-webgl.min.js"),
-    "jax-js": await load_adapter("jax", "jax.bundle.js"),
-}
+adapters = {"tfjs": await load_adapter("tfjs", "tf-core.min.js", "tf-backend-webgl.min.js")}
+if not settings["models"]:  # ONNX Runtime needs the last two of a worker's four contexts
+    adapters["jax-js"] = await load_adapter("jax", "jax.bundle.js")
 if adapters["tfjs"].renderer != renderer:
     sys.exit(f"TensorFlow.js runs on {adapters['tfjs'].renderer}, but pykernels on {renderer}")
 
@@ -26,9 +26,10 @@ limits = measure_limits()
 record = {"renderer": renderer, "limits": dataclasses.asdict(limits), "cases": []}
 print(report.heading(renderer, record["limits"]))
 patterns = [pattern.lower() for pattern in settings["patterns"]] or [""]
+chosen = importlib.import_module("suite.models").CASES if settings["models"] else cases.load_all()
 failures = 0
 # A worker may hold four contexts, so GPU.js's can evict those of the other peers: it runs last.
-for case in sorted(cases.load_all(), key=lambda case: (not case.is_cold, "GPU.js" in case.others)):
+for case in sorted(chosen, key=lambda case: (not case.is_cold, "GPU.js" in case.others)):
     if any(pattern in case.name.lower() for pattern in patterns):
         try:
             record["cases"].append(measure(case, adapters, limits, settings["numpy"]))

@@ -10,6 +10,7 @@ _VERSIONS = json.loads((PROJECT_ROOT / "package.json").read_text())["devDependen
 _VERSIONS["gpu.js"] = (
     "2.24.1"  # not in package.json, as installing it would compile a native module
 )
+_VERSIONS["@tensorflow/tfjs-layers"] = _VERSIONS["@tensorflow/tfjs-core"]
 
 
 def scripts():
@@ -17,9 +18,22 @@ def scripts():
     return [
         _shipped("@tensorflow/tfjs-core", "dist/tf-core.min.js"),
         _shipped("@tensorflow/tfjs-backend-webgl", "dist/tf-backend-webgl.min.js"),
+        _shipped("@tensorflow/tfjs-layers", "dist/tf-layers.min.js"),
         _bundled("@jax-js/jax", "jax"),
         _shipped("gpu.js", "dist/gpu-browser.min.js"),
     ]
+
+
+def onnx_runtime():
+    """The scripts of its WebGL and wasm providers, and the files that the latter loads."""
+    names = ["ort.webgl.min.js", "ort.wasm.min.js"]
+    names += [f"ort-wasm-simd-threaded.{suffix}" for suffix in ("mjs", "wasm")]
+
+    def copy(source, to):
+        for name in names:
+            shutil.copy(source / "dist" / name, to.parent)
+
+    return [*_from_package("onnxruntime-web", names[0], copy).parent.iterdir()]
 
 
 def _shipped(package, script):

@@ -20,6 +20,7 @@ class Case:
     # Further contenders by name. Each takes the NumPy inputs, and gives an object with `values()`
     # and `run(calls)`, like those in contenders.py.
     others: Mapping[str, Callable] = field(default_factory=dict)
+    suspects: tuple = ()  # others known to go wrong, whose error the table gives
     tolerance: float = 1e-4  # relative to the largest expected value
     operations: int = 1  # times are divided by this
     flops: float = 0  # the arithmetic that the direct algorithm needs, where that is the limit

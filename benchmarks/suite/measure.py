@@ -25,7 +25,7 @@ def measure(case, adapters, limits, with_numpy):
         contenders["numpy"] = NumPy(case, inputs)
     contenders |= {name: make(inputs) for name, make in case.others.items()}
 
-    first_call, values = {}, {}
+    first_call, values, errors = {}, {}, {}
     for name, contender in contenders.items():
         start = time.perf_counter()
         values[name] = np.ravel(contender.values())
@@ -33,7 +33,9 @@ def measure(case, adapters, limits, with_numpy):
     for name, expected in values.items():
         error = np.abs(values["pykernels"] - expected.astype(np.result_type(expected, 1.0))).max()
         if not error <= case.tolerance * np.abs(expected).max():
-            raise AssertionError(f"{case.name}: pykernels and {name} differ by {error}")
+            if name not in case.suspects:
+                raise AssertionError(f"{case.name}: pykernels and {name} differ by {error}")
+            errors[name] = float(error)
 
     calls, times = {}, {name: [] for name in contenders}
     for name, contender in contenders.items():
@@ -47,13 +49,13 @@ def measure(case, adapters, limits, with_numpy):
             times[name].append(1e3 * _seconds(contenders[name], count) / count / case.operations)
         calls.pop("numpy", None)
 
-    result = {"name": case.name, "first_call_ms": first_call}
+    result = {"name": case.name, "first_call_ms": first_call, "errors": errors}
     result["ms"] = {name: statistics.median(rounds) for name, rounds in times.items()}
     result["limit_ms"] = limits.milliseconds(case.flops, values["pykernels"].nbytes)
+    result["peak_bytes"] = {
+        name: contenders[name].peak_bytes() for name in ("pykernels", "tfjs") if name in contenders
+    }
     if case.tfjs:
-        result["peak_bytes"] = {
-            name: contenders[name].peak_bytes() for name in ("pykernels", "tfjs")
-        }
         pairs = zip(itertools.cycle(times["tfjs"]), times["pykernels"])
         ratios = [theirs / ours for theirs, ours in pairs]
         result["speedup"] = [statistics.median(ratios), min(ratios), max(ratios)]

@@ -20,7 +20,7 @@ _TIMEOUT_SECONDS = 2400
 def run(pytest_arguments, jobs):
     inputs = [TESTS / "browser", *reference_files()]
     inputs.append(PROJECT_ROOT / "benchmarks" / "suite" / "programs")
-    inputs.append(TESTS / "gradients")
+    inputs += [TESTS / "gradients", PROJECT_ROOT / "examples" / "train_digits.py"]
     inputs += [*PROJECT_ROOT.glob("README.md"), *PROJECT_ROOT.glob("docs")]
     return _run("browser", inputs, pytest_arguments, jobs)
 

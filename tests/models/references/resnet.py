@@ -41,18 +41,21 @@ network.fc = nn.Linear(512, 1000)
 network.load_state_dict(load_file(hf_hub_download("timm/resnet18.a1_in1k", "model.safetensors")))
 
 folder = Path(sys.argv[1])
-with warnings.catch_warnings(action="ignore"):
-    torch.onnx.export(
-        network.eval(),
-        (torch.zeros(1, 3, 224, 224),),
-        folder / "resnet18.onnx",
-        input_names=["images"],
-        output_names=["logits"],
-        dynamic_axes={"images": {0: "batch"}, "logits": {0: "batch"}},
-        opset_version=11,
-        do_constant_folding=False,  # it leaves the batch norms for the loader to fold
-        dynamo=False,
-    )
+# The first leaves its batch norms and batch size to the loader. The second suits the peers best.
+batches = {"images": {0: "batch"}, "logits": {0: "batch"}}
+for name, is_folded in (("resnet18", False), ("resnet18_folded", True)):
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
+            network.eval(),
+            (torch.zeros(1, 3, 224, 224),),
+            folder / f"{name}.onnx",
+            input_names=["images"],
+            output_names=["logits"],
+            dynamic_axes=None if is_folded else batches,
+            opset_version=11,
+            do_constant_folding=is_folded,
+            dynamo=False,
+        )
 
 photographs = [data.chelsea(), data.coffee(), data.astronaut()]
 squares = np.stack([ImageOps.fit(Image.fromarray(pixels), (224, 224)) for pixels in photographs])
@@ -60,6 +63,7 @@ images = (squares / 255 - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]
 images = np.ascontiguousarray(images.transpose(0, 3, 1, 2), np.float32)
 (logits,) = onnxruntime.InferenceSession(folder / "resnet18.onnx").run(None, {"images": images})
 np.savez(folder / "resnet18.npz", images=images, logits=logits)
+np.save(folder / "cat.npy", photographs[0])
 Image.fromarray(photographs[0]).save(folder / "cat.png")
 names = json.loads(Path(hf_hub_download("microsoft/resnet-50", "config.json")).read_text())
 (folder / "imagenet.txt").write_text("\n".join(names["id2label"][str(n)] for n in range(1000)))

@@ -1,0 +1,32 @@
+"""examples/train_digits.py."""
+
+import gc
+import re
+import runpy
+
+import numpy as np
+import pytest
+
+import pykernels as pk
+
+pytestmark = pytest.mark.slow
+
+
+def test_the_example_reaches_97_percent(capsys):
+    runpy.run_path("train_digits.py", run_name="__main__")
+    assert float(re.findall(r"accuracy (.*)%", capsys.readouterr().out)[-1]) >= 97
+
+
+def test_memory_is_flat_over_a_thousand_steps():
+    example, random = runpy.run_path("train_digits.py"), np.random.default_rng(1)
+    training, _ = example["load_digits"](random)
+    usage = []
+    for number, (_, error) in enumerate(example["train"](*training, random, steps=1000), 1):
+        if number % 100 == 0:
+            assert np.isfinite(error.item())
+            gc.collect()
+            stats = pk.stats()
+            usage.append((stats.allocations, stats.compilations, len(gc.get_objects())))
+    allocations, compilations, objects = np.ptp(usage, axis=0)
+    assert (allocations, compilations) == (0, 0)
+    assert objects < 200  # a leak of one a step would be 900
