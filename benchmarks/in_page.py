@@ -14,6 +14,12 @@ from suite.measure import measure
 
 import pykernels as pk
 
+
+def turn(case):
+    """A worker may hold four contexts, so GPU.js's can evict those of the other peers."""
+    return not case.is_cold, "GPU.js" in case.others, case.name.startswith("Kernel ")
+
+
 settings = json.loads(sys.argv[1])
 renderer = pk.device_info().renderer
 adapters = {"tfjs": await load_adapter("tfjs", "tf-core.min.js", "tf-backend-webgl.min.js")}
@@ -28,11 +34,12 @@ print(report.heading(renderer, record["limits"]))
 patterns = [pattern.lower() for pattern in settings["patterns"]] or [""]
 chosen = importlib.import_module("suite.models").CASES if settings["models"] else cases.load_all()
 failures = 0
-# A worker may hold four contexts, so GPU.js's can evict those of the other peers: it runs last.
-for case in sorted(chosen, key=lambda case: (not case.is_cold, "GPU.js" in case.others)):
+for case in sorted(chosen, key=turn):
     if any(pattern in case.name.lower() for pattern in patterns):
         try:
-            record["cases"].append(measure(case, adapters, limits, settings["numpy"]))
+            record["cases"].append(
+                measure(case, adapters, limits, settings["numpy"], settings["rounds"])
+            )
         except Exception:
             failures += 1
             print(f"{case.name} failed:\n{traceback.format_exc()}", file=sys.stderr)

@@ -31,6 +31,7 @@ def main():
     parser.add_argument("patterns", nargs="*", help="run only the cases whose name contains one")
     parser.add_argument("--output", type=Path, metavar="DIR", help="save results.json here")
     parser.add_argument("--no-numpy", action="store_true", help="leave out NumPy's column")
+    parser.add_argument("--rounds", type=int, default=3, help="for each case; default 3")
     parser.add_argument("--models", action="store_true", help="download and time the real models")
     options = parser.parse_args()
     inputs = [ROOT / "benchmarks" / "suite", ROOT / "examples" / "train_digits.py"]
@@ -39,6 +40,7 @@ def main():
     settings = {
         "patterns": options.patterns,
         "models": options.models,
+        "rounds": options.rounds,
         "numpy": not options.no_numpy,
     }
     return run_script(

@@ -9,13 +9,12 @@ import numpy as np
 
 from .contenders import InJavaScript, NumPy, Pykernels
 
-ROUNDS = 3
 ROUND_SECONDS = 0.1
 _PROBE_SECONDS = 0.02
 _SLOW_SECONDS = 1  # a slower contender is timed once, and so is NumPy
 
 
-def measure(case, adapters, limits, with_numpy):
+def measure(case, adapters, limits, with_numpy, rounds):
     inputs = case.inputs()
     contenders = {"pykernels": Pykernels(case, inputs)}
     for name, source in (("tfjs", case.tfjs), ("jax-js", case.jax)):
@@ -44,13 +43,13 @@ def measure(case, adapters, limits, with_numpy):
             times[name].append(1e3 * first / case.operations)
         else:
             calls[name] = _calls_to_fill_a_round(contender)
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         for name, count in calls.items():
             times[name].append(1e3 * _seconds(contenders[name], count) / count / case.operations)
         calls.pop("numpy", None)
 
     result = {"name": case.name, "first_call_ms": first_call, "errors": errors}
-    result["ms"] = {name: statistics.median(rounds) for name, rounds in times.items()}
+    result["ms"] = {name: statistics.median(each) for name, each in times.items()}
     result["limit_ms"] = limits.milliseconds(case.flops, values["pykernels"].nbytes)
     result["peak_bytes"] = {
         name: contenders[name].peak_bytes() for name in ("pykernels", "tfjs") if name in contenders
@@ -65,7 +64,7 @@ def measure(case, adapters, limits, with_numpy):
 def seconds_per_call(contender):
     contender.run(1)
     calls = _calls_to_fill_a_round(contender)
-    return min(_seconds(contender, calls) for _ in range(ROUNDS)) / calls
+    return min(_seconds(contender, calls) for _ in range(3)) / calls
 
 
 def _seconds(contender, calls):
