@@ -126,7 +126,7 @@ isfinite = Unary(
 )
 signbit = Unary("signbit", result=BOOL, float="return signBit(x);")
 
-_IS_NORMAL = "abs(x) >= 1.17549435e-38 && !isinf(x)"
+_IS_NORMAL = "abs(x) >= LEAST_NORMAL && !isinf(x)"
 frexp_fraction = Unary(
     "frexp fraction",
     gradient=lambda dy, y, x: binary.ldexp(dy, negative(frexp_exponent(x))),

@@ -29,14 +29,15 @@ _OWN = {
           return near;
         }
     """,
+    # Mesa would turn a plain choice into min or max, which drop a NaN.
     "pk_min": """
         float pk_min(float a, float b) {
-          return b < a ? b : a;
+          return b < opaque(a) ? b : a;
         }
     """,
     "pk_max": """
         float pk_max(float a, float b) {
-          return b > a ? b : a;
+          return b > opaque(a) ? b : a;
         }
     """,
     "pk_erfc": """

@@ -99,7 +99,7 @@ DEFINITIONS = {
     "safeFmod": """
         // The exact remainder, with the sign of a, by long division of the significands.
         float safeFmod(float a, float b) {
-          if (isnan(a) || isnan(b) || isinf(a) || abs(b) < 1.17549435e-38) return NAN;
+          if (isnan(a) || isnan(b) || isinf(a) || abs(b) < LEAST_NORMAL) return NAN;
           if (abs(a) < abs(b)) return a;
           uint bitsA = floatBitsToUint(abs(a)), bitsB = floatBitsToUint(abs(b));
           uint divisor = (bitsB & 0x7fffffu) | 0x800000u;
@@ -109,7 +109,7 @@ DEFINITIONS = {
           }
           float size = opaque(float(rest) * exp2(-23.0)) * uintBitsToFloat(bitsB & 0x7f800000u);
           // If it underflowed to 0, a floored remainder would be wrong by the whole of b.
-          return withSignOf(rest == 0u ? 0.0 : max(size, 1.17549435e-38), a);
+          return withSignOf(rest == 0u ? 0.0 : max(size, LEAST_NORMAL), a);
         }
     """,
 }

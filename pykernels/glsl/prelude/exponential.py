@@ -44,7 +44,7 @@ DEFINITIONS = {
     "pk_logOrSpecial": """
         float pk_logOrSpecial(float logarithm, float x) {
           float special = x < 0.0 ? NAN : x < 1.0 ? -INFINITY : x;
-          return x >= 1.17549435e-38 && !isinf(x) ? logarithm : special;
+          return x >= LEAST_NORMAL && !isinf(x) ? logarithm : special;
         }
     """,
     "safeLog": """
