@@ -4,6 +4,7 @@
     python tests/run.py --full                          everything
     python tests/run.py browser -- -k pad -x            one stage, with arguments for pytest
     python tests/run.py conformance -- ^conv2d maxPool  the TensorFlow.js specs that match a pattern
+    python tests/run.py modest firefox                  kernel tests on small limits, and in Firefox
 
 With a filled cache, the browser and conformance stages need only Playwright: no npm, pip or
 virtual environment.
@@ -22,7 +23,7 @@ from serve import load_host_tools  # noqa: E402
 
 load_host_tools()
 
-from harness import browser_suite, conformance, environment  # noqa: E402
+from harness import browser_suite, conformance, environment, portability  # noqa: E402
 
 from pykernels.host.cache import HostError  # noqa: E402
 
@@ -76,8 +77,10 @@ STAGES = {
     "browser": browser,
     "models": models,
     "conformance": specs,
+    "modest": lambda options: portability.on_modest_devices(options.arguments, options.jobs),
+    "firefox": lambda options: portability.in_firefox(options.arguments, options.jobs),
 }
-SLOW_STAGES = {"models", "conformance"}
+SLOW_STAGES = {"models", "conformance", "modest", "firefox"}
 
 
 def parse_arguments():

@@ -31,5 +31,6 @@ def each_flag_setting(request):
 @pytest.fixture(params=[4, 2, 1])
 def render_targets(request, monkeypatch):
     """The device claims fewer than it has, as phones do."""
-    info = dataclasses.replace(get_device().info, max_render_targets=request.param)
+    most = min(request.param, get_device().info.max_render_targets)
+    info = dataclasses.replace(get_device().info, max_render_targets=most)
     monkeypatch.setattr(get_device(), "info", info)

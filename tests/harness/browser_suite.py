@@ -17,12 +17,12 @@ REQUIREMENTS = ("pytest==9.2.0", "hypothesis==6.177.3")
 _TIMEOUT_SECONDS = 2400
 
 
-def run(pytest_arguments, jobs):
+def run(pytest_arguments, jobs, name="browser", **setting):
     inputs = [TESTS / "browser", *reference_files()]
     inputs.append(PROJECT_ROOT / "benchmarks" / "suite" / "programs")
     inputs += [TESTS / "gradients", PROJECT_ROOT / "examples" / "train_digits.py"]
     inputs += [*PROJECT_ROOT.glob("README.md"), *PROJECT_ROOT.glob("docs")]
-    return _run("browser", inputs, pytest_arguments, jobs)
+    return _run(name, inputs, pytest_arguments, jobs, **setting)
 
 
 def run_models(pytest_arguments, jobs):
@@ -30,9 +30,11 @@ def run_models(pytest_arguments, jobs):
     return _run("models", [TESTS / "models", *model_files()], arguments, jobs)
 
 
-def _run(name, inputs, pytest_arguments, jobs):
+def _run(name, inputs, pytest_arguments, jobs, devices=("",), run_script=run_script):
+    """Each of `devices` names the limits to imitate, or none, and is shared among `jobs`."""
     inputs = [*inputs, PROJECT_ROOT / "pyproject.toml", PROJECT_ROOT / "webapp" / "examples"]
-    if jobs > 1:  # so that the jobs do not all download the same things
+    shares = [(device, str(share)) for device in devices for share in range(jobs)]
+    if len(shares) > 1:  # so that the jobs do not all download the same things
         Site(REQUIREMENTS)
         with headless_browser():
             pass
@@ -41,7 +43,7 @@ def _run(name, inputs, pytest_arguments, jobs):
         with tempfile.TemporaryDirectory() as folder:
             status = run_script(
                 TESTS / "harness" / "in_browser.py",
-                [str(share), str(jobs), *pytest_arguments],
+                [*share, str(jobs), *pytest_arguments],
                 inputs=inputs,
                 output=Path(folder),
                 timeout=_TIMEOUT_SECONDS,
@@ -50,9 +52,9 @@ def _run(name, inputs, pytest_arguments, jobs):
             report = Path(folder) / "outcomes.json"
             return status, Counter(json.loads(report.read_text()) if report.is_file() else {})
 
-    with ThreadPoolExecutor(jobs) as pool:
-        statuses, shares = zip(*pool.map(run_share, range(jobs)), strict=True)
-    outcomes = sum(shares, Counter())
+    with ThreadPoolExecutor(len(shares)) as pool:
+        statuses, counts = zip(*pool.map(run_share, shares), strict=True)
+    outcomes = sum(counts, Counter())
     print(f"{name}: {outcomes['passed']} passed, {outcomes['failed']} failed", flush=True)
     if outcomes["skipped"]:
         print(f"{outcomes['skipped']} tests were skipped, which counts as a failure")

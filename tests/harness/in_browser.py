@@ -1,5 +1,6 @@
 """Runs one share of tests/browser under pytest, inside Pyodide, and writes down the outcomes."""
 
+import contextlib
 import json
 import sys
 from collections import Counter
@@ -9,7 +10,7 @@ import pytest
 
 import pykernels as pk
 
-share, shares, *arguments = sys.argv[1:]
+device, share, shares, *arguments = sys.argv[1:]
 outcomes = Counter()
 
 
@@ -24,8 +25,13 @@ class Share:
             outcomes[report.outcome] += 1
 
 
-print(f"Renderer: {pk.device_info().renderer}")
 options = ["-q", "--tb=short", "--capture=sys", "-p", "no:faulthandler", "-o", "testpaths=browser"]
-status = pytest.main([*options, *arguments], [Share()])
+with contextlib.ExitStack() as stack:
+    if device:
+        from browser import devices
+
+        stack.enter_context(devices.wrapped(devices.MODEST[device]))
+    print(f"Renderer: {pk.device_info().renderer}" + (f", imitating {device}" if device else ""))
+    status = pytest.main([*options, *arguments], [Share()])
 Path("outcomes.json").write_text(json.dumps(outcomes))
 sys.exit(0 if status == pytest.ExitCode.NO_TESTS_COLLECTED else int(status))

@@ -1,0 +1,32 @@
+"""Which of tests/browser run again on imitated modest devices and in Firefox."""
+
+from . import browser_suite, firefox
+
+_QUICK = ["-m", "not slow"]
+# These assert that a kernel with eight render targets was chosen.
+_NEEDS_MORE = ["--deselect", "browser/test_matmul.py::test_quads"]
+
+
+def _files(*names):
+    return [f"browser/test_{name}.py" for name in names]
+
+
+# Those whose shaders or draws depend on the limits on targets, samplers, uniforms and textures.
+_SHAPED_BY_LIMITS = _files("matmul", "convolution", "programs", "kernel_language", "fusion")
+_SHAPED_BY_LIMITS += _files("transfers", "reduction_passes", "sorting", "manipulation")
+
+# Between them, these compile every kind of shader, and lean hardest on exact arithmetic.
+_FOR_A_SECOND_COMPILER = _SHAPED_BY_LIMITS + _files("accuracy", "elementwise", "known_faults")
+
+
+def on_modest_devices(pytest_arguments, jobs):
+    arguments = pytest_arguments or _SHAPED_BY_LIMITS + _QUICK + _NEEDS_MORE
+    return browser_suite.run(
+        arguments, max(jobs // 2, 1), "modest", devices=("4-targets", "2-targets")
+    )
+
+
+def in_firefox(pytest_arguments, jobs):
+    firefox.find_or_install()
+    arguments = pytest_arguments or _FOR_A_SECOND_COMPILER + _QUICK
+    return browser_suite.run(arguments, jobs, "firefox", run_script=firefox.run_script)
