@@ -60,6 +60,11 @@ class Parameters:
             values[name] = self._as_annotated(name, values[name], annotation)
         return values
 
+    def declare(self, types: Sequence[Hashable], unit: Unit) -> dict[str, Value]:
+        """Each parameter, as an argument of its type in a translation."""
+        pairs = zip(self.names, types, strict=True)
+        return {name: _declare(unit, name, type) for name, type in pairs}
+
     def _normalized(self, name: str, value: Any) -> Any:
         if isinstance(value, np.generic):
             value = value.item()
@@ -102,13 +107,13 @@ def type_of(value: Any) -> Hashable:
     return tuple(map(type_of, value)) if isinstance(value, tuple) else Static(value)
 
 
-def declare(unit: Unit, name: str, type: Hashable) -> Value:
+def _declare(unit: Unit, name: str, type: Hashable) -> Value:
     """An argument of that type, with an input or a uniform for each of its parts."""
     if isinstance(type, ArrayType):
         return unit.input(name, type)
     if isinstance(type, tuple):
         check_length(len(type))
-        return Group(tuple(declare(unit, name, item) for item in type))
+        return Group(tuple(_declare(unit, name, item) for item in type))
     return type if isinstance(type, Static) else unit.uniform(name, str(type))
 
 

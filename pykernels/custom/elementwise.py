@@ -19,13 +19,13 @@ from ..kernels.oversized import within_samplers
 from ..kernels.views import broadcast
 from ..ops.array import Array, ArrayLike
 from ..ops.conversion import to_node
-from .arguments import Parameters, declare, is_array, parts, type_of
+from .arguments import Parameters, is_array, parts, type_of
 from .kernel import DEFAULT_MAX_ITERATIONS, checked_cap
 from .program import capped_run, dtype_of
 from .snippets import as_body, check_compiles, typed_parameters
 from .translator.translation import Translation, Translations, translate
-from .translator.unit import Unit, element_type
-from .translator.values import INT_MAX, Number, Value
+from .translator.unit import element_type
+from .translator.values import INT_MAX, Number
 from .vectors import Vector
 
 _PACK_FLAG = "WEBGL_PACK_UNARY_OPERATIONS"
@@ -117,10 +117,7 @@ class _FromPython:
         return element_type(dtype)
 
     def _translate(self, *types: Hashable) -> Translation:
-        def arguments(unit: Unit) -> dict[str, Value]:
-            pairs = zip(self._parameters.names, types, strict=True)
-            return {name: declare(unit, name, type) for name, type in pairs}
-
+        arguments = functools.partial(self._parameters.declare, types)
         return translate(self._python_function, arguments, fast_math=self._fast_math)
 
 

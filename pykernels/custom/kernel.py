@@ -19,14 +19,14 @@ from ..ops.array import Array
 from ..ops.checks import ShapeLike, check_rank, to_shape
 from ..ops.conversion import to_node
 from ..ops.programs import launch_any
-from .arguments import Parameters, declare, is_array, parts, type_of
+from .arguments import Parameters, is_array, parts, type_of
 from .lines import ShaderText
-from .program import fetches_per_element, stored_width, write_program
+from .program import fetches_per_element, passes_per_element, stored_width, write_program
 from .shader_text import shader_text
 from .simulation import simulate, too_many_passes
 from .translator.translation import Translation, Translations, translate
-from .translator.unit import FewerAxes, Unit
-from .translator.values import INT_MAX, Value
+from .translator.unit import FewerAxes
+from .translator.values import INT_MAX
 from .vectors import Vector
 
 DEFAULT_MAX_ITERATIONS = 100_000
@@ -136,10 +136,7 @@ class Kernel:
         return _Call(translation, arguments, arrays, uniforms, grid)
 
     def _translate(self, types: tuple[Hashable, ...], rank: int) -> Translation:
-        def arguments(unit: Unit) -> dict[str, Value]:
-            pairs = zip(self._parameters.names, types, strict=True)
-            return {name: declare(unit, name, type) for name, type in pairs}
-
+        arguments = functools.partial(self._parameters.declare, types)
         attempt = functools.partial(
             translate, self._python_function, arguments, fast_math=self._fast_math
         )
@@ -150,11 +147,13 @@ class Kernel:
         return attempt(rank=rank - 1)
 
     def _program(self, call: _Call) -> ProgramSpec:
-        reads = fetches_per_element(call.translation, call.grid, [x.shape for x in call.arrays])
-        return _cached_program(call.translation, call.grid, self._max_iterations, reads)
+        translation, shapes = call.translation, [array.shape for array in call.arrays]
+        reads = fetches_per_element(translation, call.grid, shapes)
+        passes = passes_per_element(translation, call.grid, shapes, call.uniforms.values())
+        return _cached_program(translation, call.grid, self._max_iterations, reads, passes)
 
     def _report_capped(self, call: _Call, nodes: list[Node]) -> None:
-        spec = write_program(call.translation, call.grid, self._max_iterations, np.inf, True)
+        spec = write_program(call.translation, call.grid, self._max_iterations, finds_capped=True)
         if len(capped := np.argwhere(read(launch_any(spec, nodes, call.uniforms)[0]))):
             problem = too_many_passes(self._max_iterations)
             raise RuntimeError(f"{spec.name}, at {tuple(capped[0].tolist())}: {problem}")

@@ -1,13 +1,13 @@
 """Wraps a translation in the `main` that runs it for each element."""
 
 import math
+from collections.abc import Iterable
 
 from ..dtypes import BOOL, FLOAT32, INT32, UINT8, UINT32, DType, Shape
 from ..glsl import addressing
 from ..glsl.program import Program, ProgramSpec, freeze_program
 from ..glsl.source import function, indent, lines
 from ..glsl.types import TEXEL_TYPE
-from .translator.loops import FREE_PASSES
 from .translator.translation import Translation
 from .translator.values import Number
 
@@ -36,10 +36,6 @@ def capped_run(translation: Translation, max_iterations: int) -> str:
     return lines(f"pk_passesLeft = {max_iterations};", translation.statements, *spoil)
 
 
-def most_passes(translation: Translation, max_iterations: int) -> int:
-    return max_iterations if translation.counted_loops else FREE_PASSES
-
-
 def stored_width(translation: Translation) -> int:
     """How many lanes each element's results take. Any that are spare are sliced away afterwards.
 
@@ -56,7 +52,8 @@ def write_program(
     translation: Translation,
     grid: Shape,
     max_iterations: int,
-    reads_per_element: float,
+    reads_per_element: float = math.inf,
+    passes: float = math.inf,
     finds_capped: bool = False,
 ) -> ProgramSpec:
     """With `finds_capped`, the result is instead whether each element's loops passed the cap."""
@@ -71,7 +68,7 @@ def write_program(
     program.output_shape = grid if width == 1 else (*grid, width)
     program.packed_output = width > 1
     program.reads_per_element = reads_per_element
-    program.steps_per_element = most_passes(translation, max_iterations) / width
+    program.steps_per_element = min(passes, max_iterations) / width
     run = lines(_locate(translation), capped_run(translation, max_iterations))
     if finds_capped:
         program.output_dtype = BOOL
@@ -96,6 +93,28 @@ def fetches_per_element(translation: Translation, grid: Shape, shapes: list[Shap
     )
     most = max([1.0, *ratios])
     return 2 ** math.ceil(math.log2(most)) if most <= 64 else math.inf
+
+
+def passes_per_element(
+    translation: Translation, grid: Shape, shapes: list[Shape], numbers: Iterable[object]
+) -> float:
+    """About how long one element's loops run, which decides whether the draw is made in parts.
+
+    A `range` of unknown length is taken to span the largest int argument, on both sides of 0.
+    """
+    if not translation.counted_loops:
+        return 1
+    lengths: dict[str, float] = {
+        f"{name}Shape[{axis}]": size
+        for name, shape in zip(("out", *translation.inputs), (grid, *shapes), strict=True)
+        for axis, size in enumerate(shape)
+    }
+    lengths[""] = max((2 * abs(n) + 1 for n in numbers if type(n) is int), default=math.inf)
+    passes = sum(
+        math.prod(lengths[n] if isinstance(n, str) else n for n in nest)
+        for nest in translation.loops
+    )
+    return 2 ** math.ceil(math.log2(passes + 1)) if passes < 2**31 else math.inf
 
 
 def _locate(translation: Translation) -> str:

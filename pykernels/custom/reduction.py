@@ -4,7 +4,7 @@ import dataclasses
 import functools
 from collections.abc import Callable
 from types import FunctionType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import numpy.typing as npt
@@ -28,6 +28,13 @@ from .translator.unit import element_type
 from .translator.values import Number, common_type, convert, literal
 
 _NAME = "reduction_kernel"
+
+
+class _Recipe(NamedTuple):
+    combine: object
+    before: Callable[..., ArrayLike] | None
+    after: Callable[[Array], Any] | None
+    reducer_for: Callable[[DType], Reducer]
 
 
 def reduction_kernel(
@@ -62,19 +69,24 @@ def reduction_kernel(
     else:
         raise TypeError(f"{_NAME} infers a Python function's dtype; convert in before= instead")
 
-    def call(*arrays: ArrayLike, axis: AxisLike = None, keepdims: bool = False) -> Any:
-        if before is None and len(arrays) != 1:
-            raise TypeError(f"without before=, this kernel takes one array, not {len(arrays)}")
-        x = asarray(arrays[0] if before is None else before(*map(asarray, arrays)))
-        if x.dtype == COMPLEX64:
-            raise TypeError(f"{_NAME} combines real numbers, not complex64")
-        reducer = reducer_for(x.dtype)
-        node = to_node(x, reducer.dtype)
-        axes = reduced_axes(_NAME, axis, node)
-        result = Array(reduce(node, reducer=reducer, axes=axes, keepdims=keepdims))
-        return result if after is None else after(result)
+    # pk.jit looks into a partial's arguments for what these functions have captured.
+    return functools.partial(_run, _Recipe(combine, before, after, reducer_for))
 
-    return call
+
+def _run(
+    recipe: _Recipe, /, *arrays: ArrayLike, axis: AxisLike = None, keepdims: bool = False
+) -> Any:
+    _, before, after, reducer_for = recipe
+    if before is None and len(arrays) != 1:
+        raise TypeError(f"without before=, this kernel takes one array, not {len(arrays)}")
+    x = asarray(arrays[0] if before is None else before(*map(asarray, arrays)))
+    if x.dtype == COMPLEX64:
+        raise TypeError(f"{_NAME} combines real numbers, not complex64")
+    reducer = reducer_for(x.dtype)
+    node = to_node(x, reducer.dtype)
+    axes = reduced_axes(_NAME, axis, node)
+    result = Array(reduce(node, reducer=reducer, axes=axes, keepdims=keepdims))
+    return result if after is None else after(result)
 
 
 def _identity_code(identity: float, dtype: DType) -> str:
@@ -102,7 +114,8 @@ def _from_python(combine: Callable[[Any, Any], Any], identity: float) -> Callabl
     def builtin(a: Any, b: Any) -> Any:
         return combine(a, b)
 
-    function = combine if isinstance(combine, FunctionType) else builtin
+    is_users = isinstance(combine, FunctionType) and "pykernels." not in str(combine.__module__)
+    function = combine if is_users else builtin
     assert isinstance(function, FunctionType)
     if len(names := Parameters(function).names) != 2:
         raise TypeError(f"{_NAME}: combine takes two numbers, not the parameters {names}")

@@ -6,7 +6,7 @@ import re
 from .prelude import PRELUDE
 from .source import mentions, rename, tidy
 
-_LONG_LOOP = 100_000
+_LONG_LOOP = 10_000
 _DECLARED = re.compile(r"(?:\b(?:void|float|int|uint|bool|[biu]?vec\d|mat\d)|#define)\s+(\w+)")
 _HELPERS = {
     "imod": "int imod(int x, int y) { return x - x / y * y; }",

@@ -7,7 +7,7 @@ import numpy as np
 
 from .. import dtypes
 from ..dtypes import DType, HostArray, Shape
-from ..errors import TracedValueError
+from ..errors import ContextLostError, TracedValueError
 from ..graph import recording
 from ..ops.array import Array, ArrayLike
 from ..ops.conversion import asarray
@@ -62,6 +62,9 @@ class Model:
         except (ValueError, IndexError) as error:
             given = (f"{x.shape} for {info}" for x, info in zip(inputs, self.inputs, strict=True))
             error.add_note(f"the model was given {'; '.join(given) or 'no inputs'}")
+            raise
+        except ContextLostError as error:
+            error.add_note("a model that was loaded before the loss must be loaded again")
             raise
         return {info.name: result for info, result in zip(self.outputs, results, strict=True)}
 

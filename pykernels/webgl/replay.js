@@ -118,10 +118,11 @@
    * @param {Draw} step
    */
   function drawInBands({ width, height, bandRows }) {
-    for (let row = 0; row < height; row += bandRows) {
+    for (let row = 0, band = 1; row < height; row += bandRows, band++) {
       gl.viewport(0, row, width, Math.min(bandRows, height - row));
       gl.drawArrays(gl.TRIANGLES, 0, 3);
-      hasChangedTarget = false;
+      // Vulkan needs a fence to submit, which costs more, and its watchdogs are more patient.
+      hasChangedTarget = band % 4 !== 0;
       flush();
     }
     gl.viewport(0, 0, width, height);

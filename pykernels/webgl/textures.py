@@ -59,7 +59,10 @@ class Buffer:
 
     def __del__(self) -> None:
         # The collector may run this in the middle of any pool method, so it only leaves a note.
-        self.pool.returned.append((self.storage, self.texture))
+        try:  # noqa: SIM105 (this costs nothing, and `suppress` would)
+            self.pool.returned.append((self.storage, self.texture))
+        except AttributeError:  # an interrupt came before __init__
+            pass
 
 
 class TexturePool:

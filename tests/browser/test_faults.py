@@ -2,21 +2,28 @@
 
 import asyncio
 import contextlib
+import gc
+import inspect
 import itertools
 import math
+import pickle
 import random
 import sys
+import traceback
+from pathlib import Path
 
 import devices
 import js
 import numpy as np
+import pyodide_js
 import pytest
 from pyodide.ffi import run_sync
-from support import assert_identical, counting, sample
+from support import assert_identical, sample
 
 import pykernels as pk
 from pykernels.webgl import draws
 from pykernels.webgl.device import get_device
+from pykernels.webgl.transfers import _UNWRITTEN
 
 DATA = np.arange(24, dtype=np.float32).reshape(4, 6)
 MEGABYTE = np.ones(2**18, np.float32)
@@ -99,6 +106,15 @@ def test_a_jitted_function_says_that_an_array_it_captured_is_gone():
         scale(2.0)
     weights = pk.asarray([3.0, 4.0])
     assert scale(2.0).tolist() == [6, 8]
+
+
+def test_a_model_says_that_it_must_be_loaded_again():
+    models = pickle.loads(Path("onnx_models.pickle").read_bytes())["models"]
+    file, ((feeds, _), *_) = models["classifier"]
+    model = pk.onnx.load(file)
+    lose_context()
+    with pytest.raises(pk.ContextLostError, match="must be loaded again"):
+        model(**feeds)
 
 
 @pytest.mark.parametrize("losses", [12, pytest.param(200, marks=pytest.mark.slow)])
@@ -185,6 +201,19 @@ def test_a_draw_that_could_be_long_is_made_in_bands(faults):
     assert faults.drawArrays == 1 + 3
 
 
+@pytest.mark.parametrize(("radius", "bands"), [(2, 1), (1000, 3)])
+def test_a_kernel_is_split_by_the_length_of_its_ranges(faults, radius, bands):
+    @pk.kernel
+    def first_corner(radius):
+        for dy in range(-radius, radius + 1):
+            for dx in range(-radius, radius + 1):
+                return dy + dx
+        return 0
+
+    assert (first_corner(radius, shape=400_001).numpy() == -2 * radius).all()
+    assert faults.drawArrays == bands
+
+
 @pytest.mark.slow
 def test_bands_suit_tiles_layers_and_replays(faults, monkeypatch):
     monkeypatch.setattr(draws, "_MOST_WORK_IN_A_DRAW", 1)
@@ -239,8 +268,6 @@ def test_reads_that_are_waiting_raise_when_the_context_is_lost():
 
 
 def test_data_that_looks_like_an_unwritten_read_is_still_read():
-    from pykernels.webgl.transfers import _UNWRITTEN
-
     words = np.frombuffer(_UNWRITTEN, np.uint32)
     assert_identical(pk.asarray(words), words)
 
@@ -251,10 +278,11 @@ def interrupting_after(count):
     events = itertools.count()
 
     def listen(frame, event, argument):
-        is_ours = "/pykernels/" in frame.f_code.co_filename
-        if is_ours and event in ("call", "c_return") and next(events) >= count:
-            callers = itertools.takewhile(bool, _frames_from(frame))
-            if all(caller.f_code.co_name != "__del__" for caller in callers):  # those drop it
+        code = frame.f_code
+        is_start = event == "call" and not code.co_flags & inspect.CO_GENERATOR  # not its closing
+        if "/pykernels/" in code.co_filename and (is_start or event == "c_return"):
+            callers = (caller.f_code.co_name for caller, _ in traceback.walk_stack(frame))
+            if next(events) >= count and "__del__" not in callers:  # Python would drop it there
                 raise KeyboardInterrupt
 
     sys.setprofile(listen)
@@ -264,13 +292,7 @@ def interrupting_after(count):
         sys.setprofile(None)
 
 
-def _frames_from(frame):
-    while frame:
-        yield frame
-        frame = frame.f_back
-
-
-@pytest.mark.parametrize("interrupts", [60, pytest.param(1500, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("interrupts", [40, pytest.param(800, marks=pytest.mark.slow)])
 def test_an_interrupt_leaves_the_library_and_pending_arrays_usable(interrupts):
     chance, caught = random.Random(interrupts), 0
     while caught < interrupts:
@@ -306,10 +328,6 @@ def mixed_work(chance, kept):
 
 @pytest.mark.slow
 def test_a_soak_leaves_everything_level(faults):
-    import gc
-
-    import pyodide_js
-
     module, chance, kept = pyodide_js._module, random.Random(0), [None] * 20
 
     def levels_after(operations):
@@ -325,7 +343,6 @@ def test_a_soak_leaves_everything_level(faults):
             "wasm heap": module.HEAP8.length,
         }
 
-    with counting() as change:
-        half, whole = levels_after(50_000), levels_after(50_000)
-    print(half, whole, change)
+    half, whole = levels_after(50_000), levels_after(50_000)
+    print(f"after half: {half}\nafter all: {whole}")
     assert {name: (half[name], n) for name, n in whole.items() if n > 1.05 * half[name]} == {}

@@ -44,6 +44,22 @@ def test_float_operators():
     assert_same_as_python(function, FLOATS, DIVISORS)
 
 
+def test_only_a_root_that_is_surely_of_a_positive_number_goes_unguarded():
+    @pk.kernel
+    def function(p):
+        x = p[pk.index()]
+        shrinking = x * x + 1
+        for _ in range(2):
+            root = shrinking**-0.5
+            shrinking -= 2
+        return (x * x + 0.25) ** -0.5, root
+
+    softened, root = function([0, 1, np.inf, np.nan])
+    assert_matches(softened, [2, 1.25**-0.5, 0, np.nan])
+    assert_matches(root, [np.nan, np.inf, 0, np.nan])
+    assert function.glsl([0.0]).count(" = safeRsqrt(") == 1
+
+
 def test_a_local_stays_exact_until_it_becomes_a_float():
     def function(p):
         n = p[pk.index()]

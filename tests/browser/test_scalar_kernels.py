@@ -112,6 +112,18 @@ def test_the_dtype_of_a_reduction_holds_all_that_it_combines():
     assert_identical(pk.reduction_kernel(max, -math.inf)(np.zeros((0, 2)), axis=0), [-np.inf] * 2)
 
 
+def test_a_changed_constant_takes_effect_under_jit():
+    modulus, gain = 5, 1.0
+    total = pk.reduction_kernel(lambda a, b: (a + b) % modulus, 0)
+    scale = pk.elementwise_kernel(lambda x: x * gain)
+    step = pk.jit(lambda x: scale(total(x)))
+    assert step(np.int32([4, 4])).item() == 3
+    modulus = 7
+    assert step(np.int32([4, 4])).item() == 1
+    gain = 2.0
+    assert step(np.int32([4, 4])).item() == 2
+
+
 @pytest.mark.parametrize(
     ("attempt", "error", "message"),
     [
@@ -127,6 +139,7 @@ def test_the_dtype_of_a_reduction_holds_all_that_it_combines():
         (lambda: pk.reduction_kernel("a + b", 0.5, dtype=int), ValueError, "not a value of int32"),
         (lambda: pk.reduction_kernel(lambda a: a, 0), TypeError, "two numbers"),
         (lambda: pk.reduction_kernel(max, 0)([1], [2]), TypeError, "one array"),
+        (lambda: pk.reduction_kernel(pk.add, 0)([1]), pk.KernelError, "add cannot be called"),
         (lambda: pk.grad(huber)(1.0), NotImplementedError, "huber has no gradient rule"),
         (lambda: pk.grad(pk.reduction_kernel(max, 0))(pk.ones(3)), NotImplementedError, "no grad"),
     ],

@@ -23,11 +23,11 @@ STEPS = 200
 def mandelbrot(real, imaginary, steps: int):
     a, b = real[pk.index()], imaginary[pk.index()]
     x = y = 0.0
-    count = 0
-    while count < steps and x * x + y * y <= 4:
+    for count in range(steps):
+        if x * x + y * y > 4:
+            return float(count)
         x, y = x * x - y * y + a, 2 * x * y + b
-        count += 1
-    return float(count)
+    return float(steps)
 
 
 MANDELBROT_GLSL = """
@@ -209,6 +209,7 @@ MATMUL_GPUJS = """function (a, b) {
 
 class HandWritten(pk.Program):
     uniforms = {"steps": "int"}
+    steps_per_element = 1  # so that it is drawn whole, as GPU.js's is
 
     def __init__(self, main, inputs):
         self.variable_names = ("A", "B")[: len(inputs)]

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -164,7 +165,8 @@ def absolute(a: Number) -> Number:
 
 def real_function(frame: Frame, name: str, *arguments: Number) -> Number:
     """The prelude's version of a function, or with fast_math, GLSL's own if it has one."""
-    function = _GLSL_OWN.get(name) if frame.unit.fast_math else None
+    needs_no_care = name == "rsqrt" and arguments[0].least > 1e-30  # as a softened distance is
+    function = _GLSL_OWN.get(name) if frame.unit.fast_math or needs_no_care else None
     return call("float", function or f"safe{name.capitalize()}", *map(_floating, arguments))
 
 
@@ -216,7 +218,9 @@ def _ring(frame: Frame, a: Number, symbol: str, b: Number) -> Number:
         a, b = _floating(a), _floating(b)
         if symbol == "-" and not frame.unit.fast_math:  # or (a + b) - a would become b
             a, b = (call(x.type, "opaque", x) if x.is_sum else x for x in (a, b))
-        return infix(type, a, symbol, b)._replace(is_sum=symbol != "*")
+        is_square = symbol == "*" and a.code == b.code
+        least = a.least + b.least if symbol == "+" else 0 if is_square else -math.inf
+        return infix(type, a, symbol, b)._replace(is_sum=symbol != "*", least=least)
     result = infix(type, convert(a, type), symbol, convert(b, type))
     ends = [_PYTHON[symbol](x, y) for x in (a.low, a.high) for y in (b.low, b.high)]
     result = bounded(result, min(ends), max(ends))

@@ -69,6 +69,7 @@ def call_helper(
     helper = frame.unit.define(function, given)
     frame.has_effects |= helper.has_effects
     frame.counted_loops += helper.has_counted_loops
+    frame.loops.update(frame.nest + nest for nest in helper.loops)
     for name, count in helper.reads.items():
         frame.reads[name] += count * frame.repeats
 
@@ -350,7 +351,8 @@ _HANDLERS |= {vectors.vec2: _vector(2), vectors.vec3: _vector(3), vectors.vec4: 
 def _dot(frame: Frame, v: Number, other: Value) -> Value:
     if number(other).type != v.type:
         raise Unsupported(f"dot needs another {v.type}, not {describe(other)}")
-    return call("float", "dot", v, number(other))
+    product = call("float", "dot", v, number(other))
+    return product._replace(least=0) if v.code == number(other).code else product
 
 
 @_handles(vectors.Vector.map)

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias, TypeVar
 
 from ..lines import line_mark
 from ..source import find_source
-from .unit import Names, Unit
+from .unit import Names, Nest, Unit
 from .values import (
     Conflict,
     Input,
@@ -64,6 +64,8 @@ class Frame:
         self.loop_exits: list[list[Exit]] = []
         self.has_effects = False
         self.counted_loops = 0
+        self.nest: Nest = ()
+        self.loops: set[Nest] = set()
         self.repeats = 1.0  # how often the present statement runs for each call
         self.reads: dict[str, float] = defaultdict(float)  # elements fetched, by input
         self._serials = itertools.count(1)

@@ -87,7 +87,9 @@ def _translate(frame: Frame, arguments: dict[str, Value]) -> Function:
         unit.bodies[text] = name = unit.names.take(source.name, "py")
         unit.definitions[name] = text.replace(_NAME, name, 1)
     has_loops = frame.counted_loops > 0
-    return Function(unit.bodies[text], result, frame.has_effects, has_loops, frame.reads)
+    return Function(
+        unit.bodies[text], result, frame.has_effects, has_loops, frame.reads, frame.loops
+    )
 
 
 def _bind_parameters(frame: Frame, arguments: dict[str, Value]) -> list[Number | LocalList | Input]:

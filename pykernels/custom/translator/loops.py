@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
+from ...graph.build import MAX_SIZE
 from . import library, sequences
 from .arithmetic import binary, extreme, negation
 from .calls import call_function
@@ -27,7 +28,7 @@ from .values import (
 )
 
 # Loops that are known to make no more passes than this, nested ones multiplied, are not counted.
-FREE_PASSES = 256
+_FREE_PASSES = 256
 _HAS_PASS_LEFT = "--pk_passesLeft >= 0"
 
 
@@ -51,7 +52,7 @@ def write_while(frame: Frame, node: ast.While, write_body: Callable[[], None]) -
             frame.emit(f"while ({test.within(PRECEDENCE['&&'])} && {_HAS_PASS_LEFT}) {{")
         write_body()
 
-    frame.block.append(_settle(frame, node, math.inf, write_pass))
+    frame.block.append(_settle(frame, node, math.inf, math.inf, write_pass))
     frame.emit("}")
     _count(frame, node)
     is_endless = isinstance(node.test, ast.Constant) and node.test.value
@@ -65,14 +66,15 @@ def write_for(
     start, stop, item = _iteration(frame, node.iter, node)
     counter = _counter(frame.temporary("i"), start, stop)
     passes = max(stop.high - start.low, 1)
-    is_free = passes * frame.repeats <= FREE_PASSES
+    is_free = passes * frame.repeats <= _FREE_PASSES
 
     def write_pass() -> None:
         assign(item(counter))
         write_body()
 
     loops_before, returns_before = frame.counted_loops, len(frame.returns)
-    body = _settle(frame, node, passes if is_free else math.inf, write_pass)
+    length = passes if passes < MAX_SIZE // 2 else stop.ceiling[0] if stop.ceiling else ""
+    body = _settle(frame, node, passes if is_free else math.inf, length, write_pass)
     leaves_helper = len(frame.returns) > returns_before and len(frame.unit.calling) > 1
     i, first, last = counter.code, start.within(), stop.within(PRECEDENCE["+"])
     charge = ""
@@ -111,7 +113,11 @@ def _assigned_in(loop: ast.AST) -> set[str]:
 
 
 def _settle(
-    frame: Frame, node: ast.For | ast.While, passes: float, write_pass: Callable[[], None]
+    frame: Frame,
+    node: ast.For | ast.While,
+    passes: float,
+    length: float | str,
+    write_pass: Callable[[], None],
 ) -> Block:
     """Translate a loop's pass until each variable ends it with the type that it began with."""
     if node.orelse:
@@ -121,6 +127,8 @@ def _settle(
     entry = frame.exit()
     reads, returns, repeats = dict(frame.reads), list(frame.returns), frame.repeats
     frame.repeats *= passes
+    frame.nest += (length,)
+    frame.loops.add(frame.nest)
     exits: list[Exit]
     while True:
         frame.variables, frame.is_reachable = dict(head), True
@@ -142,7 +150,7 @@ def _settle(
         frame.returns = list(returns)
         frame.reads.clear()
         frame.reads.update(reads)
-    frame.repeats = repeats
+    frame.repeats, frame.nest = repeats, frame.nest[:-1]
     frame.arrive([entry, *exits], after)
     return body
 

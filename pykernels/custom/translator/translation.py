@@ -7,7 +7,7 @@ from typing import Any
 
 from ..source import find_source
 from .functions import define
-from .unit import Fetch, Unit, fingerprint
+from .unit import Fetch, Nest, Unit, fingerprint
 from .values import ArrayType, Group, Number, Static, Unsupported, Value, describe, leaves
 
 _CACHED_SIGNATURES = 64
@@ -30,6 +30,7 @@ class Translation:
     inputs: dict[str, tuple[ArrayType, Fetch | None]]
     uniforms: dict[str, tuple[str, Fetch | None]]
     reads: dict[str, float]  # elements of each input that one call fetches
+    loops: frozenset[Nest]
     counted_loops: frozenset[tuple[str, int, int]]  # file, line and column
     is_current: Callable[[], bool]  # whether all that it took from outside is as it was
 
@@ -92,6 +93,7 @@ def translate(
         unit.inputs,
         unit.uniforms,
         entry.reads,
+        frozenset(entry.loops),
         frozenset(unit.counted_loops),
         is_current,
     )

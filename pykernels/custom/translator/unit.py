@@ -19,6 +19,9 @@ from .support import SUPPORT
 from .values import ArrayType, Group, Input, Number, Static, Unsupported, Value, call, literal
 
 Fetch: TypeAlias = Callable[[], Any]
+# For a loop and each one around it, about how many passes it makes: a number, or the name of an
+# axis whose size it is, or "" if that is not known.
+Nest: TypeAlias = tuple[float | str, ...]
 MAX_ITEMS = 256  # in a tuple or a list
 
 
@@ -30,6 +33,7 @@ class Function(NamedTuple):
     has_effects: bool
     has_counted_loops: bool
     reads: dict[str, float]
+    loops: set[Nest]
 
 
 class FewerAxes(Exception):

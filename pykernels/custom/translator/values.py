@@ -36,6 +36,7 @@ class Number(NamedTuple):
     high: int = INT_MAX
     ceiling: tuple[str, int] | None = None  # it is at most this axis's size plus this offset
     is_sum: bool = False  # a float that drivers might cancel against one of its terms
+    least: float = -math.inf  # a float is at least this, or NaN
     is_index: bool = False  # pk.index() of one axis, which also unpacks
 
     @property
@@ -124,7 +125,7 @@ def literal(value: bool | int | float) -> Number:
         code = "INFINITY" if value > 0 else "-INFINITY"
     else:
         code = "NAN" if math.isnan(value) else str(np.float32(value))
-    return Number("float", code, precedence, value)
+    return Number("float", code, precedence, value, least=value if value >= 0 else -math.inf)
 
 
 def call(type: str, function: str, *arguments: Number) -> Number:
