@@ -60,6 +60,10 @@ def test_only_a_root_that_is_surely_of_a_positive_number_goes_unguarded():
     assert function.glsl([0.0]).count(" = safeRsqrt(") == 1
 
 
+def test_a_tiny_literal_is_not_zero():
+    assert_same_as_python(lambda p: p[pk.index()] > -2e-38, FLOATS)
+
+
 def test_a_local_stays_exact_until_it_becomes_a_float():
     def function(p):
         n = p[pk.index()]

@@ -123,6 +123,8 @@ def literal(value: bool | int | float) -> Number:
         return Number("uint", f"{value}u", constant=value)
     if abs(value) > 3.4028235e38:
         code = "INFINITY" if value > 0 else "-INFINITY"
+    elif 0 < abs(value) < 1e-36:  # Firefox would read such a literal as 0
+        code = f"uintBitsToFloat({int(np.float32(value).view(np.uint32)):#x}u)"
     else:
         code = "NAN" if math.isnan(value) else str(np.float32(value))
     return Number("float", code, precedence, value, least=value if value >= 0 else -math.inf)

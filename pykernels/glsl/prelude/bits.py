@@ -3,8 +3,8 @@
 DEFINITIONS = {
     "NAN": "#define NAN uintBitsToFloat(0x7fc00000u)",
     "INFINITY": "#define INFINITY uintBitsToFloat(0x7f800000u)",
-    # Rounded up: Firefox reads the usual 1.17549435e-38, which is a hair too small, as 0.
-    "LEAST_NORMAL": "#define LEAST_NORMAL 1.17549436e-38",
+    # Firefox reads a literal below 1e-37 as 0.
+    "LEAST_NORMAL": "#define LEAST_NORMAL uintBitsToFloat(0x00800000u)",
     "pk_zero": "uniform int pk_zero; // never set",
     "opaque": """
         // The same value, hidden from drivers whose algebra ignores rounding and NaN: they turn
