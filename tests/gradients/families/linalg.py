@@ -1,0 +1,47 @@
+"""Products, linear systems and attention."""
+
+import numpy as np
+
+from ..case import Case, complex_noise, noise
+
+REAL = noise((2, 5, 5)) / 3 + np.eye(5, dtype=np.float32)
+COMPLEX = complex_noise((3, 3)) / 3 + np.eye(3, dtype=np.float32)
+MASK = noise((4, 6)) > -0.5
+
+
+def in_each_order(xp, a, b):
+    return a @ b, a.mT @ a, b @ b.mT, b.mT @ a.mT
+
+
+def products(xp, a, b, v):
+    return xp.einsum("bij,kj->kib", a, b), xp.tensordot(a, v, 1), xp.outer(v, v), v @ b.T
+
+
+def determinants(xp, a):
+    return xp.linalg.det(a), *xp.linalg.slogdet(a)
+
+
+def cholesky(xp, a):
+    return xp.linalg.cholesky(a @ a.conj().mT)
+
+
+CASES = [
+    Case("matmul", in_each_order, [(3, 5), (5, 4)]),
+    Case("shared matrices", lambda xp, a, x, b: a @ x @ b, [(2, 3), (2, 3, 5), (5, 4)]),
+    Case("stacks", lambda xp, a, b: a @ b, [(2, 1, 3, 4), (3, 4, 2)]),
+    Case("complex matmul", lambda xp, a, b: a @ b.mT, [COMPLEX, complex_noise((2, 3))]),
+    Case("products", products, [(2, 3, 4), (5, 4), (4,)]),
+    Case("solve", lambda xp, a, b: xp.linalg.solve(a, b), [REAL, (5, 3)]),
+    Case("complex inv", lambda xp, a: xp.linalg.inv(a), [COMPLEX]),
+    Case("determinants", determinants, [REAL]),
+    Case("complex determinants", determinants, [COMPLEX]),
+    Case("cholesky", lambda xp, a: xp.linalg.cholesky(a), [REAL @ REAL.swapaxes(1, 2)]),
+    Case("complex cholesky", cholesky, [COMPLEX]),
+    Case("norms", lambda xp, a: (xp.linalg.norm(a), xp.linalg.matrix_norm(a, ord=1)), [(3, 4)]),
+    Case(
+        "attention",
+        lambda xp, q, k, v: xp.nn.attention(q, k, v, MASK),
+        [(2, 4, 8), (2, 6, 8), (2, 6, 3)],
+        lambda xp, *qkv: xp.nn.functional.scaled_dot_product_attention(*qkv, xp.asarray(MASK)),
+    ),
+]
