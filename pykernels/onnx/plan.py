@@ -17,7 +17,7 @@ from .graph import Call, Graph
 from .operators import OPERATORS, Operator
 from .operators.layout import restore_order
 from .operators.registry import SMALL, Folding
-from .rewrites import drop_unused, fold_batch_norms
+from .rewrites import drop_unused, fold_batch_norms, join_layer_norms
 
 _CALL_ERRORS = (ArithmeticError, AttributeError, LookupError, MemoryError, TypeError, ValueError)
 
@@ -37,6 +37,7 @@ class Plan:
             drop_unused(graph)
             self._fold_constants(graph, is_subgraph)
             fold_batch_norms(graph)
+            join_layer_norms(graph)
             drop_unused(graph)
         self._steps: list[_Step] = []
         self.host_names: set[str] = set()  # the values that sizes or other settings come from
@@ -112,18 +113,18 @@ class Plan:
         """Each lies in memory as its kernel reads it, beneath a view that has ONNX's order."""
         orders = {}
         for call, operator, _, _ in self._steps:
-            if (
-                operator.weight_order
-                and (weight := self._constants.get(call.inputs[1])) is not None
-            ):
-                orders[call.inputs[1]] = operator.weight_order(weight.ndim, call.attributes)
+            if operator.weight_order and call.inputs[1] in self._constants:
+                rank = self._constants[call.inputs[1]].ndim
+                order = operator.weight_order(rank, call.attributes)
+                if sorted(order) == list(range(rank)):  # or else running it gives the error
+                    orders[call.inputs[1]] = order
         for name, value in self._constants.items():
             is_weight = value.size > (1 if value.dtype.kind == "f" else SMALL)
-            if isinstance(value, Array) or (is_weight and name not in self.host_names):
-                order = orders.get(name, ())
-                if sorted(order) != list(range(value.ndim)):
-                    order = tuple(range(value.ndim))
-                if isinstance(value, Array) and name not in orders:
-                    continue  # it may be a broadcast, which is drawn where it is used
+            if isinstance(value, Array) and name not in orders:
+                base = value if value._owner is None else value._owner  # a broadcast stays a view
+                if base._node.inputs:
+                    evaluate(base)
+            elif is_weight and name not in self.host_names:
+                order = orders.get(name, tuple(range(value.ndim)))
                 evaluate(stored := asarray(value.transpose(order), copy=True))
                 self._constants[name] = restore_order(stored, order)

@@ -1,5 +1,6 @@
 """Changes to a graph that are made once, at load."""
 
+import contextlib
 from collections import Counter
 
 import numpy as np
@@ -103,6 +104,39 @@ def _fold(graph: Graph, convolution: Call, norm: Call) -> bool:
     graph.constants |= named
     convolution.inputs[1:], convolution.outputs = named, norm.outputs
     return True
+
+
+def join_layer_norms(graph: Graph) -> None:
+    """Files from before opset 17 spell a layer norm out, which would take six draws for two."""
+    makers = {name: call for call in graph.calls for name in call.outputs}
+
+    def operands(name: str, operator: str) -> list[str]:
+        return makers[name].inputs if makers[name].operator == operator else []
+
+    def number(name: str) -> float:
+        value = graph.constants[name]
+        if not isinstance(value, np.ndarray) or value.ndim > 1:
+            raise ValueError
+        return float(value.item())
+
+    def averaged(name: str) -> str:
+        """What this is the mean of, along the last axis."""
+        (source, *axes), given = operands(name, "ReduceMean"), makers[name].attributes
+        is_last = number(axes[0]) == -1 if axes else given.get("axes") == [-1]
+        return source if is_last and given.get("keepdims", 1) else ""
+
+    for call in graph.calls:
+        with contextlib.suppress(KeyError, ValueError):  # where the pattern does not match
+            centred, deviation = operands(call.outputs[0], "Div")
+            x, mean = operands(centred, "Sub")
+            (shifted,) = operands(deviation, "Sqrt")
+            variance, epsilon = operands(shifted, "Add")
+            base, exponent = operands(averaged(variance), "Pow")
+            is_float = graph.constants[epsilon].dtype == FLOAT32
+            if averaged(mean) == x and base == centred and number(exponent) == 2 and is_float:
+                call.attributes = {"epsilon": number(epsilon)}
+                call.operator, call.inputs = "LayerNormalization", [x, _private_name(x, "one")]
+                graph.constants[call.inputs[1]] = np.ones((), FLOAT32)
 
 
 def _private_name(name: str, role: str) -> str:

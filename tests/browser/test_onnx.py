@@ -59,6 +59,14 @@ def test_an_image_network_draws_only_what_one_written_by_hand_would():
     assert draws(model) == draws(pk.jit(by_hand))
 
 
+@pytest.mark.slow
+def test_a_layer_norm_that_is_spelled_out_runs_as_one():
+    model, inputs = load("layer_norms")
+    with pk.profile() as profile:
+        model(**inputs)
+    assert sum("standardize" in draw.operations for draw in profile.draws) == 1
+
+
 def test_shape_arithmetic_and_new_sizes_move_no_data():
     model, _ = load("encoder")
     ids = pk.asarray(np.ones((2, 5), np.int32))

@@ -30,6 +30,11 @@ MODELS = {
         q = MatMul(x, Q)  r = Reshape(q, split)  t = Transpose<perm=[0,2,1,3]>(r)
         k = Transpose<perm=[0,2,3,1]>(r)  s = MatMul(t, k)  p = Softmax<axis=3>(s)
         m = MatMul(p, t)  o = Transpose<perm=[0,2,1,3]>(m)  y = Reshape(o, shape) }""",
+    "layer_norms": """11 (float[n,h,w] x) => (float[n,h,w] y, float[n,h,w] z)
+            <float two={2}, float eps={0.1}> {
+        m = ReduceMean<axes=[-1]>(x)  d = Sub(x, m)  p = Pow(d, two)
+        v = ReduceMean<axes=[-1]>(p)  e = Add(v, eps)  s = Sqrt(e)  y = Div(d, s)
+        u = ReduceMean<axes=[1]>(p)  f = Add(u, eps)  t = Sqrt(f)  z = Div(d, t) }""",
     "sizes_from_data": """13 (float[n,h] x) => (float[?,2] y) <float zero={0}> {
         positive = Greater(x, zero)  places = NonZero(positive)  rows = Transpose(places)
         y = Cast<to=1>(rows) }""",
