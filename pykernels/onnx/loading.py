@@ -79,8 +79,7 @@ def _refuse_external(location: str) -> BinaryIO:
 def _open_beside(model: Path, location: str) -> BinaryIO:
     folder = model.parent.resolve()
     file = (folder / location).resolve()
-    # Model hubs' caches link each file of a model into one other folder.
-    if not (file.is_relative_to(folder) or file.parent == model.resolve().parent):
+    if not file.is_relative_to(folder):
         raise ValueError(f"the external data {location!r} links outside the model's folder")
     if not file.is_file():
         raise ValueError(f"the model's external data {location!r} is missing from {folder}")

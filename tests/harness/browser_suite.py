@@ -26,8 +26,9 @@ def run(pytest_arguments, jobs, name="browser", **setting):
 
 
 def run_models(pytest_arguments, jobs):
+    inputs = [TESTS / "models", PROJECT_ROOT / "docs" / "models.md", *model_files()]
     arguments = ["-o", "testpaths=models", *pytest_arguments]
-    return _run("models", [TESTS / "models", *model_files()], arguments, jobs)
+    return _run("models", inputs, arguments, jobs)
 
 
 def _run(name, inputs, pytest_arguments, jobs, devices=("",), run_script=run_script):

@@ -1,5 +1,8 @@
 """Each operator takes every input and attribute that any opset from 11 on defines for it."""
 
+import re
+from pathlib import Path
+
 import onnx
 import pytest
 
@@ -21,3 +24,9 @@ def test_signature_covers_each_opset(name):
             assert opset >= operator.since
             attributes = {*s.attributes, *operator.supplied} - REFUSED.get(name, set())
             operator.signature.bind(*s.inputs, **dict.fromkeys(attributes))
+
+
+def test_the_docs_list_the_operators():
+    page = (Path(__file__).parents[2] / "docs" / "models.md").read_text("utf-8")
+    listed = page.partition("<!-- operators -->")[2].partition(".")[0]
+    assert re.findall(r"\w+", listed) == sorted(OPERATORS)

@@ -26,6 +26,8 @@ def quantize(
     saturate: int = 1,
 ) -> Value:
     """The division is always in float32, and `saturate` concerns only 8-bit floats."""
+    if not output_dtype and zero_point is not None and zero_point.dtype != pk.uint8:
+        raise TypeError("QuantizeLinear: the zero point is not known to be of 8 or 16 bits")
     dtype = ELEMENT_TYPES[output_dtype or _UINT8]
     return _quantized(x, *_spread(x, scale, zero_point, axis, block_size), dtype=dtype)
 

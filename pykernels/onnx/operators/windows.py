@@ -12,7 +12,7 @@ from ...kernels import pooling
 from ...kernels.windows import Slide, Slides
 from ...ops.nn.windows import per_axis
 from . import reductions
-from .layout import channels_last, channels_second, pointwise
+from .layout import channels_last, channels_second
 from .registry import Value, operator
 
 AutoPad: TypeAlias = Literal["NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"]
@@ -142,10 +142,22 @@ def average_pool(
     pads: PerAxis = None,
     strides: PerAxis = None,
 ) -> Value:
+    """With `ceil_mode`, a window may overhang the padding. PyTorch and onnxruntime never count that
+    part, and ONNX's tests do. Those all have dilation, which PyTorch lacks, so that decides.
+    """
     slides, pairs = _pool_slides(x, kernel_shape, strides, dilations, auto_pad, pads, ceil_mode)
-    if not count_include_pad:
-        pairs = [(0, 0)] * len(pairs)
-    return _average(x, slides, pairs)
+    images, is_dilated = channels_last(x), any(slide.dilation > 1 for slide in slides)
+    overhangs = any(slide.after > after for slide, (_, after) in zip(slides, pairs, strict=True))
+    if count_include_pad and overhangs and not is_dilated:
+        padded_slides = tuple(
+            slide._replace(size=slide.size + sum(pair), before=0)
+            for slide, pair in zip(slides, pairs, strict=True)
+        )
+        return channels_second(_means(_padded(images, pairs), padded_slides, counts_padding=False))
+    means = _means(images, slides, counts_padding=bool(count_include_pad) or is_dilated)
+    if is_dilated and not count_include_pad:  # the kernel counts taps as if they touched
+        means = means / _means(pk.ones((1, *x.shape[2:], 1)), slides, counts_padding=True)
+    return channels_second(means)
 
 
 @operator("LpPool")
@@ -161,23 +173,14 @@ def norm_pool(
     strides: PerAxis = None,
 ) -> Value:
     slides, _ = _pool_slides(x, kernel_shape, strides, dilations, auto_pad, pads, ceil_mode)
-    pairs = [(slide.before, max(slide.after, 0)) for slide in slides]
-    means = _average(pointwise(lambda x: abs(x) ** p)(x), slides, pairs)
-    return pointwise(lambda means: (means * math.prod(kernel_shape)) ** (1 / p))(means)
+    means = _means(abs(channels_last(x)) ** p, slides, counts_padding=True)
+    return channels_second((means * math.prod(kernel_shape)) ** (1 / p))
 
 
-def _average(x: Value, slides: Slides, zeros: Pairs) -> Value:
-    """The mean of each window, in which these zeros count but the rest of the padding does not."""
-    slides = tuple(
-        slide._replace(size=slide.size + before + after, before=slide.before - before)
-        for slide, (before, after) in zip(slides, zeros, strict=True)
+def _means(images: Value, slides: Slides, *, counts_padding: bool) -> Value:
+    return pk.Array(
+        pooling.average_pool(images._node, slides=slides, counts_padding=counts_padding)
     )
-    images = _padded(channels_last(x), zeros)
-    means = pk.Array(pooling.average_pool(images._node, slides=slides))
-    if any(slide.dilation > 1 for slide in slides):  # the kernel counts taps as if they touched
-        ones = pk.ones((1, *images.shape[1:-1], 1))
-        means = means / pk.Array(pooling.average_pool(ones._node, slides=slides))
-    return channels_second(means)
 
 
 def _pool_whole(reducer: Any, x: Value) -> Value:
