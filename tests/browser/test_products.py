@@ -74,7 +74,6 @@ def test_against_numpy(row):
 @pytest.mark.slow
 @settings(max_examples=60)
 @given(st.lists(st.text("abcde", max_size=4), min_size=1, max_size=4), st.randoms())
-@pytest.mark.slow
 def test_random_equations(terms, random):
     sizes = {label: random.choice([1, 2, 3, 4]) for label in "abcde"}
     labels = sorted(set("".join(terms)))
