@@ -10,6 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..dtypes import INT32, HostArray
+from ..kernels.search import count_below
 from ..ops import creation, elementwise
 from ..ops.array import Array
 from ..ops.conversion import asarray
@@ -92,7 +93,7 @@ def ragged_range(starts: Array, limits: Array, deltas: Array) -> list[Array]:
         raise ValueError(f"Requires ((limit - start) / delta) <= {_MAX_INT}")
     lengths = steps.astype(INT32)
     splits = asarray(_to_splits(lengths))
-    rows = repeat(creation.arange(len(lengths)), lengths)
+    rows = Array(count_below(splits[1:]._node, start=1, stop=int(lengths.sum()) + 1))
     places = (creation.arange(rows.size) - splits[rows]).astype(starts.dtype)
     values = broadcast_to(starts, shape)[rows] + places * broadcast_to(deltas, shape)[rows]
     return [splits, values]

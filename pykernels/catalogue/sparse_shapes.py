@@ -10,6 +10,7 @@ import numpy as np
 from ..dtypes import INT32, HostArray
 from ..glsl.strided import contiguous_strides
 from ..kernels.scatter import segment_bounds
+from ..kernels.search import count_below
 from ..ops import creation, elementwise, manipulation, ordering, reduction
 from ..ops.array import Array
 from ..ops.conversion import asarray
@@ -42,7 +43,7 @@ def sparse_fill_empty_rows(
 
     # An added entry takes its place in an empty row; the others move down by those before them.
     places = creation.arange(count + total_added)
-    new_rows = ordering.searchsorted(bounds[1:] + shifts, places, "right")
+    new_rows = Array(count_below((bounds[1:] + shifts)._node, start=1, stop=places.size + 1))
     is_added = is_empty[new_rows]
     new_indices = manipulation.pad(new_rows[:, None], ((0, 0), (0, rank - 1)))
     new_values = manipulation.broadcast_to(default_value.astype(values.dtype), places.shape)

@@ -2,17 +2,17 @@
 
 import math
 
-from ..dtypes import BOOL, FLOAT32, INT32, UINT32, Shape
+from ..dtypes import BOOL, INT32, UINT32, Shape
 from ..glsl.strided import contiguous_strides
 from ..graph.build import constant
 from ..graph.node import Node
-from ..graph.primitive import define_gradient
-from .binary import add, divide, subtract
+from ..graph.primitive import define_gradient, define_gradient_by_position
+from .binary import add, subtract
 from .comparison import equal, select
 from .gather import take, take_along_axis
 from .pad import Paddings, pad_along, pad_from_input, pad_with_constant
 from .scatter import combine_segments, row_keys, scatter
-from .search import searchsorted
+from .search import count_below
 from .sequences import integer_sequence
 from .sort import argsort, sort
 from .unary import cast
@@ -64,48 +64,26 @@ def _rows_met(rows: Node, indices: Node) -> Node:
     return take(rows, cast(row_keys(indices, rows.shape[0]), INT32), 0, fills=True)
 
 
-def _last_updates(base: Node, indices: Node) -> tuple[Node, Node]:
-    """The updates' numbers, from 1, and for each row the number of its last update, or 0."""
+def _scatter_gradient(
+    position: int, dy: Node, y: Node, base: Node, indices: Node, updates: Node, *, combine: str
+) -> Node:
+    if combine == "add":
+        return _rows_met(dy, indices) if position else dy
+    if combine != "set":
+        raise NotImplementedError(f"a scatter that combines by {combine} has no gradient rule")
+    # Only the last update to each row counts. They are numbered from 1.
     numbers = reshape(integer_sequence(size=indices.size, start=1), shape=(indices.size, 1))
-    return numbers, scatter(constant(0, (base.shape[0], 1), INT32), indices, numbers, combine="set")
-
-
-def _shared_by_ties(
-    dy: Node, y: Node, base: Node, indices: Node, updates: Node, combine: str
-) -> Node:
-    if combine == "multiply":
-        raise NotImplementedError("a scatter that multiplies has no gradient rule")
-    is_extreme = cast(equal(updates, _rows_met(y, indices)), FLOAT32)
-    return divide(dy, scatter(cast(equal(base, y), FLOAT32), indices, is_extreme, combine="add"))
-
-
-def _scatter_base_gradient(
-    dy: Node, y: Node, base: Node, indices: Node, updates: Node, *, combine: str
-) -> Node:
-    if combine == "add":
-        return dy
-    if combine == "set":
-        return select(equal(_last_updates(base, indices)[1], 0), dy, 0)
-    return select(equal(base, y), _shared_by_ties(dy, y, base, indices, updates, combine), 0)
-
-
-def _scatter_updates_gradient(
-    dy: Node, y: Node, base: Node, indices: Node, updates: Node, *, combine: str
-) -> Node:
-    if combine == "add":
-        return _rows_met(dy, indices)
-    if combine == "set":
-        numbers, last = _last_updates(base, indices)
-        return select(equal(numbers, _rows_met(last, indices)), _rows_met(dy, indices), 0)
-    shares = _shared_by_ties(dy, y, base, indices, updates, combine)
-    return select(equal(updates, _rows_met(y, indices)), _rows_met(shares, indices), 0)
+    last = scatter(constant(0, (base.shape[0], 1), INT32), indices, numbers, combine="set")
+    if position == 0:
+        return select(equal(last, 0), dy, 0)
+    return select(equal(numbers, _rows_met(last, indices)), _rows_met(dy, indices), 0)
 
 
 def _segments_gradient(
     dy: Node, y: Node, base: Node, updates: Node, order: Node, bounds: Node, *, combine: str
 ) -> Node:
     assert combine == "add"  # the others come only from `scatter`, which has its own rules
-    segments = subtract(searchsorted(bounds, integer_sequence(size=order.size), side="right"), 1)
+    segments = subtract(count_below(bounds, start=1, stop=order.size + 1), 1)
     return _add_along(take(dy, segments, 0, fills=True), order, 0, updates.shape[0])
 
 
@@ -154,7 +132,7 @@ def _fill_gradient(dy: Node, y: Node, x: Node, fill: Node, *, paddings: Paddings
 
 define_gradient(take_along_axis, _gather_gradient, None)
 define_gradient(sort, _sort_gradient)
-define_gradient(scatter, _scatter_base_gradient, None, _scatter_updates_gradient)
+define_gradient_by_position(scatter, _scatter_gradient)
 define_gradient(combine_segments, lambda dy, *_, combine: dy, _segments_gradient, None, None)
 define_gradient(pad_from_input, _padding_gradient)
 define_gradient(pad_with_constant, _middle, _fill_gradient)

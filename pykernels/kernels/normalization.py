@@ -23,7 +23,7 @@ from .unary import exp, log, negative, rsqrt, square
 
 _MAX_STEPS = 256
 _MIN_STEPS = 16
-_FRAGMENTS = 8192  # enough to fill a GPU
+_FRAGMENTS = 4096  # enough to fill a GPU
 
 
 class _Summary(NamedTuple):

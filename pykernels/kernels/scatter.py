@@ -15,8 +15,7 @@ from ..graph.primitive import primitive
 from .binary import Binary, add
 from .counting import FEW_BINS, sum_few_bins
 from .elementwise import keeping_nan
-from .search import searchsorted
-from .sequences import integer_sequence
+from .search import count_below
 from .sort import sort_keys
 from .unary import cast
 from .views import reshape
@@ -130,8 +129,7 @@ def row_keys(indices: Node, rows: int) -> Node:
 
 def segment_bounds(sorted_keys: Node, segments: int) -> Node:
     """For each number from 0 to `segments`, how many of the sorted keys are below it."""
-    numbers = integer_sequence(size=segments + 1, dtype=sorted_keys.dtype)
-    return searchsorted(sorted_keys, numbers, side="left")
+    return count_below(sorted_keys, start=0, stop=segments + 1)
 
 
 @primitive

@@ -1,6 +1,6 @@
 """Binary search in sorted rows."""
 
-from ..dtypes import INT32, DType, Shape
+from ..dtypes import INT32, UINT32, DType, Shape
 from ..glsl.program import Program
 from ..glsl.source import function, tidy
 from ..glsl.types import SCALAR_TYPE, TEXEL_TYPE
@@ -84,3 +84,56 @@ def searchsorted(rows: Node, values: Node, *, side: str) -> Node:
         "isRight": int(side == "right"),
     }
     return launch(specialize(SearchSorted, values.shape, values.dtype), [rows, values], uniforms)
+
+
+class CountBelow(Program):
+    """One search finds a texel's first count. The others lie near it, so they gallop from there."""
+
+    variable_names = ("Keys",)
+    input_dtypes = {"Keys": UINT32}
+    uniforms = {"count": "int", "first": "int", "firstStep": "int"}
+    packed_output = True
+    output_dtype = INT32
+    user_code = """
+        bool areBelow(int keys, uint bound) {
+          uint last = getKeysFlat(keys - 1);
+          return keys <= count && last < bound;
+        }
+
+        int search(int found, int stride, uint bound) {
+          for (; stride > 0; stride >>= 1) found += stride * int(areBelow(found + stride, bound));
+          return found;
+        }
+
+        int gallop(int found, uint bound) {
+          int stride = 1;
+          for (; areBelow(found + stride, bound); stride <<= 1) found += stride;
+          return search(found, stride >> 1, bound);
+        }
+
+        void main() {
+          uint bound = uint(getOutputIndex() + first);
+          ivec4 found = ivec4(search(0, firstStep, bound));
+          if (areBelow(found.x + 1, bound + 3u)) {
+            found.y = gallop(found.x, bound + 1u);
+            found.z = gallop(found.y, bound + 2u);
+            found.w = gallop(found.z, bound + 3u);
+          }
+          setOutput(found);
+        }
+    """
+
+    def __init__(self, size: int) -> None:
+        self.output_shape = (size,)
+
+
+@primitive
+def count_below(keys: Node, *, start: int, stop: int) -> Node:
+    """For each number from `start` up to `stop`, how many of the sorted keys are below it.
+
+    The keys are integers, and none is negative.
+    """
+    if keys.size == 0:
+        return constant(0, (stop - start,), INT32)
+    uniforms = {"count": keys.size, "first": start, "firstStep": 1 << keys.size.bit_length() >> 1}
+    return launch(specialize(CountBelow, stop - start), [keys], uniforms)

@@ -4,6 +4,7 @@ from support import assert_identical, assert_matches, counting, sample
 
 import pykernels as pk
 from pykernels.kernels.scatter import scatter
+from pykernels.kernels.search import count_below
 
 UFUNCS = {"add": np.add, "multiply": np.multiply, "max": np.maximum, "min": np.minimum}
 
@@ -91,3 +92,10 @@ def test_kernels_drop_negative_and_stray_coordinates():
     assert pk.run_kernel("DenseBincount", inputs, {"size": 2}).tolist() == [[1, 0], [0, 24]]
     binary = pk.run_kernel("DenseBincount", inputs, {"size": 2, "binaryOutput": True})
     assert binary.tolist() == [[1, 0], [0, 1]]
+
+
+@pytest.mark.parametrize(("count", "limit"), [(1, 3), (7, 2), (64, 300), (1000, 41)])
+def test_counting_the_keys_below_each_number(count, limit):
+    keys = np.sort(np.random.default_rng(0).integers(0, limit, count, np.int32))
+    found = count_below(pk.asarray(keys)._node, start=1, stop=limit + 3)
+    assert_identical(pk.Array(found), np.searchsorted(keys, np.arange(1, limit + 3)))

@@ -133,7 +133,7 @@ CASES = [
     segment_case("SparseSegmentMean"),
     bincount_case("Bincount", (MILLION,), 256, False),
     bincount_case("Bincount", (MILLION,), 256, True),
-    bincount_case("DenseBincount", (1000, 1000), 100, False),
+    bincount_case("DenseBincount", (100 if IS_SOFTWARE else 1000, 1000), 100, False),
     kernel_case(
         f"1000 among {MILLION}",
         "Unique",

@@ -19,7 +19,7 @@ from ..views import reinterpret, reshape
 from .roots import ROOT_OF_UNITY
 
 MAX_PRIME = 61  # a larger radix costs more fetches than Bluestein's three transforms
-_MAX_COMPOSITE_RADIX = 16
+_MAX_COMPOSITE_RADIX = 10
 
 # How the terms of a texel's two results lie in the input: side by side in the same texels, each
 # result's terms one after another, or anyhow.

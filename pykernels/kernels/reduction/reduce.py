@@ -19,7 +19,7 @@ from .reducers import Reducer
 _MAX_STEPS = 256
 _MAX_SCALAR_STEPS = 64
 _MIN_STEPS = 16
-_PARTIAL_RESULTS = 32768  # enough fragments to fill a GPU
+_PARTIAL_RESULTS = 16384  # enough fragments to fill a GPU
 _SHORT_ROW = 4
 
 

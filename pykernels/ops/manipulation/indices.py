@@ -13,8 +13,7 @@ from ...graph.evaluate import evaluate
 from ...graph.node import Node
 from ...kernels import views
 from ...kernels.binary import maximum, minimum, remainder
-from ...kernels.search import searchsorted
-from ...kernels.sequences import integer_sequence
+from ...kernels.search import count_below
 from ...kernels.unary import cast
 from .. import reduction
 from ..array import Array
@@ -66,8 +65,7 @@ def true_positions(mask: Array | HostArray) -> Node:
     if not isinstance(mask, Array):
         return to_node(np.flatnonzero(mask).astype(INT32, copy=False))
     counts, total = count_true(mask._node)
-    numbers = integer_sequence(size=total)
-    return searchsorted(counts, numbers, side="right") if total else numbers
+    return count_below(counts, start=1, stop=total + 1)
 
 
 def check_is_array(operation: str, x: object) -> None:

@@ -9,8 +9,7 @@ from ...graph.evaluate import evaluate
 from ...graph.node import Node
 from ...kernels import elementwise, gather, views
 from ...kernels.binary import minimum
-from ...kernels.search import searchsorted
-from ...kernels.sequences import integer_sequence
+from ...kernels.search import count_below
 from .. import reduction
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike, to_axis, to_ints, to_shape
@@ -114,4 +113,4 @@ def _sources_of_repeats(counts: Array | HostArray) -> Node:
     if least < 0:
         raise ValueError("repeat: counts cannot be negative, and their sum must be below 2**31")
     check_size((total,))
-    return searchsorted(ends._node, integer_sequence(size=total), side="right")
+    return count_below(ends._node, start=1, stop=total + 1)
