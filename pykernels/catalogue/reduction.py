@@ -1,5 +1,6 @@
 """Reductions and scans."""
 
+import math
 from collections.abc import Callable, Mapping
 
 from ..dtypes import DType
@@ -9,6 +10,7 @@ from ..ops import reduction
 from ..ops.array import Array
 from ..ops.checks import AxisLike, to_axis
 from ..ops.reduction.arguments import accumulated
+from ..ops.reduction.ignoring_nan import replace_nan
 from .registry import builtin
 
 
@@ -44,9 +46,11 @@ def maximum(x: Array, *, reduction_indices: AxisLike = None, keep_dims: bool = F
 
 @builtin("ArgMax")
 def arg_max(x: Array, *, axis: int = 0) -> Array:
-    return reduction.argmax(x, axis)
+    """It passes over NaN."""
+    return reduction.argmax(replace_nan(x, -math.inf), axis)
 
 
 @builtin("ArgMin")
 def arg_min(x: Array, *, axis: int = 0) -> Array:
-    return reduction.argmin(x, axis)
+    """It passes over NaN."""
+    return reduction.argmin(replace_nan(x, math.inf), axis)

@@ -5,12 +5,13 @@ One sweep leaves each row's summary in a texel, and a second rewrites the row wi
 
 import functools
 import math
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..dtypes import FLOAT32, Shape
 from ..glsl.movement import Movement
 from ..glsl.program import Program, ProgramSpec
-from ..glsl.source import function, lines, rename
+from ..glsl.source import function, lines
 from ..graph.build import launch, move, specialize
 from ..graph.node import Node
 from ..graph.primitive import define_gradient, primitive
@@ -65,8 +66,8 @@ _EXPONENTIALS = _Summary(
     ),
     merge="""
         float factor = exp(max(-abs(a.x - b.x), -104.0));
-        bool aLeads = a.x > b.x || b.y < 0.5;
-        return vec4(max(a.x, b.x), aLeads ? a.yz + b.y * factor : b.yz + a.y * factor, 0.0);
+        bvec2 aLeads = bvec2(a.x > b.x || b.y < 0.5);
+        return vec4(max(a.x, b.x), mix(b.yz + a.y * factor, a.yz + b.y * factor, aLeads), 0.0);
     """,
 )
 
@@ -93,17 +94,55 @@ _OF_SUMMARIES = lines(
 )
 
 
+@dataclass(frozen=True, eq=False)
+class _Rewrite:
+    """An element `x` becomes `formula`, which holds for floats and for vec4s.
+
+    Its two to four `terms` are expressions in the summary `s` of the element's row.
+    """
+
+    name: str
+    summary: _Summary
+    terms: dict[str, str]
+    formula: str
+
+
+# The sum is 0 for a row of -inf, and NaN for one with NaN or +inf. Those rows give NaN.
+_SOFTMAX = _Rewrite(
+    "softmax",
+    _EXPONENTIALS,
+    {"largest": "s.x", "scale": "s.y > 0.0 ? 1.0 / s.y : NAN"},
+    "exp(max(x - largest, -104.0)) * scale",
+)
+_LOG_SOFTMAX = _Rewrite(
+    "log_softmax",
+    _EXPONENTIALS,
+    {"largest": "s.x", "logSum": "s.y > 0.0 ? safeLog1p(s.z) : NAN"},
+    "opaque(x - largest) - logSum",
+)
+_STANDARDIZE = _Rewrite(
+    "standardize",
+    _MOMENTS,
+    {"first": "s.w", "mean": "s.x", "scale": "inversesqrt(s.y / s.z + eps)"},
+    "(opaque(x - first) - mean) * scale",
+)
+
+
 class SummarizeRows(Program):
-    """Each of a row's `parts` fragments takes every parts-th texel: elements, or summaries."""
+    """Each of a row's `parts` fragments takes every parts-th texel: elements, or summaries.
+
+    A row of one part is finished, and gives the terms of its rewriting instead of its summary.
+    """
 
     variable_names = ("X",)
-    uniforms = {"span": "int", "parts": "int"}
+    uniforms = {"span": "int", "parts": "int", "eps": "float"}
     packed_inputs = True
     packed_output = True
     reads_per_element = 1
 
-    def __init__(self, summary: _Summary, rows: int, parts: int, is_first: bool) -> None:
+    def __init__(self, rewrite: _Rewrite, rows: int, parts: int, is_first: bool) -> None:
         self.output_shape = (rows, parts, 4)
+        summary, terms = rewrite.summary, [*rewrite.terms.values(), "0.0", "0.0"][:4]
         summarize = function(
             "vec4 summarize(int texel, ivec4 position, float first)",
             _each("vec4 x# = getXTexel(texel + # * parts);"),
@@ -115,12 +154,12 @@ class SummarizeRows(Program):
             int start = row * span, texel = (start >> 2) + part;
             ivec4 position = texel * 4 - start + ivec4(0, 1, 2, 3);
             float first = {"getXFlat(start)" if is_first and summary.uses_first else "0.0"};
-            vec4 total = EMPTY;
+            vec4 s = EMPTY;
             for (; position.x < span; position += {4 * BLOCK_STEPS} * parts) {{
-              total = merge(total, summarize(texel, position, first));
+              s = merge(s, summarize(texel, position, first));
               texel += {BLOCK_STEPS} * parts;
             }}
-            setOutput(total);
+            setOutput(parts > 1 ? s : vec4({", ".join(terms)}));
         """
         self.user_code = "\n\n".join(
             [
@@ -132,89 +171,51 @@ class SummarizeRows(Program):
         )
 
 
-class _Rewrite(NamedTuple):
-    """An element `x` becomes `formula`, which holds for floats and for vec4s.
-
-    Its `terms` are, by name, expressions in the summary `s` of the element's row.
-    """
-
-    name: str
-    summary: _Summary
-    terms: tuple[tuple[str, str], ...]
-    formula: str
-    uniforms: tuple[str, ...] = ()
-
-
-# The sum is 0 for a row of -inf, and NaN for one with NaN or +inf. Those rows give NaN.
-_SOFTMAX = _Rewrite(
-    "softmax",
-    _EXPONENTIALS,
-    (("largest", "s.x"), ("scale", "s.y > 0.0 ? 1.0 / s.y : NAN")),
-    "exp(max(x - largest, -104.0)) * scale",
-)
-_LOG_SOFTMAX = _Rewrite(
-    "log_softmax",
-    _EXPONENTIALS,
-    (("largest", "s.x"), ("logSum", "s.y > 0.0 ? safeLog1p(s.z) : NAN")),
-    "opaque(x - largest) - logSum",
-)
-_STANDARDIZE = _Rewrite(
-    "standardize",
-    _MOMENTS,
-    (("first", "s.w"), ("mean", "s.x"), ("scale", "inversesqrt(s.y / s.z + eps)")),
-    "(opaque(x - first) - mean) * scale",
-    ("eps",),
-)
-
-
 class RewriteRows(Movement):
     """Unless a row is whole texels, a texel's last lanes can belong to the next row."""
 
-    variable_names = ("X", "Summary")
+    variable_names = ("X", "Terms")
     cost = 24
 
     def __init__(self, rewrite: _Rewrite, shape: Shape, span: int) -> None:
         self.name, self.output_shape = rewrite.name, shape
-        self.uniforms = dict.fromkeys(rewrite.uniforms, "float")
         self.shape_uniforms = {"span": span}
-        locate = "int row = index, column = splitOff(row, span);\nvec4 s = getSummaryTexel(row);"
-        terms = [f"float {name} = {term};" for name, term in rewrite.terms]
+        fields = list(zip(rewrite.terms, "xyzw", strict=False))
+        locate = "int row = index, column = splitOff(row, span);\nvec4 own = getTermsTexel(row);"
+        terms = [f"float {name} = own.{field};" for name, field in fields]
         result = f"return {rewrite.formula};"
         self.code = lines(locate, *terms, "float x = getXFlat(index);", result)
         if span % 4:
             terms = [
-                "vec4 next = getSummaryTexel(row + 1);",
+                "vec4 next = getTermsTexel(row + 1);",
                 "bvec4 isNext = greaterThanEqual(column + ivec4(0, 1, 2, 3), ivec4(span));",
-                *(
-                    f"vec4 {name} = mix(vec4({term}), vec4({rename(term, {'s': 'next'})}), isNext);"
-                    for name, term in rewrite.terms
-                ),
+                *(f"vec4 {name} = mix(own.{k * 4}, next.{k * 4}, isNext);" for name, k in fields),
             ]
         if span > 1:
             self.packed_code = lines(locate, *terms, "vec4 x = getXTexel(texel);", result)
 
 
 @functools.lru_cache(maxsize=1024)
-def _plan(summary: _Summary, rows: int, span: int) -> list[tuple[ProgramSpec, dict[str, int]]]:
+def _plan(rewrite: _Rewrite, rows: int, span: int) -> list[tuple[ProgramSpec, dict[str, int]]]:
     passes: list[tuple[ProgramSpec, dict[str, int]]] = []
     while True:
         texels, parts = -(-span // 4), 1
         if texels > _MAX_STEPS:
             parts = max(-(-texels // _MAX_STEPS), min(_FRAGMENTS // rows, texels // _MIN_STEPS))
-        program = specialize(SummarizeRows, summary, rows, parts, not passes)
+        program = specialize(SummarizeRows, rewrite, rows, parts, not passes)
         passes.append((program, {"span": span, "parts": parts}))
         if parts == 1:
             return passes
         span = 4 * parts
 
 
-def _normalize(rewrite: _Rewrite, x: Node, rank: int, **uniforms: float) -> Node:
+def _normalize(rewrite: _Rewrite, x: Node, rank: int, eps: float = 0.0) -> Node:
     if x.size == 0:
         return x
     span, summaries = math.prod(x.shape[x.ndim - rank :]), x
-    for program, sizes in _plan(rewrite.summary, x.size // span, span):
-        summaries = launch(program, [summaries], sizes)
-    return move(specialize(RewriteRows, rewrite, x.shape, span), [x, summaries], uniforms)
+    for program, sizes in _plan(rewrite, x.size // span, span):
+        summaries = launch(program, [summaries], {**sizes, "eps": eps})
+    return move(specialize(RewriteRows, rewrite, x.shape, span), [x, summaries])
 
 
 def _are_last(axes: Shape, x: Node) -> bool:
@@ -286,7 +287,7 @@ batch_norm: BatchNorm = BatchNorm(
     cost=6,
     float="""
         float spread = variance + eps;
-        return (x - mean) * (spread < 0.0 ? NAN : inversesqrt(spread)) * weight + bias;
+        return (x - mean) * mix(inversesqrt(spread), NAN, spread < 0.0) * weight + bias;
     """,
     gradient=(*(functools.partial(_batch_norm_gradient, position) for position in range(5)), None),
 )

@@ -80,7 +80,7 @@ def batch_statistics():
 
 
 def lrn_gradient_inputs():
-    """Few channels, since TensorFlow.js's work and its time to compile grow with their square."""
+    """Few channels, since TensorFlow.js's work grows with their square."""
     x, dy = normal(*[(8, 128, 128, 8)] * 2)()
     return [x, pk.nn.local_response_norm(x, 2, 1.0, 1e-4, 0.75).numpy(), dy]
 
@@ -108,10 +108,7 @@ CASES = [
     kernel("Any", "x", rare_flags, {"axis": 1}),
     kernel("All", "x", lambda: [~x for x in rare_flags()], {"axis": 1}),
     kernel("FusedBatchNorm", "x mean variance scale offset", batch_statistics),
-    kernel(
-        "LRNGrad",
-        "x y dy",
-        lrn_gradient_inputs,
-        {"depthRadius": 2, "bias": 1, "alpha": 1e-4, "beta": 0.75},
-    ),
 ]
+if not IS_SOFTWARE:  # where TensorFlow.js's kernel takes minutes
+    attrs = {"depthRadius": 2, "bias": 1, "alpha": 1e-4, "beta": 0.75}
+    CASES.append(kernel("LRNGrad", "x y dy", lrn_gradient_inputs, attrs))

@@ -97,7 +97,7 @@ def _first_extreme(name: str, dtype: DType, sign: str, worst: str) -> Reducer:
     to_bits, from_bits, beats = "int", scalar, f"a {sign} b"
     if dtype == FLOAT32:
         to_bits, from_bits = "floatBitsToInt", "intBitsToFloat"
-        beats = f"({beats} || isnan(a)) && !isnan(b)"
+        beats = f"all(bvec2(any(bvec2({beats}, isnan(a))), !isnan(b)))"  # || and && would branch
     return Reducer(
         name,
         dtype,

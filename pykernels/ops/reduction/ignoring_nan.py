@@ -16,7 +16,7 @@ from . import basic, cumulative, statistics
 from .arguments import check_not_empty, choose_reducer, reduced_axes
 
 
-def _replace_nan(x: ArrayLike, value: float) -> Array:
+def replace_nan(x: ArrayLike, value: float) -> Array:
     x = asarray(x)
     return elementwise.where(elementwise.isnan(x), value, x) if x.dtype.kind in "fc" else x
 
@@ -34,7 +34,7 @@ def nansum(
     keepdims: bool = False,
 ) -> Array:
     """The sum, with NaN counted as 0."""
-    return basic.sum(_replace_nan(x, 0), axis, dtype, keepdims=keepdims)
+    return basic.sum(replace_nan(x, 0), axis, dtype, keepdims=keepdims)
 
 
 def nanprod(
@@ -46,21 +46,21 @@ def nanprod(
     keepdims: bool = False,
 ) -> Array:
     """The product, with NaN counted as 1."""
-    return basic.prod(_replace_nan(x, 1), axis, dtype, keepdims=keepdims)
+    return basic.prod(replace_nan(x, 1), axis, dtype, keepdims=keepdims)
 
 
 def nancumsum(
     x: ArrayLike, /, axis: int | None = None, dtype: npt.DTypeLike | None = None
 ) -> Array:
     """Running sums, with NaN counted as 0."""
-    return cumulative.cumsum(_replace_nan(x, 0), axis, dtype)
+    return cumulative.cumsum(replace_nan(x, 0), axis, dtype)
 
 
 def nancumprod(
     x: ArrayLike, /, axis: int | None = None, dtype: npt.DTypeLike | None = None
 ) -> Array:
     """Running products, with NaN counted as 1."""
-    return cumulative.cumprod(_replace_nan(x, 1), axis, dtype)
+    return cumulative.cumprod(replace_nan(x, 1), axis, dtype)
 
 
 def nanmean(
@@ -134,7 +134,7 @@ def _position(
     find: Callable[..., Array], worst: float, x: ArrayLike, axis: int | None, keepdims: bool
 ) -> Array:
     x = asarray(x)
-    position = find(_replace_nan(x, worst), axis, keepdims=keepdims)
+    position = find(replace_nan(x, worst), axis, keepdims=keepdims)
     if (is_number := _is_number(x)) is True:
         return position
     return elementwise.where(basic.any(is_number, axis, keepdims=keepdims), position, -1)
