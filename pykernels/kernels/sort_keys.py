@@ -9,8 +9,8 @@ NAN_KEY = 2**32 - 1
 # A negative float's bits are flipped, and a positive one's sign is set. NaN takes the last key.
 _FLOAT_KEY = """
     uint bits = floatBitsToUint(x), size = bits & 0x7fffffffu;
-    uint key = bits {negative} 0x80000000u ? ~bits : size | 0x80000000u;
-    return size > 0x7f800000u ? 0xffffffffu : key;
+    uint ifNegative = 0u - uint(bits {negative} 0x80000000u), ifNan = 0u - uint(size > 0x7f800000u);
+    return ((size | 0x80000000u) ^ ifNegative) | ifNan;
 """
 
 # The bodies of `uint key(x)`. Equal values, such as -0.0 and 0.0, have equal keys.

@@ -142,3 +142,15 @@ def test_empty_slices_warn_as_in_numpy():
 def test_bad_arguments_are_named(call, error, message):
     with pytest.raises(error, match=message):
         call(pk.ones((2, 3)))
+
+
+def test_the_kernels_for_positions_pass_over_nan():
+    x = pk.asarray([[np.nan, 3, -1, np.nan], [np.nan] * 4])
+    assert pk.run_kernel("ArgMax", {"x": x}, {"axis": 1}).tolist() == [1, 0]
+    assert pk.run_kernel("ArgMin", {"x": x}, {"axis": 1}).tolist() == [2, 0]
+
+
+@pytest.mark.parametrize("shape", [(), (0, 3)])
+def test_the_gradient_of_a_product_of_one_element_or_none(shape):
+    gradient = pk.grad(pk.prod)(pk.full(shape, 3.0))
+    np.testing.assert_array_equal(gradient.numpy(), np.ones(shape, np.float32), strict=True)

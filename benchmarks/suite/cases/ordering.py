@@ -10,6 +10,7 @@ from .movement import first_of, in_both
 MILLION = 10**6
 # TensorFlow.js's scatter takes outputs times updates, which is minutes without a GPU.
 UPDATES = 10_000 if IS_SOFTWARE else 100_000
+SORTED_ROWS = (128 if IS_SOFTWARE else 1024, 1024)
 
 
 def integers(limit, shape, seed=0):
@@ -78,11 +79,11 @@ def distinct(limit, count):
 CASES = [
     top_k_case((MILLION,), 10),
     top_k_case((1000, 1023), 5),
-    top_k_case((32, 32000), 50),
+    top_k_case((8 if IS_SOFTWARE else 32, 32000), 50),
     in_both(f"Sort {MILLION}", normal((MILLION,)), lambda xp, x: xp.sort(x), None),
     in_both(
-        "Sort 1024x1024",
-        normal((1024, 1024)),
+        f"Sort {label(SORTED_ROWS)}",
+        normal(SORTED_ROWS),
         lambda xp, x: xp.sort(x),
         """x => {
             tf.env().set("TOPK_LAST_DIM_CPU_HANDOFF_SIZE_THRESHOLD", 0);

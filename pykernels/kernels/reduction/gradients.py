@@ -18,7 +18,9 @@ from .scan import scan
 
 def _reduce_gradient(
     dy: Node, y: Node, x: Node, *, reducer: Reducer, axes: Shape, keepdims: bool = False
-) -> Node:
+) -> Node | None:
+    if x.size == 0:
+        return None
     kept = reduced_shape(x.shape, axes, True)
     dy, y = reshape(dy, shape=kept), reshape(y, shape=kept)
     match reducer.name:
