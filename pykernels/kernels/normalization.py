@@ -107,17 +107,18 @@ class _Rewrite:
     formula: str
 
 
-# The sum is 0 for a row of -inf, and NaN for one with NaN or +inf. Those rows give NaN.
+# A row gives NaN if it holds NaN or +inf, or only -inf. Any other has a sum of at least 1.
+_OR_NAN = "s.y > 0.5 && !isinf(s.x) ? {} : NAN".format
 _SOFTMAX = _Rewrite(
     "softmax",
     _EXPONENTIALS,
-    {"largest": "s.x", "scale": "s.y > 0.0 ? 1.0 / s.y : NAN"},
+    {"largest": "s.x", "scale": _OR_NAN("1.0 / s.y")},
     "exp(max(x - largest, -104.0)) * scale",
 )
 _LOG_SOFTMAX = _Rewrite(
     "log_softmax",
     _EXPONENTIALS,
-    {"largest": "s.x", "logSum": "s.y > 0.0 ? safeLog1p(s.z) : NAN"},
+    {"largest": "s.x", "logSum": _OR_NAN("safeLog1p(s.z)")},
     "opaque(x - largest) - logSum",
 )
 _STANDARDIZE = _Rewrite(
