@@ -14,6 +14,7 @@ import argparse
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -104,10 +105,17 @@ def parse_arguments():
     return options
 
 
+def run_stage(name, options):
+    start = time.monotonic()
+    has_passed = STAGES[name](options)
+    print(f"The {name} stage took {time.monotonic() - start:.0f} s.", flush=True)
+    return has_passed
+
+
 def main():
     options = parse_arguments()
     try:
-        failed = [name for name in options.stages if not STAGES[name](options)]
+        failed = [name for name in options.stages if not run_stage(name, options)]
     except HostError as error:
         sys.exit(f"Set-up failed: {error}")
     sys.exit(f"Failed stages: {', '.join(failed)}" if failed else 0)

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import pykernels
 
+_MADE_ONLY_BY_US = (pykernels.Array, pykernels.onnx.Model)
+
 
 class Entry(NamedTuple):
     path: str  # as in "nn.relu" or "Array.sum"
@@ -27,7 +29,7 @@ class Entry(NamedTuple):
         """Without annotations or `self`; empty for what is not called."""
         value = self.value
         is_error = inspect.isclass(value) and issubclass(value, Exception)
-        if not (self.is_ours and callable(value)) or is_error or value is pykernels.Array:
+        if not (self.is_ours and callable(value)) or is_error or value in _MADE_ONLY_BY_US:
             return ""
         parameters = [
             parameter.replace(annotation=parameter.empty, default=_shown(parameter.default))
