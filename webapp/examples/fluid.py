@@ -44,7 +44,7 @@ def frame(now):
     if pointer.over:
         spot = pk.vec2(pointer.x, pointer.y)
         push = 90 * pk.vec2(pointer.dx, pointer.dy)
-    colour = 0.2 + 0.2 * (1.1 * t + pk.vec3(0, 2, 4)).map(math.cos)
+    colour = 0.09 + 0.09 * (1.1 * t + pk.vec3(0, 2, 4)).map(math.cos)
 
     flow = carry(flow, flow, 0.995, spot, push)
     flow, pressure = keep_volume(flow, 0.9 * pressure)

@@ -1,4 +1,4 @@
-"""Silk: plain array code, which pykernels fuses into one shader.
+"""Silk: NumPy's kind of array code, fused into shaders for your GPU.
 
 Change a number and press Ctrl+Enter. The Inspector shows the GLSL.
 """
@@ -10,7 +10,7 @@ columns = pk.linspace(-2, 2, SIZE)
 rows = columns[:, None]
 
 
-@pk.jit  # records the draw once, and replays it for each frame
+@pk.jit  # records the draws once, and replays them for each frame
 def silk(time, swirl, hue):
     x, y = columns, rows
     for k in range(1, 6):  # each pass folds the plane more finely

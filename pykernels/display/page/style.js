@@ -9,6 +9,7 @@ export const STYLE = `@layer pykernels {
     display: grid;
     gap: 0.4rem;
     align-content: start;
+    container-type: inline-size;
     margin: 0;
     width: min(100%, max(var(--pk-height, 32rem) * var(--pk-ratio), 14rem));
     grid-template-columns: minmax(0, 1fr);
@@ -33,8 +34,9 @@ export const STYLE = `@layer pykernels {
   }
   .pk-figure figcaption { flex-wrap: wrap; gap: 0 0.5rem; }
   .pk-figure figcaption > :last-child { display: flex; gap: 0.25rem; }
+  @container (width < 22rem) { .pk-figure figcaption > :last-child { flex-basis: 100%; } }
   .pk-figure strong { overflow-wrap: anywhere; }
-  .pk-readout { flex: 1 1 8rem; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
+  .pk-readout { flex: 1 1 4rem; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
   .pk-readout, .pk-legend, .pk-value, .pk-rate { font-variant-numeric: tabular-nums; }
   .pk-legend span { border-radius: 4px; flex: 1; height: 8px; }
 
