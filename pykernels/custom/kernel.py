@@ -2,7 +2,7 @@
 
 import functools
 import operator
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from types import FunctionType
 from typing import Any, NamedTuple, overload
 
@@ -12,13 +12,13 @@ from ..dtypes import Shape, nearest
 from ..flags import current_settings
 from ..glsl.program import ProgramSpec
 from ..graph import recording
-from ..graph.build import check_size
+from ..graph.build import check_size, launch_all
 from ..graph.node import Node
 from ..graph.read import read
+from ..kernels.oversized import within_samplers
 from ..ops.array import Array
 from ..ops.checks import ShapeLike, check_rank, to_shape
 from ..ops.conversion import to_node
-from ..ops.programs import launch_any
 from .arguments import Parameters, is_array, parts, type_of
 from .lines import ShaderText
 from .program import fetches_per_element, passes_per_element, stored_width, write_program
@@ -69,8 +69,8 @@ class Kernel:
         returns a vector adds a last axis to it.
         """
         call = self._prepare(args, kwargs, shape)
-        spec, nodes = self._program(call), [to_node(array) for array in call.arrays]
-        outputs = launch_any(spec, nodes, call.uniforms)
+        spec, nodes = self._program(call), within_samplers(list(map(to_node, call.arrays)))
+        outputs = launch_all(spec, nodes, call.uniforms)
         if current_settings().DEBUG and call.translation.counted_loops and not recording.active:
             self._report_capped(call, nodes)
         width, results = stored_width(call.translation), []
@@ -152,9 +152,9 @@ class Kernel:
         passes = passes_per_element(translation, call.grid, shapes, call.uniforms.values())
         return _cached_program(translation, call.grid, self._max_iterations, reads, passes)
 
-    def _report_capped(self, call: _Call, nodes: list[Node]) -> None:
+    def _report_capped(self, call: _Call, nodes: Sequence[Node]) -> None:
         spec = write_program(call.translation, call.grid, self._max_iterations, finds_capped=True)
-        if len(capped := np.argwhere(read(launch_any(spec, nodes, call.uniforms)[0]))):
+        if len(capped := np.argwhere(read(launch_all(spec, nodes, call.uniforms)[0]))):
             problem = too_many_passes(self._max_iterations)
             raise RuntimeError(f"{spec.name}, at {tuple(capped[0].tolist())}: {problem}")
 

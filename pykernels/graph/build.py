@@ -10,9 +10,10 @@ from ..errors import OutOfMemoryError
 from ..flags import current_settings
 from ..glsl.group import CONSTANT, RESHAPE, Alias, Operation
 from ..glsl.movement import Movement, MovementSpec, freeze_movement
+from ..glsl.outputs import split_outputs
 from ..glsl.program import Program, ProgramSpec, freeze_program
 from ..glsl.types import uniform_numbers
-from ..webgl.device import get_live_device
+from ..webgl.device import get_device, get_live_device
 from ..webgl.layout import choose_layout
 from ..webgl.transfers import upload
 from . import residuals, tape
@@ -159,7 +160,10 @@ def launch(spec: ProgramSpec, inputs: Sequence[Node], uniforms: Mapping[str, Any
 def launch_all(
     spec: ProgramSpec, inputs: Sequence[Node], uniforms: Mapping[str, Any] = {}
 ) -> list[Node]:
-    """The results of a program, in the order of its outputs. One draw computes them all."""
+    """The results of a program, in the order of its outputs. One draw computes all that it can."""
+    if len(spec.outputs) > 2 and len(spec.outputs) > (most := get_device().info.max_render_targets):
+        parts = split_outputs(spec, most)
+        return [node for part in parts for node in launch_all(part, inputs, uniforms)]
     values = uniform_numbers(spec.name, spec.uniforms, uniforms)
     node = lazy(spec, tuple(inputs), spec.shape, spec.outputs[0][1], values)
     if len(spec.outputs) == 1:

@@ -1,4 +1,4 @@
-"""Runs kernels that have more inputs than the device has samplers, or more outputs than targets."""
+"""Runs kernels that have more inputs than the device has samplers."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from ..dtypes import DType, Shape
 from ..glsl.group import CONSTANT
 from ..glsl.movement import Movement
-from ..glsl.program import ProgramSpec, capitalize
-from ..glsl.types import SCALAR_TYPE, TEXEL_TYPE
 from ..graph.build import move, specialize
 from ..graph.evaluate import evaluate
 from ..graph.node import Node
@@ -50,18 +48,3 @@ def within_samplers(inputs: Sequence[Node]) -> Sequence[Node]:
             parts[node] = move(specialize(Part, node.shape), [joined], {"start": start})
             start += node.size
     return [parts.get(node, node) for node in inputs]
-
-
-def within_targets(program: ProgramSpec) -> list[ProgramSpec]:
-    """Programs that each write as many of its outputs as one draw can, in order."""
-    outputs, most = program.outputs, get_device().info.max_render_targets
-    if len(outputs) <= most:
-        return [program]
-    types = TEXEL_TYPE if program.packed_output else SCALAR_TYPE
-
-    def keeping(kept: tuple[tuple[str, DType], ...]) -> ProgramSpec:
-        ignored = (output for output in outputs if output not in kept)
-        setters = [f"void set{capitalize(name)}({types[t]} value) {{}}" for name, t in ignored]
-        return program._replace(outputs=kept, code="\n".join([*setters, program.code]))
-
-    return [keeping(outputs[first : first + most]) for first in range(0, len(outputs), most)]

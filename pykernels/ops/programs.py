@@ -7,11 +7,13 @@ from typing import Any
 from ..dtypes import COMPLEX64
 from ..errors import ShaderCompileError
 from ..glsl.dialect import adapt, guess_steps
+from ..glsl.outputs import split_outputs
 from ..glsl.program import Program, ProgramSpec, check_program, freeze_program
 from ..graph.build import launch_all
 from ..graph.evaluate import compile_alone, evaluate
 from ..graph.node import Node
-from ..kernels.oversized import exceed_samplers, within_samplers, within_targets
+from ..kernels.oversized import exceed_samplers, within_samplers
+from ..webgl.device import get_device
 from .array import Array, ArrayLike
 from .checks import to_shape
 from .compile_errors import in_users_terms
@@ -50,20 +52,14 @@ def run_program(
         raise in_users_terms(error, program, adapt(spec.code)) from None
 
 
-def launch_any(spec: ProgramSpec, nodes: Sequence[Node], uniforms: Mapping[str, Any]) -> list[Node]:
-    """The results of a program with any number of inputs and outputs."""
-    inputs = within_samplers(nodes)
-    return [node for part in within_targets(spec) for node in launch_all(part, inputs, uniforms)]
-
-
 def _launch_compiled(
     spec: ProgramSpec, nodes: list[Node], uniforms: Mapping[str, Any]
 ) -> list[Node]:
-    results = launch_any(spec, nodes, uniforms)
+    results = launch_all(spec, within_samplers(nodes), uniforms)
     if exceed_samplers(nodes):
         evaluate(results)  # its shader depends on how the inputs were joined
     elif results[0].size:
-        compile_alone(within_targets(spec)[0], nodes)
+        compile_alone(split_outputs(spec, get_device().info.max_render_targets)[0], nodes)
     return results
 
 

@@ -333,13 +333,17 @@ def test_a_soak_leaves_everything_level(faults):
     def levels_after(operations):
         for _ in range(operations // 25):
             mixed_work(chance, kept)
+        assert pk.stats().textures < 256
+        # Which sizes are held or idle is chance, so what is counted is what outlasts them.
+        kept[:] = [None] * len(kept)
         gc.collect()
+        get_device().pool.trim(0, 0)
         return {
             "textures": pk.stats().textures,
             "programs": pk.stats().programs,
             "GL objects": faults.objects,
             "JavaScript proxies": module._hiwire_num_refs(),
-            "Python objects": sys.getallocatedblocks(),
+            "Python objects": len(gc.get_objects()),
             "wasm heap": module.HEAP8.length,
         }
 

@@ -13,9 +13,9 @@ def _files(*names):
 
 # Those whose shaders or draws depend on the limits on targets, samplers, uniforms and textures.
 _SHAPED_BY_LIMITS = _files("matmul", "convolution", "programs", "kernel_language", "fusion")
-_SHAPED_BY_LIMITS += _files("transfers", "reduction_passes", "sorting", "manipulation")
+_SHAPED_BY_LIMITS += _files("transfers", "reduction_passes", "order_statistics", "manipulation")
 
-# Between them, these compile every kind of shader, and lean hardest on exact arithmetic.
+# The added ones lean hardest on how a compiler treats rounding and special values.
 _FOR_A_SECOND_COMPILER = _SHAPED_BY_LIMITS + _files("accuracy", "elementwise", "known_faults")
 
 
