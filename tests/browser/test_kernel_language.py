@@ -34,6 +34,15 @@ def test_integer_operators():
     assert_same_as_python(function, INTS, DIVISORS)
 
 
+def test_any_int_wraps_around_any_size():
+    def function(p, q):
+        return p[pk.index()] % max(q[pk.index()], 1)
+
+    ints = np.int32([-(2**31), 2**31 - 1, -1, 0, 8192, -8194, *sample(200, np.int32)])
+    sizes = np.int32([1, 2, 3, 7, 8191, 8192, 8193, 10**6, 2**30 + 1, 2**31 - 1])
+    assert_same_as_python(function, *np.meshgrid(ints, sizes))
+
+
 def test_float_operators():
     def function(p, q):
         a, b = p[pk.index()], q[pk.index()]

@@ -270,7 +270,7 @@ def _modulo(frame: Frame, a: Number, b: Number) -> Number:
         a = frame.pin(_floating(a))
         return infix(type, a, "-", call(type, "floor", a))
     if type == "int":
-        result = call(type, "pk_mod", a, b)
+        result = call(type, "pk_wrap" if b.low > 0 and b.constant is None else "floorMod", a, b)
     else:
         result = call(type, f"pk_remainder_{type}", convert(a, type), convert(b, type))
     if type == "float" or b.type != "int":

@@ -21,11 +21,14 @@ _OWN = {
           return int(min(uint(index < 0 ? max(index + size, 0) : index), uint(size - 1)));
         }
     """,
-    "pk_mod": """
-        // An index that wraps around an edge needs no division.
-        int pk_mod(int a, int b) {
-          int near = a < 0 ? a + b : a >= b ? a - b : a;
-          if (b <= 0 || uint(near) >= uint(b)) near = floorMod(a, b);
+    "pk_wrap": """
+        // a % size, for a positive size. An index that wraps around an edge needs no division.
+        int pk_wrap(int a, int size) {
+          int near = a + size * (int(a < 0) - int(a >= size));
+          if (uint(near) >= uint(size)) {
+            int sign = a >> 31, distance = a ^ sign;
+            near = (splitOff(distance, size) ^ sign) + (size & sign);
+          }
           return near;
         }
     """,
