@@ -12,13 +12,15 @@ from pathlib import Path
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 # Each bar is the first case whose name starts so.
 CHARTED = (
+    "Matmul 1024",
     "Matmul 2048",
+    "Matmul 12x",
     "Conv 3x3",
     "Conv 1x1",
     "Depthwise",
     "Max pool",
-    "Sum of",
-    "Argmax of",
+    "Sum of 2048x2048 over the first",
+    "Sum of 2048x2048 over the last",
     "Softmax",
     "Layer norm",
     "Cumsum",
