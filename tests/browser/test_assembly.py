@@ -48,6 +48,7 @@ ROWS = [
 ]
 
 
+@pytest.mark.slow
 @each_row(ROWS)
 def test_agrees_with_numpy(row):
     check(row)

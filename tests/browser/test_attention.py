@@ -16,6 +16,7 @@ def reference(visible=True, bias=0, scale=8**-0.5):
     return weights / np.maximum(weights.sum(-1, keepdims=True), 1e-300) @ V
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "expected"),
     [

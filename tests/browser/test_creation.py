@@ -42,6 +42,7 @@ def each_call(text):
     return pytest.mark.parametrize("call", calls)
 
 
+@pytest.mark.slow
 @each_row(ROWS)
 def test_against_numpy(row):
     check(row)
@@ -52,6 +53,7 @@ def test_exact_values(call):
     assert_identical(eval(f"pk.{call}"), eval(f"np.{call}"))
 
 
+@pytest.mark.slow
 @each_call(CLOSE)
 def test_close_values(call):
     assert_matches(eval(f"pk.{call}"), eval(f"np.{call}"), atol=0 if "space" in call else 1e-6)

@@ -42,6 +42,7 @@ def run_page(name, page, capsys):
             printed = capsys.readouterr().out
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES, ids=str)
 def test_the_examples_run(page, capsys, monkeypatch, tmp_path):
     text = page.read_text()

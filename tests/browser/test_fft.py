@@ -21,6 +21,7 @@ def assert_transform(name, data, *arguments, **keywords):
     assert_matches(actual, expected, rtol=5e-7, atol=1.5e-6 * typical)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("length", [1, 2, 3, 7, 12, 16, 17, 45, 61, 67, 134, 256, 1000, 4096])
 @pytest.mark.parametrize("name", ["fft", "rfft"])
 def test_lengths(name, length):
@@ -86,7 +87,7 @@ def test_a_nan_spoils_only_its_own_row(length):
 
 
 def test_passes_grow_as_the_logarithm():
-    for length, draws in [(16, 1), (256, 2), (4096, 3)]:
+    for length, draws in [(8, 1), (64, 2), (512, 3), (4096, 4)]:
         x = pk.asarray(sample((2, length, 2), np.complex64))
         with counting() as change:
             pk.eval(pk.fft.fft(x, axis=1))

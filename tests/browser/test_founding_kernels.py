@@ -133,6 +133,7 @@ def test_mirror_pad(mode):
         assert_identical(padded, np.pad(x, paddings, mode))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", ["constant", "edge", "reflect", "symmetric", "wrap"])
 def test_pad_follows_numpy_at_any_width(mode):
     for shape, width in [((3,), 10), ((1, 4), (2, 7)), ((3, 4), ((5, 1), (0, 0)))]:

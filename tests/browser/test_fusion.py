@@ -31,6 +31,7 @@ SIDES = st.integers(2, 9)
 SETTINGS = [{}, {"FUSION": False}, {"WEBGL_PACK": False}, {"WEBGL_MAX_TEXTURE_SIZE": 64}]
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(SIDES, SIDES, st.lists(st.tuples(st.sampled_from(STEPS), st.integers(0, 9)), max_size=7))
 def test_random_integer_programs_agree_with_numpy_however_they_run(rows, columns, steps):
@@ -141,6 +142,7 @@ def test_a_loop_that_reads_only_derived_values_does_not_recompute_its_past():
     assert change.compilations <= 3
 
 
+@pytest.mark.slow
 def test_pending_work_does_not_hoard_uploads():
     frame = np.ones(2**22, np.float32)
     total, before = pk.asarray(frame), pk.stats().texture_bytes

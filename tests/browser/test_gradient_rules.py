@@ -14,7 +14,7 @@ CHECKS = [
     pytest.param(
         *(family, case, order),
         id=f"{family}-{case.name}-{order}",
-        marks=[pytest.mark.slow] if order > 1 else [],
+        marks=[pytest.mark.slow] if order > 1 or family != "views" else [],
     )
     for _, family, _ in pkgutil.iter_modules(families.__path__)
     for case in importlib.import_module(f"gradients.families.{family}").CASES

@@ -50,6 +50,7 @@ def test_special_values_reach_only_the_pixels_that_they_are_part_of():
     assert_identical(pk.image.resize(image, (1, 13), align_corners=True), expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize("method", METHODS)
 def test_warp_modes(method, mode):
@@ -89,6 +90,7 @@ def test_crop_is_a_view():
     assert_identical(image, np.pad(np.ones((2, 3, 3)), ((1, 1), (2, 0), (0, 0))))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("channels", CHANNELS)
 def test_filter_sizes(channels):
     images = sample((2, 6, 7, channels))
@@ -125,6 +127,7 @@ def test_sigma_and_matrix_can_change_under_jit():
         assert_matches(effect(pk.asarray(images), sigma, pk.asarray(matrix)), expected, atol=1e-5)
 
 
+@pytest.mark.slow
 def test_under_each_flag(each_flag_setting):
     images, kernel = sample((1, 80, 75, 3)), sample((3, 3), seed=1)
     actual = pk.image.resize(pk.image.filter2d(pk.asarray(images) + 1, kernel), (90, 70))

@@ -98,6 +98,7 @@ def test_an_index_out_of_range_raises_on_the_host_and_clamps_on_the_gpu():
     assert_identical(pk.take(f4([10, 20, 30]), pk.asarray([1, 50])), [20.0, 30])
 
 
+@pytest.mark.slow
 def test_many_shapes_leave_programs_and_textures_bounded():
     with counting() as change:
         assert sum(int(f4(np.ones((n, n + 1))).sum()) for n in range(20, 220)) == 3546600
@@ -108,6 +109,7 @@ def test_many_shapes_leave_programs_and_textures_bounded():
     assert change.compilations <= 5
 
 
+@pytest.mark.slow
 def test_uploads_leave_the_wasm_heap_level():
     import pyodide_js
 

@@ -53,6 +53,7 @@ ROWS = [
 ]
 
 
+@pytest.mark.slow
 @each_row(ROWS)
 def test_against_numpy(row):
     check(row)

@@ -105,6 +105,7 @@ def test_quads_share_an_operand(in_quads):
     assert "QuadMatMul" in assert_product((3, 20, 48), (48, 36), (True, False))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [16, 64])
 def test_quads_in_narrow_textures(in_quads, size):
     with pk.flags.override(WEBGL_MAX_TEXTURE_SIZE=size, WEBGL_PACK=False):

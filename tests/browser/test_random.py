@@ -113,6 +113,7 @@ def test_uniform_never_reaches_its_upper_bound(rng):
     assert set(rng.uniform(2**24, 2**24 + 4, 1000).tolist()) == {2**24, 2**24 + 2}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lam", [0.01, 3, 9.99, 10, 37.5, 1e4])
 def test_poisson(rng, lam):
     k = np.arange(2 * lam + 50)
@@ -150,6 +151,7 @@ def test_vector_distributions(rng):
     assert_uniform(shares[:, 1])
 
 
+@pytest.mark.slow
 def test_integers(rng):
     assert_frequencies(rng.integers(-3, 4, COUNT) + 3, [1 / 7] * 7)
     assert_frequencies(rng.integers(255, size=COUNT, dtype="uint8", endpoint=True), [2**-8] * 256)

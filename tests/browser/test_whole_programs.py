@@ -74,6 +74,7 @@ STEPS = [
 ]
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(
     st.tuples(st.integers(2, 9), st.integers(2, 9)),
