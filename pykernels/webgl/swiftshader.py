@@ -10,7 +10,7 @@ import re
 
 _MOST_BRANCHES = 14
 
-_FUNCTION = re.compile(r"^(\w+) (\w+)\([^()]*\) \{(\n(?:  .*\n|\n)*)\}$", re.MULTILINE)
+_FUNCTION = re.compile(r"^(\w+) (\w+)\([^()]*\) \{((?:  //.*)?\n(?:  .*\n|\n)*)\}$", re.MULTILINE)
 # A choice between plain variables becomes a select, and an `if` alone has one arm.
 _BRANCH = re.compile(r"\?(?! [\w.]+ : [\w.]+[;),])|\belse\b|\breturn\b(?=.*\breturn\b)", re.DOTALL)
 

@@ -9,7 +9,6 @@ import pykernels as pk
 SEEDS = [*range(5), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(5, 40))]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_generated_kernel_gives_what_python_gives(seed):
     source, filename, namespace = Generator(seed).source(), f"<seed {seed}>", {"__name__": "made"}
