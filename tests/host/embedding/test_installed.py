@@ -77,7 +77,8 @@ def test_the_wheel_is_pure_and_needs_only_numpy_in_pyodide(wheel):
     with zipfile.ZipFile(wheel) as archive:
         (metadata,) = (archive.read(n) for n in archive.namelist() if n.endswith("/METADATA"))
     required = re.findall("Requires-Dist: (.*)", metadata.decode())
-    assert [each for each in required if "!= 'emscripten'" not in each] == ["numpy>=2"]
+    optional = re.compile("!= 'emscripten'|extra == ")
+    assert [each for each in required if not optional.search(each)] == ["numpy>=2"]
 
 
 def test_a_type_checker_sees_the_names(desktop):
