@@ -10,9 +10,10 @@ export class PictureInput {
   #video;
   #note = make("span", { className: "pk-note", role: "status" });
   #webcam = button("Webcam", () => (this.#video ? this.stopWebcam() : this.#startWebcam()));
+  #reset = button("Default picture", () => this.#useDefault());
   #send;
 
-  /** @param {(bitmap: ImageBitmap) => void} send */
+  /** @param {(bitmap?: ImageBitmap) => void} send given no bitmap for the default picture */
   constructor(send) {
     this.#send = send;
     const input = make("input", { type: "file", accept: "image/*", hidden: true });
@@ -23,7 +24,9 @@ export class PictureInput {
     };
     const choose = button("Choose picture", () => input.click());
     this.#webcam.ariaPressed = "false";
-    this.element = make("div", { className: "pk-picture" }, input, choose, this.#webcam, this.#note);
+    this.#reset.hidden = true;
+    const parts = [input, choose, this.#webcam, this.#reset, this.#note];
+    this.element = make("div", { className: "pk-picture" }, ...parts);
   }
 
   /**
@@ -36,6 +39,7 @@ export class PictureInput {
     this.stopWebcam();
     this.#file = file;
     this.#note.textContent = `${file.name}, ${size}`;
+    this.#reset.hidden = false;
     this.#send(bitmap);
     return size;
   }
@@ -49,7 +53,9 @@ export class PictureInput {
   sendNextFrame() {
     const video = this.#video;
     video?.requestVideoFrameCallback(async () => {
-      if (video === this.#video) this.#send(await createImageBitmap(video));
+      if (video !== this.#video) return;
+      const bitmap = await createImageBitmap(video);
+      if (video === this.#video) this.#send(bitmap); // or it would replace a newer choice
     });
   }
 
@@ -60,6 +66,14 @@ export class PictureInput {
     this.#webcam.ariaPressed = "false";
   }
 
+  #useDefault() {
+    this.stopWebcam();
+    this.#file = undefined;
+    this.#note.textContent = "";
+    this.#reset.hidden = true;
+    this.#send();
+  }
+
   async #startWebcam() {
     this.#webcam.disabled = true;
     try {
@@ -67,7 +81,9 @@ export class PictureInput {
       this.#video = make("video", { srcObject, muted: true, playsInline: true });
       await this.#video.play();
       this.#webcam.ariaPressed = "true";
+      this.#file = undefined;
       this.#note.textContent = "";
+      this.#reset.hidden = false;
       this.sendNextFrame();
     } catch (error) {
       this.stopWebcam();

@@ -29,7 +29,9 @@ export class Stage {
   #controlList = make("div", { className: "pk-controls" });
   #takePointer = followPointer();
   clock = new Clock((delta) => this.#post({ type: "tick", delta, pointer: this.#takePointer() }));
-  picture = new PictureInput((bitmap) => this.#post({ type: "picture", bitmap }, bitmap));
+  picture = new PictureInput((bitmap) =>
+    this.#post({ type: "picture", bitmap }, bitmap ? [bitmap] : []),
+  );
 
   /** @param {Element} parent */
   constructor(parent) {
@@ -124,8 +126,8 @@ export class Stage {
     });
   }
 
-  /** @type {(message: object, ...transferred: Transferable[]) => void} */
-  #post(message, ...transferred) {
+  /** @type {(message: object, transferred?: Transferable[]) => void} */
+  #post(message, transferred = []) {
     this.#port?.postMessage(message, transferred);
   }
 }

@@ -42,6 +42,15 @@ def test_a_picture_arrives_as_pillow_reads_it(visitor, how, name, content):
     np.testing.assert_allclose(actual.astype(int), expected, atol=2 * name.endswith(".jpg"))
 
 
+def test_the_default_picture_comes_back(visitor):
+    first = visitor.run("x = pk.picture(max_side=32)\nprint(x.shape, x.sum().item())")
+    visitor.after(visitor.give, "drop", {"photo.png": encode(PHOTO)})
+    assert visitor.output.text_content() != first
+    visitor.after(visitor.press, "Default picture")
+    assert visitor.output.text_content() == first
+    expect(visitor.page.get_by_role("button", name="Default picture")).to_be_hidden()
+
+
 @pytest.mark.slow
 def test_a_picture_of_24_megapixels(visitor):
     large = np.zeros((4000, 6000, 3), np.uint8)
@@ -50,7 +59,6 @@ def test_a_picture_of_24_megapixels(visitor):
     visitor.after(visitor.give, "drop", {"large.png": encode(large, compress_level=1)})
     expect(visitor.output).to_have_text("(4000, 6000, 3) [1, 2, 3]")
     expect(visitor.figures.locator("canvas")).to_have_attribute("width", "6000")
-    visitor.after(visitor.give, "drop", {"small.png": encode(PHOTO)})
 
 
 def test_the_webcam_gives_new_frames(visitor):
