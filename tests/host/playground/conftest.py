@@ -32,10 +32,9 @@ def regular(browser, url):
 
 @pytest.fixture
 def visitor(regular):
-    """On a page that the tests share, since Python takes seconds to load."""
+    """On a page that the tests share, since Python takes seconds to load. Each finds it as new."""
     yield regular
-    regular.page.get_by_role("tab", name="Result").click()
-    regular.run("")
+    regular.tidy_up()
     problems, regular.problems[:] = list(regular.problems), []
     assert problems == []
 

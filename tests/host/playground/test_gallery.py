@@ -32,59 +32,51 @@ SOLUTIONS = {
 }
 
 
-@pytest.fixture
-def browsing(visitor):
-    """Afterwards the visitor is back in a file of their own, so that no example is edited."""
-    own = visitor.page.get_by_label("Example").input_value()
-    yield visitor
-    visitor.after(visitor.page.get_by_label("Example").select_option, own, states=["ready"])
-
-
 def is_a_picture(pixels):
     is_nan = (pixels == [255, 0, 255, 255]).all(-1)
     return len(np.unique(pixels.view(np.uint32))) > 2 and is_nan.mean() < 0.3
 
 
-def test_a_dropped_photograph_opens_in_the_photo_pipeline(browsing, assert_stylized):
-    browsing.choose("exercises/01_map")
-    browsing.after(browsing.give, "drop", {"cat.png": encode(data.chelsea())})
-    assert_stylized(browsing.pixels()[..., :3], data.chelsea())
+def test_a_dropped_photograph_opens_in_the_photo_pipeline(visitor, assert_stylized):
+    visitor.choose("exercises/01_map")
+    visitor.after(visitor.give, "drop", {"cat.png": encode(data.chelsea())})
+    assert_stylized(visitor.pixels()[..., :3], data.chelsea())
 
 
-def test_a_dropped_model_classifies_a_dropped_picture(browsing):
+def test_a_dropped_model_classifies_a_dropped_picture(visitor):
     model = onnx.parser.parse_model(
         """<ir_version: 10, opset_import: ["": 21]>
         mean_colour (float[N, 3, 8, 8] x) => (float[N, 3, 1, 1] y) { y = GlobalAveragePool(x) }"""
     )
-    browsing.choose("exercises/01_map")
+    visitor.choose("exercises/01_map")
     files = {"colour.onnx": model.SerializeToString(), "names.txt": b"red\ngreen\nblue"}
-    assert browsing.after(browsing.give, "drop", files) == "done"
-    expect(browsing.notice).to_contain_text("a model of x: float32[N, 3, 8, 8]")
+    assert visitor.after(visitor.give, "drop", files) == "done"
+    expect(visitor.notice).to_contain_text("a model of x: float32[N, 3, 8, 8]")
     colour = np.uint8([100, 200, 50])
-    browsing.after(browsing.give, "drop", {"green.png": encode(np.tile(colour, (30, 40, 1)))})
+    visitor.after(visitor.give, "drop", {"green.png": encode(np.tile(colour, (30, 40, 1)))})
     powers = np.exp((colour - [123.7, 116.3, 103.5]) / [58.4, 57.1, 57.4])
     red, green, blue = powers / powers.sum()
-    expect(browsing.output).to_have_text(f"{green:.1%} green {red:.1%} red {blue:.1%} blue")
+    expect(visitor.output).to_have_text(f"{green:.1%} green {red:.1%} red {blue:.1%} blue")
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("example", [id for id in IDS if not id.startswith("exercises/")])
-def test_an_example_draws_a_picture(browsing, example):
-    state = browsing.choose(example)
-    assert state != "failed", browsing.output.text_content()
+def test_an_example_draws_a_picture(visitor, example):
+    state = visitor.choose(example)
+    assert state != "failed", visitor.output.text_content()
     if state == "animating":
         if example == "photo_filters":
-            browsing.page.get_by_role("combobox", name="filter").select_option("sketch")
-        canvas = browsing.figures.locator("canvas").first
+            visitor.page.get_by_role("combobox", name="filter").select_option("sketch")
+        canvas = visitor.figures.locator("canvas").first
         before = canvas.evaluate("canvas => canvas.toDataURL()")
-        browsing.page.wait_for_function(
+        visitor.page.wait_for_function(
             "([canvas, before]) => canvas.toDataURL() !== before",
             arg=[canvas.element_handle(), before],
             polling=200,
         )
-        browsing.press("Stop")
-        assert browsing.wait_for("stopped", "failed") == "stopped"
-    assert is_a_picture(browsing.pixels())
+        visitor.press("Stop")
+        assert visitor.wait_for("stopped", "failed") == "stopped"
+    assert is_a_picture(visitor.pixels())
 
 
 @pytest.mark.slow

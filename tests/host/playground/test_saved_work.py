@@ -15,10 +15,6 @@ def link_to(code):
     return "#v1=" + base64.urlsafe_b64encode(zlib.compress(code)).decode().rstrip("=")
 
 
-def follow(visitor, fragment):
-    visitor.page.evaluate("fragment => location.hash = fragment", fragment)
-
-
 @pytest.fixture
 def reader(newcomer, url):
     """On a page whose Python never loads, since documents do not wait for it."""
@@ -56,7 +52,7 @@ def test_stored_formats_still_open(reader):
         expect(reader.page.get_by_role("option", name=stored["listed"])).to_be_attached()
         expect(reader.page.locator("html")).to_have_css("color-scheme", stored["theme"])
     for link in FORMATS["links"]:
-        follow(reader, link["fragment"])
+        reader.follow(link["fragment"])
         expect(reader.editor.locator(".cm-line")).to_have_text(link["code"].split("\n"))
 
 
@@ -67,7 +63,7 @@ def test_a_bad_link_is_explained_and_costs_no_work(reader):
         ("#v2=abc", "newer playground"),
         (link_to(b"#" * 2**24), "more than 1 MiB"),
     ]:
-        follow(reader, fragment)
+        reader.follow(fragment)
         expect(reader.notice).to_contain_text(message)
         expect(reader.editor).to_have_text("mine = 1")
 

@@ -9,6 +9,8 @@ from playwright.sync_api import expect
 
 PATIENCE = 120_000
 IMPORTS = "import numpy as np, pykernels as pk\n"
+_EMPTY_FILE = "#v1=eJwDAAAAAAE"
+_DELETE_FILES = "import os\nfor name in os.listdir(): os.remove(name)"
 
 _TRANSFER = """([type, files]) => {
   const transfer = new DataTransfer();
@@ -38,9 +40,23 @@ class Visitor:
 
     def arrive(self, url):
         """Open the page, and wait until Python has loaded. An empty file is open, to save time."""
-        self.page.goto(f"{url}#v1=eJwDAAAAAAE")
+        self.page.goto(url + _EMPTY_FILE)
         expect(self.status).to_have_text("Ready")
         return self
+
+    def tidy_up(self):
+        """Take away what outlasts a run: documents, switches, the pointer, files and a picture."""
+        self.page.evaluate("localStorage.clear()")
+        self.after(self.follow, _EMPTY_FILE, states=["ready"])
+        self.page.locator("#switches input").evaluate_all("all => all.map(x => x.checked = true)")
+        self.page.get_by_role("tab", name="Result").click()
+        self.run(f"{_DELETE_FILES}\npk.picture(max_side=1)")
+        if self.page.get_by_role("button", name="Default picture").is_visible():
+            self.after(self.press, "Default picture")
+        self.run("")
+
+    def follow(self, fragment):
+        self.page.evaluate("fragment => location.hash = fragment", fragment)
 
     def press(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()
