@@ -10,11 +10,11 @@ from ..dtypes import INT32, Scalar
 from ..kernels import views
 from ..kernels.elementwise import broadcast_shapes
 from ..kernels.pad import pad_from_input
-from ..ops import manipulation
+from ..ops import assembly, manipulation
 from ..ops.array import Array
+from ..ops.assembly.padding import to_paddings
 from ..ops.checks import to_axis, to_ints
 from ..ops.conversion import asarray
-from ..ops.manipulation.padding import to_paddings
 from .registry import builtin, check_rank
 
 
@@ -141,7 +141,7 @@ def strided_slice(
 def pad(x: Array, *, paddings: Sequence[Sequence[int]], constant_value: Scalar = 0) -> Array:
     if len(paddings) != x.ndim:
         raise ValueError(f"PadV2: shape {x.shape} needs {x.ndim} paddings, not {paddings}")
-    return manipulation.pad(x, paddings, constant_values=constant_value)
+    return assembly.pad(x, paddings, constant_values=constant_value)
 
 
 @builtin("MirrorPad")
@@ -194,7 +194,7 @@ def space_to_batch(
     rank = len(block_shape)
     batch, rest = x.shape[0], x.shape[1 + rank :]
     pairs = to_paddings("SpaceToBatchND", paddings, rank)
-    padded = manipulation.pad(x, ((0, 0), *pairs, *((0, 0),) * len(rest)))
+    padded = assembly.pad(x, ((0, 0), *pairs, *((0, 0),) * len(rest)))
     space = padded.shape[1 : 1 + rank]
     if any(size % block for size, block in zip(space, block_shape, strict=True)):
         raise ValueError(f"SpaceToBatchND: blocks {block_shape} do not divide the sizes {space}")

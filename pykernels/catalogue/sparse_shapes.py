@@ -11,7 +11,7 @@ from ..dtypes import INT32, HostArray
 from ..glsl.strided import contiguous_strides
 from ..kernels.scatter import segment_bounds
 from ..kernels.search import count_below
-from ..ops import creation, elementwise, manipulation, ordering, reduction
+from ..ops import assembly, creation, elementwise, manipulation, ordering, reduction
 from ..ops.array import Array
 from ..ops.conversion import asarray
 from ..ops.manipulation.indices import count_true
@@ -45,7 +45,7 @@ def sparse_fill_empty_rows(
     places = creation.arange(count + total_added)
     new_rows = Array(count_below((bounds[1:] + shifts)._node, start=1, stop=places.size + 1))
     is_added = is_empty[new_rows]
-    new_indices = manipulation.pad(new_rows[:, None], ((0, 0), (0, rank - 1)))
+    new_indices = assembly.pad(new_rows[:, None], ((0, 0), (0, rank - 1)))
     new_values = manipulation.broadcast_to(default_value.astype(values.dtype), places.shape)
     if count:
         sources = order[places - shifts[new_rows]]

@@ -2,6 +2,7 @@
 
 from .editing import block, choose, copyto, delete, insert, put, putmask
 from .index_tricks import c_, diag_indices, ix_, mgrid, ogrid, r_, tril_indices, triu_indices
+from .padding import pad
 
 __all__ = [
     "block",
@@ -14,6 +15,7 @@ __all__ = [
     "ix_",
     "mgrid",
     "ogrid",
+    "pad",
     "put",
     "putmask",
     "r_",

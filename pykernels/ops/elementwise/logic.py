@@ -5,6 +5,7 @@ from typing import overload
 
 import numpy as np
 
+from ... import ops
 from ...dtypes import BOOL, INT32, INTEGER_RANGES, UINT32
 from ...graph.node import Node
 from ...kernels import binary, comparison, unary
@@ -124,9 +125,7 @@ def where(
 ) -> Array | tuple[Array, ...]:
     """x1 where the condition holds, and x2 elsewhere. Alone, it is `nonzero`, which reads back."""
     if x1 is None and x2 is None:
-        from ..manipulation import nonzero  # which needs this module
-
-        return nonzero(condition)
+        return ops.manipulation.nonzero(condition)
     if x1 is None or x2 is None:
         raise ValueError("where takes both x1 and x2, or neither")
     return Array(comparison.select(to_node(condition, BOOL), *promote(x1, x2)))

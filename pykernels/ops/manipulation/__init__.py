@@ -19,7 +19,6 @@ from .joining import (
     vsplit,
     vstack,
 )
-from .padding import pad
 from .repeating import (
     broadcast_arrays,
     broadcast_shapes,
@@ -82,7 +81,6 @@ __all__ = [
     "moveaxis",
     "ndim",
     "nonzero",
-    "pad",
     "permute_dims",
     "put_along_axis",
     "ravel",

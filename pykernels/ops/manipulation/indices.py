@@ -13,9 +13,10 @@ from ...graph.evaluate import evaluate
 from ...graph.node import Node
 from ...kernels import views
 from ...kernels.binary import maximum, minimum, remainder
+from ...kernels.reduction.reducers import SUM
+from ...kernels.reduction.scan import scan
 from ...kernels.search import count_below
 from ...kernels.unary import cast
-from .. import reduction
 from ..array import Array
 from ..conversion import to_node
 
@@ -55,9 +56,9 @@ def count_true(mask: Node) -> tuple[Node, int]:
     flat = cast(cast(views.reshape(mask, shape=(mask.size,)), BOOL), INT32)
     if not mask.size:
         return flat, 0
-    counts = reduction.cumsum(Array(flat))
-    evaluate([counts._node])
-    return counts._node, int(counts[-1])
+    counts = scan(flat, reducer=SUM[INT32], axis=0)
+    evaluate([counts])
+    return counts, int(Array(counts)[-1])
 
 
 def true_positions(mask: Array | HostArray) -> Node:

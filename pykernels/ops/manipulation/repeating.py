@@ -9,8 +9,10 @@ from ...graph.evaluate import evaluate
 from ...graph.node import Node
 from ...kernels import elementwise, gather, views
 from ...kernels.binary import minimum
+from ...kernels.reduction.reduce import reduce
+from ...kernels.reduction.reducers import MIN, SUM
+from ...kernels.reduction.scan import scan
 from ...kernels.search import count_below
-from .. import reduction
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike, to_axis, to_ints, to_shape
 from ..conversion import asarray, to_node
@@ -100,17 +102,17 @@ def repeat(x: ArrayLike, /, repeats: ArrayLike, axis: int | None = None) -> Arra
 def _sources_of_repeats(counts: Array | HostArray) -> Node:
     """For each element of the result, the position of the count that it comes from."""
     node = to_node(counts, INT32)
-    ends = reduction.cumsum(Array(node))
+    ends = scan(node, reducer=SUM[INT32], axis=0)
     if not counts.size:
         return node
     if isinstance(counts, Array):
-        evaluate([ends._node])
+        evaluate([ends])
         # The first sum to pass 31 bits is negative.
-        lowest = reduction.min(Array(minimum(node, ends._node)))
-        least, total = stack([lowest, ends[-1]]).tolist()
+        lowest = reduce(minimum(node, ends), reducer=MIN[INT32], axes=(0,))
+        least, total = stack([Array(lowest), Array(ends)[-1]]).tolist()
     else:
         least, total = int(counts.min()), int(counts.sum(dtype=np.int64))
     if least < 0:
         raise ValueError("repeat: counts cannot be negative, and their sum must be below 2**31")
     check_size((total,))
-    return count_below(ends._node, start=1, stop=total + 1)
+    return count_below(ends, start=1, stop=total + 1)

@@ -10,11 +10,11 @@ from ...kernels.scatter import segment_bounds
 from ...kernels.sort import sort_keys
 from ...kernels.sort_keys import NAN_KEY, from_keys, to_keys
 from ..array import Array, ArrayLike
+from ..assembly.padding import pad
 from ..checks import to_axis
 from ..conversion import asarray
 from ..elementwise import isnan, where
 from ..manipulation.joining import concatenate, stack
-from ..manipulation.padding import pad
 from ..manipulation.shaping import moveaxis
 from ..manipulation.taking import take
 from ..promotion import promote

@@ -13,9 +13,9 @@ from ...kernels.sequences import integer_sequence
 from .. import elementwise, reduction
 from ..array import Array, ArrayLike
 from ..conversion import to_node
-from .joining import concatenate
-from .repeating import broadcast_to
-from .shaping import flip, ndim
+from ..manipulation.joining import concatenate
+from ..manipulation.repeating import broadcast_to
+from ..manipulation.shaping import flip, ndim
 
 _STATISTICS = {"maximum": "max", "minimum": "min", "mean": "mean"}
 _COPYING_MODES = ("edge", "reflect", "symmetric", "wrap")
