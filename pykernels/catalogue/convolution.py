@@ -10,7 +10,8 @@ from ..kernels.filter_gradient import filter_gradient
 from ..kernels.views import reshape
 from ..kernels.windows import Slides, shape_after
 from ..ops.array import Array
-from ..ops.nn.windows import PerAxis, to_float
+from ..ops.conversion import to_float
+from ..ops.nn.windows import PerAxis
 from .activation import apply_activation
 from .registry import builtin
 from .windows import Frame

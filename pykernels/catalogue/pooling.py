@@ -10,7 +10,8 @@ from ..kernels import binary, comparison, pooling
 from ..kernels.unary import cast
 from ..kernels.windows import Slides, shape_after
 from ..ops.array import Array
-from ..ops.nn.windows import PerAxis, to_float, to_real
+from ..ops.conversion import to_float, to_real
+from ..ops.nn.windows import PerAxis
 from .registry import builtin
 from .windows import Frame
 

@@ -6,7 +6,7 @@ from typing import Any, SupportsIndex, TypeAlias
 
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
-from ..dtypes import Shape
+from ..dtypes import COMPLEX64, DType, Shape
 
 ShapeLike: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
 AxisLike: TypeAlias = int | tuple[int, ...] | None
@@ -44,6 +44,11 @@ def to_axes(operation: str, axis: Any, rank: int) -> Shape:
     if axis is None:
         return tuple(range(rank))
     return tuple(normalize_axis_tuple(to_ints(axis), rank, operation))
+
+
+def check_real(operation: str, *dtypes: DType) -> None:
+    if COMPLEX64 in dtypes:
+        raise TypeError(f"{operation} takes real numbers, not complex64")
 
 
 def check_device(operation: str, device: object) -> None:

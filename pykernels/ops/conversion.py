@@ -11,8 +11,9 @@ from ..dtypes import BOOL, COMPLEX64, FLOAT32, INTEGER_RANGES, DType, HostArray
 from ..graph.build import check_size, constant, from_host
 from ..graph.node import Node
 from ..kernels.unary import cast
+from ..kernels.views import reshape
 from .array import Array, ArrayLike
-from .checks import MAX_RANK, check_device, check_rank
+from .checks import MAX_RANK, check_device, check_rank, check_real, to_axis
 
 
 def asarray(
@@ -61,6 +62,34 @@ def to_node(value: ArrayLike, dtype: DType | None = None) -> Node:
         message = "casting complex values to real discards the imaginary part"
         warnings.warn(message, np.exceptions.ComplexWarning, stacklevel=3)
     return cast(node, dtype)
+
+
+def to_real(operation: str, value: ArrayLike) -> Node:
+    node = to_node(value)
+    check_real(operation, node.dtype)
+    return node
+
+
+def to_float(operation: str, value: ArrayLike) -> Node:
+    node = to_node(value)
+    if node.dtype is not FLOAT32:
+        check_real(operation, node.dtype)
+        node = cast(node, FLOAT32)
+    return node
+
+
+def to_inexact(value: ArrayLike) -> Array:
+    """Float32, unless it is complex. A view stays one."""
+    x = asarray(value)
+    return x if x.dtype.kind in "fc" else asarray(x, FLOAT32)
+
+
+def to_node_and_axis(operation: str, value: ArrayLike, axis: int | None) -> tuple[Node, int]:
+    """For functions that flatten an array when they are given no axis, or it has none."""
+    node = to_node(value)
+    if axis is None or not node.shape:
+        node = reshape(node, shape=(node.size,))
+    return node, 0 if axis is None else to_axis(operation, axis, len(node.shape))
 
 
 def _holds_arrays(items: list[Any] | tuple[Any, ...], depth: int = MAX_RANK) -> bool:

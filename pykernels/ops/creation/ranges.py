@@ -8,13 +8,13 @@ import numpy as np
 import numpy.typing as npt
 
 from ... import dtypes
-from ...dtypes import BOOL, COMPLEX64, FLOAT32, INT32, INTEGER_RANGES
+from ...dtypes import BOOL, FLOAT32, INT32, INTEGER_RANGES
 from ...graph.node import Node
 from ...kernels import binary, views
 from ...kernels.sequences import float_sequence, integer_sequence
 from ..array import Array, ArrayLike
 from ..checks import check_device, to_axis
-from ..conversion import asarray, astype
+from ..conversion import asarray, astype, to_inexact
 from ..elementwise import arithmetic, logic, maths, rounding, trigonometry
 from .filled import dtype_or
 
@@ -107,7 +107,7 @@ def linspace(
     intervals = num - 1 if endpoint else num
     first, last = _host_number_or_array(start), _host_number_or_array(stop)
     if isinstance(first, Array) or isinstance(last, Array):
-        first, last = _inexact(first), _inexact(last)
+        first, last = to_inexact(first), to_inexact(last)
         values = _between_arrays(first, last, num, intervals)
         if wanted in INTEGER_RANGES:
             values = rounding.floor(values)
@@ -131,11 +131,6 @@ def _host_number_or_array(value: Any) -> Any:
     return (
         asarray(value) if isinstance(value, Array) or np.ndim(value) else np.asarray(value).item()
     )
-
-
-def _inexact(value: ArrayLike) -> Array:
-    x = asarray(value)
-    return x if x.dtype == COMPLEX64 else astype(x, FLOAT32)
 
 
 def _between_numbers(start: float, stop: float, num: int, intervals: int) -> Node:
@@ -186,7 +181,7 @@ def geomspace(
     """`num` numbers from start to stop, each a constant multiple of the one before."""
     if any(not isinstance(end, Array) and np.any(np.equal(end, 0)) for end in (start, stop)):
         raise ValueError("geomspace: a geometric sequence cannot include zero")
-    first, last = _inexact(start), _inexact(stop)
+    first, last = to_inexact(start), to_inexact(stop)
     direction = first / abs(first)
     low, high = maths.log10(abs(first)), maths.log10(last / direction)
     values = direction * logspace(low, high, num, endpoint)

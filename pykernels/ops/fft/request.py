@@ -5,13 +5,13 @@ import operator
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
-from ...dtypes import COMPLEX64, FLOAT32
+from ...dtypes import COMPLEX64
 from ...graph.node import Node
 from ...kernels.fft import fourier, hermitian_fourier
 from ...kernels.unary import cast
 from ..array import Array, ArrayLike
 from ..checks import to_axis, to_ints
-from ..conversion import to_node
+from ..conversion import to_inexact
 
 Norm: TypeAlias = Literal["backward", "ortho", "forward"] | None
 
@@ -89,8 +89,7 @@ def from_half_spectrum(request: Request, direction: int) -> Array:
 def _to_signal(operation: str, a: ArrayLike, norm: Norm) -> Node:
     if norm not in (None, "backward", "ortho", "forward"):
         raise ValueError(f"{operation}: norm is 'backward', 'ortho' or 'forward', not {norm!r}")
-    x = to_node(a)
-    return x if x.dtype == COMPLEX64 else cast(x, FLOAT32)
+    return to_inexact(a)._node
 
 
 def _each_axis(

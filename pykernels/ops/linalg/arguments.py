@@ -2,16 +2,10 @@
 
 from numpy.linalg import LinAlgError
 
-from ...dtypes import COMPLEX64, FLOAT32
 from ..array import Array, ArrayLike
-from ..conversion import asarray
+from ..conversion import asarray, to_inexact
 from ..manipulation.shaping import matrix_transpose
 from ..products.vectors import conjugated
-
-
-def to_inexact(value: ArrayLike) -> Array:
-    x = asarray(value)
-    return x if x.dtype == COMPLEX64 else asarray(x, FLOAT32)
 
 
 def to_matrices(operation: str, value: ArrayLike) -> Array:

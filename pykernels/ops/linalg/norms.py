@@ -5,11 +5,10 @@ import math
 from ...dtypes import FLOAT32
 from ..array import Array, ArrayLike
 from ..checks import AxisLike, to_axes
-from ..conversion import astype
+from ..conversion import astype, to_inexact
 from ..elementwise import sqrt, square
 from ..manipulation.shaping import expand_dims, moveaxis, with_min_rank
 from ..reduction.basic import max, min, sum
-from .arguments import to_inexact
 from .on_host import svdvals
 
 

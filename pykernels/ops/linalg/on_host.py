@@ -5,8 +5,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from ..array import Array, ArrayLike
-from ..conversion import asarray
-from .arguments import to_inexact, to_matrices, to_square
+from ..conversion import asarray, to_inexact
+from .arguments import to_matrices, to_square
 
 
 class EighResult(NamedTuple):

@@ -7,7 +7,6 @@ from .joining import (
     append,
     array_split,
     column_stack,
-    concat,
     concatenate,
     dsplit,
     dstack,
@@ -38,7 +37,6 @@ from .shaping import (
     matrix_transpose,
     moveaxis,
     ndim,
-    permute_dims,
     ravel,
     reshape,
     rot90,
@@ -49,6 +47,10 @@ from .shaping import (
     transpose,
 )
 from .taking import put_along_axis, roll, take, take_along_axis
+
+# The Array API standard's spellings.
+concat = concatenate
+permute_dims = transpose
 
 __all__ = [
     "add_at",

@@ -10,8 +10,8 @@ from ...kernels import coordinates as kernels
 from ...kernels import gather, views
 from ...kernels.concat import concatenate
 from ..array import Array, ArrayLike
-from ..checks import ShapeLike, to_axis, to_shape
-from ..conversion import asarray, to_node
+from ..checks import ShapeLike, to_shape
+from ..conversion import asarray, to_node_and_axis
 from .indices import host_indices, to_indices, true_positions
 
 
@@ -40,10 +40,8 @@ def argwhere(x: ArrayLike, /) -> Array:
 
 def compress(condition: ArrayLike, x: ArrayLike, /, axis: int | None = None) -> Array:
     """The slices along an axis where a vector is true. It reads back their number."""
-    node, mask = to_node(x), asarray(condition)
-    if axis is None or not node.ndim:
-        node = views.reshape(node, shape=(node.size,))
-    axis = to_axis("compress", axis or 0, node.ndim)
+    node, axis = to_node_and_axis("compress", x, axis)
+    mask = asarray(condition)
     size = node.shape[axis]
     if mask.ndim != 1:
         raise ValueError(f"compress: the condition must be a vector, not of shape {mask.shape}")

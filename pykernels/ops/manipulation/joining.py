@@ -64,12 +64,7 @@ def concatenate(
     parts = _to_parts("concatenate", arrays, dtype)
     if axis is None:
         parts = [views.reshape(part, shape=(part.size,)) for part in parts]
-    return _join("concatenate", parts, axis or 0)
-
-
-def concat(arrays: Arrays, /, axis: int | None = 0, *, dtype: npt.DTypeLike | None = None) -> Array:
-    """Join arrays along one of their axes: the Array API's name for `concatenate`."""
-    return concatenate(arrays, axis, dtype=dtype)
+    return _join("concatenate", parts, 0 if axis is None else axis)
 
 
 def stack(arrays: Arrays, /, axis: int = 0, *, dtype: npt.DTypeLike | None = None) -> Array:

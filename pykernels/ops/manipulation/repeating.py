@@ -15,7 +15,7 @@ from ...kernels.reduction.scan import scan
 from ...kernels.search import count_below
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike, to_axis, to_ints, to_shape
-from ..conversion import asarray, to_node
+from ..conversion import asarray, to_node, to_node_and_axis
 from .joining import stack
 
 
@@ -79,10 +79,7 @@ def repeat(x: ArrayLike, /, repeats: ArrayLike, axis: int | None = None) -> Arra
 
     `repeats` is one count, or one for each element. It reads back the sum of counts on the GPU.
     """
-    node = to_node(x)
-    if axis is None or not node.ndim:
-        node = views.reshape(node, shape=(node.size,))
-    axis = to_axis("repeat", axis or 0, node.ndim)
+    node, axis = to_node_and_axis("repeat", x, axis)
     outer, size, inner = node.shape[:axis], node.shape[axis], node.shape[axis + 1 :]
     counts = repeats if isinstance(repeats, Array) else np.asarray(repeats)
     if counts.size and counts.dtype.kind not in "biu":

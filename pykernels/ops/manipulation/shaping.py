@@ -39,11 +39,6 @@ def transpose(x: ArrayLike, /, axes: ShapeLike | None = None) -> Array:
     return x._with_view(x._geometry.transposed(order[::-1] if axes is None else order))
 
 
-def permute_dims(x: ArrayLike, /, axes: ShapeLike | None = None) -> Array:
-    """A view with its axes in the given order: the Array API's name for `transpose`."""
-    return transpose(x, axes)
-
-
 def matrix_transpose(x: ArrayLike, /) -> Array:
     """A view with the last two axes exchanged."""
     return swapaxes(with_min_rank("matrix_transpose", x, 2), -1, -2)

@@ -8,7 +8,7 @@ from ...kernels.roll import roll as roll_axes
 from ...kernels.sequences import integer_sequence
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike, to_axis, to_ints
-from ..conversion import to_node
+from ..conversion import to_node, to_node_and_axis
 from .indices import check_is_array, to_indices
 
 
@@ -20,10 +20,7 @@ def take(
     `mode` says what becomes of an index out of range: "wrap", "clip", or "raise", under which one
     on the host raises IndexError and one on the GPU is clamped.
     """
-    node = to_node(x)
-    if axis is None or not node.ndim:
-        node = views.reshape(node, shape=(node.size,))
-    axis = to_axis("take", axis or 0, node.ndim)
+    node, axis = to_node_and_axis("take", x, axis)
     size = node.shape[axis]
     if isinstance(indices, Array | np.ndarray) and indices.dtype == BOOL:
         indices = indices.astype(INT32)

@@ -1,17 +1,16 @@
 """Activation functions. Each keeps NaN."""
 
-from ...dtypes import COMPLEX64
 from ...kernels import activations
 from ...kernels.elementwise import Elementwise
 from ..array import Array, ArrayLike
+from ..checks import check_real
 from ..conversion import to_node
 from ..promotion import promote
 
 
 def _on_floats(kernel: Elementwise, *values: ArrayLike) -> Array:
     nodes = promote(*values, 0.0)[:-1]
-    if nodes[0].dtype == COMPLEX64:
-        raise TypeError(f"{kernel.name} takes real numbers, not complex64")
+    check_real(kernel.name, nodes[0].dtype)
     return Array(kernel(*nodes))
 
 

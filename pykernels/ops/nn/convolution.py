@@ -8,7 +8,8 @@ from ...kernels.convolution import convolve, convolve_transposed
 from ...kernels.views import reshape
 from ...kernels.windows import Slide
 from ..array import Array, ArrayLike
-from .windows import Padding, PerAxis, centred, per_axis, to_float, to_padding, to_slides
+from ..conversion import to_float
+from .windows import Padding, PerAxis, centred, per_axis, to_padding, to_slides
 
 
 def conv1d(

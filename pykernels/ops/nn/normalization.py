@@ -7,8 +7,8 @@ from ...kernels import binary, normalization
 from ...kernels.lrn import lrn
 from ..array import Array, ArrayLike
 from ..checks import AxisLike
-from ..conversion import to_node
-from ..reduction.arguments import check_broadcasts_to, real_floats, reduced_axes
+from ..conversion import to_float
+from ..reduction.arguments import check_broadcasts_to, reduced_axes
 
 
 def local_response_norm(
@@ -18,7 +18,7 @@ def local_response_norm(
 
     Channels are the last axis, and the window reaches `depth_radius` of them to either side.
     """
-    node, radius = real_floats("local_response_norm", to_node(x)), operator.index(depth_radius)
+    node, radius = to_float("local_response_norm", x), operator.index(depth_radius)
     if node.ndim == 0:
         raise ValueError("local_response_norm needs a channel axis, but the shape is ()")
     if radius < 0:
@@ -39,7 +39,7 @@ def layer_norm(
 
     `weight` and `bias` broadcast against `x`. The last axes are the fastest.
     """
-    node = real_floats("layer_norm", to_node(x))
+    node = to_float("layer_norm", x)
     axes = reduced_axes("layer_norm", axis, node)
     result = normalization.standardize(node, axes=axes, eps=float(eps))
     if weight is not None:
@@ -63,7 +63,7 @@ def batch_norm(
 
     All broadcast against `x`, so vectors apply to its last axis, the channels.
     """
-    node = real_floats("batch_norm", to_node(x))
+    node = to_float("batch_norm", x)
     parameters = (
         _parameter("batch_norm", "mean", mean, node),
         _parameter("batch_norm", "variance", variance, node),
@@ -74,6 +74,6 @@ def batch_norm(
 
 
 def _parameter(operation: str, name: str, value: ArrayLike, x: Node) -> Node:
-    node = real_floats(operation, to_node(value))
+    node = to_float(operation, value)
     check_broadcasts_to(operation, name, node, x)
     return node

@@ -4,7 +4,8 @@ from ...graph.node import Node
 from ...kernels import pooling
 from ...kernels.windows import Slides
 from ..array import Array, ArrayLike
-from .windows import Padding, PerAxis, to_float, to_real, to_slides
+from ..conversion import to_float, to_real
+from .windows import Padding, PerAxis, to_slides
 
 
 def max_pool(

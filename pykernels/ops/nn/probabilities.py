@@ -13,10 +13,10 @@ from ...kernels.reduction.reducers import LOGSUMEXP, SUM
 from ...kernels.views import reshape
 from ..array import Array, ArrayLike
 from ..checks import AxisLike, to_axis
-from ..conversion import asarray, to_node
+from ..conversion import asarray, to_float
 from ..manipulation.indices import to_indices
 from ..reduction import mean, sum
-from ..reduction.arguments import real_floats, reduced_axes
+from ..reduction.arguments import reduced_axes
 
 _REDUCTIONS: dict[str, Callable[[Array], Array]] = {"mean": mean, "sum": sum, "none": asarray}
 
@@ -33,7 +33,7 @@ def log_softmax(x: ArrayLike, /, axis: AxisLike = -1) -> Array:
 
 def logsumexp(x: ArrayLike, /, axis: AxisLike = None, *, keepdims: bool = False) -> Array:
     """log(sum(exp(x))) along `axis`, or of all elements."""
-    node = real_floats("logsumexp", to_node(x))
+    node = to_float("logsumexp", x)
     axes = reduced_axes("logsumexp", axis, node)
     return Array(reduce(node, reducer=LOGSUMEXP, axes=axes, keepdims=bool(keepdims)))
 
@@ -49,7 +49,7 @@ def cross_entropy(
     name = "cross_entropy"
     if reduction not in _REDUCTIONS:
         raise ValueError(f"{name}: reduction is one of {list(_REDUCTIONS)}, not {reduction!r}")
-    node = real_floats(name, to_node(logits))
+    node = to_float(name, logits)
     axis = to_axis(name, axis, node.ndim)
     given = target if isinstance(target, Array) else np.asarray(target)
     has_labels, others = given.dtype.kind in "iu", reduced_shape(node.shape, (axis,), False)
@@ -65,7 +65,7 @@ def cross_entropy(
         labels = reshape(labels, shape=reduced_shape(node.shape, (axis,), True))
         totals = reshape(take_along_axis(logs, labels, axis=axis), shape=others)
     else:
-        weights = real_floats(name, to_node(given))
+        weights = to_float(name, given)
         is_masked = binary.multiply(equal(weights, 0), unary.isinf(logs))  # 0 * log(0) is 0
         terms = binary.multiply(weights, select(is_masked, 0, logs))
         totals = reduce(terms, reducer=SUM[FLOAT32], axes=(axis,))
@@ -73,6 +73,6 @@ def cross_entropy(
 
 
 def _softmax(operation: str, x: ArrayLike, axis: AxisLike, *, logarithm: bool) -> Array:
-    node = real_floats(operation, to_node(x))
+    node = to_float(operation, x)
     axes = reduced_axes(operation, axis, node)
     return Array(normalization.softmax(node, axes=axes, logarithm=logarithm))

@@ -2,9 +2,10 @@
 
 import math
 
-from ...dtypes import BOOL, COMPLEX64, FLOAT32
+from ...dtypes import BOOL, FLOAT32
 from ...kernels.elementwise import broadcast_shapes
 from ..array import Array, ArrayLike
+from ..checks import check_real
 from ..conversion import asarray
 from ..creation.grids import tri
 from ..elementwise.logic import where
@@ -58,8 +59,7 @@ def attention(
 
 def _to_sequence(x: ArrayLike) -> Array:
     x = with_min_rank("attention", x, 2)
-    if x.dtype == COMPLEX64:
-        raise TypeError("attention takes real numbers, not complex64")
+    check_real("attention", x.dtype)
     return asarray(x, FLOAT32)
 
 

@@ -5,28 +5,13 @@ import operator
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
-from ...dtypes import COMPLEX64, FLOAT32, Shape
-from ...graph.node import Node
-from ...kernels.unary import cast
+from ...dtypes import Shape
 from ...kernels.windows import Slide, Slides
-from ..array import ArrayLike
 from ..checks import to_ints
-from ..conversion import to_node
 
 PerAxis: TypeAlias = int | Sequence[int]
 Padding: TypeAlias = str | int | Sequence[int | Sequence[int]]
 Pairs: TypeAlias = tuple[tuple[int, int], ...]
-
-
-def to_real(operation: str, value: ArrayLike) -> Node:
-    node = to_node(value)
-    if node.dtype == COMPLEX64:
-        raise TypeError(f"{operation} takes real numbers, not complex64")
-    return node
-
-
-def to_float(operation: str, value: ArrayLike) -> Node:
-    return cast(to_real(operation, value), FLOAT32)
 
 
 def per_axis(operation: str, name: str, value: PerAxis, rank: int, least: int = 1) -> Shape:

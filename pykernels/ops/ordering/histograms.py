@@ -13,6 +13,7 @@ from ...kernels.counting import count_keys
 from ...kernels.scatter import scatter
 from ...kernels.views import reshape
 from ..array import Array, ArrayLike
+from ..checks import check_real
 from ..conversion import asarray
 from ..creation import arange
 from ..elementwise import isnan, where
@@ -126,8 +127,7 @@ class _Binned(NamedTuple):
 
 
 def _bin(operation: str, values: Array, given: ArrayLike, bins: Any, span: Range) -> _Binned:
-    if values.dtype == COMPLEX64:
-        raise TypeError(f"{operation} takes real numbers, not complex64")
+    check_real(operation, values.dtype)
     if _is_count(operation, bins):
         if span is None and values.size:
             return _bin_over_own_range(operation, _numeric(values), operator.index(bins))

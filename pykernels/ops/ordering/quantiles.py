@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ...dtypes import COMPLEX64, FLOAT32, INT32
+from ...dtypes import FLOAT32, INT32
 from ...graph.build import constant
 from ...kernels import views
 from ...kernels.quantile import METHODS, quantile_places, to_fixed_point
@@ -12,7 +12,7 @@ from ...kernels.sort import sort
 from .. import elementwise
 from ..array import Array, ArrayLike
 from ..checks import AxisLike, to_axes
-from ..conversion import to_node
+from ..conversion import to_node, to_real
 from ..manipulation.taking import take_along_axis
 from ..reduction import basic
 
@@ -90,9 +90,7 @@ class _SortedRows:
     def __init__(
         self, operation: str, x: ArrayLike, axis: AxisLike, keepdims: bool, *, skips_nan: bool
     ) -> None:
-        node = to_node(x)
-        if node.dtype == COMPLEX64:
-            raise TypeError(f"{operation} takes real numbers, not complex64")
+        node = to_real(operation, x)
         axes = sorted(to_axes(operation, axis, node.ndim))
         kept = [k for k in range(node.ndim) if k not in axes]
         self.operation = operation

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from ...dtypes import BOOL, COMPLEX64, FLOAT32, INT32, INTEGER_RANGES, DType, HostArray
+from ...dtypes import BOOL, FLOAT32, INT32, INTEGER_RANGES, DType, HostArray
 from ...kernels import search, sort
 from ...kernels.gather import take
 from ..array import Array, ArrayLike
-from ..conversion import asarray
+from ..checks import check_real
+from ..conversion import asarray, to_inexact
 from ..elementwise import isnan, where
 from ..manipulation.indices import to_indices
 
@@ -50,7 +51,7 @@ def digitize(x: ArrayLike, /, bins: ArrayLike, right: bool = False) -> Array:
 def isin(element: ArrayLike, test_elements: ArrayLike, /, *, invert: bool = False) -> Array:
     """Whether each element equals any of the test elements. NaN equals nothing."""
     values, tests = asarray(element), asarray(test_elements).reshape(-1)
-    _check_real("isin", values, tests)
+    check_real("isin", values.dtype, tests.dtype)
     tests = Array(sort.sort(tests._node))
     first, end = (search_rows("isin", tests, values, side) for side in ("left", "right"))
     is_found = (first < end) & ~isnan(values)
@@ -69,7 +70,7 @@ def interp(
 
     Beyond them the result is `left` or `right`, by default the nearest of `fp`.
     """
-    x, xp, fp = asarray(x), asarray(xp), asarray(fp)
+    x, xp, fp = asarray(x), asarray(xp), to_inexact(fp)
     if xp.ndim != 1 or xp.shape != fp.shape or not xp.size:
         raise ValueError(
             f"interp: xp and fp must be 1-D, not empty and of one length, but have shapes "
@@ -77,7 +78,6 @@ def interp(
         )
     passed = search_rows("interp", xp, x, "right")
     x, xp = x.astype(FLOAT32), xp.astype(FLOAT32)
-    fp = fp if fp.dtype == COMPLEX64 else fp.astype(FLOAT32)
     x0, y0, x1, y1 = (
         Array(take(points._node, places._node, 0))
         for places in (passed - 1, passed)
@@ -126,7 +126,7 @@ def search_rows(operation: str, rows: Array, values: Array, side: str) -> Array:
     """Search one row for all values, or each row for its own. Mixed dtypes compare exactly."""
     if side not in ("left", "right"):
         raise ValueError(f"{operation}: the side is 'left' or 'right', not {side!r}")
-    _check_real(operation, rows, values)
+    check_real(operation, rows.dtype, values.dtype)
 
     def places(needles: Array, side: str) -> Array:
         return Array(search.searchsorted(rows._node, needles._node, side=side))
@@ -138,11 +138,6 @@ def search_rows(operation: str, rows: Array, values: Array, side: str) -> Array:
     near, is_above, is_below = _nearest(values, rows.dtype)
     goes_right = is_above if side == "left" else ~is_below
     return where(goes_right, places(near, "right"), places(near, "left"))
-
-
-def _check_real(operation: str, *arrays: Array) -> None:
-    if any(array.dtype == COMPLEX64 for array in arrays):
-        raise TypeError(f"{operation} takes real numbers, not complex64")
 
 
 def _nearest(values: Array, dtype: DType) -> tuple[Array, Array, Array]:

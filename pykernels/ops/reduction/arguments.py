@@ -6,12 +6,11 @@ from collections.abc import Mapping
 import numpy.typing as npt
 
 from ... import dtypes
-from ...dtypes import BOOL, COMPLEX64, FLOAT32, INT32, UINT8, UINT32, DType, Shape
+from ...dtypes import BOOL, INT32, UINT8, UINT32, DType, Shape
 from ...graph.node import Node
 from ...kernels import views
 from ...kernels.elementwise import broadcast_shapes
 from ...kernels.reduction.reducers import Reducer
-from ...kernels.unary import cast
 from ..array import Array, ArrayLike
 from ..checks import AxisLike, to_axes
 from ..conversion import to_node
@@ -74,9 +73,3 @@ def check_broadcasts_to(operation: str, name: str, value: Node, x: Node) -> None
         raise ValueError(
             f"{operation}: {name} must broadcast to the shape {x.shape}, but has {value.shape}"
         )
-
-
-def real_floats(operation: str, x: Node) -> Node:
-    if x.dtype == COMPLEX64:
-        raise TypeError(f"{operation} takes real numbers, not complex64")
-    return cast(x, FLOAT32)

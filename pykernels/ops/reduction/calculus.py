@@ -8,28 +8,24 @@ from ...dtypes import BOOL, UINT32
 from .. import elementwise
 from ..array import Array, ArrayLike
 from ..checks import AxisLike, to_axes, to_axis
-from ..conversion import asarray
+from ..conversion import asarray, to_inexact
 from ..manipulation.joining import concatenate
 from ..manipulation.repeating import broadcast_to
+from ..manipulation.shaping import shape
 from . import basic
-from .statistics import inexact
 
 
 def _cut(x: Array, axis: int, start: int | None, stop: int | None) -> Array:
     return x[(*[slice(None)] * axis, slice(start, stop))]
 
 
-def _inexact(x: Array) -> Array:
-    return Array(inexact(x._node))
-
-
 def _rise(x: Array, axis: int, distance: int = 1) -> Array:
     """x[i + distance] - x[i], as floats. Integers neither wrap nor round before they subtract."""
     low, high = _cut(x, axis, None, -distance), _cut(x, axis, distance, None)
     if x.dtype.kind not in "iu":
-        return _inexact(high) - _inexact(low)
+        return to_inexact(high) - to_inexact(low)
     size = elementwise.maximum(high, low) - elementwise.minimum(high, low)
-    size = _inexact(size.astype(UINT32))
+    size = to_inexact(size.astype(UINT32))
     return elementwise.where(high < low, -size, size)
 
 
@@ -81,7 +77,7 @@ def gradient(
     """
     f = asarray(f)
     axes = to_axes("gradient", axis, f.ndim)
-    if len(spacing) == 1 and not _shape_of(spacing[0]):
+    if len(spacing) == 1 and not shape(spacing[0]):
         spacing *= len(axes)
     elif spacing and len(spacing) != len(axes):
         raise TypeError(
@@ -94,10 +90,6 @@ def gradient(
     return derivatives[0] if len(axes) == 1 else derivatives
 
 
-def _shape_of(value: ArrayLike) -> tuple[int, ...]:
-    return value.shape if isinstance(value, Array) else np.shape(value)
-
-
 def _derivative(f: Array, axis: int, spacing: ArrayLike, edge_order: int) -> Array:
     count = f.shape[axis]
     if count <= edge_order:
@@ -105,12 +97,12 @@ def _derivative(f: Array, axis: int, spacing: ArrayLike, edge_order: int) -> Arr
             f"gradient: edge_order={edge_order} needs {edge_order + 1} elements, but axis {axis} "
             f"of shape {f.shape} has {count}"
         )
-    if (given := _shape_of(spacing)) not in ((), (count,)):
+    if (given := shape(spacing)) not in ((), (count,)):
         raise ValueError(
             f"gradient: the spacing of axis {axis} must be one number or {count} coordinates, but "
             f"its shape is {given}"
         )
-    steps = _steps(spacing, 0) if given else _inexact(asarray(spacing))
+    steps = _steps(spacing, 0) if given else to_inexact(spacing)
 
     def step(start: int, stop: int) -> Array:
         return _along(steps[start:stop], axis, f.ndim) if given else steps
@@ -137,13 +129,13 @@ def trapezoid(
     y: ArrayLike, /, x: ArrayLike | None = None, dx: ArrayLike = 1.0, axis: int = -1
 ) -> Array:
     """The integral along an axis by the trapezoid rule, with samples at `x`, or `dx` apart."""
-    y = _inexact(asarray(y))
+    y = to_inexact(y)
     axis = to_axis("trapezoid", axis, y.ndim)
     if x is None:
         steps = dx
-    elif len(_shape_of(x)) == 1:
+    elif len(shape(x)) == 1:
         steps = _along(_steps(x, 0), axis, y.ndim)
     else:
-        steps = _steps(x, to_axis("trapezoid", axis - y.ndim, len(_shape_of(x))))
+        steps = _steps(x, to_axis("trapezoid", axis - y.ndim, len(shape(x))))
     heights = _cut(y, axis, 1, None) + _cut(y, axis, None, -1)
     return basic.sum(heights * steps, axis - y.ndim) * 0.5

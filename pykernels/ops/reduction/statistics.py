@@ -22,7 +22,7 @@ from ..promotion import promote
 from .arguments import count_along, reduced_axes, to_mask
 
 
-def inexact(x: Node) -> Node:
+def _inexact(x: Node) -> Node:
     return x if x.dtype == COMPLEX64 else cast(x, FLOAT32)
 
 
@@ -36,7 +36,7 @@ def _as_requested(operation: str, x: Node, dtype: npt.DTypeLike | None) -> Node:
 
 
 def _total(x: Node, axes: Shape, keepdims: bool, mask: Node | None = None) -> Node:
-    x = x if x.dtype in WIDE_SUM else inexact(x)
+    x = x if x.dtype in WIDE_SUM else _inexact(x)
     x = x if mask is None else select(mask, x, 0)
     reducer = WIDE_SUM.get(x.dtype) or SUM[x.dtype]
     return reduce(x, reducer=reducer, axes=axes, keepdims=bool(keepdims))
@@ -58,7 +58,7 @@ def translated(x: Node, axes: Shape, mask: Node | None = None) -> Node:
         chosen = x if mask is None else select(mask, x, INTEGER_RANGES[x.dtype][-1])
         least = reduce(chosen, reducer=MIN[x.dtype], axes=axes, keepdims=True)
         x = cast(binary.subtract(x, least), UINT32)
-    return inexact(x)
+    return _inexact(x)
 
 
 def _variance(x: Node, axes: Shape, keepdims: bool, mask: Node | None, ddof: float) -> Node:
@@ -174,7 +174,7 @@ def average(
         scale = constant(count_along(node, axes), (), result.dtype)
     else:
         aligned = _aligned_weights(asarray(weights), node.shape, None if axis is None else axes)
-        node, factors = promote(Array(inexact(node)), aligned)
+        node, factors = promote(Array(_inexact(node)), aligned)
         scale = _total(factors, axes, keepdims)
         result = binary.divide(_total(binary.multiply(node, factors), axes, keepdims), scale)
     if returned:
