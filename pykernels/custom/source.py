@@ -31,12 +31,13 @@ class FunctionSource:
 
 def find_source(function: FunctionType) -> FunctionSource:
     code = function.__code__
-    # Code objects compare equal whatever their files.
-    return _find(code, code.co_filename)
+    # Code objects compare equal whatever their files and their parameters' annotations.
+    return _find(code, id(code))
 
 
 @functools.lru_cache(maxsize=512)
-def _find(code: CodeType, filename: str) -> FunctionSource:
+def _find(code: CodeType, identity: int) -> FunctionSource:
+    filename = code.co_filename
     linecache.checkcache(filename)
     lines = linecache.getlines(filename)
     is_lambda = code.co_name == "<lambda>"

@@ -136,6 +136,17 @@ def test_a_changed_constant_takes_effect():
     assert function(shape=2).tolist() == [112, 104]
 
 
+def test_a_changed_attribute_takes_effect_however_its_owner_is_reached():
+    class Options:
+        count = 1
+
+    layers = (types.SimpleNamespace(gain=2.0),)
+    function = pk.kernel(lambda options: options.count * layers[0].gain)
+    assert function(Options, shape=()).item() == 2
+    Options.count, layers[0].gain = 5, 3.0
+    assert function(Options, shape=()).item() == 15
+
+
 def test_under_jit():
     offset = 1.0
 

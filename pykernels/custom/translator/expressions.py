@@ -6,7 +6,6 @@ import contextlib
 import functools
 import math
 from collections.abc import Callable, Iterator, Sequence
-from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -202,10 +201,9 @@ def _attribute(frame: Frame, owner: Value, name: str) -> Value:
             type = "float" if len(chosen) == 1 else f"vec{len(chosen)}"
             return Number(type, f"{owner.within()}.{''.join('xyzw'[k] for k in chosen)}")
         case Static(object=source) if hasattr(source, name):
-            if owner.path is None or (isinstance(source, ModuleType) and source in (math, np)):
+            if source is math or source is np:
                 return constant(getattr(source, name))
-            path, fetch = owner.path
-            return frame.unit.capture(name, (path, name), lambda: getattr(fetch(), name))
+            return frame.unit.capture(name, (owner, name), lambda: getattr(source, name))
     raise Unsupported(f"{describe(owner)} has no attribute {name} in a kernel")
 
 

@@ -143,8 +143,8 @@ class Unit:
             elif isinstance(value, float | np.floating | Vector) and not self.bakes_floats:
                 type = f"vec{len(value)}" if isinstance(value, Vector) else "float"
                 captured = self.uniform(name, type, fetch)
-            elif isinstance(captured := constant(value), Static):
-                captured = Static(value, (path, fetch))
+            else:
+                captured = constant(value)
             self.watched.append((fetch, fingerprint(value, self.bakes_floats)))
             self._captured[path] = captured
         return self._captured[path]
@@ -177,7 +177,10 @@ def constant(value: Any) -> Value:
         check_length(len(value))
         return Group(tuple(map(constant, value)))
     if isinstance(value, Array | np.ndarray):
-        raise Unsupported("an array inside a tuple or list is out of reach; give it its own name")
+        raise Unsupported(
+            "an array in a tuple, a list or a helper's default is out of reach; use it by a name "
+            "of its own"
+        )
     if isinstance(value, complex):
         raise Unsupported("kernels have no complex numbers; use two floats, or a pk.vec2")
     if isinstance(value, dict | set):

@@ -93,7 +93,6 @@ class Static:
     """A Python object that is used up in translation: a module, a function or a string."""
 
     object: Any
-    path: Any = None  # how it was reached from outside, so that its attributes can be watched
 
     def __hash__(self) -> int:
         return hash(self.object if isinstance(self.object, str) else id(self.object))
