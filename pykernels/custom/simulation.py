@@ -206,6 +206,9 @@ class _Checks(ast.NodeTransformer):
     def visit_Compare(self, node: ast.Compare) -> ast.expr:
         self.generic_visit(node)
         node.left = _checked(node.left)
+        node.comparators = [
+            _checked(x) if isinstance(x, ast.BinOp) else x for x in node.comparators
+        ]
         return node
 
     def visit_For(self, node: ast.For | ast.While) -> ast.stmt:

@@ -55,7 +55,9 @@ class Vector:
         return len(self._components)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Vector) and all(map(operator.eq, self, other))
+        if not isinstance(other, Vector) or len(other) != len(self):
+            return False
+        return all(map(operator.eq, self, other))
 
     def __hash__(self) -> int:
         return hash(self._components)

@@ -167,7 +167,9 @@ def test_lists_tuples_and_helpers():
         low, high = ends(window, shift=1)
         pair = (low, high)
         pair = (pair[1], pair[0])
-        a, b = 1, 2
+        listed = [1, 2]
+        listed[1], listed[0] = listed
+        a, b = listed
         a, b = b, a + b
         in_order = window[0] + take_first(window) + window[0]
         return window[2], pair[i % 2], a * b + WEIGHTS[i % 2][i % 3], sum(window), in_order
@@ -207,6 +209,18 @@ def test_hashes_wrap_as_masked_python_does():
         return h, h % 1000, h / 2**32, h > i - 5, max(h, i - 5), image[i] - image[0], h & 255
 
     assert_same_as_python(function, sample(9, np.uint32), sample(9, np.uint8))
+
+
+def test_the_largest_ints_are_not_rounded_or_taken_as_negative():
+    def function(words, ints):
+        u, n = words[pk.index()], ints[pk.index()]
+        beyond = (u < 2**32) + 2 * (u == 2**32) + 4 * (n > -(2**31) - 1) + 8 * (n // 2**32)
+        roots = math.isqrt(u), math.isqrt(max(n, 0))
+        return beyond, u // 2**32, math.gcd(u, -6), math.lcm(u % 1000, -4), *roots
+
+    words = np.uint32([0, 15, 2**31 + 4, 65535**2 - 1, 65535**2, 2**32 - 1])
+    ints = np.int32([-(2**31), -1, 1, 46340**2 - 1, 46340**2, 2**31 - 1])
+    assert_same_as_python(function, words, ints, rtol=0)
 
 
 def circular(x, unit):

@@ -1,5 +1,6 @@
 """Translating and simulating need no browser."""
 
+import linecache
 import math
 import random
 
@@ -109,6 +110,18 @@ def test_a_function_without_source_is_refused():
         pk.kernel(eval("lambda a: a[0]"))
 
 
+def test_an_edit_to_an_annotation_alone_takes_effect(monkeypatch):
+    for annotation, dtype in (("int", np.int32), ("float", np.float32)):
+        lines = [f"def same(n: {annotation}):\n", "    return n\n"]
+        monkeypatch.setitem(linecache.cache, "edited.py", (0, None, lines, "edited.py"))
+        exec(compile("".join(lines), "edited.py", "exec"), namespace := {})
+        assert pk.kernel(namespace["same"]).simulate(3, shape=1).dtype == dtype
+
+
+def test_vectors_of_different_sizes_differ():
+    assert pk.vec2(1, 2) == pk.vec3(1, 2, 3).xy != pk.vec3(1, 2, 3)
+
+
 def test_simulate_prints_and_checks_indices(capsys):
     @pk.kernel
     def step(a):
@@ -123,9 +136,10 @@ def test_simulate_prints_and_checks_indices(capsys):
     assert "the element (2,)" in caught.value.__notes__[0]
 
 
-def test_simulate_reports_an_int_that_outgrows_the_gpu():
+@pytest.mark.parametrize("function", [lambda n: n * n // 3, lambda n: n < n * n])
+def test_simulate_reports_an_int_that_outgrows_the_gpu(function):
     with pytest.raises(OverflowError, match="32 bits"):
-        pk.kernel(lambda n: n * n // 3).simulate(100_000, shape=1)
+        pk.kernel(function).simulate(100_000, shape=1)
 
 
 def test_the_glsl_maps_to_python_lines_and_has_only_the_helpers_that_it_calls():

@@ -10,6 +10,8 @@ from typing import Any
 from .frame import Frame
 from .values import (
     INT_MAX,
+    INT_MIN,
+    UINT_MAX,
     Number,
     Unsupported,
     Value,
@@ -122,6 +124,10 @@ def compare(frame: Frame, a: Number, symbol: str, b: Number) -> Number:
             "components, or min(v) or max(v)"
         )
     type = common_type(a.type, b.type)
+    if type == "float" and (a.type != "float" or b.type != "float"):
+        ends = [x.constant if _is_past_32_bits(x.constant) else 0 for x in (a, b)]
+        if any(ends):  # as floats, 2**32 and the greatest uint would be equal
+            return literal(_PYTHON[symbol](*ends))
     if type == "uint" and any(x.type == "int" and x.low < 0 for x in (a, b)):
         a, b = frame.pin(a), frame.pin(b)
         is_negative = infix("bool", a if a.type == "int" else b, "<", literal(0))
@@ -204,6 +210,10 @@ def _is_power_of_two(value: Any) -> bool:
     )
 
 
+def _is_past_32_bits(value: Any) -> bool:
+    return isinstance(value, int) and not INT_MIN <= value <= UINT_MAX
+
+
 def _check_integers(symbol: str, *operands: Number) -> None:
     for operand in operands:
         if operand.type not in ("int", "uint"):
@@ -250,6 +260,8 @@ def _divide(frame: Frame, a: Number, b: Number) -> Number:
 
 def _floor_divide(frame: Frame, a: Number, b: Number) -> Number:
     type = common_type(a.type, b.type)
+    if a.type != "float" and _is_past_32_bits(b.constant) and b.constant > 0:
+        return _shift(a, ">>", literal(32))
     if type == "float" and b.constant == 1:
         return call(type, "floor", _floating(a))
     if type != "int":

@@ -271,7 +271,11 @@ def _hypot(frame: Frame, *sides: Value) -> Value:
 
 @_handles(math.gcd)
 def _gcd(frame: Frame, a: Value, b: Value, /) -> Value:
-    return call("int", "pk_gcd_int", integer(a, "gcd's argument"), integer(b, "gcd's argument"))
+    signed = [integer(x, "gcd's argument") for x in (a, b)]
+    if all(number(x).type != "uint" for x in (a, b)):
+        return call("int", "pk_gcd_int", *signed)
+    sizes = (convert(arithmetic.absolute(number(x)), "uint") for x in (a, b))
+    return call("uint", "pk_gcd_uint", *sizes)
 
 
 @_handles(math.nextafter)

@@ -63,9 +63,9 @@ def sumprod(p: Any, q: Any) -> float:
 
 
 def isqrt(n: int) -> int:
-    root = min(int(math.sqrt(n)), 46340)
-    root -= root * root > n
-    return root + (root < 46340 and (root + 1) * (root + 1) <= n)
+    root = int(math.sqrt(n))
+    root -= root > n // max(root, 1)  # a square could wrap
+    return root + (root + 1 <= n // (root + 1))
 
 
 def factorial(n: int) -> int:
@@ -89,7 +89,7 @@ def comb(n: int, k: int) -> int:
 
 
 def lcm(a: int, b: int) -> int:
-    return abs(a // max(math.gcd(a, b), 1) * b)
+    return abs(a) // max(math.gcd(a, b), 1) * abs(b)
 
 
 def gamma(x: float) -> float:

@@ -95,6 +95,8 @@ def _write_if(frame: Frame, node: ast.If) -> None:
 
 
 def _assign_all(frame: Frame, targets: Sequence[ast.expr], value: Value) -> None:
+    if isinstance(value, LocalList) and all(isinstance(t, ast.Tuple | ast.List) for t in targets):
+        value = Group(tuple(sequences.items(frame, value)))
     frame.check_unshared(value)
     if len(targets) > 1 or isinstance(value, Group) or not isinstance(targets[0], ast.Name):
         if len(targets) > 1 and any(isinstance(leaf, LocalList) for leaf in leaves(value)):

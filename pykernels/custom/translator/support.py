@@ -84,7 +84,13 @@ def _borrow(operation: binary.Binary, dtype: DType) -> tuple[str, str]:
 _BORROWED = {
     FLOAT32: (binary.floor_divide, binary.remainder, binary.nextafter),
     INT32: (binary.left_shift, binary.right_shift, binary.gcd),
-    UINT32: (binary.floor_divide, binary.remainder, binary.left_shift, binary.right_shift),
+    UINT32: (
+        binary.floor_divide,
+        binary.remainder,
+        binary.left_shift,
+        binary.right_shift,
+        binary.gcd,
+    ),
 }
 
 SUPPORT = {name: tidy(code) for name, code in _OWN.items()} | dict(
