@@ -28,7 +28,7 @@ def slider(
     if step is not None and not 0 < step <= high - low:
         raise ValueError(f"slider {name!r}: step must be in (0, {high - low}], not {step}")
     if value is None:
-        value = (low + high) / 2 if step is None else low + (high - low) / 2 // step * step
+        value = (low + high) / 2 if step is None else low + round((high - low) / step) // 2 * step
     if not low <= value <= high:
         raise ValueError(f"slider {name!r}: the value {value} is not between {low} and {high}")
     is_whole = isinstance(step, int) and low == int(low) and value == int(value)

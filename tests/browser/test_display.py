@@ -90,6 +90,10 @@ def test_bad_input_is_explained(call, error, message):
         call()
 
 
+def test_a_slider_starts_midway():
+    assert [pk.slider("a", 0, 1), pk.slider("b", 0, 1, step=0.1)] == [0.5, 0.5]
+
+
 def test_an_animation_counts_its_frames_and_can_be_cancelled():
     seen = []
     run_sync(pk.animate(seen.append, frames=3))
