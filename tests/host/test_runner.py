@@ -24,7 +24,8 @@ def test_arguments_await_files_and_exit_status(command, tmp_path):
 
 
 def test_a_traceback_shows_the_users_lines(command, tmp_path):
-    (tmp_path / "bad.py").write_text("import pykernels as pk\n\npk.asarray([1, 2]) + [1, 2, 3]\n")
+    script = "import os, pykernels as pk\nos.chdir('/')\npk.asarray([1, 2]) + [1, 2, 3]\n"
+    (tmp_path / "bad.py").write_text(script)
     result = command("run", "bad.py")
     assert result.returncode == 1
     assert 'File "bad.py", line 3, in <module>\n    pk.asarray([1, 2]) + [1, 2, 3]' in result.stderr

@@ -4,6 +4,7 @@ import ast
 import base64
 import inspect
 import io
+import linecache
 import os
 import sys
 import traceback
@@ -34,6 +35,8 @@ async def run(argv: list[str], frames: int | None, image: object) -> tuple[int, 
 async def _execute(script: Path, stage: FileStage) -> int:
     namespace = vars(sys.modules["__main__"])
     namespace["__file__"] = str(script)
+    # Kernels and tracebacks read their source from here, wherever the script changes folder to.
+    linecache.cache[script.name] = (0, None, linecache.getlines(str(script)), script.name)
     try:
         code = compile(script.read_bytes(), script.name, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
         if inspect.iscoroutine(result := eval(code, namespace)):
