@@ -27,6 +27,10 @@ async def compare(code):
             expected, numpy_seconds = await in_numpy.measure()
     except NoCounterpartError as obstacle:
         return {"obstacle": str(obstacle)}
+    except AttributeError as error:
+        if isinstance(error.obj, np.ndarray | np.generic) and hasattr(pk.Array, error.name):
+            return {"obstacle": f"NumPy's arrays have nothing like .{error.name}."}
+        raise
     if not expected:
         return {"obstacle": "it passes nothing to pk.show."}
     actual, gpu_seconds = await on_gpu.measure()

@@ -62,3 +62,4 @@ def test_one_click_checks_a_result_against_numpy(visitor):
     on_gpu = "x = pk.ones(3)\npk.show(x + hasattr(x, 'numpy'))"
     assert check(on_gpu).startswith("Differs from NumPy: 3 of 3 values differ")
     assert "nothing like pk.image" in check("pk.show(pk.image.resize(pk.ones((2, 2)), (4, 4)))")
+    assert "nothing like .numpy" in check("pk.show(pk.ones(2).numpy())")
