@@ -16,7 +16,8 @@ phases = places @ random.normal(0, 22, (2, WIDTH))
 features = pk.sin(phases + random.uniform(0, 6.3, WIDTH))
 sizes = [(WIDTH, WIDTH), (WIDTH, WIDTH), (WIDTH, 3)]
 weights = [random.normal(0, WIDTH**-0.5, size) for size in sizes]
-moments = [(pk.zeros(size), pk.zeros(size)) for size in sizes]
+adam = pk.optim.Adam(betas=(0.9, 0.99))
+moments = adam.init(weights)
 losses = []
 
 
@@ -32,16 +33,8 @@ def loss(weights):
 
 @pk.jit
 def train(weights, moments, rate):
-    """One step of Adam."""
     error, slopes = pk.value_and_grad(loss)(weights)
-    moments = [
-        (0.9 * m + 0.1 * g, 0.99 * v + 0.01 * g * g)
-        for (m, v), g in zip(moments, slopes, strict=True)
-    ]
-    weights = [
-        w - rate * m / (pk.sqrt(v) + 1e-8)
-        for w, (m, v) in zip(weights, moments, strict=True)
-    ]
+    weights, moments = adam.update(weights, slopes, moments, rate)
     return weights, moments, error, paint(weights)
 
 
