@@ -61,7 +61,6 @@ def test_controls_change_an_animation_and_compile_nothing(visitor):
         "        print(f'{now.pointer.x:.1f} {now.pointer.y:.1f}')\n"
         "pk.animate(frame)"
     )
-    visitor.page.mouse.move(0, 0)  # reading a value under the pointer compiles a shader
     visitor.run(code, "animating")
     visitor.page.get_by_role("slider", name="gain").fill("0.8")
     visitor.page.get_by_role("combobox", name="part").select_option("half")

@@ -45,15 +45,15 @@ class Visitor:
         return self
 
     def tidy_up(self):
-        """Take away what outlasts a run: documents, switches, the pointer, files and a picture."""
-        self.page.evaluate("localStorage.clear()")
-        self.after(self.follow, _EMPTY_FILE, states=["ready"])
+        """Take away what outlasts a run: switches, files, a picture, the pointer and documents."""
         self.page.locator("#switches input").evaluate_all("all => all.map(x => x.checked = true)")
         self.page.get_by_role("tab", name="Result").click()
         self.run(f"{_DELETE_FILES}\npk.picture(max_side=1)")
         if self.page.get_by_role("button", name="Default picture").is_visible():
             self.after(self.press, "Default picture")
-        self.run("")
+        self.page.mouse.move(0, 0)  # reading a value under the pointer compiles a shader
+        self.page.evaluate("localStorage.clear()")
+        self.after(self.follow, _EMPTY_FILE, states=["ready"])
 
     def follow(self, fragment):
         self.page.evaluate("fragment => location.hash = fragment", fragment)
