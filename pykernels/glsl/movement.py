@@ -1,6 +1,6 @@
 """A kernel that maps each output index to the input elements that it copies."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
 
 from ..dtypes import Shape
@@ -22,6 +22,7 @@ class Movement:
         overlap: How often `packed_code` fetches each input texel.
         cost: Its arithmetic, where an addition counts 1.
         is_view: Whether it is cheap enough to repeat in each consumer, even with fusion off.
+        origin: What a later operation needs, to restate it instead of reading its result.
     """
 
     name: str
@@ -34,6 +35,7 @@ class Movement:
     overlap: int = 1
     cost: int = 8
     is_view: bool = False
+    origin: Hashable = None
 
 
 class MovementSpec(NamedTuple):
@@ -49,6 +51,7 @@ class MovementSpec(NamedTuple):
     overlap: int
     cost: int
     is_view: bool
+    origin: Hashable
 
 
 def freeze_movement(movement: Movement) -> MovementSpec:
@@ -63,4 +66,5 @@ def freeze_movement(movement: Movement) -> MovementSpec:
         movement.overlap,
         movement.cost,
         movement.is_view,
+        movement.origin,
     )

@@ -9,6 +9,7 @@ from ..glsl.strided import broadcast_spec, contiguous_strides, merge_axes, view_
 from ..graph.build import check_size, lazy
 from ..graph.node import Node
 from ..graph.primitive import define_gradient, primitive
+from .pad import Padding, shifted_input
 
 
 def _with_shape(x: Node, shape: Shape) -> Node:
@@ -55,6 +56,10 @@ def strided_read(x: Node, *, shape: Shape, strides: Shape, offset: int) -> Node:
         return _with_shape(x, shape)
     if offset == 0 and _covers_in_order(x.size, shape, strides):
         return x if x.shape == shape else lazy(RESHAPE, (x,), shape, x.dtype)
+    padding = getattr(x.operation, "origin", None)
+    is_window = type(padding) is Padding and x.inputs and x.inputs[0].shape == shape
+    if is_window and x.settings.FUSION and (shifted := shifted_input(x, padding, strides, offset)):
+        return shifted
     return lazy(view_spec(shape, strides, offset % 4 == 0), (x,), shape, x.dtype, (offset,))
 
 

@@ -201,3 +201,31 @@ def test_a_fused_comparison_keeps_its_meaning_for_nan():
     data = np.float32([np.nan, 0, 2])
     for actual, expected in zip(results(pk, pk.asarray(data)), results(np, data), strict=True):
         assert_matches(actual, expected)
+
+
+PAD_MODES = ["constant", "edge", "reflect", "symmetric", "wrap"]
+
+
+@pytest.mark.parametrize("mode", PAD_MODES)
+def test_a_stencil_over_a_pad_is_one_draw(mode):
+    def laplacian(xp, u):
+        p = xp.pad(u, 1, mode)
+        return p[2:, 1:-1] + p[:-2, 1:-1] + p[1:-1, 2:] + p[1:-1, :-2] - 4 * p[1:-1, 1:-1]
+
+    u = sample((9, 11), np.int32)
+    result = laplacian(pk, pk.asarray(u))
+    assert len(pk.explain(result).draws) == 1
+    assert_identical(result, laplacian(np, u))
+
+
+@settings(max_examples=40)
+@given(st.data(), st.lists(st.integers(1, 9), min_size=1, max_size=3), st.sampled_from(PAD_MODES))
+def test_any_window_of_a_pad(data, shape, mode):
+    x = sample(tuple(shape), np.int32)
+    widths = [data.draw(st.tuples(*[st.sampled_from([0, 0, 1, 4, 7])] * 2)) for _ in shape]
+    starts = [data.draw(st.integers(0, sum(pair))) for pair in widths]
+    window = tuple(slice(start, start + size) for start, size in zip(starts, shape, strict=True))
+    options = {"constant_values": -7} if mode == "constant" else {}
+    ours, theirs = (xp.pad(xp.asarray(x) + 1, widths, mode, **options) for xp in (pk, np))
+    for key in (window, (*window[:-1], slice(None, shape[-1] * 2, 2)), ...):
+        assert_identical(ours[key].copy(), theirs[key])
