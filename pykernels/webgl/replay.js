@@ -56,26 +56,31 @@
     }
   }
 
-  /** @type {(targets: Texture[], tiles: number, pass: number) => void} */
-  function aimAt(targets, tiles, pass) {
+  /** @type {(targets: Texture[], tiles: number, pass: number, countBefore: number) => number} */
+  function attachAll(targets, tiles, pass, countBefore) {
+    const count = targets.length * tiles;
+    for (let slot = 0; slot < Math.max(count, countBefore); slot++) {
+      attach(gl.DRAW_FRAMEBUFFER, slot, targets[Math.floor(slot / tiles)], pass + (slot % tiles));
+    }
+    if (count !== countBefore) {
+      gl.drawBuffers(Array.from({ length: count }, (_, slot) => gl.COLOR_ATTACHMENT0 + slot));
+    }
+    return count;
+  }
+
+  /** @type {(targets: Texture[], step: Draw, pass: number) => void} */
+  function aimAt(targets, { tiles, passes }, pass) {
     const [first] = targets;
     if (!first) return bindFramebuffer(null); // a draw with no outputs is on the canvas
-    if (targets.length === 1 && first.target === gl.TEXTURE_2D) {
+    if (targets.length === 1 && passes === 1) {
       // Changing an attachment makes the browser validate it again, so each texture keeps its own.
       const isNew = !first.framebuffer;
       bindFramebuffer((first.framebuffer ??= gl.createFramebuffer()));
-      if (isNew) attach(gl.DRAW_FRAMEBUFFER, 0, first);
-      return;
+      if (isNew) attachAll(targets, tiles, 0, 1);
+    } else {
+      bindFramebuffer(sharedFramebuffer);
+      sharedCount = attachAll(targets, tiles, pass, sharedCount);
     }
-    bindFramebuffer(sharedFramebuffer);
-    const count = targets.length * tiles;
-    for (let slot = 0; slot < Math.max(count, sharedCount); slot++) {
-      attach(gl.DRAW_FRAMEBUFFER, slot, targets[Math.floor(slot / tiles)], pass + (slot % tiles));
-    }
-    if (count !== sharedCount) {
-      gl.drawBuffers(Array.from({ length: count }, (_, slot) => gl.COLOR_ATTACHMENT0 + slot));
-    }
-    sharedCount = count;
   }
 
   /** @type {(uniform: Uniform, values: number[]) => void} */
@@ -106,7 +111,7 @@
       setUniform(uniform, operands.slice(next, (next += uniform.count)));
     }
     for (let pass = 0; pass < step.passes; pass++) {
-      aimAt(operands.slice(0, step.outputs), step.tiles, pass);
+      aimAt(operands.slice(0, step.outputs), step, pass);
       if (step.passes > 1) gl.uniform1i(step.passLocation, pass);
       if (step.bandRows < height) drawInBands(step);
       else gl.drawArrays(gl.TRIANGLES, 0, 3);
@@ -164,6 +169,7 @@
 
   /** @param {Texture} texture */
   function deleteTexture(texture) {
+    bindFramebuffer(sharedFramebuffer); // one that is not bound would keep the texture's memory
     gl.deleteFramebuffer(texture.framebuffer ?? null);
     gl.deleteTexture(texture.handle);
   }
