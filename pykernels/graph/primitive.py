@@ -21,12 +21,15 @@ _rules: dict[Callable[..., Any], Rule] = {}  # these take the input's position f
 
 
 def apply(build: Callable[..., Any], inputs: tuple[Any, ...], attrs: dict[str, Any]) -> Any:
-    """Run a primitive, and record it on the tapes that track one of its inputs."""
-    if not (tape.active and (tapes := tape.tracking(inputs))):
-        return build(*inputs, **attrs)
-    rule = _rules.get(build)
-    if rule is None:
-        return _apply_by_parts(build, inputs, attrs, tapes)
+    """Run a primitive, and record it on the tapes that track one of its inputs.
+
+    Callers go straight to `build` while no tape is active, which saves every operation a call.
+    """
+    tapes, rule = tape.tracking(inputs), _rules.get(build)
+    if rule is None or not tapes:
+        # Other tapes must not listen: a kernel may look through a stopped gradient's reshape.
+        with tape.listening(tapes):
+            return _apply_by_parts(build, inputs, attrs, tapes)
     with tape.listening(()):
         result = build(*inputs, **attrs)
         if result in inputs:

@@ -325,8 +325,9 @@ class Array(FunctionMethods):
 
     def _shown(self) -> HostArray:
         """Text carries no gradient, so a value that is being differentiated may be printed."""
+        value = Array(self._node)  # a view keeps the node that it makes, so the tapes must see it
         with tape.listening(()):
-            return self.numpy()
+            return value.numpy()
 
     def _only_element(self, purpose: str, error: Callable[[str], Exception]) -> Any:
         if self.size != 1:

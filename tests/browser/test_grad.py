@@ -60,6 +60,24 @@ def test_stop_gradient():
     assert_matches(pk.grad(lambda x: (x * pk.stop_gradient(x)).sum())(X), X)
 
 
+def test_kernels_that_reshape_do_not_reach_past_a_stopped_gradient():
+    def picked(x):
+        return pk.take(x, [1, 3]).sum()
+
+    assert_matches(pk.grad(lambda x: x.sum() * picked(pk.stop_gradient(x)))(X), [X[1] + X[3]] * 5)
+    custom = pk.custom_vjp(picked)
+    custom.defvjp(lambda x: (picked(x), x), lambda x, gradient: (x * gradient,))
+    assert_matches(pk.grad(custom)(X), X)
+
+
+def test_printing_a_view_keeps_its_gradient():
+    def function(x):
+        print(tail := x[1:])
+        return (tail * tail).sum()
+
+    assert_matches(pk.grad(function)(X), [0, *2 * X[1:]])
+
+
 @pytest.mark.parametrize("compose", [lambda f: pk.jit(pk.grad(f)), lambda f: pk.grad(pk.jit(f))])
 def test_with_jit(compose):
     function = compose(cubes)
@@ -106,6 +124,11 @@ def test_a_missing_rule_names_the_operation_only_if_it_matters():
     with pytest.raises(NotImplementedError, match=r"UnaryOp.* has no gradient rule"):
         pk.grad(lambda x: doubled(x).sum())(X)
     assert_matches(pk.grad(lambda x: (x * (doubled(x) > 0)).sum())(X), (X > 0) * 1.0)
+
+
+def test_the_spare_columns_of_a_complete_qr_have_no_gradient():
+    with pytest.raises(NotImplementedError, match="qr has no gradient rule in mode 'complete'"):
+        pk.grad(lambda a: pk.linalg.qr(a, "complete").Q.sum())(sample((3, 2)))
 
 
 def test_the_host_cannot_silently_cut_a_gradient(capsys):

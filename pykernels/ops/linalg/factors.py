@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+from ...graph.node import Node
+from ...graph.primitive import define_gradient, primitive
 from ...kernels import unary
 from ...kernels.factorization import cholesky as cholesky_kernel
 from ...kernels.factorization.householder import householder
@@ -10,6 +12,7 @@ from ..array import Array, ArrayLike
 from ..creation.filled import zeros
 from ..creation.grids import eye, tril, triu
 from ..elementwise import clip, ldexp, where
+from ..manipulation.joining import concatenate
 from ..manipulation.repeating import broadcast_to
 from ..products.matrices import matmul
 from ..reduction.basic import max
@@ -42,13 +45,20 @@ def qr(a: ArrayLike, /, mode: str = "reduced") -> Any:
     a = to_matrices("qr", a)
     if mode not in ("reduced", "complete", "r"):
         raise ValueError(f"qr: the mode is 'reduced', 'complete' or 'r', not {mode!r}")
+    factors = [Array(node) for node in _qr(a._node, mode=mode)]
+    return factors[0] if mode == "r" else QRResult(*factors)
+
+
+@primitive
+def _qr(matrices: Node, *, mode: str) -> list[Node]:
+    a = Array(matrices)
     *batch, rows, columns = a.shape
     rank = min(rows, columns)
     width = rows if mode == "complete" else rank
     q = broadcast_to(eye(rows, width, dtype=a.dtype), (*batch, rows, width))
     if a.size == 0:
         r = zeros((*batch, width, columns), a.dtype)
-        return r if mode == "r" else QRResult(q.copy(), r)
+        return [r._node] if mode == "r" else [q._node, r._node]
 
     # Scaling each column by a power of two is exact, leaves Q as it is, and keeps squares in range.
     exponents = Array(unary.frexp_exponent(max(abs(a), -2, keepdims=True)._node))
@@ -56,8 +66,8 @@ def qr(a: ArrayLike, /, mode: str = "reduced") -> Any:
     packed = Array(householder((a * ldexp(1.0, -exponents))._node))
     r = triu(packed[..., :width, :]) * ldexp(1.0, exponents)
     if mode == "r":
-        return r
-    return QRResult(_reflect(q, packed[..., :rows, :rank], packed[..., rows:, :rank]), r)
+        return [r._node]
+    return [_reflect(q, packed[..., :rows, :rank], packed[..., rows:, :rank])._node, r._node]
 
 
 def _reflect(identity: Array, tails: Array, tau: Array) -> Array:
@@ -68,3 +78,27 @@ def _reflect(identity: Array, tails: Array, tau: Array) -> Array:
     inverse = where(eye(rank, dtype=bool), 1 / where(is_skipped, 1, tau), matmul(adjoint(v), v))
     coordinates = solve_upper(inverse._node, adjoint(v[..., : identity.shape[-1], :])._node)
     return identity - matmul(v, Array(coordinates))
+
+
+def _qr_gradient(gradients: list[Node], factors: list[Node], a: Node, *, mode: str) -> Node:
+    """The first min(M, N) columns of `a` decide Q, and must be independent."""
+    rows, columns = a.shape[-2:]
+    if mode == "complete" and rows > columns:
+        raise NotImplementedError(
+            f"qr has no gradient rule in mode 'complete' for shape {a.shape}, whose last columns "
+            "of Q are not unique; use mode 'reduced'"
+        )
+    q, r = map(Array, _qr(a, mode="reduced") if mode == "r" else factors)
+    dq, dr = zeros(q.shape, q.dtype) if mode == "r" else Array(gradients[0]), Array(gradients[-1])
+    if wide := columns > rows:  # the other columns of R are Q* times those of `a`
+        dq = dq + matmul(Array(a)[..., rows:], adjoint(dr[..., rows:]))
+        others = matmul(q, dr[..., rows:])
+        r, dr = r[..., :rows], dr[..., :rows]
+    products = matmul(r, adjoint(dr)) - matmul(adjoint(dq), q)
+    lower = (tril(products) + tril(products, -1)) / 2
+    side = adjoint(dq + matmul(q, lower + adjoint(lower)))
+    first = adjoint(Array(solve_upper(r._node, side._node)))
+    return (concatenate([first, others], -1) if wide else first)._node
+
+
+define_gradient(_qr, _qr_gradient)

@@ -37,6 +37,10 @@ CASES = [
     Case("complex determinants", determinants, [COMPLEX]),
     Case("cholesky", lambda xp, a: xp.linalg.cholesky(a), [REAL @ REAL.swapaxes(1, 2)]),
     Case("complex cholesky", cholesky, [COMPLEX]),
+    Case("tall qr", lambda xp, a: xp.linalg.qr(a), [(2, 5, 3)]),
+    Case("wide qr", lambda xp, a: xp.linalg.qr(a, "complete"), [REAL[:, :3]]),
+    Case("complex qr", lambda xp, a: xp.linalg.qr(a), [complex_noise((4, 3))]),
+    Case("qr's r", lambda xp, a: xp.linalg.qr(a, "r"), [(4, 3)], lambda xp, a: xp.linalg.qr(a).R),
     Case("norms", lambda xp, a: (xp.linalg.norm(a), xp.linalg.matrix_norm(a, ord=1)), [(3, 4)]),
     Case(
         "attention",
