@@ -77,6 +77,12 @@ MODELS = {
             x, none, scales)
         z = Resize<mode="cubic", coordinate_transformation_mode="align_corners">(x, none, scales)
         }""",
+    "inexact_scales": """13 (float[n,2,h,w] x) => (float[?,?,?,?] y)
+            <float[4] scales={1,1,1.2,1.3333334}> {
+        y = Resize<coordinate_transformation_mode="asymmetric", nearest_mode="floor">(x, "", scales)
+        }""",
+    "long_output_shape": """13 (float[n,2,3] x, float[2,2,1] T) => (float[n,2,9] y) {
+        y = ConvTranspose<strides=[3], output_shape=[9]>(x, T) }""",
     "recurrent": """14 (float[h,3,5] x, float[2,16,5] W, float[2,16,4] R, float[2,32] B,
             float[2,12] P, float[1,12,5] G, float[1,12,4] H, float[1,24] C)
             => (float[h,2,3,4] y, float[2,3,4] c, float[h,1,3,4] z) <int32[3] lengths={5,2,4}> {

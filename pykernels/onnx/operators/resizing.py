@@ -75,6 +75,8 @@ def resize(
         if is_cropped:
             is_outside = is_outside | ((places < 0) | (places > plan.source - 1)).reshape(column)
         if mode == "nearest":
+            if not sizes:  # in float32, where 6 / 1.2 is 5 and not just under
+                places = (places + 0.5).astype(np.float32) - 0.5
             result = pk.take(result, _clamped(_ROUNDINGS[nearest_mode](places), plan), axis)
             continue
         stretch = max(plan.source / plan.length, 1) if antialias and plan.length else 1

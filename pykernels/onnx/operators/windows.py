@@ -72,12 +72,14 @@ def convolve_transposed(
     extras = per_axis("ConvTranspose", "output padding", output_padding or 0, len(slides), least=0)
     if output_shape or auto_pad.startswith("SAME"):
         sizes = (output_shape or [s.size * s.stride for s in slides])[-len(slides) :]
-        cuts = [
-            _halves((s.size - 1) * s.stride + s.span + extra - size, auto_pad)
+        excesses = [
+            (s.size - 1) * s.stride + s.span + extra - size
             for s, extra, size in zip(slides, extras, sizes, strict=True)
         ]
+        cuts = [_halves(max(excess, 0), auto_pad) for excess in excesses]
+        additions = [(0, max(-excess, 0)) for excess in excesses]
     else:
-        cuts = _padding(slides, auto_pad, pads)
+        cuts, additions = _padding(slides, auto_pad, pads), []
     inputs, outputs = filters.shape[0] // group, filters.shape[1]
     by_group = filters.reshape(group, inputs, outputs, *window)
     weights = by_group.transpose(*range(3, by_group.ndim), 1, 0, 2)
@@ -85,13 +87,12 @@ def convolve_transposed(
         channels_last(x),
         weights.reshape(*window, inputs, group * outputs),
         stride=strides or 1,
-        padding=[(max(before, 0), max(after, 0)) for before, after in cuts],
+        padding=cuts,
         output_padding=extras,
         dilation=dilations or 1,
         groups=group,
     )
-    if min(map(min, cuts)) < 0:
-        result = _padded(result, [(max(-before, 0), max(-after, 0)) for before, after in cuts])
+    result = _padded(result, additions)
     return channels_second(result if bias is None else result + bias)
 
 
