@@ -36,7 +36,7 @@ def fused_mat_mul(
 ) -> Array:
     result = batch_mat_mul(a, b, transpose_a=transpose_a, transpose_b=transpose_b)
     if bias is not None:
-        result += bias
+        result = result + bias
     return apply_activation(result, activation, prelu_activation_weights, leakyrelu_alpha)
 
 

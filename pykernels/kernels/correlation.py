@@ -9,7 +9,7 @@ from ..graph.node import Node
 from ..graph.primitive import define_gradient, primitive
 from .partial_sums import add_parts, count_parts, locate_part
 from .tiling import single_layer
-from .views import strided_read
+from .views import flip, strided_read
 from .windows import loop
 
 _TEXELS_WORTH_A_PART = 64
@@ -80,14 +80,10 @@ def correlate(signal: Node, taps: Node, *, before: int, size: int) -> Node:
     return strided_read(add_parts(sums, axis=0), shape=(size,), strides=(1,), offset=0)
 
 
-def reverse(vector: Node) -> Node:
-    return strided_read(vector, shape=vector.shape, strides=(-1,), offset=vector.size - 1)
-
-
 define_gradient(
     correlate,
     lambda dy, y, signal, taps, before, size: correlate(
-        dy, reverse(taps), before=taps.size - 1 - before, size=signal.size
+        dy, flip(taps, 0), before=taps.size - 1 - before, size=signal.size
     ),
     lambda dy, y, signal, taps, before, size: correlate(signal, dy, before=before, size=taps.size),
 )

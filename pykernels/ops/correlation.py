@@ -3,9 +3,8 @@
 from ..dtypes import BOOL, COMPLEX64, INT32
 from ..graph.node import Node
 from ..kernels import binary, correlation, unary
-from ..kernels.correlation import reverse
 from ..kernels.matmul import conjugated
-from ..kernels.views import reshape
+from ..kernels.views import flip, reshape
 from .array import Array, ArrayLike
 from .conversion import asarray
 from .promotion import promote
@@ -18,7 +17,7 @@ def convolve(a: ArrayLike, v: ArrayLike, mode: str = "full") -> Array:
     "valid" for the complete ones.
     """
     short, long = sorted(_vectors("convolve", v, a), key=lambda vector: vector.size)
-    return Array(_slide("convolve", long, reverse(short), mode, short.size // 2))
+    return Array(_slide("convolve", long, flip(short, 0), mode, short.size // 2))
 
 
 def correlate(a: ArrayLike, v: ArrayLike, mode: str = "valid") -> Array:
@@ -29,7 +28,7 @@ def correlate(a: ArrayLike, v: ArrayLike, mode: str = "valid") -> Array:
         return Array(_slide("correlate", signal, taps, mode, taps.size // 2))
     # Reversing both is the same as swapping them, and the shorter vector makes the shorter loop.
     centre = (signal.size - 1) // 2
-    return Array(_slide("correlate", reverse(taps), reverse(signal), mode, centre))
+    return Array(_slide("correlate", flip(taps, 0), flip(signal, 0), mode, centre))
 
 
 def _vectors(operation: str, *values: ArrayLike) -> list[Node]:
