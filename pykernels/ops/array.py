@@ -26,24 +26,22 @@ watcher: Any = None
 _HOST_OPERANDS = (int, float, complex, np.ndarray, np.generic, list, tuple, range)
 
 
-def _operator(function: _Operator) -> _Operator:
-    """Leave operands of unknown types to their own reflected methods."""
+def _operator(name: str, family: str = "elementwise", form: str = "plain") -> _Operator:
+    """A method that calls a function. It leaves operands of unknown types to their own methods."""
 
     def method(self: "Array", other: "ArrayLike") -> Any:
-        if type(other) is Array or isinstance(other, _HOST_OPERANDS):
+        if type(other) is not Array and not isinstance(other, _HOST_OPERANDS):
+            return NotImplemented
+        function = getattr(getattr(ops, family), name)
+        if form == "plain":
             return function(self, other)
-        return NotImplemented
+        return function(other, self) if form == "reflected" else function(self, other, out=self)
 
     return method
 
 
-def _operators(function: Callable[[Any, Any], "Array"]) -> tuple[_Operator, _Operator, _Operator]:
-    """The plain, reflected and in-place forms."""
-    return (
-        _operator(function),
-        _operator(lambda self, other: function(other, self)),
-        _operator(lambda self, other: ops.indexing.update_in_place(self, function(self, other))),
-    )
+def _operators(name: str, family: str = "elementwise") -> tuple[_Operator, ...]:
+    return tuple(_operator(name, family, form) for form in ("plain", "reflected", "in place"))
 
 
 class Array(FunctionMethods):
@@ -55,7 +53,7 @@ class Array(FunctionMethods):
 
     __slots__ = ("__weakref__", "_latest", "_owner", "_version", "_view")
 
-    _latest: Node | None  # for a view, its value as of the owner's `_version`
+    _latest: Node  # for a view, its value as of the owner's `_version`
     _owner: "Array | None"
     _version: int
     _view: View | None
@@ -81,19 +79,19 @@ class Array(FunctionMethods):
             shape, strides, offset, _ = view
             self._latest = strided_read(owner._node, shape=shape, strides=strides, offset=offset)
             self._version = owner._version
-        assert self._latest is not None
         return self._latest
 
     @property
     def _geometry(self) -> View:
-        return self._view or View.whole(self.shape)
+        return self._view or View.whole(self._latest.shape)
 
     def _with_view(self, view: View) -> "Array":
         """Another view of the same elements; `view` derives from `_geometry`."""
-        check_rank(len(view.shape))
+        if len(view.shape) > MAX_RANK:
+            check_rank(len(view.shape))
         result = Array.__new__(Array)
         result._owner = self if self._owner is None else self._owner
-        result._view, result._latest, result._version = view, None, -1
+        result._view, result._version = view, -1
         return result
 
     def _write(self, value: Node) -> None:
@@ -110,11 +108,11 @@ class Array(FunctionMethods):
 
     @property
     def shape(self) -> Shape:
-        return (self._view or self._node).shape
+        return (self._view or self._latest).shape
 
     @property
     def dtype(self) -> DType:
-        return (self if self._owner is None else self._owner)._node.dtype
+        return (self if self._owner is None else self._owner)._latest.dtype
 
     @property
     def ndim(self) -> int:
@@ -134,7 +132,7 @@ class Array(FunctionMethods):
 
     @property
     def T(self) -> "Array":
-        return ops.manipulation.transpose(self)
+        return self._with_view(self._geometry.transposed())
 
     @property
     def mT(self) -> "Array":
@@ -202,29 +200,25 @@ class Array(FunctionMethods):
     def transpose(self, *axes: Any) -> "Array":
         return ops.manipulation.transpose(self, axes[0] if len(axes) == 1 else axes or None)
 
-    __add__, __radd__, __iadd__ = _operators(lambda a, b: ops.elementwise.add(a, b))
-    __sub__, __rsub__, __isub__ = _operators(lambda a, b: ops.elementwise.subtract(a, b))
-    __mul__, __rmul__, __imul__ = _operators(lambda a, b: ops.elementwise.multiply(a, b))
-    __truediv__, __rtruediv__, __itruediv__ = _operators(lambda a, b: ops.elementwise.divide(a, b))
-    __floordiv__, __rfloordiv__, __ifloordiv__ = _operators(
-        lambda a, b: ops.elementwise.floor_divide(a, b)
-    )
-    __mod__, __rmod__, __imod__ = _operators(lambda a, b: ops.elementwise.remainder(a, b))
-    __pow__, __rpow__, __ipow__ = _operators(lambda a, b: ops.elementwise.power(a, b))
-    __and__, __rand__, __iand__ = _operators(lambda a, b: ops.elementwise.bitwise_and(a, b))
-    __or__, __ror__, __ior__ = _operators(lambda a, b: ops.elementwise.bitwise_or(a, b))
-    __xor__, __rxor__, __ixor__ = _operators(lambda a, b: ops.elementwise.bitwise_xor(a, b))
-    __lshift__, __rlshift__, __ilshift__ = _operators(lambda a, b: ops.elementwise.left_shift(a, b))
-    __rshift__, __rrshift__, __irshift__ = _operators(
-        lambda a, b: ops.elementwise.right_shift(a, b)
-    )
-    __matmul__, __rmatmul__, __imatmul__ = _operators(lambda a, b: ops.products.matmul(a, b))
-    __lt__ = _operator(lambda a, b: ops.elementwise.less(a, b))
-    __le__ = _operator(lambda a, b: ops.elementwise.less_equal(a, b))
-    __gt__ = _operator(lambda a, b: ops.elementwise.greater(a, b))
-    __ge__ = _operator(lambda a, b: ops.elementwise.greater_equal(a, b))
-    __eq__ = _operator(lambda a, b: ops.elementwise.equal(a, b))  # type: ignore[assignment]
-    __ne__ = _operator(lambda a, b: ops.elementwise.not_equal(a, b))  # type: ignore[assignment]
+    __add__, __radd__, __iadd__ = _operators("add")
+    __sub__, __rsub__, __isub__ = _operators("subtract")
+    __mul__, __rmul__, __imul__ = _operators("multiply")
+    __truediv__, __rtruediv__, __itruediv__ = _operators("divide")
+    __floordiv__, __rfloordiv__, __ifloordiv__ = _operators("floor_divide")
+    __mod__, __rmod__, __imod__ = _operators("remainder")
+    __pow__, __rpow__, __ipow__ = _operators("power")
+    __and__, __rand__, __iand__ = _operators("bitwise_and")
+    __or__, __ror__, __ior__ = _operators("bitwise_or")
+    __xor__, __rxor__, __ixor__ = _operators("bitwise_xor")
+    __lshift__, __rlshift__, __ilshift__ = _operators("left_shift")
+    __rshift__, __rrshift__, __irshift__ = _operators("right_shift")
+    __matmul__, __rmatmul__, __imatmul__ = _operators("matmul", "products")
+    __lt__ = _operator("less")
+    __le__ = _operator("less_equal")
+    __gt__ = _operator("greater")
+    __ge__ = _operator("greater_equal")
+    __eq__ = _operator("equal")  # type: ignore[assignment]
+    __ne__ = _operator("not_equal")  # type: ignore[assignment]
     __hash__ = None  # type: ignore[assignment]
 
     def __divmod__(self, other: "ArrayLike") -> tuple["Array", "Array"]:
@@ -260,7 +254,7 @@ class Array(FunctionMethods):
         return (self[index] for index in range(len(self)))
 
     def __contains__(self, value: "ArrayLike") -> bool:
-        return bool((self == value).any())
+        return bool(ops.reduction.any(self == value))
 
     def __copy__(self) -> "Array":
         return self.copy()

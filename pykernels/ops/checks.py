@@ -4,7 +4,7 @@ import operator
 from collections.abc import Iterable
 from typing import Any, SupportsIndex, TypeAlias
 
-from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
+from numpy.lib.array_utils import normalize_axis_index
 
 from ..dtypes import COMPLEX64, DType, Shape
 
@@ -22,7 +22,7 @@ def check_rank(rank: int) -> None:
 
 def to_ints(value: ShapeLike) -> Shape:
     """One integer or several, as a tuple."""
-    if isinstance(value, Iterable) and getattr(value, "ndim", None) != 0:
+    if type(value) is tuple or (isinstance(value, Iterable) and getattr(value, "ndim", None) != 0):
         return tuple(map(operator.index, value))
     return (operator.index(value),)  # type: ignore[arg-type]
 
@@ -30,20 +30,23 @@ def to_ints(value: ShapeLike) -> Shape:
 def to_shape(operation: str, value: ShapeLike) -> Shape:
     shape = to_ints(value)
     check_rank(len(shape))
-    if any(size < 0 for size in shape):
+    if shape and min(shape) < 0:
         raise ValueError(f"{operation}: sizes cannot be negative, but the shape is {shape}")
     return shape
 
 
 def to_axis(operation: str, axis: int, rank: int) -> int:
-    return int(normalize_axis_index(operator.index(axis), rank, operation))
+    return normalize_axis_index(operator.index(axis), rank, operation)
 
 
 def to_axes(operation: str, axis: Any, rank: int) -> Shape:
     """Axes counted from 0, in the order given. None means all of them."""
     if axis is None:
         return tuple(range(rank))
-    return tuple(normalize_axis_tuple(to_ints(axis), rank, operation))
+    axes = tuple([normalize_axis_index(each, rank, operation) for each in to_ints(axis)])
+    if len(set(axes)) < len(axes):
+        raise ValueError(f"{operation}: an axis is repeated in {axis}")
+    return axes
 
 
 def check_real(operation: str, *dtypes: DType) -> None:

@@ -28,6 +28,8 @@ def asarray(
 
     64-bit data narrows to 32 bits, and an integer that does not fit raises OverflowError.
     """
+    if type(obj) is Array and dtype is None and device is None and not copy:
+        return obj
     check_device("asarray", device)
     wanted = None if dtype is None else dtypes.requested(dtype)
     if isinstance(obj, Array) and (wanted is None or wanted == obj.dtype):
@@ -48,6 +50,8 @@ def astype(
 
 def to_node(value: ArrayLike, dtype: DType | None = None) -> Node:
     """The present value of an Array, or of host data once uploaded."""
+    if type(value) is Array and dtype is None:
+        return value._node
     if type(value) in (int, float) and dtype is FLOAT32:  # NumPy would take longer than a draw
         return constant(value, (), dtype)  # type: ignore[arg-type]
     if isinstance(value, list | tuple) and _holds_arrays(value):
@@ -92,6 +96,13 @@ def to_node_and_axis(operation: str, value: ArrayLike, axis: int | None) -> tupl
     return node, 0 if axis is None else to_axis(operation, axis, len(node.shape))
 
 
+def check_is_array(operation: str, x: object) -> None:
+    if not isinstance(x, Array):
+        raise TypeError(
+            f"{operation} writes in place, so it needs a pk.Array, not {type(x).__name__}"
+        )
+
+
 def _holds_arrays(items: list[Any] | tuple[Any, ...], depth: int = MAX_RANK) -> bool:
     kinds = set(map(type, items))
     if Array in kinds or not depth or kinds.isdisjoint((list, tuple)):
@@ -115,11 +126,16 @@ def host_data(value: Any, dtype: DType | None = None) -> HostArray:
     check_size(data.shape)
     if data.dtype.kind in "US":
         raise TypeError(f"arrays hold numbers or booleans, but this data is text ({data.dtype})")
-    is_huge = data.dtype.kind == "O" and all(isinstance(item, int | float) for item in data.flat)
-    held = dtypes.INT32 if is_huge else dtypes.nearest(data.dtype)
+    held = _dtype_of_objects(data) if data.dtype.kind == "O" else dtypes.nearest(data.dtype)
     target = held if dtype is None else dtype
     is_narrowed = data.dtype.kind in "iuO" and not np.can_cast(data.dtype, target)
     if target in INTEGER_RANGES and is_narrowed and data.size:
         dtypes.check_fits(int(data.min()), target)
         dtypes.check_fits(int(data.max()), target)
     return np.require(data, target, ["C_CONTIGUOUS", "ALIGNED"])
+
+
+def _dtype_of_objects(data: HostArray) -> DType:
+    """NumPy keeps integers beyond 64 bits as objects, and pandas its mixed columns."""
+    kinds = {np.dtype(kind) for kind in set(map(type, data.flat))}
+    return dtypes.nearest(np.result_type(*kinds or [FLOAT32]))

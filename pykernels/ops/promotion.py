@@ -7,15 +7,17 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from .. import dtypes
-from ..dtypes import DType, Scalar
+from ..dtypes import INT32, UINT32, DType, Scalar
 from ..graph.build import constant
 from ..graph.node import Node
 from ..kernels.unary import cast
+from . import mixed_signs
 from .array import Array, ArrayLike
-from .conversion import to_node
+from .conversion import check_is_array, to_node
 
 # A Python number has no dtype of its own: it takes that of the array beside it.
 Operand: TypeAlias = Node | Scalar
+Out: TypeAlias = Array | None
 _WEAK_TYPES = (int, float, complex)
 _WEAK_SAMPLES = {int: 0, float: 0.0, complex: 0j}
 
@@ -31,7 +33,8 @@ def as_dtype(operand: Operand, dtype: DType) -> Node:
 
 
 def common_dtype(*operands: Operand) -> DType:
-    return _result_type(*[_kind(operand) for operand in operands])
+    kinds: list[Any] = [x.dtype if type(x) is Node else type(x) for x in operands]
+    return _result_type(*kinds)
 
 
 def promote(*values: ArrayLike) -> list[Node]:
@@ -41,15 +44,10 @@ def promote(*values: ArrayLike) -> list[Node]:
     return [as_dtype(operand, dtype) for operand in operands]
 
 
-def promote_for(ufunc: np.ufunc, *operands: Operand) -> list[Node]:
-    """The operands as nodes of the dtypes in which NumPy would compute `ufunc`."""
-    loop = _loop_dtypes(ufunc, *[_kind(operand) for operand in operands])
-    return list(map(as_dtype, operands, loop))
-
-
-def call_like(ufunc: np.ufunc, kernel: Callable[..., Node], *values: ArrayLike) -> Array:
+def call_like(
+    ufunc: np.ufunc, kernel: Callable[..., Node], *values: ArrayLike, out: Out = None
+) -> Array:
     """Apply an element-wise kernel with the promotion, and the type errors, of a NumPy ufunc."""
-    # This is `promote_for` written out, since each call that it would make costs a microsecond.
     operands: list[Any] = []
     kinds: list[Any] = []
     for value in values:
@@ -60,19 +58,39 @@ def call_like(ufunc: np.ufunc, kernel: Callable[..., Node], *values: ArrayLike) 
         else:
             operands.append(node := value._node if kind is Array else to_node(value))  # type: ignore[union-attr]
             kinds.append(node.dtype)
-    for place, dtype in enumerate(_loop_dtypes(ufunc, *kinds)):
+    loop = _loop_dtypes(ufunc, *kinds)
+    if loop is None:
+        return deliver(mixed_signs.BY_UFUNC[ufunc](kernel, *operands), out)
+    for place, dtype in enumerate(loop):
         if kinds[place] is not dtype:
             operands[place] = as_dtype(operands[place], dtype)
-    return Array(kernel(*operands))
+    return Array(kernel(*operands)) if out is None else deliver(kernel(*operands), out)
 
 
-def _kind(operand: Operand) -> DType | type:
-    return operand.dtype if isinstance(operand, Node) else type(operand)
+def deliver(result: Node, out: Out) -> Array:
+    """A new Array, or `out` once it is written under NumPy's rules for what it can take."""
+    if out is None:
+        return Array(result)
+    check_is_array("out=", out)
+    if result.shape != out.shape:
+        raise ValueError(f"an in-place result of shape {result.shape} does not fit {out.shape}")
+    if result.dtype is not (dtype := out.dtype):
+        if not np.can_cast(result.dtype, dtype, "same_kind"):
+            raise TypeError(
+                f"an in-place result of {result.dtype} cannot be stored as {dtype}; write "
+                "`x = x + y`, or convert with astype first"
+            )
+        result = cast(result, dtype)
+    out._write(result)
+    return out
 
 
 # `typed` matters: a dtype compares equal to the Python type that NumPy maps to it.
 @functools.lru_cache(maxsize=None, typed=True)
-def _loop_dtypes(ufunc: np.ufunc, *kinds: Any) -> tuple[DType, ...]:
+def _loop_dtypes(ufunc: np.ufunc, *kinds: Any) -> tuple[DType, ...] | None:
+    """None where no one dtype will do."""
+    if ufunc in mixed_signs.BY_UFUNC and set(kinds) == {INT32, UINT32}:
+        return None
     if all(isinstance(kind, type) for kind in kinds):
         kinds = tuple(map(dtypes.requested, kinds))
     loop = ufunc.resolve_dtypes((*kinds, *(None,) * ufunc.nout))

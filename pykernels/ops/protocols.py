@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from .. import dtypes, ops
+from .. import dtypes
 from ..dtypes import DType, HostArray
 from .array import Array
 from .checks import DEVICE, MAX_RANK, check_device
 from .conversion import asarray
+from .promotion import deliver
 
 API_VERSION = "2024.12"
 _API_VERSIONS = ("2021.12", "2022.12", "2023.12", API_VERSION)
@@ -64,26 +65,34 @@ def call_function(function: Callable[..., Any], args: Any, kwargs: dict[str, Any
     if function.__name__ in _EXPORTS:
         return function(*map(on_host, args), **{key: on_host(x) for key, x in kwargs.items()})
     name = f"{function.__module__}.{function.__name__}"
-    return _counterpart(name.removeprefix("numpy."), name)(*args, **kwargs)
+    return _call(_counterpart(name.removeprefix("numpy."), name), name, args, kwargs)
 
 
 def call_ufunc(ufunc: np.ufunc, method: str, inputs: Any, options: dict[str, Any]) -> Any:
-    name, (out, *more) = ufunc.__name__, options.pop("out", (None,))
-    if more or not (out is None or isinstance(out, Array)):
-        raise TypeError(
-            f"numpy.{name}: a result on the GPU cannot be written into a NumPy array; write "
-            "`a = a + x` to stay on the GPU, or `a += x.numpy()` to leave it"
-        )
+    name = f"numpy.{ufunc.__name__}"
+    if "out" in options:
+        if ufunc.nout > 1:
+            raise TypeError(f"{name} has several results, and takes no out= on the GPU")
+        (options["out"],) = options["out"]
     if method == "outer":
         first, second = map(asarray, inputs)
         inputs = (first.reshape(first.shape + (1,) * second.ndim), second)
     if method in ("__call__", "outer"):
-        function = _counterpart(name, f"numpy.{name}")
-    else:
-        function = _counterpart(_UFUNC_METHODS.get((name, method), ""), f"numpy.{name}.{method}")
-        options = options if method == "at" else {"axis": 0} | options
-    result = function(*inputs, **options)
-    return result if out is None else ops.indexing.update_in_place(out, result)
+        return _call(_counterpart(ufunc.__name__, name), name, inputs, options)
+    name = f"{name}.{method}"
+    function = _counterpart(_UFUNC_METHODS.get((ufunc.__name__, method), ""), name)
+    return _call(function, name, inputs, options if method == "at" else {"axis": 0} | options)
+
+
+def _call(function: Callable[..., Any], name: str, args: Any, options: dict[str, Any]) -> Any:
+    out = options.pop("out", None)
+    if not (out is None or isinstance(out, Array)):
+        raise TypeError(
+            f"{name}: a result on the GPU cannot be written into a NumPy array; write "
+            "`a = a + x` to stay on the GPU, or `a += x.numpy()` to leave it"
+        )
+    result = function(*args, **options)
+    return result if out is None else deliver(result._node, out)
 
 
 def unpickle_v1(data: HostArray) -> Array:

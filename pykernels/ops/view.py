@@ -28,19 +28,27 @@ class View(NamedTuple):
     def read_only(self) -> "View":
         return View(self.shape, self.strides, self.offset, True)
 
-    def transposed(self, axes: Shape) -> "View":
+    @functools.lru_cache(maxsize=1024)  # noqa: B019 (a View is a few integers)
+    def transposed(self, axes: Shape | None = None) -> "View":
+        """With the axes in this order, or reversed."""
         shape, strides = self.shape, self.strides
-        return self.restrided(tuple([shape[i] for i in axes]), tuple([strides[i] for i in axes]))
+        order = range(len(shape))[::-1] if axes is None else axes
+        return self.restrided(tuple([shape[i] for i in order]), tuple([strides[i] for i in order]))
 
     def indexed(self, key: tuple[Any, ...]) -> "View":
         """Apply ints, slices, None and Ellipsis."""
         shape: list[int] = []
         strides: list[int] = []
-        offset, axis = self.offset, 0
-        for item in expand_ellipsis(key, len(self.shape)):
+        offset, axis, skipped = self.offset, 0, count_unindexed(key, len(self.shape))
+        for item in key:
             if item is None:
                 shape.append(1)
                 strides.append(0)
+                continue
+            if item is Ellipsis:
+                shape += self.shape[axis : axis + skipped]
+                strides += self.strides[axis : axis + skipped]
+                axis += skipped
                 continue
             size, stride = self.shape[axis], self.strides[axis]
             if isinstance(item, slice):
@@ -51,8 +59,11 @@ class View(NamedTuple):
             else:
                 offset += stride * checked_index(item, size, axis)
             axis += 1
+        shape += self.shape[axis:]
+        strides += self.strides[axis:]
         return View(tuple(shape), tuple(strides), offset, self.is_read_only)
 
+    @functools.lru_cache(maxsize=1024)  # noqa: B019
     def reshaped(self, shape: Shape) -> "View | None":
         """None if no strides can give that shape, so that NumPy would copy."""
         if math.prod(shape) <= 1:
@@ -70,15 +81,15 @@ class View(NamedTuple):
         return self.restrided(shape, tuple(reversed(strides)))
 
 
-def expand_ellipsis(key: tuple[Any, ...], rank: int) -> tuple[Any, ...]:
-    ellipses = [place for place, item in enumerate(key) if item is Ellipsis]
-    used = len(key) - len(ellipses) - sum(item is None for item in key)
-    if len(ellipses) > 1:
+def count_unindexed(key: tuple[Any, ...], rank: int) -> int:
+    """How many axes a basic index leaves to its Ellipsis, or after its end."""
+    ellipses = key.count(Ellipsis)
+    used = len(key) - ellipses - key.count(None)
+    if ellipses > 1:
         raise IndexError("an index can only have a single ellipsis ('...')")
     if used > rank:
         raise IndexError(f"too many indices: the array has {rank} axes, but {used} were indexed")
-    place = ellipses[0] if ellipses else len(key)
-    return (*key[:place], *(slice(None),) * (rank - used), *key[place + 1 :])
+    return rank - used
 
 
 def checked_index(item: SupportsIndex, size: int, axis: int) -> int:

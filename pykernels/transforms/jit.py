@@ -151,7 +151,7 @@ class _Trace:
             self._written = [
                 i for i in nodes if type(leaves[i]) is Array and stand_ins[i]._version > 0
             ]
-            self._array_results = [i for i, r in enumerate(self._results) if type(r) is Array]
+            self._array_results = [i for i, r in enumerate(self._results) if isinstance(r, Array)]
             outputs = [self._results[i]._node for i in self._array_results]
             outputs += [stand_ins[i]._node for i in self._written]
             evaluate(outputs)

@@ -82,3 +82,13 @@ def test_files():
         loaded = load(file)
         assert isinstance(loaded, pk.ndarray)
         assert_matches(loaded, data, 0, 0)
+
+
+def test_host_values_go_straight_to_the_arrays_dtype():
+    assert pk.insert(pk.zeros(1, pk.uint32), 0, 2**32 - 1).tolist() == [2**32 - 1, 0]
+    with pytest.raises(OverflowError):
+        pk.insert(pk.zeros(1, pk.uint8), 0, 300)
+
+
+def test_booleans_can_choose():
+    assert pk.choose([True, False], [[1, 2], [3, 4]]).tolist() == [3, 2]

@@ -121,6 +121,64 @@ def test_integer_edge_cases():
     assert_matches(pk.sin(np.uint8([1, 200])), np.sin([1.0, 200.0]))
 
 
+SIGNED = np.int32([-(2**31), -294967296, -7, -1, 0, 3, 10, 2**31 - 1])
+UNSIGNED = np.uint32([0, 3, 7, 2**31, 4_000_000_000, 2**32 - 1])[:, None]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "floor_divide",
+        "remainder",
+        "fmod",
+        "gcd",
+        "lcm",
+        "right_shift",
+        "minimum",
+        "maximum",
+        "isclose",
+    ],
+)
+def test_int32_beside_uint32_gives_numpys_result_narrowed(name):
+    for pair in ((SIGNED, UNSIGNED), (UNSIGNED, SIGNED)):
+        with np.errstate(all="ignore"):
+            assert_identical(getattr(pk, name)(*pair), getattr(np, name)(*pair))
+
+
+def test_clip_compares_before_it_narrows():
+    for operands in ((UNSIGNED, SIGNED, 100), (SIGNED, 5, UNSIGNED), (SIGNED, UNSIGNED, 9)):
+        assert_identical(pk.clip(*operands), np.clip(*operands))
+
+
+@pytest.mark.parametrize("name", ["less", "less_equal", "not_equal"])
+def test_integers_compare_exactly_with_numbers(name):
+    x = np.int32([-3, 3, 2**24 + 1, 1_700_000_001, 2**31 - 1])
+    on_gpu, ours, numpys = pk.asarray(x), getattr(pk, name), getattr(np, name)
+    for number in (-2.5, 0.1 * 3 * 10, 2.0**24, 1700000001.5, 2.0**31, np.nan, np.int64(2**40)):
+        assert_identical(ours(on_gpu, number), numpys(x, number))
+        assert_identical(ours(number, on_gpu), numpys(number, x))
+
+
+def test_every_ufunc_with_one_result_takes_out():
+    for name in pk.__all__:
+        ufunc = getattr(np, name, None)
+        if isinstance(ufunc, np.ufunc) and ufunc.nout == 1 and ufunc.signature is None:
+            out = pk.empty(2)
+            assert getattr(pk, name)(*[pk.arange(2)] * ufunc.nin, out=out) is out, name
+
+
+def test_out_is_written_as_in_numpy():
+    def edit(xp, a):
+        xp.add(a[0], a[1], out=a[1])
+        xp.clip(a, -1, 2, out=a)
+        xp.greater(a[:, 0], 0, out=a[:, 2])
+        xp.matmul(a, a, out=a.T)
+        return np.cumsum(a, 0, out=a)
+
+    data = sample((3, 3))
+    assert_matches(edit(pk, pk.asarray(data)), edit(np, data))
+
+
 @pytest.mark.parametrize("name", ACTIVATIONS)
 def test_activations_keep_nan_and_reach_their_limits(name):
     with np.errstate(all="ignore"):
@@ -166,6 +224,9 @@ def test_dtype_queries():
         (lambda: pk.where([True], 1), ValueError, "both"),
         (lambda: pk.select([[True]], []), ValueError, "1 and 0"),
         (lambda: pk.clip([1], 0, a_min=1), ValueError, "twice"),
+        (lambda: pk.exp([1], out=np.ones(1)), TypeError, "needs a pk.Array"),
+        (lambda: pk.exp([1], out=pk.ones(1, int)), TypeError, "cannot be stored"),
+        (lambda: pk.exp([1, 2], out=pk.ones(3)), ValueError, "does not fit"),
         (lambda: pk.finfo(np.float64), TypeError, "float32"),
     ],
 )

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes
-from support import assert_identical, sample
+from support import assert_identical, assert_matches, sample
 
 import pykernels as pk
 
@@ -124,9 +124,55 @@ def test_a_masked_selection_is_an_ordinary_array():
         assert_identical(actual, expected)
 
 
-def test_the_length_of_a_masked_selection_cannot_be_traced():
-    with pytest.raises(pk.TracedValueError):
-        pk.jit(lambda x: x[x > 0])(pk.arange(3))
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda x: x[x > 0],
+        lambda x: len(x[x > 0]),
+        lambda x: x[x > 0].sum(),
+        lambda x: x[x > 0] * x,
+        lambda x: x.__setitem__(x < 2, x[x > 0]),
+        lambda x: x.__setitem__([0, 1], x[x > 0]),
+        lambda x: x.__setitem__(slice(2), x[x > 0]),
+    ],
+)
+def test_the_length_of_a_masked_selection_cannot_be_traced(use):
+    with pytest.raises(pk.TracedValueError, match="mask"):
+        pk.jit(use)(pk.arange(3))
+
+
+def test_arithmetic_through_a_mask_can_be_traced():
+    def edit(x, y, gain):
+        is_high = x > 0
+        x[is_high] *= gain
+        x[is_high] -= y[is_high]
+        y[is_high] = 1 - -x[is_high] / 2
+        y[x[:, 0] < 0, 1] += 3
+        y[y[:, 0] < 0] *= y[0].copy()
+        x[:, x[0] > 0] /= 4
+
+    traced = pk.jit(edit)
+    for seed in (0, 1):
+        data = [sample((4, 5), seed=seed), sample((4, 5), seed=seed + 2)]
+        arrays = list(map(pk.asarray, data))
+        traced(*arrays, 1.5)
+        edit(*data, 1.5)
+        for actual, expected in zip(arrays, data, strict=True):
+            assert_matches(actual, expected)
+
+
+def test_a_traced_mask_keeps_other_elements_out_of_the_gradient():
+    def total(x):
+        x = x.copy()
+        x[x > 0] **= 0.5
+        return x.sum()
+
+    assert_matches(pk.jit(pk.grad(total))(pk.asarray([-1.0, 0, 4])), [1, 1, 0.25])
+
+
+def test_a_constant_mask_selects_under_jit():
+    mask = pk.asarray([True, False, True])
+    assert pk.jit(lambda x: x[mask])(pk.arange(3)).tolist() == [0, 2]
 
 
 def test_stray_indices_on_the_gpu_clamp_in_reads_and_are_dropped_in_writes():

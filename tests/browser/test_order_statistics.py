@@ -118,3 +118,9 @@ def test_fixed_shapes_read_nothing_back():
 def test_bad_arguments(call, error, message):
     with pytest.raises(error, match=message):
         call(pk.arange(4))
+
+
+def test_large_integers_keep_their_digits():
+    times = np.int32([1_700_000_000, 1_700_000_010])
+    assert pk.interp(times[:1] + 5, times, [0, 1]).tolist() == [0.5]
+    assert pk.intersect1d(np.uint32([2**32 - 1, 7]), np.int32([-1, 7])).tolist() == [7]

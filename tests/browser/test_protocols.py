@@ -131,6 +131,7 @@ def test_pythons_habits():
         True,
         False,
     )
+    assert None not in x
     x[...] = 0
     file.seek(0)
     for saved in (*copies, pk.asarray(np.load(file))):

@@ -86,3 +86,9 @@ def test_idle_textures_are_bounded():
 def test_a_javascript_typed_array_keeps_its_dtype(kind, dtype):
     x = pk.asarray(run_js(f"new {kind}Array([9, 1, 2, 200, 9]).subarray(1, 4)"))
     assert (x.dtype, x.tolist()) == (dtype, [1, 2, 200])
+
+
+def test_an_array_of_objects_takes_the_dtype_of_its_numbers():
+    assert pk.asarray(np.array([1.5, 2], object)).tolist() == [1.5, 2]
+    assert pk.asarray([2**70, 0.5]).tolist() == [2**70, 0.5]
+    assert pk.asarray(np.array([1, 2], object)).dtype == pk.int32

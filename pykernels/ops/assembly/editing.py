@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from ...dtypes import INT32
 from .. import elementwise
 from ..array import Array, ArrayLike
 from ..checks import MAX_RANK, to_axis
-from ..conversion import asarray
+from ..conversion import asarray, check_is_array
 from ..creation import arange
 from ..manipulation import (
     broadcast_arrays,
@@ -18,7 +19,7 @@ from ..manipulation import (
     stack,
     take,
 )
-from ..manipulation.indices import check_is_array, to_indices
+from ..manipulation.indices import to_indices
 from ..promotion import promote
 
 
@@ -48,7 +49,7 @@ def insert(arr: ArrayLike, obj: Any, values: ArrayLike, axis: int | None = None)
     places = np.arange(*obj.indices(size)) if isinstance(obj, slice) else np.asarray(obj)
     if places.dtype == bool or not places.size:
         places = np.flatnonzero(places)
-    added = _with_rank(asarray(values).astype(x.dtype), x.ndim)
+    added = _with_rank(asarray(values, x.dtype), x.ndim)
     if places.ndim == 0:
         added = moveaxis(added, 0, axis)
     count = added.shape[axis] if places.size == 1 else places.size
@@ -58,7 +59,7 @@ def insert(arr: ArrayLike, obj: Any, values: ArrayLike, axis: int | None = None)
 
 
 def _repeated(values: ArrayLike, like: Array, count: int) -> Array:
-    return take(asarray(values).astype(like.dtype), arange(count), mode="wrap")
+    return take(asarray(values, like.dtype), arange(count), mode="wrap")
 
 
 def put(a: Array, ind: ArrayLike, v: ArrayLike, mode: str = "raise") -> None:
@@ -89,7 +90,9 @@ def copyto(dst: Array, src: ArrayLike, casting: Any = "same_kind", where: ArrayL
 
 def choose(a: ArrayLike, choices: Sequence[ArrayLike] | Array, mode: str = "raise") -> Array:
     """For each element, that of the choice which `a` names there. `mode` is as for `take`."""
-    picks = Array(to_indices("choose", a, len(choices), 0, mode))
+    given = a if isinstance(a, Array) else np.asarray(a)
+    given = given.astype(INT32) if given.dtype == bool else given
+    picks = Array(to_indices("choose", given, len(choices), 0, mode))
     picks, *options = broadcast_arrays(picks, *choices)
     picks = elementwise.where(picks < 0, picks + len(choices), picks).clip(0, len(choices) - 1)
     return take(stack(options), picks * picks.size + arange(picks.size).reshape(picks.shape))

@@ -4,72 +4,75 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...dtypes import COMPLEX64, INTEGER_RANGES
+from ...dtypes import COMPLEX64, INT32, INTEGER_RANGES, UINT32
 from ...graph.build import constant
 from ...graph.node import Node
 from ...kernels import binary, unary
 from ...kernels.clip import clip as clip_kernel
 from ..array import Array, ArrayLike
-from ..conversion import asarray, to_node
-from ..promotion import call_like, promote, promote_for, to_operand
+from ..conversion import asarray, to_inexact, to_node
+from ..promotion import Out, as_dtype, call_like, common_dtype, deliver, to_operand
+from . import logic
 
 
-def add(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def add(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """x1 + x2."""
-    return call_like(np.add, binary.add, x1, x2)
+    return call_like(np.add, binary.add, x1, x2, out=out)
 
 
-def subtract(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def subtract(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """x1 - x2."""
-    return call_like(np.subtract, binary.subtract, x1, x2)
+    return call_like(np.subtract, binary.subtract, x1, x2, out=out)
 
 
-def multiply(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def multiply(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """x1 * x2."""
-    return call_like(np.multiply, binary.multiply, x1, x2)
+    return call_like(np.multiply, binary.multiply, x1, x2, out=out)
 
 
-def divide(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def divide(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """x1 / x2. Integers give float32."""
-    return call_like(np.divide, binary.divide, x1, x2)
+    return call_like(np.divide, binary.divide, x1, x2, out=out)
 
 
-def floor_divide(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def floor_divide(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """x1 // x2, rounded down. An integer divided by 0 gives 0."""
-    return call_like(np.floor_divide, binary.floor_divide, x1, x2)
+    return call_like(np.floor_divide, binary.floor_divide, x1, x2, out=out)
 
 
-def remainder(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def remainder(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """x1 % x2, with the sign of x2."""
-    return call_like(np.remainder, binary.remainder, x1, x2)
+    return call_like(np.remainder, binary.remainder, x1, x2, out=out)
 
 
-def fmod(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def fmod(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """The remainder of a division that rounds towards zero, with the sign of x1."""
-    return call_like(np.fmod, binary.fmod, x1, x2)
+    return call_like(np.fmod, binary.fmod, x1, x2, out=out)
 
 
 def divmod(x1: ArrayLike, x2: ArrayLike, /) -> tuple[Array, Array]:
     """(x1 // x2, x1 % x2)."""
-    operands = promote_for(np.divmod, to_operand(x1), to_operand(x2))
-    return Array(binary.floor_divide(*operands)), Array(binary.remainder(*operands))
+    return floor_divide(x1, x2), remainder(x1, x2)
 
 
-def reciprocal(x: ArrayLike, /) -> Array:
+def reciprocal(x: ArrayLike, /, *, out: Out = None) -> Array:
     """1 / x. An integer's is rounded towards zero, and that of 0 is 0."""
-    return call_like(np.reciprocal, unary.reciprocal, x)
+    return call_like(np.reciprocal, unary.reciprocal, x, out=out)
 
 
-def gcd(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def gcd(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """The greatest common divisor."""
-    return call_like(np.gcd, binary.gcd, x1, x2)
+    return call_like(np.gcd, binary.gcd, x1, x2, out=out)
 
 
-def lcm(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def lcm(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """The least common multiple."""
-    a, b = promote_for(np.lcm, to_operand(x1), to_operand(x2))
+    return call_like(np.lcm, _lcm, x1, x2, out=out)
+
+
+def _lcm(a: Node, b: Node) -> Node:
     share = unary.absolute(binary.floor_divide(a, binary.gcd(a, b)))
-    return Array(binary.multiply(share, unary.absolute(b)))
+    return binary.multiply(share, unary.absolute(b))
 
 
 _CHEAP_POWERS: dict[object, Callable[[Node], Node]] = {
@@ -82,19 +85,24 @@ _CHEAP_POWERS: dict[object, Callable[[Node], Node]] = {
 }
 
 
-def power(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def power(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """x1 ** x2."""
-    base, exponent = promote_for(np.power, to_operand(x1), to_operand(x2))
-    if base.dtype.kind == "i" and not isinstance(x2, Array) and np.any(np.less(x2, 0)):
-        raise ValueError("power: integers cannot be raised to negative integer powers; use floats")
-    if isinstance(x2, int | float | np.number) and x2 in _CHEAP_POWERS:
-        return Array(_CHEAP_POWERS[x2](base))
-    return Array(binary.power(base, exponent))
+
+    def kernel(base: Node, exponent: Node) -> Node:
+        if base.dtype.kind == "i" and not isinstance(x2, Array) and np.less(x2, 0).any():
+            raise ValueError(
+                "power: integers cannot be raised to negative integer powers; use floats"
+            )
+        if isinstance(x2, (int, float, np.number)) and x2 in _CHEAP_POWERS:
+            return _CHEAP_POWERS[x2](base)
+        return binary.power(base, exponent)
+
+    return call_like(np.power, kernel, x1, x2, out=out)
 
 
-def float_power(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def float_power(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """x1 ** x2, with integers converted to float32."""
-    return call_like(np.float_power, binary.power, x1, x2)
+    return call_like(np.float_power, binary.power, x1, x2, out=out)
 
 
 def polyval(p: ArrayLike, x: ArrayLike) -> Array:
@@ -108,45 +116,46 @@ def polyval(p: ArrayLike, x: ArrayLike) -> Array:
     return total
 
 
-def maximum(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def maximum(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """The larger of each pair; NaN if either is NaN."""
-    return call_like(np.maximum, binary.maximum, x1, x2)
+    return call_like(np.maximum, binary.maximum, x1, x2, out=out)
 
 
-def minimum(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def minimum(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """The smaller of each pair; NaN if either is NaN."""
-    return call_like(np.minimum, binary.minimum, x1, x2)
+    return call_like(np.minimum, binary.minimum, x1, x2, out=out)
 
 
-def fmax(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def fmax(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """The larger of each pair, ignoring a NaN."""
-    return call_like(np.fmax, binary.fmax, x1, x2)
+    return call_like(np.fmax, binary.fmax, x1, x2, out=out)
 
 
-def fmin(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def fmin(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """The smaller of each pair, ignoring a NaN."""
-    return call_like(np.fmin, binary.fmin, x1, x2)
+    return call_like(np.fmin, binary.fmin, x1, x2, out=out)
 
 
-def negative(x: ArrayLike, /) -> Array:
+def negative(x: ArrayLike, /, *, out: Out = None) -> Array:
     """-x."""
-    return call_like(np.negative, unary.negative, x)
+    return call_like(np.negative, unary.negative, x, out=out)
 
 
-def positive(x: ArrayLike, /) -> Array:
+def positive(x: ArrayLike, /, *, out: Out = None) -> Array:
     """+x."""
-    return call_like(np.positive, unary.identity, x)
+    return call_like(np.positive, unary.identity, x, out=out)
 
 
-def square(x: ArrayLike, /) -> Array:
+def square(x: ArrayLike, /, *, out: Out = None) -> Array:
     """x * x."""
-    return call_like(np.square, unary.square, x)
+    return call_like(np.square, unary.square, x, out=out)
 
 
-def absolute(x: ArrayLike, /) -> Array:
+def absolute(x: ArrayLike, /, *, out: Out = None) -> Array:
     """The magnitude of each element."""
     node = to_node(x)
-    return Array((unary.complex_absolute if node.dtype == COMPLEX64 else unary.absolute)(node))
+    kernel = unary.complex_absolute if node.dtype == COMPLEX64 else unary.absolute
+    return deliver(kernel(node), out)
 
 
 def clip(
@@ -155,6 +164,7 @@ def clip(
     min: ArrayLike | None = None,
     max: ArrayLike | None = None,
     *,
+    out: Out = None,
     a_min: ArrayLike | None = None,
     a_max: ArrayLike | None = None,
 ) -> Array:
@@ -171,5 +181,22 @@ def clip(
         min = None if type(min) is int and min <= limits.start else min
         max = None if type(max) is int and max >= limits.stop else max
     if min is None:
-        return x.copy() if max is None else minimum(x, max)
-    return maximum(x, min) if max is None else Array(clip_kernel(*promote(x, min, max)))
+        return deliver(x._node, out) if max is None else minimum(x, max, out=out)
+    if max is None:
+        return maximum(x, min, out=out)
+    operands = [x._node, to_operand(min), to_operand(max)]
+    dtype = common_dtype(*operands)
+    if dtype == INT32 and any(type(each) is Node and each.dtype == UINT32 for each in operands):
+        # No dtype holds all three, so they are compared before they are narrowed.
+        is_high = logic.greater(x, max) | logic.greater(min, max)
+        return deliver(logic.where(is_high, max, maximum(x, min))._node, out)
+    return deliver(clip_kernel(*[as_dtype(each, dtype) for each in operands]), out)
+
+
+def difference(a: Array, b: Array) -> Array:
+    """a - b as floats. Integers neither wrap nor round before they are subtracted."""
+    if a.dtype.kind not in "iu" or b.dtype.kind not in "iu":
+        return to_inexact(a) - to_inexact(b)
+    a, b = (x.astype(INT32) if x.itemsize == 1 else x for x in (a, b))
+    high = (a >> 16).astype(INT32) - (b >> 16).astype(INT32)
+    return high * 65536.0 + ((a & 0xFFFF).astype(INT32) - (b & 0xFFFF).astype(INT32))

@@ -9,7 +9,7 @@ from ...graph.build import constant
 from ...kernels import binary, unary
 from ..array import Array, ArrayLike
 from ..conversion import to_node
-from ..promotion import call_like
+from ..promotion import Out, call_like
 
 
 def real(x: ArrayLike, /) -> Array:
@@ -25,9 +25,9 @@ def imag(x: ArrayLike, /) -> Array:
     return Array(unary.imag(node) if is_complex else constant(0, node.shape, node.dtype))
 
 
-def conjugate(x: ArrayLike, /) -> Array:
+def conjugate(x: ArrayLike, /, *, out: Out = None) -> Array:
     """The complex conjugate."""
-    return call_like(np.conjugate, unary.conjugate, x)
+    return call_like(np.conjugate, unary.conjugate, x, out=out)
 
 
 def angle(z: ArrayLike, deg: bool = False) -> Array:

@@ -8,30 +8,30 @@ from ...graph.node import Node
 from ...kernels import binary, comparison, unary
 from ...kernels.elementwise import Elementwise
 from ..array import Array, ArrayLike
-from ..conversion import asarray, to_node
-from ..promotion import call_like, promote, promote_for, to_operand
-from . import logic
+from ..conversion import asarray, to_inexact, to_node
+from ..promotion import Out, call_like, deliver
+from .arithmetic import difference
 
 
-def _classify(kernel: Elementwise, x: ArrayLike, *, for_integers: bool) -> Array:
+def _classify(kernel: Elementwise, x: ArrayLike, out: Out, *, for_integers: bool) -> Array:
     node = to_node(x)
     is_inexact = node.dtype.kind in "fc"
-    return Array(kernel(node) if is_inexact else constant(for_integers, node.shape, BOOL))
+    return deliver(kernel(node) if is_inexact else constant(for_integers, node.shape, BOOL), out)
 
 
-def isnan(x: ArrayLike, /) -> Array:
+def isnan(x: ArrayLike, /, *, out: Out = None) -> Array:
     """Whether each element is NaN."""
-    return _classify(unary.isnan, x, for_integers=False)
+    return _classify(unary.isnan, x, out, for_integers=False)
 
 
-def isinf(x: ArrayLike, /) -> Array:
+def isinf(x: ArrayLike, /, *, out: Out = None) -> Array:
     """Whether each element is infinite."""
-    return _classify(unary.isinf, x, for_integers=False)
+    return _classify(unary.isinf, x, out, for_integers=False)
 
 
-def isfinite(x: ArrayLike, /) -> Array:
+def isfinite(x: ArrayLike, /, *, out: Out = None) -> Array:
     """Whether each element is neither infinite nor NaN."""
-    return _classify(unary.isfinite, x, for_integers=True)
+    return _classify(unary.isfinite, x, out, for_integers=True)
 
 
 def isposinf(x: ArrayLike, /) -> Array:
@@ -52,13 +52,8 @@ def isclose(
     equal_nan: bool = False,
 ) -> Array:
     """Whether abs(a - b) <= atol + rtol * abs(b). An infinity is close only to itself."""
-    x, y = map(Array, promote(asarray(a), asarray(b)))
-    if x.dtype.kind in "fc":
-        gap, size = abs(x - y), abs(y)
-    else:
-        # The distance between two integers is exact as a uint32, but not between their floats.
-        wrapped = x.astype(np.uint32) - y.astype(np.uint32)
-        gap, size = logic.where(x < y, -wrapped, wrapped), abs(y.astype(FLOAT32))
+    x, y = asarray(a), asarray(b)
+    gap, size = abs(difference(x, y)), abs(to_inexact(y))
     close = (gap <= size * rtol + atol) & isfinite(y) | (x == y)
     return close | isnan(x) & isnan(y) if equal_nan else close
 
@@ -87,42 +82,42 @@ def nan_to_num(
     return Array(replace(node) if node.dtype == FLOAT32 else node)
 
 
-def sign(x: ArrayLike, /) -> Array:
+def sign(x: ArrayLike, /, *, out: Out = None) -> Array:
     """-1, 0 or 1; NaN for NaN, and x / abs(x) for a complex number."""
-    return call_like(np.sign, unary.sign, x)
+    return call_like(np.sign, unary.sign, x, out=out)
 
 
-def signbit(x: ArrayLike, /) -> Array:
+def signbit(x: ArrayLike, /, *, out: Out = None) -> Array:
     """Whether the sign bit is set, as it is in -0.0."""
-    return call_like(np.signbit, unary.signbit, x)
+    return call_like(np.signbit, unary.signbit, x, out=out)
 
 
-def fabs(x: ArrayLike, /) -> Array:
+def fabs(x: ArrayLike, /, *, out: Out = None) -> Array:
     """The magnitude of each real element, as a float."""
-    return call_like(np.fabs, unary.absolute, x)
+    return call_like(np.fabs, unary.absolute, x, out=out)
 
 
-def copysign(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def copysign(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """The magnitude of x1 with the sign of x2."""
-    return call_like(np.copysign, binary.copysign, x1, x2)
+    return call_like(np.copysign, binary.copysign, x1, x2, out=out)
 
 
-def heaviside(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def heaviside(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """0 where x1 is negative, x2 where it is zero, and 1 where it is positive."""
-    return call_like(np.heaviside, binary.heaviside, x1, x2)
+    return call_like(np.heaviside, binary.heaviside, x1, x2, out=out)
 
 
-def nextafter(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def nextafter(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """The next float32 after x1 in the direction of x2."""
-    return call_like(np.nextafter, binary.nextafter, x1, x2)
+    return call_like(np.nextafter, binary.nextafter, x1, x2, out=out)
 
 
-def ldexp(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def ldexp(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """x1 * 2 ** x2, for integer x2."""
-    return call_like(np.ldexp, binary.ldexp, x1, x2)
+    return call_like(np.ldexp, binary.ldexp, x1, x2, out=out)
 
 
 def frexp(x: ArrayLike, /) -> tuple[Array, Array]:
     """A fraction of size 0.5 up to 1, and an exponent, such that x is fraction * 2 ** exponent."""
-    (node,) = promote_for(np.frexp, to_operand(x))
-    return Array(unary.frexp_fraction(node)), Array(unary.frexp_exponent(node))
+    fraction = call_like(np.frexp, unary.frexp_fraction, x := asarray(x))
+    return fraction, call_like(np.frexp, unary.frexp_exponent, x)

@@ -1,119 +1,149 @@
 """Element-wise comparisons, bit operations and selection."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from typing import overload
 
 import numpy as np
 
 from ... import ops
-from ...dtypes import BOOL, INT32, INTEGER_RANGES, UINT32
+from ...dtypes import BOOL, INT32, INTEGER_RANGES, UINT32, Scalar
 from ...graph.node import Node
 from ...kernels import binary, comparison, unary
 from ...kernels.elementwise import Elementwise
+from .. import mixed_signs
 from ..array import Array, ArrayLike
 from ..conversion import to_node
-from ..promotion import Operand, as_dtype, call_like, common_dtype, promote, to_operand
+from ..promotion import (
+    Operand,
+    Out,
+    as_dtype,
+    call_like,
+    common_dtype,
+    deliver,
+    promote,
+    to_operand,
+)
+
+# An integer n is below a number y just when it is below ceil(y), and so on.
+_ROUNDING_ON_THE_LEFT = {"less": math.floor, "less_equal": math.ceil}
+_ROUNDING_ON_THE_RIGHT = {"less": math.ceil, "less_equal": math.floor}
 
 
-def _compare(kernel: Elementwise, x1: ArrayLike, x2: ArrayLike) -> Array:
+def _compare(kernel: Elementwise, x1: ArrayLike, x2: ArrayLike, out: Out) -> Array:
     """Integers are compared by value, even where no GPU dtype holds both sides."""
-    a, b = to_operand(x1), to_operand(x2)
-    a, b = _infinite_if_beyond(a, b), _infinite_if_beyond(b, a)
-    if isinstance(a, Node) and isinstance(b, Node) and {a.dtype, b.dtype} == {INT32, UINT32}:
-        is_negative = comparison.less(a if a.dtype == INT32 else b, 0)
-        if_negative = kernel(as_dtype(int(b.dtype == INT32), INT32), int(a.dtype == INT32))
-        otherwise = kernel(unary.cast(a, UINT32), unary.cast(b, UINT32))
-        return Array(comparison.select(is_negative, if_negative, otherwise))
+    a, b = _to_side(x1), _to_side(x2)
+    if isinstance(a, Node):
+        if not isinstance(b, Node):
+            b = _beside(a, b, _ROUNDING_ON_THE_RIGHT.get(kernel.name))
+        elif a.dtype is not b.dtype and {a.dtype, b.dtype} == {INT32, UINT32}:
+            return deliver(mixed_signs.compare(kernel, a, b), out)
+    elif isinstance(b, Node):
+        a = _beside(b, a, _ROUNDING_ON_THE_LEFT.get(kernel.name))
     dtype = common_dtype(a, b)
-    return Array(kernel(as_dtype(a, dtype), as_dtype(b, dtype)))
+    return deliver(kernel(as_dtype(a, dtype), as_dtype(b, dtype)), out)
 
 
-def _infinite_if_beyond(value: Operand, other: Operand) -> Operand:
-    if isinstance(value, int) and isinstance(other, Node) and other.dtype.kind in "biu":
-        limits = INTEGER_RANGES[common_dtype(other, value)]
-        if not limits.start <= value < limits.stop:
-            return np.inf if value > 0 else -np.inf
-    return value
+def _to_side(value: ArrayLike) -> Operand:
+    """A NumPy scalar gives its exact value: its dtype cannot change that of the result."""
+    if type(value) is Array:
+        return value._node
+    return to_operand(value.item() if isinstance(value, np.number) else value)
 
 
-def equal(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def _beside(x: Node, number: Scalar, rounding: Callable[[float], int] | None) -> Scalar:
+    """A number that compares with each element as this one does, and needs no rounding."""
+    if x.dtype.kind in "fc" or isinstance(number, complex):
+        return number
+    if isinstance(number, float):
+        if not math.isfinite(number):
+            return number
+        if rounding is None and not number.is_integer():
+            return math.nan
+        number = (rounding or int)(number)
+    if number in INTEGER_RANGES.get(x.dtype, range(2)):
+        return number
+    return math.inf if number > 0 else -math.inf
+
+
+def equal(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """x1 == x2."""
-    return _compare(comparison.equal, x1, x2)
+    return _compare(comparison.equal, x1, x2, out)
 
 
-def not_equal(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def not_equal(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """x1 != x2."""
-    return _compare(comparison.not_equal, x1, x2)
+    return _compare(comparison.not_equal, x1, x2, out)
 
 
-def less(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def less(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """x1 < x2."""
-    return _compare(comparison.less, x1, x2)
+    return _compare(comparison.less, x1, x2, out)
 
 
-def less_equal(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def less_equal(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """x1 <= x2."""
-    return _compare(comparison.less_equal, x1, x2)
+    return _compare(comparison.less_equal, x1, x2, out)
 
 
-def greater(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def greater(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """x1 > x2."""
-    return _compare(comparison.less, x2, x1)
+    return _compare(comparison.less, x2, x1, out)
 
 
-def greater_equal(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def greater_equal(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """x1 >= x2."""
-    return _compare(comparison.less_equal, x2, x1)
+    return _compare(comparison.less_equal, x2, x1, out)
 
 
-def logical_and(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def logical_and(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """Whether both are nonzero."""
-    return Array(binary.bitwise_and(to_node(x1, BOOL), to_node(x2, BOOL)))
+    return deliver(binary.bitwise_and(to_node(x1, BOOL), to_node(x2, BOOL)), out)
 
 
-def logical_or(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def logical_or(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """Whether either is nonzero."""
-    return Array(binary.bitwise_or(to_node(x1, BOOL), to_node(x2, BOOL)))
+    return deliver(binary.bitwise_or(to_node(x1, BOOL), to_node(x2, BOOL)), out)
 
 
-def logical_xor(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def logical_xor(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """Whether exactly one is nonzero."""
-    return Array(binary.bitwise_xor(to_node(x1, BOOL), to_node(x2, BOOL)))
+    return deliver(binary.bitwise_xor(to_node(x1, BOOL), to_node(x2, BOOL)), out)
 
 
-def logical_not(x: ArrayLike, /) -> Array:
+def logical_not(x: ArrayLike, /, *, out: Out = None) -> Array:
     """Whether each element is zero."""
-    return Array(unary.invert(to_node(x, BOOL)))
+    return deliver(unary.invert(to_node(x, BOOL)), out)
 
 
-def bitwise_and(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def bitwise_and(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """x1 & x2."""
-    return call_like(np.bitwise_and, binary.bitwise_and, x1, x2)
+    return call_like(np.bitwise_and, binary.bitwise_and, x1, x2, out=out)
 
 
-def bitwise_or(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def bitwise_or(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """x1 | x2."""
-    return call_like(np.bitwise_or, binary.bitwise_or, x1, x2)
+    return call_like(np.bitwise_or, binary.bitwise_or, x1, x2, out=out)
 
 
-def bitwise_xor(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def bitwise_xor(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """x1 ^ x2."""
-    return call_like(np.bitwise_xor, binary.bitwise_xor, x1, x2)
+    return call_like(np.bitwise_xor, binary.bitwise_xor, x1, x2, out=out)
 
 
-def left_shift(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def left_shift(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """x1 << x2."""
-    return call_like(np.left_shift, binary.left_shift, x1, x2)
+    return call_like(np.left_shift, binary.left_shift, x1, x2, out=out)
 
 
-def right_shift(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def right_shift(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """x1 >> x2."""
-    return call_like(np.right_shift, binary.right_shift, x1, x2)
+    return call_like(np.right_shift, binary.right_shift, x1, x2, out=out)
 
 
-def invert(x: ArrayLike, /) -> Array:
+def invert(x: ArrayLike, /, *, out: Out = None) -> Array:
     """~x: each bit flipped, or `not` for booleans."""
-    return call_like(np.invert, unary.invert, x)
+    return call_like(np.invert, unary.invert, x, out=out)
 
 
 @overload

@@ -4,67 +4,67 @@ import numpy as np
 
 from ...kernels import binary, unary
 from ..array import Array, ArrayLike
-from ..promotion import call_like
+from ..promotion import Out, call_like
 
 
-def sqrt(x: ArrayLike, /) -> Array:
+def sqrt(x: ArrayLike, /, *, out: Out = None) -> Array:
     """The square root; NaN for a real number below 0."""
-    return call_like(np.sqrt, unary.sqrt, x)
+    return call_like(np.sqrt, unary.sqrt, x, out=out)
 
 
-def cbrt(x: ArrayLike, /) -> Array:
+def cbrt(x: ArrayLike, /, *, out: Out = None) -> Array:
     """The real cube root."""
-    return call_like(np.cbrt, unary.cbrt, x)
+    return call_like(np.cbrt, unary.cbrt, x, out=out)
 
 
-def hypot(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def hypot(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """sqrt(x1 ** 2 + x2 ** 2), without overflow in the squares."""
-    return call_like(np.hypot, binary.hypot, x1, x2)
+    return call_like(np.hypot, binary.hypot, x1, x2, out=out)
 
 
-def exp(x: ArrayLike, /) -> Array:
+def exp(x: ArrayLike, /, *, out: Out = None) -> Array:
     """e ** x."""
-    return call_like(np.exp, unary.exp, x)
+    return call_like(np.exp, unary.exp, x, out=out)
 
 
-def exp2(x: ArrayLike, /) -> Array:
+def exp2(x: ArrayLike, /, *, out: Out = None) -> Array:
     """2 ** x."""
-    return call_like(np.exp2, unary.exp2, x)
+    return call_like(np.exp2, unary.exp2, x, out=out)
 
 
-def expm1(x: ArrayLike, /) -> Array:
+def expm1(x: ArrayLike, /, *, out: Out = None) -> Array:
     """exp(x) - 1, accurate near 0."""
-    return call_like(np.expm1, unary.expm1, x)
+    return call_like(np.expm1, unary.expm1, x, out=out)
 
 
-def log(x: ArrayLike, /) -> Array:
+def log(x: ArrayLike, /, *, out: Out = None) -> Array:
     """The natural logarithm; -inf at 0, and NaN for a real number below it."""
-    return call_like(np.log, unary.log, x)
+    return call_like(np.log, unary.log, x, out=out)
 
 
-def log2(x: ArrayLike, /) -> Array:
+def log2(x: ArrayLike, /, *, out: Out = None) -> Array:
     """The base-2 logarithm, exact at powers of two."""
-    return call_like(np.log2, unary.log2, x)
+    return call_like(np.log2, unary.log2, x, out=out)
 
 
-def log10(x: ArrayLike, /) -> Array:
+def log10(x: ArrayLike, /, *, out: Out = None) -> Array:
     """The base-10 logarithm, exact at powers of ten."""
-    return call_like(np.log10, unary.log10, x)
+    return call_like(np.log10, unary.log10, x, out=out)
 
 
-def log1p(x: ArrayLike, /) -> Array:
+def log1p(x: ArrayLike, /, *, out: Out = None) -> Array:
     """log(1 + x), accurate near 0."""
-    return call_like(np.log1p, unary.log1p, x)
+    return call_like(np.log1p, unary.log1p, x, out=out)
 
 
-def logaddexp(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def logaddexp(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """log(exp(x1) + exp(x2)), without overflow."""
-    return call_like(np.logaddexp, binary.logaddexp, x1, x2)
+    return call_like(np.logaddexp, binary.logaddexp, x1, x2, out=out)
 
 
-def logaddexp2(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def logaddexp2(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """log2(2 ** x1 + 2 ** x2), without overflow."""
-    return call_like(np.logaddexp2, binary.logaddexp2, x1, x2)
+    return call_like(np.logaddexp2, binary.logaddexp2, x1, x2, out=out)
 
 
 def erf(x: ArrayLike, /) -> Array:

@@ -8,43 +8,43 @@ from ...dtypes import BOOL, COMPLEX64, FLOAT32, INTEGER_RANGES
 from ...graph.node import Node
 from ...kernels import binary, comparison, unary
 from ..array import Array, ArrayLike
-from ..conversion import to_node
-from ..promotion import call_like, promote_for, to_operand
+from ..conversion import asarray, to_node
+from ..promotion import Out, call_like, deliver
 
 
-def floor(x: ArrayLike, /) -> Array:
+def floor(x: ArrayLike, /, *, out: Out = None) -> Array:
     """Round down."""
-    return call_like(np.floor, unary.floor, x)
+    return call_like(np.floor, unary.floor, x, out=out)
 
 
-def ceil(x: ArrayLike, /) -> Array:
+def ceil(x: ArrayLike, /, *, out: Out = None) -> Array:
     """Round up."""
-    return call_like(np.ceil, unary.ceil, x)
+    return call_like(np.ceil, unary.ceil, x, out=out)
 
 
-def trunc(x: ArrayLike, /) -> Array:
+def trunc(x: ArrayLike, /, *, out: Out = None) -> Array:
     """Round towards zero."""
-    return call_like(np.trunc, unary.trunc, x)
+    return call_like(np.trunc, unary.trunc, x, out=out)
 
 
-def rint(x: ArrayLike, /) -> Array:
+def rint(x: ArrayLike, /, *, out: Out = None) -> Array:
     """Round to the nearest whole number, and halves to the even one."""
-    return call_like(np.rint, unary.rint, x)
+    return call_like(np.rint, unary.rint, x, out=out)
 
 
-def round(x: ArrayLike, /, decimals: int = 0) -> Array:
+def round(x: ArrayLike, /, decimals: int = 0, *, out: Out = None) -> Array:
     """Round to some decimal places, and halves to even. Negative places are tens, hundreds..."""
     node, decimals = to_node(x), operator.index(decimals)
     if node.dtype == COMPLEX64:
         parts = (_round_floats(part(node), decimals) for part in (unary.real, unary.imag))
-        return Array(binary.make_complex(*parts))
+        return deliver(binary.make_complex(*parts), out)
     if node.dtype == FLOAT32:
-        return Array(_round_floats(node, decimals))
+        return deliver(_round_floats(node, decimals), out)
     if decimals >= 0:
-        return Array(node)
+        return deliver(node, out)
     if node.dtype == BOOL:
         raise TypeError(f"round: booleans cannot be rounded to {decimals} decimals")
-    return _round_integers(Array(node), 10 ** min(-decimals, 10))
+    return deliver(_round_integers(Array(node), 10 ** min(-decimals, 10))._node, out)
 
 
 def _round_floats(x: Node, decimals: int) -> Node:
@@ -70,7 +70,9 @@ def _round_integers(x: Array, unit: int) -> Array:
 
 def modf(x: ArrayLike, /) -> tuple[Array, Array]:
     """The fractional and the whole part, each with the sign of x."""
-    (node,) = promote_for(np.modf, to_operand(x))
-    whole = unary.trunc(node)
-    fraction = comparison.select(unary.isinf(node), 0.0, binary.subtract(node, whole))
-    return Array(binary.copysign(fraction, node)), Array(whole)
+    return call_like(np.modf, _fraction, x := asarray(x)), call_like(np.modf, unary.trunc, x)
+
+
+def _fraction(x: Node) -> Node:
+    fraction = comparison.select(unary.isinf(x), 0.0, binary.subtract(x, unary.trunc(x)))
+    return binary.copysign(fraction, x)

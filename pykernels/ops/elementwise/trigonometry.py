@@ -6,72 +6,72 @@ import numpy as np
 
 from ...kernels import binary, unary
 from ..array import Array, ArrayLike
-from ..promotion import call_like
+from ..promotion import Out, call_like
 
 
-def sin(x: ArrayLike, /) -> Array:
+def sin(x: ArrayLike, /, *, out: Out = None) -> Array:
     """The sine, accurate for any size of x."""
-    return call_like(np.sin, unary.sin, x)
+    return call_like(np.sin, unary.sin, x, out=out)
 
 
-def cos(x: ArrayLike, /) -> Array:
+def cos(x: ArrayLike, /, *, out: Out = None) -> Array:
     """The cosine, accurate for any size of x."""
-    return call_like(np.cos, unary.cos, x)
+    return call_like(np.cos, unary.cos, x, out=out)
 
 
-def tan(x: ArrayLike, /) -> Array:
+def tan(x: ArrayLike, /, *, out: Out = None) -> Array:
     """The tangent, accurate for any size of x."""
-    return call_like(np.tan, unary.tan, x)
+    return call_like(np.tan, unary.tan, x, out=out)
 
 
-def arcsin(x: ArrayLike, /) -> Array:
+def arcsin(x: ArrayLike, /, *, out: Out = None) -> Array:
     """The inverse sine, from -pi / 2 to pi / 2."""
-    return call_like(np.arcsin, unary.asin, x)
+    return call_like(np.arcsin, unary.asin, x, out=out)
 
 
-def arccos(x: ArrayLike, /) -> Array:
+def arccos(x: ArrayLike, /, *, out: Out = None) -> Array:
     """The inverse cosine, from 0 to pi."""
-    return call_like(np.arccos, unary.acos, x)
+    return call_like(np.arccos, unary.acos, x, out=out)
 
 
-def arctan(x: ArrayLike, /) -> Array:
+def arctan(x: ArrayLike, /, *, out: Out = None) -> Array:
     """The inverse tangent, from -pi / 2 to pi / 2."""
-    return call_like(np.arctan, unary.atan, x)
+    return call_like(np.arctan, unary.atan, x, out=out)
 
 
-def arctan2(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def arctan2(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """The angle of the point with y = x1 and x = x2, from -pi to pi."""
-    return call_like(np.arctan2, binary.atan2, x1, x2)
+    return call_like(np.arctan2, binary.atan2, x1, x2, out=out)
 
 
-def sinh(x: ArrayLike, /) -> Array:
+def sinh(x: ArrayLike, /, *, out: Out = None) -> Array:
     """The hyperbolic sine."""
-    return call_like(np.sinh, unary.sinh, x)
+    return call_like(np.sinh, unary.sinh, x, out=out)
 
 
-def cosh(x: ArrayLike, /) -> Array:
+def cosh(x: ArrayLike, /, *, out: Out = None) -> Array:
     """The hyperbolic cosine."""
-    return call_like(np.cosh, unary.cosh, x)
+    return call_like(np.cosh, unary.cosh, x, out=out)
 
 
-def tanh(x: ArrayLike, /) -> Array:
+def tanh(x: ArrayLike, /, *, out: Out = None) -> Array:
     """The hyperbolic tangent."""
-    return call_like(np.tanh, unary.tanh, x)
+    return call_like(np.tanh, unary.tanh, x, out=out)
 
 
-def arcsinh(x: ArrayLike, /) -> Array:
+def arcsinh(x: ArrayLike, /, *, out: Out = None) -> Array:
     """The inverse hyperbolic sine."""
-    return call_like(np.arcsinh, unary.asinh, x)
+    return call_like(np.arcsinh, unary.asinh, x, out=out)
 
 
-def arccosh(x: ArrayLike, /) -> Array:
+def arccosh(x: ArrayLike, /, *, out: Out = None) -> Array:
     """The inverse hyperbolic cosine."""
-    return call_like(np.arccosh, unary.acosh, x)
+    return call_like(np.arccosh, unary.acosh, x, out=out)
 
 
-def arctanh(x: ArrayLike, /) -> Array:
+def arctanh(x: ArrayLike, /, *, out: Out = None) -> Array:
     """The inverse hyperbolic tangent."""
-    return call_like(np.arctanh, unary.atanh, x)
+    return call_like(np.arctanh, unary.atanh, x, out=out)
 
 
 def sinc(x: ArrayLike, /) -> Array:
@@ -79,11 +79,11 @@ def sinc(x: ArrayLike, /) -> Array:
     return call_like(np.sin, unary.sinc, x)
 
 
-def deg2rad(x: ArrayLike, /) -> Array:
+def deg2rad(x: ArrayLike, /, *, out: Out = None) -> Array:
     """Degrees as radians."""
-    return call_like(np.deg2rad, lambda node: binary.multiply(node, math.pi / 180), x)
+    return call_like(np.deg2rad, lambda node: binary.multiply(node, math.pi / 180), x, out=out)
 
 
-def rad2deg(x: ArrayLike, /) -> Array:
+def rad2deg(x: ArrayLike, /, *, out: Out = None) -> Array:
     """Radians as degrees."""
-    return call_like(np.rad2deg, lambda node: binary.multiply(node, 180 / math.pi), x)
+    return call_like(np.rad2deg, lambda node: binary.multiply(node, 180 / math.pi), x, out=out)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...dtypes import BOOL, HostArray, Shape
+from ...graph import recording
 from ...graph.node import Node
 from ...kernels import coordinates, gather, views
 from ...kernels.binary import subtract
@@ -14,8 +15,9 @@ from ...kernels.elementwise import broadcast_shapes
 from ...kernels.scatter import scatter
 from ..array import Array
 from ..conversion import to_node
-from ..view import expand_ellipsis
+from ..view import count_unindexed
 from .indices import count_true, host_indices, to_indices, true_positions
+from .traced import TracedSelection, is_traced, refuse
 
 
 class _Indexer(NamedTuple):
@@ -50,7 +52,7 @@ class Selection:
             for part in ([slice(None)] * _span(item) if _is_array(item) else [item])
         ]
         view = x._geometry.indexed(tuple(spelled_out))
-        skipped = len(expand_ellipsis(tuple(spelled_out), x.ndim)) - len(spelled_out) + 1
+        skipped = count_unindexed(tuple(spelled_out), x.ndim)
 
         self._indexers: list[_Indexer] = []
         indexed: list[int] = []  # axes of the view
@@ -75,8 +77,22 @@ class Selection:
         self._span = len(indexed)
         self._rows = math.prod(view.shape[each] for each in indexed)
 
-    def read(self) -> Node:
-        return gather.take(self._view._node, self._indices("clamp"), len(self._outer), self._span)
+    def read(self) -> Array:
+        first, *others = self._indexers
+        if recording.active is not None and first.is_mask and not others and is_traced(first.array):
+            mask = to_node(first.array)
+            return TracedSelection(mask, self._spread(mask), self._by_rows(), len(self._inner))
+        indices = self._indices("clamp")
+        return Array(gather.take(self._view._node, indices, len(self._outer), self._span))
+
+    def write_traced(self, value: TracedSelection) -> None:
+        first, *others = self._indexers
+        if others or not first.is_mask:
+            refuse()
+        mask, old = to_node(first.array), self._by_rows()
+        new = to_node(value.values_beside(mask, old.shape, len(self._inner)), old.dtype)
+        merged = select(self._spread(mask), new, old)
+        self._view._write(views.reshape(merged, shape=self._view.shape))
 
     def write(self, value: Node, combine: str = "set") -> None:
         """`combine` is that of `scatter`."""
@@ -99,18 +115,24 @@ class Selection:
         sizes = tuple([math.prod(indexer.sizes) for indexer in self._indexers])
         return coordinates.ravel(indices, sizes, outside)
 
+    def _by_rows(self) -> Node:
+        return views.reshape(self._view._node, shape=(*self._outer, self._rows, *self._inner))
+
+    def _spread(self, mask: Node) -> Node:
+        """The mask in a shape that broadcasts with `_by_rows`."""
+        return views.reshape(mask, shape=(self._rows,) + (1,) * len(self._inner))
+
     def _merged(self, mask: Array | HostArray, value: Node) -> Node:
         """A mask hits each element at most once, so writing through it needs no scatter."""
         outer, inner = self._outer, self._inner
-        chosen = views.reshape(to_node(mask), shape=(self._rows,) + (1,) * len(inner))
-        shape = (*outer, self._rows, *inner)
+        chosen, old = self._spread(to_node(mask)), self._by_rows()
         if value.ndim > len(inner) and value.shape[-1 - len(inner)] != 1:
             counts, total = count_true(chosen)
             value = fit_to(value, (*outer, total, *inner))
             if not total:
                 return self._view._node
             value = gather.take(value, subtract(counts, 1), len(outer))
-        return select(chosen, fit_to(value, shape), views.reshape(self._view._node, shape=shape))
+        return select(chosen, fit_to(value, old.shape), old)
 
     def _scattered(self, value: Node, combine: str) -> Node:
         indices = self._indices("drop")

@@ -8,8 +8,7 @@ from ...kernels import views
 from ...kernels.assign import strided_write
 from ..array import Array, ArrayLike
 from ..checks import to_axes
-from ..conversion import asarray, to_node
-from .indices import check_is_array
+from ..conversion import asarray, check_is_array, to_node
 from .shaping import with_min_rank
 
 

@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from ...kernels.unary import cast
+from ...dtypes import INT32
+from ...kernels import gather
 from ..array import Array, ArrayLike
-from ..conversion import to_node
+from ..conversion import check_is_array, to_node
 from ..promotion import as_dtype, common_dtype, to_operand
 from .advanced import Selection, fit_to, is_integer
-from .indices import check_is_array
+from .traced import TracedSelection
 
 _BASIC_TYPES = frozenset({int, slice, type(None), type(Ellipsis)})
 
@@ -24,17 +25,22 @@ def get_item(x: Array, key: Any) -> Array:
     """Only a mask on the GPU reads back: the number of its true elements."""
     items = key if isinstance(key, tuple) else (key,)
     if not _is_basic(items):
-        return Array(Selection(x, items).read())
+        if type(key) is Array and key.dtype == INT32 and x.shape and x.size:
+            return Array(gather.take(x._node, key._node, 0))  # the usual case needs no Selection
+        return Selection(x, items).read()
     view = x._with_view(x._geometry.indexed(items))
     # One element is a value, as NumPy's scalar is, so `a[0], a[1] = a[1], a[0]` swaps.
-    return view if view.shape or any(item is Ellipsis for item in items) else view.copy()
+    return view if view.shape or Ellipsis in items else view.copy()
 
 
 def set_item(x: Array, key: Any, value: ArrayLike) -> None:
     """A mask on the GPU reads back its count, unless it is alone and the value broadcasts on it."""
     items = key if isinstance(key, tuple) else (key,)
     if not _is_basic(items):
-        Selection(x, items).write(to_node(value, x.dtype))
+        if isinstance(value, TracedSelection):
+            Selection(x, items).write_traced(value)
+        else:
+            Selection(x, items).write(to_node(value, x.dtype))
         return
     target = x._with_view(x._geometry.indexed(items))
     # `a[key] += 1` has already written through the view that it now assigns.
@@ -54,16 +60,3 @@ def add_at(x: Array, /, indices: Any, values: ArrayLike) -> None:
         x[items] += Array(addend)
     else:
         Selection(x, items).write(addend, "add")
-
-
-def update_in_place(x: Array, result: Array) -> Array:
-    """Finish `x += y` and its like, under NumPy's rules for what `x` can take."""
-    if result.shape != x.shape:
-        raise ValueError(f"an in-place result of shape {result.shape} does not fit {x.shape}")
-    if not np.can_cast(result.dtype, x.dtype, "same_kind"):
-        raise TypeError(
-            f"an in-place result of {result.dtype} cannot be stored as {x.dtype}; write "
-            "`x = x + y`, or convert with astype first"
-        )
-    x._write(cast(result._node, x.dtype))
-    return x

@@ -67,10 +67,3 @@ def true_positions(mask: Array | HostArray) -> Node:
         return to_node(np.flatnonzero(mask).astype(INT32, copy=False))
     counts, total = count_true(mask._node)
     return count_below(counts, start=1, stop=total + 1)
-
-
-def check_is_array(operation: str, x: object) -> None:
-    if not isinstance(x, Array):
-        raise TypeError(
-            f"{operation} writes in place, so it needs a pk.Array, not {type(x).__name__}"
-        )

@@ -1,5 +1,6 @@
 """Functions that rearrange an array without computing: their results are views."""
 
+import functools
 import math
 import operator
 from typing import Any
@@ -15,14 +16,10 @@ from ..conversion import asarray
 
 def reshape(x: ArrayLike, /, shape: ShapeLike, *, copy: bool | None = None) -> Array:
     """The same elements in a new shape, where one size may be -1. A view where NumPy's is one."""
-    x, asked = asarray(x), to_ints(shape)
-    known = math.prod(size for size in asked if size != -1)
-    sizes = asked
-    if asked.count(-1) == 1 and known:
-        sizes = tuple(x.size // known if size == -1 else size for size in asked)
-    if math.prod(sizes) != x.size or any(size < 0 for size in sizes):
-        raise ValueError(f"reshape: {x.shape} has {x.size} elements, which do not fill {asked}")
-    view = None if copy else x._geometry.reshaped(sizes)
+    x = asarray(x)
+    geometry = x._geometry
+    sizes = _resolved(geometry.shape, to_ints(shape))
+    view = None if copy else geometry.reshaped(sizes)
     if view is not None:
         return x._with_view(view)
     if copy is False:
@@ -30,13 +27,26 @@ def reshape(x: ArrayLike, /, shape: ShapeLike, *, copy: bool | None = None) -> A
     return Array(views.reshape(x._node, shape=sizes))
 
 
+@functools.lru_cache(maxsize=1024)
+def _resolved(shape: Shape, asked: Shape) -> Shape:
+    total, known = math.prod(shape), math.prod(size for size in asked if size != -1)
+    sizes = asked
+    if asked.count(-1) == 1 and known:
+        sizes = tuple(total // known if size == -1 else size for size in asked)
+    if math.prod(sizes) != total or any(size < 0 for size in sizes):
+        raise ValueError(f"reshape: {shape} has {total} elements, which do not fill {asked}")
+    return sizes
+
+
 def transpose(x: ArrayLike, /, axes: ShapeLike | None = None) -> Array:
     """A view with its axes in the given order, or reversed."""
     x = asarray(x)
-    order = to_axes("transpose", axes, x.ndim)
-    if len(order) != x.ndim:
-        raise ValueError(f"transpose: {axes} is not an order of the {x.ndim} axes of {x.shape}")
-    return x._with_view(x._geometry.transposed(order[::-1] if axes is None else order))
+    view = x._geometry
+    rank = len(view.shape)
+    order = None if axes is None else to_axes("transpose", axes, rank)
+    if order is not None and len(order) != rank:
+        raise ValueError(f"transpose: {axes} is not an order of the {rank} axes of {x.shape}")
+    return x._with_view(view.transposed(order))
 
 
 def matrix_transpose(x: ArrayLike, /) -> Array:

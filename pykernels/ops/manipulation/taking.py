@@ -8,8 +8,8 @@ from ...kernels.roll import roll as roll_axes
 from ...kernels.sequences import integer_sequence
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike, to_axis, to_ints
-from ..conversion import to_node, to_node_and_axis
-from .indices import check_is_array, to_indices
+from ..conversion import check_is_array, to_node, to_node_and_axis
+from .indices import to_indices
 
 
 def take(

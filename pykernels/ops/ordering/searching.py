@@ -9,6 +9,7 @@ from ..array import Array, ArrayLike
 from ..checks import check_real
 from ..conversion import asarray, to_inexact
 from ..elementwise import isnan, where
+from ..elementwise.arithmetic import difference
 from ..manipulation.indices import to_indices
 
 
@@ -77,15 +78,14 @@ def interp(
             f"{xp.shape} and {fp.shape}"
         )
     passed = search_rows("interp", xp, x, "right")
-    x, xp = x.astype(FLOAT32), xp.astype(FLOAT32)
     x0, y0, x1, y1 = (
         Array(take(points._node, places._node, 0))
         for places in (passed - 1, passed)
         for points in (xp, fp)
     )
-    slope = (y1 - y0) / (x1 - x0)
+    slope = (y1 - y0) / difference(x1, x0)
     # With an infinity on one side, only the other side gives a number.
-    y, from_right = slope * (x - x0) + y0, slope * (x - x1) + y1
+    y, from_right = slope * difference(x, x0) + y0, slope * difference(x, x1) + y1
     y = where(x == x0, y0, where(isnan(y), where(y0 == y1, y0, from_right), y))
     y = where(passed == 0, fp[0] if left is None else asarray(left, fp.dtype), y)
     y = where(x > xp[-1], fp[-1] if right is None else asarray(right, fp.dtype), y)

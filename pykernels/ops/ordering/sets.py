@@ -17,7 +17,7 @@ from ..elementwise import isnan, where
 from ..manipulation.joining import concatenate, stack
 from ..manipulation.shaping import moveaxis
 from ..manipulation.taking import take
-from ..promotion import promote
+from ..promotion import common_dtype
 from ..reduction import basic, cumulative
 from .searching import isin, search_rows
 from .sorting import argsort, complex_columns, lexical_order, sort
@@ -98,9 +98,8 @@ def union1d(x1: ArrayLike, x2: ArrayLike, /) -> Array:
 
 def intersect1d(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """The distinct values that are in both arrays, in order. It reads back their number."""
-    first, second = map(Array, promote(x1, x2))
-    values: Array = unique(first)
-    return values[isin(values, second)]
+    values, others = unique_values(x1), asarray(x2)
+    return values[isin(values, others)].astype(common_dtype(values._node, others._node))
 
 
 def setdiff1d(x1: ArrayLike, x2: ArrayLike, /) -> Array:

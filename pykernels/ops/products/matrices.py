@@ -2,15 +2,14 @@
 
 from ...graph.node import Node
 from ...kernels import matmul as kernels
-from ...kernels.elementwise import broadcast_shapes
 from ...kernels.unary import cast
 from ...kernels.views import reshape
 from ..array import Array, ArrayLike
 from ..conversion import asarray
-from ..promotion import common_dtype
+from ..promotion import Out, common_dtype, deliver
 
 
-def matmul(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def matmul(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """x1 @ x2: the matrix product over the last two axes, where the others broadcast.
 
     A vector is a row on the left and a column on the right. Integers are exact, and wrap.
@@ -24,16 +23,15 @@ def matmul(x1: ArrayLike, x2: ArrayLike, /) -> Array:
             f"matmul: shapes {left} and {right} do not align; the inner sizes {left[-1]} and "
             f"{right[-2:][0]} must be equal"
         )
-    batch = broadcast_shapes("matmul", left[:-2], right[:-2])
     (a, transpose_a), (b, transpose_b) = _as_stored(x1), _as_stored(x2)
-    dtype = common_dtype(a, b)
-    product = kernels.matmul(
-        cast(a, dtype),
-        cast(b, dtype),
-        transpose_a=transpose_a,
-        transpose_b=transpose_b or len(right) == 1,
-    )
-    return Array(reshape(product, shape=(*batch, *left[-2:-1], *right[1:][-1:])))
+    if a.dtype is not b.dtype:
+        dtype = common_dtype(a, b)
+        a, b = cast(a, dtype), cast(b, dtype)
+    transpose_b = transpose_b or len(right) == 1
+    product = kernels.matmul(a, b, transpose_a=transpose_a, transpose_b=transpose_b)
+    if len(left) == 1 or len(right) == 1:
+        product = reshape(product, shape=(*product.shape[:-2], *left[-2:-1], *right[1:][-1:]))
+    return deliver(product, out)
 
 
 def _as_stored(x: Array) -> tuple[Node, bool]:
@@ -43,4 +41,4 @@ def _as_stored(x: Array) -> tuple[Node, bool]:
         rank = len(view.shape)
         return x._with_view(view.transposed((*range(rank - 2), rank - 1, rank - 2)))._node, True
     node = x._node
-    return (node if node.ndim > 1 else reshape(node, shape=(1, node.size))), False
+    return (node if len(node.shape) > 1 else reshape(node, shape=(1, node.size))), False

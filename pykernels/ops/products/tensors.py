@@ -21,9 +21,10 @@ from .matrices import matmul
 def dot(a: ArrayLike, b: ArrayLike, /) -> Array:
     """The sum of products over the last axis of `a` and the second-last, or only, axis of `b`."""
     a, b = asarray(a), asarray(b)
-    if not a.ndim or not b.ndim:
+    left, right = a.shape, b.shape
+    if not left or not right:
         return multiply(a, b)
-    if b.ndim <= 2 and a.shape[-1] == b.shape[0]:
+    if len(right) <= 2 and left[-1] == right[0]:
         return matmul(a, b)
     return _sum_over("dot", a, b, -1, max(b.ndim - 2, 0))
 

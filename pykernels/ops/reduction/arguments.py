@@ -21,8 +21,10 @@ _MOST_BYTES_IN_A_SUM = (2**32 - 1) // 255
 
 def reduced_axes(operation: str, axis: AxisLike, x: Node) -> Shape:
     rank = len(x.shape)
+    if axis is None:
+        return tuple(range(rank))
     if type(axis) is int and -rank <= axis < rank:
-        return (axis % rank,)  # the usual case, without NumPy's overhead
+        return (axis % rank,)
     return () if rank == 0 and axis in (0, -1) else to_axes(operation, axis, rank)
 
 

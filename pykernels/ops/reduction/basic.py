@@ -5,7 +5,6 @@
 
 from collections.abc import Mapping
 
-import numpy as np
 import numpy.typing as npt
 
 from ...dtypes import BOOL, INT32, UINT8, DType, Shape
@@ -19,8 +18,7 @@ from ...kernels.reduction.reducers import Reducer
 from ...kernels.unary import cast
 from ..array import Array, ArrayLike
 from ..checks import AxisLike, to_axis
-from ..conversion import to_node
-from ..promotion import promote_for
+from ..conversion import asarray, to_node
 from .arguments import (
     accumulated,
     check_not_empty,
@@ -124,9 +122,8 @@ def min(
 
 def ptp(x: ArrayLike, /, axis: AxisLike = None, *, keepdims: bool = False) -> Array:
     """The largest element less the smallest."""
-    x = Array(to_node(x))
-    ends = max(x, axis, keepdims=keepdims)._node, min(x, axis, keepdims=keepdims)._node
-    return Array(binary.subtract(*promote_for(np.subtract, *ends)))
+    x = asarray(x)
+    return max(x, axis, keepdims=keepdims) - min(x, axis, keepdims=keepdims)
 
 
 def any(

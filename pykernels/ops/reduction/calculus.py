@@ -4,11 +4,12 @@ import operator
 
 import numpy as np
 
-from ...dtypes import BOOL, UINT32
+from ...dtypes import BOOL
 from .. import elementwise
 from ..array import Array, ArrayLike
 from ..checks import AxisLike, to_axes, to_axis
 from ..conversion import asarray, to_inexact
+from ..elementwise.arithmetic import difference
 from ..manipulation.joining import concatenate
 from ..manipulation.repeating import broadcast_to
 from ..manipulation.shaping import shape
@@ -20,13 +21,8 @@ def _cut(x: Array, axis: int, start: int | None, stop: int | None) -> Array:
 
 
 def _rise(x: Array, axis: int, distance: int = 1) -> Array:
-    """x[i + distance] - x[i], as floats. Integers neither wrap nor round before they subtract."""
-    low, high = _cut(x, axis, None, -distance), _cut(x, axis, distance, None)
-    if x.dtype.kind not in "iu":
-        return to_inexact(high) - to_inexact(low)
-    size = elementwise.maximum(high, low) - elementwise.minimum(high, low)
-    size = to_inexact(size.astype(UINT32))
-    return elementwise.where(high < low, -size, size)
+    """x[i + distance] - x[i], as floats."""
+    return difference(_cut(x, axis, distance, None), _cut(x, axis, None, -distance))
 
 
 def _steps(coordinates: ArrayLike, axis: int) -> Array:
