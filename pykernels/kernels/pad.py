@@ -197,11 +197,15 @@ def pad_with_constant(x: Node, fill: Node, *, paddings: Paddings) -> Node:
     return _pad((x, fill), Padding(paddings, "constant"))
 
 
-def shifted_input(padded: Node, padding: Padding, strides: Shape, offset: int) -> Node | None:
+def shifted_input(
+    padded: Node, padding: Padding, shape: Shape, strides: Shape, offset: int
+) -> Node | None:
     """A view of a pending pad, in its input's shape, as a shift of that input; or None.
 
     A stencil reads several such views, and would otherwise need the pad stored first.
     """
+    if not (padded.settings.FUSION and padded.inputs and padded.inputs[0].shape == shape):
+        return None
     x = padded.inputs[0]
     shifts = _shifts_of_view(padded.shape, padding.widths, strides, offset)
     if shifts is None:

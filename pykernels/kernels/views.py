@@ -57,8 +57,7 @@ def strided_read(x: Node, *, shape: Shape, strides: Shape, offset: int) -> Node:
     if offset == 0 and _covers_in_order(x.size, shape, strides):
         return x if x.shape == shape else lazy(RESHAPE, (x,), shape, x.dtype)
     padding = getattr(x.operation, "origin", None)
-    is_window = type(padding) is Padding and x.inputs and x.inputs[0].shape == shape
-    if is_window and x.settings.FUSION and (shifted := shifted_input(x, padding, strides, offset)):
+    if type(padding) is Padding and (shifted := shifted_input(x, padding, shape, strides, offset)):
         return shifted
     return lazy(view_spec(shape, strides, offset % 4 == 0), (x,), shape, x.dtype, (offset,))
 
