@@ -45,7 +45,7 @@ def to_axes(operation: str, axis: Any, rank: int) -> Shape:
         return tuple(range(rank))
     axes = tuple([normalize_axis_index(each, rank, operation) for each in to_ints(axis)])
     if len(set(axes)) < len(axes):
-        raise ValueError(f"{operation}: an axis is repeated in {axis}")
+        raise ValueError(f"{operation}: repeated axis in {axis}")
     return axes
 
 
