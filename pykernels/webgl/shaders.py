@@ -6,10 +6,12 @@ from typing import Any
 from ..errors import ShaderCompileError
 from . import constants as gl_enum
 from .context import BoundMethods, responds, to_javascript
+from .llvmpipe import with_loop_check
 from .stats import Stats
 from .swiftshader import with_bypasses
 
 _CACHED_SHADERS = 512
+_WORKAROUNDS = {"SwiftShader": with_bypasses, "llvmpipe": with_loop_check}
 
 # One triangle that covers the viewport.
 _VERTEX_SOURCE = """#version 300 es
@@ -66,7 +68,7 @@ class Shader:
 class ShaderCache:
     def __init__(self, gl: BoundMethods, stats: Stats, renderer: str) -> None:
         self._gl = gl
-        self._adapt = with_bypasses if "SwiftShader" in renderer else str
+        self._adapt = next((adapt for name, adapt in _WORKAROUNDS.items() if name in renderer), str)
         self._stats = stats
         self._vertex = _compile(gl, gl_enum.VERTEX_SHADER, _VERTEX_SOURCE)
         self._shaders: dict[str, Shader] = {}  # least recently used first

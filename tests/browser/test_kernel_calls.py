@@ -201,7 +201,9 @@ def test_a_runaway_loop_ends():
                 x += 1
         return x
 
-    assert_identical(runaway([-1.0, 1.0]), [-1, math.nan])
+    assert_identical(runaway([1.0]), [math.nan])
+    capped = pk.kernel(max_iterations=1000)(runaway.__wrapped__)
+    assert_identical(capped([-1.0, 1.0]), [-1, math.nan])
 
 
 def test_fast_math_is_close():

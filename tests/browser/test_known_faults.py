@@ -119,3 +119,16 @@ def test_uploads_leave_the_wasm_heap_level():
     assert total() == 19900
     heap = pyodide_js._module.HEAP8.length
     assert (total(), total(), pyodide_js._module.HEAP8.length) == (19900, 19900, heap)
+
+
+def test_a_long_loop_is_never_cut_short_in_silence():
+    @pk.kernel
+    def total(a, count: int):
+        found = 0.0
+        for i in range(count):
+            found += a[i % 4]
+        return found
+
+    assert_identical(total(pk.ones(4), 16_000), [16_000.0] * 4)
+    is_limited = "llvmpipe" in pk.device_info().renderer
+    assert_identical(total(pk.ones(4), 70_000), [nan if is_limited else 70_000.0] * 4)

@@ -21,9 +21,10 @@ DEFINITIONS = {
         }
     """,
     "withSignOf": """
+        // The mask is hidden, since llvmpipe can miscompile a plain choice of bits.
         float withSignOf(float magnitude, float x) {
           uint sign = floatBitsToUint(x) & 0x80000000u;
-          return uintBitsToFloat((floatBitsToUint(magnitude) & 0x7fffffffu) | sign);
+          return uintBitsToFloat(uint(floatBitsToInt(magnitude) & (0x7fffffff + pk_zero)) | sign);
         }
     """,
     "pk_timesSignOf": """
