@@ -11,10 +11,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from .dtypes import COMPLEX64
+from .kernels.binary import make_complex
 from .ops.array import Array, ArrayLike
-from .ops.conversion import asarray
+from .ops.conversion import asarray, to_node
 from .ops.creation import zeros, zeros_like
-from .ops.elementwise import expm1, sqrt
+from .ops.elementwise import expm1, imag, real, sqrt
 from .transforms.trees import flatten, flatten_like, map_leaves, unflatten
 
 __all__ = ["SGD", "Adam"]
@@ -62,7 +64,8 @@ class Adam:
         (steps, means, squares), (first, second) = state, self.betas
         steps = steps + 1
         means = _combine(lambda m, g: m * first + g * (1 - first), means, gradients)
-        squares = _combine(lambda v, g: v * second + g * g * (1 - second), squares, gradients)
+        accumulate = _by_parts(lambda v, g: v * second + g * g * (1 - second))
+        squares = _combine(accumulate, squares, gradients)
         mean_weight, square_weight = (_total_weight(beta, steps) for beta in self.betas)
 
         def step(parameter: Array, mean: Array, square: Array) -> Array:
@@ -71,12 +74,23 @@ class Adam:
                 direction = direction + parameter * self.weight_decay
             return parameter - direction * rate
 
-        return _combine(step, parameters, means, squares), (steps, means, squares)
+        return _combine(_by_parts(step), parameters, means, squares), (steps, means, squares)
 
 
 def _total_weight(beta: float, steps: Array) -> Array:
     """1 - beta ** steps, without the cancellation."""
     return -expm1(steps * math.log(beta) if beta else steps * -math.inf)
+
+
+def _by_parts(function: Callable[..., Array]) -> Callable[..., Array]:
+    """Treat a complex number as two real ones, as PyTorch's optimisers do."""
+
+    def apply(*arrays: Array) -> Array:
+        if all(array.dtype != COMPLEX64 for array in arrays):
+            return function(*arrays)
+        return Array(make_complex(*(to_node(function(*map(p, arrays))) for p in (real, imag))))
+
+    return apply
 
 
 def _combine(function: Callable[..., Array], tree: Any, *others: Any) -> Any:

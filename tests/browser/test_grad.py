@@ -190,3 +190,15 @@ def test_optimisers_follow_their_formulas_under_jit():
         direction = mean / (1 - 0.9**step) / (np.sqrt(square / (1 - 0.999**step)) + 1e-8)
         expected = expected - 0.1 * (direction + 0.01 * expected)
     assert_matches(run(pk.optim.Adam(0.1, weight_decay=0.01)), expected)
+
+
+def test_adam_moves_the_parts_of_a_complex_parameter_like_two_real_ones():
+    def run(parameter, gradient):
+        optimiser = pk.optim.Adam(0.1, weight_decay=0.01)
+        state = optimiser.init(parameter)
+        for step in (1, 2, 3):
+            parameter, state = optimiser.update(parameter, gradient * step, state)
+        return np.asarray(parameter)
+
+    expected = run(X, Y) + 1j * run(Y, -3 * X)
+    assert_matches(pk.asarray(run(X + 1j * Y, Y - 3j * X)), expected)
