@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import io
 import linecache
 
 FILENAME = "main.py"
@@ -13,7 +14,8 @@ class Stopped(BaseException):
 
 async def execute(code, namespace):
     # Tracebacks and @pk.kernel read the source from here.
-    linecache.cache[FILENAME] = (len(code), None, code.splitlines(keepends=True), FILENAME)
+    # `splitlines` would also break at characters that the compiler takes for text.
+    linecache.cache[FILENAME] = (len(code), None, io.StringIO(code).readlines(), FILENAME)
     namespace["__name__"] = "__main__"
     compiled = compile(code, FILENAME, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
     if inspect.iscoroutine(result := eval(compiled, namespace)):

@@ -29,9 +29,10 @@ def test_completion_and_signatures(visitor):
         ("x = 1\nx = = 2\ny = 3", "x = = 2", "SyntaxError"),
         ("def f():\n    pk.ones(2) + pk.ones(3)\nf()", "pk.ones(2) + pk.ones(3)", "broadcast"),
         (BAD_GLSL, "setOutput(level * missing);", "undeclared identifier"),
+        ("# a\u2028b\fc\nx = 1 // 0", "x = 1 // 0", "x = 1 // 0"),
         ("def f(now):\n    1 / (2 - now.index)\npk.animate(f)", "1 / (2 - now.index)", "by zero"),
     ],
-    ids=["syntax", "call", "glsl", "later frame"],
+    ids=["syntax", "call", "glsl", "pasted separators", "later frame"],
 )
 def test_an_error_is_marked_on_its_line(visitor, code, line, message):
     assert message in visitor.run(code, "failed")
