@@ -47,13 +47,9 @@ def _unchanged(dy: Node, *_: Node) -> Node:
     return dy
 
 
-def _conjugated(x: Node) -> Node:
-    return unary.conjugate(x) if x.dtype == COMPLEX64 else x
-
-
 def chain(dy: Node, slope: Node) -> Node:
     """The chain rule. Complex gradients follow PyTorch's convention."""
-    return multiply(dy, _conjugated(slope))
+    return multiply(dy, unary.conjugated(slope))
 
 
 def _symmetric(rule: Callable[[Node, Node, Node, Node], Node]) -> tuple[Rule, Rule]:
@@ -75,7 +71,7 @@ def _to_chosen(dy: Node, y: Node, a: Node, b: Node) -> Node:
 
 def _to_base(dy: Node, y: Node, a: Node, b: Node) -> Node:
     """Gated twice, so that every derivative of a ** 0 is 0 even where a is."""
-    return gated(_conjugated(gated(power(a, subtract(b, 1)), b)), dy)
+    return gated(unary.conjugated(gated(power(a, subtract(b, 1)), b)), dy)
 
 
 def _divisor_gradient(dy: Node, y: Node, a: Node, b: Node) -> Node:
@@ -106,7 +102,7 @@ gated: Binary = Binary(
     "gate",
     float="return b == 0.0 ? 0.0 : a * b;",
     complex="return b == vec2(0.0) ? b : complexMultiply(a, b);",
-    gradient=(lambda dy, y, a, b: gated(dy, _conjugated(b)), lambda dy, y, a, b: chain(dy, a)),
+    gradient=(lambda dy, y, a, b: gated(dy, unary.conjugated(b)), lambda dy, y, a, b: chain(dy, a)),
 )
 squared_difference = Binary(
     "squared_difference",
@@ -138,7 +134,7 @@ divide: Binary = Binary(
     float="return safeDivide(a, b);",
     complex="return complexDivide(a, b);",
     gradient=(
-        lambda dy, y, a, b: divide(dy, _conjugated(b)),
+        lambda dy, y, a, b: divide(dy, unary.conjugated(b)),
         lambda dy, y, a, b: chain(unary.negative(dy), divide(y, b)),
     ),
 )

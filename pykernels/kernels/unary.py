@@ -235,3 +235,8 @@ _CASTS: dict[DType, Unary] = {
 
 def cast(x: Node, dtype: DType) -> Node:
     return x if x.dtype == dtype else _CASTS[dtype](x)
+
+
+def conjugated(x: Node) -> Node:
+    """`conjugate`, which adds nothing to the graph for real numbers."""
+    return conjugate(x) if x.dtype == COMPLEX64 else x

@@ -3,7 +3,6 @@
 from ..dtypes import BOOL, COMPLEX64, INT32
 from ..graph.node import Node
 from ..kernels import binary, correlation, unary
-from ..kernels.matmul import conjugated
 from ..kernels.views import flip, reshape
 from .array import Array, ArrayLike
 from .conversion import asarray
@@ -23,7 +22,7 @@ def convolve(a: ArrayLike, v: ArrayLike, mode: str = "full") -> Array:
 def correlate(a: ArrayLike, v: ArrayLike, mode: str = "valid") -> Array:
     """The cross-correlation `c[k] = sum(a[n + k] * conj(v[n]))`, with the modes of `convolve`."""
     signal, taps = _vectors("correlate", a, v)
-    taps = conjugated(taps)
+    taps = unary.conjugated(taps)
     if taps.size <= signal.size:
         return Array(_slide("correlate", signal, taps, mode, taps.size // 2))
     # Reversing both is the same as swapping them, and the shorter vector makes the shorter loop.

@@ -7,7 +7,7 @@ from ...graph.primitive import define_gradient, primitive
 from .. import unary
 from ..binary import add, divide, multiply
 from ..comparison import equal, less_equal, select
-from ..matmul import adjoint, conjugated, matmul
+from ..matmul import adjoint, matmul
 from ..sequences import diagonals
 from ..views import reshape
 from .steps import Step, diagonal_of, from_texels, to_texels, unless_failed, upper_triangle
@@ -45,7 +45,7 @@ def cholesky(a: Node) -> Node:
 
 def _cholesky_gradient(dr: Node, r: Node, a: Node) -> Node:
     """As in PyTorch and JAX, `a` counts as Hermitian, so both triangles share the gradient."""
-    products = matmul(dr, conjugated(r), transpose_b=True)
+    products = matmul(dr, unary.conjugated(r), transpose_b=True)
     middle = multiply(add(upper_triangle(products), adjoint(upper_triangle(products, 1))), 0.5)
     return adjoint(solve_upper(r, adjoint(solve_upper(r, middle))))
 

@@ -8,9 +8,9 @@ from ...graph.node import Node
 from ...graph.primitive import define_gradient, primitive
 from ..binary import make_complex, multiply
 from ..comparison import equal
-from ..matmul import adjoint, conjugated
+from ..matmul import adjoint
 from ..sequences import diagonals
-from ..unary import cast, imag
+from ..unary import cast, conjugated, imag
 from ..views import reshape
 from .elimination import eliminate, solve
 from .steps import ARITHMETIC, diagonal_of

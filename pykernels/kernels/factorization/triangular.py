@@ -1,13 +1,12 @@
 """Back substitution."""
 
-from ...glsl.strided import contiguous_strides
 from ...graph.build import launch, specialize
 from ...graph.node import Node
 from ...graph.primitive import define_gradient, primitive
 from ...webgl.layout import lanes_of
-from ..matmul import adjoint, conjugated, matmul
-from ..unary import negative
-from ..views import strided_read
+from ..matmul import adjoint, matmul
+from ..unary import conjugated, negative
+from ..views import flip
 from .steps import Step, from_texels, to_texels, upper_triangle
 
 
@@ -58,15 +57,7 @@ def matrix_gradient(side_gradient: Node, solution: Node) -> Node:
 
 def _side_gradient(dy: Node, y: Node, upper: Node, b: Node) -> Node:
     """The adjoint is lower triangular, and upper again with its rows and columns reversed."""
-    return _reverse(solve_upper(_reverse(adjoint(upper), -2, -1), _reverse(dy, -2)), -2)
-
-
-def _reverse(x: Node, *axes: int) -> Node:
-    strides, offset = list(contiguous_strides(x.shape)), 0
-    for axis in axes:
-        offset += (x.shape[axis] - 1) * strides[axis]
-        strides[axis] *= -1
-    return strided_read(x, shape=x.shape, strides=tuple(strides), offset=offset)
+    return flip(solve_upper(flip(flip(adjoint(upper), -2), -1), flip(dy, -2)), -2)
 
 
 define_gradient(

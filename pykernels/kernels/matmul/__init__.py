@@ -1,5 +1,5 @@
 """Matrix products."""
 
-from .product import adjoint, conjugated, matmul
+from .product import adjoint, matmul
 
-__all__ = ["adjoint", "conjugated", "matmul"]
+__all__ = ["adjoint", "matmul"]

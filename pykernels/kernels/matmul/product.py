@@ -13,7 +13,7 @@ from ..elementwise import broadcast_shapes
 from ..reduction.reduce import reduce
 from ..reduction.reducers import SUM
 from ..tiling import is_uploaded, tile_limits
-from ..unary import cast, conjugate
+from ..unary import cast, conjugated
 from ..view_gradients import sum_to_shape
 from ..views import reinterpret, reshape, transpose
 from .direct import multiply_directly, round_up
@@ -75,10 +75,6 @@ def _summed_product(a: Node, b: Node, transpose_a: bool, transpose_b: bool, shap
 
 
 define_gradient(matmul, _left_gradient, _right_gradient)
-
-
-def conjugated(x: Node) -> Node:
-    return conjugate(x) if x.dtype == COMPLEX64 else x
 
 
 def adjoint(x: Node) -> Node:
