@@ -8,11 +8,14 @@ from typing import Any
 import numpy.typing as npt
 
 from .. import dtypes
-from ..dtypes import COMPLEX64, FLOAT32, UINT32, DType
+from ..dtypes import COMPLEX64, FLOAT32, UINT32, DType, Shape
 from ..glsl.dialect import guess_steps
 from ..glsl.group import Snippet
-from ..glsl.source import lines
-from ..graph.build import lazy
+from ..glsl.program import Program, ProgramSpec, freeze_program
+from ..glsl.source import function as glsl_function
+from ..glsl.source import lines, rename
+from ..glsl.types import SCALAR_TYPE
+from ..graph.build import launch, lazy
 from ..graph.node import Node
 from ..kernels.elementwise import broadcast_shapes
 from ..kernels.oversized import within_samplers
@@ -64,20 +67,50 @@ def elementwise_kernel(
     return _from_glsl(as_body(function), typed_parameters(parameters), result)
 
 
-def _apply(snippets: Sequence[tuple[Snippet, DType]], nodes: Sequence[Node]) -> list[Array]:
+def _apply(
+    snippets: Sequence[tuple[Snippet, DType]], nodes: Sequence[Node], *, has_loops: bool
+) -> list[Array]:
     shape = broadcast_shapes(snippets[0][0].name, *(node.shape for node in nodes))
     inputs = tuple(broadcast(node, shape=shape) for node in within_samplers(nodes))
+    if has_loops:
+        given = tuple(node.dtype for node in inputs)
+        return [Array(launch(_as_program(s, given, shape, dtype), inputs)) for s, dtype in snippets]
     return [Array(lazy(snippet, inputs, shape, dtype)) for snippet, dtype in snippets]
+
+
+@functools.lru_cache(maxsize=512)
+def _as_program(
+    snippet: Snippet, given: tuple[DType, ...], shape: Shape, result: DType
+) -> ProgramSpec:
+    """Unlike a snippet, a program skips a texture's padding, on which a loop may never end."""
+    program = Program()
+    program.input_dtypes = {f"Operand{k}": dtype for k, dtype in enumerate(given)}
+    program.variable_names = tuple(program.input_dtypes)
+    program.output_shape, program.output_dtype = shape, result
+    program.reads_per_element, program.steps_per_element = 1, snippet.cost
+    pairs = zip(given, snippet.parameters, strict=True)
+    declared = ", ".join(f"{SCALAR_TYPE[dtype]} {parameter}" for dtype, parameter in pairs)
+    operands = ", ".join(f"get{name}AtOutCoords()" for name in program.variable_names)
+    body = rename(snippet.code, {"T": SCALAR_TYPE[result]})
+    sections = [
+        *(definition for _, definition in snippet.definitions),
+        glsl_function(f"{SCALAR_TYPE[result]} pk_ofScalars({declared})", body),
+        glsl_function("void main()", f"setOutput(pk_ofScalars({operands}));"),
+    ]
+    program.user_code = "\n\n".join(sections)
+    return freeze_program(program)._replace(name=snippet.name)
 
 
 def _from_glsl(body: str, parameters: dict[str, DType], result: DType) -> Callable[..., Array]:
     snippet = Snippet("snippet", tuple(parameters), body, _PACK_FLAG, _cost(body))
+    has_loops = guess_steps(body) > 1
 
     def call(*arrays: ArrayLike) -> Array:
         if len(arrays) != len(parameters):
             raise TypeError(f"this kernel takes {list(parameters)}, but was given {len(arrays)}")
         check_compiles("elementwise_kernel", body, result, *parameters.items())
-        return _apply([(snippet, result)], list(map(to_node, arrays, parameters.values())))[0]
+        nodes = list(map(to_node, arrays, parameters.values()))
+        return _apply([(snippet, result)], nodes, has_loops=has_loops)[0]
 
     return call
 
@@ -103,7 +136,8 @@ class _FromPython:
             for value in values
             for x in (value if isinstance(value, Vector) else [value])
         ]
-        results = _apply(_snippets(translation, self._max_iterations), nodes)
+        snippets = _snippets(translation, self._max_iterations)
+        results = _apply(snippets, nodes, has_loops=bool(translation.counted_loops))
         return tuple(results) if translation.returns_tuple else results[0]
 
     def _type_of(self, value: Any) -> Hashable:
@@ -124,7 +158,7 @@ class _FromPython:
 @functools.lru_cache(maxsize=512)
 def _snippets(translation: Translation, max_iterations: int) -> list[tuple[Snippet, DType]]:
     """One for each result. What the function captured reaches its helpers through globals."""
-    definitions = dict(translation.definitions)
+    definitions: dict[str, str] = {}
     parameters: list[str] = []
     statements = []
     for name, (type, is_captured) in translation.uniforms.items():
@@ -134,6 +168,7 @@ def _snippets(translation: Translation, max_iterations: int) -> list[tuple[Snipp
             definitions[name] = f"{type} {name};"
         target = name if is_captured else f"{type} {name}"
         statements.append(f"{target} = {type}({', '.join(given)});")
+    definitions |= translation.definitions
     statements.append(capped_run(translation, max_iterations))
     cost = _cost("\n".join(definitions.values()))
     if translation.counted_loops:

@@ -69,6 +69,48 @@ def test_each_operand_keeps_its_type_and_a_tuple_gives_several_results():
         assert_identical(result, expected)
 
 
+def test_a_loop_runs_only_on_elements_that_exist():
+    # Neither loop would end on 0, which is what pads a texture.
+    in_glsl = pk.elementwise_kernel(
+        "int twos = 0; while ((n & 1) == 0) { n >>= 1; twos++; } return twos;",
+        {"n": int},
+        dtype=int,
+    )
+
+    def twos(n):
+        count = 0
+        while n % 2 == 0:
+            n //= 2
+            count += 1
+        return count
+
+    numbers, expected = pk.asarray([8, 3, 20, 1, 64]), np.int32([3, 0, 2, 0, 6])
+    for kernel in (in_glsl, pk.elementwise_kernel(twos, max_iterations=2**30)):
+        assert_identical(kernel(numbers), expected)
+        assert_identical(pk.pad(kernel(numbers), 5), np.pad(expected, 5))
+        assert_identical(kernel(numbers[:, None] << pk.arange(3)), expected[:, None] + [0, 1, 2])
+        assert int(kernel(numbers).sum()) == 11
+
+
+def test_a_looping_kernel_fuses_with_its_neighbours_and_sees_captured_numbers():
+    factor = 2.0
+
+    def grow(x):
+        return x * factor
+
+    @pk.elementwise_kernel
+    def past(x, limit):
+        while x < limit:
+            x = grow(x)
+        return x
+
+    x = pk.asarray([0.0, 2.0, 4.0])
+    assert str(pk.explain(past(x + 1, 10) - 1)).count("// Draw") == 1
+    assert_identical(past(x + 1, 10) - 1, [15.0, 11.0, 9.0])
+    factor = 3.0
+    assert_identical(past(x + 1, 10) - 1, [26.0, 26.0, 14.0])
+
+
 def test_typed_glsl():
     shift = pk.elementwise_kernel("return x >> n;", {"x": pk.uint32, "n": int}, dtype=pk.uint32)
     words = sample(7, np.uint32)
