@@ -6,10 +6,10 @@ from pathlib import Path
 
 from pykernels.host.cache import PROJECT_ROOT, cached_folder, run_tool
 
-_VERSIONS = json.loads((PROJECT_ROOT / "package.json").read_text())["devDependencies"]
-_VERSIONS["gpu.js"] = (
-    "2.24.1"  # not in package.json, as installing it would compile a native module
-)
+_MANIFEST = json.loads((PROJECT_ROOT / "package.json").read_text())
+_VERSIONS = _MANIFEST["dependencies"] | _MANIFEST["devDependencies"]
+# Not in package.json, as installing it would compile a native module.
+_VERSIONS["gpu.js"] = "2.24.1"
 _VERSIONS["@tensorflow/tfjs-layers"] = _VERSIONS["@tensorflow/tfjs-core"]
 
 
