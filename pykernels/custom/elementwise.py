@@ -11,11 +11,11 @@ from .. import dtypes
 from ..dtypes import COMPLEX64, FLOAT32, UINT32, DType, Shape
 from ..glsl.dialect import guess_steps
 from ..glsl.group import Snippet
-from ..glsl.program import Program, ProgramSpec, freeze_program
+from ..glsl.program import Program
 from ..glsl.source import function as glsl_function
 from ..glsl.source import lines, rename
 from ..glsl.types import SCALAR_TYPE
-from ..graph.build import launch, lazy
+from ..graph.build import launch, lazy, specialize
 from ..graph.node import Node
 from ..kernels.elementwise import broadcast_shapes
 from ..kernels.oversized import within_samplers
@@ -72,33 +72,37 @@ def _apply(
 ) -> list[Array]:
     shape = broadcast_shapes(snippets[0][0].name, *(node.shape for node in nodes))
     inputs = tuple(broadcast(node, shape=shape) for node in within_samplers(nodes))
-    if has_loops:
-        given = tuple(node.dtype for node in inputs)
-        return [Array(launch(_as_program(s, given, shape, dtype), inputs)) for s, dtype in snippets]
-    return [Array(lazy(snippet, inputs, shape, dtype)) for snippet, dtype in snippets]
-
-
-@functools.lru_cache(maxsize=512)
-def _as_program(
-    snippet: Snippet, given: tuple[DType, ...], shape: Shape, result: DType
-) -> ProgramSpec:
-    """Unlike a snippet, a program skips a texture's padding, on which a loop may never end."""
-    program = Program()
-    program.input_dtypes = {f"Operand{k}": dtype for k, dtype in enumerate(given)}
-    program.variable_names = tuple(program.input_dtypes)
-    program.output_shape, program.output_dtype = shape, result
-    program.reads_per_element, program.steps_per_element = 1, snippet.cost
-    pairs = zip(given, snippet.parameters, strict=True)
-    declared = ", ".join(f"{SCALAR_TYPE[dtype]} {parameter}" for dtype, parameter in pairs)
-    operands = ", ".join(f"get{name}AtOutCoords()" for name in program.variable_names)
-    body = rename(snippet.code, {"T": SCALAR_TYPE[result]})
-    sections = [
-        *(definition for _, definition in snippet.definitions),
-        glsl_function(f"{SCALAR_TYPE[result]} pk_ofScalars({declared})", body),
-        glsl_function("void main()", f"setOutput(pk_ofScalars({operands}));"),
+    if not has_loops:
+        return [Array(lazy(snippet, inputs, shape, dtype)) for snippet, dtype in snippets]
+    given = tuple(node.dtype for node in inputs)
+    return [
+        Array(launch(specialize(_Looping, s, given, shape, dtype)._replace(name=s.name), inputs))
+        for s, dtype in snippets
     ]
-    program.user_code = "\n\n".join(sections)
-    return freeze_program(program)._replace(name=snippet.name)
+
+
+class _Looping(Program):
+    """Unlike a snippet, a program skips a texture's padding, on which a loop may never end."""
+
+    reads_per_element = 1
+
+    def __init__(
+        self, snippet: Snippet, given: tuple[DType, ...], shape: Shape, result: DType
+    ) -> None:
+        self.input_dtypes = {f"Operand{k}": dtype for k, dtype in enumerate(given)}
+        self.variable_names = tuple(self.input_dtypes)
+        self.output_shape, self.output_dtype = shape, result
+        self.steps_per_element = snippet.cost
+        pairs = zip(given, snippet.parameters, strict=True)
+        declared = ", ".join(f"{SCALAR_TYPE[dtype]} {parameter}" for dtype, parameter in pairs)
+        operands = ", ".join(f"get{name}AtOutCoords()" for name in self.variable_names)
+        body = rename(snippet.code, {"T": SCALAR_TYPE[result]})
+        sections = [
+            *(definition for _, definition in snippet.definitions),
+            glsl_function(f"{SCALAR_TYPE[result]} pk_ofScalars({declared})", body),
+            glsl_function("void main()", f"setOutput(pk_ofScalars({operands}));"),
+        ]
+        self.user_code = "\n\n".join(sections)
 
 
 def _from_glsl(body: str, parameters: dict[str, DType], result: DType) -> Callable[..., Array]:
