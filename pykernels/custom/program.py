@@ -1,13 +1,16 @@
 """Wraps a translation in the `main` that runs it for each element."""
 
+import functools
 import math
 from collections.abc import Iterable
 
 from ..dtypes import BOOL, FLOAT32, INT32, UINT8, UINT32, DType, Shape
 from ..glsl import addressing
 from ..glsl.program import Program, ProgramSpec, freeze_program
-from ..glsl.source import function, indent, lines
+from ..glsl.source import function, indent, lines, rename
 from ..glsl.types import TEXEL_TYPE
+from .blocks import Blocks
+from .lockstep import Lockstep, in_lockstep
 from .translator.translation import Translation
 from .translator.values import Number
 
@@ -19,6 +22,9 @@ _TEXEL_FROM = {
     2: "vec4({0}, {1})",
     3: "skipped == 0 ? vec4({0}, {1}.x) : skipped == 1 ? vec4({0}.yz, {1}.xy) : vec4({0}.z, {1})",
 }
+# In lockstep, a texel that spans two rows is computed twice, and holds up those around it.
+_LEAST_UNEVEN_ROW = 100
+_in_lockstep = functools.lru_cache(maxsize=128)(in_lockstep)
 
 
 def dtype_of(result: Number) -> DType:
@@ -29,11 +35,19 @@ def capped_run(translation: Translation, max_iterations: int) -> str:
     """Statements that compute one element's results."""
     if "pk_passesLeft" not in translation.definitions:
         return translation.statements
-    spoil = [
-        f"if (pk_passesLeft < 0) {r.code} = {_SPOILED.get(r.type, f'{r.type}(NAN)')};"
+    return lines(_allowance(max_iterations), translation.statements, *_spoiling(translation))
+
+
+def _allowance(max_iterations: int) -> str:
+    return f"pk_passesLeft = {max_iterations};"
+
+
+def _spoiling(translation: Translation) -> tuple[str, ...]:
+    """Statements that mark the results of an element whose loops passed the cap."""
+    return tuple(
+        f"{r.code} = pk_passesLeft < 0 ? {_SPOILED.get(r.type, f'{r.type}(NAN)')} : {r.code};"
         for r in translation.results
-    ]
-    return lines(f"pk_passesLeft = {max_iterations};", translation.statements, *spoil)
+    )
 
 
 def stored_width(translation: Translation) -> int:
@@ -51,13 +65,56 @@ def stored_width(translation: Translation) -> int:
 def write_program(
     translation: Translation,
     grid: Shape,
+    blocks: Blocks | None,
     max_iterations: int,
-    reads_per_element: float = math.inf,
-    passes: float = math.inf,
-    finds_capped: bool = False,
+    reads_per_element: float,
+    passes: float,
 ) -> ProgramSpec:
-    """With `finds_capped`, the result is instead whether each element's loops passed the cap."""
-    width = 1 if finds_capped else stored_width(translation)
+    width = blocks.lanes if blocks else stored_width(translation)
+    program = _declare(translation, grid if width == 1 else (*grid, width))
+    program.output_dtype = {f"Result{k}": dtype_of(r) for k, r in enumerate(translation.results)}
+    program.reads_per_element = reads_per_element
+    program.steps_per_element = min(passes, max_iterations) / width
+    lockstep = _lockstep(translation, grid, max_iterations) if width == 1 else None
+    program.packed_output = width > 1 or lockstep is not None
+
+    find = f"int element = getOutputIndex(){' >> 2' * (width == 4)};"
+    run = lines(_locate(translation), capped_run(translation, max_iterations))
+    if lockstep:
+        find += "\nint left = outSize - element;"
+        definitions, main = lockstep
+    elif width in _TEXEL_FROM:
+        find, definitions = "", _definitions(translation)
+        main = _two_for_each_texel(translation.results, run, width)
+    else:
+        definitions = _definitions(translation)
+        main = _one_for_each_call(translation.results, run, width)
+    main = function("void main()", blocks.locate() if blocks else find, main)
+    program.user_code = "\n\n".join([*definitions, main])
+    if blocks:
+        program.output_shape = blocks.stored_shape
+        program.uniforms = {**program.uniforms, **blocks.uniform_types}
+        program.user_code = rename(program.user_code, {"outShape": "pk_grid"})
+    return freeze_program(program)._replace(name=translation.name)
+
+
+def write_cap_check(translation: Translation, grid: Shape, max_iterations: int) -> ProgramSpec:
+    """A program that gives whether each element's loops passed the cap."""
+    program = _declare(translation, grid)
+    program.output_dtype = BOOL
+    program.steps_per_element = max_iterations
+    main = function(
+        "void main()",
+        "int element = getOutputIndex();",
+        _locate(translation),
+        capped_run(translation, max_iterations),
+        "setOutput(pk_passesLeft < 0);",
+    )
+    program.user_code = "\n\n".join([*_definitions(translation), main])
+    return freeze_program(program)._replace(name=translation.name)
+
+
+def _declare(translation: Translation, shape: Shape) -> Program:
     program = Program()
     program.variable_names = tuple(translation.inputs)
     program.input_dtypes = {
@@ -65,24 +122,21 @@ def write_program(
         for name, (array, _) in translation.inputs.items()
     }
     program.uniforms = {name: type for name, (type, _) in translation.uniforms.items()}
-    program.output_shape = grid if width == 1 else (*grid, width)
-    program.packed_output = width > 1
-    program.reads_per_element = reads_per_element
-    program.steps_per_element = min(passes, max_iterations) / width
-    run = lines(_locate(translation), capped_run(translation, max_iterations))
-    if finds_capped:
-        program.output_dtype = BOOL
-        main = lines("int element = getOutputIndex();", run, "setOutput(pk_passesLeft < 0);")
-    else:
-        program.output_dtype = {
-            f"Result{k}": dtype_of(r) for k, r in enumerate(translation.results)
-        }
-        write = _two_for_each_texel if width in _TEXEL_FROM else _one_for_each_call
-        main = write(translation.results, run, width)
-    coordinates = "".join(f"int pk_c{axis};\n" for axis in range(len(grid)))
-    sections = [coordinates.rstrip(), *translation.definitions.values()]
-    program.user_code = "\n\n".join([*filter(None, sections), function("void main()", main)])
-    return freeze_program(program)._replace(name=translation.name)
+    program.output_shape = shape
+    return program
+
+
+def _definitions(translation: Translation) -> tuple[str, ...]:
+    coordinates = "\n".join(f"int pk_c{axis};" for axis in range(translation.rank or 0))
+    return tuple(filter(None, (coordinates, *translation.definitions.values())))
+
+
+def _lockstep(translation: Translation, grid: Shape, max_iterations: int) -> Lockstep | None:
+    if not grid or not (len(grid) == 1 or grid[-1] % 4 == 0 or grid[-1] >= _LEAST_UNEVEN_ROW):
+        return None
+    if "pk_passesLeft" not in translation.definitions:
+        return _in_lockstep(translation, "", ())
+    return _in_lockstep(translation, _allowance(max_iterations), _spoiling(translation))
 
 
 def fetches_per_element(translation: Translation, grid: Shape, shapes: list[Shape]) -> float:
@@ -133,7 +187,7 @@ def _one_for_each_call(results: tuple[Number, ...], run: str, width: int) -> str
         if result.width < width:
             value = f"{TEXEL_TYPE[dtype_of(result)]}({value}{', 0' * (width - result.width)})"
         writes.append(f"setResult{k}({value});")
-    return lines(f"int element = getOutputIndex(){' >> 2' * (width == 4)};", run, *writes)
+    return lines(run, *writes)
 
 
 def _two_for_each_texel(results: tuple[Number, ...], run: str, width: int) -> str:

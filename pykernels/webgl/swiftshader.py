@@ -9,6 +9,9 @@ import functools
 import re
 
 _MOST_BRANCHES = 14
+_ALWAYS = "gl_FragCoord.x > 0.0"
+# The prelude's macro that repeats a statement, and how each repeat begins.
+_FOR_EACH_LANE, _LANE_BLOCK = re.compile(r"pk_eachLane\(.*"), "{ const int lane"
 
 _FUNCTION = re.compile(r"^(\w+) (\w+)\([^()]*\) \{((?:  //.*)?\n(?:  .*\n|\n)*)\}$", re.MULTILINE)
 # A choice between plain variables becomes a select, and an `if` alone has one arm.
@@ -19,7 +22,10 @@ def with_bypasses(source: str) -> str:
     """The same program, on the same lines, in a form that compiles in reasonable time."""
     if not re.search(r"\b(for|while)\b", source):
         return source
-    bodies = {name: re.sub("//.*", "", body) for _, name, body in _FUNCTION.findall(source)}
+    bodies = {
+        name: _FOR_EACH_LANE.sub(r"\g<0>" * 4, re.sub("//.*", "", body))
+        for _, name, body in _FUNCTION.findall(source)
+    }
 
     @functools.cache
     def count_inlined(name: str) -> int:
@@ -31,6 +37,8 @@ def with_bypasses(source: str) -> str:
         if not _BRANCH.search(body) or body.count("{") != body.count("}"):
             return function[0]
         unreached = "" if result == "void" else f"{result} pk_unset; return pk_unset; "
-        return function[0].replace(body, f" if (gl_FragCoord.x > 0.0) {{{body}}} {unreached}")
+        return function[0].replace(body, f" if ({_ALWAYS}) {{{body}}} {unreached}")
 
-    return _FUNCTION.sub(bypass, source) if count_inlined("main") > _MOST_BRANCHES else source
+    if count_inlined("main") <= _MOST_BRANCHES:
+        return source
+    return _FUNCTION.sub(bypass, source).replace(_LANE_BLOCK, f"if ({_ALWAYS}) {_LANE_BLOCK}")

@@ -105,3 +105,43 @@ class Generator:
                 return [f"for {choose(INTS)} in range({self._fill(bounds, 0)}):", *body(True)]
         start = [f"{count} = 0", f"while {count} < 3 and {self._test(0)}:", f"    {count} += 1"]
         return [*start, *body(True)]
+
+
+class LockstepGenerator(Generator):
+    """Has no lists, and loops that all of a row's elements share, so many run in lockstep."""
+
+    def source(self):
+        header = HEADER.replace("cells = [row, 2, -3]", "cells, n, m = (row, 2, -3), 1, row")
+        return header + "\n".join(f"    {line}" for line in [*self._block(5, 3, False), RESULT])
+
+    def _place(self, depth):
+        near = ["min(max(column + n, 0), ints.shape[1] - 1)", "(column + m) % ints.shape[1]"]
+        return self._random.choice([*near, "column", "m % 4", super()._place(depth)])
+
+    def _int(self, depth):
+        return self._random.choice(["n", "m", "ints[row, column]", *[super()._int(depth)] * 5])
+
+    def _statement(self, depth, in_loop):
+        choose = self._random.choice
+        if depth == 0 or self._random.random() < 0.4:
+            a, real = choose(INTS), choose(REALS)
+            forms = [f"{a} = $I % 999 - 499", f"{real} = tidy($R)", "m = (m + n + shift) % 7"]
+            forms += [f"{a} = ({a} + ints[m % 3, $P]) % 99", f"{a}, {real} = split($I % 31 - 9)"]
+            return [self._fill(forms, 1)]
+
+        def body(in_loop):
+            lines = self._block(choose([1, 2]), depth - 1, in_loop)
+            if self._random.random() < 0.4:
+                exits = [RESULT, *["continue"] * 3 * in_loop, *["break"] * in_loop]
+                lines += [f"if {test()}:", f"    {choose(exits)}", *self._block(1, 0, False)]
+            return [f"    {line}" for line in lines]
+
+        def test():
+            return choose([self._test(0), self._test(1), "(m + n) % 2 == 0"])
+
+        match choose(["if", "else", "for", "for"]):
+            case "if":
+                return [f"if {test()}:", *body(in_loop)]
+            case "else":
+                return [f"if {test()}:", *body(in_loop), "else:", *body(in_loop)]
+        return [f"for n in range({choose(['3', '-1, 2', 'row', 'm % 3'])}):", *body(True)]

@@ -2,19 +2,39 @@ import linecache
 
 import numpy as np
 import pytest
-from kernel_generator import Generator
+from kernel_generator import Generator, LockstepGenerator
 
 import pykernels as pk
 
 SEEDS = [*range(5), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(5, 40))]
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_a_generated_kernel_gives_what_python_gives(seed):
-    source, filename, namespace = Generator(seed).source(), f"<seed {seed}>", {"__name__": "made"}
+def compiled(source):
+    filename, namespace = f"<generated {hash(source)}>", {"__name__": "made"}
     linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
     exec(compile(source, filename, "exec"), namespace)
-    kernel, random = pk.kernel(namespace["generated"]), np.random.default_rng(seed)
-    arguments = random.integers(-20, 20, (9, 7)), random.integers(-30, 30, (9, 7)) / 4, seed % 7 - 3
+    return pk.kernel(namespace["generated"])
+
+
+def arguments_of(shape, seed):
+    random = np.random.default_rng(seed)
+    return random.integers(-20, 20, shape), random.integers(-30, 30, shape) / 4, seed % 7 - 3
+
+
+def assert_same_as_python(kernel, arguments, source):
     for actual, expected in zip(kernel(*arguments), kernel.simulate(*arguments), strict=True):
         np.testing.assert_array_equal(actual.numpy(), expected, source, strict=True)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_generated_kernel_gives_what_python_gives(seed):
+    source = Generator(seed).source()
+    assert_same_as_python(compiled(source), arguments_of((9, 7), seed), source)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_generated_kernel_in_lockstep_gives_what_python_gives(seed):
+    generator, arguments = LockstepGenerator(seed), arguments_of((4, 101), seed)
+    while "pk_eachLane" not in (kernel := compiled(source := generator.source())).glsl(*arguments):
+        pass
+    assert_same_as_python(kernel, arguments, source)

@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from types import FunctionType
 from typing import NamedTuple, TypeAlias, TypeVar
 
@@ -189,15 +189,21 @@ class Frame:
 
     def render(self) -> list[str]:
         rendered: list[str] = []
-        depth = 1
         for text, line in _flatten(self.block):
-            depth -= text.startswith("}")
-            if text == "}" and rendered[-1].endswith("} else {"):
+            if text == "}" and rendered[-1] == "} else {":
                 rendered.pop()
             is_marked = not self.is_library and not text.startswith("}")
-            rendered.append("  " * depth + text + (line_mark(line) if is_marked else ""))
-            depth += text.endswith("{")
-        return rendered
+            rendered.append(text + (line_mark(line) if is_marked else ""))
+        return list(indented(rendered))
+
+
+def indented(body: Iterable[str]) -> Iterator[str]:
+    """The lines of a function's body, each at the depth that the braces give it."""
+    depth = 1
+    for text in body:
+        depth -= text.startswith("}")
+        yield "  " * depth + text
+        depth += text.partition("  //")[0].endswith("{")
 
 
 def _flatten(block: Block) -> Iterator[tuple[str, int]]:

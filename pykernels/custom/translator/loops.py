@@ -55,6 +55,7 @@ def write_while(frame: Frame, node: ast.While, write_body: Callable[[], None]) -
     frame.block.append(_settle(frame, node, math.inf, math.inf, write_pass))
     frame.emit("}")
     _count(frame, node)
+    _note_uneven(frame, math.inf)
     is_endless = isinstance(node.test, ast.Constant) and node.test.value
     if is_endless and not _has_break(node):
         frame.is_reachable = False
@@ -92,6 +93,13 @@ def write_for(
         frame.emit(charge)
     if not is_free:
         _count(frame, node)
+    if _has_break(node) or len(frame.returns) > returns_before:
+        _note_uneven(frame, passes)
+
+
+def _note_uneven(frame: Frame, passes: float) -> None:
+    if not frame.is_library:
+        frame.unit.uneven_passes = max(frame.unit.uneven_passes, passes)
 
 
 def _count(frame: Frame, node: ast.For | ast.While) -> None:

@@ -24,6 +24,8 @@ class Translation:
     name: str
     rank: int | None
     definitions: dict[str, str]
+    entry: str  # the definition that is the function itself
+    arguments: tuple[str, ...]
     statements: str
     results: tuple[Number, ...]
     returns_tuple: bool
@@ -32,6 +34,7 @@ class Translation:
     reads: dict[str, float]  # elements of each input that one call fetches
     loops: frozenset[Nest]
     counted_loops: frozenset[tuple[str, int, int]]  # file, line and column
+    uneven_passes: float  # the most of any loop that some elements may leave before others
     is_current: Callable[[], bool]  # whether all that it took from outside is as it was
 
 
@@ -87,6 +90,8 @@ def translate(
         source.name,
         rank,
         unit.needed_by(entry.name),
+        entry.name,
+        tuple(codes),
         "\n".join(statements),
         results,
         isinstance(entry.result, Group),
@@ -95,6 +100,7 @@ def translate(
         entry.reads,
         frozenset(entry.loops),
         frozenset(unit.counted_loops),
+        unit.uneven_passes,
         is_current,
     )
 

@@ -109,6 +109,7 @@ class Unit:
         self.bodies: dict[str, str] = {}  # the name of the function that has each text
         self.calling: list[FunctionType] = []
         self.counted_loops: set[tuple[str, int, int]] = set()
+        self.uneven_passes = 0.0
         # Those that are fetched from outside have a way to do it, and arguments have None.
         self.inputs: dict[str, tuple[ArrayType, Fetch | None]] = {}
         self.uniforms: dict[str, tuple[str, Fetch | None]] = {}

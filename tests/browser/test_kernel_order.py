@@ -1,0 +1,159 @@
+"""Kernels that run four elements in lockstep, or in blocks, give what they give one at a time."""
+
+import math
+
+import numpy as np
+import pytest
+
+import pykernels as pk
+
+SHAPES = [(1, 4), (3, 8), (5, 101), (3, 102), (6, 103), (2, 1030)]
+
+
+def integers(*shape):
+    return np.random.default_rng(shape).integers(-9, 9, shape).astype(np.float32)
+
+
+def assert_in_lockstep(kernel, *arguments, **options):
+    assert "pk_eachLane" in kernel.glsl(*arguments, **options)
+    results, expected = kernel(*arguments, **options), kernel.simulate(*arguments, **options)
+    if not isinstance(results, tuple):
+        results, expected = [results], [expected]
+    for result, wanted in zip(results, expected, strict=True):
+        np.testing.assert_array_equal(result.numpy(), wanted, strict=True)
+
+
+@pk.kernel
+def neighbours(a):
+    y, x = pk.index()
+    height, width = a.shape
+    total, count = 0.0, 0
+    for dy in range(-1, 2):
+        for dx in range(-1, 2):
+            if not (0 <= y + dy < height and 0 <= x + dx < width):
+                continue
+            total += a[y + dy, x + dx]
+            count += 1
+    return total, count, total > 0
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_lanes_skip_passes_apart(shape):
+    assert_in_lockstep(neighbours, integers(*shape))
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_product_shares_its_loop(shape):
+    @pk.kernel
+    def product(a, b):
+        i, j = pk.index()
+        total = 0.0
+        for k in range(a.shape[1]):
+            total += a[i, k] * b[k, j]
+        return total
+
+    assert_in_lockstep(product, integers(shape[0], 7), integers(7, shape[1]), shape=shape)
+
+
+@pytest.mark.parametrize("dtype", [pk.bool, pk.uint8, pk.int32, pk.uint32, pk.float32])
+@pytest.mark.parametrize("size", [1, 3, 9])
+def test_reads_in_any_order(dtype, size):
+    @pk.kernel
+    def scattered(a, order):
+        (i,) = pk.index()
+        return a[i], a[-1 - i], a[order[i]], a[0]
+
+    order = np.random.default_rng(size).permutation(size)
+    assert_in_lockstep(scattered, abs(integers(size) % 3).astype(dtype), order)
+
+
+def test_fused_inputs_and_a_third_axis():
+    @pk.kernel
+    def shifted(a):
+        z, y, x = pk.index()
+        return a[z, y, x - 1] - a[z, y - 1, x]
+
+    data = integers(101, 3, 2)
+    a = data.T * 2
+    expected = np.roll(a, 1, 2) - np.roll(a, 1, 1)
+    np.testing.assert_array_equal((shifted(pk.asarray(data).T * 2) + 1).numpy(), expected + 1)
+
+
+def test_the_cap_spoils_only_the_lanes_that_reach_it():
+    @pk.kernel(max_iterations=10)
+    def find(a):
+        (i,) = pk.index()
+        for count in range(a.shape[0] * 100):
+            if count >= a[i]:
+                return float(count)
+        return -1.0
+
+    data = np.float32([3, 50, 9, 10, 0, math.nan])
+    assert "pk_eachLane" in find.glsl(data)
+    np.testing.assert_array_equal(find(data).numpy(), [3, math.nan, 9, math.nan, 0, math.nan])
+
+
+def test_a_helper_is_charged_once_for_its_loops():
+    def triangle(n):
+        total = 0
+        for k in range(n):
+            total += k
+        return total
+
+    @pk.kernel(max_iterations=10)
+    def function(a, n: int):
+        (i,) = pk.index()
+        return a[i] + triangle(n)
+
+    np.testing.assert_array_equal(function(np.arange(8.0), 10).numpy(), np.arange(8.0) + 45)
+
+
+def collatz(n):
+    steps = 0
+    while n > 1:
+        n = 3 * n + 1 if n % 2 else n // 2
+        steps += 1
+    return steps
+
+
+@pk.kernel
+def counted():
+    y, x = pk.index()
+    return collatz(x % 7 + y % 5), y * pk.output_shape()[1] + x
+
+
+@pk.kernel
+def coloured():
+    y, x = pk.index()
+    return pk.vec3(collatz(x % 7 + y % 5), y, x), pk.vec2(x, y), x - y, pk.vec4(x, 1, 2, y)
+
+
+@pk.kernel
+def searched(a):
+    z, y, x = pk.index()
+    for step in range(40):
+        if step >= a[z, y, x]:
+            return step + 100 * z
+    return -1
+
+
+@pytest.mark.parametrize("shape", [(65, 513), (329, 100), (64, 520)])
+def test_uneven_loops_run_in_blocks(shape):
+    y, x = np.indices(shape)
+    steps = np.array([collatz(n) for n in range(11)])[x % 7 + y % 5]
+    ones = np.ones(shape)
+    expected = [steps, y * shape[1] + x, np.dstack([steps, y, x]), np.dstack([x, y]), x - y]
+    expected.append(np.dstack([x, ones, 2 * ones, y]))
+    assert "pk_blocks" in counted.glsl(shape=shape) and "pk_blocks" in coloured.glsl(shape=shape)
+    results = [*counted(shape=shape), *coloured(shape=shape)]
+    for result, wanted in zip(results, expected, strict=True):
+        np.testing.assert_array_equal(result.numpy(), wanted)
+
+
+def test_blocks_take_the_leading_axes_as_rows_and_run_under_jit():
+    data = abs(integers(3, 70, 201)) * 5
+    assert "pk_blocks" in searched.glsl(data)
+    function = pk.jit(lambda a: searched(a) + 1)
+    for a in (data, 45 - data):
+        expected = np.where(a < 40, a + 100 * np.arange(3)[:, None, None], -1) + 1
+        np.testing.assert_array_equal(function(pk.asarray(a)).numpy(), expected)
