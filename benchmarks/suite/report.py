@@ -31,20 +31,20 @@ def row(result):
         ours_and_theirs = (figures[name] for name in _OWN_COLUMNS[:2] if name in figures)
         return " / ".join(figure(scale * value) for value in ours_and_theirs)
 
-    def other(name):
+    def time_of(name):
         error = result["errors"].get(name)
-        return f"{name} {figure(times[name])}" + (f" (wrong by {error:.2g})" if error else "")
+        return figure(times.get(name)) + (f" (wrong by {error:.3g})" if error else "")
 
     times, speedup = result["ms"], result.get("speedup")
     firsts = result["first_call_ms"]
     cells = [
         result["name"],
         figure(times["pykernels"]),
-        figure(times.get("tfjs")),
+        time_of("tfjs"),
         "**{}** ({} to {})".format(*map(figure, speedup)) if speedup else "",
         figure(result["limit_ms"]) if result["limit_ms"] >= 0.01 else "",
         figure(times.get("numpy")),
-        ", ".join(other(name) for name in times if name not in _OWN_COLUMNS),
+        ", ".join(f"{name} {time_of(name)}" for name in times if name not in _OWN_COLUMNS),
         both(firsts) + "".join(f", {n} {figure(firsts[n])}" for n in firsts if "ONNX" in n),
         both(result.get("peak_bytes", {}), 1e-6),
     ]

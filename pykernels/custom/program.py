@@ -35,7 +35,8 @@ def capped_run(translation: Translation, max_iterations: int) -> str:
     """Statements that compute one element's results."""
     if "pk_passesLeft" not in translation.definitions:
         return translation.statements
-    return lines(_allowance(max_iterations), translation.statements, *_spoiling(translation))
+    spoil = [f"if (pk_passesLeft < 0) {statement}" for statement in _spoiling(translation)]
+    return lines(_allowance(max_iterations), translation.statements, *spoil)
 
 
 def _allowance(max_iterations: int) -> str:
@@ -45,8 +46,7 @@ def _allowance(max_iterations: int) -> str:
 def _spoiling(translation: Translation) -> tuple[str, ...]:
     """Statements that mark the results of an element whose loops passed the cap."""
     return tuple(
-        f"{r.code} = pk_passesLeft < 0 ? {_SPOILED.get(r.type, f'{r.type}(NAN)')} : {r.code};"
-        for r in translation.results
+        f"{r.code} = {_SPOILED.get(r.type, f'{r.type}(NAN)')};" for r in translation.results
     )
 
 

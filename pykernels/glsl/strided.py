@@ -9,6 +9,7 @@ from .movement import Movement, MovementSpec, freeze_movement
 from .source import lines
 
 
+@functools.lru_cache(maxsize=1024)
 def contiguous_strides(shape: Shape) -> Shape:
     return tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
 

@@ -59,9 +59,8 @@ def uniform_numbers(
     owner: str, declared: tuple[tuple[str, str], ...], values: Mapping[str, Any]
 ) -> tuple[float, ...]:
     """Check values against their declarations, and flatten them in the declared order."""
-    if len(values) != len(declared) or any(name not in values for name, _ in declared):
-        names = [name for name, _ in declared]
-        raise TypeError(f"{owner} takes the uniforms {names}, but was given {list(values)}")
+    if values.keys() != (types := dict(declared)).keys():
+        raise TypeError(f"{owner} takes the uniforms {list(types)}, but was given {list(values)}")
     numbers: list[float] = []
     for name, glsl_type in declared:
         value = values[name]

@@ -63,9 +63,14 @@ def strided_read(x: Node, *, shape: Shape, strides: Shape, offset: int) -> Node:
 
 
 def transpose(x: Node, axes: Shape) -> Node:
-    strides = contiguous_strides(x.shape)
-    shape = tuple(x.shape[axis] for axis in axes)
-    return strided_read(x, shape=shape, strides=tuple(strides[axis] for axis in axes), offset=0)
+    shape, strides = _transposed(x.shape, axes)
+    return strided_read(x, shape=shape, strides=strides, offset=0)
+
+
+@functools.lru_cache(maxsize=1024)
+def _transposed(shape: Shape, axes: Shape) -> tuple[Shape, Shape]:
+    strides = contiguous_strides(shape)
+    return tuple(shape[axis] for axis in axes), tuple(strides[axis] for axis in axes)
 
 
 def narrow(x: Node, axis: int, start: int, size: int) -> Node:

@@ -5,6 +5,7 @@ position to the windows that cover it. Along axis 0 it starts from the coordinat
 step gives the coordinate `at0` that it has reached and the window's `tap0` that joins the two.
 """
 
+import functools
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
@@ -38,6 +39,7 @@ class Slide(NamedTuple):
 Slides: TypeAlias = tuple[Slide, ...]
 
 
+@functools.lru_cache(maxsize=1024)
 def shape_after(batch: int, slides: Slides, channels: int, backwards: bool = False) -> Shape:
     return (batch, *(slide.size if backwards else slide.windows for slide in slides), channels)
 

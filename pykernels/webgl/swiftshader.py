@@ -10,8 +10,7 @@ import re
 
 _MOST_BRANCHES = 14
 _ALWAYS = "gl_FragCoord.x > 0.0"
-# The prelude's macro that repeats a statement, and how each repeat begins.
-_FOR_EACH_LANE, _LANE_BLOCK = re.compile(r"pk_eachLane\(.*"), "{ const int lane"
+_FOR_EACH_LANE = re.compile(r"(?<=  pk_eachLane\().*;(?=\))")  # what that macro repeats
 
 _FUNCTION = re.compile(r"^(\w+) (\w+)\([^()]*\) \{((?:  //.*)?\n(?:  .*\n|\n)*)\}$", re.MULTILINE)
 # A choice between plain variables becomes a select, and an `if` alone has one arm.
@@ -41,4 +40,8 @@ def with_bypasses(source: str) -> str:
 
     if count_inlined("main") <= _MOST_BRANCHES:
         return source
-    return _FUNCTION.sub(bypass, source).replace(_LANE_BLOCK, f"if ({_ALWAYS}) {_LANE_BLOCK}")
+    return _FOR_EACH_LANE.sub(_bypass_statement, _FUNCTION.sub(bypass, source))
+
+
+def _bypass_statement(statement: re.Match[str]) -> str:
+    return f"if ({_ALWAYS}) {{{statement[0]}}}" if "?" in statement[0] else statement[0]

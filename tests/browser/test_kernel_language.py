@@ -324,3 +324,38 @@ def test_random_numbers():
     assert uniform.min() >= 0 and uniform.max() < 1
     moments = [uniform.mean(), uniform.var(), normal.mean(), normal.var()]
     np.testing.assert_allclose(moments, [0.5, 1 / 12, 0, 1], atol=0.03)
+
+
+def test_a_comparison_with_nan_is_false_however_it_is_used():
+    def is_large(x):
+        if x < 1:  # noqa: SIM103
+            return False
+        return True
+
+    def passes(x):
+        count = 0
+        for _ in range(3):
+            if x > 1:
+                break
+            count += 1
+        while not (count > 9 or x <= 1):
+            count += 2
+        return count
+
+    def uses(p):
+        x = p[pk.index()]
+        flag = x < 1
+        if x >= 1:  # noqa: SIM108
+            other = 0.0
+        else:
+            other = 1.0
+        bits = [not flag, is_large(x), flag == False, flag ^ True, 1 - (x > 0), other]  # noqa: E712
+        bits_too = [False if x < 1 else True, not 0 < x < 1, 1.0 - float(x < 1)]  # noqa: SIM211
+        total = 0.0
+        for bit in bits:
+            total = 2 * total + bit
+        for bit in bits_too:
+            total = 2 * total + bit
+        return 100 * total + passes(x)
+
+    assert_same_as_python(uses, [math.nan, 0.5, 1.0, 2.0])

@@ -157,3 +157,23 @@ def test_blocks_take_the_leading_axes_as_rows_and_run_under_jit():
     for a in (data, 45 - data):
         expected = np.where(a < 40, a + 100 * np.arange(3)[:, None, None], -1) + 1
         np.testing.assert_array_equal(function(pk.asarray(a)).numpy(), expected)
+
+
+def test_a_lane_with_nan_takes_the_other_branch():
+    @pk.kernel
+    def function(a):
+        x = a[pk.index()]
+        total = 0
+        for k in range(3):
+            if x < k:
+                continue
+            total += 1
+        if x > 1:
+            total += 10
+        else:
+            total += 20
+        if x <= 0:
+            return -total
+        return total
+
+    assert_in_lockstep(function, np.float32([math.nan, 0, 1, 2, math.nan]))

@@ -2,6 +2,7 @@
 
 import json
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -52,6 +53,7 @@ def draws(name, on_gpu, tfjs, inputs=list):
 
 
 ONE, TWO = normal(SHAPE), normal(SHAPE, SHAPE)
+INTEGERS = uniform(1, 1000, 2, np.int32)
 
 CASES = [
     *kernels("Abs Asinh Atan Ceil Cos Cosh Elu Erf Exp Expm1 Floor IsFinite IsInf IsNan", "x", ONE),
@@ -62,7 +64,9 @@ CASES = [
     *kernels("Add Atan2 Maximum Minimum Multiply SquaredDifference Sub", "a b", TWO),
     *kernels("Equal Greater GreaterEqual Less LessEqual NotEqual", "a b", TWO),
     *kernels("Pow RealDiv", "a b", uniform(0.5, 4, 2)),
-    *kernels("BitwiseAnd FloorDiv Mod", "a b", uniform(1, 1000, 2, np.int32)),
+    *kernels("BitwiseAnd FloorDiv", "a b", INTEGERS),
+    # On a GPU, TensorFlow.js gives some exact multiples their divisor as the remainder.
+    replace(kernel("Mod", "a b", INTEGERS), numpy=np.mod, suspects=("tfjs",)),
     *kernels("LogicalAnd LogicalOr", "a b", flags(2)),
     kernel("LogicalNot", "x", flags(1)),
     kernel("Select", "condition t e", lambda: flags(1)() + TWO()),

@@ -29,7 +29,7 @@ class Surroundings(NamedTuple):
     helpers: Mapping[str, int]  # how many `out` parameters each has
     charging: frozenset[str]  # the functions that spend the cap on loops
     results: tuple[str, ...]
-    before_return: tuple[str, ...]  # statements
+    spoiling: tuple[str, ...]  # what is done to the results if the loops passed the cap
 
 
 class _Masks(NamedTuple):
@@ -117,10 +117,10 @@ class LaneWriter:
             self.lines.append("}")
             return
         arms = [(self._new("taken"), statement.body)]
-        tests = [f"opaqueTruth{self._with_reads_done(statement.code[3:-2], masks)}"]
+        tests = [self._with_reads_done(statement.code[3:-2], masks)]
         if statement.orelse:
             arms.append((self._new("otherwise"), statement.orelse))
-            tests.append(f"!{arms[0][0]}[lane]")
+            tests.append(f"!opaqueTruth({arms[0][0]}[lane])")
         for (mask, _), test in zip(arms, tests, strict=True):
             present = [f"{name}[lane]" for name in self._living(masks)]
             self._emit(f"bvec4 {mask};")
@@ -136,19 +136,25 @@ class LaneWriter:
             self._emit(code)
         elif code == "continue;":
             self._skipped_passes.add(loop.mask)
-            self._each_lane(f"{loop.mask}[lane] = false;", masks.names)
+            self._leave(loop.mask, masks)
         else:
             raise Divergent
 
     def _write_return(self, code: str, masks: _Masks) -> None:
         if value := code.removeprefix("return").removesuffix(";"):
             self._assign(f"{self._around.results[0]} ={value};", masks)
-        for statement in self._around.before_return:
-            self._assign(statement, masks)
+        if self._around.spoiling:
+            self._emit("if (pk_passesLeft < 0) {")
+            for statement in self._around.spoiling:
+                self._assign(statement, masks)
+            self.lines.append("}")
         if masks.names:
             self._varying.add(RUNNING)
-            self._each_lane(f"{RUNNING}[lane] = false;", masks.names)
+            self._leave(RUNNING, masks)
         self._emit(f"if (!any({RUNNING})) return;" if masks.names else "return;")
+
+    def _leave(self, mask: str, masks: _Masks) -> None:
+        self._each_lane(f"{mask}[lane] = {mask}[lane] && !opaqueTruth({_all_of(masks.names)});")
 
     def _declare(self, type: str, names: list[str], value: str | None, masks: _Masks) -> None:
         if value is not None and self._varies(value):
@@ -219,11 +225,14 @@ class LaneWriter:
     def _new(self, stem: str) -> str:
         return f"{stem}{next(self._serials)}"
 
-    def _each_lane(self, code: str, guard: Iterable[str] = ()) -> None:
+    def _each_lane(self, code: str, guard: Sequence[str] = ()) -> None:
         names = (self._varying | self._fetched) - {RUNNING}
         code = rename(code, {name: f"{name}[lane]" for name in names})
-        test = " && ".join(f"{mask}[lane]" for mask in guard)
-        self._emit(f"pk_eachLane({f'if ({test}) ' if test else ''}{code})")
+        self._emit(f"pk_eachLane({f'if ({_all_of(guard)}) ' if guard else ''}{code})")
 
     def _emit(self, code: str) -> None:
         self.lines.append(code + self._mark)
+
+
+def _all_of(masks: Iterable[str]) -> str:
+    return " && ".join(f"{mask}[lane]" for mask in masks)

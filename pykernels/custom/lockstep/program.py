@@ -20,9 +20,7 @@ class Lockstep(NamedTuple):
     main: str  # computes the texel that starts at `element`, of which `left` are wanted
 
 
-def in_lockstep(
-    translation: Translation, start: str, before_return: tuple[str, ...]
-) -> Lockstep | None:
+def in_lockstep(translation: Translation, start: str, spoiling: tuple[str, ...]) -> Lockstep | None:
     """None if it cannot be done, or would save no fetch. `start` comes before each call."""
     others = dict(translation.definitions)
     text = others.pop(translation.entry)
@@ -34,7 +32,7 @@ def in_lockstep(
     ):
         return None
     entry, results = parse_function(text), translation.results
-    surroundings = _surroundings(translation, others, before_return)
+    surroundings = _surroundings(translation, others, spoiling)
     varying = {column, *surroundings.results}
     try:
         writer = _settle(entry, surroundings, varying)
@@ -55,7 +53,7 @@ def in_lockstep(
 
 
 def _surroundings(
-    translation: Translation, definitions: dict[str, str], before_return: tuple[str, ...]
+    translation: Translation, definitions: dict[str, str], spoiling: tuple[str, ...]
 ) -> Surroundings:
     charging = {"pk_passesLeft"}
     for name, code in definitions.items():  # each comes after those that it calls
@@ -73,7 +71,7 @@ def _surroundings(
         },
         frozenset(charging - {"pk_passesLeft"}),
         tuple(result.code for result in translation.results),
-        before_return,
+        spoiling,
     )
 
 
@@ -93,6 +91,7 @@ def _gather(getter: str, type: str, name: str) -> str:
     lanes, stem = LANES_OF[type], getter.removesuffix("Flat")
     return function(
         f"{lanes} {name}(ivec4 index)",
+        f"if (index == (index.x & ~3) + ivec4(0, 1, 2, 3)) return {stem}Texel(index.x >> 2);",
         f"if (index == index.x + ivec4(0, 1, 2, 3)) return {stem}Run(index.x);",
         f"return {lanes}({', '.join(f'{getter}(index.{lane})' for lane in 'xyzw')});",
     )

@@ -76,7 +76,10 @@ def truth(value: Value) -> Number:
 
 
 def negation(condition: Number) -> Number:
-    return prefix("!", condition) if condition.constant is None else literal(not condition.constant)
+    if condition.constant is not None:
+        return literal(not condition.constant)
+    is_equality = not {"<", ">"} & set(condition.code) and "==" in condition.code
+    return prefix("!", condition if is_equality else call("bool", "opaqueTruth", condition))
 
 
 def numeric(value: Value) -> Number:
