@@ -19,26 +19,34 @@ class Unseen(Stage):
         figure.bitmap().close()
 
 
-def frame_times(example):
-    animations, marker = [], pk.asarray([0.0])
+def load(example):
+    animations = []
     pk.animate = lambda draw, **options: animations.append(draw)
     file = Path(f"examples/{example}.py")
     exec(compile(file.read_text(), file, "exec"), {})
     (draw,) = animations
-    for index in range(-WARM_UP, FRAMES):
+    return draw
+
+
+def milliseconds_each(draw, indices):
+    """It waits for the GPU once, after the last frame."""
+    start = time.perf_counter()
+    for index in indices:
         now = pk.display.Frame(index, index * FRAME_SECONDS, FRAME_SECONDS, 2, pk.display.Pointer())
-        start = time.perf_counter()
         if (result := draw(now)) is not None:
             pk.show(result)
-        marker.numpy()  # waits for the GPU
-        if index >= 0:
-            yield 1e3 * (time.perf_counter() - start)
+    marker.numpy()
+    return 1e3 * (time.perf_counter() - start) / len(indices)
 
 
 use_stage(Unseen())
+marker = pk.asarray([0.0])
 print(f"\nRenderer: {pk.device_info().renderer}\n")
-print("| Frame | Median, ms | 95th percentile |\n|---|--:|--:|")
-for example in sys.argv[1:]:
-    times = list(frame_times(example))
+print("| Frame | Back to back, ms | Waited for, ms | 95th percentile |\n|---|--:|--:|--:|")
+draws = {example: load(example) for example in sys.argv[1:]} | {"nothing": lambda now: None}
+for name, draw in draws.items():
+    milliseconds_each(draw, range(WARM_UP))
+    steady = milliseconds_each(draw, range(FRAMES))
+    times = [milliseconds_each(draw, [index]) for index in range(FRAMES)]
     slow = statistics.quantiles(times, n=20)[-1]
-    print(f"| {example} | {statistics.median(times):.2f} | {slow:.2f} |")
+    print(f"| {name} | {steady:.2f} | {statistics.median(times):.2f} | {slow:.2f} |")

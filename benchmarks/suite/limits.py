@@ -1,5 +1,7 @@
 """The device's own ceilings, measured: how fast it writes texels, and how fast it multiplies."""
 
+import functools
+import time
 from dataclasses import dataclass
 
 import pykernels as pk
@@ -10,6 +12,8 @@ from .measure import seconds_per_call
 
 _ELEMENTS = 2**22
 _STEPS, _UNROLLED = (4, 16) if IS_SOFTWARE else (16, 64)
+_FLOPS = 2 * _ELEMENTS * _STEPS * _UNROLLED
+_WAKING_SECONDS = 1
 
 
 class MultiplyAdds(pk.Program):
@@ -34,17 +38,31 @@ class Limits:
     written_bytes_per_second: float
     flops: float
 
+    def wake_gpu(self):
+        """An idle GPU slows its clock, up to sixfold, and needs work to raise it again."""
+        deadline, best = time.perf_counter() + _WAKING_SECONDS, _FLOPS / self.flops
+        while not IS_SOFTWARE and time.perf_counter() < deadline:
+            start = time.perf_counter()
+            _arithmetic().run(3)
+            if time.perf_counter() - start < 3 * 1.25 * best:
+                break
+
     def milliseconds(self, flops, output_bytes):
         """The least time that writing the result, or doing the arithmetic, can take."""
         return 1e3 * max(flops / self.flops, output_bytes / self.written_bytes_per_second)
 
 
-def measure_limits():
-    def seconds(function):
-        case = Case("limit", normal(_ELEMENTS), function)
-        return seconds_per_call(Pykernels(case, case.inputs()))
+def _timed(function):
+    case = Case("limit", normal(_ELEMENTS), function)
+    return Pykernels(case, case.inputs())
 
-    arithmetic = seconds(lambda x: pk.run_program(MultiplyAdds(), [x], {"steps": _STEPS}))
-    return Limits(
-        4 * _ELEMENTS / seconds(pk.negative), 2 * _ELEMENTS * _STEPS * _UNROLLED / arithmetic
-    )
+
+@functools.cache
+def _arithmetic():
+    return _timed(lambda x: pk.run_program(MultiplyAdds(), [x], {"steps": _STEPS}))
+
+
+def measure_limits():
+    copy = _timed(pk.negative)
+    arithmetic = min(seconds_per_call(_arithmetic()) for _ in range(3))
+    return Limits(4 * _ELEMENTS / seconds_per_call(copy), _FLOPS / arithmetic)

@@ -11,7 +11,7 @@ from .contenders import InJavaScript, NumPy, Pykernels
 
 ROUND_SECONDS = 0.1
 _PROBE_SECONDS = 0.02
-_SLOW_SECONDS = 1  # a slower contender is timed once, and so is NumPy
+_SLOW_SECONDS = 1  # a slower contender is timed once
 
 
 def measure(case, adapters, limits, with_numpy, rounds):
@@ -37,16 +37,23 @@ def measure(case, adapters, limits, with_numpy, rounds):
             errors[name] = float(error)
 
     calls, times = {}, {name: [] for name in contenders}
+    if "numpy" in contenders:
+        is_slow = first_call["numpy"] > 1e3 * _SLOW_SECONDS  # and it has nothing to compile
+        once = first_call["numpy"] if is_slow else 1e3 * _quick_seconds(contenders["numpy"])
+        times["numpy"].append(once / case.operations)
     for name, contender in contenders.items():
+        if name == "numpy":
+            continue
         first = _seconds(contender, 1)  # this one also compiles the final read
-        if first > (ROUND_SECONDS if name == "numpy" else _SLOW_SECONDS):
-            times[name].append(1e3 * first / case.operations)
+        limits.wake_gpu()
+        if first > _SLOW_SECONDS:
+            times[name].append(1e3 * _seconds(contender, 1) / case.operations)
         else:
             calls[name] = _calls_to_fill_a_round(contender)
     for _ in range(rounds):
         for name, count in calls.items():
+            limits.wake_gpu()
             times[name].append(1e3 * _seconds(contenders[name], count) / count / case.operations)
-        calls.pop("numpy", None)
 
     result = {"name": case.name, "first_call_ms": first_call, "errors": errors}
     result["ms"] = {name: statistics.median(each) for name, each in times.items()}
@@ -65,6 +72,11 @@ def seconds_per_call(contender):
     contender.run(1)
     calls = _calls_to_fill_a_round(contender)
     return min(_seconds(contender, calls) for _ in range(3)) / calls
+
+
+def _quick_seconds(contender):
+    calls = int(_PROBE_SECONDS / max(once := _seconds(contender, 1), 1e-5))
+    return _seconds(contender, calls) / calls if calls else once
 
 
 def _seconds(contender, calls):

@@ -12,7 +12,7 @@ from ..dtypes import Shape, nearest
 from ..flags import current_settings
 from ..glsl.program import ProgramSpec
 from ..graph import recording
-from ..graph.build import check_size, launch_all, move, specialize
+from ..graph.build import check_size, launch_all
 from ..graph.node import Node
 from ..graph.read import read
 from ..kernels.oversized import within_samplers
@@ -20,7 +20,6 @@ from ..ops.array import Array
 from ..ops.checks import ShapeLike, check_rank, to_shape
 from ..ops.conversion import to_node
 from .arguments import Parameters, is_array, parts, type_of
-from .blocks import Blocks, Unblock, choose_blocks
 from .lines import ShaderText
 from .program import (
     fetches_per_element,
@@ -46,7 +45,6 @@ class _Call(NamedTuple):
     arrays: list[Any]  # one for each of the translation's inputs
     uniforms: dict[str, Any]
     grid: Shape
-    blocks: Blocks | None
 
 
 class Kernel:
@@ -78,12 +76,15 @@ class Kernel:
         """
         call = self._prepare(args, kwargs, shape)
         spec, nodes = self._program(call), within_samplers(list(map(to_node, call.arrays)))
-        blocks = call.blocks
-        outputs = launch_all(spec, nodes, call.uniforms | (blocks.uniforms if blocks else {}))
+        outputs = launch_all(spec, nodes, call.uniforms)
         if current_settings().DEBUG and call.translation.counted_loops and not recording.active:
             self._report_capped(call, nodes)
-        pairs = zip(outputs, call.translation.results, strict=True)
-        results = [_finished(node, result.width, call) for node, result in pairs]
+        width, results = stored_width(call.translation), []
+        for node, result in zip(outputs, call.translation.results, strict=True):
+            array = Array(node)
+            if result.width < width:
+                array = array[..., slice(result.width) if result.width > 1 else 0].copy()
+            results.append(array)
         return tuple(results) if call.translation.returns_tuple else results[0]
 
     def glsl(self, *args: Any, shape: ShapeLike | None = None, **kwargs: Any) -> ShaderText:
@@ -138,9 +139,7 @@ class Kernel:
             uniform: tuple(value) if isinstance(value, Vector) else value
             for uniform, value in zip(translation.uniforms, numbers, strict=True)
         }
-        return _Call(
-            translation, arguments, arrays, uniforms, grid, choose_blocks(translation, grid)
-        )
+        return _Call(translation, arguments, arrays, uniforms, grid)
 
     def _translate(self, types: tuple[Hashable, ...], rank: int) -> Translation:
         arguments = functools.partial(self._parameters.declare, types)
@@ -157,24 +156,13 @@ class Kernel:
         translation, shapes = call.translation, [array.shape for array in call.arrays]
         reads = fetches_per_element(translation, call.grid, shapes)
         passes = passes_per_element(translation, call.grid, shapes, call.uniforms.values())
-        return _cached_program(
-            translation, call.grid, call.blocks, self._max_iterations, reads, passes
-        )
+        return _cached_program(translation, call.grid, self._max_iterations, reads, passes)
 
     def _report_capped(self, call: _Call, nodes: Sequence[Node]) -> None:
         spec = write_cap_check(call.translation, call.grid, self._max_iterations)
         if len(capped := np.argwhere(read(launch_all(spec, nodes, call.uniforms)[0]))):
             problem = too_many_passes(self._max_iterations)
             raise RuntimeError(f"{spec.name}, at {tuple(capped[0].tolist())}: {problem}")
-
-
-def _finished(stored: Node, width: int, call: _Call) -> Array:
-    """A result of that many lanes, in C order and without spare ones."""
-    if call.blocks:
-        return Array(move(specialize(Unblock, call.blocks, width), [stored]))
-    if width < stored_width(call.translation):
-        return Array(stored)[..., slice(width) if width > 1 else 0].copy()
-    return Array(stored)
 
 
 def checked_cap(max_iterations: int) -> int:

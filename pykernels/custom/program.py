@@ -7,9 +7,8 @@ from collections.abc import Iterable
 from ..dtypes import BOOL, FLOAT32, INT32, UINT8, UINT32, DType, Shape
 from ..glsl import addressing
 from ..glsl.program import Program, ProgramSpec, freeze_program
-from ..glsl.source import function, indent, lines, rename
+from ..glsl.source import function, indent, lines
 from ..glsl.types import TEXEL_TYPE
-from .blocks import Blocks
 from .lockstep import Lockstep, in_lockstep
 from .translator.translation import Translation
 from .translator.values import Number
@@ -24,6 +23,7 @@ _TEXEL_FROM = {
 }
 # In lockstep, a texel that spans two rows is computed twice, and holds up those around it.
 _LEAST_UNEVEN_ROW = 100
+_LONG_LOOP = 32  # passes
 _in_lockstep = functools.lru_cache(maxsize=128)(in_lockstep)
 
 
@@ -65,12 +65,11 @@ def stored_width(translation: Translation) -> int:
 def write_program(
     translation: Translation,
     grid: Shape,
-    blocks: Blocks | None,
     max_iterations: int,
     reads_per_element: float,
     passes: float,
 ) -> ProgramSpec:
-    width = blocks.lanes if blocks else stored_width(translation)
+    width = stored_width(translation)
     program = _declare(translation, grid if width == 1 else (*grid, width))
     program.output_dtype = {f"Result{k}": dtype_of(r) for k, r in enumerate(translation.results)}
     program.reads_per_element = reads_per_element
@@ -78,23 +77,16 @@ def write_program(
     lockstep = _lockstep(translation, grid, max_iterations) if width == 1 else None
     program.packed_output = width > 1 or lockstep is not None
 
-    find = f"int element = getOutputIndex(){' >> 2' * (width == 4)};"
+    if translation.uneven_passes >= _LONG_LOOP and len(grid) > 1:
+        program._row_lanes = grid[-1] * width
+
     run = lines(_locate(translation), capped_run(translation, max_iterations))
-    if lockstep:
-        find += "\nint left = outSize - element;"
-        definitions, main = lockstep
-    elif width in _TEXEL_FROM:
-        find, definitions = "", _definitions(translation)
-        main = _two_for_each_texel(translation.results, run, width)
-    else:
-        definitions = _definitions(translation)
-        main = _one_for_each_call(translation.results, run, width)
-    main = function("void main()", blocks.locate() if blocks else find, main)
-    program.user_code = "\n\n".join([*definitions, main])
-    if blocks:
-        program.output_shape = blocks.stored_shape
-        program.uniforms = {**program.uniforms, **blocks.uniform_types}
-        program.user_code = rename(program.user_code, {"outShape": "pk_grid"})
+    write = _two_for_each_texel if width in _TEXEL_FROM else _one_for_each_call
+    definitions, main = lockstep or (
+        _definitions(translation),
+        write(translation.results, run, width),
+    )
+    program.user_code = "\n\n".join([*definitions, function("void main()", main)])
     return freeze_program(program)._replace(name=translation.name)
 
 
@@ -187,7 +179,7 @@ def _one_for_each_call(results: tuple[Number, ...], run: str, width: int) -> str
         if result.width < width:
             value = f"{TEXEL_TYPE[dtype_of(result)]}({value}{', 0' * (width - result.width)})"
         writes.append(f"setResult{k}({value});")
-    return lines(run, *writes)
+    return lines(f"int element = getOutputIndex(){' >> 2' * (width == 4)};", run, *writes)
 
 
 def _two_for_each_texel(results: tuple[Number, ...], run: str, width: int) -> str:

@@ -102,6 +102,7 @@ def _source(
     source.declare_sampler("data", addressing.sampler_type(layout))
     for name, glsl_type in _UNIFORMS.items():
         source.declare_varying(name, glsl_type)
+    source.offer_shape("dataWidth", width, as_uniform=True)
     source.declare("out vec4 colour;")
 
     fetch = addressing.fetch_texel("data", layout, "layerTexels", dtype)

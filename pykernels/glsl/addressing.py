@@ -8,6 +8,8 @@ from ..webgl.layout import Layout
 from .source import lines
 from .types import TEXEL_TYPE
 
+OUTPUT_WIDTH = "pk_width"  # the uniform that a fitted output needs
+
 # Every texture holds raw bits, so that moving data never changes a NaN or a large integer.
 _FROM_BITS = {
     BOOL: "bvec4({})",
@@ -47,9 +49,14 @@ def sampler_type(layout: Layout) -> str:
 
 
 def fetch_texel(sampler: str, layout: Layout, layer_texels: str, dtype: DType) -> str:
-    """The body of a function that returns texel number `texel`."""
+    """The body of a function that returns texel number `texel`.
+
+    A fitted layout needs an int named as the sampler with `Width` added.
+    """
     position = f"texel & {layout.width - 1}, texel >> {layout.width.bit_length() - 1}"
-    if layout.layers == 1:
+    if layout.is_fitted:
+        find, place = f"int column = splitOff(texel, {sampler}Width);", "ivec2(column, texel)"
+    elif layout.layers == 1:
         find, place = "", f"ivec2({position})"
     else:
         find = f"int layer = texel;\ntexel = splitOff(layer, {layer_texels});"
@@ -99,5 +106,6 @@ def gather_lanes(flat_reader: str, dtype: DType, index: str = "index") -> str:
 
 def fragment_texel(layout: Layout, layer_texels: str, tiles: int) -> str:
     """An expression for the number of the texel that this fragment writes."""
-    texel = f"int(gl_FragCoord.y) * {layout.width} + int(gl_FragCoord.x)"
+    width = OUTPUT_WIDTH if layout.is_fitted else layout.width
+    texel = f"int(gl_FragCoord.y) * {width} + int(gl_FragCoord.x)"
     return f"{PASS_UNIFORM} * {layer_texels} + {texel}" if layout.layers > tiles else texel

@@ -28,6 +28,7 @@ def compile_group(root: Term, program: Term | None, layout: Layout) -> CompiledG
     readers = Readers(source, root, layout)
     source.offer(PASS_UNIFORM, lambda: source.declare(f"uniform int {PASS_UNIFORM};"))
     source.offer_shape(_LAYER_TEXELS, layout.layer_texels, as_uniform=True)
+    source.offer_shape(addressing.OUTPUT_WIDTH, layout.width, as_uniform=True)
 
     def write(target: int, value: str, dtype: DType) -> str:
         source.declare(f"layout(location = {target}) out uvec4 pk_target{target};")

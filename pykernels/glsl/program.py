@@ -45,6 +45,9 @@ class Program:
     # A packed program may cut its output into this many equal parts, and write the same texel of
     # each part from one fragment, with `setOutput(tile, value)`.
     _tiles: int = 1
+    # A GPU runs a patch of fragments until the slowest is done. A program whose loops vary over a
+    # picture gives the lanes in one of its rows, so that a patch holds neighbouring pixels.
+    _row_lanes: int = 0
 
 
 class ProgramSpec(NamedTuple):
@@ -61,6 +64,7 @@ class ProgramSpec(NamedTuple):
     reads_per_element: float
     tiles: int
     steps_per_element: float | None
+    row_lanes: int = 0
 
 
 def freeze_program(program: Program) -> ProgramSpec:
@@ -81,6 +85,7 @@ def freeze_program(program: Program) -> ProgramSpec:
         program.reads_per_element,
         program._tiles,
         program.steps_per_element,
+        program._row_lanes,
     )
 
 

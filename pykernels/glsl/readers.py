@@ -105,6 +105,7 @@ class Readers:
 
         self._source.offer(name, declare)
         self._source.offer_shape(f"{name}LayerTexels", layout.layer_texels, as_uniform=True)
+        self._source.offer_shape(f"{name}Width", layout.width, as_uniform=True)
 
     def _offer_movement_parts(self, term: Term, spec: MovementSpec, name: str) -> None:
         self.declare_uniforms(term, {f"{name}_{key}": kind for key, kind in spec.uniforms})

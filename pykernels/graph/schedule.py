@@ -100,13 +100,13 @@ def _plan_draw(
 
     entry = entries[root]
     dtypes: tuple[DType, ...] = (entry.dtype,)
-    tiles = 1
+    tiles, row_lanes = 1, 0
     if program is not None and isinstance(spec := program.operation, ProgramSpec):
-        tiles = spec.tiles
+        tiles, row_lanes = spec.tiles, spec.row_lanes
         if program.key == root:
             dtypes = tuple(dtype for _, dtype in spec.outputs)
     limit = entry.settings.WEBGL_MAX_TEXTURE_SIZE
-    layout = choose_layout(math.prod(entry.shape), entry.dtype, device, limit, tiles)
+    layout = choose_layout(math.prod(entry.shape), entry.dtype, device, limit, tiles, row_lanes)
     return Draw(
         node=root,
         members=tuple(terms),

@@ -32,7 +32,7 @@ class Storage(NamedTuple):
 @functools.lru_cache(maxsize=1024)
 def storage_for(layout: Layout, dtype: DType) -> Storage:
     """A single row is rounded up to a power of two, so that small arrays share textures."""
-    columns = 1 << (layout.columns - 1).bit_length()
+    columns = layout.width if layout.rows > 1 else 1 << (layout.columns - 1).bit_length()
     return Storage(min(dtype.itemsize, 4), columns, layout.rows, layout.layers)
 
 

@@ -1,4 +1,4 @@
-"""Kernels that run four elements in lockstep, or in blocks, give what they give one at a time."""
+"""Lockstep and fitted textures change how a kernel runs, and never what it gives."""
 
 import math
 
@@ -137,22 +137,28 @@ def searched(a):
     return -1
 
 
-@pytest.mark.parametrize("shape", [(65, 513), (329, 100), (64, 520)])
-def test_uneven_loops_run_in_blocks(shape):
+def texture_width(array):
+    pk.eval(array)
+    return array._node.buffers[0].layout.width
+
+
+@pytest.mark.parametrize("shape", [(65, 513), (329, 102), (17, 520), (20, 2047)])
+def test_uneven_loops_get_a_texture_as_wide_as_their_picture(shape):
     y, x = np.indices(shape)
     steps = np.array([collatz(n) for n in range(11)])[x % 7 + y % 5]
     ones = np.ones(shape)
     expected = [steps, y * shape[1] + x, np.dstack([steps, y, x]), np.dstack([x, y]), x - y]
     expected.append(np.dstack([x, ones, 2 * ones, y]))
-    assert "pk_blocks" in counted.glsl(shape=shape) and "pk_blocks" in coloured.glsl(shape=shape)
     results = [*counted(shape=shape), *coloured(shape=shape)]
+    assert abs(4 * texture_width(results[0]) - shape[1]) <= 2
+    assert texture_width(results[-1]) == shape[1]
     for result, wanted in zip(results, expected, strict=True):
         np.testing.assert_array_equal(result.numpy(), wanted)
 
 
-def test_blocks_take_the_leading_axes_as_rows_and_run_under_jit():
+def test_a_fitted_texture_takes_the_leading_axes_as_rows_and_fused_work_under_jit():
     data = abs(integers(3, 70, 201)) * 5
-    assert "pk_blocks" in searched.glsl(data)
+    assert texture_width(searched(data) + 1) == 50
     function = pk.jit(lambda a: searched(a) + 1)
     for a in (data, 45 - data):
         expected = np.where(a < 40, a + 100 * np.arange(3)[:, None, None], -1) + 1
@@ -177,3 +183,20 @@ def test_a_lane_with_nan_takes_the_other_branch():
         return total
 
     assert_in_lockstep(function, np.float32([math.nan, 0, 1, 2, math.nan]))
+
+
+@pytest.mark.parametrize("dtype", [pk.bool, pk.uint8, pk.float32])
+def test_other_operations_read_a_fitted_texture(dtype):
+    data = abs(integers(1, 40, 201))
+    fitted, expected = searched(data).astype(dtype), data.astype(dtype)
+    assert texture_width(fitted) == 50
+    for use in (
+        lambda xp, a: a,
+        lambda xp, a: xp.where(a, a, a[:, ::-1]),
+        lambda xp, a: a[0].T[1:],
+        lambda xp, a: xp.max(a, axis=1),
+        lambda xp, a: a[0] @ a[0].T,
+        lambda xp, a: xp.sort(a),
+    ):
+        np.testing.assert_array_equal(use(pk, fitted).numpy(), use(np, expected))
+    np.testing.assert_array_equal(pk.jit(lambda a: ~(a > 0))(fitted).numpy(), expected == 0)

@@ -18,14 +18,15 @@ def product(left, right, transposed=""):
         pairs = zip(operands, flips, strict=True)
         return xp.matmul(*(xp.matrix_transpose(x) if flip else x for x, flip in pairs))
 
+    flops = 2 * math.prod(left) * right[-1]
     note = f", {transposed} transposed" if transposed else ""
     return Case(
         f"Matmul {label((*left, right[-1]))}{note}",
         normal(*held),
         lambda a, b: multiply(pk, a, b),
         f"(a, b) => tf.matMul(a, b, {int(flips[0])} > 0, {int(flips[1])} > 0)",
-        lambda a, b: multiply(np, a, b),
-        flops=2 * math.prod(left) * right[-1],
+        (lambda a, b: multiply(np, a, b)) if flops < 1e10 else None,  # or it takes a minute
+        flops=flops,
         jax=None if transposed else "(a, b) => np.matmul(a, b)",
     )
 
@@ -105,7 +106,7 @@ CASES = [
         f"linalg.qr {SIZE}x64",
         normal((SIZE, 64)),
         lambda a: pk.linalg.qr(a).Q,
-        "a => tf.linalg.qr(a)[0]",
+        None,  # TensorFlow.js compiles shaders for each column, which takes a minute
         lambda a: np.linalg.qr(a).Q,
         tolerance=1e-3,
     ),

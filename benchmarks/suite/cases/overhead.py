@@ -60,4 +60,11 @@ CASES = [
         TFJS_LOOP.format(TFJS_TAPS, TFJS_CONVOLUTION),
         operations=20,
     ),
+    Case(
+        f"Stencil step {SIDE}x{SIDE}, the whole loop in jit, against a convolution",
+        normal((SIDE, SIDE)),
+        pk.jit(repeated(stencil)),
+        TFJS_LOOP.format(TFJS_TAPS, TFJS_CONVOLUTION),
+        operations=20,
+    ),
 ]

@@ -122,7 +122,8 @@ class LaneWriter:
             arms.append((self._new("otherwise"), statement.orelse))
             tests.append(f"!opaqueTruth({arms[0][0]}[lane])")
         for (mask, _), test in zip(arms, tests, strict=True):
-            present = [f"{name}[lane]" for name in self._living(masks)]
+            # Lanes that have returned may stay in: taking them out would slow every pass of a loop.
+            present = [f"{name}[lane]" for name in self._guard_of_calls(test, masks) or masks.names]
             self._emit(f"bvec4 {mask};")
             self._each_lane(f"{mask}[lane] = {' && '.join([*present, test])};")
         for mask, body in arms:

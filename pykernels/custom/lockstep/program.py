@@ -17,7 +17,7 @@ _LONGEST_SOURCE = 12_000  # characters; the compiler sees most of it four times
 
 class Lockstep(NamedTuple):
     definitions: tuple[str, ...]
-    main: str  # computes the texel that starts at `element`, of which `left` are wanted
+    main: str
 
 
 def in_lockstep(translation: Translation, start: str, spoiling: tuple[str, ...]) -> Lockstep | None:
@@ -102,7 +102,7 @@ def _main(translation: Translation, start: str) -> str:
     last = rank - 1
     arguments = [*translation.arguments, *(f"{result.code}InRow" for result in results)]
     row = [
-        addressing.unravel("element + done", "outShape", rank),
+        addressing.unravel("first + done", "outShape", rank),
         *(f"pk_c{axis} = c{axis};" for axis in range(last)),
         f"pk_c{last} = clamp(c{last} - done + ivec4(0, 1, 2, 3), 0, outShape[{last}] - 1);",
         start,
@@ -115,9 +115,9 @@ def _main(translation: Translation, start: str) -> str:
         f"done += outShape[{last}] - c{last};",
     ]
     return lines(
-        "int done = 0;",
+        "int first = getOutputIndex(), done = 0;",
         *(f"{LANES_OF[result.type]} {result.code};" for result in results),
         "// Once for each row that has elements in this texel.",
-        function("while (done < min(left, 4))", *row),
+        function("while (done < 4 && first + done < outSize)", *row),
         *(f"setResult{k}({result.code});" for k, result in enumerate(results)),
     )

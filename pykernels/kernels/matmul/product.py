@@ -28,7 +28,7 @@ _LARGEST_QUAD_ARRAY = 2**28
 _DIRECT_TERM = 0.11
 _QUAD_TERM = 0.232  # divided by the workers
 _MOVED_ELEMENT = 2.4
-_QUAD_DRAWS = 2**19
+_QUAD_DRAWS = 2**20
 
 
 @primitive
