@@ -1,9 +1,15 @@
 """Kernels that make arrays."""
 
+import operator
 from collections.abc import Sequence
 
-from ..ops import creation, elementwise
+from .. import dtypes
+from ..graph.build import constant
+from ..kernels.one_hot import one_hot as mark
+from ..ops import creation
 from ..ops.array import Array
+from ..ops.checks import check_rank
+from .indices import to_int32
 from .registry import builtin
 
 builtin("OnesLike")(lambda x: creation.ones_like(x))
@@ -34,5 +40,7 @@ def one_hot(
 ) -> Array:
     if depth < 1:
         raise ValueError(f"OneHot: the depth must be positive, not {depth}")
-    on, off = (creation.full((), value, dtype) for value in (on_value, off_value))
-    return elementwise.where(indices[..., None] == creation.arange(depth), on, off)
+    check_rank(indices.ndim + 1)
+    kind = dtypes.requested(dtype)
+    on, off = constant(on_value, (), kind), constant(off_value, (), kind)
+    return Array(mark(to_int32("OneHot", indices), on, off, operator.index(depth)))

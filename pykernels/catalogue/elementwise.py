@@ -9,6 +9,7 @@ from ..ops import elementwise, nn
 from ..ops.array import Array
 from ..ops.conversion import to_node
 from ..ops.promotion import promote
+from ..ops.reduction.ignoring_nan import replace_nan
 from .registry import builtin
 
 _UNARY: dict[str, Callable[[Array], Array]] = {
@@ -43,7 +44,7 @@ _UNARY: dict[str, Callable[[Array], Array]] = {
     "Rsqrt": lambda x: Array(unary.rsqrt(to_node(x, FLOAT32))),
     "Selu": nn.selu,
     "Sigmoid": nn.sigmoid,
-    "Sign": lambda x: elementwise.sign(elementwise.nan_to_num(x)),
+    "Sign": lambda x: elementwise.sign(replace_nan(x, 0)),
     "Sin": elementwise.sin,
     "Sinh": elementwise.sinh,
     "Softplus": nn.softplus,
@@ -123,7 +124,7 @@ def make_complex(real: Array, imag: Array) -> Array:
 
 @builtin("EluGrad")
 def elu_grad(dy: Array, y: Array) -> Array:
-    return elementwise.where(y >= 0, dy, dy * (y + 1))
+    return dy * (elementwise.minimum(y, 0) + 1)
 
 
 @builtin("LeakyRelu")

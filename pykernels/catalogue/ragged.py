@@ -15,6 +15,7 @@ from ..ops import creation, elementwise
 from ..ops.array import Array
 from ..ops.conversion import asarray
 from ..ops.manipulation import broadcast_to, repeat, take
+from .reading import read_together
 from .registry import builtin
 
 _MAX_INT = 2**31 - 1
@@ -85,7 +86,9 @@ def ragged_range(starts: Array, limits: Array, deltas: Array) -> list[Array]:
     if len(shapes := {x.shape for x in given.values()} - {()}) > 1:
         raise ValueError("starts, limits, and deltas must have the same shape")
     shape = shapes.pop() if shapes else (1,)
-    start, limit, delta = (np.broadcast_to(x.numpy(), shape).astype(float) for x in given.values())
+    start, limit, delta = (
+        np.broadcast_to(x, shape).astype(float) for x in read_together(starts, limits, deltas)
+    )
     if not delta.all():
         raise ValueError("Requires delta != 0")
     steps = np.maximum(np.ceil((limit - start) / delta), 0)

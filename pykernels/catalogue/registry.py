@@ -71,9 +71,9 @@ def run_kernel(
         hint = f"did you mean {close[0]!r}?" if close else "pk.kernel_names() lists them"
         raise ValueError(f"there is no kernel {name!r}; {hint}")
     arrays: dict[str, Array | list[Array]] | list[Array]
-    if isinstance(inputs, Mapping) and name == "FromPixels":
+    if name == "FromPixels" and isinstance(inputs, Mapping):
         arrays = dict(inputs)  # its input is a browser's image
-    elif isinstance(inputs, Mapping):
+    elif isinstance(inputs, (dict, Mapping)):  # a dict is much quicker to recognise
         arrays = {
             key: list(map(asarray, value)) if key in _LIST_INPUTS else asarray(value)
             for key, value in inputs.items()
@@ -112,7 +112,9 @@ def builtin(name: str) -> Callable[[_Function], _Function]:
     return register
 
 
-_Names: TypeAlias = dict[str, inspect.Parameter]
+class _Names(NamedTuple):
+    in_python: dict[str, str]
+    required: tuple[str, ...]
 
 
 @functools.cache
@@ -121,23 +123,28 @@ def _describe(function: Callable[..., Any]) -> tuple[_Names, _Names, bool]:
     parameters = inspect.signature(function).parameters.values()
 
     def of_kind(kind: object) -> _Names:
-        return {_camel_case(p.name): p for p in parameters if p.kind == kind}
+        chosen = {_camel_case(p.name): p for p in parameters if p.kind == kind}
+        required = tuple(key for key, p in chosen.items() if p.default is p.empty)
+        return _Names({key: p.name for key, p in chosen.items()}, required)
 
     kinds = inspect.Parameter
     inputs, attributes = of_kind(kinds.POSITIONAL_OR_KEYWORD), of_kind(kinds.KEYWORD_ONLY)
-    return inputs, attributes, bool(of_kind(kinds.VAR_POSITIONAL))
+    return inputs, attributes, bool(of_kind(kinds.VAR_POSITIONAL).in_python)
 
 
 def _camel_case(name: str) -> str:
     return re.sub(r"_(.?)", lambda match: match[1].upper(), name)
 
 
-def _match(kernel: str, noun: str, known: _Names, given: Mapping[str, Any]) -> dict[str, Any]:
-    if unknown := [key for key in given if key not in known]:
-        raise TypeError(f"{kernel} has no {noun} {unknown[0]!r}; its {noun}s are {list(known)}")
-    matched = {known[key].name: value for key, value in given.items() if value is not None}
-    for key, parameter in known.items():
-        if parameter.name not in matched and parameter.default is parameter.empty:
+def _match(kernel: str, noun: str, names: _Names, given: Mapping[str, Any]) -> dict[str, Any]:
+    known, matched = names.in_python, {}
+    for key, value in given.items():
+        if key not in known:
+            raise TypeError(f"{kernel} has no {noun} {key!r}; its {noun}s are {list(known)}")
+        if value is not None:
+            matched[known[key]] = value
+    for key in names.required:
+        if known[key] not in matched:
             raise TypeError(f"{kernel} needs the {noun} {key!r}; its {noun}s are {list(known)}")
     return matched
 

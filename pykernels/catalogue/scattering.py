@@ -17,6 +17,7 @@ from ..ops.checks import to_shape
 from ..ops.manipulation import broadcast_to
 from ..ops.ordering.histograms import tally
 from .indices import ravel_rows, to_int32
+from .reading import read_together
 from .registry import builtin, check_rank
 
 
@@ -96,7 +97,7 @@ def dense_bincount(x: Array, weights: Array, *, size: int, binary_output: bool =
 
 
 def _count_segments(indices: Array, segment_ids: Array, rows: int) -> int:
-    chosen, ids = indices.numpy(), segment_ids.numpy()
+    chosen, ids = read_together(indices, segment_ids)
     count = int(ids[-1]) + 1 if ids.size else 0
     if ids.size and count < 1:
         raise ValueError("segment ids must be >= 0")

@@ -3,6 +3,7 @@
 from ..dtypes import BOOL
 from .binary import Binary
 from .elementwise import Elementwise
+from .unary import isnan
 
 _EQUAL, _UNEQUAL = "return a == b;", "return !(a == b);"  # some drivers' != is false for NaN
 
@@ -39,5 +40,15 @@ select: Select = Select(
         None,
         lambda dy, y, condition, a, b: select(condition, dy, 0),
         lambda dy, y, condition, a, b: select(condition, 0, dy),
+    ),
+)
+
+unless_nan = Binary(
+    "unless_nan",
+    float="return isnan(a) ? b : a;",
+    complex="return any(isnan(a)) ? b : a;",
+    gradient=(
+        lambda dy, y, a, b: select(isnan(a), 0, dy),
+        lambda dy, y, a, b: select(isnan(a), dy, 0),
     ),
 )

@@ -6,6 +6,7 @@ import numpy as np
 import numpy.typing as npt
 
 from ...dtypes import DType
+from ...kernels.comparison import unless_nan
 from ...kernels.reduction.reduce import reduce
 from ...kernels.reduction.reducers import NANMAX, NANMIN, Reducer
 from .. import elementwise
@@ -18,7 +19,7 @@ from .arguments import check_not_empty, choose_reducer, reduced_axes
 
 def replace_nan(x: ArrayLike, value: float) -> Array:
     x = asarray(x)
-    return elementwise.where(elementwise.isnan(x), value, x) if x.dtype.kind in "fc" else x
+    return Array(unless_nan(x._node, value)) if x.dtype.kind in "fc" else x
 
 
 def _is_number(x: Array) -> Array | bool:
