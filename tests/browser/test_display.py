@@ -102,3 +102,17 @@ def test_an_animation_counts_its_frames_and_can_be_cancelled():
     pk.animate(seen.append).cancel()
     run_sync(asyncio.sleep(0.1))
     assert len(seen) == 4
+
+
+def test_a_picture_in_a_fitted_texture_is_drawn_in_order():
+    @pk.kernel
+    def rising():
+        y, x = pk.index()
+        total = 0
+        while total < (x + 3 * y) % 20:
+            total += 1
+        return total
+
+    picture = rising(shape=(40, 203)).astype(pk.uint8)
+    y, x = np.indices(picture.shape)
+    np.testing.assert_array_equal(drawn(picture)[..., 0], (x + 3 * y) % 20)

@@ -93,6 +93,22 @@ def test_the_cap_spoils_only_the_lanes_that_reach_it():
     np.testing.assert_array_equal(find(data).numpy(), [3, math.nan, 9, math.nan, 0, math.nan])
 
 
+def test_a_return_in_a_loop_sees_the_values_of_its_own_pass():
+    @pk.kernel
+    def function(a):
+        x = y = a[pk.index()]
+        for count in range(20):
+            if x > 9:
+                return 100 * x + count
+            y, x = y + 1, x + 2
+            if y % 5 == 0:
+                return -y
+            x += y % 3
+        return 0.0
+
+    assert_in_lockstep(function, integers(5, 12))
+
+
 def test_a_helper_is_charged_once_for_its_loops():
     def triangle(n):
         total = 0

@@ -5,17 +5,24 @@ A branch on such a variable becomes a mask. The lanes share every loop, and the 
 
 import itertools
 import re
+from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ...glsl.source import mentions, rename
-from .statements import Statement, closing_parenthesis, last_arguments, parse_declaration
+from .statements import (
+    Statement,
+    assigned_name,
+    closing_parenthesis,
+    last_arguments,
+    parse_declaration,
+    take_overtaking,
+)
 
 LANES_OF = {"float": "vec4", "int": "ivec4", "uint": "uvec4", "bool": "bvec4"}
 RUNNING = "running"  # the lanes that have not returned
 
 _COPY = re.compile(r"\w+ = (\w+);")
-_ASSIGNMENT = re.compile(r"(\w+)(?:\[.*?\])? = ")
 
 
 class Divergent(Exception):
@@ -66,11 +73,23 @@ class LaneWriter:
         self.shares_reads = False
 
     def write(self, block: Sequence[Statement], masks: _Masks, loop: _Loop | None) -> None:
-        for statement in block:
+        pending = deque(block)
+        while pending:
+            statement = pending.popleft()
             self._mark = statement.mark
             if loop and loop.mask in self._skipped_passes and loop.mask not in masks.passes:
                 masks = masks._replace(passes=(*masks.passes, loop.mask))
-            self._write(statement, masks, loop)
+            if (
+                statement.keyword == "if"
+                and statement.code.endswith("{")
+                and self._varies(statement.code)
+            ):
+                overtaking = (
+                    take_overtaking(statement, pending, self._around.helpers) if loop else []
+                )
+                self._write_masked_if(statement, overtaking, masks, loop)
+            else:
+                self._write(statement, masks, loop)
 
     def write_function(self, body: Sequence[Statement]) -> None:
         if RUNNING in self._varying:
@@ -78,8 +97,7 @@ class LaneWriter:
         self.write(body, _Masks(), None)
 
     def _write(self, statement: Statement, masks: _Masks, loop: _Loop | None) -> None:
-        code = statement.code
-        keyword = mentions(code)[0]
+        code, keyword = statement.code, statement.keyword
         if masks.names and ("pk_passesLeft" in code or self._spends_passes(code)):
             raise Divergent
         if keyword in ("for", "while"):
@@ -108,14 +126,16 @@ class LaneWriter:
         self.lines.append("}")
 
     def _write_if(self, statement: Statement, masks: _Masks, loop: _Loop | None) -> None:
-        if not self._varies(statement.code):
-            self._emit(statement.code)
-            self.write(statement.body, masks, loop)
-            if statement.orelse:
-                self.lines.append("} else {")
-                self.write(statement.orelse, masks, loop)
-            self.lines.append("}")
-            return
+        self._emit(statement.code)
+        self.write(statement.body, masks, loop)
+        if statement.orelse:
+            self.lines.append("} else {")
+            self.write(statement.orelse, masks, loop)
+        self.lines.append("}")
+
+    def _write_masked_if(
+        self, statement: Statement, overtaking: list[Statement], masks: _Masks, loop: _Loop | None
+    ) -> None:
         arms = [(self._new("taken"), statement.body)]
         tests = [self._with_reads_done(statement.code[3:-2], masks)]
         if statement.orelse:
@@ -126,6 +146,7 @@ class LaneWriter:
             present = [f"{name}[lane]" for name in self._guard_of_calls(test, masks) or masks.names]
             self._emit(f"bvec4 {mask};")
             self._each_lane(f"{mask}[lane] = {' && '.join([*present, test])};")
+        self.write(overtaking, masks, loop)
         for mask, body in arms:
             self._mark = statement.mark
             self._emit(f"if (any({mask})) {{")
@@ -171,8 +192,8 @@ class LaneWriter:
                 self._each_lane(code, self._guard_of_calls(code, masks))
 
     def _assign(self, code: str, masks: _Masks) -> None:
-        if match := _ASSIGNMENT.match(code):
-            targets = [match[1]]
+        if target := assigned_name(code):
+            targets = [target]
         else:
             targets = last_arguments(code, self._around.helpers.get(mentions(code)[0], 0))
         if masks.names or self._varies(code):

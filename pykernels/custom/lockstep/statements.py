@@ -1,12 +1,14 @@
 """Reads a translated function back as a tree. The translator puts one statement on each line."""
 
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ...glsl.source import mentions
 
 _LINE = re.compile(r" *(.*?)(  //.*)?")
+_ASSIGNMENT = re.compile(r"(\w+)(?:\[.*?\])? = ")
 _DECLARATION = re.compile(r"((?:bool|u?int|float|vec\d)(?:\[\d+\])?) (\w+(?:, \w+)*)(?: = (.*))?;")
 
 
@@ -15,6 +17,10 @@ class Statement(NamedTuple):
     mark: str  # the comment that names its Python line
     body: tuple["Statement", ...] = ()
     orelse: tuple["Statement", ...] = ()
+
+    @property
+    def keyword(self) -> str:
+        return mentions(self.code)[0]
 
 
 class Declaration(NamedTuple):
@@ -46,6 +52,32 @@ def _parse_block(lines: Iterator[Statement]) -> tuple[tuple[Statement, ...], str
 def parse_declaration(code: str) -> Declaration | None:
     match = _DECLARATION.fullmatch(code)
     return Declaration(match[1], match[2].split(", "), match[3]) if match else None
+
+
+def assigned_name(code: str) -> str | None:
+    return match[1] if (match := _ASSIGNMENT.match(code)) else None
+
+
+def take_overtaking(
+    branch: Statement, following: deque[Statement], helpers: Iterable[str]
+) -> list[Statement]:
+    """Remove the statements that may run between the test and the body of `if ...: return`.
+
+    The GPU then has arithmetic to do while it decides on the jump.
+    """
+    body = branch.body
+    is_flat = not any(statement.code.endswith("{") for statement in body)
+    if branch.orelse or not (body and is_flat and body[-1].keyword == "return"):
+        return []
+    used = {name for statement in body for name in mentions(statement.code)}
+    overtaking = []
+    while following:
+        code = following[0].code
+        is_plain = parse_declaration(code) or assigned_name(code) not in (None, *used)
+        if not is_plain or not {"pk_loopEnd", *helpers}.isdisjoint(mentions(code)):
+            break
+        overtaking.append(following.popleft())
+    return overtaking
 
 
 def last_arguments(call: str, count: int) -> list[str]:
