@@ -38,3 +38,16 @@ def test_a_generated_kernel_in_lockstep_gives_what_python_gives(seed):
     while "pk_eachLane" not in (kernel := compiled(source := generator.source())).glsl(*arguments):
         pass
     assert_same_as_python(kernel, arguments, source)
+
+
+def test_a_long_statement_fits_the_macro_that_repeats_it():
+    group = " + ".join(f"(i * i * i - {k} * i)" for k in range(2, 17))
+    total = " + ".join([f"({group})"] * 12)
+    source = f"""
+import pykernels as pk
+
+def generated(ints, reals, shift: int):
+    i = ints[pk.index()]
+    return {total}, i
+"""
+    assert_same_as_python(compiled(source), arguments_of((2, 8), 0), source)

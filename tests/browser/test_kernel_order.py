@@ -109,6 +109,22 @@ def test_a_return_in_a_loop_sees_the_values_of_its_own_pass():
     assert_in_lockstep(function, integers(5, 12))
 
 
+def test_vectors_and_helpers_in_lockstep():
+    def ordered(a, b):
+        return min(a, b), max(a, b)
+
+    @pk.kernel
+    def function(grey, colour):
+        y, x = pk.index()
+        pixel = colour[y, x]
+        low, high = ordered(grey[y, x], pk.sample(grey, y, x + 0.5))
+        if low > 0:
+            pixel = pixel.zyx * high
+        return pixel.x - pixel[y % 3] + low
+
+    assert_in_lockstep(function, integers(4, 8), integers(4, 8, 3))
+
+
 def test_a_helper_is_charged_once_for_its_loops():
     def triangle(n):
         total = 0

@@ -14,6 +14,7 @@ def _files(*names):
 # Those whose shaders or draws depend on the limits on targets, samplers, uniforms and textures.
 _SHAPED_BY_LIMITS = _files("matmul", "convolution", "programs", "kernel_language", "fusion")
 _SHAPED_BY_LIMITS += _files("transfers", "reduction_passes", "order_statistics", "manipulation")
+_SHAPED_BY_LIMITS += _files("kernel_order")
 
 # The added ones lean hardest on how a compiler treats rounding and special values.
 _FOR_A_SECOND_COMPILER = _SHAPED_BY_LIMITS + _files("accuracy", "elementwise", "known_faults")

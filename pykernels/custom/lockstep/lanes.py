@@ -79,17 +79,13 @@ class LaneWriter:
             self._mark = statement.mark
             if loop and loop.mask in self._skipped_passes and loop.mask not in masks.passes:
                 masks = masks._replace(passes=(*masks.passes, loop.mask))
-            if (
-                statement.keyword == "if"
-                and statement.code.endswith("{")
-                and self._varies(statement.code)
-            ):
-                overtaking = (
-                    take_overtaking(statement, pending, self._around.helpers) if loop else []
-                )
+            if not (statement.is_branch and self._varies(statement.code)):
+                self._write(statement, masks, loop)
+            elif loop:
+                overtaking = take_overtaking(statement, pending, self._around.helpers)
                 self._write_masked_if(statement, overtaking, masks, loop)
             else:
-                self._write(statement, masks, loop)
+                self._write_masked_if(statement, [], masks, loop)
 
     def write_function(self, body: Sequence[Statement]) -> None:
         if RUNNING in self._varying:
@@ -102,7 +98,7 @@ class LaneWriter:
             raise Divergent
         if keyword in ("for", "while"):
             self._write_loop(statement, masks)
-        elif keyword == "if" and code.endswith("{"):
+        elif statement.is_branch:
             self._write_if(statement, masks, loop)
         elif keyword in ("if", "break", "continue"):  # this `if` ends a while loop
             assert loop is not None

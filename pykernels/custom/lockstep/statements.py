@@ -22,6 +22,10 @@ class Statement(NamedTuple):
     def keyword(self) -> str:
         return mentions(self.code)[0]
 
+    @property
+    def is_branch(self) -> bool:
+        return self.keyword == "if" and self.code.endswith("{")
+
 
 class Declaration(NamedTuple):
     type: str
