@@ -147,6 +147,6 @@ def test_the_glsl_maps_to_python_lines_and_has_only_the_helpers_that_it_calls():
         return math.sin(a[pk.index()])
 
     glsl = pk.kernel(wave).glsl(DATA)
-    (line,) = (n for n, text in enumerate(glsl.split("\n"), 1) if "return safeSin(" in text)
+    (line,) = (n for n, text in enumerate(glsl.split("\n"), 1) if "= safeSin(" in text)
     assert glsl.line_map[line] == (__file__, wave.__code__.co_firstlineno + 1)
     assert "safeExp" not in glsl

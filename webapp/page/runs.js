@@ -20,6 +20,8 @@ export class Runs {
   #last;
   #turn = 0;
   #isComparing = false;
+  /** Why Python could not start, if it could not. */
+  #startFailure = "";
   #parts;
   python;
 
@@ -40,7 +42,8 @@ export class Runs {
         find("#renderer").textContent = renderer;
         setStatus("ready", "Ready");
       },
-      unavailable(message) {
+      unavailable: (message) => {
+        this.#startFailure = message;
         hideProgress();
         warn(message);
         setStatus("failed", "Unavailable");
@@ -105,6 +108,7 @@ export class Runs {
 
   /** @type {(method: string, ...args: unknown[]) => Promise<void>} */
   async #begin(method, ...args) {
+    if (this.#startFailure) return warn(this.#startFailure);
     const turn = ++this.#turn;
     await this.python.stop();
     if (turn !== this.#turn) return;

@@ -48,7 +48,8 @@ def test_glsl_and_python_lines_point_at_each_other(visitor):
     glsl.locator("div", has_text="3.25").hover()
     expect(visitor.editor.locator(".linked")).to_have_text("return half + 3.25")
     visitor.editor.locator(".cm-line", has_text="half = ").click()
-    expect(glsl.locator(".linked")).to_contain_text("0.5")
+    expect(glsl.locator(".linked").last).to_contain_text("0.5")
+    expect(glsl.locator(".linked", has_text="3.25")).to_have_count(0)
 
 
 def test_one_click_checks_a_result_against_numpy(visitor):

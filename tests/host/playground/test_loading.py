@@ -33,6 +33,9 @@ def test_missing_webgl2_is_explained(newcomer):
     with serving(site) as url:
         visitor.page.goto(url)
         expect(visitor.notice).to_contain_text("hardware acceleration")
+        expect(visitor.editor).to_be_visible()
+        visitor.press("Run")
+        expect(visitor.notice).to_contain_text("hardware acceleration")
         visitor.page.close()
 
 
