@@ -351,7 +351,7 @@ def test_a_comparison_with_nan_is_false_however_it_is_used():
             other = 1.0
         bits = [not flag, is_large(x), flag == False, flag ^ True, 1 - (x > 0), other]  # noqa: E712
         bits_too = [False if x < 1 else True, not 0 < x < 1, 1.0 - float(x < 1)]  # noqa: SIM211
-        total = 0.0
+        total = float(not (flag and len(p) == 4))
         for bit in bits:
             total = 2 * total + bit
         for bit in bits_too:

@@ -72,14 +72,14 @@ def truth(value: Value) -> Number:
         return literal(bool(value.constant))
     if value.type == "bool":
         return value
-    return negation(infix("bool", value, "==", convert(literal(0), value.type)))
+    return prefix("!", infix("bool", value, "==", convert(literal(0), value.type)))
 
 
 def negation(condition: Number) -> Number:
     if condition.constant is not None:
         return literal(not condition.constant)
-    is_equality = not {"<", ">"} & set(condition.code) and "==" in condition.code
-    return prefix("!", condition if is_equality else call("bool", "opaqueTruth", condition))
+    # Some drivers turn !(a < b) into a >= b, even where the comparison came through a variable.
+    return prefix("!", call("bool", "opaqueTruth", condition))
 
 
 def numeric(value: Value) -> Number:
