@@ -27,7 +27,7 @@ from .reduction.reduce import reduce
 from .reduction.reducers import MAX, SUM
 from .sequences import integer_sequence
 from .tiling import stored
-from .unary import cast, isnan
+from .unary import cast
 from .views import reshape, strided_read
 from .windows import Slide, Slides
 
@@ -129,7 +129,7 @@ define_gradient(average_pool_gradient, lambda ddx, dx, dy, **windows: average_po
 
 
 def without_nan(x: Node) -> Node:
-    return comparison.select(isnan(x), -math.inf, x) if x.dtype == FLOAT32 else x
+    return comparison.unless_nan(x, -math.inf) if x.dtype == FLOAT32 else x
 
 
 def _taps(slides: Slides) -> int:

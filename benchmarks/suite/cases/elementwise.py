@@ -65,7 +65,7 @@ CASES = [
     *kernels("Equal Greater GreaterEqual Less LessEqual NotEqual", "a b", TWO),
     *kernels("Pow RealDiv", "a b", uniform(0.5, 4, 2)),
     *kernels("BitwiseAnd FloorDiv", "a b", INTEGERS),
-    # On a GPU, TensorFlow.js gives some exact multiples their divisor as the remainder.
+    # On a GPU, some of TensorFlow.js's remainders differ from NumPy's.
     replace(kernel("Mod", "a b", INTEGERS), numpy=np.mod, suspects=("tfjs",)),
     *kernels("LogicalAnd LogicalOr", "a b", flags(2)),
     kernel("LogicalNot", "x", flags(1)),

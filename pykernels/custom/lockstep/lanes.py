@@ -9,7 +9,9 @@ from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from ...dtypes import BOOL, FLOAT32, INT32, UINT32
 from ...glsl.source import mentions, rename
+from ...glsl.types import SCALAR_TYPE, TEXEL_TYPE
 from .statements import (
     Statement,
     assigned_name,
@@ -19,7 +21,7 @@ from .statements import (
     take_overtaking,
 )
 
-LANES_OF = {"float": "vec4", "int": "ivec4", "uint": "uvec4", "bool": "bvec4"}
+LANES_OF = {SCALAR_TYPE[dtype]: TEXEL_TYPE[dtype] for dtype in (BOOL, INT32, UINT32, FLOAT32)}
 RUNNING = "running"  # the lanes that have not returned
 
 _COPY = re.compile(r"\w+ = (\w+);")
