@@ -7,10 +7,12 @@ from . import lib as lib
 from . import onnx as onnx
 from . import optim as optim
 from . import testing as testing
+from .backends.current import init as init
 from .catalogue.registry import kernel_names as kernel_names
 from .catalogue.registry import register_kernel as register_kernel
 from .catalogue.registry import run_kernel as run_kernel
 from .custom import *
+from .custom.glsl_programs import run_program as run_program
 from .display import animate as animate
 from .display import menu as menu
 from .display import picture as picture
@@ -23,8 +25,13 @@ from .errors import OutOfMemoryError as OutOfMemoryError
 from .errors import ShaderCompileError as ShaderCompileError
 from .errors import TracedValueError as TracedValueError
 from .errors import WebGLUnavailableError as WebGLUnavailableError
+from .errors import WebGPUUnavailableError as WebGPUUnavailableError
 from .flags import flags as flags
 from .glsl.program import Program as Program
+from .inspection import device_info as device_info
+from .inspection import eval as eval
+from .inspection import explain as explain
+from .inspection import stats as stats
 from .kernels.binary import BinaryOpPackedProgram as BinaryOpPackedProgram
 from .kernels.binary import BinaryOpProgram as BinaryOpProgram
 from .kernels.unary import UnaryOpPackedProgram as UnaryOpPackedProgram
@@ -44,18 +51,13 @@ from .ops.creation import *
 from .ops.dtype_queries import *
 from .ops.elementwise import *
 from .ops.from_numpy import *
-from .ops.inspection import device_info as device_info
-from .ops.inspection import eval as eval
-from .ops.inspection import explain as explain
-from .ops.inspection import stats as stats
 from .ops.manipulation import *
 from .ops.ordering import *
 from .ops.products import *
-from .ops.profiling import profile as profile
-from .ops.programs import run_program as run_program
 from .ops.protocols import API_VERSION as __array_api_version__
 from .ops.protocols import NamespaceInfo as __array_namespace_info__
 from .ops.reduction import *
+from .profiling import profile as profile
 from .transforms.custom_vjp import custom_vjp as custom_vjp
 from .transforms.grad import grad as grad
 from .transforms.grad import stop_gradient as stop_gradient

@@ -5,6 +5,10 @@ class WebGLUnavailableError(RuntimeError):
     """There is no WebGL2 here: this is not a browser, or the browser has it turned off."""
 
 
+class WebGPUUnavailableError(RuntimeError):
+    """WebGPU was asked for, and this browser or this way of running Python cannot give it."""
+
+
 class ShaderCompileError(RuntimeError):
     """GLSL did not compile or link. The message shows the source with the line marked."""
 

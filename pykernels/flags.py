@@ -4,7 +4,10 @@ import contextlib
 import dataclasses
 import functools
 from collections.abc import Iterator
+from contextvars import ContextVar
 from typing import Any
+
+from .scopes import setting
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -23,15 +26,41 @@ class Settings:
     DEBUG: bool = False
 
 
-_NAMES = tuple(field.name for field in dataclasses.fields(Settings))
+_SETTINGS = tuple(field.name for field in dataclasses.fields(Settings))
+_NAMES = ("BACKEND", *_SETTINGS)
+BACKENDS = ("auto", "webgl", "webgpu")
 _SMALLEST_TEXTURE_LIMIT = 16
 _intern = functools.cache(Settings)
 _chosen: dict[str, Any] = {}
 _current = Settings()
+_backend = "auto"
+_backend_in_use: str | None = None
+
+
+class Overrides:
+    """Values that one task has laid over the flags."""
+
+    def __init__(self, values: dict[str, Any]) -> None:
+        self.values = values
+        self._beneath, self._settings = _chosen, _settle(_chosen | values)
+
+    def settings(self) -> Settings:
+        if self._beneath is not _chosen:
+            self._beneath, self._settings = _chosen, _settle(_chosen | self.values)
+        return self._settings
+
+
+overrides: ContextVar[Overrides | None] = ContextVar("overrides", default=None)
 
 
 def current_settings() -> Settings:
-    return _current
+    local = overrides.get()
+    return _current if local is None else local.settings()
+
+
+@functools.cache
+def fixed_at(settings: Settings) -> Overrides:
+    return Overrides(dataclasses.asdict(settings))
 
 
 class Flags:
@@ -44,41 +73,81 @@ class Flags:
 
     def __getattr__(self, name: str) -> Any:
         _check_name(name)
-        return getattr(_current, name)
+        return _backend if name == "BACKEND" else getattr(current_settings(), name)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        _choose(_chosen | {name: value})
+        if name == "BACKEND":
+            _choose_backend(value)
+        elif name in (local := _overridden()):
+            overrides.set(Overrides(local | {name: value}))
+        else:
+            _choose(_chosen | {name: value})
 
     def __delattr__(self, name: str) -> None:
         _check_name(name)
-        _choose({other: value for other, value in _chosen.items() if other != name})
+        if name == "BACKEND":
+            _choose_backend("auto")
+        elif name in (local := _overridden()):
+            overrides.set(Overrides(_without(local, name)))
+        else:
+            _choose(_without(_chosen, name))
 
     def __dir__(self) -> list[str]:
         return [*_NAMES, "override"]
 
     def __repr__(self) -> str:
-        return "\n".join(f"{name} = {getattr(_current, name)}" for name in _NAMES)
+        return "\n".join(f"{name} = {getattr(self, name)!r}" for name in _NAMES)
 
     @contextlib.contextmanager
     def override(self, **values: Any) -> Iterator[None]:
-        """Set flags for the length of a `with` block."""
-        before = _chosen
-        _choose(before | values)
-        try:
+        """Set flags for the length of a `with` block, in this task and those that it starts."""
+        if "BACKEND" in values:
+            raise ValueError("the back end is chosen once; set pk.flags.BACKEND before any work")
+        with setting(overrides, Overrides(_overridden() | values)):
             yield
-        finally:
-            others = {name: value for name, value in _chosen.items() if name not in values}
-            _choose(others | {name: before[name] for name in values if name in before})
+
+
+def _overridden() -> dict[str, Any]:
+    return local.values if (local := overrides.get()) else {}
+
+
+def _without(values: dict[str, Any], name: str) -> dict[str, Any]:
+    return {other: value for other, value in values.items() if other != name}
 
 
 def _choose(chosen: dict[str, Any]) -> None:
     global _chosen, _current
+    _chosen, _current = chosen, _settle(chosen)
+
+
+def _settle(chosen: dict[str, Any]) -> Settings:
     for name, value in chosen.items():
         _check_name(name)
         _check_value(name, value)
     pack = chosen.get("WEBGL_PACK", True)
-    defaults = {n: pack if n.startswith("WEBGL_PACK") else getattr(Settings, n) for n in _NAMES}
-    _chosen, _current = chosen, _intern(**defaults | chosen)
+    usual = {n: pack if n.startswith("WEBGL_PACK") else getattr(Settings, n) for n in _SETTINGS}
+    return _intern(**usual | chosen)
+
+
+def _choose_backend(name: Any) -> None:
+    global _backend
+    if name not in BACKENDS:
+        raise ValueError(f"the flag BACKEND takes one of {BACKENDS}, not {name!r}")
+    if _backend_in_use is not None and name not in ("auto", _backend_in_use):
+        raise RuntimeError(
+            f"the back end is already {_backend_in_use!r}; set pk.flags.BACKEND before any work"
+        )
+    _backend = name
+
+
+def fix_backend(name: str) -> None:
+    global _backend_in_use
+    _backend_in_use = name
+
+
+def fixed_backend() -> str | None:
+    """The back end of the first device, which every later one shares."""
+    return _backend_in_use
 
 
 def _check_name(name: str) -> None:
@@ -100,4 +169,5 @@ def _check_value(name: str, value: Any) -> None:
 
 
 _choose({})
+DEFAULT_SETTINGS = _current
 flags = Flags()

@@ -12,11 +12,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from .dtypes import COMPLEX64
-from .kernels.binary import make_complex
 from .ops.array import Array, ArrayLike
 from .ops.conversion import asarray, to_node
 from .ops.creation import zeros, zeros_like
 from .ops.elementwise import expm1, imag, real, sqrt
+from .primitives.binary import make_complex
 from .transforms.trees import flatten, flatten_like, map_leaves, unflatten
 
 __all__ = ["SGD", "Adam"]

@@ -7,7 +7,7 @@ from pyodide.code import run_js
 from pyodide.ffi import to_js
 
 import pykernels as pk
-from pykernels.webgl.device import get_device
+from pykernels.backends.current import get_device
 
 
 class Pykernels:
@@ -27,19 +27,12 @@ class Pykernels:
 
     def peak_bytes(self):
         """The most bytes in textures at once, with the inputs, during one call."""
-        pool, peak = get_device().pool, 0
-
-        def take(*request):
-            nonlocal peak
-            buffer = type(pool).take(pool, *request)
-            stats = pk.stats()
-            peak = max(peak, stats.texture_bytes - stats.idle_texture_bytes - self._held_before)
-            return buffer
-
-        pool.take = take
+        device = get_device()
+        device.pool.trim(0, 0)
+        device.stats.peak_texture_bytes = 0
         pk.eval(self._compute(*self._inputs))
-        del pool.take
-        return peak
+        stats = pk.stats()
+        return max(stats.peak_texture_bytes, stats.texture_bytes) - self._held_before
 
 
 class NumPy:

@@ -5,13 +5,12 @@ from typing import Any
 
 from ..dtypes import Shape
 from ..graph.node import Node
-from ..kernels.convolution import convolve, input_gradient
-from ..kernels.filter_gradient import filter_gradient
-from ..kernels.views import reshape
-from ..kernels.windows import Slides, shape_after
 from ..ops.array import Array
 from ..ops.conversion import to_float
 from ..ops.nn.windows import PerAxis
+from ..primitives.convolution import convolve, filter_gradient, input_gradient
+from ..primitives.views import reshape
+from ..primitives.windows import Slides, shape_after
 from .activation import apply_activation
 from .registry import builtin
 from .windows import Frame

@@ -4,11 +4,11 @@ import operator
 from collections.abc import Sequence
 
 from .. import dtypes
-from ..graph.build import constant
-from ..kernels.one_hot import one_hot as mark
 from ..ops import creation
 from ..ops.array import Array
 from ..ops.checks import check_rank
+from ..primitives.core import constant
+from ..primitives.gather import one_hot as mark
 from .indices import to_int32
 from .registry import builtin
 
@@ -43,4 +43,4 @@ def one_hot(
     check_rank(indices.ndim + 1)
     kind = dtypes.requested(dtype)
     on, off = constant(on_value, (), kind), constant(off_value, (), kind)
-    return Array(mark(to_int32("OneHot", indices), on, off, operator.index(depth)))
+    return Array(mark(to_int32("OneHot", indices), on, off, depth=operator.index(depth)))

@@ -4,12 +4,12 @@ import functools
 from collections.abc import Callable
 
 from ..dtypes import FLOAT32
-from ..kernels import activations, binary, unary
 from ..ops import elementwise, nn
 from ..ops.array import Array
 from ..ops.conversion import to_node
 from ..ops.promotion import promote
 from ..ops.reduction.ignoring_nan import replace_nan
+from ..primitives import activations, binary, unary
 from .registry import builtin
 
 _UNARY: dict[str, Callable[[Array], Array]] = {

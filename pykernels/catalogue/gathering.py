@@ -3,9 +3,9 @@
 import math
 
 from ..flags import flags
-from ..kernels import gather, views
 from ..ops.array import Array
 from ..ops.checks import to_axis
+from ..primitives import gather, views
 from .indices import ravel_rows, to_int32
 from .registry import builtin
 

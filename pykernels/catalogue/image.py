@@ -5,14 +5,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..dtypes import FLOAT32, INT32
-from ..kernels.image.resize import Alignment, resize, resize_gradient
-from ..kernels.image.warp import warp
+from ..images import at_layout_size, paint
 from ..ops import image as imaging
 from ..ops.array import Array
 from ..ops.conversion import to_node
 from ..ops.image.arguments import check_choice, for_method, to_batch, to_fill, to_size
 from ..ops.image.pixels import encode
-from ..webgl.pixels import at_layout_size, paint
+from ..primitives.image import Alignment, resize, resize_gradient, warp
 from .registry import builtin, check_rank
 
 _FILL_MODES = {

@@ -3,11 +3,11 @@
 import math
 
 from ..dtypes import INT32, Shape
-from ..graph.build import constant
 from ..graph.node import Node
-from ..kernels import coordinates, views
 from ..ops.array import Array
 from ..ops.conversion import to_node
+from ..primitives import coordinates, views
+from ..primitives.core import constant
 
 
 def to_int32(kernel: str, indices: Array) -> Node:

@@ -7,14 +7,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..dtypes import INT32, Scalar
-from ..kernels import views
-from ..kernels.elementwise import broadcast_shapes
-from ..kernels.pad import pad_from_input
 from ..ops import assembly, manipulation
 from ..ops.array import Array
 from ..ops.assembly.padding import to_paddings
 from ..ops.checks import to_axis, to_ints
 from ..ops.conversion import asarray
+from ..primitives import views
+from ..primitives.pad import pad_from_input
+from ..primitives.strides import broadcast_shapes
 from .registry import builtin, check_rank
 
 

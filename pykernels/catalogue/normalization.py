@@ -1,10 +1,10 @@
 """Normalization kernels."""
 
 from ..dtypes import FLOAT32
-from ..kernels.lrn_gradient import lrn_gradient
 from ..ops import nn
 from ..ops.array import Array
 from ..ops.conversion import to_node
+from ..primitives.lrn import lrn_gradient
 from .registry import builtin, check_rank
 
 

@@ -6,12 +6,12 @@ from typing import Any
 
 from ..dtypes import BOOL, FLOAT32, INT32
 from ..graph.node import Node
-from ..kernels import binary, comparison, pooling
-from ..kernels.unary import cast
-from ..kernels.windows import Slides, shape_after
 from ..ops.array import Array
 from ..ops.conversion import to_float, to_real
 from ..ops.nn.windows import PerAxis
+from ..primitives import binary, comparison, pooling
+from ..primitives.unary import cast
+from ..primitives.windows import Slides, shape_after
 from .registry import builtin
 from .windows import Frame
 

@@ -10,11 +10,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..dtypes import INT32, HostArray
-from ..kernels.search import count_below
 from ..ops import creation, elementwise
 from ..ops.array import Array
 from ..ops.conversion import asarray
 from ..ops.manipulation import broadcast_to, repeat, take
+from ..primitives.search import count_below
 from .reading import read_together
 from .registry import builtin
 

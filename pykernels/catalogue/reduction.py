@@ -1,16 +1,14 @@
 """Reductions and scans."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
-from ..dtypes import DType
-from ..kernels.reduction.reducers import PROD, SUM, Reducer
-from ..kernels.reduction.scan import scan
 from ..ops import reduction
 from ..ops.array import Array
 from ..ops.checks import AxisLike, to_axis
 from ..ops.reduction.arguments import accumulated
 from ..ops.reduction.ignoring_nan import replace_nan
+from ..primitives.reduction import PROD, SUM, Reducer, scan
 from .registry import builtin
 
 
@@ -20,12 +18,11 @@ def _register_reduction(name: str, function: Callable[..., Array]) -> None:
         return function(x, axis, keepdims=keep_dims)
 
 
-def _register_scan(name: str, reducers: Mapping[DType, Reducer]) -> None:
+def _register_scan(name: str, reducer: Reducer) -> None:
     @builtin(name)
     def run(x: Array, *, axis: int = 0, exclusive: bool = False, reverse: bool = False) -> Array:
         axis = to_axis(name, axis, x.ndim)
         node = accumulated(x._node, None)
-        reducer = reducers[node.dtype]
         return Array(scan(node, reducer=reducer, axis=axis, exclusive=exclusive, reverse=reverse))
 
 

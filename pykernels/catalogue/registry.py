@@ -7,11 +7,12 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
+from ..backends.current import backend_name
+from ..custom.glsl_programs import run_program
 from ..ops.array import Array
+from ..ops.checks import DEVICES
 from ..ops.conversion import asarray
-from ..ops.programs import run_program
 
-_BACKEND_NAME = "webgl"
 _LIST_INPUTS = ("paramsNestedSplits", "rowPartitionTensors")  # of the ragged kernels
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -19,7 +20,10 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 class Backend:
     """What a kernel function is given to run its programs with."""
 
-    name = _BACKEND_NAME
+    @property
+    def name(self) -> str:
+        return backend_name()
+
     run_program = staticmethod(run_program)
 
 
@@ -40,13 +44,14 @@ def register_kernel(
 ) -> KernelFunction | None:
     """Make `kernel_func(inputs, backend, attrs)` answer to a name in `run_kernel`.
 
-    `backend_name` is "webgl". A name that is taken needs `replace=True`; the function that had
-    it is returned, to be called or put back. `pk`'s own functions do not go through these names.
+    `backend_name` is "webgl" or "webgpu"; either way it runs on both. A name that is taken needs
+    `replace=True`; the function that had it is returned, to be called or put back. `pk`'s own
+    functions do not go through these names.
     """
     if not isinstance(kernel_name, str) or not callable(kernel_func):
         raise TypeError("register_kernel takes a name, 'webgl' and a function, in that order")
-    if backend_name != _BACKEND_NAME:
-        raise ValueError(f"the only backend is {_BACKEND_NAME!r}, not {backend_name!r}")
+    if backend_name not in DEVICES:
+        raise ValueError(f"the backend is one of {DEVICES}, not {backend_name!r}")
     if kernel_name in _kernels and not replace:
         raise ValueError(f"the kernel {kernel_name!r} exists; pass replace=True to replace it")
     replaced = _kernels.get(kernel_name)
@@ -106,7 +111,7 @@ def builtin(name: str) -> Callable[[_Function], _Function]:
             # A kernel's result is a value of its own, never a view that a later write could change.
             return results.copy() if isinstance(results, Array) else [r.copy() for r in results]
 
-        register_kernel(name, _BACKEND_NAME, run)
+        register_kernel(name, DEVICES[0], run)
         return function
 
     return register

@@ -9,13 +9,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..dtypes import UINT32
-from ..kernels import views
-from ..kernels.scatter import combine_segments, scatter, segment_bounds
 from ..ops import creation, elementwise
 from ..ops.array import Array
 from ..ops.checks import to_shape
 from ..ops.manipulation import broadcast_to
 from ..ops.ordering.histograms import tally
+from ..primitives import views
+from ..primitives.scatter import combine_segments, scatter, segment_bounds
 from .indices import ravel_rows, to_int32
 from .reading import read_together
 from .registry import builtin, check_rank

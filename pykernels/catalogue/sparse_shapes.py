@@ -8,13 +8,13 @@ import math
 import numpy as np
 
 from ..dtypes import INT32, HostArray
-from ..glsl.strided import contiguous_strides
-from ..kernels.scatter import segment_bounds
-from ..kernels.search import count_below
 from ..ops import assembly, creation, elementwise, manipulation, ordering, reduction
 from ..ops.array import Array
 from ..ops.conversion import asarray
 from ..ops.manipulation.indices import count_true
+from ..primitives.scatter import segment_bounds
+from ..primitives.search import count_below
+from ..primitives.strides import contiguous_strides
 from .registry import builtin, check_rank
 
 

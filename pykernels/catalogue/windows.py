@@ -7,9 +7,9 @@ from typing import Any
 
 from ..dtypes import Shape
 from ..graph.node import Node
-from ..kernels.views import transpose
-from ..kernels.windows import Slide, Slides
 from ..ops.nn.windows import Pairs, PerAxis, centred, per_axis, to_padding
+from ..primitives.views import transpose
+from ..primitives.windows import Slide, Slides
 
 _ROUNDINGS: dict[str | None, Callable[[float], int]] = {
     None: math.trunc,

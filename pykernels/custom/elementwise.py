@@ -15,15 +15,16 @@ from ..glsl.program import Program
 from ..glsl.source import function as glsl_function
 from ..glsl.source import lines, rename
 from ..glsl.types import SCALAR_TYPE
-from ..graph.build import launch, lazy, specialize
 from ..graph.node import Node
-from ..kernels.elementwise import broadcast_shapes
-from ..kernels.oversized import within_samplers
-from ..kernels.views import broadcast
+from ..kernels.build import specialize
 from ..ops.array import Array, ArrayLike
 from ..ops.conversion import to_node
+from ..primitives.custom import map_elements
+from ..primitives.strides import broadcast_shapes
+from ..primitives.views import broadcast
 from .arguments import Parameters, is_array, parts, type_of
 from .kernel import DEFAULT_MAX_ITERATIONS, checked_cap
+from .launching import launch_program
 from .program import capped_run, dtype_of
 from .snippets import as_body, check_compiles, typed_parameters
 from .translator.translation import Translation, Translations, translate
@@ -71,14 +72,14 @@ def _apply(
     snippets: Sequence[tuple[Snippet, DType]], nodes: Sequence[Node], *, has_loops: bool
 ) -> list[Array]:
     shape = broadcast_shapes(snippets[0][0].name, *(node.shape for node in nodes))
-    inputs = tuple(broadcast(node, shape=shape) for node in within_samplers(nodes))
+    inputs = tuple(broadcast(node, shape=shape) for node in nodes)
     if not has_loops:
-        return [Array(lazy(snippet, inputs, shape, dtype)) for snippet, dtype in snippets]
+        return [
+            Array(map_elements(*inputs, kernel=snippet, dtype=dtype)) for snippet, dtype in snippets
+        ]
     given = tuple(node.dtype for node in inputs)
-    return [
-        Array(launch(specialize(_Looping, s, given, shape, dtype)._replace(name=s.name), inputs))
-        for s, dtype in snippets
-    ]
+    specs = (specialize(_Looping, s, given, shape, t)._replace(name=s.name) for s, t in snippets)
+    return [Array(launch_program(spec, inputs, {})[0]) for spec in specs]
 
 
 class _Looping(Program):

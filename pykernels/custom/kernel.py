@@ -11,15 +11,15 @@ import numpy as np
 from ..dtypes import Shape, nearest
 from ..flags import current_settings
 from ..glsl.program import ProgramSpec
-from ..graph import recording
-from ..graph.build import check_size, launch_all
 from ..graph.node import Node
-from ..graph.read import read
-from ..kernels.oversized import within_samplers
 from ..ops.array import Array
 from ..ops.checks import ShapeLike, check_rank, to_shape
 from ..ops.conversion import to_node
+from ..primitives.core import check_size
+from ..schedule.recording import is_tracing
+from ..schedule.transfers import read
 from .arguments import Parameters, is_array, parts, type_of
+from .launching import launch_program
 from .lines import ShaderText
 from .program import (
     fetches_per_element,
@@ -75,9 +75,9 @@ class Kernel:
         returns a vector adds a last axis to it.
         """
         call = self._prepare(args, kwargs, shape)
-        spec, nodes = self._program(call), within_samplers(list(map(to_node, call.arrays)))
-        outputs = launch_all(spec, nodes, call.uniforms)
-        if current_settings().DEBUG and call.translation.counted_loops and not recording.active:
+        spec, nodes = self._program(call), list(map(to_node, call.arrays))
+        outputs = launch_program(spec, nodes, call.uniforms)
+        if current_settings().DEBUG and call.translation.counted_loops and not is_tracing():
             self._report_capped(call, nodes)
         width, results = stored_width(call.translation), []
         for node, result in zip(outputs, call.translation.results, strict=True):
@@ -160,7 +160,7 @@ class Kernel:
 
     def _report_capped(self, call: _Call, nodes: Sequence[Node]) -> None:
         spec = write_cap_check(call.translation, call.grid, self._max_iterations)
-        if len(capped := np.argwhere(read(launch_all(spec, nodes, call.uniforms)[0]))):
+        if len(capped := np.argwhere(read(launch_program(spec, nodes, call.uniforms)[0]))):
             problem = too_many_passes(self._max_iterations)
             raise RuntimeError(f"{spec.name}, at {tuple(capped[0].tolist())}: {problem}")
 

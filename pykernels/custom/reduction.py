@@ -13,12 +13,12 @@ from .. import dtypes
 from ..dtypes import COMPLEX64, FLOAT32, INTEGER_RANGES, DType
 from ..glsl.source import lines
 from ..glsl.types import SCALAR_TYPE
-from ..kernels.reduction.reduce import reduce
-from ..kernels.reduction.reducers import Reducer
+from ..kernels.reduction.reducers import Combiner
 from ..ops.array import Array, ArrayLike
 from ..ops.checks import AxisLike
 from ..ops.conversion import asarray, to_node
 from ..ops.reduction.arguments import reduced_axes
+from ..primitives.reduction import Reducer, reduce
 from .arguments import Parameters
 from .kernel import DEFAULT_MAX_ITERATIONS
 from .program import capped_run, dtype_of
@@ -83,7 +83,8 @@ def _run(
     if x.dtype == COMPLEX64:
         raise TypeError(f"{_NAME} combines real numbers, not complex64")
     reducer = reducer_for(x.dtype)
-    node = to_node(x, reducer.dtype)
+    assert isinstance(reducer.kernel, Combiner)
+    node = to_node(x, reducer.kernel.dtype)
     axes = reduced_axes(_NAME, axis, node)
     result = Array(reduce(node, reducer=reducer, axes=axes, keepdims=keepdims))
     return result if after is None else after(result)
@@ -101,7 +102,7 @@ def _from_glsl(
     body: str, identity: float, declared: npt.DTypeLike | None
 ) -> Callable[[DType], Reducer]:
     dtype = FLOAT32 if declared is None else dtypes.requested(declared)
-    reducer = Reducer(_NAME, dtype, body, _identity_code(identity, dtype))
+    reducer = Reducer(_NAME, kernel=Combiner(_NAME, dtype, body, _identity_code(identity, dtype)))
 
     def reducer_for(given: DType) -> Reducer:
         check_compiles(_NAME, body, dtype, ("a", dtype), ("b", dtype))
@@ -145,4 +146,5 @@ def _reducer(translation: Translation, identity: float) -> Reducer:
     body = lines(capped_run(translation, DEFAULT_MAX_ITERATIONS), f"return {result.code};")
     definitions = "\n\n".join(translation.definitions.values())
     dtype = dtype_of(result)
-    return Reducer(_NAME, dtype, body, _identity_code(identity, dtype), definitions=definitions)
+    start = _identity_code(identity, dtype)
+    return Reducer(_NAME, kernel=Combiner(_NAME, dtype, body, start, definitions=definitions))

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from ..backends.layout import Layout
 from ..dtypes import DType, Shape
 from ..flags import current_settings
 from ..glsl.compiler import compile_group
 from ..glsl.group import Term
 from ..glsl.program import ProgramSpec
-from ..webgl.layout import Layout
 from .lines import ShaderText
 
 _USUAL_LAYOUT = Layout(width=256, layer_texels=256, layers=1)

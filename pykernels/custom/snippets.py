@@ -11,7 +11,7 @@ from ..dtypes import DType
 from ..glsl.program import Program
 from ..glsl.source import function, tidy
 from ..glsl.types import SCALAR_TYPE
-from ..ops.programs import run_program
+from .glsl_programs import run_program
 
 
 def as_body(snippet: str) -> str:

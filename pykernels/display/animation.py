@@ -8,8 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from ..webgl.device import get_device
-from ..webgl.transfers import work_done
+from ..backends.current import get_device
 from .showing import show
 from .stages import current_stage, refuse_under_jit
 from .stages.base import FRAME_SECONDS, Pointer, Stage
@@ -64,7 +63,7 @@ async def _continue(
 ) -> None:
     for index in itertools.count(1) if count is None else range(1, count):
         tick = stage.next_tick()
-        await work_done(get_device())  # or a slow GPU would fall ever further behind
+        await get_device().work_done()  # or a slow GPU would fall ever further behind
         delta, pointer = await tick
         rate = 1 / (0.9 / frame.rate + 0.1 * delta)
         present(frame := Frame(index, frame.time + delta, delta, rate, pointer))

@@ -3,10 +3,10 @@
 import math
 from typing import Any, NamedTuple, Protocol
 
+from ..backends.current import get_device
 from ..dtypes import HostArray
-from ..graph.evaluate import evaluate
 from ..ops.array import Array
-from ..webgl.device import get_device
+from ..schedule.evaluate import evaluate
 from .shading import Raster, shade
 
 _MAX_PIXELS = 2**25  # browsers silently shrink a larger canvas
@@ -52,12 +52,10 @@ class RasterFigure:
 
     def bitmap(self) -> Any:
         device, node = get_device(), self._array._node
-        buffer = node.buffers[0]
+        buffer = node.buffer
         buffer.check_usable(device.pool)
         rows, columns, channels = (*node.shape, 1)[:3]
-        raster = Raster(
-            buffer.texture, buffer.layout, node.dtype, rows, columns, channels, channels
-        )
+        raster = Raster(buffer.handle, buffer.layout, node.dtype, rows, columns, channels, channels)
         shrink = min(1, math.sqrt(_MAX_PIXELS / (rows * columns)))
         width, height = (
             max(1, min(int(side * shrink), device.info.max_texture_size))

@@ -1,10 +1,10 @@
 """The picture that stands in until the user chooses one."""
 
 from ..dtypes import UINT8
-from ..glsl.program import Program
-from ..graph.build import launch, specialize
-from ..graph.evaluate import evaluate
+from ..glsl.program import Program, freeze_program
 from ..ops.array import Array
+from ..primitives.custom import run_program
+from ..schedule.evaluate import evaluate
 
 _WIDTH = 768
 
@@ -64,6 +64,7 @@ class Landscape(Program):
 
 
 def landscape(max_side: int | None, channels: int) -> Array:
-    node = launch(specialize(Landscape, min(max_side or _WIDTH, _WIDTH), channels), [])
+    spec = freeze_program(Landscape(min(max_side or _WIDTH, _WIDTH), channels))
+    node = run_program(kernel=spec, uniforms=())
     evaluate([node])
     return Array(node)

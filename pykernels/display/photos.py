@@ -4,9 +4,9 @@ import operator
 import warnings
 from typing import Any
 
+from ..backends.current import get_device, get_live_device
 from ..ops.array import Array
 from ..ops.image import from_pixels
-from ..webgl.device import get_device, get_live_device
 from .landscape import landscape
 from .stages import current_stage, refuse_under_jit
 

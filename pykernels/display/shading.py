@@ -1,23 +1,24 @@
-"""Colours an array's texture straight onto the canvas."""
+"""Colours an array straight into a picture, with no read-back."""
 
 import functools
 from typing import Any, NamedTuple
 
+from ..backends.current import get_device
+from ..backends.device import Device
+from ..backends.layout import Layout, picture_layout
+from ..backends.source import Launch
 from ..dtypes import COMPLEX64, DType
 from ..glsl import addressing
-from ..glsl.source import SourceBuilder, function
+from ..glsl.frames import frame_for
+from ..glsl.source import function
 from ..glsl.types import SCALAR_TYPE, TEXEL_TYPE
-from ..webgl.canvas import draw_bitmap
-from ..webgl.device import get_device
-from ..webgl.draws import ShaderSource
-from ..webgl.layout import Layout
 from .palettes import STOPS
 
 _UNIFORMS = {
+    "width": "int",
     "size": "ivec2",
     "spacing": "vec2",
     "stride": "int",
-    "layerTexels": "int",
     "limits": "vec2",
     "palette": f"vec3[{STOPS}]",
 }
@@ -52,21 +53,21 @@ _THROUGH_PALETTE = f"""
     for (int k = 1; k < {STOPS}; k++) {{
       shade = mix(shade, palette[k], clamp(place - float(k - 1), 0.0, 1.0));
     }}
-    colour = isMissing(x) ? vec4(1, 0, 1, 1) : vec4(shade, 1);
+    return isMissing(x) ? vec4(1, 0, 1, 1) : vec4(shade, 1);
 """
 
 _AS_COLOURS = """
     vec4 x = vec4(value(index), value(index + 1), value(index + 2), {alpha});
     vec3 shade = vec3(level(x.r, range), level(x.g, range), level(x.b, range));
     bool missing = isMissing(x.r) || isMissing(x.g) || isMissing(x.b) || isMissing(x.a);
-    colour = missing ? vec4(1, 0, 1, 1) : vec4(shade, 1) * {opacity};
+    return missing ? vec4(1, 0, 1, 1) : vec4(shade, 1) * {opacity};
 """
 
 
 class Raster(NamedTuple):
-    """A texture read as rows of pixels. Each is the first `channels` of `stride` elements."""
+    """A buffer's handle, read as rows of pixels. Each is the first `channels` of `stride`."""
 
-    texture: Any
+    handle: Any
     layout: Layout
     dtype: DType
     rows: int
@@ -79,33 +80,42 @@ def shade(
     raster: Raster, width: int, height: int, limits: tuple[float, float] | None, palette: bytes
 ) -> Any:
     """Return an ImageBitmap. Without `limits`, the shader estimates them from a few pixels."""
-    layout = raster.layout
-    source = _source(layout.width, layout.layers > 1, raster.dtype, raster.channels, not limits)
-    operands = (
-        raster.texture,
+    device = get_device()
+    record, _ = _prepare(
+        device, raster.layout, raster.dtype, raster.channels, not limits, width, height
+    )
+    operands = [
+        raster.handle,
+        width,
         *(raster.columns, raster.rows),
         *(raster.columns / width, raster.rows / height),
         raster.stride,
-        layout.layer_texels,
         *(limits or (0, 1)),
         *(byte / 255 for byte in palette),
-    )
-    return draw_bitmap(get_device(), source, operands, width, height)
+    ]
+    return device.draw_bitmap(record, operands, width, height)
 
 
 @functools.lru_cache(maxsize=64)
-def _source(
-    width: int, is_layered: bool, dtype: DType, channels: int, estimates_range: bool
-) -> ShaderSource:
-    layout = Layout(width, width, 2 if is_layered else 1)
-    source = SourceBuilder()
-    source.declare_sampler("data", addressing.sampler_type(layout))
+def _prepare(
+    device: Device,
+    layout: Layout,
+    dtype: DType,
+    channels: int,
+    estimates_range: bool,
+    width: int,
+    height: int,
+) -> tuple[Any, Any]:
+    """The shader is returned too, so that it outlives its place in the shader cache."""
+    picture = picture_layout(width, height, device.info)
+    frame = frame_for(picture)
+    source = frame.source
+    frame.declare_input("data", layout, dtype)
+    frame.offer_input("data", layout)
     for name, glsl_type in _UNIFORMS.items():
         source.declare_varying(name, glsl_type)
-    source.offer_shape("dataWidth", width, as_uniform=True)
-    source.declare("out vec4 colour;")
 
-    fetch = addressing.fetch_texel("data", layout, "layerTexels", dtype)
+    fetch = frame.fetch("data", layout, dtype)
     pick = addressing.pick_lane("dataTexel", dtype)
     to_float = "length" if dtype == COMPLEX64 else "float"
     source.offer("dataTexel", function(f"{TEXEL_TYPE[dtype]} dataTexel(int texel)", fetch))
@@ -120,12 +130,15 @@ def _source(
         3: _AS_COLOURS.format(alpha="1.0", opacity="1.0"),
         4: _AS_COLOURS.format(alpha="value(index + 3)", opacity="level(x.a, range)"),
     }
-    main = function(
-        "void main()",
-        "ivec2 at = min(ivec2(gl_FragCoord.xy * spacing), size - 1);",
-        "int index = ((size.y - 1 - at.y) * size.x + at.x) * stride;",
+    colour = function(
+        "vec4 colourOf(ivec2 pixel)",
+        "ivec2 at = min(ivec2((vec2(pixel) + 0.5) * spacing), size - 1);",
+        "int index = (at.y * size.x + at.x) * stride;",
         f"vec2 range = {f'sampledRange({channels})' if estimates_range else 'limits'};",
         colouring[channels],
     )
-    source.add(main)
-    return source.finish()
+    source.offer("colourOf", colour)
+    source.add(function("void main()", frame.paint("colourOf(pixel)")))
+    finished = source.finish()
+    shader = device.start_compiling(finished.text)
+    return device.prepare(shader, finished, Launch(picture, 0, groups=frame.groups)), shader

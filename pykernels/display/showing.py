@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from ..dtypes import BOOL, FLOAT32, UINT8, HostArray
-from ..graph.evaluate import evaluate
 from ..ops import reduction
 from ..ops.array import Array, ArrayLike
 from ..ops.conversion import asarray
 from ..ops.elementwise import where
 from ..ops.manipulation import stack
+from ..schedule.evaluate import evaluate
 from .figures import Figure, RasterFigure
 from .palettes import palette_bytes
 from .plots import Plot

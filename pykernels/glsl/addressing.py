@@ -1,28 +1,9 @@
-"""GLSL that finds an element: coordinates to a flat index, and a flat index to a texture's lane."""
+"""GLSL that finds an element: coordinates to a flat index, and a flat index to a texel's lane."""
 
 from collections.abc import Sequence
 
-from ..dtypes import BOOL, COMPLEX64, FLOAT32, INT32, UINT8, UINT32, DType
-from ..webgl.draws import PASS_UNIFORM
-from ..webgl.layout import Layout
-from .source import lines
+from ..dtypes import COMPLEX64, DType
 from .types import TEXEL_TYPE
-
-OUTPUT_WIDTH = "pk_width"  # the uniform that a fitted output needs
-
-# Every texture holds raw bits, so that moving data never changes a NaN or a large integer.
-_FROM_BITS = {
-    BOOL: "bvec4({})",
-    UINT8: "{}",
-    INT32: "ivec4({})",
-    UINT32: "{}",
-    FLOAT32: "uintBitsToFloat({})",
-    COMPLEX64: "uintBitsToFloat({})",
-}
-
-
-def to_bits(value: str, dtype: DType) -> str:
-    return f"floatBitsToUint({value})" if dtype.kind in "fc" else f"uvec4({value})"
 
 
 def unravel(index: str, shape: str, rank: int, prefix: str = "c") -> str:
@@ -42,31 +23,6 @@ def ravel(coordinates: Sequence[str], shape: str) -> str:
         outer = index if axis == 1 else f"({index})"
         index = f"{outer} * {shape}[{axis}] + {coordinates[axis]}"
     return index
-
-
-def sampler_type(layout: Layout) -> str:
-    return "usampler2D" if layout.layers == 1 else "usampler2DArray"
-
-
-def fetch_texel(sampler: str, layout: Layout, layer_texels: str, dtype: DType) -> str:
-    """The body of a function that returns texel number `texel`.
-
-    A fitted layout needs an int named as the sampler with `Width` added.
-    """
-    position = f"texel & {layout.width - 1}, texel >> {layout.width.bit_length() - 1}"
-    if layout.is_fitted:
-        find, place = f"int column = splitOff(texel, {sampler}Width);", "ivec2(column, texel)"
-    elif layout.layers == 1:
-        find, place = "", f"ivec2({position})"
-    else:
-        find = f"int layer = texel;\ntexel = splitOff(layer, {layer_texels});"
-        place = f"ivec3({position}, layer)"
-    return lines(find, f"return {_FROM_BITS[dtype].format(f'texelFetch({sampler}, {place}, 0)')};")
-
-
-def sample_under_fragment(sampler: str, texture_size: str, dtype: DType) -> str:
-    """An expression for the texel at this fragment's own position, which needs no address."""
-    return _FROM_BITS[dtype].format(f"texture({sampler}, gl_FragCoord.xy / vec2({texture_size}))")
 
 
 def pick_lane(texel_reader: str, dtype: DType) -> str:
@@ -102,10 +58,3 @@ def gather_lanes(flat_reader: str, dtype: DType, index: str = "index") -> str:
     offsets = ("", " + 1") if dtype == COMPLEX64 else ("", " + 1", " + 2", " + 3")
     calls = ", ".join(f"{flat_reader}({index}{offset})" for offset in offsets)
     return f"{TEXEL_TYPE[dtype]}({calls})"
-
-
-def fragment_texel(layout: Layout, layer_texels: str, tiles: int) -> str:
-    """An expression for the number of the texel that this fragment writes."""
-    width = OUTPUT_WIDTH if layout.is_fitted else layout.width
-    texel = f"int(gl_FragCoord.y) * {width} + int(gl_FragCoord.x)"
-    return f"{PASS_UNIFORM} * {layer_texels} + {texel}" if layout.layers > tiles else texel

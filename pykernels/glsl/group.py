@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
+from ..backends.layout import Layout
 from ..dtypes import DType, Shape
 from ..flags import Settings
-from ..webgl.layout import Layout
+from ..graph.node import Marker
 from .movement import MovementSpec
 from .program import ProgramSpec
 
@@ -26,12 +27,6 @@ class Snippet:
     definitions: tuple[tuple[str, str], ...] = ()  # GLSL that a function body needs, by name
 
 
-@dataclass(frozen=True, eq=False)
-class Marker:
-    name: str
-
-
-CONSTANT = Marker("constant")  # one value everywhere, passed as a uniform
 RESHAPE = Marker("reshape")  # changes no flat index, so it needs no code
 
 

@@ -1,16 +1,11 @@
-"""The shader that copies a browser's RGBA texture into an array of bytes."""
+"""The shader that copies a browser's RGBA image into an array of bytes."""
 
-from ..webgl.draws import PASS_UNIFORM, ShaderSource
-from ..webgl.layout import Layout
-from .addressing import fragment_texel
-from .source import SourceBuilder, function
+from ..backends.layout import Layout
+from ..backends.source import Launch, ShaderSource
+from ..dtypes import UINT8
+from .frames import frame_for
+from .source import function
 
-_FETCH = """
-    uvec4 fetchPixel(int pixel) {
-      int x = splitOff(pixel, textureSize(pixels, 0).x);
-      return uvec4(255.0 * texelFetch(pixels, ivec2(x, pixel), 0) + 0.5);
-    }
-"""
 _TEXEL_OF = {
     1: """
         int pixel = 4 * texel;
@@ -29,13 +24,13 @@ _TEXEL_OF = {
 }
 
 
-def pixel_copy_source(channels: int, layout: Layout) -> ShaderSource:
-    source = SourceBuilder()
-    source.declare_sampler("pixels", "highp sampler2D")
-    source.declare("out uvec4 target;")
-    source.offer(PASS_UNIFORM, f"uniform int {PASS_UNIFORM};")
-    source.offer_shape("layerTexels", layout.layer_texels, as_uniform=True)
-    source.offer("fetchPixel", _FETCH)
-    locate = f"int texel = {fragment_texel(layout, 'layerTexels', 1)};"
-    source.add(function("void main()", locate, _TEXEL_OF[channels]))
-    return source.finish()
+def pixel_copy(channels: int, layout: Layout) -> tuple[ShaderSource, Launch]:
+    """Its one uniform is the image's width."""
+    frame = frame_for(layout)
+    source = frame.source
+    source.declare_varying("width", "int")
+    fetch = ("int x = splitOff(y, width);", frame.declare_pixels())
+    source.offer("fetchPixel", function("uvec4 fetchPixel(int y)", *fetch))
+    write = frame.write(0, 0, "target", UINT8)
+    source.add(function("void main()", frame.locate(), "uvec4 target;", _TEXEL_OF[channels], write))
+    return source.finish(), Launch(layout, groups=frame.groups)

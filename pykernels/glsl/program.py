@@ -48,6 +48,9 @@ class Program:
     # A GPU runs a patch of fragments until the slowest is done. A program whose loops vary over a
     # picture gives the lanes in one of its rows, so that a patch holds neighbouring pixels.
     _row_lanes: int = 0
+    # On WebGPU, a program may run as so many workgroups of so many threads. Its `main` then asks
+    # `getGroupIndex()`, and writes any texels with `setOutputTexel(texel, value)`.
+    _workgroups: tuple[int, int] | None = None
 
 
 class ProgramSpec(NamedTuple):
@@ -65,6 +68,7 @@ class ProgramSpec(NamedTuple):
     tiles: int
     steps_per_element: float | None
     row_lanes: int = 0
+    workgroups: tuple[int, int] | None = None
 
 
 def freeze_program(program: Program) -> ProgramSpec:
@@ -86,6 +90,7 @@ def freeze_program(program: Program) -> ProgramSpec:
         program._tiles,
         program.steps_per_element,
         program._row_lanes,
+        program._workgroups,
     )
 
 

@@ -6,14 +6,15 @@ four, and `pk_xRun(index)` for any four. Fusion is these functions calling each 
 
 import re
 
+from ..backends.layout import Layout, lanes_of
 from ..dtypes import COMPLEX64, UINT8, DType
-from ..webgl.layout import Layout, lanes_of
-from ..webgl.textures import storage_for
+from ..graph.node import CONSTANT
 from . import addressing
-from .group import CONSTANT, RESHAPE, Snippet, Term
+from .frames import Frame
+from .group import RESHAPE, Snippet, Term
 from .movement import MovementSpec
 from .program import ProgramSpec, capitalize
-from .source import SourceBuilder, function, lines, rename
+from .source import function, lines, rename
 from .types import SCALAR_TYPE, TEXEL_TYPE
 
 FORMS = ("Flat", "Texel", "Run")
@@ -25,14 +26,14 @@ def program_lanes(output: str) -> str:
 
 
 class Readers:
-    def __init__(self, source: SourceBuilder, root: Term, layout: Layout) -> None:
-        self._source = source
+    def __init__(self, frame: Frame, root: Term) -> None:
+        self._frame = frame
+        self._source = frame.source
         self._root = root
-        self._layout = layout
         self._names: dict[Term, str] = {}
         self._functions: dict[tuple[Snippet, tuple[DType, ...]], str] = {}
         self._constants: dict[Term, str] = {}
-        self.texture_keys: list[int] = []  # in the order of the samplers
+        self.input_keys: list[int] = []  # in the order of their bindings
         self.value_keys: list[int] = []  # in the order of the varying uniforms
 
     def name(self, term: Term) -> str:
@@ -55,7 +56,7 @@ class Readers:
     def _offer(self, term: Term, name: str) -> None:
         scalar, vector = SCALAR_TYPE[term.dtype], TEXEL_TYPE[term.dtype]
         if isinstance(term.operation, Layout):
-            self._offer_texture(term, term.operation, name)
+            self._offer_input(term, term.operation, name)
         elif isinstance(term.operation, MovementSpec):
             self._offer_movement_parts(term, term.operation, name)
         offer = self._source.offer
@@ -87,7 +88,7 @@ class Readers:
     def _texel_body(self, term: Term, name: str) -> str:
         operation = term.operation
         if isinstance(operation, Layout):
-            return addressing.fetch_texel(name, operation, f"{name}LayerTexels", term.dtype)
+            return self._frame.fetch(name, operation, term.dtype)
         if isinstance(operation, ProgramSpec):
             return f"return {program_lanes(operation.outputs[0][0])};"
         if isinstance(operation, Snippet) and all(map(_is_packed, _region(term))):
@@ -98,14 +99,13 @@ class Readers:
             return lines(first_index, body)
         return lines(first_index, f"return {addressing.gather_lanes(f'{name}Flat', term.dtype)};")
 
-    def _offer_texture(self, term: Term, layout: Layout, name: str) -> None:
+    def _offer_input(self, term: Term, layout: Layout, name: str) -> None:
         def declare() -> str:
-            self.texture_keys.append(term.key)
-            return self._source.declare_sampler(name, addressing.sampler_type(layout))
+            self.input_keys.append(term.key)
+            return self._frame.declare_input(name, layout, term.dtype)
 
         self._source.offer(name, declare)
-        self._source.offer_shape(f"{name}LayerTexels", layout.layer_texels, as_uniform=True)
-        self._source.offer_shape(f"{name}Width", layout.width, as_uniform=True)
+        self._frame.offer_input(name, layout)
 
     def _offer_movement_parts(self, term: Term, spec: MovementSpec, name: str) -> None:
         self.declare_uniforms(term, {f"{name}_{key}": kind for key, kind in spec.uniforms})
@@ -165,17 +165,8 @@ class Readers:
         name, layout = self.name(operand), operand.operation
         if not packed:
             return f"{name}Flat(index)"
-        if (
-            reader is self._root
-            and isinstance(layout, Layout)
-            and layout.width == self._layout.width
-            and layout.layers == self._layout.layers == 1
-        ):
-            storage = storage_for(layout, operand.dtype)
-            self._source.offer_shape(
-                f"{name}Extent", (storage.columns, storage.rows), as_uniform=True
-            )
-            return addressing.sample_under_fragment(name, f"{name}Extent", operand.dtype)
+        if reader is self._root and isinstance(layout, Layout):
+            return self._frame.fetch_own(name, layout, operand.dtype)
         return f"{name}Texel(texel)"
 
     def _constant(self, term: Term) -> str:

@@ -4,18 +4,13 @@ import re
 import textwrap
 from collections.abc import Callable, Mapping
 
+from ..backends.source import ShaderSource, Uniform
 from ..dtypes import Shape
-from ..webgl.draws import ShaderSource, Uniform
 from .prelude import PRELUDE
 from .types import describe_uniform
 
 # A comment is matched whole, so that the words in it are not taken for names.
 _IDENTIFIER = re.compile(r"//.*|(?<![\w.])[A-Za-z_]\w*")
-_HEADER = """#version 300 es
-precision highp float;
-precision highp int;
-precision highp usampler2D;
-precision highp usampler2DArray;"""
 
 
 def mentions(code: str) -> list[str]:
@@ -45,7 +40,8 @@ def function(signature: str, *body: str) -> str:
 
 
 class SourceBuilder:
-    def __init__(self) -> None:
+    def __init__(self, header: str) -> None:
+        self._header = header
         self._offers: dict[str, Callable[[], str] | str] = dict(PRELUDE)
         self._declarations: list[str] = []
         self._sections: list[str] = []
@@ -73,9 +69,9 @@ class SourceBuilder:
         self._declarations.append(declaration)
         return ""
 
-    def declare_sampler(self, name: str, glsl_type: str) -> str:
+    def declare_input(self, name: str, declaration: str) -> str:
         self._samplers.append(name)
-        return self.declare(f"uniform {glsl_type} {name};")
+        return self.declare(declaration)
 
     def declare_varying(self, name: str, glsl_type: str) -> str:
         self._varying.append(describe_uniform(name, glsl_type))
@@ -100,5 +96,5 @@ class SourceBuilder:
         self.offer(name, declare)
 
     def finish(self) -> ShaderSource:
-        text = "\n\n".join([_HEADER, "\n".join(self._declarations), *self._sections]) + "\n"
+        text = "\n\n".join([self._header, "\n".join(self._declarations), *self._sections]) + "\n"
         return ShaderSource(text, tuple(self._samplers), tuple(self._fixed), tuple(self._varying))

@@ -1,34 +1,12 @@
 """The movement behind every view: slices, transposes, flips and broadcasts."""
 
 import functools
-import math
 
 from ..dtypes import Shape
+from ..primitives.strides import broadcast_strides, contiguous_strides, merge_axes
 from .addressing import unravel
 from .movement import Movement, MovementSpec, freeze_movement
 from .source import lines
-
-
-@functools.lru_cache(maxsize=1024)
-def contiguous_strides(shape: Shape) -> Shape:
-    return tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
-
-
-def broadcast_strides(shape: Shape, strides: Shape, target: Shape) -> Shape:
-    kept = tuple(stride if size != 1 else 0 for size, stride in zip(shape, strides, strict=True))
-    return (0,) * (len(target) - len(shape)) + kept
-
-
-def merge_axes(shape: Shape, strides: Shape) -> tuple[Shape, Shape]:
-    """The same elements on as few axes as possible, and at least one: each costs a division."""
-    merged: list[tuple[int, int]] = []
-    for size, stride in zip(shape, strides, strict=True):
-        if merged and merged[-1][1] == size * stride:
-            merged[-1] = (merged[-1][0] * size, stride)
-        elif size != 1:
-            merged.append((size, stride))
-    sizes, steps = zip(*merged or [(1, 0)], strict=True)
-    return sizes, steps
 
 
 def choose_lanes(condition: str, chosen: str, other: str) -> str:

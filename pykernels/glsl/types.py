@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from ..backends.source import Uniform
 from ..dtypes import BOOL, COMPLEX64, FLOAT32, INT32, UINT8, UINT32, DType, check_fits
-from ..webgl.draws import Uniform
 
 SCALAR_TYPE = {
     BOOL: "bool",
@@ -28,14 +28,14 @@ TEXEL_TYPE = {
 }
 
 _FAMILIES = (("float", "vec", FLOAT32), ("int", "ivec", INT32), ("uint", "uvec", UINT32))
-_SETTER_SUFFIX = {FLOAT32: "fv", INT32: "iv", UINT32: "uiv", BOOL: "iv"}
-_UNIFORM_TYPES: dict[str, tuple[str, int, DType]] = {
+# How many numbers each holds, and their dtype.
+_UNIFORM_TYPES: dict[str, tuple[int, DType]] = {
     **{
-        scalar if n == 1 else f"{vector}{n}": (f"uniform{n}{_SETTER_SUFFIX[dtype]}", n, dtype)
+        scalar if n == 1 else f"{vector}{n}": (n, dtype)
         for scalar, vector, dtype in (*_FAMILIES, ("bool", "bvec", BOOL))
         for n in (1, 2, 3, 4)
     },
-    **{f"mat{n}": (f"uniformMatrix{n}fv", n * n, FLOAT32) for n in (2, 3, 4)},
+    **{f"mat{n}": (n * n, FLOAT32) for n in (2, 3, 4)},
 }
 
 
@@ -47,8 +47,8 @@ def _parse_uniform_type(glsl_type: str) -> tuple[str, int, DType]:
             f"{glsl_type!r} is not a uniform type; use one of {', '.join(_UNIFORM_TYPES)}, or an "
             "array such as 'float[9]'"
         )
-    setter, numbers, dtype = _UNIFORM_TYPES[match[1]]
-    return setter, numbers * int(match[2] or 1), dtype
+    numbers, dtype = _UNIFORM_TYPES[match[1]]
+    return match[1], numbers * int(match[2] or 1), dtype
 
 
 def describe_uniform(name: str, glsl_type: str) -> Uniform:

@@ -1,1 +1,1 @@
-"""Lazy values, and how they are fused, ordered and drawn."""
+"""Lazy values, as immutable nodes."""

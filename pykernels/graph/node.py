@@ -1,26 +1,45 @@
 """An immutable value on the GPU, computed or not."""
 
 import itertools
-import math
 from collections.abc import Hashable
+from dataclasses import dataclass
+from math import prod
+from typing import Any, TypeAlias
 
 from ..dtypes import DType, Shape
 from ..flags import current_settings
-from ..glsl.group import Operation
-from ..webgl.textures import Buffer
+
+Attributes: TypeAlias = tuple[tuple[str, Hashable], ...]
+
+# Freeing a chain about ten times as long overflows a worker's stack.
+MAX_DEPTH = 96
+# Pending work holds its inputs' memory, so it may not outwait this many bytes of uploads.
+_MAX_PENDING_UPLOADS = 256 * 2**20
 
 _serials = itertools.count()
+_uploaded_bytes = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Marker:
+    name: str
+
+
+CONSTANT = Marker("constant")  # the same `values` at every index, which takes no memory
+DATA = Marker("data")  # it has had its buffer from the start
+BUNDLE = Marker("bundle")  # its inputs are the several results of one operation
 
 
 class Node:
-    """An operation on other nodes until it is evaluated, and from then on its textures.
+    """An operation on other nodes until it is evaluated, and from then on its buffer.
 
-    `values` fill the operation's uniforms. They are no part of the graph's structure, so new
-    values reuse its schedule and shaders.
+    `attributes` belong to the graph's structure. `values` are numbers that do not, so new ones
+    reuse its plan.
     """
 
     __slots__ = (
-        "buffers",
+        "attributes",
+        "buffer",
         "depth",
         "derived",
         "dtype",
@@ -37,30 +56,65 @@ class Node:
 
     def __init__(
         self,
-        operation: Operation,
+        operation: Any,
         inputs: tuple["Node", ...],
         shape: Shape,
         dtype: DType,
-        values: tuple[float, ...] = (),
+        values: tuple[Any, ...] = (),
+        attributes: Attributes = (),
     ) -> None:
         self.operation = operation
         self.inputs = inputs
         self.shape = shape
-        self.size = math.prod(shape)
+        self.size = prod(shape)
         self.dtype = dtype
         self.values = values
+        self.attributes = attributes
         self.settings = current_settings()
         self.serial = next(_serials)  # inputs are older, so this orders any graph
-        self.buffers: tuple[Buffer, ...] = ()
-        self.depth = 0  # the longest chain of unevaluated nodes below
-        self.pending_since = 0  # the bytes ever uploaded when the oldest of those was made
+        self.buffer: Any = None
         self.was_fused = False  # whether an evaluation has computed it without storing it
-        self.derived: dict[Hashable, Node] | None = None  # repacked copies, freed with this node
+        self.derived: dict[Hashable, Any] | None = None  # repacked copies, freed with this node
+
+        depth, since = 0, _uploaded_bytes
+        for source in inputs:
+            if source.inputs:
+                if source.depth > depth:
+                    depth = source.depth
+                if source.pending_since < since:
+                    since = source.pending_since
+        if since != _uploaded_bytes and _uploaded_bytes - since > _MAX_PENDING_UPLOADS:
+            depth = MAX_DEPTH
+        self.depth: int = depth + 1  # of the pending work; past MAX_DEPTH, that is overdue
+        self.pending_since: int = since  # the bytes ever uploaded when the oldest of it was made
 
     @property
     def ndim(self) -> int:
         return len(self.shape)
 
-    def store(self, buffers: tuple[Buffer, ...]) -> None:
-        self.buffers = buffers
+    def store(self, buffer: Any) -> None:
+        self.buffer = buffer
         self.inputs = ()
+        self.depth = 0
+
+    def become_bundle(self, results: list["Node"]) -> None:
+        """Store an operation that has several results."""
+        for result in results:
+            result.serial = -1  # inputs are older
+        self.operation, self.inputs, self.attributes, self.values = BUNDLE, tuple(results), (), ()
+        self.depth = 1
+
+    def count_as_fresh(self) -> None:
+        """Its inputs have been evaluated."""
+        self.depth, self.pending_since = 2, _uploaded_bytes
+
+
+def holding(buffer: Any, shape: Shape, dtype: DType) -> Node:
+    node = Node(DATA, (), shape, dtype)
+    node.buffer = buffer
+    return node
+
+
+def count_upload(nbytes: int) -> None:
+    global _uploaded_bytes
+    _uploaded_bytes += nbytes

@@ -1,4 +1,6 @@
-"""Kernels, one family to a file: functions from nodes to nodes, and the GLSL behind them.
+"""How each primitive is computed: its GLSL, and the rule that lowers it to kernels.
 
-They trust their arguments. The layers above check, promote and explain.
+A module here serves the module of the same name in `primitives`, and is imported when the first
+plan needs it. A rule runs only on a plan miss. It takes lowered nodes, and any primitive that it
+calls is lowered at once.
 """

@@ -5,15 +5,16 @@ import math
 from typing import NamedTuple
 
 from ..dtypes import BOOL, Shape
-from ..glsl.group import CONSTANT, Snippet
+from ..glsl.group import Snippet
 from ..glsl.movement import Movement, MovementSpec
 from ..glsl.source import lines
-from ..glsl.strided import choose_lanes, contiguous_strides, merge_axes, view_spec
-from ..graph.build import constant, lazy, specialize
-from ..graph.node import Node
-from ..graph.primitive import primitive
-from .comparison import select
-from .views import reshape, strided_read
+from ..glsl.strided import choose_lanes, view_spec
+from ..graph.node import CONSTANT, Node
+from ..primitives.comparison import select
+from ..primitives.core import constant
+from ..primitives.strides import contiguous_strides, merge_axes
+from ..primitives.views import reshape, strided_read, strided_write
+from .build import emit, lowers, specialize
 
 _MAX_SPREAD_DEPTH = 32
 
@@ -124,11 +125,8 @@ def _in_order(shape: Shape, strides: Shape) -> _Ordered:
     return _Ordered(*merge_axes(sizes, steps), shift, sizes, value_steps, value_offset)
 
 
-@primitive
-def strided_write(base: Node, value: Node, *, strides: Shape, offset: int) -> Node:
-    """`base` after `value` is written to a view that has its shape and repeats no element."""
-    if value.size == 0:
-        return base
+@lowers(strided_write)
+def _strided_write(base: Node, value: Node, *, strides: Shape, offset: int) -> Node:
     if base.size > value.size >= base.size // 2:
         spread = _Spreader(base.shape, value.shape, strides, offset).spread(value)
         if spread is not None:
@@ -147,7 +145,7 @@ def _place(base: Node, value: Node, strides: Shape, offset: int) -> Node:
         return reshape(value, shape=base.shape)
     start = offset + view.shift
     spec = specialize(StridedWrite, base.shape, view.sizes, view.strides, start % 4 == 0)
-    return lazy(spec, (base, value), base.shape, base.dtype, (start,))
+    return emit(spec, (base, value), base.shape, base.dtype, (start,))
 
 
 class _Spreader:
@@ -174,7 +172,7 @@ class _Spreader:
         if type(operation) is MovementSpec:
             if operation.name != "view" or operation.shape_uniforms != self._geometry:
                 return None
-            shift = int(node.values[0]) - self._offset
+            shift = node.values[0] - self._offset
             return strided_read(inputs[0], shape=self._shape, strides=self._whole, offset=shift)
         if type(operation) is not Snippet or node.was_fused or depth > _MAX_SPREAD_DEPTH:
             return None
@@ -183,7 +181,7 @@ class _Spreader:
             return None
         node.was_fused = True  # so that work shared between steps is stored, and not redone in each
         placed = [new or self._place(old) for new, old in zip(operands, inputs, strict=True)]
-        return lazy(operation, tuple(placed), self._shape, node.dtype)
+        return emit(operation, tuple(placed), self._shape, node.dtype)
 
     def _place(self, node: Node) -> Node:
         if node.operation is CONSTANT:

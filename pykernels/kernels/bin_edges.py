@@ -6,9 +6,9 @@ An edge that is one bit off moves every element that lies on it, and measured da
 from ..dtypes import FLOAT32, DType
 from ..glsl.program import Program
 from ..glsl.types import SCALAR_TYPE
-from ..graph.build import launch, launch_all, specialize
 from ..graph.node import Node
-from ..graph.primitive import primitive
+from ..primitives.counting import equal_bins
+from .build import launch, launch_all, lowers, specialize
 
 
 class FloatEdges(Program):
@@ -91,11 +91,9 @@ class IntegerEdges(Program):
         """
 
 
-@primitive
-def equal_bins(low: Node, high: Node, *, bins: int) -> tuple[Node, Node]:
-    """The edges as float32, and the least value in the dtype of `low` that reaches each."""
+@lowers(equal_bins)
+def _equal_bins(low: Node, high: Node, *, bins: int) -> list[Node]:
     if low.dtype == FLOAT32:
         edges = launch(specialize(FloatEdges, bins), [low, high])
-        return edges, edges
-    edges, ceilings = launch_all(specialize(IntegerEdges, bins, low.dtype), [low, high])
-    return edges, ceilings
+        return [edges, edges]
+    return launch_all(specialize(IntegerEdges, bins, low.dtype), [low, high])

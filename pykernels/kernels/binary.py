@@ -1,14 +1,12 @@
-"""Element-wise operations on two arrays of one dtype."""
+"""The GLSL of element-wise operations on two arrays."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from ..dtypes import COMPLEX64, FLOAT32
 from ..glsl.program import Program
 from ..glsl.source import function, lines
-from ..graph.node import Node
-from ..graph.primitive import Rule
-from . import unary
-from .elementwise import ZERO, Elementwise, broadcast_shapes, keeping_nan
+from ..primitives import binary
+from ..primitives.strides import broadcast_shapes
+from .elementwise import define_binary, keeping_nan
 
 
 class BinaryOpProgram(Program):
@@ -38,110 +36,32 @@ class BinaryOpPackedProgram(BinaryOpProgram):
     packed_output = True
 
 
-class Binary(Elementwise):
-    parameters = ("a", "b")
-    pack_flag = "WEBGL_PACK_BINARY_OPERATIONS"
-
-
-def _unchanged(dy: Node, *_: Node) -> Node:
-    return dy
-
-
-def chain(dy: Node, slope: Node) -> Node:
-    """The chain rule. Complex gradients follow PyTorch's convention."""
-    return multiply(dy, unary.conjugated(slope))
-
-
-def _symmetric(rule: Callable[[Node, Node, Node, Node], Node]) -> tuple[Rule, Rule]:
-    return rule, lambda dy, y, a, b: rule(dy, y, b, a)
-
-
-def _to_larger(dy: Node, y: Node, a: Node, b: Node) -> Node:
-    return gated(dy, _share_of_larger(a, b))
-
-
-def _to_smaller(dy: Node, y: Node, a: Node, b: Node) -> Node:
-    return gated(dy, _share_of_larger(b, a))
-
-
-def _to_chosen(dy: Node, y: Node, a: Node, b: Node) -> Node:
-    """All of the gradient if a was chosen, or half of it at a tie."""
-    return gated(dy, divide(_is_same(a, y), add(1, _is_same(a, b))))
-
-
-def _to_base(dy: Node, y: Node, a: Node, b: Node) -> Node:
-    """Gated twice, so that every derivative of a ** 0 is 0 even where a is."""
-    return gated(unary.conjugated(gated(power(a, subtract(b, 1)), b)), dy)
-
-
-def _divisor_gradient(dy: Node, y: Node, a: Node, b: Node) -> Node:
-    """A remainder is a - n * b, for a whole n."""
-    return multiply(dy, unary.rint(divide(subtract(y, a), b)))
-
-
 _AND, _OR = "return a && b;", "return a || b;"
 
-add: Binary = Binary(
-    "add", number="a + b", complex="a + b", bool=_OR, gradient=(_unchanged, _unchanged)
-)
-subtract: Binary = Binary(
-    "subtract",
-    number="a - b",
-    complex="a - b",
-    gradient=(_unchanged, lambda dy, y, a, b: unary.negative(dy)),
-)
-multiply: Binary = Binary(
-    "multiply",
-    number="a * b",
-    complex="return complexMultiply(a, b);",
-    bool=_AND,
-    gradient=_symmetric(lambda dy, y, a, b: chain(dy, b)),
-)
-# A product that is 0 where b is, whatever a may be: a branch not taken passes on no NaN.
-gated: Binary = Binary(
-    "gate",
+define_binary(binary.add, number="a + b", complex="a + b", bool=_OR)
+define_binary(binary.subtract, number="a - b", complex="a - b")
+define_binary(binary.multiply, number="a * b", complex="return complexMultiply(a, b);", bool=_AND)
+define_binary(
+    binary.gated,
     float="return b == 0.0 ? 0.0 : a * b;",
     complex="return b == vec2(0.0) ? b : complexMultiply(a, b);",
-    gradient=(lambda dy, y, a, b: gated(dy, unary.conjugated(b)), lambda dy, y, a, b: chain(dy, a)),
 )
-squared_difference = Binary(
-    "squared_difference",
-    number="(a - b) * (a - b)",
-    gradient=_symmetric(lambda dy, y, a, b: multiply(add(dy, dy), subtract(a, b))),
+define_binary(binary.squared_difference, number="(a - b) * (a - b)")
+define_binary(binary.share_of_larger, float="return a == b ? 0.5 : a < b ? 0.0 : 1.0;")
+define_binary(binary.is_same, float="return float(a == b);")
+define_binary(
+    binary.maximum, number="max(a, b)", float=keeping_nan("max(a, b)", "a", "b"), bool=_OR
 )
-_share_of_larger: Binary = Binary(
-    "share", float="return a == b ? 0.5 : a < b ? 0.0 : 1.0;", gradient=ZERO
-)
-_is_same: Binary = Binary("same", float="return float(a == b);", gradient=ZERO)
-maximum: Binary = Binary(
-    "maximum",
-    number="max(a, b)",
-    float=keeping_nan("max(a, b)", "a", "b"),
-    bool=_OR,
-    gradient=_symmetric(_to_larger),
-)
-minimum: Binary = Binary(
-    "minimum",
-    number="min(a, b)",
-    float=keeping_nan("min(a, b)", "a", "b"),
-    bool=_AND,
-    gradient=_symmetric(_to_smaller),
+define_binary(
+    binary.minimum, number="min(a, b)", float=keeping_nan("min(a, b)", "a", "b"), bool=_AND
 )
 
-divide: Binary = Binary(
-    "divide",
-    cost=4,
-    float="return safeDivide(a, b);",
-    complex="return complexDivide(a, b);",
-    gradient=(
-        lambda dy, y, a, b: divide(dy, unary.conjugated(b)),
-        lambda dy, y, a, b: chain(unary.negative(dy), divide(y, b)),
-    ),
+define_binary(
+    binary.divide, cost=4, float="return safeDivide(a, b);", complex="return complexDivide(a, b);"
 )
-floor_divide = Binary(
-    "floor_divide",
+define_binary(
+    binary.floor_divide,
     cost=16,
-    gradient=ZERO,
     int="return floorDivide(a, b);",
     uint="return b == 0u ? 0u : a / b;",
     float="""
@@ -152,10 +72,9 @@ floor_divide = Binary(
         return floor(whole) + float(whole - floor(whole) > 0.5);
     """,
 )
-remainder = Binary(
-    "remainder",
+define_binary(
+    binary.remainder,
     cost=16,
-    gradient=(_unchanged, _divisor_gradient),
     int="return floorMod(a, b);",
     uint="return b == 0u ? 0u : a % b;",
     float="""
@@ -164,10 +83,9 @@ remainder = Binary(
         return (b < 0.0) != (rest < 0.0) ? rest + b : rest;
     """,
 )
-fmod = Binary(
-    "fmod",
+define_binary(
+    binary.fmod,
     cost=16,
-    gradient=(_unchanged, _divisor_gradient),
     int="""
         uint rest = b == 0 ? 0u : uint(abs(a)) % uint(abs(b));
         return a < 0 ? -int(rest) : int(rest);
@@ -183,19 +101,15 @@ _EUCLID = """
     }
     return T(u);
 """
-gcd = Binary(
-    "gcd",
+define_binary(
+    binary.gcd,
     cost=64,
     int=lines("uint u = uint(abs(a)), v = uint(abs(b));", _EUCLID),
     uint=lines("uint u = a, v = b;", _EUCLID),
 )
-power: Binary = Binary(
-    "power",
+define_binary(
+    binary.power,
     cost=32,
-    gradient=(
-        _to_base,
-        lambda dy, y, a, b: chain(dy, gated(unary.log(a), y)),
-    ),
     float="return safePow(a, b);",
     complex="return complexPow(a, b);",
     uint="return wrappingPow(a, b);",
@@ -206,76 +120,36 @@ power: Binary = Binary(
     """,
 )
 
-bitwise_and = Binary("bitwise_and", integer="a & b", bool=_AND)
-bitwise_or = Binary("bitwise_or", integer="a | b", bool=_OR)
-bitwise_xor = Binary("bitwise_xor", integer="a ^ b", bool="return a != b;")
-left_shift = Binary("left_shift", integer="return uint(b) < 32u ? a << b : T(0);")
-right_shift = Binary(
-    "right_shift", int="return a >> min(uint(b), 31u);", uint="return b < 32u ? a >> b : 0u;"
+define_binary(binary.bitwise_and, integer="a & b", bool=_AND)
+define_binary(binary.bitwise_or, integer="a | b", bool=_OR)
+define_binary(binary.bitwise_xor, integer="a ^ b", bool="return a != b;")
+define_binary(binary.left_shift, integer="return uint(b) < 32u ? a << b : T(0);")
+define_binary(
+    binary.right_shift, int="return a >> min(uint(b), 31u);", uint="return b < 32u ? a >> b : 0u;"
 )
 
-fmax = Binary(
-    "fmax",
-    number="max(a, b)",
-    float="return a >= b || isnan(b) ? a : b;",
-    bool=_OR,
-    gradient=_symmetric(_to_chosen),
-)
-fmin = Binary(
-    "fmin",
-    number="min(a, b)",
-    float="return a <= b || isnan(b) ? a : b;",
-    bool=_AND,
-    gradient=_symmetric(_to_chosen),
+define_binary(binary.fmax, number="max(a, b)", float="return a >= b || isnan(b) ? a : b;", bool=_OR)
+define_binary(
+    binary.fmin, number="min(a, b)", float="return a <= b || isnan(b) ? a : b;", bool=_AND
 )
 
-
-def _over_squared_radius(x: Node, other: Node) -> Node:
-    radius = hypot(x, other)
-    return divide(divide(x, radius), radius)
-
-
-atan2 = Binary(
-    "atan2",
+define_binary(binary.atan2, cost=16, float="return safeAtan2(a, b);")
+define_binary(binary.hypot, cost=8, float="return safeHypot(a, b);")
+define_binary(binary.copysign, float="return withSignOf(a, b);")
+define_binary(binary.heaviside, float="return isnan(a) ? a : a == 0.0 ? b : float(a > 0.0);")
+define_binary(
+    binary.logaddexp,
     cost=16,
-    float="return safeAtan2(a, b);",
-    gradient=(
-        lambda dy, y, a, b: multiply(dy, _over_squared_radius(b, a)),
-        lambda dy, y, a, b: multiply(unary.negative(dy), _over_squared_radius(a, b)),
-    ),
-)
-hypot: Binary = Binary(
-    "hypot",
-    cost=8,
-    float="return safeHypot(a, b);",
-    gradient=_symmetric(lambda dy, y, a, b: gated(divide(dy, y), a)),
-)
-copysign = Binary(
-    "copysign",
-    float="return withSignOf(a, b);",
-    gradient=(lambda dy, y, a, b: multiply(dy, multiply(unary.sign(a), unary.sign(y))), None),
-)
-heaviside = Binary(
-    "heaviside",
-    float="return isnan(a) ? a : a == 0.0 ? b : float(a > 0.0);",
-    gradient=(None, lambda dy, y, a, b: gated(dy, _is_same(a, 0))),
-)
-logaddexp = Binary(
-    "logaddexp",
-    cost=16,
-    gradient=_symmetric(lambda dy, y, a, b: multiply(dy, unary.exp(subtract(a, y)))),
     float="return max(a, b) + safeLog1p(a == b ? 1.0 : safeExp(-abs(a - b)));",
 )
-logaddexp2 = Binary(
-    "logaddexp2",
+define_binary(
+    binary.logaddexp2,
     cost=16,
-    gradient=_symmetric(lambda dy, y, a, b: multiply(dy, unary.exp2(subtract(a, y)))),
     float="return max(a, b) + (a == b ? 1.0 : 1.44269504 * safeLog1p(safeExp2(-abs(a - b))));",
 )
-nextafter = Binary(
-    "nextafter",
+define_binary(
+    binary.nextafter,
     cost=4,
-    gradient=(_unchanged, None),
     float="""
         // Floats are counted as integers, which no GPU flushes to zero.
         ivec2 bits = floatBitsToInt(vec2(a, b)), sizes = bits & 0x7fffffff;
@@ -285,16 +159,5 @@ nextafter = Binary(
         return isnan(a) || isnan(b) ? NAN : from == to ? b : stepped;
     """,
 )
-ldexp: Binary = Binary(
-    "ldexp",
-    result=FLOAT32,
-    cost=4,
-    int="return pk_scaleByPowerOfTwo(a, b);",
-    gradient=(lambda dy, y, a, b: ldexp(dy, b), None),
-)
-make_complex: Binary = Binary(
-    "complex",
-    result=COMPLEX64,
-    float="vec2(a, b)",
-    gradient=(lambda dy, y, a, b: unary.real(dy), lambda dy, y, a, b: unary.imag(dy)),
-)
+define_binary(binary.ldexp, cost=4, int="return pk_scaleByPowerOfTwo(a, b);")
+define_binary(binary.make_complex, float="vec2(a, b)")

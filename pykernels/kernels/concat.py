@@ -6,10 +6,9 @@ import math
 from ..dtypes import Shape
 from ..glsl.movement import Movement
 from ..glsl.source import lines
-from ..graph.build import move, specialize
 from ..graph.node import Node
-from ..graph.primitive import define_gradient_by_position, primitive
-from .views import narrow
+from ..primitives.concat import concatenate
+from .build import device_info, lowers, move, specialize
 
 _MAX_INPUTS = 8
 
@@ -51,12 +50,13 @@ class Concat(Movement):
         return lines(split if self._has_rows else "int column = index;", " else ".join(branches))
 
 
-@primitive
-def concatenate(*parts: Node, axis: int) -> Node:
-    """The parts share a dtype. Many are joined as a tree, which takes n log n work."""
+@lowers(concatenate)
+def _concatenate(*parts: Node, axis: int) -> Node:
+    """Many are joined as a tree, which takes n log n work."""
     level = [part for part in parts if part.shape[axis]] or [parts[0]]
+    most = min(_MAX_INPUTS, device_info().max_samplers)
     while len(level) > 1:
-        groups = [level[k : k + _MAX_INPUTS] for k in range(0, len(level), _MAX_INPUTS)]
+        groups = [level[k : k + most] for k in range(0, len(level), most)]
         level = [
             move(specialize(Concat, axis, *[part.shape for part in group]), group)
             if len(group) > 1
@@ -64,11 +64,3 @@ def concatenate(*parts: Node, axis: int) -> Node:
             for group in groups
         ]
     return level[0]
-
-
-def _part_gradient(position: int, dy: Node, y: Node, *parts: Node, axis: int) -> Node:
-    start = sum(part.shape[axis] for part in parts[:position])
-    return narrow(dy, axis, start, parts[position].shape[axis])
-
-
-define_gradient_by_position(concatenate, _part_gradient)

@@ -1,25 +1,23 @@
-"""Convolutions over any number of axes, with channels last.
-
-Filters are (*window, in_channels / groups, out_channels), and all arrays are float32.
-"""
+"""Chooses how to convolve."""
 
 import functools
 import math
 
 from ..dtypes import FLOAT32
 from ..glsl.program import ProgramSpec
-from ..graph.build import constant, launch, specialize
 from ..graph.node import Node
-from ..graph.primitive import define_gradient, primitive
+from ..primitives.convolution import convolve, convolve_transposed
+from ..primitives.core import constant
+from ..primitives.matmul import matmul
+from ..primitives.pad import pad_with_constant
+from ..primitives.views import reshape, strided_read
+from ..primitives.windows import Slide, Slides, shape_after
+from . import filter_gradient  # noqa: F401 (it lowers its primitive)
+from .build import launch, lowers, specialize
 from .convolution_program import Convolution, ConvolutionProgram, without_padded_channels
 from .depthwise_program import DepthwiseProgram
-from .filter_gradient import filter_gradient
-from .matmul import matmul
-from .pad import pad_with_constant
 from .partial_sums import BUSY_FRAGMENTS, assemble, count_parts
 from .tiling import TileLimits, kept, single_layer, tile_limits
-from .views import reshape, strided_read, transpose
-from .windows import Slide, Slides, shape_after
 
 _RUNS = (1, 2, 4, 7, 8)  # each is another shader; 7 divides the widths of most image networks
 # In fetches: writing a tiled texel and putting it back in order, and the draw that does it.
@@ -29,15 +27,13 @@ _MOST_DEPTHWISE_TAPS = 16  # past that, sharing the input pays for a second draw
 _FETCHES_WORTH_A_PART = 256
 
 
-@primitive
-def convolve(x: Node, filters: Node, *, slides: Slides, groups: int) -> Node:
-    """Each window's dot product with each filter of its group."""
+@lowers(convolve)
+def _forwards(x: Node, filters: Node, *, slides: Slides, groups: int) -> Node:
     return _convolve(x, filters, slides, groups, is_transposed=False)
 
 
-@primitive
-def convolve_transposed(x: Node, filters: Node, *, slides: Slides, groups: int) -> Node:
-    """`x` has a pixel for each window, whose product with the filters is added to that window."""
+@lowers(convolve_transposed)
+def _transposed(x: Node, filters: Node, *, slides: Slides, groups: int) -> Node:
     if any(slide.stride > 1 for slide in slides):
         return _convolve(x, filters, slides, groups, is_transposed=True)
     # Forwards, neighbours share their fetches.
@@ -53,45 +49,9 @@ def convolve_transposed(x: Node, filters: Node, *, slides: Slides, groups: int) 
     return _convolve(x, flipped, mirrored, groups, is_transposed=False)
 
 
-def input_gradient(dy: Node, filters: Node, slides: Slides, groups: int) -> Node:
-    """The gradient of `convolve` with respect to `x`."""
-    return convolve_transposed(dy, _swap_channels(filters, groups), slides=slides, groups=groups)
-
-
-def _swap_channels(filters: Node, groups: int) -> Node:
-    """The filters that lead from each group's outputs to its inputs."""
-    *window, inputs, outputs = filters.shape
-    by_group = reshape(filters, shape=(math.prod(window), inputs, groups, outputs // groups))
-    swapped = transpose(by_group, (0, 3, 2, 1))
-    return reshape(swapped, shape=(*window, outputs // groups, groups * inputs))
-
-
-define_gradient(
-    convolve,
-    lambda dy, y, x, filters, slides, groups: input_gradient(dy, filters, slides, groups),
-    lambda dy, y, x, filters, **geometry: filter_gradient(x, dy, **geometry),
-)
-define_gradient(
-    convolve_transposed,
-    lambda dy, y, x, filters, slides, groups: convolve(
-        dy, _swap_channels(filters, groups), slides=slides, groups=groups
-    ),
-    lambda dy, y, x, filters, slides, groups: _swap_channels(
-        filter_gradient(dy, x, slides=slides, groups=groups), groups
-    ),
-)
-define_gradient(
-    filter_gradient,
-    lambda dw, w, x, dy, slides, groups: input_gradient(dy, dw, slides, groups),
-    lambda dw, w, x, dy, **geometry: convolve(x, dw, **geometry),
-)
-
-
 def _convolve(x: Node, filters: Node, slides: Slides, groups: int, *, is_transposed: bool) -> Node:
     in_channels, out_channels = filters.shape[-2:]
     shape = shape_after(x.shape[0], slides, out_channels, is_transposed)
-    if 0 in shape or x.size == 0:
-        return constant(0, shape, FLOAT32)
     if all(s.window == s.stride == 1 and s.before == s.after == 0 for s in slides):
         pixels = math.prod(shape[:-1])
         if groups == 1:

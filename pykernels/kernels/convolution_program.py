@@ -8,11 +8,11 @@ from ..glsl.addressing import ravel
 from ..glsl.program import Program
 from ..glsl.source import function, lines
 from ..graph.node import Node
+from ..primitives.views import reshape, strided_read
+from ..primitives.windows import Slides, shape_after
 from . import windows
 from .partial_sums import locate_part
 from .tiling import set_sums
-from .views import reshape, strided_read
-from .windows import Slides
 
 _MOST_UNROLLED_TAPS = 11
 
@@ -88,7 +88,7 @@ class Convolution(NamedTuple):
 
     def plane_shape(self, run: int) -> Shape:
         """The shape that has a texel for each run of pixels."""
-        *outer, width, channels = windows.shape_after(
+        *outer, width, channels = shape_after(
             self.batch, self.slides, self.padded_outputs, self.is_transposed
         )
         columns = width if run == 1 else -(-width // (run * self.phases)) * self.phases

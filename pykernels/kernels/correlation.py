@@ -4,12 +4,12 @@ from ..dtypes import FLOAT32, DType
 from ..glsl.program import Program
 from ..glsl.source import function, lines
 from ..glsl.types import TEXEL_TYPE
-from ..graph.build import launch, specialize
 from ..graph.node import Node
-from ..graph.primitive import define_gradient, primitive
+from ..primitives.correlation import correlate
+from ..primitives.views import strided_read
+from .build import launch, lowers, specialize
 from .partial_sums import add_parts, count_parts, locate_part
 from .tiling import single_layer
-from .views import flip, strided_read
 from .windows import loop
 
 _TEXELS_WORTH_A_PART = 64
@@ -69,21 +69,11 @@ class CorrelationProgram(Program):
         self.user_code = f"{products}\n\n{function('void main()', main)}"
 
 
-@primitive
-def correlate(signal: Node, taps: Node, *, before: int, size: int) -> Node:
-    """Element i sums `signal[i - before + k] * taps[k]` wherever both exist."""
+@lowers(correlate)
+def _correlate(signal: Node, taps: Node, *, before: int, size: int) -> Node:
     texels = -(-size // 4)
     parts = count_parts(texels, -(-taps.size // 4), _TEXELS_WORTH_A_PART)
     program = specialize(CorrelationProgram, parts, texels, signal.dtype)
     program = program._replace(steps_per_element=taps.size / parts)
     sums = launch(program, [single_layer(signal), single_layer(taps)], {"before": before})
     return strided_read(add_parts(sums, axis=0), shape=(size,), strides=(1,), offset=0)
-
-
-define_gradient(
-    correlate,
-    lambda dy, y, signal, taps, before, size: correlate(
-        dy, flip(taps, 0), before=taps.size - 1 - before, size=signal.size
-    ),
-    lambda dy, y, signal, taps, before, size: correlate(signal, dy, before=before, size=taps.size),
-)

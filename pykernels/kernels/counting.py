@@ -3,17 +3,18 @@
 from ..dtypes import INT32, UINT32, DType, Shape
 from ..glsl.program import Program
 from ..glsl.types import SCALAR_TYPE, TEXEL_TYPE
-from ..graph.build import constant, launch, specialize
 from ..graph.node import Node
-from ..graph.primitive import primitive
-from .binary import subtract
-from .pad import pad_with_constant
-from .reduction.reduce import reduce
-from .reduction.reducers import SUM
-from .search import searchsorted
-from .sequences import integer_sequence
-from .sort import sort_keys
-from .views import broadcast, reshape, strided_read
+from ..primitives.binary import subtract
+from ..primitives.core import constant
+from ..primitives.counting import count_keys
+from ..primitives.pad import pad_with_constant
+from ..primitives.reduction import SUM, reduce
+from ..primitives.search import searchsorted
+from ..primitives.sequences import integer_sequence
+from ..primitives.sort import sort_keys
+from ..primitives.views import broadcast, reshape, strided_read
+from . import bin_edges  # noqa: F401 (it lowers its primitive)
+from .build import launch, lowers, specialize
 
 # With this many keys for each bin, searching a chunk costs less than merging it with another.
 _KEYS_PER_BIN = 4
@@ -81,28 +82,23 @@ def sum_few_bins(keys: Node, weights: Node | None, bins: int) -> Node:
     weights = constant(1, (), INT32) if weights is None else _in_chunks(weights, 4 * texels, 0)
     program = specialize(SumChunks, (rows, keys.shape[1], width), weights.dtype)
     parts = launch(program, [keys, weights], {"width": width, "chunk": texels})
-    sums = reduce(parts, reducer=SUM[weights.dtype], axes=(1,))
+    sums = reduce(parts, reducer=SUM, axes=(1,))
     return strided_read(sums, shape=(rows, bins), strides=(width, 1), offset=0)
 
 
-@primitive
-def count_keys(keys: Node, *, bins: int) -> Node:
-    """For each row of uint32 keys, the count of each number below `bins`.
-
-    Chunks of a row are sorted and searched apart, so fewer bins take fewer merges.
-    """
+@lowers(count_keys)
+def _count_keys(keys: Node, *, bins: int) -> Node:
+    """Chunks of a row are sorted and searched apart, so fewer bins take fewer merges."""
     rows, count = keys.shape
-    if keys.size == 0 or bins == 0:
-        return constant(0, (rows, bins), INT32)
     if bins <= FEW_BINS:
         return sum_few_bins(keys, None, bins)
     length = min(count, 1 << (_KEYS_PER_BIN * bins - 1).bit_length())
-    (keys,) = sort_keys(_in_chunks(keys, length, bins), with_positions=False)
+    (keys,) = sort_keys(_in_chunks(keys, length, bins), k=length, with_positions=False)
     chunks = keys.shape[1]
     width = bins // 4 * 4 + 4  # whole texels, which sum faster
     numbers = broadcast(integer_sequence(size=width, dtype=UINT32), shape=(rows, chunks, width))
     below = searchsorted(keys, numbers, side="left")
-    below = reduce(below, reducer=SUM[INT32], axes=(1,), keepdims=False)
+    below = reduce(below, reducer=SUM, axes=(1,), keepdims=False)
     starts, ends = (
         strided_read(below, shape=(rows, bins), strides=(width, 1), offset=k) for k in (0, 1)
     )

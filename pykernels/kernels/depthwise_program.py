@@ -3,6 +3,7 @@
 from ..glsl.addressing import ravel
 from ..glsl.program import Program
 from ..glsl.source import function, lines
+from ..primitives.windows import shape_after
 from . import windows
 from .convolution_program import Convolution
 from .tiling import set_sums
@@ -19,7 +20,7 @@ class DepthwiseProgram(Program):
     packed_output = True
 
     def __init__(self, task: Convolution, tiles: int) -> None:
-        self.output_shape = windows.shape_after(task.batch, task.slides, task.padded_outputs)
+        self.output_shape = shape_after(task.batch, task.slides, task.padded_outputs)
         self._tiles = tiles
         *outer, last = slides = task.slides
         rank = len(slides)

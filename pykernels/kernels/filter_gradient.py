@@ -2,18 +2,17 @@
 
 import math
 
-from ..dtypes import FLOAT32
 from ..glsl.addressing import ravel
 from ..glsl.program import Program
 from ..glsl.source import function, lines
-from ..graph.build import constant, launch, specialize
 from ..graph.node import Node
-from ..graph.primitive import primitive
+from ..primitives.convolution import filter_gradient
+from ..primitives.windows import Slides
 from . import windows
+from .build import launch, lowers, specialize
 from .convolution_program import Convolution, without_padded_channels
 from .partial_sums import assemble, count_parts, locate_part
 from .tiling import set_sums, tile_limits
-from .windows import Slides
 
 _WINDOWS_WORTH_A_PART = 64
 
@@ -115,13 +114,11 @@ def _advance(rank: int) -> str:
     return lines(*statements)
 
 
-@primitive
-def filter_gradient(x: Node, dy: Node, *, slides: Slides, groups: int) -> Node:
+@lowers(filter_gradient)
+def _filter_gradient(x: Node, dy: Node, *, slides: Slides, groups: int) -> Node:
     inputs, outputs = x.shape[-1] // groups, dy.shape[-1] // groups
     window = tuple(slide.window for slide in slides)
     shape = (*window, inputs, groups * outputs)
-    if x.size == 0 or dy.size == 0:
-        return constant(0, shape, FLOAT32)
     task = Convolution(x.shape[0], slides, groups, inputs, outputs, is_transposed=False)
     taps, channels = math.prod(window), task.padded_outputs
     limits = tile_limits()

@@ -1,20 +1,13 @@
-"""Reading an array at indices that are themselves an array.
-
-A negative index counts from the end, and what is still out of range is clamped. With `fills`, as
-in TensorFlow.js, both kinds give zero instead.
-"""
-
-import math
+"""Reading an array at indices that are themselves an array."""
 
 from ..dtypes import Shape
 from ..glsl.addressing import unravel
 from ..glsl.movement import Movement
 from ..glsl.source import lines
-from ..glsl.strided import broadcast_strides, contiguous_strides
-from ..graph.build import move, specialize
 from ..graph.node import Node
-from ..graph.primitive import primitive
-from .views import reshape
+from ..primitives.gather import gathered_shape, one_hot, take_along_axis
+from ..primitives.strides import broadcast_strides, contiguous_strides, with_size
+from .build import lowers, move, specialize
 
 
 class Gather(Movement):
@@ -24,9 +17,8 @@ class Gather(Movement):
     variable_names = ("X", "Indices")
 
     def __init__(self, x_shape: Shape, index_shape: Shape, axis: int, fills: bool) -> None:
-        line_starts = (*x_shape[:axis], 1, *x_shape[axis + 1 :])
-        pairs = zip(line_starts, index_shape, strict=True)
-        self.output_shape = shape = tuple(n if m == 1 else m for n, m in pairs)
+        line_starts = with_size(x_shape, axis, 1)
+        self.output_shape = shape = gathered_shape(x_shape, index_shape, axis)
         x_strides = contiguous_strides(x_shape)
         sizes, strides, index_strides = _merge_axes(
             shape,
@@ -91,20 +83,24 @@ def _merge_axes(shape: Shape, strides: Shape, other_strides: Shape) -> tuple[Sha
     return sizes, steps, other_steps
 
 
-@primitive
-def take_along_axis(x: Node, indices: Node, *, axis: int, fills: bool = False) -> Node:
-    """`indices` is int32, has the rank of `x`, and broadcasts with it on the other axes."""
+@lowers(take_along_axis)
+def _take_along_axis(x: Node, indices: Node, *, axis: int, fills: bool) -> Node:
     return move(specialize(Gather, x.shape, indices.shape, axis, fills), (x, indices))
 
 
-def take(x: Node, indices: Node, axis: int, count: int = 1, *, fills: bool = False) -> Node:
-    """The axes of `indices` replace `count` axes of `x` from `axis` on, indexed as one."""
-    outer, inner = x.shape[:axis], x.shape[axis + count :]
-    lines_of_x = (math.prod(outer), math.prod(x.shape[axis : axis + count]), math.prod(inner))
-    taken = take_along_axis(
-        reshape(x, shape=lines_of_x),
-        reshape(indices, shape=(1, indices.size, 1)),
-        axis=1,
-        fills=fills,
-    )
-    return reshape(taken, shape=(*outer, *indices.shape, *inner))
+class OneHot(Movement):
+    name = "one_hot"
+    variable_names = ("On", "Off", "Places")
+    code = """
+        int column = splitOff(index, depth);
+        return getPlacesFlat(index) == column ? getOnFlat(0) : getOffFlat(0);
+    """
+
+    def __init__(self, shape: Shape, depth: int) -> None:
+        self.output_shape = (*shape, depth)
+        self.shape_uniforms = {"depth": depth}
+
+
+@lowers(one_hot)
+def _one_hot(places: Node, on: Node, off: Node, *, depth: int) -> Node:
+    return move(specialize(OneHot, places.shape, depth), [on, off, places])

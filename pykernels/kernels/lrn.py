@@ -4,9 +4,9 @@ from ..dtypes import Shape
 from ..flags import current_settings
 from ..glsl.program import Program
 from ..glsl.source import function
-from ..graph.build import launch, specialize
 from ..graph.node import Node
-from ..graph.primitive import primitive
+from ..primitives.lrn import lrn, sum_nearby_channels
+from .build import launch, lowers, specialize
 
 _UNIFORMS = {"bias": "float", "alpha": "float", "beta": "float", "radius": "int"}
 _UNROLLED_RADIUS = 8
@@ -118,10 +118,44 @@ class LRNPackedProgram(Program):
         """
 
 
-@primitive
-def lrn(x: Node, *, radius: int, bias: float, alpha: float, beta: float) -> Node:
+@lowers(lrn)
+def _lrn(x: Node, *, radius: int, bias: float, alpha: float, beta: float) -> Node:
     radius = min(radius, max(x.shape[-1] - 1, 0))
     kind = LRNPackedProgram if current_settings().WEBGL_PACK_NORMALIZATION else LRNProgram
-    scale = _SCALES.get(beta, _ANY_SCALE) if bias > 0 and alpha >= 0 else _ANY_SCALE
+    usual = (code for power, code in _SCALES.items() if beta == power and bias > 0 and alpha >= 0)
+    scale = next(usual, _ANY_SCALE)
     program = specialize(kind, x.shape, radius, scale)
     return launch(program, [x], {"bias": bias, "alpha": alpha, "beta": beta, "radius": radius})
+
+
+class SumNearbyChannels(Program):
+    """Channels are the last axis, so a window is a run of flat indices."""
+
+    variable_names = ("X",)
+    uniforms = {"channels": "int", "radius": "int"}
+    packed_inputs = True
+    packed_output = True
+    user_code = """
+        void main() {
+          int index = getOutputIndex(), pixel = index;
+          ivec4 below = (splitOff(pixel, channels) + ivec4(0, 1, 2, 3)) % channels;
+          ivec4 above = channels - 1 - below;
+          vec4 sum = getXTexel(index >> 2);
+          for (int step = 1; step <= radius; step++) {
+            sum += mix(vec4(0.0), getXRun(index - step), greaterThanEqual(below, ivec4(step)));
+            sum += mix(vec4(0.0), getXRun(index + step), greaterThanEqual(above, ivec4(step)));
+          }
+          setOutput(sum);
+        }
+    """
+
+    def __init__(self, shape: Shape, radius: int) -> None:
+        self.output_shape = shape
+        self.reads_per_element = 4 * radius + 1
+
+
+@lowers(sum_nearby_channels)
+def _sum_nearby_channels(x: Node, *, radius: int) -> Node:
+    radius = min(radius, max(x.shape[-1] - 1, 0))
+    program = specialize(SumNearbyChannels, x.shape, radius)
+    return launch(program, [x], {"channels": x.shape[-1], "radius": radius})

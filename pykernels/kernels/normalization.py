@@ -8,19 +8,25 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..dtypes import FLOAT32, Shape
+from ..dtypes import Shape
 from ..glsl.movement import Movement
 from ..glsl.program import Program, ProgramSpec
 from ..glsl.source import function, lines
-from ..graph.build import launch, move, specialize
 from ..graph.node import Node
-from ..graph.primitive import define_gradient, primitive
-from .binary import add, divide, multiply, subtract
-from .elementwise import Elementwise
+from ..primitives.binary import divide, subtract
+from ..primitives.normalization import (
+    batch_norm,
+    mean_over,
+    softmax,
+    standardize,
+    sum_over,
+    variance_over,
+)
+from ..primitives.reduction import MAX, reduce
+from ..primitives.unary import exp, log
+from .build import launch, lowers, move, specialize
+from .elementwise import define
 from .reduction.programs import BLOCK_STEPS
-from .reduction.reduce import reduce
-from .reduction.reducers import MAX, SUM
-from .unary import exp, log, negative, rsqrt, square
 
 _MAX_STEPS = 256
 _MIN_STEPS = 16
@@ -211,8 +217,6 @@ def _plan(rewrite: _Rewrite, rows: int, span: int) -> list[tuple[ProgramSpec, di
 
 
 def _normalize(rewrite: _Rewrite, x: Node, rank: int, eps: float = 0.0) -> Node:
-    if x.size == 0:
-        return x
     span, summaries = math.prod(x.shape[x.ndim - rank :]), x
     for program, sizes in _plan(rewrite, x.size // span, span):
         summaries = launch(program, [summaries], {**sizes, "eps": eps})
@@ -224,71 +228,30 @@ def _are_last(axes: Shape, x: Node) -> bool:
     return not axes or min(axes) == x.ndim - len(axes)
 
 
-def _sum(x: Node, axes: Shape) -> Node:
-    return reduce(x, reducer=SUM[FLOAT32], axes=axes, keepdims=True)
-
-
-def _mean(x: Node, axes: Shape) -> Node:
-    return divide(_sum(x, axes), math.prod(x.shape[axis] for axis in axes))
-
-
-def _variance(x: Node, axes: Shape) -> Node:
-    return _mean(square(subtract(x, _mean(x, axes))), axes)
-
-
-@primitive
-def softmax(x: Node, *, axes: Shape, logarithm: bool) -> Node:
+@lowers(softmax)
+def _softmax(x: Node, *, axes: Shape, logarithm: bool) -> Node:
     if _are_last(axes, x):
         return _normalize(_LOG_SOFTMAX if logarithm else _SOFTMAX, x, len(axes))
-    shifted = subtract(x, reduce(x, reducer=MAX[FLOAT32], axes=axes, keepdims=True))
+    shifted = subtract(x, reduce(x, reducer=MAX, axes=axes, keepdims=True))
     weights = exp(shifted)
-    total = _sum(weights, axes)
+    total = sum_over(weights, axes)
     return subtract(shifted, log(total)) if logarithm else divide(weights, total)
 
 
-def _softmax_gradient(dy: Node, y: Node, x: Node, *, axes: Shape, logarithm: bool) -> Node:
-    if logarithm:
-        return subtract(dy, multiply(exp(y), _sum(dy, axes)))
-    return multiply(y, subtract(dy, _sum(multiply(dy, y), axes)))
-
-
-@primitive
-def standardize(x: Node, *, axes: Shape, eps: float) -> Node:
-    """(x - mean) / sqrt(variance + eps)."""
+@lowers(standardize)
+def _standardize(x: Node, *, axes: Shape, eps: float) -> Node:
     if _are_last(axes, x):
         return _normalize(_STANDARDIZE, x, len(axes), eps=eps)
-    return batch_norm(x, _mean(x, axes), _variance(x, axes), 1.0, 0.0, eps)
+    return batch_norm(x, mean_over(x, axes), variance_over(x, axes), 1.0, 0.0, eps)
 
 
-def _standardize_gradient(dy: Node, y: Node, x: Node, *, axes: Shape, eps: float) -> Node:
-    along_y = multiply(y, _mean(multiply(dy, y), axes))
-    across = subtract(subtract(dy, _mean(dy, axes)), along_y)
-    return multiply(across, rsqrt(add(_variance(x, axes), eps)))
-
-
-define_gradient(softmax, _softmax_gradient)
-define_gradient(standardize, _standardize_gradient)
-
-
-class BatchNorm(Elementwise):
-    parameters = ("x", "mean", "variance", "weight", "bias", "eps")
-    pack_flag = "WEBGL_PACK_NORMALIZATION"
-
-
-def _batch_norm_gradient(position: int, dy: Node, y: Node, *operands: Node) -> Node:
-    x, mean, variance, weight, _, eps = operands
-    scale = rsqrt(add(variance, eps))
-    for_x, standardized = multiply(multiply(dy, weight), scale), multiply(subtract(x, mean), scale)
-    for_variance = multiply(multiply(for_x, standardized), multiply(scale, -0.5))
-    return (for_x, negative(for_x), for_variance, multiply(dy, standardized), dy)[position]
-
-
-batch_norm: BatchNorm = BatchNorm(
-    "batch_norm",
+define(
+    batch_norm,
+    "x mean variance weight bias eps",
+    "WEBGL_PACK_NORMALIZATION",
     cost=6,
     float="""
         float spread = variance + eps;
         return (x - mean) * mix(inversesqrt(spread), NAN, spread < 0.0) * weight + bias;
     """,
-    gradient=(*(functools.partial(_batch_norm_gradient, position) for position in range(5)), None),
 )

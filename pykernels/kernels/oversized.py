@@ -4,14 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from ..dtypes import DType, Shape
-from ..glsl.group import CONSTANT
 from ..glsl.movement import Movement
-from ..graph.build import move, specialize
-from ..graph.evaluate import evaluate
-from ..graph.node import Node
-from ..webgl.device import get_device
-from .concat import concatenate
-from .views import reshape
+from ..graph.node import CONSTANT, Node
+from ..primitives.concat import concatenate
+from ..primitives.views import reshape
+from .build import move, specialize
+from .tiling import stored
 
 
 class Part(Movement):
@@ -28,23 +26,16 @@ class Part(Movement):
         self.output_shape = shape
 
 
-def exceed_samplers(inputs: Sequence[Node]) -> bool:
-    return len(inputs) > get_device().info.max_samplers
-
-
-def within_samplers(inputs: Sequence[Node]) -> Sequence[Node]:
-    """The same values. If there are too many, those of each dtype now share a texture."""
-    if not exceed_samplers(inputs):
-        return inputs
+def joined(inputs: Sequence[Node]) -> tuple[Node, ...]:
+    """The same values, of which those of each dtype share a buffer."""
     by_dtype: dict[DType, list[Node]] = defaultdict(list)
     for node in dict.fromkeys(inputs):
-        if node.operation is not CONSTANT or node.buffers:
+        if node.operation is not CONSTANT:
             by_dtype[node.dtype].append(node)
     parts = {}
     for nodes in by_dtype.values():
-        joined, start = concatenate(*(reshape(x, shape=(x.size,)) for x in nodes), axis=0), 0
-        evaluate([joined])
+        whole, start = stored(concatenate(*(reshape(x, shape=(x.size,)) for x in nodes), axis=0)), 0
         for node in nodes:
-            parts[node] = move(specialize(Part, node.shape), [joined], {"start": start})
+            parts[node] = move(specialize(Part, node.shape), [whole], {"start": start})
             start += node.size
-    return [parts.get(node, node) for node in inputs]
+    return tuple(parts.get(node, node) for node in inputs)

@@ -8,13 +8,13 @@ from ..dtypes import Shape
 from ..glsl.addressing import ravel, unravel
 from ..glsl.movement import Movement
 from ..glsl.source import indent, lines
-from ..glsl.strided import choose_lanes, contiguous_strides
-from ..graph.build import constant, move, specialize
+from ..glsl.strided import choose_lanes
 from ..graph.node import Node
-from ..graph.primitive import primitive
-from .roll import roll
+from ..primitives.pad import Paddings, pad_from_input, pad_with_constant, padded_shape
+from ..primitives.roll import roll
+from ..primitives.strides import contiguous_strides
+from .build import lowers, move, specialize
 
-Paddings: TypeAlias = tuple[tuple[int, int], ...]  # a negative one crops
 _Axis: TypeAlias = tuple[int, int, int]  # size, before and after
 
 
@@ -29,7 +29,7 @@ class Pad(Movement):
     def __init__(self, shape: Shape, padding: Padding) -> None:
         self.origin = padding
         pairs = list(zip(shape, padding.widths, strict=True))
-        self.output_shape = tuple(size + sum(pair) for size, pair in pairs)
+        self.output_shape = padded_shape(shape, padding.widths)
         axes = self._axes = self._merged([(size, *pair) for size, pair in pairs])
         sizes, befores, afters = zip(*axes, strict=True)
         self._padded = [axis for axis in range(len(axes)) if befores[axis] or afters[axis]]
@@ -186,14 +186,13 @@ def _pad(inputs: tuple[Node, ...], padding: Padding) -> Node:
     return move(specialize(_KINDS[padding.mode], inputs[0].shape, padding), inputs)
 
 
-@primitive
-def pad_from_input(x: Node, *, paddings: Paddings, mode: str) -> Node:
-    """Pad with the array's own elements: `reflect`, `symmetric`, `edge` or `wrap`."""
+@lowers(pad_from_input)
+def _pad_from_input(x: Node, *, paddings: Paddings, mode: str) -> Node:
     return _pad((x,), Padding(paddings, mode))
 
 
-@primitive
-def pad_with_constant(x: Node, fill: Node, *, paddings: Paddings) -> Node:
+@lowers(pad_with_constant)
+def _pad_with_constant(x: Node, fill: Node, *, paddings: Paddings) -> Node:
     return _pad((x, fill), Padding(paddings, "constant"))
 
 
@@ -204,10 +203,10 @@ def shifted_input(
 
     A stencil reads several such views, and would otherwise need the pad stored first.
     """
-    if not (padded.settings.FUSION and padded.inputs and padded.inputs[0].shape == shape):
+    if not (padded.settings.FUSION and padded.inputs[0].shape == shape):
         return None
     x = padded.inputs[0]
-    shifts = _shifts_of_view(padded.shape, padding.widths, strides, offset)
+    shifts = _shifts_of_view(padded.shape, padding.widths, strides, int(offset))
     if shifts is None:
         return None
     if padding.mode == "wrap":
@@ -226,9 +225,3 @@ def _shifts_of_view(shape: Shape, widths: Paddings, strides: Shape, offset: int)
             return None
         shifts.append(before - start)
     return tuple(shifts)
-
-
-def pad_along(x: Node, axis: int, before: int, after: int) -> Node:
-    """Pad one axis with zeros."""
-    paddings = tuple((before, after) if each == axis else (0, 0) for each in range(x.ndim))
-    return pad_with_constant(x, constant(0, (), x.dtype), paddings=paddings)

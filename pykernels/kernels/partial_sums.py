@@ -5,11 +5,10 @@ import math
 from ..dtypes import Shape
 from ..glsl.movement import Movement
 from ..glsl.source import tidy
-from ..graph.build import move, specialize
 from ..graph.node import Node
-from .reduction.reduce import reduce
-from .reduction.reducers import SUM
-from .views import reshape
+from ..primitives.reduction import SUM, reduce
+from ..primitives.views import reshape
+from .build import move, specialize
 
 BUSY_FRAGMENTS = 6000  # fewer leave some of a GPU idle
 _LONGEST_LOOP = 2048
@@ -35,7 +34,7 @@ def locate_part(steps: str, parts: str) -> str:
 def add_parts(parts: Node, axis: int) -> Node:
     if parts.shape[axis] == 1:
         return reshape(parts, shape=parts.shape[:axis] + parts.shape[axis + 1 :])
-    return reduce(parts, reducer=SUM[parts.dtype], axes=(axis,))
+    return reduce(parts, reducer=SUM, axes=(axis,))
 
 
 class Assemble(Movement):
@@ -73,7 +72,7 @@ class Assemble(Movement):
 def assemble(planes: Node, rows: int, row_length: int, block: int) -> Node:
     """The result of `Assemble`, in any shape. What lies past `row_length` is dropped."""
     if planes.shape[1] > _MOST_ASSEMBLED_PARTS:
-        planes = reduce(planes, reducer=SUM[planes.dtype], axes=(1,), keepdims=True)
+        planes = reduce(planes, reducer=SUM, axes=(1,), keepdims=True)
     if planes.shape[0] == 1 and planes.size == rows * row_length:
         return planes
     return move(specialize(Assemble, planes.shape, rows, row_length, block), [planes])

@@ -1,20 +1,30 @@
-"""Pooling over any number of axes, with channels last. Padding never takes part.
-
-`heights`, of shape (*window, channels), are added to each window before its maximum is taken,
-which makes max pooling a grey-scale dilation.
-"""
+"""Chooses how to pool."""
 
 import math
 
 import numpy as np
 
 from ..dtypes import BOOL, FLOAT32, UINT8, Scalar
-from ..glsl.strided import contiguous_strides
-from ..graph.build import constant, from_host, launch, specialize
 from ..graph.node import Node
-from ..graph.primitive import define_gradient, define_gradient_by_position, primitive
-from . import binary, comparison
-from .pad import pad_with_constant
+from ..primitives.binary import add, divide, maximum, minimum, subtract
+from ..primitives.core import constant
+from ..primitives.pad import pad_with_constant
+from ..primitives.pooling import (
+    average_pool,
+    average_pool_gradient,
+    find_winners,
+    max_pool,
+    max_pool_gradient,
+    take_winners,
+    without_nan,
+)
+from ..primitives.reduction import MAX, SUM, reduce
+from ..primitives.sequences import integer_sequence
+from ..primitives.strides import contiguous_strides
+from ..primitives.unary import cast
+from ..primitives.views import reshape, strided_read
+from ..primitives.windows import Slide, Slides, count_taps
+from .build import launch, lowers, specialize
 from .pooling_programs import (
     AveragePoolGradientProgram,
     AveragePoolProgram,
@@ -23,22 +33,16 @@ from .pooling_programs import (
     TakeWinnersProgram,
     WinnerProgram,
 )
-from .reduction.reduce import reduce
-from .reduction.reducers import MAX, SUM
-from .sequences import integer_sequence
 from .tiling import stored
-from .unary import cast
-from .views import reshape, strided_read
-from .windows import Slide, Slides
 
 _MOST_TAPS = 1024  # larger windows are pooled one axis at a time
 
 
-@primitive
-def max_pool(x: Node, *heights: Node, slides: Slides, ignores_nan: bool = False) -> Node:
+@lowers(max_pool)
+def _max_pool(x: Node, *heights: Node, slides: Slides, ignores_nan: bool) -> Node:
     if x.dtype == BOOL:
         return cast(max_pool(cast(x, UINT8), slides=slides), BOOL)
-    if heights or _taps(slides) <= _MOST_TAPS:
+    if heights or count_taps(slides) <= _MOST_TAPS:
         program = specialize(MaxPoolProgram, x.shape, slides, x.dtype, bool(heights), ignores_nan)
         return launch(program, [x, *heights])
     x = without_nan(x) if ignores_nan else x
@@ -48,92 +52,47 @@ def max_pool(x: Node, *heights: Node, slides: Slides, ignores_nan: bool = False)
         else:
             lowest = -math.inf if x.dtype == FLOAT32 else np.iinfo(x.dtype).min
             taps = _taps_on_an_axis(x, axis, slide, lowest)
-            x = reduce(taps, reducer=MAX[x.dtype], axes=(axis + 1,))
+            x = reduce(taps, reducer=MAX, axes=(axis + 1,))
     return x
 
 
-@primitive
-def average_pool(x: Node, *, slides: Slides, counts_padding: bool = False) -> Node:
-    if _taps(slides) <= _MOST_TAPS:
+@lowers(average_pool)
+def _average_pool(x: Node, *, slides: Slides, counts_padding: bool) -> Node:
+    if count_taps(slides) <= _MOST_TAPS:
         program = specialize(AveragePoolProgram, x.shape, slides, counts_padding)
         return launch(program, [x])
     for axis, slide in enumerate(slides, 1):
         if slide.window <= _MOST_TAPS:
             x = average_pool(x, slides=_along(x, axis, slide), counts_padding=counts_padding)
         else:
-            sums = reduce(
-                _taps_on_an_axis(x, axis, slide, 0), reducer=SUM[FLOAT32], axes=(axis + 1,)
-            )
-            starts = np.arange(slide.windows) * slide.stride - slide.before
-            counts = np.minimum(starts + slide.window, slide.size) - np.maximum(starts, 0)
-            counts = np.where(counts_padding, slide.window, counts)
-            column = np.maximum(counts, 1).reshape(-1, *[1] * (x.ndim - axis - 1))
-            x = binary.divide(sums, from_host(column.astype(FLOAT32)))
+            sums = reduce(_taps_on_an_axis(x, axis, slide, 0), reducer=SUM, axes=(axis + 1,))
+            starts = integer_sequence(size=slide.windows, start=-slide.before, step=slide.stride)
+            ends = minimum(add(starts, slide.window), slide.size)
+            counts = cast(maximum(subtract(ends, maximum(starts, 0)), 1), FLOAT32)
+            column = reshape(counts, shape=(slide.windows, *[1] * (x.ndim - axis - 1)))
+            x = divide(sums, slide.window if counts_padding else column)
     return x
 
 
-@primitive
-def find_winners(x: Node, *heights: Node, slides: Slides, as_index: bool = False) -> Node:
-    """Where each window's first maximum is: its tap's number, or its flat index in `x`."""
+@lowers(find_winners)
+def _find_winners(x: Node, *heights: Node, slides: Slides, as_index: bool) -> Node:
     program = specialize(WinnerProgram, x.shape, slides, x.dtype, bool(heights), as_index)
     return launch(program, [x, *heights])
 
 
-@primitive
-def max_pool_gradient(dy: Node, winners: Node, *, slides: Slides) -> Node:
+@lowers(max_pool_gradient)
+def _max_pool_gradient(dy: Node, winners: Node, *, slides: Slides) -> Node:
     return launch(specialize(MaxPoolGradientProgram, dy.shape, slides), [dy, winners])
 
 
-@primitive
-def average_pool_gradient(dy: Node, *, slides: Slides, counts_padding: bool = False) -> Node:
+@lowers(average_pool_gradient)
+def _average_pool_gradient(dy: Node, *, slides: Slides, counts_padding: bool) -> Node:
     return launch(specialize(AveragePoolGradientProgram, dy.shape, slides, counts_padding), [dy])
 
 
-@primitive
-def heights_gradient(dy: Node, winners: Node, *, slides: Slides) -> Node:
-    """For each tap and channel, the sum of `dy` over the windows that the tap won."""
-    taps = reshape(integer_sequence(size=_taps(slides)), shape=(_taps(slides), *[1] * dy.ndim))
-    shares = comparison.select(comparison.equal(winners, taps), dy, 0.0)
-    sums = reduce(shares, reducer=SUM[FLOAT32], axes=tuple(range(1, dy.ndim)))
-    return reshape(sums, shape=(*(slide.window for slide in slides), dy.shape[-1]))
-
-
-@primitive
+@lowers(take_winners)
 def _take_winners(x: Node, winners: Node, *, slides: Slides) -> Node:
     return launch(specialize(TakeWinnersProgram, x.shape, slides), [x, winners])
-
-
-def _to_winners(
-    position: int,
-    dy: Node,
-    y: Node,
-    x: Node,
-    *heights: Node,
-    slides: Slides,
-    ignores_nan: bool = False,
-) -> Node:
-    winners = find_winners(without_nan(x) if ignores_nan else x, *heights, slides=slides)
-    return (heights_gradient if position else max_pool_gradient)(dy, winners, slides=slides)
-
-
-define_gradient_by_position(max_pool, _to_winners)
-define_gradient(
-    max_pool_gradient,
-    lambda ddx, dx, dy, winners, slides: _take_winners(ddx, winners, slides=slides),
-)
-define_gradient(
-    _take_winners, lambda dy, y, x, winners, slides: max_pool_gradient(dy, winners, slides=slides)
-)
-define_gradient(average_pool, lambda dy, y, x, **windows: average_pool_gradient(dy, **windows))
-define_gradient(average_pool_gradient, lambda ddx, dx, dy, **windows: average_pool(ddx, **windows))
-
-
-def without_nan(x: Node) -> Node:
-    return comparison.unless_nan(x, -math.inf) if x.dtype == FLOAT32 else x
-
-
-def _taps(slides: Slides) -> int:
-    return math.prod(slide.window for slide in slides)
 
 
 def _along(x: Node, axis: int, slide: Slide) -> Slides:

@@ -9,9 +9,9 @@ from ..glsl.addressing import ravel
 from ..glsl.program import Program
 from ..glsl.source import function, indent, lines, tidy
 from ..glsl.types import SCALAR_TYPE, TEXEL_TYPE
+from ..primitives.windows import Slides, shape_after
 from . import windows
 from .elementwise import keeping_nan
-from .windows import Slides
 
 _LANES = "xyzw"
 _LONGEST_WHOLE_ROW = 32
@@ -54,7 +54,7 @@ class WindowProgram(Program):
             and slides[-1].dilation == 1
             and slides[-1].window * shape[-1] <= _LONGEST_WHOLE_ROW
         )
-        self.output_shape = windows.shape_after(shape[0], slides, shape[-1], self.is_backwards)
+        self.output_shape = shape_after(shape[0], slides, shape[-1], self.is_backwards)
         steps = math.prod(slide.steps(self.is_backwards) for slide in slides)
         strides = math.prod(slide.stride for slide in slides)
         reads = steps * strides if self.is_backwards else max(steps / strides, 1)

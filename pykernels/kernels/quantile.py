@@ -1,13 +1,11 @@
 """Where a quantile lies in a sorted row, whose length may be known only to the GPU."""
 
-import numpy as np
-
-from ..dtypes import FLOAT32, INT32, UINT32, HostArray, Shape
+from ..dtypes import FLOAT32, INT32, UINT32, Shape
 from ..glsl.program import Program
 from ..glsl.source import function, tidy
-from ..graph.build import launch_all, specialize
 from ..graph.node import Node
-from ..graph.primitive import primitive
+from ..primitives.quantile import quantile_places
+from .build import launch_all, lowers, specialize
 
 # Both give twice `last * q`, as a whole number and a fraction: methods turn on exact halves.
 _LOCATE_FLOAT32 = """
@@ -48,7 +46,7 @@ _CEILING = "below + int(isBetween)"
 _NEAREST = "below + int(isPastHalf && (rest > 0.0 || (below & 1) == 1))"
 
 # The two positions that each method reads, and the weight of the second.
-METHODS = {
+_METHODS = {
     "linear": (*_BETWEEN, "0.5 * (float(isPastHalf) + rest)"),
     "midpoint": (*_BETWEEN, "0.5 * float(isBetween)"),
     "lower": ("below", "below", "0.0"),
@@ -64,7 +62,7 @@ class QuantilePlaces(Program):
     def __init__(self, shape: Shape, method: str, is_float32: bool) -> None:
         self.output_shape = shape
         self.input_dtypes = {"Counts": INT32, "Q": FLOAT32 if is_float32 else UINT32}
-        lower, upper, weight = METHODS[method]
+        lower, upper, weight = _METHODS[method]
         main = f"""
             ivec2 coords = getOutputCoords();
             int last = max(getCountsFlat(coords.x) - 1, 0);
@@ -80,18 +78,7 @@ class QuantilePlaces(Program):
         self.user_code = f"{locate}\n\n{function('void main()', main)}"
 
 
-def to_fixed_point(q: HostArray) -> HostArray:
-    """Each float64 from 0 to 1 as four words, the least first: three of fraction, and the whole."""
-    scaled = np.floor(q.reshape(-1, 1) * 2.0 ** np.array([96, 64, 32, 0]))
-    words: HostArray = np.fmod(scaled, 2.0**32).astype(UINT32)
-    return words
-
-
-@primitive
-def quantile_places(counts: Node, q: Node, *, method: str) -> list[Node]:
-    """Lower and upper positions, and the upper's weight, for each count (rows) and `q` (columns).
-
-    `q` is 1-D float32, or comes from `to_fixed_point`.
-    """
+@lowers(quantile_places)
+def _quantile_places(counts: Node, q: Node, *, method: str) -> list[Node]:
     shape = (counts.size, q.shape[0])
     return launch_all(specialize(QuantilePlaces, shape, method, q.dtype == FLOAT32), [counts, q])

@@ -1,13 +1,12 @@
 """Random samples. Each is a function of a key and of its own index, so it fuses into any reader."""
 
-from typing import Any
-
-from ..dtypes import FLOAT32, INT32, UINT32, Shape
+from ..dtypes import FLOAT32, UINT32, Shape
 from ..glsl.movement import Movement
-from ..graph.build import move, specialize
 from ..graph.node import Node
-from ..graph.primitive import primitive
-from .elementwise import Elementwise
+from ..primitives import random
+from ..primitives.elementwise import Elementwise
+from .build import lowers, move, specialize
+from .elementwise import BINARY_FLAG, define
 
 # The GLSL that turns four random words into four samples.
 _CONVERSIONS = {
@@ -33,25 +32,20 @@ class RandomSamples(Movement):
         self.packed_code = f"{key}\nreturn {four};"
 
 
-@primitive
-def samples(*key: Node, kind: str, shape: Shape) -> Node:
+@lowers(random.samples)
+def _samples(*key: Node, kind: str, shape: Shape) -> Node:
     dtype = UINT32 if kind == "words" else FLOAT32
     return move(specialize(RandomSamples, kind, shape), key, {}, dtype)
 
 
-class Sampler(Elementwise):
-    """A sample from parameters and two random words, `a` and `b`, that are its own 64-bit key."""
-
-    pack_flag = "WEBGL_PACK_BINARY_OPERATIONS"
-
-    def __init__(self, name: str, *parameters: str, **definition: Any) -> None:
-        self.parameters = ("a", "b", *parameters)
-        super().__init__(name, cost=256, **definition)
+def _sampler(operation: Elementwise, parameters: str, **snippets: str) -> None:
+    """`a` and `b` are the sample's own 64-bit key."""
+    define(operation, f"a b {parameters}", BINARY_FLAG, cost=256, **snippets)
 
 
 # The whole part of a 64-bit fraction times the count of values, which is biased by under 2 ** -32.
-integers_up_to = Sampler(
-    "random integers",
+_sampler(
+    random.integers_up_to,
     "last",
     uint="""
         uint count = last + 1u, low = a * count;
@@ -62,10 +56,9 @@ integers_up_to = Sampler(
 
 # A Feistel network permutes a grid that is a little larger than the count, and is applied again
 # until it lands inside. So each element costs the same whatever the count, and nothing is sorted.
-shuffled_place = Sampler(
-    "random permutation",
-    "place",
-    "count",
+_sampler(
+    random.shuffled_place,
+    "place count",
     int="""
         if (uint(place) >= uint(count)) return 0; // a padding lane, whose walk might never end
         int bits = max(((floatBitsToInt(float(count)) >> 23) - 126) >> 1, 3);
@@ -85,8 +78,8 @@ shuffled_place = Sampler(
 # Most trials of the rejection methods below succeed, so the limit of 64 is never reached.
 
 # Marsaglia and Tsang's method. The logarithm is kept, since a small shape's samples underflow.
-log_gamma = Sampler(
-    "random gamma",
+_sampler(
+    random.log_gamma,
     "shape",
     float="""
         if (!opaqueTruth(shape > 0.0) || isinf(shape)) return safeLog(shape);
@@ -107,10 +100,9 @@ log_gamma = Sampler(
 )
 
 # Inversion for a small mean, and otherwise Hormann's transformed rejection (PTRS and BTRS).
-poisson = Sampler(
-    "random poisson",
+_sampler(
+    random.poisson,
     "mean",
-    result=INT32,
     float="""
         if (!opaqueTruth(mean >= 10.0)) {
           float rest = pk_halfOpenUniforms(uvec4(a)).x * 0.999999, chance = exp(-mean);
@@ -134,11 +126,9 @@ poisson = Sampler(
 )
 
 # For p up to a half. The chance of k is proportional to that of two Poisson counts, k and n - k.
-binomial = Sampler(
-    "random binomial",
-    "n",
-    "p",
-    result=INT32,
+_sampler(
+    random.binomial,
+    "n p",
     float="""
         float mean = opaque(n * p), others = n - mean;
         if (!opaqueTruth(mean >= 10.0)) {

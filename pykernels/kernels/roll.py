@@ -4,9 +4,9 @@ from ..dtypes import Shape
 from ..glsl.addressing import ravel, unravel
 from ..glsl.movement import Movement
 from ..glsl.source import lines
-from ..graph.build import lazy, specialize
 from ..graph.node import Node
-from ..graph.primitive import define_gradient, primitive
+from ..primitives.roll import roll
+from .build import emit, lowers, specialize
 
 
 class Roll(Movement):
@@ -41,9 +41,8 @@ class Roll(Movement):
             )
 
 
-@primitive
-def roll(x: Node, *, shifts: Shape) -> Node:
-    """`shifts` holds one for each axis, from 0 up to its size."""
+@lowers(roll)
+def _roll(x: Node, *, shifts: Shape) -> Node:
     sizes: list[int] = []
     steps: list[int] = []
     for size, shift in zip(x.shape, shifts, strict=True):
@@ -56,15 +55,6 @@ def roll(x: Node, *, shifts: Shape) -> Node:
                 steps[-1] *= size
         elif size != 1:
             sizes.append(size)
-    if not steps:
-        return x
     is_aligned = sizes[-1] % 4 == 0 and steps[-1] % 4 == 0
     spec = specialize(Roll, x.shape, tuple(sizes), len(steps), is_aligned)
-    return lazy(spec, (x,), x.shape, x.dtype, tuple(steps))
-
-
-def _roll_back(dy: Node, y: Node, x: Node, *, shifts: Shape) -> Node:
-    return roll(dy, shifts=tuple(-by % size for by, size in zip(shifts, x.shape, strict=True)))
-
-
-define_gradient(roll, _roll_back)
+    return emit(spec, (x,), x.shape, x.dtype, tuple(steps))

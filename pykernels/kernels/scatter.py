@@ -5,28 +5,26 @@ is combined from a tree of partial results over blocks of the sorted updates. On
 wholly inside it are used, so no value, not even a NaN, affects another row.
 """
 
-from ..dtypes import BOOL, COMPLEX64, FLOAT32, INT32, UINT8, UINT32, DType, Shape
+from ..dtypes import BOOL, COMPLEX64, FLOAT32, INT32, UINT8, DType, Shape
 from ..glsl.program import Program
 from ..glsl.source import function, lines
 from ..glsl.types import SCALAR_TYPE, TEXEL_TYPE
-from ..graph.build import launch, specialize
 from ..graph.node import Node
-from ..graph.primitive import primitive
-from .binary import Binary, add
+from ..primitives.binary import add
+from ..primitives.scatter import combine_segments, row_key, row_keys, scatter, segment_bounds
+from ..primitives.sort import sort_keys
+from ..primitives.unary import cast
+from ..primitives.views import reshape
+from .build import launch, lowers, specialize
 from .counting import FEW_BINS, sum_few_bins
-from .elementwise import keeping_nan
-from .search import count_below
-from .sort import sort_keys
-from .unary import cast
-from .views import reshape
+from .elementwise import define_binary, keeping_nan
 
 _BLOCK = 32
 _LONGEST_LOOP = 128
 
 _COMBINE = {"add": "a + b", "multiply": "a * b", "max": "max(a, b)", "min": "min(a, b)"}
 
-# A row that is still out of range is beyond every segment, once it is unsigned.
-_row_key = Binary("row key", result=UINT32, int="return uint(a < 0 ? a + b : a);")
+define_binary(row_key, int="return uint(a < 0 ? a + b : a);")
 
 
 class _SegmentProgram(Program):
@@ -122,19 +120,10 @@ def _lanes(columns: int, dtype: DType) -> int:
     return 4 if columns % 4 == 0 and dtype != COMPLEX64 else 1
 
 
-def row_keys(indices: Node, rows: int) -> Node:
-    """Indices as uint32, with negative ones counted from the end."""
-    return _row_key(indices, rows) if indices.dtype == INT32 else cast(indices, UINT32)
-
-
-def segment_bounds(sorted_keys: Node, segments: int) -> Node:
-    """For each number from 0 to `segments`, how many of the sorted keys are below it."""
-    return count_below(sorted_keys, start=0, stop=segments + 1)
-
-
-@primitive
-def combine_segments(base: Node, updates: Node, order: Node, bounds: Node, *, combine: str) -> Node:
-    """Row r of `base`, combined with the rows `order[bounds[r]:bounds[r + 1]]` of `updates`."""
+@lowers(combine_segments)
+def _combine_segments(
+    base: Node, updates: Node, order: Node, bounds: Node, *, combine: str
+) -> Node:
     dtype, columns = base.dtype, base.shape[1]
     uniforms = {"width": columns // _lanes(columns, dtype)}
     levels: list[Node] = []
@@ -147,16 +136,8 @@ def combine_segments(base: Node, updates: Node, order: Node, bounds: Node, *, co
     return launch(program, [base, bounds, order, updates, *levels], uniforms)
 
 
-@primitive
-def scatter(base: Node, indices: Node, updates: Node, *, combine: str) -> Node:
-    """`base` (rows, columns) after each row of `updates` (n, columns) meets row `indices[i]`.
-
-    `combine` is "set", where the last update wins, "add", "multiply", "max" or "min"; the last
-    two take no complex numbers. `indices` has shape (n,) and any integer dtype. A negative index
-    counts from the end, and one that is out of range is dropped.
-    """
-    if base.size == 0 or indices.size == 0:
-        return base
+@lowers(scatter)
+def _scatter(base: Node, indices: Node, updates: Node, *, combine: str) -> Node:
     if base.dtype == BOOL and combine != "set":
         combine = {"add": "max", "multiply": "min"}.get(combine, combine)
         return cast(
@@ -168,5 +149,5 @@ def scatter(base: Node, indices: Node, updates: Node, *, combine: str) -> Node:
         line = (1, keys.size)
         sums = sum_few_bins(reshape(keys, shape=line), reshape(updates, shape=line), rows)
         return add(base, reshape(sums, shape=base.shape))
-    keys, order = sort_keys(keys, with_positions=True)
+    keys, order = sort_keys(keys, k=keys.size, with_positions=True)
     return combine_segments(base, updates, order, segment_bounds(keys, rows), combine=combine)

@@ -4,10 +4,10 @@ from ..dtypes import INT32, UINT32, DType, Shape
 from ..glsl.program import Program
 from ..glsl.source import function, tidy
 from ..glsl.types import SCALAR_TYPE, TEXEL_TYPE
-from ..graph.build import constant, launch, specialize
 from ..graph.node import Node
-from ..graph.primitive import primitive
-from .sort_keys import KEY_CODE
+from ..primitives.search import count_below, searchsorted
+from .build import launch, lowers, specialize
+from .keys import KEY_CODE
 
 
 class SearchSorted(Program):
@@ -68,14 +68,8 @@ class SearchSorted(Program):
         self.user_code = f"{key_of}\n\n{tidy(code)}"
 
 
-@primitive
-def searchsorted(rows: Node, values: Node, *, side: str) -> Node:
-    """Where real values belong in sorted rows of their dtype.
-
-    One row serves all values; with several, the values fall into as many equal parts.
-    """
-    if rows.size == 0 or values.size == 0:
-        return constant(0, values.shape, INT32)
+@lowers(searchsorted)
+def _searchsorted(rows: Node, values: Node, *, side: str) -> Node:
     count = rows.shape[-1]
     uniforms = {
         "count": count,
@@ -127,13 +121,7 @@ class CountBelow(Program):
         self.output_shape = (size,)
 
 
-@primitive
-def count_below(keys: Node, *, start: int, stop: int) -> Node:
-    """For each number from `start` up to `stop`, how many of the sorted keys are below it.
-
-    The keys are integers, and none is negative.
-    """
-    if keys.size == 0:
-        return constant(0, (stop - start,), INT32)
+@lowers(count_below)
+def _count_below(keys: Node, *, start: int, stop: int) -> Node:
     uniforms = {"count": keys.size, "first": start, "firstStep": 1 << keys.size.bit_length() >> 1}
     return launch(specialize(CountBelow, stop - start), [keys], uniforms)

@@ -4,11 +4,19 @@ import math
 
 from ..dtypes import FLOAT32, INT32, UINT8, DType, Shape
 from ..glsl.movement import Movement
-from ..graph.build import move, specialize
 from ..graph.node import Node
-from ..graph.primitive import primitive
+from ..primitives.sequences import (
+    MAX_LITERAL_SIZE,
+    diagonals,
+    float_sequence,
+    integer_sequence,
+    literal,
+)
+from .build import lowers, move, specialize
+from .varying import derive
 
 _LANES = "(index + ivec4(0, 1, 2, 3))"
+_LITERAL_CAPACITIES = (12, MAX_LITERAL_SIZE)  # few, since each is its own shader
 
 
 class IntegerSequence(Movement):
@@ -55,15 +63,38 @@ class Diagonals(Movement):
             self.packed_code = locate + "return column - row + ivec4(0, 1, 2, 3);"
 
 
-@primitive
-def integer_sequence(*, size: int, start: int = 0, step: int = 1, dtype: DType = INT32) -> Node:
+class Literal(Movement):
+    name = "literal"
+    variable_names = ()
+    is_view = True
+    cost = 0  # less than a fetch, however often it is read
+
+    def __init__(self, shape: Shape, texels: int) -> None:
+        self.output_shape = shape
+        self.uniforms = {"values": f"vec4[{texels}]"}
+        self.code = f"return values[clamp(index >> 2, 0, {texels - 1})][index & 3];"
+        self.packed_code = f"return values[clamp(texel, 0, {texels - 1})];"
+
+
+@lowers(integer_sequence)
+def _integer_sequence(*, size: int, start: int, step: int, dtype: DType) -> Node:
     uniforms = {"first": start % 2**32, "increment": step % 2**32}
     return move(specialize(IntegerSequence, size, dtype), (), uniforms, dtype)
 
 
-@primitive
-def float_sequence(*, size: int, start: float, step: float, last: float) -> Node:
-    """start + i * step, as if computed in float64 and then rounded; it ends with `last`."""
+@lowers(float_sequence)
+def _float_sequence(*, size: int, start: float, step: float, last: float) -> Node:
+    parts = derive(_split_sequence, size, start, step, last)
+    uniforms = {
+        "origin": parts[0],
+        "anchor": (parts[1], parts[2]),
+        "increment": (parts[3], parts[4]),
+        "last": last,
+    }
+    return move(specialize(FloatSequence, size), (), uniforms, FLOAT32)
+
+
+def _split_sequence(size: int, start: float, step: float, last: float) -> tuple[float, ...]:
     origin, quantum = 0, math.nan
     if step and math.isfinite(start) and math.isfinite(step):
         # Counting from the element nearest to zero, nothing cancels.
@@ -74,12 +105,16 @@ def float_sequence(*, size: int, start: float, step: float, last: float) -> Node
         coarse = value if math.isnan(quantum) else value - math.fmod(value, quantum)
         return coarse, (0.0 if coarse == value else value - coarse)
 
-    anchor = split(start + origin * step)
-    uniforms = {"origin": origin, "anchor": anchor, "increment": split(step), "last": last}
-    return move(specialize(FloatSequence, size), (), uniforms, FLOAT32)
+    return origin, *split(start + origin * step), *split(step)
 
 
-@primitive
-def diagonals(*, shape: Shape) -> Node:
-    """For each element of a stack of matrices, its column less its row."""
+@lowers(diagonals)
+def _diagonals(*, shape: Shape) -> Node:
     return move(specialize(Diagonals, shape), (), {}, INT32)
+
+
+@lowers(literal)
+def _literal(*, numbers: tuple[float, ...], shape: Shape) -> Node:
+    capacity = next(each for each in _LITERAL_CAPACITIES if each >= len(numbers))
+    uniforms = {"values": numbers + (0.0,) * (capacity - len(numbers))}
+    return move(specialize(Literal, shape, capacity // 4), (), uniforms, FLOAT32)

@@ -11,12 +11,12 @@ from collections.abc import Iterator, Sequence
 from ..dtypes import INT32, UINT32
 from ..glsl.program import Program, ProgramSpec
 from ..glsl.source import function, lines, tidy
-from ..glsl.strided import contiguous_strides
-from ..graph.build import constant, launch_all, specialize
 from ..graph.node import Node
-from ..graph.primitive import primitive
-from .sort_keys import from_keys, to_keys
-from .views import strided_read
+from ..primitives.sort import from_keys, sort, sort_keys, to_keys
+from ..primitives.strides import contiguous_strides
+from ..primitives.views import strided_read
+from . import keys as _keys  # noqa: F401 (it holds this family's snippets)
+from .build import launch_all, lowers, specialize
 
 _BLOCK_TEXELS = 4
 
@@ -187,13 +187,9 @@ def _plan(
         joined, source = 2 * run, {"width": width, "run": run}
 
 
-def sort_keys(keys: Node, *, k: int | None = None, with_positions: bool) -> list[Node]:
-    """The `k` lowest keys of each row, or all, in order; and where they were, if that is asked."""
-    count = keys.shape[-1]
-    k = count if k is None else k
-    shape = (*keys.shape[:-1], k)
-    if 0 in shape:
-        return [constant(0, shape, dtype) for dtype in (UINT32, INT32)[: 1 + with_positions]]
+@lowers(sort_keys)
+def _sort_keys(keys: Node, *, k: int, with_positions: bool) -> list[Node]:
+    count, shape = keys.shape[-1], (*keys.shape[:-1], k)
     streams = [keys]
     for program, uniforms in _plan(keys.size // count, count, k, with_positions):
         streams = launch_all(program, streams, uniforms)
@@ -201,14 +197,8 @@ def sort_keys(keys: Node, *, k: int | None = None, with_positions: bool) -> list
     return [strided_read(stream, shape=shape, strides=strides, offset=0) for stream in streams]
 
 
-@primitive
-def sort(x: Node, *, descending: bool = False) -> Node:
-    """Real values in order along the last axis. Zeros are ordered by sign, so it is not stable."""
+@lowers(sort)
+def _sort(x: Node, *, descending: bool) -> Node:
     keys = to_keys(x, descending=descending, signed_zero=True)
-    return from_keys(sort_keys(keys, with_positions=False)[0], x.dtype, descending=descending)
-
-
-@primitive
-def argsort(x: Node, *, descending: bool = False, k: int | None = None) -> Node:
-    """The positions that sort real values along the last axis, stably; or the first `k` of them."""
-    return sort_keys(to_keys(x, descending=descending), k=k, with_positions=True)[1]
+    (keys,) = sort_keys(keys, k=x.shape[-1], with_positions=False)
+    return from_keys(keys, x.dtype, descending=descending)

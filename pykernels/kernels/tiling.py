@@ -1,38 +1,41 @@
 """What heavy kernels share: how many tiles they may write, and operands that are quick to fetch."""
 
+import math
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
+from ..backends.layout import Layout
 from ..dtypes import Shape
 from ..flags import current_settings
 from ..glsl.group import RESHAPE, Alias, Snippet
 from ..glsl.movement import Movement
 from ..glsl.program import ProgramSpec
-from ..graph.build import lazy, move, specialize
 from ..graph.node import Node
-from ..webgl.device import get_device
-from ..webgl.layout import Layout
+from .build import device_info, lowering, move, reinterpret, specialize
 
 _MOST_TILES = 8
-_KEPT_PER_NODE = 2  # a weight and its transpose
+UPLOADED = (("is_uploaded", True),)  # the attributes of such a leaf
 
 
 class TileLimits(NamedTuple):
     """Hashable, so that a kernel can cache its choice of tiles by shapes and limits."""
 
     tiles: int
-    texture_size: int
+    layer_size: int  # the most elements in a texture's layer, or in a buffer
+    has_layers: bool  # whether each tile takes a layer of its own
 
     def allows(self, size: int, tiles: int) -> bool:
-        """Whether `size` elements can be written as that many tiles, each within one layer."""
-        return tiles == 1 or (tiles <= self.tiles and size <= 4 * tiles * self.texture_size**2)
+        """Whether `size` elements can be written as that many tiles."""
+        room = self.layer_size * (tiles if self.has_layers else 1)
+        return tiles == 1 or (tiles <= self.tiles and size <= room)
 
 
 def tile_limits() -> TileLimits:
-    device = get_device().info
-    size = device.max_texture_size
-    flag = current_settings().WEBGL_MAX_TEXTURE_SIZE
-    return TileLimits(min(device.max_render_targets, _MOST_TILES), min(size, flag or size))
+    device = device_info()
+    if device.max_buffer_bytes is not None:
+        return TileLimits(_MOST_TILES, device.max_buffer_bytes // 4, has_layers=False)
+    side = min(device.max_texture_size, current_settings().WEBGL_MAX_TEXTURE_SIZE or math.inf)
+    return TileLimits(min(device.max_render_targets, _MOST_TILES), 4 * int(side) ** 2, True)
 
 
 def set_sums(tiles: int) -> str:
@@ -56,7 +59,8 @@ class Untile(Movement):
 
 def single_layer(x: Node) -> Node:
     """`x` for a program that fetches each element many times: tiles add a tenth to each fetch."""
-    return move(specialize(Untile, x.shape), [x]) if _may_be_tiled(x) else x
+    is_tiled = tile_limits().has_layers and _may_be_tiled(x)
+    return move(specialize(Untile, x.shape), [x]) if is_tiled else x
 
 
 def _may_be_tiled(x: Node) -> bool:
@@ -65,8 +69,8 @@ def _may_be_tiled(x: Node) -> bool:
     while pending:
         node, shares_texture = pending.pop()
         operation = node.operation
-        if node.buffers:
-            if shares_texture and node.buffers[0].layout.layers > 1:
+        if isinstance(operation, Layout):
+            if shares_texture and operation.layers > 1:
                 return True
         elif isinstance(operation, ProgramSpec):
             if operation.tiles > 1:
@@ -79,16 +83,16 @@ def _may_be_tiled(x: Node) -> bool:
 
 
 def stored(x: Node) -> Node:
-    """`x` from a texture, even for a program that lets its other inputs fuse into its fetches."""
-    return x if x.buffers else lazy(Alias(0), (x,), x.shape, x.dtype)
+    """`x` from memory, even for a program that lets its other inputs fuse into its fetches."""
+    return x if isinstance(x.operation, Layout) else reinterpret(x, shape=x.shape, dtype=x.dtype)
 
 
 def is_uploaded(x: Node) -> bool:
-    return isinstance(_before_reshapes(x).operation, Layout)
+    return _before_reshapes(x).attributes == UPLOADED
 
 
 def _before_reshapes(x: Node) -> Node:
-    while x.operation is RESHAPE and x.inputs:
+    while x.operation is RESHAPE:
         (x,) = x.inputs
     return x
 
@@ -100,12 +104,7 @@ def kept(x: Node, key: Hashable, repack: Callable[[], Node]) -> Node:
     """
     if not is_uploaded(x):
         return repack()
-    x = _before_reshapes(x)
-    if x.derived is None:
-        x.derived = {}
-    key = (key, current_settings())
-    if key not in x.derived:
-        if len(x.derived) == _KEPT_PER_NODE:
-            del x.derived[next(iter(x.derived))]
-        x.derived[key] = repack()
-    return x.derived[key]
+    known, place = lowering().kept, (_before_reshapes(x), (key, current_settings()))
+    if place not in known:
+        known[place] = stored(repack())
+    return known[place]

@@ -1,16 +1,14 @@
-"""Element-wise operations on one array."""
+"""The GLSL of element-wise operations on one array."""
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from ..dtypes import BOOL, COMPLEX64, FLOAT32, INT32, UINT8, UINT32, DType
 from ..glsl.program import Program
 from ..glsl.source import function
-from ..graph.node import Node
-from ..graph.primitive import Rule
-from . import binary
-from .elementwise import ZERO, Elementwise
+from ..primitives import unary
+from ..primitives.elementwise import Elementwise
+from .elementwise import define_unary
 
 
 class UnaryOpProgram(Program):
@@ -37,68 +35,25 @@ class UnaryOpPackedProgram(UnaryOpProgram):
     packed_output = True
 
 
-class Unary(Elementwise):
-    parameters = ("x",)
-    pack_flag = "WEBGL_PACK_UNARY_OPERATIONS"
-
-
-def with_slope(slope: Callable[[Node, Node], Node]) -> Rule:
-    """The gradient rule of a function y of x whose derivative is `slope(x, y)`."""
-    return lambda dy, y, x: binary.chain(dy, slope(x, y))
-
-
-def _cast_back(dy: Node, y: Node, x: Node) -> Node:
-    return cast(dy, x.dtype)
-
-
-def _sign_gradient(dy: Node, y: Node, x: Node) -> Node | None:
-    """Only a turn about the origin changes a sign."""
-    if x.dtype != COMPLEX64:
-        return None
-    turn = binary.gated(reciprocal(complex_absolute(x)), imag(binary.chain(dy, y)))
-    return binary.multiply(binary.make_complex(0.0, turn), y)
-
-
-identity = Unary("identity", number="x", bool="x", complex="x", gradient=_cast_back)
-negative: Unary = Unary(
-    "negative", number="-x", complex="-x", gradient=lambda dy, y, x: negative(dy)
-)
-absolute: Unary = Unary(
-    "abs", number="abs(x)", uint="x", bool="x", gradient=with_slope(lambda x, y: sign(x))
-)
-complex_absolute: Unary = Unary(
-    "abs",
-    result=FLOAT32,
-    cost=4,
-    complex="return safeHypot(x.x, x.y);",
-    gradient=lambda dy, y, x: binary.multiply(cast(dy, COMPLEX64), sign(x)),
-)
-square: Unary = Unary(
-    "square",
-    number="x * x",
-    complex="return complexMultiply(x, x);",
-    gradient=with_slope(lambda x, y: binary.add(x, x)),
-)
-invert = Unary("invert", integer="~x", bool="return !x;")
-conjugate: Unary = Unary(
-    "conj", number="x", complex="vec2(x.x, -x.y)", gradient=lambda dy, y, x: conjugate(dy)
-)
-real: Unary = Unary("real", result=FLOAT32, complex="x.x", gradient=_cast_back)
-imag: Unary = Unary(
-    "imag", result=FLOAT32, complex="x.y", gradient=lambda dy, y, x: binary.make_complex(0.0, dy)
-)
-reciprocal: Unary = Unary(
-    "reciprocal",
+define_unary(unary.identity, number="x", bool="x", complex="x")
+define_unary(unary.negative, number="-x", complex="-x")
+define_unary(unary.absolute, number="abs(x)", uint="x", bool="x")
+define_unary(unary.complex_absolute, cost=4, complex="return safeHypot(x.x, x.y);")
+define_unary(unary.square, number="x * x", complex="return complexMultiply(x, x);")
+define_unary(unary.invert, integer="~x", bool="return !x;")
+define_unary(unary.conjugate, number="x", complex="vec2(x.x, -x.y)")
+define_unary(unary.real, complex="x.x")
+define_unary(unary.imag, complex="x.y")
+define_unary(
+    unary.reciprocal,
     cost=4,
     float="return safeDivide(1.0, x);",
     int="return x == 1 || x == -1 ? x : 0;",
     uint="return uint(x == 1u);",
     complex="return complexDivide(vec2(1.0, 0.0), x);",
-    gradient=with_slope(lambda x, y: negative(square(y))),
 )
-sign: Unary = Unary(
-    "sign",
-    gradient=_sign_gradient,
+define_unary(
+    unary.sign,
     float="return x > 0.0 ? 1.0 : x < 0.0 ? -1.0 : isnan(x) ? x : 0.0;",
     int="sign(x)",
     uint="min(x, T(1))",
@@ -111,103 +66,69 @@ sign: Unary = Unary(
     """,
 )
 
-floor = Unary("floor", float="floor(x)", integer="x", bool="x", gradient=ZERO)
-ceil = Unary("ceil", float="ceil(x)", integer="x", bool="x", gradient=ZERO)
-trunc = Unary("trunc", float="trunc(x)", integer="x", bool="x", gradient=ZERO)
-rint = Unary("rint", float="roundEven(x)", complex="roundEven(x)", gradient=ZERO)
+define_unary(unary.floor, float="floor(x)", integer="x", bool="x")
+define_unary(unary.ceil, float="ceil(x)", integer="x", bool="x")
+define_unary(unary.trunc, float="trunc(x)", integer="x", bool="x")
+define_unary(unary.rint, float="roundEven(x)", complex="roundEven(x)")
 
-isnan = Unary("isnan", result=BOOL, float="isnan(x)", complex="any(isnan(x))")
-isinf = Unary("isinf", result=BOOL, float="isinf(x)", complex="any(isinf(x))")
-isfinite = Unary(
-    "isfinite",
-    result=BOOL,
+define_unary(unary.isnan, float="isnan(x)", complex="any(isnan(x))")
+define_unary(unary.isinf, float="isinf(x)", complex="any(isinf(x))")
+define_unary(
+    unary.isfinite,
     float="return !isnan(x) && !isinf(x);",
     complex="return !any(isnan(x)) && !any(isinf(x));",
 )
-signbit = Unary("signbit", result=BOOL, float="return signBit(x);")
+define_unary(unary.signbit, float="return signBit(x);")
 
 _IS_NORMAL = "abs(x) >= LEAST_NORMAL && !isinf(x)"
-frexp_fraction = Unary(
-    "frexp fraction",
-    gradient=lambda dy, y, x: binary.ldexp(dy, negative(frexp_exponent(x))),
+define_unary(
+    unary.frexp_fraction,
     float=f"""
         uint fraction = (floatBitsToUint(x) & 0x807fffffu) | floatBitsToUint(0.5);
         return {_IS_NORMAL} ? uintBitsToFloat(fraction) : x;
     """,
 )
-frexp_exponent: Unary = Unary(
-    "frexp exponent",
-    result=INT32,
-    float=f"return {_IS_NORMAL} ? (floatBitsToInt(abs(x)) >> 23) - 126 : 0;",
+define_unary(
+    unary.frexp_exponent, float=f"return {_IS_NORMAL} ? (floatBitsToInt(abs(x)) >> 23) - 126 : 0;"
 )
 
 
-def _function(
-    name: str, cost: int, slope: Callable[[Node, Node], Node], complex: str | None = None
-) -> Unary:
+def _from_prelude(operation: Elementwise, cost: int, complex: str | None = None) -> None:
     """A function that the prelude defines for floats, with an expression for complex numbers."""
-    snippets: dict[str, Any] = {"float": f"return safe{name.capitalize()}(x);"}
+    snippets = {"float": f"return safe{operation.name.capitalize()}(x);"}
     if complex is not None:
         snippets["complex"] = f"return {complex};"
-    return Unary(name, cost=cost, gradient=with_slope(slope), **snippets)
+    define_unary(operation, cost=cost, **snippets)
 
 
-def one_minus_square(x: Node) -> Node:
-    """In factors, which do not cancel near 1."""
-    return binary.multiply(binary.subtract(1, x), binary.add(1, x))
-
-
-def _one_plus_square(x: Node) -> Node:
-    return binary.add(1, square(x))
-
-
-def _acosh_slope(x: Node, y: Node) -> Node:
-    return reciprocal(binary.multiply(sqrt(binary.subtract(x, 1)), sqrt(binary.add(x, 1))))
-
-
-def _sinc_slope(x: Node, y: Node) -> Node:
-    return binary.gated(reciprocal(x), binary.subtract(cos(binary.multiply(x, math.pi)), y))
-
-
-_LN2, _LN10 = math.log(2), math.log(10)
-
-sqrt: Unary = _function("sqrt", 4, lambda x, y: binary.divide(0.5, y), "complexSqrt(x)")
-rsqrt = _function("rsqrt", 2, lambda x, y: binary.multiply(y, binary.divide(-0.5, x)))
-cbrt = _function("cbrt", 8, lambda x, y: binary.divide(1 / 3, square(y)))
-exp: Unary = _function("exp", 4, lambda x, y: y, "complexExp(x)")
-exp2: Unary = _function(
-    "exp2", 4, lambda x, y: binary.multiply(y, _LN2), "complexExp(x * 0.693147181)"
-)
-expm1: Unary = _function("expm1", 8, lambda x, y: exp(x), "complexExpm1(x)")
-log: Unary = _function("log", 8, lambda x, y: reciprocal(x), "complexLog(x)")
-log2 = _function("log2", 8, lambda x, y: binary.divide(1 / _LN2, x), "complexLog(x) * 1.44269504")
-log10 = _function(
-    "log10", 8, lambda x, y: binary.divide(1 / _LN10, x), "complexLog(x) * 0.434294482"
-)
-log1p = _function("log1p", 8, lambda x, y: reciprocal(binary.add(x, 1)), "complexLog1p(x)")
-erf = _function(
-    "erf", 16, lambda x, y: binary.multiply(exp(negative(square(x))), 2 / math.sqrt(math.pi))
-)
+_from_prelude(unary.sqrt, 4, "complexSqrt(x)")
+_from_prelude(unary.rsqrt, 2)
+_from_prelude(unary.cbrt, 8)
+_from_prelude(unary.exp, 4, "complexExp(x)")
+_from_prelude(unary.exp2, 4, "complexExp(x * 0.693147181)")
+_from_prelude(unary.expm1, 8, "complexExpm1(x)")
+_from_prelude(unary.log, 8, "complexLog(x)")
+_from_prelude(unary.log2, 8, "complexLog(x) * 1.44269504")
+_from_prelude(unary.log10, 8, "complexLog(x) * 0.434294482")
+_from_prelude(unary.log1p, 8, "complexLog1p(x)")
+_from_prelude(unary.erf, 16)
 
 # Swapping a complex number's parts before and after turns a circular function into a hyperbolic.
-sin: Unary = _function("sin", 16, lambda x, y: cos(x), "complexSinh(x.yx).yx")
-cos: Unary = _function("cos", 16, lambda x, y: negative(sin(x)), "complexCosh(vec2(-x.y, x.x))")
-tan = _function("tan", 16, lambda x, y: _one_plus_square(y), "complexTanh(x.yx).yx")
-asin = _function("asin", 16, lambda x, y: reciprocal(sqrt(one_minus_square(x))), "complexAsin(x)")
-acos = _function(
-    "acos", 16, lambda x, y: binary.divide(-1, sqrt(one_minus_square(x))), "complexAcos(x)"
-)
-atan = _function("atan", 8, lambda x, y: reciprocal(_one_plus_square(x)), "complexAtanh(x.yx).yx")
-sinh: Unary = _function("sinh", 8, lambda x, y: cosh(x), "complexSinh(x)")
-cosh: Unary = _function("cosh", 8, lambda x, y: sinh(x), "complexCosh(x)")
-tanh = _function("tanh", 8, lambda x, y: one_minus_square(y), "complexTanh(x)")
-asinh = _function("asinh", 16, lambda x, y: reciprocal(cosh(y)), "complexAsin(x.yx).yx")
-acosh = _function("acosh", 16, _acosh_slope, "complexAcosh(x)")
-atanh = _function("atanh", 16, lambda x, y: reciprocal(one_minus_square(x)), "complexAtanh(x)")
-sinc = Unary(
-    "sinc",
+_from_prelude(unary.sin, 16, "complexSinh(x.yx).yx")
+_from_prelude(unary.cos, 16, "complexCosh(vec2(-x.y, x.x))")
+_from_prelude(unary.tan, 16, "complexTanh(x.yx).yx")
+_from_prelude(unary.asin, 16, "complexAsin(x)")
+_from_prelude(unary.acos, 16, "complexAcos(x)")
+_from_prelude(unary.atan, 8, "complexAtanh(x.yx).yx")
+_from_prelude(unary.sinh, 8, "complexSinh(x)")
+_from_prelude(unary.cosh, 8, "complexCosh(x)")
+_from_prelude(unary.tanh, 8, "complexTanh(x)")
+_from_prelude(unary.asinh, 16, "complexAsin(x.yx).yx")
+_from_prelude(unary.acosh, 16, "complexAcosh(x)")
+_from_prelude(unary.atanh, 16, "complexAtanh(x)")
+define_unary(
+    unary.sinc,
     cost=16,
-    gradient=with_slope(_sinc_slope),
     float="""
         // Whole periods are taken away first, which is exact.
         float phase = opaque(x - 2.0 * roundEven(0.5 * x)), quarters = roundEven(2.0 * phase);
@@ -217,26 +138,15 @@ sinc = Unary(
 )
 
 
-def _cast_to(dtype: DType, **special: str) -> Unary:
+def _cast_to(dtype: DType, **special: str) -> None:
     snippets: dict[str, Any] = {"number": "T(x)", "bool": "T(x)", "complex": "T(x.x)"} | special
-    return Unary(f"to {dtype}", result=dtype, gradient=_cast_back, **snippets)
+    define_unary(unary.CASTS[dtype], **snippets)
 
 
-_CASTS: dict[DType, Unary] = {
-    FLOAT32: _cast_to(FLOAT32),
-    INT32: _cast_to(INT32),
-    # GLSL leaves a negative float's conversion to uint undefined, where NumPy's wraps.
-    UINT32: _cast_to(UINT32, float="return x < 0.0 ? uint(int(x)) : uint(x);"),
-    UINT8: _cast_to(UINT8, float="return uint(int(x));"),
-    BOOL: _cast_to(BOOL, float="return !(x == 0.0);", complex="return !(x == vec2(0.0));"),
-    COMPLEX64: _cast_to(COMPLEX64, number="vec2(x, 0.0)", bool="vec2(x, 0.0)"),
-}
-
-
-def cast(x: Node, dtype: DType) -> Node:
-    return x if x.dtype == dtype else _CASTS[dtype](x)
-
-
-def conjugated(x: Node) -> Node:
-    """`conjugate`, which adds nothing to the graph for real numbers."""
-    return conjugate(x) if x.dtype == COMPLEX64 else x
+_cast_to(FLOAT32)
+_cast_to(INT32)
+# GLSL leaves a negative float's conversion to uint undefined, where NumPy's wraps.
+_cast_to(UINT32, float="return x < 0.0 ? uint(int(x)) : uint(x);")
+_cast_to(UINT8, float="return uint(int(x));")
+_cast_to(BOOL, float="return !(x == 0.0);", complex="return !(x == vec2(0.0));")
+_cast_to(COMPLEX64, number="vec2(x, 0.0)", bool="vec2(x, 0.0)")

@@ -1,47 +1,14 @@
-"""Windows that slide over a (batch, *axes, channels) array, and the GLSL that visits their taps.
+"""The GLSL that visits the taps of sliding windows.
 
 A shader walks forwards, from a window to the positions that it covers, or backwards, from a
 position to the windows that cover it. Along axis 0 it starts from the coordinate `o0`, and each
 step gives the coordinate `at0` that it has reached and the window's `tap0` that joins the two.
 """
 
-import functools
 from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
 
-from ..dtypes import Shape
 from ..glsl.source import indent, lines
-
-
-class Slide(NamedTuple):
-    """Along one axis, tap k of window i lies at `i * stride + k * dilation - before`."""
-
-    size: int
-    window: int
-    stride: int
-    dilation: int
-    before: int
-    windows: int
-
-    @property
-    def span(self) -> int:
-        return (self.window - 1) * self.dilation + 1
-
-    @property
-    def after(self) -> int:
-        """How far the last window reaches past the end."""
-        return (self.windows - 1) * self.stride + self.span - self.before - self.size
-
-    def steps(self, backwards: bool) -> int:
-        return -(-self.span // self.stride) if backwards else self.window
-
-
-Slides: TypeAlias = tuple[Slide, ...]
-
-
-@functools.lru_cache(maxsize=1024)
-def shape_after(batch: int, slides: Slides, channels: int, backwards: bool = False) -> Shape:
-    return (batch, *(slide.size if backwards else slide.windows for slide in slides), channels)
+from ..primitives.windows import Slide, Slides
 
 
 def locate_output(rank: int, first_axis: int = 1, index: str = "getOutputIndex()") -> str:

@@ -8,9 +8,9 @@ import numpy as np
 from .. import dtypes
 from ..dtypes import DType, HostArray, Shape
 from ..errors import ContextLostError, TracedValueError
-from ..graph import recording
 from ..ops.array import Array, ArrayLike
 from ..ops.conversion import asarray
+from ..schedule.recording import is_tracing
 from ..transforms.jit import jit
 from .graph import TensorInfo
 from .plan import Plan
@@ -75,7 +75,7 @@ class Model:
         try:
             return self._run_fast(*inputs)
         except TracedValueError:
-            if recording.active is not None or self._run_fast is self._run:
+            if is_tracing() or self._run_fast is self._run:
                 raise
         results = self._run(*inputs)
         self._run_fast = self._run

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..inspection import eval as evaluate
 from ..ops.array import Array
 from ..ops.conversion import asarray
-from ..ops.inspection import eval as evaluate
 from .graph import Call, Graph
 from .operators import OPERATORS, Operator
 from .operators.layout import restore_order

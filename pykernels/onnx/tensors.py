@@ -8,8 +8,8 @@ from typing import Any, BinaryIO, TypeAlias
 import numpy as np
 
 from ..dtypes import FLOAT32, DType, HostArray
-from ..graph.build import MAX_SIZE
 from ..ops.checks import MAX_RANK
+from ..primitives.core import MAX_SIZE
 
 # Opens an external data file, given its checked path from the model's folder.
 Opener: TypeAlias = Callable[[str], BinaryIO]

@@ -2,27 +2,31 @@
 
 import math
 from collections.abc import Callable, Coroutine, Iterator
+from contextvars import ContextVar
 from typing import Any, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
 
 from .. import ops
+from ..backends.current import backend_name
 from ..dtypes import DType, HostArray, Shape
-from ..graph import tape
-from ..graph.node import Node
-from ..graph.read import read, read_async
-from ..kernels.assign import strided_write
-from ..kernels.views import strided_read
-from .checks import DEVICE, MAX_RANK, ShapeLike, check_device, check_rank
+from ..graph.node import MAX_DEPTH, Node
+from ..primitives import tape
+from ..primitives.views import strided_read, strided_write
+from ..schedule.backlog import catch_up, settle
+from ..schedule.transfers import read, read_async
+from .checks import MAX_RANK, ShapeLike, check_device, check_rank
 from .methods import FunctionMethods
 from .view import View
 
 _Operator: TypeAlias = Callable[["Array", "ArrayLike"], "Array"]
 
 # While pk.jit traces, it is told of each Array that is `made`, `read` or `written`.
-watcher: Any = None
+watching: ContextVar[Any] = ContextVar("watching", default=None)
 
+# A write ends a step of a loop, so evaluating a little early there splits no shader.
+_DEPTH_TO_SETTLE = 3 * MAX_DEPTH // 4
 _HOST_OPERANDS = (int, float, complex, np.ndarray, np.generic, list, tuple, range)
 
 
@@ -66,15 +70,17 @@ class Array(FunctionMethods):
         self._latest = node
         self._owner = self._view = None
         self._version = 0
-        if watcher is not None:
+        if watcher := watching.get():
             watcher.made(self)
+        if node.depth > MAX_DEPTH:
+            catch_up(node)
 
     @property
     def _node(self) -> Node:
         """The value that the array has now."""
         owner, view = self._owner, self._view
-        if watcher is not None:
-            watcher.read(self if owner is None else owner)
+        if (watcher := watching.get()) and (stand_in := watcher.read(self)):
+            return stand_in  # type: ignore[no-any-return]
         if owner is not None and view is not None and self._version != owner._version:
             shape, strides, offset, _ = view
             self._latest = strided_read(owner._node, shape=shape, strides=strides, offset=offset)
@@ -97,7 +103,7 @@ class Array(FunctionMethods):
     def _write(self, value: Node) -> None:
         """Replace every element. `value` has this array's shape and dtype."""
         owner = self if self._owner is None else self._owner
-        if watcher is not None:
+        if watcher := watching.get():
             watcher.written(owner)
         if (view := self._view) is not None:
             if view.is_read_only:
@@ -105,6 +111,8 @@ class Array(FunctionMethods):
             value = strided_write(owner._node, value, strides=view.strides, offset=view.offset)
         owner._latest = value
         owner._version += 1
+        if value.depth > _DEPTH_TO_SETTLE:
+            settle(value)
 
     @property
     def shape(self) -> Shape:
@@ -154,7 +162,7 @@ class Array(FunctionMethods):
 
     @property
     def device(self) -> str:
-        return DEVICE
+        return backend_name()
 
     def to_device(self, device: str, /) -> "Array":
         check_device("to_device", device)

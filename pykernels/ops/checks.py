@@ -6,13 +6,14 @@ from typing import Any, SupportsIndex, TypeAlias
 
 from numpy.lib.array_utils import normalize_axis_index
 
+from ..backends.current import backend_name
 from ..dtypes import COMPLEX64, DType, Shape
 
 ShapeLike: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
 AxisLike: TypeAlias = int | tuple[int, ...] | None
 
 MAX_RANK = 8
-DEVICE = "webgl"
+DEVICES = ("webgl", "webgpu")  # either names the one that is in use
 
 
 def check_rank(rank: int) -> None:
@@ -55,5 +56,5 @@ def check_real(operation: str, *dtypes: DType) -> None:
 
 
 def check_device(operation: str, device: object) -> None:
-    if device is not None and device != DEVICE:
-        raise ValueError(f"{operation}: the only device is {DEVICE!r}, not {device!r}")
+    if device is not None and device not in DEVICES:
+        raise ValueError(f"{operation}: the only device is {backend_name()!r}, not {device!r}")

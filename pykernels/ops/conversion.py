@@ -8,10 +8,11 @@ import numpy.typing as npt
 
 from .. import dtypes, ops
 from ..dtypes import BOOL, COMPLEX64, FLOAT32, INTEGER_RANGES, DType, HostArray
-from ..graph.build import check_size, constant, from_host
 from ..graph.node import Node
-from ..kernels.unary import cast
-from ..kernels.views import reshape
+from ..primitives.core import check_size, constant
+from ..primitives.unary import cast
+from ..primitives.views import reshape
+from ..schedule.transfers import from_host
 from .array import Array, ArrayLike
 from .checks import MAX_RANK, check_device, check_rank, check_real, to_axis
 

@@ -2,8 +2,8 @@
 
 from ..dtypes import BOOL, COMPLEX64, INT32
 from ..graph.node import Node
-from ..kernels import binary, correlation, unary
-from ..kernels.views import flip, reshape
+from ..primitives import binary, correlation, unary
+from ..primitives.views import flip, reshape
 from .array import Array, ArrayLike
 from .conversion import asarray
 from .promotion import promote

@@ -9,11 +9,11 @@ from typing import TypeAlias
 import numpy as np
 
 from ..dtypes import INT32, UINT32
-from ..graph.build import constant
 from ..graph.node import Node
-from ..kernels import binary, unary
-from ..kernels.comparison import equal, less, not_equal, select
-from ..kernels.unary import cast
+from ..primitives import binary, unary
+from ..primitives.comparison import equal, less, not_equal, select
+from ..primitives.core import constant
+from ..primitives.unary import cast
 
 Kernel: TypeAlias = Callable[..., Node]
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from .. import dtypes
 from ..dtypes import INT32, UINT32, DType, Scalar
-from ..graph.build import constant
 from ..graph.node import Node
-from ..kernels.unary import cast
+from ..primitives.core import constant
+from ..primitives.unary import cast
 from . import mixed_signs
 from .array import Array, ArrayLike
 from .conversion import check_is_array, to_node

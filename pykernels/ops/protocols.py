@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from .. import dtypes
+from ..backends.current import backend_name
 from ..dtypes import DType, HostArray
 from .array import Array
-from .checks import DEVICE, MAX_RANK, check_device
+from .checks import MAX_RANK, check_device
 from .conversion import asarray
 from .promotion import deliver
 
@@ -107,10 +108,10 @@ class NamespaceInfo:
         return {"boolean indexing": True, "data-dependent shapes": True, "max dimensions": MAX_RANK}
 
     def default_device(self) -> str:
-        return DEVICE
+        return backend_name()
 
     def devices(self) -> list[str]:
-        return [DEVICE]
+        return [backend_name()]
 
     def default_dtypes(self, *, device: str | None = None) -> dict[str, DType]:
         check_device("default_dtypes", device)

@@ -6,7 +6,7 @@ import operator
 from typing import Any, NamedTuple, SupportsIndex
 
 from ..dtypes import Shape
-from ..glsl.strided import contiguous_strides, merge_axes
+from ..primitives.strides import contiguous_strides, merge_axes
 
 
 class View(NamedTuple):

@@ -2,21 +2,18 @@
 
 from collections.abc import Sequence
 
-from ..graph import tape
-from ..graph.build import constant, renew
-from ..graph.node import Node
-from ..graph.tape import Record, Tape
-from ..kernels import gradient_rules  # noqa: F401 (it defines rules)
-from ..kernels.binary import add
+from ..graph.node import MAX_DEPTH, Node
+from ..primitives import tape
+from ..primitives.binary import add
+from ..primitives.core import constant, copy
+from ..primitives.tape import Tape
+from ..schedule.backlog import catch_up
 
 
 def fork(node: Node, hidden_from: Sequence[Tape] = ()) -> Node:
     """The same value as a new node, through which gradients flow on every other tape."""
-    forked = renew(node)
-    for each in tape.tracking([node]):
-        if each not in hidden_from:
-            each.add(Record("copy", [node], [forked], lambda gradients, positions: gradients))
-    return forked
+    with tape.listening(each for each in tape.active() if each not in hidden_from):
+        return copy(node)
 
 
 def pull_back(
@@ -30,6 +27,8 @@ def pull_back(
 
     def accumulate(node: Node, gradient: Node) -> None:
         gradients[node] = add(gradients[node], gradient) if node in gradients else gradient
+        if gradients[node].depth > MAX_DEPTH:
+            catch_up(gradients[node])
 
     def gradient_of(node: Node) -> Node:
         return gradients.get(node) or constant(0, node.shape, node.dtype)

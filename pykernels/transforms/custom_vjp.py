@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..errors import TracedValueError
-from ..graph import tape
 from ..graph.node import Node
-from ..graph.tape import Record, Tape
 from ..ops.array import Array
 from ..ops.conversion import to_node
+from ..primitives import tape
+from ..primitives.tape import Record, Tape
 from .backward import fork
 from .trees import flatten, flatten_like, unflatten
 
@@ -30,7 +30,7 @@ class custom_vjp:
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         leaves: list[Any] = []
-        nesting = flatten(args, leaves) if tape.active else None
+        nesting = flatten(args, leaves) if tape.active() else None
         inputs = {n: leaf._node for n, leaf in enumerate(leaves) if isinstance(leaf, Array)}
         tapes = tape.tracking(list(inputs.values()))
         if not tapes:

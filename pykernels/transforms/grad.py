@@ -12,12 +12,13 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from ..dtypes import FLOAT32
-from ..graph import tape
-from ..graph.build import constant, renew
 from ..graph.node import Node
-from ..graph.tape import Tape
 from ..ops.array import Array
 from ..ops.conversion import to_node
+from ..primitives import tape
+from ..primitives.core import constant
+from ..primitives.tape import Tape
+from ..scopes import setting
 from .backward import fork, pull_back
 from .trees import flatten, flatten_like, map_leaves, unflatten
 
@@ -94,7 +95,7 @@ def vjp(function: Callable[..., Any], *primals: Any, has_aux: bool = False) -> t
 
 def stop_gradient(x: Any) -> Any:
     """A copy of an array, or of nested arrays, that differentiation takes as a constant."""
-    return map_leaves(lambda leaf: Array(renew(to_node(leaf))), x)
+    return map_leaves(lambda leaf: Array(tape.untracked(to_node(leaf))), x)
 
 
 def _positions(numbers: Sequence[int], count: int) -> list[int]:
@@ -108,11 +109,8 @@ def _positions(numbers: Sequence[int], count: int) -> list[int]:
 
 @contextlib.contextmanager
 def _recording() -> Iterator[Tape]:
-    tape.unfinished.append(recorded := Tape())
-    try:
+    with setting(tape.unfinished, (*tape.unfinished.get(), recorded := Tape())):
         yield recorded
-    finally:
-        tape.unfinished.remove(recorded)
 
 
 class _Run:
@@ -128,7 +126,7 @@ class _Run:
         self._sources = [fork(_differentiable(leaf)) for leaf in given]
         recorded.tracked.update(self._sources)
         stand_ins = [Array(node) for node in self._sources]
-        with tape.listening([*tape.active, recorded]):
+        with tape.listening([*tape.active(), recorded]):
             result = function(*unflatten(self._argument_nesting, iter(stand_ins)))
             if has_aux and not (isinstance(result, tuple | list) and len(result) == 2):
                 raise TypeError("with has_aux=True, the function must return (value, aux)")

@@ -3,24 +3,25 @@
 import contextlib
 import functools
 import weakref
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numpy as np
 
+from ..backends.current import get_device, get_live_device
+from ..backends.device import Device
 from ..dtypes import FLOAT32
 from ..errors import TracedValueError
 from ..flags import current_settings
-from ..graph import recording, tape
-from ..graph.evaluate import evaluate
-from ..graph.node import Node
-from ..graph.recording import Recorder
-from ..graph.replay import Replay
-from ..ops import array as array_module
-from ..ops.array import Array
+from ..graph.node import Node, holding
+from ..ops.array import Array, watching
 from ..ops.conversion import asarray
-from ..webgl.device import Device, get_live_device
-from ..webgl.textures import Buffer
+from ..ops.view import View
+from ..primitives.core import listener
+from ..primitives.views import strided_read
+from ..schedule.evaluate import evaluate
+from ..schedule.recording import Recorder, Slot, recorder
+from ..scopes import setting
 from .captures import Captures
 from .trees import flatten, unflatten
 
@@ -29,6 +30,7 @@ _Result = TypeVar("_Result")
 
 _CACHED_TRACES = 64
 _FLOATS = (float, np.floating)
+_USUAL_LEAVES = frozenset((Array, float, int, bool, str))
 
 
 def jit(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
@@ -43,13 +45,19 @@ def jit(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Resu
 
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
-        if recording.active is not None or tape.active:
+        if recorder.get() or listener.get():
             return function(*args, **kwargs)
-        leaves: list[Any] = []
-        nesting = flatten((args, kwargs), leaves)
+        leaves: list[Any]
+        if kwargs or not _USUAL_LEAVES.issuperset(map(type, args)):
+            nesting = flatten((args, kwargs), leaves := [])
+        else:
+            nesting, leaves = _flat_nesting(len(args)), list(args)
         given = leaves.copy()
-        device = get_live_device()
-        signature = (nesting, device, current_settings(), *_describe(leaves, device))
+        parts, buffers, numbers = _take_apart(leaves)
+        device = get_device() if buffers else get_live_device()
+        for buffer in buffers:
+            buffer.check_usable(device.pool)
+        signature = (nesting, device, current_settings(), *parts)
         try:
             trace = traces.get(signature)
         except TypeError as error:
@@ -57,36 +65,45 @@ def jit(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Resu
                 "pk.jit takes arrays, numbers and hashable values, in tuples, lists and dicts, "
                 f"but met an {error}"
             ) from None
-        if trace is None or not trace.is_current(device):
+        if trace is None or not trace.is_current():
             changing = [] if trace is None else trace.changing_arrays()
             traces[signature] = trace = _Trace(function, nesting, leaves, changing, device)
             if len(traces) > _CACHED_TRACES:
                 del traces[next(iter(traces))]
-        return trace.run(leaves, given)
+        return trace.run(leaves, given, buffers, numbers)
 
     return cast(Callable[_Parameters, _Result], call)
 
 
-def _describe(leaves: list[Any], device: Device) -> list[Hashable]:
-    """Each leaf's part of the signature. Arrays are uploaded and evaluated, in place."""
+@functools.cache
+def _flat_nesting(count: int) -> Hashable:
+    return flatten(((None,) * count, {}), [])
+
+
+def _take_apart(leaves: list[Any]) -> tuple[list[Hashable], list[Any], list[float]]:
+    """Each leaf's part of the signature, and the buffers and numbers that are traced.
+
+    Arrays are uploaded and evaluated, in place.
+    """
     parts: list[Any] = []
+    buffers, numbers = [], []
     for index, leaf in enumerate(leaves):
         if type(leaf) is not Array:
+            if isinstance(leaf, _FLOATS):
+                parts.append("float")
+                numbers.append(float(leaf))
+                continue
             if not isinstance(leaf, np.ndarray):
-                parts.append("float" if isinstance(leaf, _FLOATS) else (type(leaf), leaf))
+                parts.append((type(leaf), leaf))
                 continue
             leaves[index] = leaf = asarray(leaf)
         node = leaf._node
-        if node.size and not node.buffers:
+        if node.buffer is None and node.size:
             evaluate([each._node for each in leaves if type(each) is Array])
-        if node.buffers:
-            node.buffers[0].check_usable(device.pool)
-        parts.append((node.shape, node.dtype, node.buffers[0].layout if node.buffers else None))
-    return parts
-
-
-def _is_traced(leaf: Any) -> bool:
-    return leaf.size > 0 if type(leaf) is Array else isinstance(leaf, _FLOATS)
+        if buffer := node.buffer:
+            buffers.append(buffer)
+        parts.append((node.shape, node.dtype, buffer and buffer.layout))
+    return parts, buffers, numbers
 
 
 def _owner(array: Array) -> Array:
@@ -96,16 +113,31 @@ def _owner(array: Array) -> Array:
 class _Watcher:
     """Hears of each Array that is made, read or written during a trace."""
 
-    def __init__(self) -> None:
+    def __init__(self, tracing: Recorder, stand_ins: dict[int, Node]) -> None:
+        """`stand_ins` replace some captured arrays, by their ids."""
+        self._tracing = tracing
+        self._stand_ins = stand_ins
+        self._views: dict[tuple[int, View], Node] = {}
         self._made: set[int] = set()
         self.captured: dict[int, Array] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._tracing)
 
     def made(self, array: Array) -> None:
         self._made.add(id(array))
 
-    def read(self, owner: Array) -> None:
-        if id(owner) not in self._made:
-            self.captured[id(owner)] = owner
+    def read(self, array: Array) -> Node | None:
+        """The node that stands in for the array, if any does."""
+        owner, view = _owner(array), array._view
+        if (node := self._stand_ins.get(id(owner))) is None:
+            if id(owner) not in self._made:
+                self.captured[id(owner)] = owner
+            return None
+        if view is None:
+            return node
+        window = strided_read(node, shape=view.shape, strides=view.strides, offset=view.offset)
+        return self._views.setdefault((id(owner), view), window)
 
     def written(self, owner: Array) -> None:
         if id(owner) not in self._made:
@@ -126,25 +158,18 @@ class _Trace:
         changing: list[Array],
         device: Device,
     ) -> None:
-        self._hidden = changing
-        self._hidden_parts = _describe(changing, device)
-        self._traced = [index for index, leaf in enumerate(leaves) if _is_traced(leaf)]
-        recorder, watcher = Recorder(), _Watcher()
-        nodes = {index: leaf._node for index, leaf in enumerate(leaves) if type(leaf) is Array}
-        with contextlib.ExitStack() as stack:
-            stand_ins = leaves.copy()
-            for index in self._traced:
-                if index in nodes:
-                    nodes[index] = recorder.array_like(nodes[index])
-                else:
-                    nodes[index] = recorder.scalar_at(recorder.new_places(1)[0], FLOAT32)
-            for array in changing:
-                stack.enter_context(_standing_in(array, recorder.array_like(array._node)))
-            stack.enter_context(_tracing(recorder, watcher))
-            for index, node in nodes.items():
-                stand_ins[index] = Array(node)
+        self._hidden, self._pool = changing, device.pool
+        self._hidden_parts, _, _ = _take_apart(changing)
+        tracing, nodes = Recorder(device), {}
+        for index, leaf in enumerate(leaves):
+            if type(leaf) is Array:
+                nodes[index] = tracing.array_like(leaf._node) if leaf.size else leaf._node
+            elif isinstance(leaf, _FLOATS):
+                nodes[index] = tracing.scalar(FLOAT32)
+        watcher = _Watcher(tracing, {id(x): tracing.array_like(x._node) for x in changing})
+        with contextlib.closing(tracing), setting(recorder, tracing), setting(watching, watcher):
+            stand_ins = [Array(nodes[i]) if i in nodes else x for i, x in enumerate(leaves)]
             args, kwargs = unflatten(nesting, iter(stand_ins))
-
             self._results: list[Any] = []
             self._nesting = flatten(function(*args, **kwargs), self._results)
             _check_containers_unchanged(nesting, stand_ins, (args, kwargs))
@@ -152,25 +177,22 @@ class _Trace:
                 i for i in nodes if type(leaves[i]) is Array and stand_ins[i]._version > 0
             ]
             self._array_results = [i for i, r in enumerate(self._results) if isinstance(r, Array)]
-            outputs = [self._results[i]._node for i in self._array_results]
-            outputs += [stand_ins[i]._node for i in self._written]
-            evaluate(outputs)
+            self._outputs = [self._results[i]._node for i in self._array_results]
+            self._outputs += [stand_ins[i]._node for i in self._written]
+            evaluate(self._outputs)
 
-        self._replay = Replay(device, recorder, outputs)
-        hidden = set(map(id, changing))
-        self._constants = [
-            (weakref.ref(array), array._version)
-            for array in watcher.captured.values()
-            if id(array) not in hidden
-        ]
+        slots = [node.buffer for node in self._outputs if type(node.buffer) is Slot]
+        self._routine, self._sources = tracing.finish(slots), tracing.sources
+        self._gives_one_array = self._nesting is None and len(slots) == len(self._outputs) == 1
+        self._constants = [(weakref.ref(x), x._version) for x in watcher.captured.values()]
         self._captures = Captures(function, *(x for i, x in enumerate(leaves) if i not in nodes))
 
-    def is_current(self, device: Device) -> bool:
+    def is_current(self) -> bool:
         for reference, version in self._constants:
             array = reference()
             if array is None or array._version != version:
                 return False
-        if self._hidden and _describe(self._hidden, device) != self._hidden_parts:
+        if self._hidden and _take_apart(self._hidden)[0] != self._hidden_parts:
             return False
         return self._captures.are_unchanged()
 
@@ -179,14 +201,25 @@ class _Trace:
         changed = [a for a, version in arrays if a is not None and a._version != version and a.size]
         return self._hidden + changed
 
-    def run(self, leaves: list[Any], given: list[Any]) -> Any:
+    def run(
+        self, leaves: list[Any], given: list[Any], buffers: list[Any], numbers: list[float]
+    ) -> Any:
         if self._written:
             self._check_writes(given)
-        arguments: list[Buffer | float] = [
-            leaf._node.buffers[0] if type(leaf) is Array else float(leaf)
-            for leaf in [leaves[index] for index in self._traced] + self._hidden
-        ]
-        nodes = iter(self._replay(arguments))
+        for array in self._hidden:
+            buffers.append(array._node.buffer)
+            buffers[-1].check_usable(self._pool)
+        for source in self._sources:
+            numbers += source()
+        made = self._routine(buffers, numbers)
+        if self._gives_one_array and not self._written:
+            (output,) = self._outputs
+            return Array(holding(made[0], output.shape, output.dtype))
+        fresh = iter(made)
+        nodes = (
+            holding(next(fresh), node.shape, node.dtype) if type(node.buffer) is Slot else node
+            for node in self._outputs
+        )
         results = self._results.copy()
         for index in self._array_results:
             results[index] = Array(next(nodes))
@@ -217,22 +250,3 @@ def _check_containers_unchanged(nesting: Hashable, leaves: list[Any], arguments:
             "a function under pk.jit changed a list or dict that it was given, which the caller "
             "would not see; return the new values, or write into the array with x[...] = value"
         )
-
-
-@contextlib.contextmanager
-def _tracing(recorder: Recorder, watcher: _Watcher) -> Iterator[None]:
-    recording.active, array_module.watcher = recorder, watcher
-    try:
-        yield
-    finally:
-        recording.active = array_module.watcher = None
-
-
-@contextlib.contextmanager
-def _standing_in(array: Array, node: Node) -> Iterator[None]:
-    real = array._node
-    array._write(node)
-    try:
-        yield
-    finally:
-        array._write(real)

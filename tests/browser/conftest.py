@@ -4,7 +4,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import pykernels as pk
-from pykernels.webgl.device import get_device
+from pykernels.backends.current import get_device
+from pykernels.schedule import evaluate
 
 pytest.register_assert_rewrite("support")
 
@@ -28,8 +29,16 @@ def each_flag_setting(request):
         yield
 
 
+@pytest.fixture
+def fresh_plans():
+    """For a test that changes how plans are made."""
+    evaluate._plans_for.cache_clear()
+    yield
+    evaluate._plans_for.cache_clear()
+
+
 @pytest.fixture(params=[4, 2, 1])
-def render_targets(request, monkeypatch):
+def render_targets(request, monkeypatch, fresh_plans):
     """The device claims fewer than it has, as phones do."""
     most = min(request.param, get_device().info.max_render_targets)
     info = dataclasses.replace(get_device().info, max_render_targets=most)

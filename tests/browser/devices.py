@@ -5,8 +5,8 @@ from pathlib import Path
 
 from pyodide.code import run_js
 
-from pykernels.webgl.context import to_javascript
-from pykernels.webgl.device import get_device
+from pykernels.backends.current import get_device
+from pykernels.browser import to_javascript
 
 # The least that WebGL2 promises, with no extensions. Apple's phones overstate their targets.
 _MINIMUMS = {"textureSize": 2048, "layers": 256, "samplers": 16, "uniformVectors": 224}

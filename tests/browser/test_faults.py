@@ -21,9 +21,9 @@ from pyodide.ffi import run_sync
 from support import assert_identical, sample
 
 import pykernels as pk
-from pykernels.webgl import draws
-from pykernels.webgl.device import get_device
-from pykernels.webgl.transfers import _UNWRITTEN
+from pykernels.backends import source
+from pykernels.backends.current import get_device
+from pykernels.backends.webgl.transfers import _UNWRITTEN
 
 DATA = np.arange(24, dtype=np.float32).reshape(4, 6)
 MEGABYTE = np.ones(2**18, np.float32)
@@ -36,7 +36,7 @@ def faults():
 
 
 def lose_context():
-    get_device().gl.getExtension("WEBGL_lose_context").loseContext()
+    get_device().loop.lose()
 
 
 @pk.kernel
@@ -216,7 +216,7 @@ def test_a_kernel_is_split_by_the_length_of_its_ranges(faults, radius, bands):
 
 @pytest.mark.slow
 def test_bands_suit_tiles_layers_and_replays(faults, monkeypatch):
-    monkeypatch.setattr(draws, "_MOST_WORK_IN_A_DRAW", 1)
+    monkeypatch.setattr(source, "_MOST_WORK_IN_A_DRAW", 1)
     a, b = (sample((260, 260), np.uint8, seed) // np.float32(16) for seed in range(2))
     assert_identical(pk.jit(pk.matmul)(a, b), a @ b)
     with pk.flags.override(WEBGL_MAX_TEXTURE_SIZE=64):

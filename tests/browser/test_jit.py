@@ -6,7 +6,7 @@ from pyodide.ffi import run_sync
 from support import assert_identical, assert_matches, counting, sample, textures_in_use
 
 import pykernels as pk
-from pykernels.webgl.device import get_device
+from pykernels.backends.current import get_device
 
 GAIN = 2
 
@@ -47,12 +47,13 @@ def test_a_replay_is_one_bridge_call_and_holds_no_scratch(monkeypatch):
     step, u = pk.jit(diffuse), pk.asarray(sample((9, 7)))
     u = step(u, 0.1)
     before = textures_in_use()
-    monkeypatch.setattr(get_device().replay, "draw", None)  # single draws would now fail
+    calls, run = [], get_device().loop.run
+    monkeypatch.setattr(get_device().loop, "run", lambda *given: calls.append(run(*given)))
     with counting() as change:
         for _ in range(50):
             u = step(u, 0.1)
     assert (change.draws, change.allocations, change.uploads) == (150, 0, 0)
-    assert textures_in_use() == before
+    assert (len(calls), textures_in_use()) == (50, before)
 
 
 def test_nesting_and_what_belongs_to_the_signature():
@@ -154,7 +155,7 @@ def test_a_long_loop_and_nested_jit():
 def test_a_jitted_function_is_traced_again_on_a_fresh_context():
     double = pk.jit(lambda x: x * 2)
     old = double(pk.asarray([1]))
-    get_device().gl.getExtension("WEBGL_lose_context").loseContext()
+    get_device().loop.lose()
     for attempt in (old.numpy, lambda: double(old)):
         with pytest.raises(pk.ContextLostError):
             attempt()

@@ -171,7 +171,7 @@ def searched(a):
 
 def texture_width(array):
     pk.eval(array)
-    return array._node.buffers[0].layout.width
+    return array._node.buffer.layout.width
 
 
 @pytest.mark.parametrize("shape", [(65, 513), (329, 102), (17, 520), (20, 2047)])

@@ -32,7 +32,7 @@ each_order = pytest.mark.parametrize(
 
 
 @pytest.fixture
-def small_is_large(monkeypatch):
+def small_is_large(monkeypatch, fresh_plans):
     """Small products are tiled and repacked as large ones are."""
     monkeypatch.setattr(direct, "_HEAVY_TERMS", 0)
     monkeypatch.setattr(direct, "_BUSY_FRAGMENTS", 16)
@@ -40,7 +40,7 @@ def small_is_large(monkeypatch):
 
 
 @pytest.fixture
-def in_quads(monkeypatch):
+def in_quads(monkeypatch, fresh_plans):
     monkeypatch.setattr(product, "_QUAD_RENDERERS", ("",))
     monkeypatch.setattr(product, "_QUAD_OUTPUTS", 0)
     monkeypatch.setattr(product, "_QUAD_DRAWS", -np.inf)

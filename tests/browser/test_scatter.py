@@ -3,8 +3,8 @@ import pytest
 from support import assert_identical, assert_matches, counting, sample
 
 import pykernels as pk
-from pykernels.kernels.scatter import scatter
-from pykernels.kernels.search import count_below
+from pykernels.primitives.scatter import scatter
+from pykernels.primitives.search import count_below
 
 UFUNCS = {"add": np.add, "multiply": np.multiply, "max": np.maximum, "min": np.minimum}
 

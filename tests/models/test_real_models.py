@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import pykernels as pk
-from pykernels.webgl.device import get_device
+from pykernels.backends.current import get_device
 
 RESNET_EXAMPLE, MINILM_EXAMPLE = re.findall(
     r"test_real_models.py -->\n```python\n(.*?)```", Path("models.md").read_text(), re.DOTALL

@@ -1,29 +1,32 @@
 """Fusion and GLSL writing, which need no browser."""
 
 import dataclasses
+from types import SimpleNamespace
 
 import pytest
 
 import pykernels as pk
+from pykernels.backends.info import DeviceInfo
+from pykernels.backends.layout import Layout, choose_layout
 from pykernels.dtypes import FLOAT32
-from pykernels.graph.node import Node
-from pykernels.graph.schedule import Draw, schedule
-from pykernels.graph.structure import describe
-from pykernels.webgl.capabilities import DeviceInfo
-from pykernels.webgl.layout import Layout, choose_layout
+from pykernels.graph.node import holding
+from pykernels.schedule.outline import outline
+from pykernels.schedule.structure import describe
 
 SMALLEST_DEVICE = DeviceInfo("the least that WebGL2 allows", 2048, 256, 16, 224, 4, False)
 
 
 def stored(*shape):
     """An array that the scheduler takes to be in a texture."""
-    return pk.Array(Node(Layout(256, 1, 1), (), shape, FLOAT32))
+    return pk.Array(holding(SimpleNamespace(layout=Layout(256, 1, 1)), shape, FLOAT32))
+
+
+def outlined(array, **limits):
+    return outline(*describe([array._node]), dataclasses.replace(SMALLEST_DEVICE, **limits), None)
 
 
 def draws(array, **limits):
-    _, structure = describe([array._node])
-    steps = schedule(structure, dataclasses.replace(SMALLEST_DEVICE, **limits))
-    return [step for step in steps if isinstance(step, Draw)]
+    return [step.draw for step in outlined(array, **limits).steps]
 
 
 def test_plain_cpython_says_how_to_get_a_gpu():

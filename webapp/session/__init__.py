@@ -10,11 +10,10 @@ import time
 import traceback
 
 import pykernels as pk
+from pykernels.backends.current import get_device
+from pykernels.browser import to_javascript
 from pykernels.display.stages import use_stage
 from pykernels.display.stages.page import PageStage
-from pykernels.webgl.context import to_javascript
-from pykernels.webgl.device import get_device
-from pykernels.webgl.transfers import work_done
 
 from . import benchmark, files, hints, script
 from .failures import describe_failure
@@ -93,7 +92,7 @@ class Session:
                 self._emit("draws", {"code": code, "flags": flags, **await inspector.report()})
         if self._stage.animations:
             await self._animate()
-        await work_done(get_device())
+        await get_device().work_done()
         get_device().check_health()
 
     async def _animate(self):
@@ -143,7 +142,7 @@ class Session:
     def _run_again_soon(self):
         async def run_again():
             await asyncio.sleep(_SETTLE_SECONDS)
-            await work_done(get_device())
+            await get_device().work_done()
             self._rerun = None
             await self.run(*self._last_run)
 

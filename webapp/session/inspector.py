@@ -4,13 +4,11 @@ import contextlib
 import math
 
 import pykernels as pk
+from pykernels.backends.current import get_device
 from pykernels.custom import line_map
 from pykernels.display.palettes import palette_bytes
 from pykernels.display.shading import Raster, shade
-from pykernels.graph import observing
-from pykernels.webgl.device import get_device
-from pykernels.webgl.textures import storage_for
-from pykernels.webgl.timing import QueryTimer, WaitingTimer
+from pykernels.schedule.observing import observing
 
 from .script import FILENAME
 
@@ -25,16 +23,16 @@ class Inspector:
         self._is_on = is_on
         self._rows = {}
         self._left_out = 0
+        self._running = contextlib.ExitStack()
 
     def __enter__(self):
         if self._is_on:
             self._device = device = get_device()
-            self._timer = (QueryTimer if device.info.timer_queries else WaitingTimer)(device)
-            observing.observers.append(self._observe)
+            self._timer = device.timer(may_wait=True)
+            self._running.enter_context(observing(self._observe))
 
     def __exit__(self, *error):
-        if self._is_on:
-            observing.observers.remove(self._observe)
+        self._running.close()
 
     async def report(self):
         await self._timer.finish()
@@ -63,12 +61,12 @@ class Inspector:
 
     def _time(self, action, record, operands):
         """Times a second draw, into spare textures: drivers finish compiling during the first."""
-        device, layout = self._device, action.layout
-        spares = [device.pool.take(layout, storage_for(layout, dtype)) for dtype in action.dtypes]
-        rebound = [*(spare.texture for spare in spares), *operands[len(spares) :]]
-        device.replay.draw(record, *rebound)  # a new texture is cleared at its first use
+        device, layout = self._device, action.launch.layout
+        spares = [device.pool.take(layout, dtype) for dtype in action.dtypes]
+        rebound = [*(spare.handle for spare in spares), *operands[len(spares) :]]
+        device.loop.draw(record, *rebound)  # a new texture is cleared at its first use
         with self._timer.timing():
-            device.replay.draw(record, *rebound)
+            device.loop.draw(record, *rebound)
 
 
 def _describe(action):
@@ -93,5 +91,7 @@ def _thumbnail(action, texture):
     stride = shape.pop() if has_channels else 1
     rows, columns = [1, 1, *shape][-2:]
     channels = 3 if stride in (3, 4) else 1
-    raster = Raster(texture, action.layout, action.dtypes[0], rows, columns, channels, stride)
+    raster = Raster(
+        texture, action.launch.layout, action.dtypes[0], rows, columns, channels, stride
+    )
     return shade(raster, _THUMBNAIL_SIDE, _THUMBNAIL_SIDE, None, palette_bytes("viridis"))

@@ -8,7 +8,7 @@ import numpy as np
 from pyodide.code import run_js
 
 import pykernels as pk
-from pykernels.webgl.context import to_javascript
+from pykernels.browser import to_javascript
 
 from ..case import IS_SOFTWARE, Case, label, normal
 from ..contenders import InJavaScript, Pykernels

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from types import FunctionType
 from typing import Any, TypeAlias
 
-from ...graph.build import MAX_SIZE
+from ...primitives.core import MAX_SIZE
 from .. import element, sampling, vectors
 from . import arithmetic, library, sequences
 from .arithmetic import binary, numeric, real_function, truth

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ...graph.build import MAX_SIZE
+from ...primitives.core import MAX_SIZE
 from . import library, sequences
 from .arithmetic import binary, extreme, negation
 from .calls import call_function

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ...glsl.program import capitalize
 from ...glsl.source import mentions
-from ...graph.build import MAX_SIZE
+from ...primitives.core import MAX_SIZE
 from .arithmetic import components
 from .frame import Frame
 from .unit import check_length, element_type

@@ -3,7 +3,9 @@
 from ...dtypes import FLOAT32, INT32, UINT32, DType
 from ...glsl.source import function, rename, tidy
 from ...glsl.types import SCALAR_TYPE
-from ...kernels import binary, unary
+from ...kernels.build import snippet_of
+from ...primitives import binary, unary
+from ...primitives.elementwise import Elementwise
 
 _OWN = {
     "pk_element": "int pk_element;",
@@ -49,10 +51,10 @@ _OWN = {
         }
     """,
     "pk_frexpFraction": function(
-        "float pk_frexpFraction(float x)", unary.frexp_fraction.snippets[FLOAT32].code
+        "float pk_frexpFraction(float x)", snippet_of(unary.frexp_fraction, FLOAT32).code
     ),
     "pk_frexpExponent": function(
-        "int pk_frexpExponent(float x)", unary.frexp_exponent.snippets[FLOAT32].code
+        "int pk_frexpExponent(float x)", snippet_of(unary.frexp_exponent, FLOAT32).code
     ),
     "pk_wordsDrawn": "int pk_wordsDrawn;",
     "pk_rand": """
@@ -73,11 +75,11 @@ _OWN = {
 }
 
 
-def _borrow(operation: binary.Binary, dtype: DType) -> tuple[str, str]:
+def _borrow(operation: Elementwise, dtype: DType) -> tuple[str, str]:
     """The arrays' own operation, as a function such as pk_remainder_float."""
     type = SCALAR_TYPE[dtype]
     name = f"pk_{operation.name}_{type}"
-    body = rename(operation.snippets[dtype].code, {"T": type})
+    body = rename(snippet_of(operation, dtype).code, {"T": type})
     return name, function(f"{type} {name}({type} a, {type} b)", body)
 
 

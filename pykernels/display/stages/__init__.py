@@ -3,10 +3,10 @@
 import sys
 from typing import Any
 
+from ...backends.current import get_device
+from ...browser import to_javascript
 from ...errors import TracedValueError
-from ...graph import recording
-from ...webgl.context import to_javascript
-from ...webgl.device import get_device
+from ...schedule.recording import is_tracing
 from .base import Stage
 from .notebook import NotebookStage
 from .page import PageStage, page_module_url
@@ -64,5 +64,5 @@ def current_stage() -> Stage:
 
 
 def refuse_under_jit(operation: str, advice: str) -> None:
-    if recording.active is not None:
+    if is_tracing():
         raise TracedValueError(f"pk.jit would not repeat a call of {operation}; {advice}")

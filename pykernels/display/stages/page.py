@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
+from ...browser import to_javascript
 from ...errors import ContextLostError
 from ...ops.array import Array
-from ...webgl.context import to_javascript
 from ..figures import Figure
 from .base import Pointer, Stage
 

@@ -1,15 +1,9 @@
-"""Gaussian elimination with partial pivoting, and linear systems."""
+"""Gaussian elimination with partial pivoting."""
 
-from ...glsl.strided import contiguous_strides
-from ...graph.build import launch, specialize
 from ...graph.node import Node
-from ...graph.primitive import define_gradient, primitive
-from ..comparison import equal
-from ..concat import concatenate
-from ..matmul import adjoint
-from ..views import strided_read
-from .steps import Step, diagonal_of, from_texels, to_texels, unless_failed
-from .triangular import matrix_gradient, solve_upper
+from ...primitives.factorization import eliminate
+from ..build import launch, lowers, specialize
+from .steps import Step, from_texels, to_texels
 
 
 class Eliminate(Step):
@@ -64,35 +58,10 @@ class Eliminate(Step):
     """
 
 
-def eliminate(matrices: Node) -> Node:
-    """Upper triangular on the left, with garbage below the diagonal."""
+@lowers(eliminate)
+def _eliminate(matrices: Node) -> Node:
     x = to_texels(matrices, spare_rows=1)
     program = specialize(Eliminate, x.shape, matrices.dtype)
     for k in range(-1, matrices.shape[-2] - 1):
         x = launch(program, [x], {"k": k})
     return from_texels(x, matrices.shape, matrices.dtype)
-
-
-@primitive
-def solve(a: Node, b: Node, *, may_raise: bool = True) -> Node:
-    """x, where a @ x = b. Both are stacks of one shape. To raise, it must read back."""
-    if a.size == 0:
-        return b
-    reduced = eliminate(concatenate(a, b, axis=a.ndim - 1))
-    strides = contiguous_strides(reduced.shape)
-    upper = strided_read(reduced, shape=a.shape, strides=strides, offset=0)
-    x = solve_upper(
-        upper, strided_read(reduced, shape=b.shape, strides=strides, offset=a.shape[-1])
-    )
-    return unless_failed(
-        x, equal(diagonal_of(reduced), 0), "Singular matrix" if may_raise else None
-    )
-
-
-def _side_gradient(dy: Node, y: Node, a: Node, b: Node, *, may_raise: bool = True) -> Node:
-    return solve(adjoint(a), dy, may_raise=False)
-
-
-define_gradient(
-    solve, lambda dy, y, a, b, **_: matrix_gradient(_side_gradient(dy, y, a, b), y), _side_gradient
-)

@@ -1,11 +1,9 @@
 """The QR factorization by Householder reflections, with LAPACK's choice of signs."""
 
-from ...dtypes import FLOAT32
-from ...graph.build import launch, specialize
 from ...graph.node import Node
-from ...graph.primitive import primitive
-from ..reduction.reduce import reduce
-from ..reduction.reducers import SUM
+from ...primitives.factorization import householder
+from ...primitives.reduction import SUM, reduce
+from ..build import launch, lowers, specialize
 from .steps import Step, from_texels, to_texels
 
 _LONGEST_UNSPLIT_COLUMN = 256  # adding the parts up takes a draw
@@ -59,12 +57,8 @@ class Reflect(Step):
     """
 
 
-@primitive
-def householder(a: Node) -> Node:
-    """R, with the reflections below its diagonal and their tau in one more row.
-
-    The largest element of each column of `a` is near 1, or 0.
-    """
+@lowers(householder)
+def _householder(a: Node) -> Node:
     *batch, rows, columns = a.shape
     x = to_texels(a, spare_rows=1)
     parts = 1 if rows <= _LONGEST_UNSPLIT_COLUMN else rows // _PART_ROWS
@@ -73,6 +67,6 @@ def householder(a: Node) -> Node:
     for k in range(min(rows, columns)):
         products = launch(multiply, [x], {"k": k})
         if parts > 1:
-            products = reduce(products, reducer=SUM[FLOAT32], axes=(1,))
+            products = reduce(products, reducer=SUM, axes=(1,))
         x = launch(reflect, [x, products], {"k": k})
     return from_texels(x, (*batch, rows + 1, columns), a.dtype)

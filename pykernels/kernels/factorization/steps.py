@@ -2,21 +2,14 @@
 
 import math
 
-import numpy as np
-
-from ...dtypes import BOOL, COMPLEX64, FLOAT32, DType, Shape
+from ...backends.layout import lanes_of
+from ...dtypes import COMPLEX64, FLOAT32, DType, Shape
 from ...glsl.program import Program
 from ...glsl.source import function, tidy
-from ...glsl.strided import contiguous_strides
-from ...graph import recording
 from ...graph.node import Node
-from ...graph.read import read
-from ...webgl.layout import lanes_of
-from ..comparison import less, select
-from ..reduction.reduce import reduce
-from ..reduction.reducers import MAX
-from ..sequences import diagonals
-from ..views import reinterpret, reshape, strided_read
+from ...primitives.strides import contiguous_strides
+from ...primitives.views import strided_read
+from ..build import reinterpret
 
 # One source serves both dtypes: a texel holds LANES elements, each a Scalar.
 ARITHMETIC = {
@@ -124,24 +117,3 @@ def from_texels(x: Node, shape: Shape, dtype: DType) -> Node:
     elements = reinterpret(x, shape=(count, height, pitch), dtype=dtype)
     strides = tuple(height * pitch * stride for stride in contiguous_strides(shape[:-2]))
     return strided_read(elements, shape=shape, strides=(*strides, pitch, 1), offset=0)
-
-
-def diagonal_of(x: Node) -> Node:
-    """The main diagonals of matrices that are at least as wide as they are tall."""
-    *strides, down, across = contiguous_strides(x.shape)
-    return strided_read(x, shape=x.shape[:-1], strides=(*strides, down + across), offset=0)
-
-
-def upper_triangle(x: Node, first_diagonal: int = 0) -> Node:
-    return select(less(diagonals(shape=x.shape), first_diagonal), 0, x)
-
-
-def unless_failed(result: Node, bad_pivots: Node, message: str | None) -> Node:
-    """Raises LinAlgError. With no message, or while pk.jit traces, a failed matrix is NaN."""
-    failed = reduce(bad_pivots, reducer=MAX[BOOL], axes=(bad_pivots.ndim - 1,))
-    if message is None or recording.active is not None:
-        return select(reshape(failed, shape=(*failed.shape, 1, 1)), math.nan, result)
-    if len(places := np.argwhere(read(failed))):
-        where = f", at index {places[0].tolist()}" if failed.shape else ""
-        raise np.linalg.LinAlgError(message + where)
-    return result

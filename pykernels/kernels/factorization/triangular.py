@@ -1,13 +1,10 @@
 """Back substitution."""
 
-from ...graph.build import launch, specialize
+from ...backends.layout import lanes_of
 from ...graph.node import Node
-from ...graph.primitive import define_gradient, primitive
-from ...webgl.layout import lanes_of
-from ..matmul import adjoint, matmul
-from ..unary import conjugated, negative
-from ..views import flip
-from .steps import Step, from_texels, to_texels, upper_triangle
+from ...primitives.factorization import solve_upper
+from ..build import launch, lowers, specialize
+from .steps import Step, from_texels, to_texels
 
 
 class Substitute(Step):
@@ -38,30 +35,10 @@ class Substitute(Step):
     """
 
 
-@primitive
-def solve_upper(upper: Node, b: Node) -> Node:
-    """x, where triu(upper) @ x = b. Both are stacks of one shape."""
-    if b.size == 0:
-        return b
+@lowers(solve_upper)
+def _solve_upper(upper: Node, b: Node) -> Node:
     coefficients, x = to_texels(upper), to_texels(b)
     program = specialize(Substitute, x.shape, b.dtype)
     for k in reversed(range(0, b.shape[-2], lanes_of(b.dtype))):
         x = launch(program, [x, coefficients], {"k": k})
     return from_texels(x, b.shape, b.dtype)
-
-
-def matrix_gradient(side_gradient: Node, solution: Node) -> Node:
-    """The gradient of a system's matrix, from that of its right side."""
-    return negative(matmul(side_gradient, conjugated(solution), transpose_b=True))
-
-
-def _side_gradient(dy: Node, y: Node, upper: Node, b: Node) -> Node:
-    """The adjoint is lower triangular, and upper again with its rows and columns reversed."""
-    return flip(solve_upper(flip(flip(adjoint(upper), -2), -1), flip(dy, -2)), -2)
-
-
-define_gradient(
-    solve_upper,
-    lambda dy, y, *system: upper_triangle(matrix_gradient(_side_gradient(dy, y, *system), y)),
-    _side_gradient,
-)

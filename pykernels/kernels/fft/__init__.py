@@ -1,5 +1,3 @@
 """Discrete Fourier transforms along one axis, in n log n at any length."""
 
-from .transform import fourier, hermitian_fourier
-
-__all__ = ["fourier", "hermitian_fourier"]
+from . import transform  # noqa: F401 (it lowers the primitives)

@@ -13,9 +13,9 @@ from typing import Literal, TypeAlias
 from ...dtypes import COMPLEX64, FLOAT32
 from ...glsl.program import Program, ProgramSpec
 from ...glsl.source import function, lines
-from ...graph.build import launch, specialize
 from ...graph.node import Node
-from ..views import reinterpret, reshape
+from ...primitives.views import reshape
+from ..build import launch, reinterpret, specialize
 from .roots import ROOT_OF_UNITY
 
 MAX_PRIME = 61  # a larger radix costs more fetches than Bluestein's three transforms

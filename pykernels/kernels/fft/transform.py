@@ -4,15 +4,13 @@ import math
 
 from ...dtypes import COMPLEX64, FLOAT32, Shape
 from ...glsl.movement import Movement
-from ...graph.build import constant, launch, move, specialize
 from ...graph.node import Node
-from ...graph.primitive import define_gradient, primitive
-from ..binary import add, multiply, remainder
-from ..comparison import equal, select
-from ..pad import pad_along
-from ..sequences import integer_sequence
-from ..unary import cast, real
-from ..views import narrow, reshape
+from ...primitives.binary import multiply
+from ...primitives.fft import fit, fourier, hermitian_fourier
+from ...primitives.strides import with_size
+from ...primitives.unary import cast
+from ...primitives.views import narrow, reshape
+from ..build import launch, lowers, move, specialize
 from .roots import Chirp
 from .stockham import choose_radices, stockham
 
@@ -36,25 +34,20 @@ class UnfoldSpectrum(Movement):
     """
 
     def __init__(self, shape: Shape, axis: int, length: int) -> None:
-        self.output_shape = _with_size(shape, axis, length)
+        self.output_shape = with_size(shape, axis, length)
         columns = math.prod(shape[axis + 1 :])
         self.shape_uniforms = {"columns": columns, "rows": shape[axis], "period": length}
 
 
-@primitive
-def fourier(x: Node, *, axis: int, length: int, kept: int, direction: int, scale: float) -> Node:
-    """The first `kept` of scale * sum(x[t] exp(2 pi i direction t k / length)).
-
-    `x` is float32 or complex64, and is first cut or padded with zeros to `length`.
-    """
-    return _transform(_fit(x, axis, length), axis, kept, direction, scale)
+@lowers(fourier)
+def _fourier(x: Node, *, axis: int, length: int, kept: int, direction: int, scale: float) -> Node:
+    return _transform(fit(x, axis, length), axis, kept, direction, scale)
 
 
-@primitive
-def hermitian_fourier(x: Node, *, axis: int, length: int, direction: int, scale: float) -> Node:
-    """The real transform of a sequence of `length` whose first half is the complex64 `x`."""
+@lowers(hermitian_fourier)
+def _hermitian_fourier(x: Node, *, axis: int, length: int, direction: int, scale: float) -> Node:
     half = length // 2 + 1
-    x = _fit(x, axis, half)
+    x = fit(x, axis, half)
     unfold = specialize(UnfoldSpectrum, x.shape, axis, length)
     hartley = move(unfold, [x], {"imaginarySign": float(direction)}, FLOAT32)
     spectrum = _transform(hartley, axis, half, -1, scale)
@@ -62,8 +55,6 @@ def hermitian_fourier(x: Node, *, axis: int, length: int, direction: int, scale:
 
 
 def _transform(x: Node, axis: int, kept: int, direction: int, scale: float) -> Node:
-    if x.size == 0:
-        return constant(0, _with_size(x.shape, axis, kept), COMPLEX64)
     if choose_radices(x.shape[axis]):
         return stockham(x, axis, kept, direction, scale)
     return _bluestein(x, axis, kept, direction, scale)
@@ -80,54 +71,14 @@ def _bluestein(x: Node, axis: int, kept: int, direction: int, scale: float) -> N
 
     rows = reshape(x, shape=(math.prod(x.shape[:axis]), length, math.prod(x.shape[axis + 1 :])))
     ends = chirp(length, 0, direction)
-    spectrum = stockham(_fit(multiply(cast(rows, COMPLEX64), ends), 1, size), 1, size, -1)
+    spectrum = stockham(fit(multiply(cast(rows, COMPLEX64), ends), 1, size), 1, size, -1)
     response = stockham(chirp(size, length - 1, -direction), 0, size, -1)
     convolved = stockham(multiply(spectrum, response), 1, length + kept - 1, 1, scale / size)
     result = multiply(narrow(convolved, 1, length - 1, kept), narrow(ends, 0, 0, kept))
-    return reshape(result, shape=_with_size(x.shape, axis, kept))
+    return reshape(result, shape=with_size(x.shape, axis, kept))
 
 
 def _convenient_length(least: int) -> int:
     """A power of two times 4, 5, 6 or 7: few radices, and so few shaders."""
     step = 1 << (least.bit_length() - 3)
     return -(-least // step) * step
-
-
-def _with_size(shape: Shape, axis: int, size: int) -> Shape:
-    return (*shape[:axis], size, *shape[axis + 1 :])
-
-
-def _fit(x: Node, axis: int, size: int) -> Node:
-    missing = size - x.shape[axis]
-    if missing == 0:
-        return x
-    if x.size == 0:
-        return constant(0, _with_size(x.shape, axis, size), x.dtype)
-    if missing < 0:
-        return narrow(x, axis, 0, size)
-    return pad_along(x, axis, 0, missing)
-
-
-def _fourier_gradient(
-    dy: Node, y: Node, x: Node, *, axis: int, length: int, kept: int, direction: int, scale: float
-) -> Node:
-    used = min(x.shape[axis], length)
-    dx = fourier(dy, axis=axis, length=length, kept=used, direction=-direction, scale=scale)
-    return _fit(real(dx) if x.dtype == FLOAT32 else dx, axis, x.shape[axis])
-
-
-def _hermitian_gradient(
-    dy: Node, y: Node, x: Node, *, axis: int, length: int, direction: int, scale: float
-) -> Node:
-    """Each frequency counts twice, but for those that are their own mirror images."""
-    used = min(x.shape[axis], length // 2 + 1)
-    dx = fourier(dy, axis=axis, length=length, kept=used, direction=-direction, scale=scale)
-    doubled = integer_sequence(size=used, step=2)
-    is_single = reshape(
-        equal(remainder(doubled, length), 0), shape=(used, *[1] * (x.ndim - 1 - axis))
-    )
-    return _fit(select(is_single, dx, add(dx, dx)), axis, x.shape[axis])
-
-
-define_gradient(fourier, _fourier_gradient)
-define_gradient(hermitian_fourier, _hermitian_gradient)

@@ -6,11 +6,9 @@ from collections.abc import Callable
 from ...dtypes import Shape
 from ...glsl.program import Program
 from ...glsl.source import function, lines
-from ...graph.build import launch, specialize
 from ...graph.node import Node
-from ...graph.primitive import primitive
-
-MAX_TAPS = 2**14  # bounds one fragment's loop
+from ...primitives.image import correlate_rows
+from ..build import launch, lowers, specialize
 
 
 class Correlation(Program):
@@ -74,12 +72,8 @@ def _add_taps_across(count: int, channels: int) -> str:
     )
 
 
-@primitive
-def correlate_rows(rows: Node, weights: Node, *, channels: int, length: int) -> Node:
-    """`rows` is (batch, height, floats), with its border; each result row has `length` floats.
-
-    Both row lengths are multiples of 4, and every tap lies within its row.
-    """
+@lowers(correlate_rows)
+def _correlate_rows(rows: Node, weights: Node, *, channels: int, length: int) -> Node:
     batch, height, _ = rows.shape
     down, across = weights.shape
     shape = (batch, height - down + 1, length)

@@ -3,8 +3,9 @@
 from ...dtypes import UINT8, Shape
 from ...glsl.movement import Movement
 from ...glsl.source import lines
-from ...graph.build import move, specialize
 from ...graph.node import Node
+from ...primitives.image import to_rgba
+from ..build import lowers, move, specialize
 
 _READ_LEVELS = {
     1: "vec4(vec3(gain * getXFlat(texel)), 255.0 * alpha)",
@@ -28,6 +29,6 @@ class ToRgba(Movement):
         self.packed_code = lines(convert, "return bytes;")
 
 
-def to_rgba(x: Node, *, gain: float, alpha: float) -> Node:
-    """Bytes from float32 of (height, width, 1, 3 or 4). `alpha` serves images that have none."""
+@lowers(to_rgba)
+def _to_rgba(x: Node, *, gain: float, alpha: float) -> Node:
     return move(specialize(ToRgba, x.shape), [x], {"gain": gain, "alpha": alpha}, UINT8)

@@ -1,21 +1,14 @@
 """Resizing, and its gradient. Positions are exact fractions, so no pixel is chosen by rounding."""
 
 import math
-from typing import Literal, TypeAlias
 
 from ...dtypes import Shape
 from ...glsl.program import Program
 from ...glsl.source import function, lines
-from ...graph.build import launch, move, specialize
 from ...graph.node import Node
-from ...graph.primitive import define_gradient, primitive
+from ...primitives.image import Alignment, resize, resize_gradient
+from ..build import launch, lowers, move, specialize
 from .sampling import Placement, Sampling
-
-# What of the input and the output is aligned: their outer edges, the centres of their corner
-# pixels, or (as in TensorFlow 1) the centres of their first pixels.
-Alignment: TypeAlias = Literal["edges", "corners", "origin"]
-
-MAX_SIDE = 2**21  # up to here, a float estimate of a position is off by less than a pixel
 
 
 def _position(source: int, target: int, method: str, alignment: Alignment) -> Shape:
@@ -93,15 +86,13 @@ class ResizeGradient(Program):
         )
 
 
-@primitive
-def resize(x: Node, *, size: Shape, method: str, alignment: Alignment) -> Node:
-    """`bilinear` takes float32, and `nearest` any dtype."""
+@lowers(resize)
+def _resize(x: Node, *, size: Shape, method: str, alignment: Alignment) -> Node:
     return move(specialize(Resize, x.shape, size, method, alignment), [x])
 
 
-@primitive
-def resize_gradient(dy: Node, *, size: Shape, method: str, alignment: Alignment) -> Node:
-    """The transpose of resizing an image of `size` to the size of `dy`."""
+@lowers(resize_gradient)
+def _resize_gradient(dy: Node, *, size: Shape, method: str, alignment: Alignment) -> Node:
     for axis, sources in enumerate(size, 1):
         targets, columns = dy.shape[axis], math.prod(dy.shape[axis + 1 :])
         pace, start, unit = _position(sources, targets, method, alignment)
@@ -110,7 +101,3 @@ def resize_gradient(dy: Node, *, size: Shape, method: str, alignment: Alignment)
         program = specialize(ResizeGradient, shape, method, columns % 4 == 0)
         dy = launch(program, [dy], uniforms | {"sources": sources, "targets": targets})
     return dy
-
-
-define_gradient(resize, lambda dy, y, x, size, **how: resize_gradient(dy, size=x.shape[1:3], **how))
-define_gradient(resize_gradient, lambda dy, y, x, size, **how: resize(dy, size=x.shape[1:3], **how))

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from ...dtypes import Shape
 from ...glsl.movement import Movement
 from ...glsl.source import indent, lines, rename
+from ...primitives.image import Sampler
 
 _LOCATE_PIXEL = """
     int batch = index;
@@ -49,7 +50,7 @@ class Placement(NamedTuple):
 
     @property
     def taps(self) -> int:
-        return 1 if self.method == "nearest" else 4
+        return Sampler(self.method).taps
 
 
 class Sampling(Movement):
@@ -79,11 +80,6 @@ class Sampling(Movement):
 
 
 class Taps(Movement):
-    """For each neighbour of each sample: its pixel's number, or its share in the blend.
-
-    The fill counts as one more pixel, after the last.
-    """
-
     cost = 40
 
     def __init__(
@@ -114,8 +110,6 @@ class Taps(Movement):
 
 
 class ParameterSlopes(Movement):
-    """For each bilinear sample, the slope of the blend of its four `Corners` in each parameter."""
-
     cost = 40
 
     def __init__(self, placement: Placement, shape: Shape, grid: Shape, parameters: int) -> None:

@@ -1,13 +1,14 @@
 """Sampling at positions that come from other arrays: boxes, and matrices."""
 
 import functools
+from collections.abc import Sequence
 
-from ...dtypes import Shape
+from ...dtypes import FLOAT32, INT32, Shape
 from ...glsl.source import lines
-from ...graph.build import move, specialize
 from ...graph.node import Node
-from ...graph.primitive import primitive
-from .sampling import Placement, Sampling
+from ...primitives.image import Sampler, sample, sample_taps, warp_position_gradient
+from ..build import lowers, move, specialize
+from .sampling import ParameterSlopes, Placement, Sampling, Taps
 
 # Each brings `place` to the image, or to within a pixel of it. `size` and `last` are floats.
 _FOLDS = {
@@ -116,19 +117,27 @@ def _by_matrix(method: str, mode: str, entries: int, is_shared: bool) -> Placeme
     return Placement("warp", method, code, setup, ("Matrices",), True, mode == "constant", slope)
 
 
-@primitive
-def sample(x: Node, fill: Node, *places: Node, placement: Placement, grid: Shape) -> Node:
-    return move(specialize(Sampling, placement, x.shape, grid), [x, fill, *places])
+def _placement(sampler: Sampler, places: Sequence[Node]) -> Placement:
+    if sampler.edges is None:
+        return _by_box(sampler.method)
+    count, entries = places[0].shape
+    return _by_matrix(sampler.method, sampler.edges, entries, count == 1)
 
 
-def warp(x: Node, matrices: Node, fill: Node, *, size: Shape, method: str, mode: str) -> Node:
-    """`matrices` has one row, or one for each image. `fill` has a value for each channel."""
-    count, entries = matrices.shape
-    placement = _by_matrix(method, mode, entries, count == 1)
-    return sample(x, fill, matrices, placement=placement, grid=(x.shape[0], *size))
+@lowers(sample)
+def _sample(x: Node, fill: Node, *places: Node, sampler: Sampler, grid: Shape) -> Node:
+    spec = specialize(Sampling, _placement(sampler, places), x.shape, grid)
+    return move(spec, [x, fill, *places])
 
 
-def crop_and_resize(
-    x: Node, boxes: Node, indices: Node, fill: Node, *, size: Shape, method: str
-) -> Node:
-    return sample(x, fill, boxes, indices, placement=_by_box(method), grid=(indices.size, *size))
+@lowers(sample_taps)
+def _sample_taps(*places: Node, sampler: Sampler, shape: Shape, grid: Shape, part: str) -> Node:
+    spec = specialize(Taps, _placement(sampler, places), shape, grid, part)
+    return move(spec, places, dtype=INT32 if part == "pixels" else FLOAT32)
+
+
+@lowers(warp_position_gradient)
+def _slopes(corners: Node, *places: Node, sampler: Sampler, shape: Shape) -> Node:
+    placement, parameters = _placement(sampler, places), places[0].shape[1]
+    spec = specialize(ParameterSlopes, placement, shape, corners.shape[:3], parameters)
+    return move(spec, [corners, *places])

@@ -1,5 +1,3 @@
 """Matrix products."""
 
-from .product import adjoint, matmul
-
-__all__ = ["adjoint", "matmul"]
+from . import product  # noqa: F401 (it lowers the primitive)

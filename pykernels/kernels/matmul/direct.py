@@ -7,14 +7,13 @@ from ...dtypes import DType, Shape
 from ...glsl.addressing import unravel
 from ...glsl.program import Program
 from ...glsl.source import function
-from ...glsl.strided import contiguous_strides
 from ...glsl.types import TEXEL_TYPE
-from ...graph.build import launch, specialize
 from ...graph.node import Node
-from ..reduction.reduce import reduce
-from ..reduction.reducers import SUM
+from ...primitives.reduction import SUM, reduce
+from ...primitives.strides import contiguous_strides
+from ...primitives.views import reshape, strided_read, transpose
+from ..build import launch, specialize
 from ..tiling import TileLimits, kept, set_sums, single_layer, tile_limits
-from ..views import reshape, strided_read, transpose
 
 _BUSY_FRAGMENTS = 4096  # with fewer, the GPU waits for each fetch
 _SHORTEST_TILED_DEPTH = 32  # layers are slower to write than one texture
@@ -143,7 +142,7 @@ def multiply_directly(a: Node, b: Node, transpose_a: bool, transpose_b: bool) ->
     result = launch(program, [a, b], {"depth": depth})
     if parts > 1:
         part_axis = result.ndim - (2 if transpose_b else 3)
-        result = reduce(result, reducer=SUM[a.dtype], axes=(part_axis,))
+        result = reduce(result, reducer=SUM, axes=(part_axis,))
     if count > 1 and tiles > 1:
         stacked = reshape(result, shape=(tiles, count, result.size // (tiles * count)))
         result = transpose(stacked, (1, 0, 2))

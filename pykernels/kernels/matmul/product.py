@@ -4,18 +4,14 @@ import math
 
 from ...dtypes import BOOL, COMPLEX64, FLOAT32, UINT8, UINT32, Shape
 from ...glsl.movement import Movement
-from ...graph.build import constant, move, specialize
 from ...graph.node import Node
-from ...graph.primitive import define_gradient, primitive
-from ...webgl.device import get_device
-from ..binary import multiply
-from ..elementwise import broadcast_shapes
-from ..reduction.reduce import reduce
-from ..reduction.reducers import SUM
+from ...primitives.binary import multiply
+from ...primitives.matmul import matmul, product_shape
+from ...primitives.reduction import SUM, reduce
+from ...primitives.unary import cast
+from ...primitives.views import reshape, swap_last_axes
+from ..build import device_info, lowers, move, reinterpret, specialize
 from ..tiling import is_uploaded, tile_limits
-from ..unary import cast, conjugated
-from ..view_gradients import sum_to_shape
-from ..views import reinterpret, reshape, transpose
 from .direct import multiply_directly, round_up
 from .quads import BLOCK_COLUMNS, BLOCK_ROWS, UNROLLED_STEPS, count_workers, multiply_in_quads
 
@@ -31,13 +27,9 @@ _MOVED_ELEMENT = 2.4
 _QUAD_DRAWS = 2**20
 
 
-@primitive
-def matmul(a: Node, b: Node, *, transpose_a: bool = False, transpose_b: bool = False) -> Node:
-    """The product of matrices in the last two axes. Both have one dtype; other axes broadcast."""
-    batch = broadcast_shapes("matmul", a.shape[:-2], b.shape[:-2])
-    shape = (*batch, a.shape[-1 if transpose_a else -2], b.shape[-2 if transpose_b else -1])
-    if a.size == 0 or b.size == 0:
-        return constant(0, shape, a.dtype)
+@lowers(matmul)
+def _matmul(a: Node, b: Node, *, transpose_a: bool, transpose_b: bool) -> Node:
+    shape = product_shape(a, b, transpose_a, transpose_b)
     if a.dtype == COMPLEX64:
         a, b = swap_last_axes(a) if transpose_a else a, swap_last_axes(b) if transpose_b else b
         blocks = move(specialize(ComplexAsBlocks, b.shape), [_as_floats(b)])
@@ -47,42 +39,6 @@ def matmul(a: Node, b: Node, *, transpose_a: bool = False, transpose_b: bool = F
         product = _multiply(cast(a, UINT32), cast(b, UINT32), transpose_a, transpose_b)
         return reshape(cast(product, a.dtype), shape=shape)
     return reshape(_multiply(a, b, transpose_a, transpose_b), shape=shape)
-
-
-def _left_gradient(
-    dy: Node, y: Node, a: Node, b: Node, *, transpose_a: bool = False, transpose_b: bool = False
-) -> Node:
-    if transpose_a:
-        return _summed_product(conjugated(b), dy, transpose_b, True, a.shape)
-    return _summed_product(dy, conjugated(b), False, not transpose_b, a.shape)
-
-
-def _right_gradient(
-    dy: Node, y: Node, a: Node, b: Node, *, transpose_a: bool = False, transpose_b: bool = False
-) -> Node:
-    if transpose_b:
-        return _summed_product(dy, conjugated(a), True, transpose_a, b.shape)
-    return _summed_product(conjugated(a), dy, not transpose_a, False, b.shape)
-
-
-def _summed_product(a: Node, b: Node, transpose_a: bool, transpose_b: bool, shape: Shape) -> Node:
-    """The product, summed to `shape`. For one matrix, the stack joins the inner axis instead."""
-    if a.ndim > 2 and a.shape[:-2] == b.shape[:-2] and math.prod(shape[:-2]) == 1:
-        a, b = a if transpose_a else swap_last_axes(a), swap_last_axes(b) if transpose_b else b
-        a, b = (reshape(x, shape=(math.prod(x.shape[:-1]), x.shape[-1])) for x in (a, b))
-        return reshape(matmul(a, b, transpose_a=True), shape=shape)
-    return sum_to_shape(matmul(a, b, transpose_a=transpose_a, transpose_b=transpose_b), shape)
-
-
-define_gradient(matmul, _left_gradient, _right_gradient)
-
-
-def adjoint(x: Node) -> Node:
-    return swap_last_axes(conjugated(x))
-
-
-def swap_last_axes(x: Node) -> Node:
-    return transpose(x, (*range(x.ndim - 2), x.ndim - 1, x.ndim - 2))
 
 
 def _as_floats(x: Node) -> Node:
@@ -118,7 +74,7 @@ def _multiply(a: Node, b: Node, transpose_a: bool, transpose_b: bool) -> Node:
         a, transpose_a = reshape(a, shape=(*a.shape[:-2], 1, depth)), False
     if rows == columns == 1:
         terms = multiply(a, reshape(b, shape=(*b.shape[:-2], 1, depth)))
-        return reduce(terms, reducer=SUM[a.dtype], axes=(terms.ndim - 1,))
+        return reduce(terms, reducer=SUM, axes=(terms.ndim - 1,))
     if columns == 1:  # four rows fill a texel that one column would not
         return _multiply(b, a, not transpose_b, not transpose_a)
 
@@ -144,11 +100,12 @@ def _choose_workers(a: Node, b: Node, sizes: Shape, transpose_a: bool, transpose
     outputs = count * round_up(rows, BLOCK_ROWS) * round_up(columns, BLOCK_COLUMNS)
     if outputs < _QUAD_OUTPUTS or depth > _LONGEST_QUAD_DEPTH or a.dtype != FLOAT32:
         return 0
-    device, limits = get_device().info, tile_limits()
+    device, limits = device_info(), tile_limits()
     if not (
-        any(name in device.renderer for name in _QUAD_RENDERERS)
+        device.backend == "webgl"
+        and any(name in device.renderer for name in _QUAD_RENDERERS)
         and limits.allows(outputs, BLOCK_ROWS)
-        and max(a.size, b.size, outputs) <= min(_LARGEST_QUAD_ARRAY, limits.texture_size**2 * 2)
+        and max(a.size, b.size, outputs) <= min(_LARGEST_QUAD_ARRAY, limits.layer_size // 2)
         and a.size // (rows * depth) in (1, count)
         and b.size // (depth * columns) in (1, count)
     ):

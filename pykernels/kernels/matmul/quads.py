@@ -11,17 +11,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...backends.info import DeviceInfo
+from ...backends.layout import choose_layout
 from ...dtypes import FLOAT32, Shape
 from ...flags import current_settings
 from ...glsl.movement import Movement
 from ...glsl.program import Program
 from ...glsl.source import function, tidy
-from ...graph.build import launch, move, specialize
 from ...graph.node import Node
-from ...graph.read import read
-from ...webgl.capabilities import DeviceInfo
-from ...webgl.device import get_device
-from ...webgl.layout import choose_layout
+from ..build import device_info, launch, lowering, move, specialize
 from ..tiling import kept
 from .direct import cropped, round_up
 
@@ -43,7 +41,7 @@ class _Grid(NamedTuple):
     def holding(cls, quads: int, layers: int = 1) -> "_Grid":
         limit = current_settings().WEBGL_MAX_TEXTURE_SIZE
         size = 16 * quads * layers
-        width = choose_layout(size, FLOAT32, get_device().info, limit, layers).width
+        width = choose_layout(size, FLOAT32, device_info(), limit, layers).width
         return cls(width, round_up(4 * quads, 2 * width))
 
     def own_quad(self) -> str:
@@ -103,7 +101,7 @@ def count_workers(device: DeviceInfo) -> int:
     """How many fragments' values this device's derivatives add up exactly: 4, 3 or 0."""
     for workers in (4, 3):
         total = sum(2 ** (20 - 5 * corner) + 1 for corner in range(workers))
-        found = read(launch(specialize(QuadProbe, workers), [])).reshape(-1, 4)
+        found = lowering().probe(specialize(QuadProbe, workers)).reshape(-1, 4)
         if np.all(found[:, :2] == [total, -total]) and not np.isfinite(found[:, 2:]).any():
             return workers
     return 0

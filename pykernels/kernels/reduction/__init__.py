@@ -1,1 +1,3 @@
-"""Reductions and scans: what is combined, the programs that combine it, and their passes."""
+"""Reductions and scans."""
+
+from . import reduce, scan  # noqa: F401 (they lower the primitives)

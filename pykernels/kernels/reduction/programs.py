@@ -11,7 +11,7 @@ from ...dtypes import Shape
 from ...glsl.program import Program
 from ...glsl.source import function, lines
 from ...glsl.types import SCALAR_TYPE, TEXEL_TYPE
-from .reducers import Reducer, snippet_function
+from .reducers import Combiner, snippet_function
 
 _LANES = "xyzw"
 # Texels are taken this many at a time, so that their fetches are in flight together. Summing by
@@ -30,7 +30,7 @@ class _Pass(Program):
     reads_per_element = 1
 
     def __init__(
-        self, reducer: Reducer, shape: Shape, is_first: bool, is_last: bool, has_gaps: bool = False
+        self, reducer: Combiner, shape: Shape, is_first: bool, is_last: bool, has_gaps: bool = False
     ) -> None:
         self.output_shape = shape
         self._reducer, self._is_first, self._is_last = reducer, is_first, is_last

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from ...dtypes import COMPLEX64, Shape
 from ...flags import current_settings
 from ...glsl.program import Program, ProgramSpec
-from ...graph.build import launch_all, specialize
 from ...graph.node import Node
-from ...graph.primitive import primitive
+from ...primitives.reduction import Reducer, reduce, reduced_shape
+from ..build import launch_all, lowers, specialize
 from .programs import ReduceColumns, ReduceElements, ReduceRows, ReduceUnalignedColumns
-from .reducers import Reducer
+from .reducers import Combiner, combiner_for
 
 # Loops are short for accuracy as well as for speed: a float sum's error grows with their length.
 _MAX_STEPS = 256
@@ -33,23 +33,17 @@ class _Fold(NamedTuple):
     parts: int
 
 
-@primitive
-def reduce(x: Node, *, reducer: Reducer, axes: Shape, keepdims: bool = False) -> Node:
-    """`x` has the reducer's dtype. A reducer that uses positions needs adjacent axes."""
-    nodes = [x]
-    for program, sizes in _plan(reducer, x.shape, axes, keepdims, current_settings().WEBGL_PACK):
+@lowers(reduce)
+def _reduce(x: Node, *, reducer: Reducer, axes: Shape, keepdims: bool) -> Node:
+    combiner, nodes = combiner_for(reducer, x.dtype), [x]
+    for program, sizes in _plan(combiner, x.shape, axes, keepdims, current_settings().WEBGL_PACK):
         nodes = launch_all(program, nodes, sizes)
     return nodes[0]
 
 
-def reduced_shape(shape: Shape, axes: Shape, keepdims: bool) -> Shape:
-    kept = (axis for axis in range(len(shape)) if keepdims or axis not in axes)
-    return tuple(1 if axis in axes else shape[axis] for axis in kept)
-
-
 @functools.lru_cache(maxsize=1024)
 def _plan(
-    reducer: Reducer, shape: Shape, axes: Shape, keepdims: bool, may_pack: bool
+    reducer: Combiner, shape: Shape, axes: Shape, keepdims: bool, may_pack: bool
 ) -> tuple[tuple[ProgramSpec, dict[str, int]], ...]:
     result_shape = reduced_shape(shape, axes, keepdims)
     is_packed = may_pack and reducer.dtype != COMPLEX64

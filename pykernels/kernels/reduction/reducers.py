@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from ...dtypes import BOOL, COMPLEX64, FLOAT32, INT32, UINT8, UINT32, DType
 from ...glsl.source import function, tidy
 from ...glsl.types import SCALAR_TYPE, TEXEL_TYPE
+from ...primitives import reduction
 
 
 @dataclass(frozen=True)
-class Reducer:
-    """A way to combine elements, in any order and grouping.
+class Combiner:
+    """The GLSL of a reducer, for one dtype.
 
     Each snippet is scalar GLSL: an expression, or a function's body. `State` is the type of a
     partial result, which is an element's type unless `pair` is given.
@@ -61,34 +62,34 @@ _LOWEST = {FLOAT32: "-INFINITY", INT32: "int(0x80000000u)", UINT32: "0u", UINT8:
 _HIGHEST = {FLOAT32: "INFINITY", INT32: "0x7fffffff", UINT32: "0xffffffffu", UINT8: "255u"}
 
 
-def _by_dtype(*reducers: Reducer) -> dict[DType, Reducer]:
+def _by_dtype(*reducers: Combiner) -> dict[DType, Combiner]:
     return {reducer.dtype: reducer for reducer in reducers}
 
 
-_ANY = Reducer("any", BOOL, "a || b", "false")
-_ALL = Reducer("all", BOOL, "a && b", "true")
+_ANY = Combiner("any", BOOL, "a || b", "false")
+_ALL = Combiner("all", BOOL, "a && b", "true")
 
-SUM = _by_dtype(_ANY, *(Reducer("sum", t, "a + b", "State(0)") for t in (*_NUMBERS, COMPLEX64)))
-PROD = _by_dtype(
+_SUM = _by_dtype(_ANY, *(Combiner("sum", t, "a + b", "State(0)") for t in (*_NUMBERS, COMPLEX64)))
+_PROD = _by_dtype(
     _ALL,
-    *(Reducer("prod", t, "a * b", "State(1)") for t in _NUMBERS),
-    Reducer("prod", COMPLEX64, "complexMultiply(a, b)", "vec2(1.0, 0.0)"),
+    *(Combiner("prod", t, "a * b", "State(1)") for t in _NUMBERS),
+    Combiner("prod", COMPLEX64, "complexMultiply(a, b)", "vec2(1.0, 0.0)"),
 )
-MAX = _by_dtype(
+_MAX = _by_dtype(
     _ANY,
-    *(Reducer("max", t, "max(a, b)", _LOWEST[t]) for t in _INTEGERS),
-    Reducer("max", FLOAT32, "safeMax(a, b)", _LOWEST[FLOAT32]),
+    *(Combiner("max", t, "max(a, b)", _LOWEST[t]) for t in _INTEGERS),
+    Combiner("max", FLOAT32, "safeMax(a, b)", _LOWEST[FLOAT32]),
 )
-MIN = _by_dtype(
+_MIN = _by_dtype(
     _ALL,
-    *(Reducer("min", t, "min(a, b)", _HIGHEST[t]) for t in _INTEGERS),
-    Reducer("min", FLOAT32, "safeMin(a, b)", _HIGHEST[FLOAT32]),
+    *(Combiner("min", t, "min(a, b)", _HIGHEST[t]) for t in _INTEGERS),
+    Combiner("min", FLOAT32, "safeMin(a, b)", _HIGHEST[FLOAT32]),
 )
-NANMAX = MAX | _by_dtype(Reducer("nanmax", FLOAT32, "a > b || isnan(b) ? a : b", "NAN"))
-NANMIN = MIN | _by_dtype(Reducer("nanmin", FLOAT32, "a < b || isnan(b) ? a : b", "NAN"))
+_NANMAX = _MAX | _by_dtype(Combiner("nanmax", FLOAT32, "a > b || isnan(b) ? a : b", "NAN"))
+_NANMIN = _MIN | _by_dtype(Combiner("nanmin", FLOAT32, "a < b || isnan(b) ? a : b", "NAN"))
 
 
-def _first_extreme(name: str, dtype: DType, sign: str, worst: str) -> Reducer:
+def _first_extreme(name: str, dtype: DType, sign: str, worst: str) -> Combiner:
     """The state is an element's bits and its position. A NaN beats every number.
 
     The identity's position, 0, can only win where all elements are equal, and then it is right.
@@ -98,7 +99,7 @@ def _first_extreme(name: str, dtype: DType, sign: str, worst: str) -> Reducer:
     if dtype == FLOAT32:
         to_bits, from_bits = "floatBitsToInt", "intBitsToFloat"
         beats = f"all(bvec2(any(bvec2({beats}, isnan(a))), !isnan(b)))"  # || and && would branch
-    return Reducer(
+    return Combiner(
         name,
         dtype,
         pair=INT32,
@@ -119,13 +120,13 @@ def _first_extreme(name: str, dtype: DType, sign: str, worst: str) -> Reducer:
     )
 
 
-ARGMAX = _by_dtype(*(_first_extreme("argmax", t, ">", _LOWEST[t]) for t in _NUMBERS))
-ARGMIN = _by_dtype(*(_first_extreme("argmin", t, "<", _HIGHEST[t]) for t in _NUMBERS))
+_ARGMAX = _by_dtype(*(_first_extreme("argmax", t, ">", _LOWEST[t]) for t in _NUMBERS))
+_ARGMIN = _by_dtype(*(_first_extreme("argmin", t, "<", _HIGHEST[t]) for t in _NUMBERS))
 
 
-def _wide_sum(dtype: DType, high_word: str) -> Reducer:
+def _wide_sum(dtype: DType, high_word: str) -> Combiner:
     """Adds integers in 64 bits, and rounds once, to a float."""
-    return Reducer(
+    return Combiner(
         "wide_sum",
         dtype,
         pair=UINT32,
@@ -138,10 +139,10 @@ def _wide_sum(dtype: DType, high_word: str) -> Reducer:
     )
 
 
-WIDE_SUM = _by_dtype(_wide_sum(INT32, "x >> 31"), _wide_sum(UINT32, "0"))
+_WIDE_SUM = _by_dtype(_wide_sum(INT32, "x >> 31"), _wide_sum(UINT32, "0"))
 
 # The state is the largest element, and the sum of exp(element - largest).
-LOGSUMEXP = Reducer(
+_LOGSUMEXP = Combiner(
     "logsumexp",
     FLOAT32,
     pair=FLOAT32,
@@ -153,3 +154,20 @@ LOGSUMEXP = Reducer(
     """,
     finish="a.x + safeLog(a.y)",
 )
+
+_COMBINERS = {
+    reduction.SUM: _SUM,
+    reduction.PROD: _PROD,
+    reduction.MAX: _MAX,
+    reduction.MIN: _MIN,
+    reduction.NANMAX: _NANMAX,
+    reduction.NANMIN: _NANMIN,
+    reduction.ARGMAX: _ARGMAX,
+    reduction.ARGMIN: _ARGMIN,
+    reduction.WIDE_SUM: _WIDE_SUM,
+    reduction.LOGSUMEXP: _by_dtype(_LOGSUMEXP),
+}
+
+
+def combiner_for(reducer: reduction.Reducer, dtype: DType) -> Combiner:
+    return reducer.kernel if isinstance(reducer.kernel, Combiner) else _COMBINERS[reducer][dtype]

@@ -12,12 +12,12 @@ from ...glsl.program import Program
 from ...glsl.source import function, lines, rename
 from ...glsl.strided import choose_lanes
 from ...glsl.types import TEXEL_TYPE
-from ...graph.build import launch, specialize
 from ...graph.node import Node
-from ...graph.primitive import primitive
-from ..views import flip, reinterpret
+from ...primitives.reduction import Reducer, scan
+from ...primitives.views import flip
+from ..build import launch, lowers, reinterpret, specialize
 from .programs import ReduceColumns, ReduceElements, ReduceRows, ReduceUnalignedColumns
-from .reducers import Reducer
+from .reducers import Combiner, combiner_for
 
 # Writing a texel takes as long as about eight fetches, so that many cost a large array nothing.
 # A small one takes longer blocks, within this budget of fetches, and so fewer passes.
@@ -33,7 +33,7 @@ class _Scan(Program):
     variable_names = ("X", "Totals")
     uniforms = dict.fromkeys(("count", "inner", "block", "blocks", "skipOwn"), "int")
 
-    def _define(self, reducer: Reducer, shape: Shape, main: str) -> None:
+    def _define(self, reducer: Combiner, shape: Shape, main: str) -> None:
         self.output_shape = shape
         self.output_dtype = reducer.dtype
         self.input_dtypes = dict.fromkeys(self.variable_names, reducer.dtype)
@@ -51,7 +51,7 @@ class ScanRows(_Scan):
     packed_inputs = True
     packed_output = True
 
-    def __init__(self, reducer: Reducer, shape: Shape) -> None:
+    def __init__(self, reducer: Combiner, shape: Shape) -> None:
         main = """
             int index = getOutputIndex(), row = index, position = splitOff(row, count);
             int before = position, start = index - splitOff(before, block);
@@ -84,7 +84,7 @@ class ScanRows(_Scan):
 class ScanElements(_Scan):
     """Along any axis, one element at a time."""
 
-    def __init__(self, reducer: Reducer, shape: Shape) -> None:
+    def __init__(self, reducer: Combiner, shape: Shape) -> None:
         main = lines(
             _LOCATE_COLUMN, _total_above("State", "Flat({})", "inner"), "setOutput(total);"
         )
@@ -97,7 +97,7 @@ class ScanColumns(_Scan):
     packed_inputs = True
     packed_output = True
 
-    def __init__(self, reducer: Reducer, shape: Shape) -> None:
+    def __init__(self, reducer: Combiner, shape: Shape) -> None:
         total = _total_above("Lanes", "Texel(({}) >> 2)", "inner")
         self._define(reducer, shape, lines(_LOCATE_COLUMN, total, "setOutput(total);"))
 
@@ -108,7 +108,7 @@ class ScanUnalignedColumns(_Scan):
     packed_inputs = True
     packed_output = True
 
-    def __init__(self, reducer: Reducer, shape: Shape) -> None:
+    def __init__(self, reducer: Combiner, shape: Shape) -> None:
         each_step = function(
             "for (int step = 0; column > -4; step++, column -= inner)",
             "int row = firstRow + step;",
@@ -146,16 +146,12 @@ _BLOCK_TOTALS: dict[type[Program], type[Program]] = {
 }
 
 
-@primitive
-def scan(
-    x: Node, *, reducer: Reducer, axis: int, exclusive: bool = False, reverse: bool = False
-) -> Node:
-    """With `exclusive`, a total leaves out its own element. The reducer's state is one element."""
-    if x.size == 0:
-        return x
+@lowers(scan)
+def _lower(x: Node, *, reducer: Reducer, axis: int, exclusive: bool, reverse: bool) -> Node:
+    combiner = combiner_for(reducer, x.dtype)
     if reverse:
-        return flip(_scan(flip(x, axis), reducer, axis, exclusive), axis)
-    return _scan(x, reducer, axis, exclusive)
+        return flip(_scan(flip(x, axis), combiner, axis, exclusive), axis)
+    return _scan(x, combiner, axis, exclusive)
 
 
 def _choose_kind(count: int, inner: int, may_pack: bool) -> type[Program]:
@@ -166,7 +162,7 @@ def _choose_kind(count: int, inner: int, may_pack: bool) -> type[Program]:
     return ScanElements
 
 
-def _scan(x: Node, reducer: Reducer, axis: int, exclusive: bool) -> Node:
+def _scan(x: Node, reducer: Combiner, axis: int, exclusive: bool) -> Node:
     count, inner = x.shape[axis], math.prod(x.shape[axis + 1 :])
     kind = _choose_kind(count, inner, current_settings().WEBGL_PACK and x.dtype != COMPLEX64)
     fetches_per_step = x.size // 4 if kind.packed_output else x.size

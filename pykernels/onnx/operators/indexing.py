@@ -7,9 +7,9 @@ import numpy as np
 
 import pykernels as pk
 
-from ...kernels.scatter import scatter
 from ...ops.checks import to_axis
 from ...ops.image.suppression import suppress
+from ...primitives.scatter import scatter
 from .registry import SMALL, Folding, Host, Value, on_gpu, one, operator
 
 Reduction: TypeAlias = Literal["none", "add", "mul", "max", "min", "mean"]

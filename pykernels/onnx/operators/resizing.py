@@ -9,8 +9,8 @@ import numpy as np
 import pykernels as pk
 
 from ...dtypes import HostArray
-from ...graph.build import check_size
 from ...ops.checks import to_axes
+from ...primitives.core import check_size
 from .layout import in_order, memory_order, restore_order
 from .registry import Host, Value, operator
 

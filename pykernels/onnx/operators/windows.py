@@ -8,9 +8,9 @@ from typing import Any, Literal, TypeAlias
 import pykernels as pk
 
 from ...dtypes import Shape
-from ...kernels import pooling
-from ...kernels.windows import Slide, Slides
 from ...ops.nn.windows import per_axis
+from ...primitives import pooling
+from ...primitives.windows import Slide, Slides
 from . import reductions
 from .layout import channels_last, channels_second
 from .registry import Value, operator

@@ -8,8 +8,8 @@ import numpy as np
 
 from ...dtypes import FLOAT32, Scalar
 from ...graph.node import Node
-from ...kernels.pad import Paddings, pad_from_input, pad_with_constant
-from ...kernels.sequences import integer_sequence
+from ...primitives.pad import Paddings, pad_from_input, pad_with_constant
+from ...primitives.sequences import integer_sequence
 from .. import elementwise, reduction
 from ..array import Array, ArrayLike
 from ..conversion import to_node

@@ -7,10 +7,9 @@ import numpy.typing as npt
 
 from ... import dtypes
 from ...dtypes import FLOAT32, DType
-from ...glsl.strided import merge_axes
-from ...graph.build import constant
-from ...kernels.elementwise import broadcast_shapes
-from ...kernels.views import broadcast
+from ...primitives.core import constant
+from ...primitives.strides import broadcast_shapes, merge_axes
+from ...primitives.views import broadcast
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike, check_device, to_shape
 from ..conversion import asarray, to_node

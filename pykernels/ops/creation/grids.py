@@ -8,9 +8,9 @@ import numpy.typing as npt
 
 from ...dtypes import FLOAT32, INT32, Shape
 from ...graph.node import Node
-from ...kernels import comparison, views
-from ...kernels.sequences import diagonals, integer_sequence
-from ...kernels.unary import cast
+from ...primitives import comparison, views
+from ...primitives.sequences import diagonals, integer_sequence
+from ...primitives.unary import cast
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike, check_device, to_shape
 from ..conversion import to_node

@@ -10,8 +10,8 @@ import numpy.typing as npt
 from ... import dtypes
 from ...dtypes import BOOL, FLOAT32, INT32, INTEGER_RANGES
 from ...graph.node import Node
-from ...kernels import binary, views
-from ...kernels.sequences import float_sequence, integer_sequence
+from ...primitives import binary, views
+from ...primitives.sequences import float_sequence, integer_sequence
 from ..array import Array, ArrayLike
 from ..checks import check_device, to_axis
 from ..conversion import asarray, astype, to_inexact

@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from ...dtypes import COMPLEX64, INT32, INTEGER_RANGES, UINT32
-from ...graph.build import constant
 from ...graph.node import Node
-from ...kernels import binary, unary
-from ...kernels.clip import clip as clip_kernel
+from ...primitives import binary, unary
+from ...primitives.comparison import clip as clip_kernel
+from ...primitives.core import constant
 from ..array import Array, ArrayLike
 from ..conversion import asarray, to_inexact, to_node
 from ..promotion import Out, as_dtype, call_like, common_dtype, deliver, to_operand

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from ...dtypes import COMPLEX64
-from ...graph.build import constant
-from ...kernels import binary, unary
+from ...primitives import binary, unary
+from ...primitives.core import constant
 from ..array import Array, ArrayLike
 from ..conversion import to_node
 from ..promotion import Out, call_like

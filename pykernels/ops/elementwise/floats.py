@@ -3,10 +3,10 @@
 import numpy as np
 
 from ...dtypes import BOOL, COMPLEX64, FLOAT32
-from ...graph.build import constant
 from ...graph.node import Node
-from ...kernels import binary, comparison, unary
-from ...kernels.elementwise import Elementwise
+from ...primitives import binary, comparison, unary
+from ...primitives.core import constant
+from ...primitives.elementwise import Elementwise
 from ..array import Array, ArrayLike
 from ..conversion import asarray, to_inexact, to_node
 from ..promotion import Out, call_like, deliver

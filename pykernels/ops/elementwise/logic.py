@@ -9,8 +9,8 @@ import numpy as np
 from ... import ops
 from ...dtypes import BOOL, INT32, INTEGER_RANGES, UINT32, Scalar
 from ...graph.node import Node
-from ...kernels import binary, comparison, unary
-from ...kernels.elementwise import Elementwise
+from ...primitives import binary, comparison, unary
+from ...primitives.elementwise import Elementwise
 from .. import mixed_signs
 from ..array import Array, ArrayLike
 from ..conversion import to_node

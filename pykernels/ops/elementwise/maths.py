@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...kernels import binary, unary
+from ...primitives import binary, unary
 from ..array import Array, ArrayLike
 from ..promotion import Out, call_like
 

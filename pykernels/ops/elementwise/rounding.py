@@ -6,7 +6,7 @@ import numpy as np
 
 from ...dtypes import BOOL, COMPLEX64, FLOAT32, INTEGER_RANGES
 from ...graph.node import Node
-from ...kernels import binary, comparison, unary
+from ...primitives import binary, comparison, unary
 from ..array import Array, ArrayLike
 from ..conversion import asarray, to_node
 from ..promotion import Out, call_like, deliver

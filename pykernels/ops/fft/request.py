@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from ...dtypes import COMPLEX64
 from ...graph.node import Node
-from ...kernels.fft import fourier, hermitian_fourier
-from ...kernels.unary import cast
+from ...primitives.fft import fourier, hermitian_fourier
+from ...primitives.unary import cast
 from ..array import Array, ArrayLike
 from ..checks import to_axis, to_ints
 from ..conversion import to_inexact

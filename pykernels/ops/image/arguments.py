@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from ...dtypes import COMPLEX64, FLOAT32, DType, Shape
 from ...graph.node import Node
-from ...kernels.image.literal import CAPACITIES, literal
-from ...kernels.image.resize import MAX_SIDE
-from ...kernels.unary import cast
-from ...kernels.views import broadcast, reshape
+from ...primitives.image import MAX_SIDE
+from ...primitives.sequences import MAX_LITERAL_SIZE, literal
+from ...primitives.unary import cast
+from ...primitives.views import broadcast, reshape
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike, to_ints
 from ..conversion import host_data, to_node
@@ -63,7 +63,11 @@ def to_parameters(value: ArrayLike) -> Node:
     if isinstance(value, Array | int | float):
         return to_node(value, FLOAT32)
     data = host_data(value, FLOAT32)
-    return literal(data) if 1 < data.size <= CAPACITIES[-1] else to_node(data)
+    return (
+        literal(numbers=tuple(data.ravel().tolist()), shape=data.shape)
+        if 1 < data.size <= MAX_LITERAL_SIZE
+        else to_node(data)
+    )
 
 
 def to_fill(operation: str, fill: ArrayLike, channels: int, dtype: DType) -> Node:

@@ -9,10 +9,10 @@ import numpy as np
 
 from ...dtypes import FLOAT32
 from ...graph.node import Node
-from ...kernels.image.filter import MAX_TAPS, correlate_rows
-from ...kernels.pad import pad_from_input, pad_with_constant
-from ...kernels.unary import cast
-from ...kernels.views import reshape, strided_read
+from ...primitives.image import MAX_TAPS, ROW_STEP, correlate_rows
+from ...primitives.pad import pad_from_input, pad_with_constant
+from ...primitives.unary import cast
+from ...primitives.views import reshape, strided_read
 from ..array import Array, ArrayLike
 from ..conversion import asarray, to_node
 from ..elementwise import exp
@@ -96,9 +96,9 @@ def _filter(operation: str, image: ArrayLike, kernels: list[Node], mode: str, fi
         return from_batch(images, x.ndim)
     batch, height, width, channels = images.shape
     rows, columns = kernels[-1].shape[0], kernels[0].shape[1]
-    length = width * channels + -(width * channels) % 4  # rows are whole texels, in and out
+    length = width * channels + -(width * channels) % ROW_STEP
     padded_width = math.ceil(length / channels) + columns - 1
-    padded_width += -padded_width % (4 // math.gcd(channels, 4))
+    padded_width += -padded_width % (ROW_STEP // math.gcd(channels, ROW_STEP))
     left, right = columns // 2, padded_width - width - columns // 2
     paddings = ((0, 0), (rows // 2, (rows - 1) // 2), (left, right), (0, 0))
     if mode == "constant":

@@ -7,10 +7,9 @@ import numpy as np
 
 from ...dtypes import FLOAT32, INT32
 from ...graph.node import Node
-from ...kernels.image import resize as resizing
-from ...kernels.image import warp as warping
-from ...kernels.unary import cast
-from ...kernels.views import reshape
+from ...primitives import image as imaging
+from ...primitives.unary import cast
+from ...primitives.views import reshape
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike, to_ints
 from ..conversion import asarray, to_node
@@ -37,11 +36,9 @@ def resize(
     """
     x = to_node(image)
     images = for_method("resize", to_batch("resize", x), method)
-    alignment: resizing.Alignment = "corners" if align_corners else "edges"
+    alignment: imaging.Alignment = "corners" if align_corners else "edges"
     size = to_size("resize", size)
-    return from_batch(
-        resizing.resize(images, size=size, method=method, alignment=alignment), x.ndim
-    )
+    return from_batch(imaging.resize(images, size=size, method=method, alignment=alignment), x.ndim)
 
 
 def crop(image: ArrayLike, top: int, left: int, height: int, width: int) -> Array:
@@ -80,7 +77,7 @@ def crop_and_resize(
     indices = _to_box_indices(box_indices, corners.shape[0], images.shape[0])
     colour = to_fill(name, fill, images.shape[3], images.dtype)
     size = to_size(name, size)
-    crops = warping.crop_and_resize(images, corners, indices, colour, size=size, method=method)
+    crops = imaging.crop_and_resize(images, corners, indices, colour, size=size, method=method)
     return Array(reshape(crops, shape=crops.shape[:3]) if x.ndim == 2 else crops)
 
 
@@ -111,7 +108,7 @@ def affine_warp(
     matrices = reshape(matrices, shape=(*(batch or (1,)), 3 * rows[0]))
     colour = to_fill(name, fill, images.shape[3], images.dtype)
     size = images.shape[1:3] if size is None else to_size(name, size)
-    warped = warping.warp(images, matrices, colour, size=size, method=method, mode=mode)
+    warped = imaging.warp(images, matrices, colour, size=size, method=method, mode=mode)
     return from_batch(warped, x.ndim)
 
 

@@ -4,13 +4,11 @@ import operator
 from typing import Any
 
 from ...dtypes import FLOAT32
-from ...graph.pixels import from_image_source
-from ...graph.read import read
-from ...kernels.image.pixels import to_rgba
-from ...kernels.unary import cast
-from ...kernels.views import reshape
-from ...webgl.device import get_device
-from ...webgl.pixels import paint, source_size, to_image_data
+from ...images import paint, source_size, to_image_data
+from ...primitives.image import to_rgba
+from ...primitives.unary import cast
+from ...primitives.views import reshape
+from ...schedule.transfers import from_image, read
 from ..array import Array, ArrayLike
 from ..conversion import to_node
 from .arguments import to_batch
@@ -20,19 +18,14 @@ def from_pixels(source: Any, channels: int = 3) -> Array:
     """The first channels of a browser image's RGBA, as uint8 of (height, width, channels).
 
     `source` is an ImageBitmap, ImageData, VideoFrame, canvas, or image or video element. Its
-    pixels go straight to a texture, as they are now.
+    pixels go straight to the GPU, as they are now.
     """
     if operator.index(channels) not in (1, 2, 3, 4):
         raise ValueError(f"from_pixels: channels is 1 to 4, not {channels}")
     height, width = source_size(source)
     if not (height and width):
         raise ValueError("from_pixels: the source has no pixels: it is empty, closed or not loaded")
-    if max(height, width) > (limit := get_device().info.max_texture_size):
-        raise ValueError(
-            f"from_pixels: this device takes images up to {limit} pixels a side, not {height} by "
-            f"{width}"
-        )
-    return Array(from_image_source(source, (height, width, operator.index(channels))))
+    return Array(from_image(source, (height, width, operator.index(channels))))
 
 
 def to_pixels(image: ArrayLike, canvas: Any = None) -> Any:

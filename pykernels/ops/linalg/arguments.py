@@ -1,7 +1,11 @@
 """The checks and conversions that linear algebra shares."""
 
+import numpy as np
 from numpy.linalg import LinAlgError
 
+from ...graph.node import Node
+from ...schedule.recording import is_tracing
+from ...schedule.transfers import read
 from ..array import Array, ArrayLike
 from ..conversion import asarray, to_inexact
 from ..manipulation.shaping import matrix_transpose
@@ -24,3 +28,10 @@ def to_square(operation: str, value: ArrayLike) -> Array:
 
 def adjoint(x: Array) -> Array:
     return matrix_transpose(conjugated(x))
+
+
+def raise_failures(failed: Node, message: str) -> None:
+    """It reads back, except while pk.jit traces: a matrix that failed is then left as NaN."""
+    if not is_tracing() and len(places := np.argwhere(read(failed))):
+        where = f", at index {places[0].tolist()}" if failed.shape else ""
+        raise np.linalg.LinAlgError(message + where)

@@ -3,11 +3,9 @@
 from typing import Any, NamedTuple
 
 from ...graph.node import Node
-from ...graph.primitive import define_gradient, primitive
-from ...kernels import unary
-from ...kernels.factorization import cholesky as cholesky_kernel
-from ...kernels.factorization.householder import householder
-from ...kernels.factorization.triangular import solve_upper
+from ...primitives import factorization, unary
+from ...primitives.factorization import householder, solve_upper
+from ...primitives.tape import with_gradient
 from ..array import Array, ArrayLike
 from ..creation.filled import zeros
 from ..creation.grids import eye, tril, triu
@@ -16,7 +14,7 @@ from ..manipulation.joining import concatenate
 from ..manipulation.repeating import broadcast_to
 from ..products.matrices import matmul
 from ..reduction.basic import max
-from .arguments import adjoint, to_matrices, to_square
+from .arguments import adjoint, raise_failures, to_matrices, to_square
 
 
 class QRResult(NamedTuple):
@@ -31,9 +29,9 @@ def cholesky(a: ArrayLike, /, *, upper: bool = False) -> Array:
     positive definite, and raises LinAlgError if not. Under `pk.jit`, that result is NaN instead.
     """
     a = to_square("cholesky", a)
-    if upper:
-        return Array(cholesky_kernel.cholesky(a._node))
-    return adjoint(Array(cholesky_kernel.cholesky(adjoint(a)._node)))
+    factor, failed = factorization.cholesky((a if upper else adjoint(a))._node)
+    raise_failures(failed, "Matrix is not positive definite")
+    return Array(factor) if upper else adjoint(Array(factor))
 
 
 def qr(a: ArrayLike, /, mode: str = "reduced") -> Any:
@@ -49,7 +47,7 @@ def qr(a: ArrayLike, /, mode: str = "reduced") -> Any:
     return factors[0] if mode == "r" else QRResult(*factors)
 
 
-@primitive
+@with_gradient(lambda _, *given, mode: _qr_gradient(*given, mode=mode))
 def _qr(matrices: Node, *, mode: str) -> list[Node]:
     a = Array(matrices)
     *batch, rows, columns = a.shape
@@ -99,6 +97,3 @@ def _qr_gradient(gradients: list[Node], factors: list[Node], a: Node, *, mode: s
     side = adjoint(dq + matmul(q, lower + adjoint(lower)))
     first = adjoint(Array(solve_upper(r._node, side._node)))
     return (concatenate([first, others], -1) if wide else first)._node
-
-
-define_gradient(_qr, _qr_gradient)

@@ -3,10 +3,10 @@
 import operator
 from typing import NamedTuple
 
-from ...kernels.elementwise import broadcast_shapes
-from ...kernels.factorization import elimination
-from ...kernels.factorization.determinant import determinant, log_determinant
-from ...kernels.views import broadcast
+from ...primitives import factorization
+from ...primitives.factorization import determinant, log_determinant
+from ...primitives.strides import broadcast_shapes
+from ...primitives.views import broadcast
 from ..array import Array, ArrayLike
 from ..conversion import asarray
 from ..creation.grids import eye
@@ -14,7 +14,7 @@ from ..manipulation.repeating import broadcast_to
 from ..manipulation.shaping import moveaxis, reshape, with_min_rank
 from ..products.matrices import matmul
 from ..promotion import promote
-from .arguments import to_square
+from .arguments import raise_failures, to_square
 
 
 class SlogdetResult(NamedTuple):
@@ -39,7 +39,9 @@ def solve(a: ArrayLike, b: ArrayLike, /) -> Array:
         sides = moveaxis(b, -2, 0)
         return moveaxis(reshape(solve(a, reshape(sides, (size, -1))), sides.shape), 0, -2)
     stacks = (broadcast(x, shape=batch + x.shape[-2:]) for x in promote(a, b))
-    return Array(elimination.solve(*stacks))
+    x, failed = factorization.solve(*stacks)
+    raise_failures(failed, "Singular matrix")
+    return Array(x)
 
 
 def inv(a: ArrayLike, /) -> Array:
@@ -50,7 +52,7 @@ def inv(a: ArrayLike, /) -> Array:
 
 def det(a: ArrayLike, /) -> Array:
     """The determinant of each matrix."""
-    return Array(determinant(to_square("det", a)._node))
+    return Array(determinant(to_square("det", a)._node)[0])
 
 
 def slogdet(a: ArrayLike, /) -> SlogdetResult:

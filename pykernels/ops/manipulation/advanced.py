@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...dtypes import BOOL, HostArray, Shape
-from ...graph import recording
 from ...graph.node import Node
-from ...kernels import coordinates, gather, views
-from ...kernels.binary import subtract
-from ...kernels.comparison import select
-from ...kernels.elementwise import broadcast_shapes
-from ...kernels.scatter import scatter
+from ...primitives import coordinates, gather, views
+from ...primitives.binary import subtract
+from ...primitives.comparison import select
+from ...primitives.scatter import scatter
+from ...primitives.strides import broadcast_shapes
+from ...schedule.recording import is_tracing
 from ..array import Array
 from ..conversion import to_node
 from ..view import count_unindexed
@@ -79,7 +79,7 @@ class Selection:
 
     def read(self) -> Array:
         first, *others = self._indexers
-        if recording.active is not None and first.is_mask and not others and is_traced(first.array):
+        if is_tracing() and first.is_mask and not others and is_traced(first.array):
             mask = to_node(first.array)
             return TracedSelection(mask, self._spread(mask), self._by_rows(), len(self._inner))
         indices = self._indices("clamp")

@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 
 from ...dtypes import INT32, Shape
-from ...graph.build import constant
 from ...graph.node import Node
-from ...kernels import coordinates as kernels
-from ...kernels import gather, views
-from ...kernels.concat import concatenate
+from ...primitives import coordinates as kernels
+from ...primitives import gather, views
+from ...primitives.concat import concatenate
+from ...primitives.core import constant
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike, to_shape
 from ..conversion import asarray, to_node_and_axis

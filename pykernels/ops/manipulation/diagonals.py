@@ -2,10 +2,10 @@
 
 import operator
 
-from ...glsl.strided import contiguous_strides
-from ...graph.build import constant
-from ...kernels import views
-from ...kernels.assign import strided_write
+from ...primitives import views
+from ...primitives.core import constant
+from ...primitives.strides import contiguous_strides
+from ...primitives.views import strided_write
 from ..array import Array, ArrayLike
 from ..checks import to_axes
 from ..conversion import asarray, check_is_array, to_node

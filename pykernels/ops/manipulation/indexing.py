@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ...dtypes import INT32
-from ...kernels import gather
+from ...primitives import gather
 from ..array import Array, ArrayLike
 from ..conversion import check_is_array, to_node
 from ..promotion import as_dtype, common_dtype, to_operand

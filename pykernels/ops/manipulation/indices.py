@@ -9,14 +9,13 @@ from typing import Any
 import numpy as np
 
 from ...dtypes import BOOL, INT32, UINT32, HostArray
-from ...graph.evaluate import evaluate
 from ...graph.node import Node
-from ...kernels import views
-from ...kernels.binary import maximum, minimum, remainder
-from ...kernels.reduction.reducers import SUM
-from ...kernels.reduction.scan import scan
-from ...kernels.search import count_below
-from ...kernels.unary import cast
+from ...primitives import views
+from ...primitives.binary import maximum, minimum, remainder
+from ...primitives.reduction import SUM, scan
+from ...primitives.search import count_below
+from ...primitives.unary import cast
+from ...schedule.evaluate import evaluate
 from ..array import Array
 from ..conversion import to_node
 
@@ -56,7 +55,7 @@ def count_true(mask: Node) -> tuple[Node, int]:
     flat = cast(cast(views.reshape(mask, shape=(mask.size,)), BOOL), INT32)
     if not mask.size:
         return flat, 0
-    counts = scan(flat, reducer=SUM[INT32], axis=0)
+    counts = scan(flat, reducer=SUM, axis=0)
     evaluate([counts])
     return counts, int(Array(counts)[-1])
 

@@ -10,9 +10,9 @@ import numpy.typing as npt
 
 from ... import dtypes
 from ...graph.node import Node
-from ...kernels import concat as kernels
-from ...kernels import views
-from ...kernels.unary import cast
+from ...primitives import concat as kernels
+from ...primitives import views
+from ...primitives.unary import cast
 from ..array import Array, ArrayLike
 from ..checks import to_axis
 from ..conversion import asarray, to_node

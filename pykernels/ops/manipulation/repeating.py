@@ -3,16 +3,15 @@
 import numpy as np
 
 from ...dtypes import INT32, HostArray, Shape
-from ...glsl.strided import broadcast_strides
-from ...graph.build import check_size
-from ...graph.evaluate import evaluate
 from ...graph.node import Node
-from ...kernels import elementwise, gather, views
-from ...kernels.binary import minimum
-from ...kernels.reduction.reduce import reduce
-from ...kernels.reduction.reducers import MIN, SUM
-from ...kernels.reduction.scan import scan
-from ...kernels.search import count_below
+from ...primitives import gather, views
+from ...primitives.binary import minimum
+from ...primitives.core import check_size
+from ...primitives.reduction import MIN, SUM, reduce, scan
+from ...primitives.search import count_below
+from ...primitives.strides import broadcast_shapes as _broadcast_together
+from ...primitives.strides import broadcast_strides
+from ...schedule.evaluate import evaluate
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike, to_axis, to_ints, to_shape
 from ..conversion import asarray, to_node, to_node_and_axis
@@ -22,14 +21,14 @@ from .joining import stack
 def broadcast_shapes(*shapes: ShapeLike) -> Shape:
     """The shape that arrays of these shapes broadcast to."""
     checked = [to_shape("broadcast_shapes", shape) for shape in shapes]
-    return elementwise.broadcast_shapes("broadcast_shapes", *checked)
+    return _broadcast_together("broadcast_shapes", *checked)
 
 
 def broadcast_to(x: ArrayLike, /, shape: ShapeLike) -> Array:
     """A read-only view, stretched to a shape."""
     x, target = asarray(x), to_shape("broadcast_to", shape)
     view = x._geometry
-    if elementwise.broadcast_shapes("broadcast_to", view.shape, target) != target:
+    if _broadcast_together("broadcast_to", view.shape, target) != target:
         raise ValueError(f"broadcast_to: shape {view.shape} cannot be stretched to {target}")
     check_size(target)
     strides = broadcast_strides(view.shape, view.strides, target)
@@ -39,7 +38,7 @@ def broadcast_to(x: ArrayLike, /, shape: ShapeLike) -> Array:
 def broadcast_arrays(*arrays: ArrayLike) -> tuple[Array, ...]:
     """The arrays in their common shape. Those that had another are read-only views."""
     given = [asarray(x) for x in arrays]
-    shape = elementwise.broadcast_shapes("broadcast_arrays", *[x.shape for x in given])
+    shape = _broadcast_together("broadcast_arrays", *[x.shape for x in given])
     return tuple(x if x.shape == shape else broadcast_to(x, shape) for x in given)
 
 
@@ -99,13 +98,13 @@ def repeat(x: ArrayLike, /, repeats: ArrayLike, axis: int | None = None) -> Arra
 def _sources_of_repeats(counts: Array | HostArray) -> Node:
     """For each element of the result, the position of the count that it comes from."""
     node = to_node(counts, INT32)
-    ends = scan(node, reducer=SUM[INT32], axis=0)
+    ends = scan(node, reducer=SUM, axis=0)
     if not counts.size:
         return node
     if isinstance(counts, Array):
         evaluate([ends])
         # The first sum to pass 31 bits is negative.
-        lowest = reduce(minimum(node, ends), reducer=MIN[INT32], axes=(0,))
+        lowest = reduce(minimum(node, ends), reducer=MIN, axes=(0,))
         least, total = stack([Array(lowest), Array(ends)[-1]]).tolist()
     else:
         least, total = int(counts.min()), int(counts.sum(dtype=np.int64))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...dtypes import Shape
-from ...kernels import views
+from ...primitives import views
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike, to_axes, to_axis, to_ints
 from ..conversion import asarray

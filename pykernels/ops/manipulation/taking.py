@@ -3,9 +3,9 @@
 import numpy as np
 
 from ...dtypes import BOOL, INT32, Shape
-from ...kernels import gather, views
-from ...kernels.roll import roll as roll_axes
-from ...kernels.sequences import integer_sequence
+from ...primitives import gather, views
+from ...primitives.roll import roll as roll_axes
+from ...primitives.sequences import integer_sequence
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike, to_axis, to_ints
 from ..conversion import check_is_array, to_node, to_node_and_axis

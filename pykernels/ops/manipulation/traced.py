@@ -6,9 +6,8 @@ from typing import Any, NoReturn
 from ...dtypes import HostArray, Shape
 from ...errors import TracedValueError
 from ...graph.node import Node
-from ...graph.recording import traced_positions
-from ...graph.structure import describe
-from ...kernels.comparison import select
+from ...primitives.comparison import select
+from ...schedule import recording
 from ..array import Array
 from .shaping import ndim
 
@@ -16,7 +15,7 @@ _ARITHMETIC = "add sub mul truediv floordiv mod pow and or xor lshift rshift"
 
 
 def is_traced(mask: Array | HostArray) -> bool:
-    return isinstance(mask, Array) and bool(traced_positions(describe([mask._node])[0]))
+    return isinstance(mask, Array) and recording.is_traced(mask._node)
 
 
 def refuse() -> NoReturn:

@@ -1,7 +1,7 @@
 """Activation functions. Each keeps NaN."""
 
-from ...kernels import activations
-from ...kernels.elementwise import Elementwise
+from ...primitives import activations
+from ...primitives.elementwise import Elementwise
 from ..array import Array, ArrayLike
 from ..checks import check_real
 from ..conversion import to_node

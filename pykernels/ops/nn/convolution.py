@@ -3,10 +3,10 @@
 import operator
 
 from ...graph.node import Node
-from ...kernels import binary
-from ...kernels.convolution import convolve, convolve_transposed
-from ...kernels.views import reshape
-from ...kernels.windows import Slide
+from ...primitives import binary
+from ...primitives.convolution import convolve, convolve_transposed
+from ...primitives.views import reshape
+from ...primitives.windows import Slide
 from ..array import Array, ArrayLike
 from ..conversion import to_float
 from .windows import Padding, PerAxis, centred, per_axis, to_padding, to_slides

@@ -3,8 +3,8 @@
 import operator
 
 from ...graph.node import Node
-from ...kernels import binary, normalization
-from ...kernels.lrn import lrn
+from ...primitives import binary, normalization
+from ...primitives.lrn import lrn
 from ..array import Array, ArrayLike
 from ..checks import AxisLike
 from ..conversion import to_float

@@ -1,8 +1,8 @@
 """Pooling over (batch, *axes, channels), with one to three axes."""
 
 from ...graph.node import Node
-from ...kernels import pooling
-from ...kernels.windows import Slides
+from ...primitives import pooling
+from ...primitives.windows import Slides
 from ..array import Array, ArrayLike
 from ..conversion import to_float, to_real
 from .windows import Padding, PerAxis, to_slides

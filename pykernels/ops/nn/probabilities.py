@@ -4,13 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...dtypes import FLOAT32
-from ...kernels import binary, normalization, unary
-from ...kernels.comparison import equal, select
-from ...kernels.gather import take_along_axis
-from ...kernels.reduction.reduce import reduce, reduced_shape
-from ...kernels.reduction.reducers import LOGSUMEXP, SUM
-from ...kernels.views import reshape
+from ...primitives import binary, normalization, unary
+from ...primitives.comparison import equal, select
+from ...primitives.gather import take_along_axis
+from ...primitives.reduction import LOGSUMEXP, SUM, reduce, reduced_shape
+from ...primitives.views import reshape
 from ..array import Array, ArrayLike
 from ..checks import AxisLike, to_axis
 from ..conversion import asarray, to_float
@@ -68,7 +66,7 @@ def cross_entropy(
         weights = to_float(name, given)
         is_masked = binary.multiply(equal(weights, 0), unary.isinf(logs))  # 0 * log(0) is 0
         terms = binary.multiply(weights, select(is_masked, 0, logs))
-        totals = reduce(terms, reducer=SUM[FLOAT32], axes=(axis,))
+        totals = reduce(terms, reducer=SUM, axes=(axis,))
     return _REDUCTIONS[reduction](Array(unary.negative(totals)))
 
 

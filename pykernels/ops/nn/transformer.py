@@ -3,7 +3,7 @@
 import math
 
 from ...dtypes import BOOL, FLOAT32
-from ...kernels.elementwise import broadcast_shapes
+from ...primitives.strides import broadcast_shapes
 from ..array import Array, ArrayLike
 from ..checks import check_real
 from ..conversion import asarray

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 from ...dtypes import Shape
-from ...kernels.windows import Slide, Slides
+from ...primitives.windows import Slide, Slides
 from ..checks import to_ints
 
 PerAxis: TypeAlias = int | Sequence[int]

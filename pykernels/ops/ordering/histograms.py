@@ -7,11 +7,10 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from ...dtypes import COMPLEX64, FLOAT32, INT32, UINT32, HostArray
-from ...graph.build import check_size, constant
-from ...kernels.bin_edges import equal_bins
-from ...kernels.counting import count_keys
-from ...kernels.scatter import scatter
-from ...kernels.views import reshape
+from ...primitives.core import check_size, constant
+from ...primitives.counting import count_keys, equal_bins
+from ...primitives.scatter import scatter
+from ...primitives.views import reshape
 from ..array import Array, ArrayLike
 from ..checks import check_real
 from ..conversion import asarray

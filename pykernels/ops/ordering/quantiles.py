@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from ...dtypes import FLOAT32, INT32
-from ...graph.build import constant
-from ...kernels import views
-from ...kernels.quantile import METHODS, quantile_places, to_fixed_point
-from ...kernels.sort import sort
+from ...primitives import views
+from ...primitives.core import constant
+from ...primitives.quantile import METHODS, quantile_places, to_fixed_point
+from ...primitives.sort import sort
 from .. import elementwise
 from ..array import Array, ArrayLike
 from ..checks import AxisLike, to_axes

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ...dtypes import BOOL, FLOAT32, INT32, INTEGER_RANGES, DType, HostArray
-from ...kernels import search, sort
-from ...kernels.gather import take
+from ...primitives import search, sort
+from ...primitives.gather import take
 from ..array import Array, ArrayLike
 from ..checks import check_real
 from ..conversion import asarray, to_inexact

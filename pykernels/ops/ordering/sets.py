@@ -5,10 +5,9 @@ import math
 from typing import Any, NamedTuple
 
 from ...dtypes import COMPLEX64, UINT32
-from ...graph.build import constant
-from ...kernels.scatter import segment_bounds
-from ...kernels.sort import sort_keys
-from ...kernels.sort_keys import NAN_KEY, from_keys, to_keys
+from ...primitives.core import constant
+from ...primitives.scatter import segment_bounds
+from ...primitives.sort import NAN_KEY, from_keys, sort_keys, to_keys
 from ..array import Array, ArrayLike
 from ..assembly.padding import pad
 from ..checks import to_axis
@@ -122,7 +121,9 @@ class Groups:
         has_one_key = self._x.ndim == 1 and x.dtype != COMPLEX64
         self._key_finds_group = has_one_key and (equal_nan or x.dtype.kind != "f")
         if has_one_key:
-            keys, *order = sort_keys(to_keys(self._x._node), with_positions=with_order)
+            keys, *order = sort_keys(
+                to_keys(self._x._node), k=self._x.shape[-1], with_positions=with_order
+            )
             self._order = Array(order[0]) if order else None
             self._keys = Array(keys)[None]
         else:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from ...dtypes import COMPLEX64, FLOAT32, INT32
 from ...graph.node import Node
-from ...kernels import sort as kernels
-from ...kernels import unary, views
-from ...kernels.gather import take_along_axis
+from ...primitives import sort as kernels
+from ...primitives import unary, views
+from ...primitives.gather import take_along_axis
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike, to_axis, to_ints
 from ..conversion import to_node

@@ -4,8 +4,7 @@ import math
 from collections.abc import Collection, Hashable, Sequence
 from typing import NamedTuple
 
-from ...kernels.reduction.reduce import reduce
-from ...kernels.reduction.reducers import SUM
+from ...primitives.reduction import SUM, reduce
 from ..array import Array
 from ..manipulation.shaping import reshape, transpose
 from .matrices import matmul
@@ -34,7 +33,7 @@ class Labelled(NamedTuple):
         axes = tuple(axis for axis, label in enumerate(self.labels) if label not in wanted)
         if not axes:
             return self
-        total = reduce(self.array._node, reducer=SUM[self.array.dtype], axes=axes)
+        total = reduce(self.array._node, reducer=SUM, axes=axes)
         return Labelled(Array(total), [label for label in self.labels if label in wanted])
 
 

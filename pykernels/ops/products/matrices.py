@@ -1,9 +1,9 @@
 """Products of vectors and matrices."""
 
 from ...graph.node import Node
-from ...kernels import matmul as kernels
-from ...kernels.unary import cast
-from ...kernels.views import reshape
+from ...primitives import matmul as kernels
+from ...primitives.unary import cast
+from ...primitives.views import reshape
 from ..array import Array, ArrayLike
 from ..conversion import asarray
 from ..promotion import Out, common_dtype, deliver

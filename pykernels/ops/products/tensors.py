@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy.typing as npt
 
-from ...kernels import binary, views
+from ...primitives import binary, views
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike, to_axes
 from ..conversion import asarray

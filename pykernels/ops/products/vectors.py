@@ -1,10 +1,9 @@
 """Products of vectors, where the other axes broadcast."""
 
 from ...dtypes import COMPLEX64
-from ...kernels.binary import multiply
-from ...kernels.elementwise import broadcast_shapes
-from ...kernels.reduction.reduce import reduce
-from ...kernels.reduction.reducers import SUM
+from ...primitives.binary import multiply
+from ...primitives.reduction import SUM, reduce
+from ...primitives.strides import broadcast_shapes
 from ..array import Array, ArrayLike
 from ..checks import to_axis
 from ..conversion import asarray
@@ -78,4 +77,4 @@ def _dot_last_axes(operation: str, a: Array, b: Array) -> Array:
     broadcast_shapes(operation, a.shape, b.shape)
     left, right = promote(conjugated(a), b)
     terms = multiply(left, right)
-    return Array(reduce(terms, reducer=SUM[terms.dtype], axes=(terms.ndim - 1,)))
+    return Array(reduce(terms, reducer=SUM, axes=(terms.ndim - 1,)))

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ...dtypes import BOOL, INT32, INTEGER_RANGES, UINT32, DType, Shape
-from ...graph.build import constant
-from ...kernels import random as kernels
+from ...primitives import random as kernels
+from ...primitives.core import constant
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike
 from ..conversion import asarray

@@ -9,7 +9,7 @@ import numpy.typing as npt
 
 from ... import dtypes
 from ...dtypes import FLOAT32, INT32, Shape
-from ...kernels import random as kernels
+from ...primitives import random as kernels
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike, to_axis, to_shape
 from ..conversion import asarray

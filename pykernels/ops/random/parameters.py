@@ -9,7 +9,7 @@ import numpy.typing as npt
 
 from ... import dtypes
 from ...dtypes import FLOAT32, Shape
-from ...kernels.elementwise import broadcast_shapes
+from ...primitives.strides import broadcast_shapes
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike, to_shape
 from ..conversion import asarray

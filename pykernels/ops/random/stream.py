@@ -5,10 +5,11 @@ import os
 from collections.abc import Sequence
 
 from ...dtypes import UINT32, Shape
-from ...graph import recording
-from ...graph.build import constant
 from ...graph.node import Node
-from ...kernels import random as kernels
+from ...primitives import random as kernels
+from ...primitives.core import constant
+from ...primitives.elementwise import Elementwise
+from ...schedule.recording import recorder
 from ..array import Array
 from ..checks import ShapeLike, to_ints
 
@@ -35,8 +36,8 @@ class Stream:
             return ()
 
         reset()
-        if recording.active is not None:
-            recording.active.scalars_from(reset, 0, UINT32)
+        if tracing := recorder.get():
+            tracing.scalars_from(reset, 0, UINT32)
 
     def words(self, shape: Shape) -> Node:
         return self._samples("words", shape)
@@ -52,15 +53,15 @@ class Stream:
     def normals(self, shape: Shape) -> Array:
         return Array(self._samples("normals", shape))
 
-    def sample(self, sampler: kernels.Sampler, shape: Shape, *parameters: Array) -> Array:
+    def sample(self, sampler: Elementwise, shape: Shape, *parameters: Array) -> Array:
         """Each element of `shape` gets a key of its own for the sampler."""
         return Array(sampler(self.words(shape), self.words(shape), *(p._node for p in parameters)))
 
     def _samples(self, kind: str, shape: Shape) -> Node:
-        if recording.active is None:
-            key = [constant(word, (), UINT32) for word in self._next_key()]
+        if tracing := recorder.get():
+            key = tracing.scalars_from(self._next_key, _KEY_WORDS, UINT32)
         else:
-            key = recording.active.scalars_from(self._next_key, _KEY_WORDS, UINT32)
+            key = [constant(word, (), UINT32) for word in self._next_key()]
         return kernels.samples(*key, kind=kind, shape=shape)
 
     def _next_key(self) -> list[int]:

@@ -1,16 +1,15 @@
 """The checks and conversions that reductions share."""
 
 import math
-from collections.abc import Mapping
 
 import numpy.typing as npt
 
 from ... import dtypes
-from ...dtypes import BOOL, INT32, UINT8, UINT32, DType, Shape
+from ...dtypes import BOOL, INT32, UINT8, UINT32, Shape
 from ...graph.node import Node
-from ...kernels import views
-from ...kernels.elementwise import broadcast_shapes
-from ...kernels.reduction.reducers import Reducer
+from ...primitives import views
+from ...primitives.reduction import Reducer
+from ...primitives.strides import broadcast_shapes
 from ..array import Array, ArrayLike
 from ..checks import AxisLike, to_axes
 from ..conversion import to_node
@@ -39,10 +38,9 @@ def check_not_empty(operation: str, x: Node, axes: Shape) -> None:
         )
 
 
-def choose_reducer(operation: str, reducers: Mapping[DType, Reducer], x: Node) -> Reducer:
-    if (reducer := reducers.get(x.dtype)) is None:
+def check_reduces(operation: str, reducer: Reducer, x: Node) -> None:
+    if x.dtype.kind == "c" and not reducer.takes_complex:
         raise TypeError(f"{operation} takes real numbers, not {x.dtype}, which has no order")
-    return reducer
 
 
 def accumulated(x: Node, dtype: npt.DTypeLike | None) -> Node:

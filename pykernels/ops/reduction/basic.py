@@ -3,46 +3,42 @@
 `axis` is one axis, a tuple of them, or None for all, and `keepdims` leaves them with size 1.
 """
 
-from collections.abc import Mapping
-
 import numpy.typing as npt
 
-from ...dtypes import BOOL, INT32, UINT8, DType, Shape
+from ...dtypes import BOOL, INT32, UINT8, Shape
 from ...graph.node import Node
-from ...kernels import binary
-from ...kernels.comparison import select
-from ...kernels.elementwise import Elementwise
-from ...kernels.reduction import reducers
-from ...kernels.reduction.reduce import reduce
-from ...kernels.reduction.reducers import Reducer
-from ...kernels.unary import cast
+from ...primitives import binary, reduction
+from ...primitives.comparison import select
+from ...primitives.elementwise import Elementwise
+from ...primitives.reduction import Reducer, reduce
+from ...primitives.unary import cast
 from ..array import Array, ArrayLike
 from ..checks import AxisLike, to_axis
 from ..conversion import asarray, to_node
 from .arguments import (
     accumulated,
     check_not_empty,
+    check_reduces,
     check_sum_fits,
-    choose_reducer,
     reduced_axes,
     to_mask,
 )
 
-_FOLDS: dict[str, tuple[Mapping[DType, Reducer], Elementwise, int | None]] = {
-    "sum": (reducers.SUM, binary.add, 0),
-    "prod": (reducers.PROD, binary.multiply, 1),
-    "any": (reducers.MAX, binary.maximum, 0),
-    "all": (reducers.MIN, binary.minimum, 1),
-    "max": (reducers.MAX, binary.maximum, None),
-    "min": (reducers.MIN, binary.minimum, None),
+_FOLDS: dict[str, tuple[Reducer, Elementwise, int | None]] = {
+    "sum": (reduction.SUM, binary.add, 0),
+    "prod": (reduction.PROD, binary.multiply, 1),
+    "any": (reduction.MAX, binary.maximum, 0),
+    "all": (reduction.MIN, binary.minimum, 1),
+    "max": (reduction.MAX, binary.maximum, None),
+    "min": (reduction.MIN, binary.minimum, None),
 }
 
 
 def _fold(
     name: str, x: Node, axes: Shape, keepdims: bool, initial: ArrayLike | None, where: ArrayLike
 ) -> Array:
-    by_dtype, combine, identity = _FOLDS[name]
-    reducer = choose_reducer(name, by_dtype, x)
+    reducer, combine, identity = _FOLDS[name]
+    check_reduces(name, reducer, x)
     start = None if initial is None else to_node(initial, x.dtype)
     if start is not None and start.shape:
         raise ValueError(f"{name}: initial must be one number, but its shape is {start.shape}")
@@ -148,24 +144,22 @@ def count_nonzero(x: ArrayLike, /, axis: AxisLike = None, *, keepdims: bool = Fa
     return _fold("sum", node, reduced_axes("count_nonzero", axis, node), keepdims, None, True)
 
 
-def _position(
-    name: str, by_dtype: Mapping[DType, Reducer], x: ArrayLike, axis: int | None, keepdims: bool
-) -> Array:
+def _position(name: str, reducer: Reducer, x: ArrayLike, axis: int | None, keepdims: bool) -> Array:
     node = to_node(x)
     if axis is not None and type(axis) is not int:
         axis = to_axis(name, axis, node.ndim)
     axes = reduced_axes(name, axis, node)
     check_not_empty(name, node, axes)
     node = cast(node, UINT8) if node.dtype == BOOL else node
-    reducer = choose_reducer(name, by_dtype, node)
+    check_reduces(name, reducer, node)
     return Array(reduce(node, reducer=reducer, axes=axes, keepdims=bool(keepdims)))
 
 
 def argmax(x: ArrayLike, /, axis: int | None = None, *, keepdims: bool = False) -> Array:
     """Where the first largest element or the first NaN is; with no axis, in the flattened array."""
-    return _position("argmax", reducers.ARGMAX, x, axis, keepdims)
+    return _position("argmax", reduction.ARGMAX, x, axis, keepdims)
 
 
 def argmin(x: ArrayLike, /, axis: int | None = None, *, keepdims: bool = False) -> Array:
     """Where the first least element or the first NaN is; with no axis, in the flattened array."""
-    return _position("argmin", reducers.ARGMIN, x, axis, keepdims)
+    return _position("argmin", reduction.ARGMIN, x, axis, keepdims)

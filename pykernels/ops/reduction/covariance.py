@@ -5,8 +5,8 @@ import warnings
 import numpy as np
 
 from ...dtypes import COMPLEX64, FLOAT32
-from ...kernels.matmul import matmul
-from ...kernels.views import strided_read
+from ...primitives.matmul import matmul
+from ...primitives.views import strided_read
 from .. import elementwise
 from ..array import Array, ArrayLike
 from ..conversion import asarray

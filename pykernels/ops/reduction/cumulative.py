@@ -7,9 +7,8 @@ from collections.abc import Callable
 
 import numpy.typing as npt
 
-from ...graph.build import constant
-from ...kernels.reduction.reducers import PROD, SUM
-from ...kernels.reduction.scan import scan
+from ...primitives.core import constant
+from ...primitives.reduction import PROD, SUM, scan
 from ..array import Array, ArrayLike
 from ..conversion import asarray, to_node_and_axis
 from ..manipulation.joining import concatenate
@@ -21,14 +20,14 @@ def cumsum(x: ArrayLike, /, axis: int | None = None, dtype: npt.DTypeLike | None
     node, axis = to_node_and_axis("cumsum", x, axis)
     check_sum_fits("cumsum", node, (axis,), dtype)
     node = accumulated(node, dtype)
-    return Array(scan(node, reducer=SUM[node.dtype], axis=axis))
+    return Array(scan(node, reducer=SUM, axis=axis))
 
 
 def cumprod(x: ArrayLike, /, axis: int | None = None, dtype: npt.DTypeLike | None = None) -> Array:
     """Running products along an axis, or of the flattened array. The dtype is as for `prod`."""
     node, axis = to_node_and_axis("cumprod", x, axis)
     node = accumulated(node, dtype)
-    return Array(scan(node, reducer=PROD[node.dtype], axis=axis))
+    return Array(scan(node, reducer=PROD, axis=axis))
 
 
 def cumulative_sum(

@@ -1,20 +1,18 @@
 """Reductions that leave NaN out. A slice of nothing but NaN gives no warning: that needs a read."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 import numpy as np
 import numpy.typing as npt
 
-from ...dtypes import DType
-from ...kernels.comparison import unless_nan
-from ...kernels.reduction.reduce import reduce
-from ...kernels.reduction.reducers import NANMAX, NANMIN, Reducer
+from ...primitives.comparison import unless_nan
+from ...primitives.reduction import NANMAX, NANMIN, Reducer, reduce
 from .. import elementwise
 from ..array import Array, ArrayLike
 from ..checks import AxisLike
 from ..conversion import asarray, to_node
 from . import basic, cumulative, statistics
-from .arguments import check_not_empty, choose_reducer, reduced_axes
+from .arguments import check_not_empty, check_reduces, reduced_axes
 
 
 def replace_nan(x: ArrayLike, value: float) -> Array:
@@ -112,11 +110,10 @@ def nanstd(
     return elementwise.sqrt(variance)
 
 
-def _extreme(
-    name: str, by_dtype: Mapping[DType, Reducer], x: ArrayLike, axis: AxisLike, keepdims: bool
-) -> Array:
+def _extreme(name: str, reducer: Reducer, x: ArrayLike, axis: AxisLike, keepdims: bool) -> Array:
     node = to_node(x)
-    axes, reducer = reduced_axes(name, axis, node), choose_reducer(name, by_dtype, node)
+    axes = reduced_axes(name, axis, node)
+    check_reduces(name, reducer, node)
     check_not_empty(name, node, axes)
     return Array(reduce(node, reducer=reducer, axes=axes, keepdims=bool(keepdims)))
 

@@ -6,14 +6,13 @@ from typing import Literal, overload
 import numpy.typing as npt
 
 from ... import dtypes
-from ...dtypes import COMPLEX64, FLOAT32, INTEGER_RANGES, UINT32, DType, Shape
-from ...graph.build import constant
+from ...dtypes import COMPLEX64, FLOAT32, INT32, INTEGER_RANGES, UINT32, DType, Shape
 from ...graph.node import Node
-from ...kernels import binary, unary, views
-from ...kernels.comparison import select
-from ...kernels.reduction.reduce import reduce
-from ...kernels.reduction.reducers import MIN, SUM, WIDE_SUM
-from ...kernels.unary import cast
+from ...primitives import binary, unary, views
+from ...primitives.comparison import select
+from ...primitives.core import constant
+from ...primitives.reduction import MIN, SUM, WIDE_SUM, reduce
+from ...primitives.unary import cast
 from ..array import Array, ArrayLike
 from ..checks import AxisLike
 from ..conversion import asarray, to_node
@@ -36,9 +35,9 @@ def _as_requested(operation: str, x: Node, dtype: npt.DTypeLike | None) -> Node:
 
 
 def _total(x: Node, axes: Shape, keepdims: bool, mask: Node | None = None) -> Node:
-    x = x if x.dtype in WIDE_SUM else _inexact(x)
+    x = x if x.dtype in (INT32, UINT32) else _inexact(x)
     x = x if mask is None else select(mask, x, 0)
-    reducer = WIDE_SUM.get(x.dtype) or SUM[x.dtype]
+    reducer = WIDE_SUM if x.dtype in (INT32, UINT32) else SUM
     return reduce(x, reducer=reducer, axes=axes, keepdims=bool(keepdims))
 
 
@@ -54,9 +53,9 @@ def _mean(x: Node, axes: Shape, keepdims: bool, mask: Node | None, ddof: float =
 
 def translated(x: Node, axes: Shape, mask: Node | None = None) -> Node:
     """Floats with the differences of `x`: large integers are measured from the least of them."""
-    if x.dtype in WIDE_SUM:
+    if x.dtype in (INT32, UINT32):
         chosen = x if mask is None else select(mask, x, INTEGER_RANGES[x.dtype][-1])
-        least = reduce(chosen, reducer=MIN[x.dtype], axes=axes, keepdims=True)
+        least = reduce(chosen, reducer=MIN, axes=axes, keepdims=True)
         x = cast(binary.subtract(x, least), UINT32)
     return _inexact(x)
 

@@ -77,12 +77,12 @@ def test_text_stays_text(visitor):
 
 def test_a_lost_context_restarts_the_animation_and_keeps_the_code(visitor):
     code = (
-        "from pykernels.webgl.device import get_device\n"
+        "from pykernels.backends.current import get_device\n"
         "x = pk.asarray(np.full((2, 2), 9, np.uint8))\n"
         "def frame(now):\n"
         "    if now.index == 2 and not hasattr(np, 'was_lost'):\n"
         "        np.was_lost = True\n"
-        "        get_device().gl.getExtension('WEBGL_lose_context').loseContext()\n"
+        "        get_device().loop.lose()\n"
         "    return x\n"
         "pk.animate(frame, frames=5)"
     )
@@ -95,8 +95,8 @@ def test_a_lost_context_restarts_the_animation_and_keeps_the_code(visitor):
 def test_a_context_lost_between_runs_goes_unnoticed(visitor):
     visitor.run(
         "import asyncio\n"
-        "from pykernels.webgl.device import get_device\n"
-        "lose = get_device().gl.getExtension('WEBGL_lose_context').loseContext\n"
+        "from pykernels.backends.current import get_device\n"
+        "lose = get_device().loop.lose\n"
         "pk.show(pk.ones((2, 2), pk.uint8))\n"
         "asyncio.get_event_loop().call_later(0.5, lambda: (lose(), print('lost')))"
     )

@@ -1,0 +1,24 @@
+"""What a device allows."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class DeviceInfo:
+    """The GPU's name and limits, the back end ("webgl" or "webgpu"), and the reason for it.
+
+    On WebGPU, samplers and render targets are a shader's input and output buffers, and an array
+    past `max_buffer_bytes` lies in several.
+    """
+
+    renderer: str
+    max_texture_size: int
+    max_texture_layers: int
+    max_samplers: int
+    max_uniform_vectors: int
+    max_render_targets: int
+    parallel_compile: bool
+    timer_queries: bool = False
+    backend: str = "webgl"
+    reason: str = ""
+    max_buffer_bytes: int | None = None

@@ -1,0 +1,104 @@
+"""GPU memory, and the pool that it returns to when Python drops it."""
+
+import gc
+import weakref
+from collections.abc import Callable
+from typing import Any
+
+from ..dtypes import DType
+from ..errors import ContextLostError, OutOfMemoryError
+from .layout import Layout, Storage, storage_for
+from .stats import Stats
+
+_IDLE_BYTES = 256 * 2**20
+_IDLE_TEXTURES = 256
+
+
+class Shelf:
+    """A pool's memory of one storage."""
+
+    def __init__(self, pool: "Pool", storage: Storage) -> None:
+        self.pool = pool
+        self.storage = storage
+        self.idle: list[Any] = []
+        self.count = 0  # idle or lent
+
+
+class Buffer:
+    """A texture, or WebGPU's buffers, on loan from the pool, and the layout of the data in it."""
+
+    __slots__ = ("handle", "layout", "shelf")
+
+    def __init__(self, shelf: Shelf, layout: Layout) -> None:
+        self.shelf = shelf
+        self.layout = layout
+        self.handle = shelf.idle.pop() if shelf.idle else shelf.pool.allocate(shelf)
+
+    def check_usable(self, pool: "Pool") -> None:
+        if self.shelf.pool is not pool:
+            raise ContextLostError(
+                "this array's data went with a GPU context that was lost; make the array again"
+            )
+
+    def __del__(self) -> None:
+        try:  # noqa: SIM105 (this costs nothing, and `suppress` would)
+            self.shelf.idle.append(self.handle)
+        except AttributeError:  # it never got any memory
+            pass
+
+
+class Pool:
+    def __init__(
+        self, create: Callable[[Storage], Any], destroy: Callable[[Any], None], stats: Stats
+    ) -> None:
+        """`create` gives None if there is no room."""
+        self._create, self._destroy, self._stats = create, destroy, stats
+        self._shelves: weakref.WeakValueDictionary[Storage, Shelf] = weakref.WeakValueDictionary()
+        self._stocked: dict[Shelf, None] = {}  # the one that last grew comes last
+
+    def shelf_for(self, layout: Layout, dtype: DType) -> Shelf:
+        storage = storage_for(layout, dtype)
+        if (shelf := self._shelves.get(storage)) is None:
+            self._shelves[storage] = shelf = Shelf(self, storage)
+        return shelf
+
+    def take(self, layout: Layout, dtype: DType) -> Buffer:
+        return Buffer(self.shelf_for(layout, dtype), layout)
+
+    def idle_totals(self) -> tuple[int, int]:
+        """How many wait for reuse, and their bytes."""
+        waiting = [(len(shelf.idle), shelf.storage) for shelf in self._stocked if shelf.idle]
+        return sum(n for n, _ in waiting), sum(n * storage.nbytes for n, storage in waiting)
+
+    def trim(self, max_count: int, max_bytes: int) -> None:
+        count, nbytes = self.idle_totals()
+        for shelf in list(self._stocked):
+            while shelf.idle and (count > max_count or nbytes > max_bytes):
+                self._destroy(shelf.idle.pop())
+                count, nbytes = count - 1, nbytes - shelf.storage.nbytes
+                shelf.count -= 1
+                self._stats.textures -= 1
+                self._stats.texture_bytes -= shelf.storage.nbytes
+            if not shelf.count:
+                del self._stocked[shelf]
+
+    def allocate(self, shelf: Shelf) -> Any:
+        # Trimming only here means that a steady loop never frees what it is about to need.
+        self.trim(_IDLE_TEXTURES, _IDLE_BYTES)
+        storage, stats = shelf.storage, self._stats
+        if (handle := self._create(storage)) is None:
+            gc.collect()  # arrays in reference cycles hold memory too
+            self.trim(0, 0)
+            handle = self._create(storage)
+        if handle is None:
+            raise OutOfMemoryError(
+                f"the GPU refused an allocation of {storage.nbytes:,} bytes while arrays hold "
+                f"{stats.texture_bytes:,}; drop some arrays, or work in smaller pieces"
+            )
+        shelf.count += 1
+        self._stocked[shelf] = self._stocked.pop(shelf, None)
+        stats.allocations += 1
+        stats.textures += 1
+        stats.texture_bytes += storage.nbytes
+        stats.peak_texture_bytes = max(stats.peak_texture_bytes, stats.texture_bytes)
+        return handle

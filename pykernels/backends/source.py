@@ -1,0 +1,42 @@
+"""What a device is given to compile and run."""
+
+import math
+from typing import NamedTuple
+
+from .layout import Layout
+
+PASS_UNIFORM = "pk_layer"
+FIRST_GROUP_UNIFORM = "pk_firstGroup"
+# About a second of a slow GPU. Windows resets one that spends two on a draw.
+_MOST_WORK_IN_A_DRAW = 2**34
+
+
+class Uniform(NamedTuple):
+    name: str
+    type: str  # of one item, if it is an array
+    numbers: int
+
+
+class ShaderSource(NamedTuple):
+    """GLSL, and what must be bound to run it."""
+
+    text: str
+    samplers: tuple[str, ...]
+    fixed: tuple[tuple[Uniform, tuple[int, ...]], ...]  # the same at each draw
+    varying: tuple[Uniform, ...]  # given at each draw
+
+
+class Launch(NamedTuple):
+    """How a shader covers its outputs."""
+
+    layout: Layout
+    outputs: int = 1
+    tiles: int = 1
+    work: float = 0  # the steps of all its elements, each a fetch or two and a little arithmetic
+    groups: int = 0  # on WebGPU, the workgroups for each layer
+
+    @property
+    def bands(self) -> int:
+        """How many submissions a pass is cut into, so that none wakes a watchdog."""
+        passes = max(self.layout.layers // self.tiles, 1)
+        return max(math.ceil(self.work / passes / _MOST_WORK_IN_A_DRAW), 1)

@@ -1,0 +1,100 @@
+"""WebGL2: arrays are integer textures, and a kernel is a fragment shader."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+from ...browser import to_javascript
+from ...dtypes import DType, HostArray
+from ..device import Device
+from ..layout import Layout, Storage
+from ..pool import Buffer
+from ..source import Launch, ShaderSource
+from . import constants as gl_enum
+from . import transfers
+from .capabilities import probe_device
+from .context import create_context, responds
+from .draws import prepare_draw
+from .shaders import Shader, compile_vertex_shader, remedy_for
+from .timing import QueryTimer
+
+
+class WebGLDevice(Device):
+    def __init__(self, reason: str) -> None:
+        self.gl, loop = create_context()
+        super().__init__(loop, probe_device(self.gl, reason))
+        self._vertex = compile_vertex_shader(self.gl)
+        self._remedy = remedy_for(self.info.renderer)
+        self.gl.bindFramebuffer(gl_enum.READ_FRAMEBUFFER, self.gl.createFramebuffer())
+        self.check_health(is_suspect=True)  # a context that went meanwhile gave null for its limits
+
+    def check_health(self, *, is_suspect: bool = False) -> None:
+        code = self.gl.getError()
+        is_lost = self.gl.isContextLost() or (is_suspect and not responds(self.gl))
+        if code or is_lost:
+            cause = "was lost" if is_lost else f"failed with WebGL error {code:#x}"
+            self._give_up(cause, is_out_of_memory=code == gl_enum.OUT_OF_MEMORY)
+
+    def prepare(self, shader: Shader, source: ShaderSource, launch: Launch) -> Any:
+        return prepare_draw(shader, source, launch)
+
+    def upload(self, data: HostArray, layout: Layout) -> Buffer:
+        return transfers.upload(self, data, layout)
+
+    def download(self, buffer: Buffer, size: int, dtype: DType) -> HostArray:
+        return transfers.download(self, buffer, size, dtype)
+
+    async def download_async(self, buffer: Buffer, size: int, dtype: DType) -> HostArray:
+        return await transfers.download_async(self, buffer, size, dtype)
+
+    async def work_done(self) -> None:
+        await transfers.work_done(self)
+
+    @contextlib.contextmanager
+    def pixels_of(self, image: Any, height: int, width: int) -> Iterator[Any]:
+        """An RGBA8 texture: browsers fill that format without leaving the GPU."""
+        texture = self._new_texture(gl_enum.TEXTURE_2D)
+        try:
+            formats = (gl_enum.RGBA, gl_enum.RGBA, gl_enum.UNSIGNED_BYTE)
+            self.gl.texImage2D(gl_enum.TEXTURE_2D, 0, *formats, image)
+            yield texture
+        finally:
+            self.loop.destroy(texture)
+
+    def draw_bitmap(self, record: Any, operands: list[Any], width: int, height: int) -> Any:
+        canvas = self.gl.canvas
+        if (canvas.width, canvas.height) != (width, height):
+            canvas.width, canvas.height = width, height
+        if self.gl.isContextLost():
+            self.check_health()
+        self.loop.draw(record, *operands)
+        return canvas.transferToImageBitmap()
+
+    def _create(self, storage: Storage) -> Any:
+        self.check_health()  # or an earlier call's failure would be taken for this one's
+        gl = self.gl
+        target = gl_enum.TEXTURE_2D if storage.layers == 1 else gl_enum.TEXTURE_2D_ARRAY
+        texture = self._new_texture(target)
+        format_ = gl_enum.RGBA8UI if storage.lane_bytes == 1 else gl_enum.RGBA32UI
+        if storage.layers == 1:
+            gl.texStorage2D(target, 1, format_, storage.columns, storage.rows)
+        else:
+            gl.texStorage3D(target, 1, format_, storage.columns, storage.rows, storage.layers)
+        if gl.getError():
+            self.loop.destroy(texture)
+            self.check_health()
+            return None
+        return texture
+
+    def _new_texture(self, target: int) -> Any:
+        texture = to_javascript({"handle": self.gl.createTexture(), "target": target})
+        self.loop.bindTexture(0, texture)
+        self.gl.texParameteri(target, gl_enum.TEXTURE_MIN_FILTER, gl_enum.NEAREST)
+        self.gl.texParameteri(target, gl_enum.TEXTURE_MAG_FILTER, gl_enum.NEAREST)
+        return texture
+
+    def _compile(self, text: str) -> Shader:
+        return Shader(self.gl, self._vertex, self._remedy(text), self.stats)
+
+    def _query_timer(self) -> QueryTimer:
+        return QueryTimer(self.gl)

@@ -1,0 +1,45 @@
+"""Turns a shader and its uniforms into the record that the loop draws."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from ...browser import to_javascript
+from ..source import PASS_UNIFORM, Launch, ShaderSource, Uniform
+from .shaders import Shader
+
+_SETTER_SUFFIXES = {"f": "fv", "v": "fv", "i": "iv", "u": "uiv", "b": "iv"}
+
+
+def prepare_draw(shader: Shader, source: ShaderSource, launch: Launch) -> Any:
+    def describe(uniform: Uniform, values: Sequence[int] = ()) -> dict[str, object]:
+        name, type, count = uniform
+        location = shader.locate(name)
+        return {"setter": _setter(type), "location": location, "count": count, "values": values}
+
+    shader.wait()
+    layout = launch.layout
+    units = [(Uniform(name, "int", 1), (unit,)) for unit, name in enumerate(source.samplers)]
+    return to_javascript(
+        {
+            "shader": shader.record,
+            "width": layout.columns,
+            "height": layout.rows,
+            # Rows come in pairs, since 2 by 2 fragments may cooperate.
+            "bandRows": 2 * math.ceil(layout.rows / launch.bands / 2),
+            "outputs": launch.outputs,
+            "inputs": len(source.samplers),
+            "tiles": launch.tiles,
+            "passes": layout.layers // launch.tiles,
+            "passLocation": shader.locate(PASS_UNIFORM),
+            "fixed": [describe(*binding) for binding in (*units, *source.fixed)],
+            "varying": [describe(uniform) for uniform in source.varying],
+        }
+    )
+
+
+def _setter(type: str) -> str:
+    size = type[-1] if type[-1].isdigit() else "1"
+    if type.startswith("mat"):
+        return f"uniformMatrix{size}fv"
+    return f"uniform{size}{_SETTER_SUFFIXES[type[0]]}"

@@ -1,0 +1,195 @@
+// Issues the GL calls of a prepared draw, so that a plan costs Python one bridge call.
+// It owns the draw state, and skips whatever has not changed. The file is one expression.
+
+/**
+ * @typedef {{handle: WebGLTexture, target: number, framebuffer?: WebGLFramebuffer}} Texture
+ * @typedef {{handle: WebGLProgram, lastDraw?: Draw}} Shader
+ * @typedef {{setter: string, location: WebGLUniformLocation | null}} Uniform
+ * @typedef {object} Draw
+ * @property {Shader} shader
+ * @property {number} width
+ * @property {number} height
+ * @property {number} bandRows rows that are drawn at a time
+ * @property {number} outputs
+ * @property {number} inputs
+ * @property {number} tiles layers that one pass writes together
+ * @property {number} passes layers that are written one after another
+ * @property {WebGLUniformLocation | null} passLocation
+ * @property {(Uniform & {values: number[]})[]} fixed
+ * @property {(Uniform & {count: number})[]} varying
+ */
+
+(/** @type {WebGL2RenderingContext & Record<string, any>} */ gl) => {
+  const FLUSH_MILLISECONDS = 1;
+  /** @type {Texture[]} */
+  const bound = [];
+  const sharedFramebuffer = gl.createFramebuffer();
+  let sharedCount = 0;
+  let activeUnit = 0;
+  let lastFlush = 0;
+  let hasChangedTarget = false;
+  /** @type {WebGLSync | null} */
+  let fence = null;
+  /** @type {{shader?: Shader, framebuffer?: unknown, width?: number, height?: number}} */
+  const current = {};
+
+  /** @type {(unit: number, texture: Texture) => void} */
+  function bindTexture(unit, texture) {
+    if (activeUnit !== unit) gl.activeTexture(gl.TEXTURE0 + (activeUnit = unit));
+    if (bound[unit] !== texture) gl.bindTexture(texture.target, (bound[unit] = texture).handle);
+  }
+
+  /** @param {WebGLFramebuffer | null} framebuffer */
+  function bindFramebuffer(framebuffer) {
+    if (current.framebuffer === framebuffer) return;
+    gl.bindFramebuffer(gl.DRAW_FRAMEBUFFER, (current.framebuffer = framebuffer));
+    hasChangedTarget = true;
+  }
+
+  /** @type {(framebuffer: number, slot: number, texture?: Texture, layer?: number) => void} */
+  function attach(framebuffer, slot, texture, layer = 0) {
+    const point = gl.COLOR_ATTACHMENT0 + slot;
+    if (texture?.target === gl.TEXTURE_2D_ARRAY) {
+      gl.framebufferTextureLayer(framebuffer, point, texture.handle, 0, layer);
+    } else {
+      gl.framebufferTexture2D(framebuffer, point, gl.TEXTURE_2D, texture?.handle ?? null, 0);
+    }
+  }
+
+  /** @type {(targets: Texture[], tiles: number, pass: number, countBefore: number) => number} */
+  function attachAll(targets, tiles, pass, countBefore) {
+    const count = targets.length * tiles;
+    for (let slot = 0; slot < Math.max(count, countBefore); slot++) {
+      attach(gl.DRAW_FRAMEBUFFER, slot, targets[Math.floor(slot / tiles)], pass + (slot % tiles));
+    }
+    if (count !== countBefore) {
+      gl.drawBuffers(Array.from({ length: count }, (_, slot) => gl.COLOR_ATTACHMENT0 + slot));
+    }
+    return count;
+  }
+
+  /** @type {(targets: Texture[], step: Draw, pass: number) => void} */
+  function aimAt(targets, { tiles, passes }, pass) {
+    const [first] = targets;
+    if (!first) return bindFramebuffer(null); // a draw with no outputs is on the canvas
+    if (targets.length === 1 && passes === 1) {
+      // Changing an attachment makes the browser validate it again, so each texture keeps its own.
+      const isNew = !first.framebuffer;
+      bindFramebuffer((first.framebuffer ??= gl.createFramebuffer()));
+      if (isNew) attachAll(targets, tiles, 0, 1);
+    } else {
+      bindFramebuffer(sharedFramebuffer);
+      sharedCount = attachAll(targets, tiles, pass, sharedCount);
+    }
+  }
+
+  /** @type {(uniform: Uniform, values: number[]) => void} */
+  function setUniform({ setter, location }, values) {
+    if (setter.startsWith("uniformMatrix")) gl[setter](location, false, values);
+    else gl[setter](location, values);
+  }
+
+  /**
+   * @param {Draw} step
+   * @param {any[]} operands the output textures, the input textures, then the varying uniforms
+   */
+  function issue(step, operands) {
+    const { shader, width, height } = step;
+    if (current.shader !== shader) gl.useProgram((current.shader = shader).handle);
+    if (current.width !== width || current.height !== height) {
+      gl.viewport(0, 0, (current.width = width), (current.height = height));
+    }
+    if (shader.lastDraw !== step) {
+      for (const uniform of step.fixed) setUniform(uniform, uniform.values);
+      shader.lastDraw = step;
+    }
+    let next = step.outputs;
+    for (let unit = 0; unit < step.inputs; unit++, next++) {
+      if (bound[unit] !== operands[next]) bindTexture(unit, operands[next]);
+    }
+    for (const uniform of step.varying) {
+      setUniform(uniform, operands.slice(next, (next += uniform.count)));
+    }
+    for (let pass = 0; pass < step.passes; pass++) {
+      aimAt(operands.slice(0, step.outputs), step, pass);
+      if (step.passes > 1) gl.uniform1i(step.passLocation, pass);
+      if (step.bandRows < height) drawInBands(step);
+      else gl.drawArrays(gl.TRIANGLES, 0, 3);
+    }
+  }
+
+  /**
+   * Each band is submitted by itself, so that none lasts long enough to wake a watchdog.
+   * @param {Draw} step
+   */
+  function drawInBands({ width, height, bandRows }) {
+    for (let row = 0, band = 1; row < height; row += bandRows, band++) {
+      gl.viewport(0, row, width, Math.min(bandRows, height - row));
+      gl.drawArrays(gl.TRIANGLES, 0, 3);
+      // Vulkan needs a fence to submit, which costs more, and its watchdogs are more patient.
+      hasChangedTarget = band % 4 !== 0;
+      flush();
+    }
+    gl.viewport(0, 0, width, height);
+  }
+
+  function flush() {
+    // ANGLE on Vulkan ignores a flush until the target changes, but not one after a fence.
+    if (!hasChangedTarget) {
+      gl.deleteSync(fence);
+      fence = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
+    }
+    hasChangedTarget = false;
+    gl.flush();
+    lastFlush = performance.now();
+  }
+
+  // Browsers hold commands back until a read, so without this the GPU idles while Python runs.
+  function flushNowAndThen() {
+    if (performance.now() - lastFlush >= FLUSH_MILLISECONDS) flush();
+  }
+
+  /** @type {(step: Draw, ...operands: any[]) => void} */
+  function draw(step, ...operands) {
+    issue(step, operands);
+    flushNowAndThen();
+  }
+
+  /**
+   * @param {{draws: [Draw, number[]][], constants: any[]}} routine each draw's operands are
+   *   places in `variables`, or in `constants` if negative
+   * @param {any[]} variables
+   */
+  function run({ draws, constants }, ...variables) {
+    for (const [step, places] of draws) {
+      issue(step, places.map((place) => (place < 0 ? constants[~place] : variables[place])));
+    }
+    flushNowAndThen();
+  }
+
+  /** @param {Texture} texture */
+  function destroy(texture) {
+    bindFramebuffer(sharedFramebuffer); // one that is not bound would keep the texture's memory
+    gl.deleteFramebuffer(texture.framebuffer ?? null);
+    gl.deleteTexture(texture.handle);
+  }
+
+  /**
+   * Call a GL method with a view of a Python buffer as its last argument. No Python runs while
+   * the view exists, so the heap cannot grow and detach it.
+   * @type {(buffer: any, type: string, method: string, ...leading: any[]) => void}
+   */
+  function callWithView(buffer, type, method, ...leading) {
+    const view = buffer.getBuffer(type);
+    try {
+      gl[method](...leading, view.data);
+    } finally {
+      view.release();
+    }
+  }
+
+  const isLost = () => gl.isContextLost();
+  const lose = () => gl.getExtension("WEBGL_lose_context")?.loseContext();
+
+  return { attach, bindTexture, callWithView, destroy, draw, isLost, lose, run };
+};

@@ -1,0 +1,204 @@
+"""The part of a shader that depends on the back end: how texels are found, read and written."""
+
+import abc
+
+from ..backends.layout import PIXEL_ROW_STEP, Layout, storage_for
+from ..backends.source import FIRST_GROUP_UNIFORM, PASS_UNIFORM
+from ..dtypes import BOOL, COMPLEX64, FLOAT32, INT32, UINT8, UINT32, DType
+from .source import SourceBuilder, function, lines
+
+TILE_TEXELS = "pk_tileTexels"
+_THREADS = 128
+_PRECISION = "precision highp float;\nprecision highp int;"
+
+# Memory holds raw bits, so that moving data never changes a NaN or a large integer.
+_FROM_BITS = {
+    BOOL: "bvec4({})",
+    UINT8: "{}",
+    INT32: "ivec4({})",
+    UINT32: "{}",
+    FLOAT32: "uintBitsToFloat({})",
+    COMPLEX64: "uintBitsToFloat({})",
+}
+
+
+def _to_bits(value: str, dtype: DType) -> str:
+    return f"floatBitsToUint({value})" if dtype.kind in "fc" else f"uvec4({value})"
+
+
+class Frame(abc.ABC):
+    """A shader in which each invocation writes the same texel of each of `tiles` equal parts."""
+
+    groups = 0
+
+    def __init__(self, header: str, layout: Layout, tiles: int, tile_texels: int) -> None:
+        self.source = source = SourceBuilder(header)
+        self._layout, self._tiles = layout, tiles
+        source.offer(PASS_UNIFORM, lambda: source.declare(f"uniform int {PASS_UNIFORM};"))
+        source.offer_shape(TILE_TEXELS, tile_texels, as_uniform=True)
+
+    def offer_input(self, name: str, layout: Layout) -> None:
+        self.source.offer_shape(f"{name}LayerTexels", layout.layer_texels, as_uniform=True)
+        self.source.offer_shape(f"{name}Width", layout.width, as_uniform=True)
+
+    def fetch_own(self, name: str, layout: Layout, dtype: DType) -> str:
+        """An expression for the input's texel that has the number of the one being written."""
+        return f"{name}Texel(texel)"
+
+    @abc.abstractmethod
+    def declare_input(self, name: str, layout: Layout, dtype: DType) -> str: ...
+
+    @abc.abstractmethod
+    def fetch(self, name: str, layout: Layout, dtype: DType) -> str:
+        """The body of a function that returns texel number `texel` of an input."""
+
+    @abc.abstractmethod
+    def locate(self) -> str:
+        """Statements that declare the `texel` that this invocation writes."""
+
+    @abc.abstractmethod
+    def write(self, output: int, tile: int, value: str, dtype: DType) -> str: ...
+
+    @abc.abstractmethod
+    def declare_pixels(self) -> str:
+        """The body of a function that returns the bytes at `x` and `y` of a browser's image."""
+
+    @abc.abstractmethod
+    def paint(self, colour: str) -> str:
+        """The body of a `main` that paints a picture. `colour` is of `pixel`, from the top left."""
+
+
+class FragmentFrame(Frame):
+    def __init__(self, layout: Layout, tiles: int) -> None:
+        samplers = "precision highp usampler2D;\nprecision highp usampler2DArray;"
+        header = f"#version 300 es\n{_PRECISION}\n{samplers}"
+        super().__init__(header, layout, tiles, layout.layer_texels)
+        self.source.offer_shape("pk_width", layout.width, as_uniform=True)
+
+    def declare_input(self, name: str, layout: Layout, dtype: DType) -> str:
+        type = "usampler2D" if layout.layers == 1 else "usampler2DArray"
+        return self.source.declare_input(name, f"uniform {type} {name};")
+
+    def fetch(self, name: str, layout: Layout, dtype: DType) -> str:
+        position = f"texel & {layout.width - 1}, texel >> {layout.width.bit_length() - 1}"
+        if layout.is_fitted:
+            find, place = f"int column = splitOff(texel, {name}Width);", "ivec2(column, texel)"
+        elif layout.layers == 1:
+            find, place = "", f"ivec2({position})"
+        else:
+            find = f"int layer = texel;\ntexel = splitOff(layer, {name}LayerTexels);"
+            place = f"ivec3({position}, layer)"
+        return lines(find, f"return {_FROM_BITS[dtype].format(f'texelFetch({name}, {place}, 0)')};")
+
+    def fetch_own(self, name: str, layout: Layout, dtype: DType) -> str:
+        """The texel under the fragment needs no address."""
+        if layout.width != self._layout.width or not layout.layers == self._layout.layers == 1:
+            return super().fetch_own(name, layout, dtype)
+        storage = storage_for(layout, dtype)
+        self.source.offer_shape(f"{name}Extent", (storage.columns, storage.rows), as_uniform=True)
+        return _FROM_BITS[dtype].format(f"texture({name}, gl_FragCoord.xy / vec2({name}Extent))")
+
+    def locate(self) -> str:
+        width = "pk_width" if self._layout.is_fitted else self._layout.width
+        first = f"{PASS_UNIFORM} * {TILE_TEXELS} + " if self._layout.layers > self._tiles else ""
+        return f"int texel = {first}int(gl_FragCoord.y) * {width} + int(gl_FragCoord.x);"
+
+    def write(self, output: int, tile: int, value: str, dtype: DType) -> str:
+        target = output + tile
+        self.source.declare(f"layout(location = {target}) out uvec4 pk_target{target};")
+        return f"pk_target{target} = {_to_bits(value, dtype)};"
+
+    def declare_pixels(self) -> str:
+        self.source.declare_input("pixels", "uniform highp sampler2D pixels;")
+        return "return uvec4(255.0 * texelFetch(pixels, ivec2(x, y), 0) + 0.5);"
+
+    def paint(self, colour: str) -> str:
+        self.source.declare("out vec4 pk_colour;")
+        self.source.offer_shape("pk_height", self._layout.rows, as_uniform=True)
+        return f"""
+            ivec2 pixel = ivec2(gl_FragCoord.x, float(pk_height) - gl_FragCoord.y);
+            pk_colour = {colour};
+        """
+
+
+class ComputeFrame(Frame):
+    """Binding 0 holds the uniforms. The outputs follow, and then each layer of each input."""
+
+    def __init__(
+        self, layout: Layout, outputs: int, tiles: int, workgroups: tuple[int, int] | None
+    ) -> None:
+        tile_texels = layout.layer_texels // tiles
+        self.groups, self._threads = workgroups or (-(-tile_texels // _THREADS), _THREADS)
+        header = f"#version 310 es\n{_PRECISION}\nlayout(local_size_x = {self._threads}) in;"
+        super().__init__(header, layout, tiles, tile_texels)
+        self._bindings = outputs
+        self.source.declare(f"uniform int {FIRST_GROUP_UNIFORM};")
+        group = f"return {FIRST_GROUP_UNIFORM} + int(gl_WorkGroupID.x);"
+        self.source.offer("getGroupIndex", function("int getGroupIndex()", group))
+        pitch = f"return (width + {PIXEL_ROW_STEP - 1}) & {-PIXEL_ROW_STEP};"
+        self.source.offer("pk_pitch", function("int pk_pitch(int width)", pitch))
+
+    def declare_input(self, name: str, layout: Layout, dtype: DType) -> str:
+        declarations = []
+        for layer in range(layout.layers):
+            self._bindings += 1
+            own = f"{name}_{layer}" if layer else name
+            declarations.append(_buffer(self._bindings, "readonly buffer", own, dtype))
+        return self.source.declare_input(name, "\n".join(declarations))
+
+    def fetch(self, name: str, layout: Layout, dtype: DType) -> str:
+        def value(buffer: str) -> str:
+            bits = f"{buffer}[texel]" if dtype.itemsize > 1 else f"pk_unpackBytes({buffer}[texel])"
+            return _FROM_BITS[dtype].format(bits)
+
+        if layout.layers == 1:
+            return f"return {value(name)};"
+        return lines(
+            f"int layer = texel;\ntexel = splitOff(layer, {name}LayerTexels);",
+            *(f"if (layer == {k}) return {value(f'{name}_{k}')};" for k in range(1, layout.layers)),
+            f"return {value(name)};",
+        )
+
+    def locate(self) -> str:
+        return lines(
+            f"int texel = getGroupIndex() * {self._threads} + int(gl_LocalInvocationID.x);",
+            f"if (texel >= {TILE_TEXELS}) return;",
+            f"texel += {PASS_UNIFORM} * {TILE_TEXELS};" if self._layout.layers > 1 else "",
+        )
+
+    def write(self, output: int, tile: int, value: str, dtype: DType) -> str:
+        target, bits = f"pk_target{output}", _to_bits(value, dtype)
+        if not tile:
+            self.source.declare(_buffer(1 + output, "buffer", target, dtype))
+        place = f"texel + {tile} * {TILE_TEXELS}" if tile else "texel"
+        if self._layout.layers > 1:
+            place += f" - {PASS_UNIFORM} * {TILE_TEXELS}"
+        return f"{target}[{place}] = {bits if dtype.itemsize > 1 else f'pk_packBytes({bits})'};"
+
+    def declare_pixels(self) -> str:
+        self.declare_input("pixels", Layout(0, 1, 1), UINT8)
+        return "return pk_unpackBytes(pixels[y * pk_pitch(width) + x]);"
+
+    def paint(self, colour: str) -> str:
+        self.source.declare(_buffer(1, "buffer", "pk_target0", UINT8))
+        return lines(
+            self.locate(),
+            f"""
+            ivec2 pixel = ivec2(0, texel);
+            pixel.x = splitOff(pixel.y, pk_pitch(width));
+            pk_target0[texel] = packUnorm4x8({colour});
+            """,
+        )
+
+
+def _buffer(binding: int, qualifiers: str, name: str, dtype: DType) -> str:
+    type = "uvec4" if dtype.itemsize > 1 else "uint"
+    return f"layout(std430, binding = {binding}) {qualifiers} {name}Block {{ {type} {name}[]; }};"
+
+
+def frame_for(
+    layout: Layout, outputs: int = 1, tiles: int = 1, workgroups: tuple[int, int] | None = None
+) -> Frame:
+    if layout.width:
+        return FragmentFrame(layout, tiles)
+    return ComputeFrame(layout, outputs, tiles, workgroups)

@@ -1,0 +1,76 @@
+"""Controlling when work runs, and seeing what runs."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from .backends.current import get_device
+from .backends.info import DeviceInfo
+from .backends.stats import Stats
+from .dtypes import Shape
+from .graph.node import Node
+from .ops.array import Array
+from .schedule.evaluate import evaluate, pending_draws
+
+
+@dataclass(frozen=True)
+class ExplainedDraw:
+    """One shader: the operations fused into it, the shape that it writes, and its source."""
+
+    operations: tuple[str, ...]
+    shape: Shape
+    glsl: str
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation:
+    """The draws that would compute some arrays. Printing it shows their GLSL."""
+
+    draws: tuple[ExplainedDraw, ...]
+
+    def __repr__(self) -> str:
+        sections = [
+            f"// Draw {number} of {len(self.draws)}, shape {draw.shape}: "
+            f"{', '.join(draw.operations)}\n{draw.glsl}"
+            for number, draw in enumerate(self.draws, 1)
+        ]
+        return "\n".join(sections) or "// Nothing to draw: the value is already on the GPU."
+
+
+def eval(*arrays: Any) -> None:
+    """Submit the work that arrays are waiting for, without waiting for it or reading anything.
+
+    The arrays may be inside lists, tuples and dicts.
+    """
+    if len(arrays) == 1 and type(arrays[0]) is Array:
+        evaluate((arrays[0]._node,))
+    else:
+        evaluate(_nodes_in("eval", arrays))
+
+
+def explain(*arrays: Any) -> Explanation:
+    """The draws that `pk.eval(*arrays)` would make now. It runs and compiles nothing."""
+    draws = pending_draws(_nodes_in("explain", arrays))
+    return Explanation(
+        tuple(ExplainedDraw(d.operations, d.shape, d.compiled.source.text) for d in draws)
+    )
+
+
+def stats() -> Stats:
+    """A snapshot of the counts of draws, compilations, transfers and textures."""
+    return get_device().snapshot()
+
+
+def device_info() -> DeviceInfo:
+    """The GPU's name and limits."""
+    return get_device().info
+
+
+def _nodes_in(operation: str, items: Any) -> Iterator[Node]:
+    for item in items:
+        if isinstance(item, Array):
+            yield item._node
+        elif isinstance(item, list | tuple | Mapping):
+            yield from _nodes_in(operation, item.values() if isinstance(item, Mapping) else item)
+        else:
+            raise TypeError(f"{operation} takes Arrays, or containers of them, not {type(item)}")

@@ -1,0 +1,7 @@
+from . import binary as binary
+from . import comparison as comparison
+from . import gather as gather
+from . import reduction as reduction
+from . import scatter as scatter
+from . import sequences as sequences
+from . import unary as unary

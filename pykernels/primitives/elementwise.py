@@ -1,0 +1,83 @@
+"""What element-wise primitives share: broadcasting, and the dtypes that they take."""
+
+import functools
+from collections.abc import Callable
+
+from ..dtypes import BOOL, COMPLEX64, FLOAT32, INT32, UINT8, UINT32, DType, Scalar, Shape
+from ..graph.node import CONSTANT, Node
+from .core import Primitive, Rule, apply, constant, define_gradient, family_of
+from .strides import broadcast_shapes
+from .views import broadcast
+
+KINDS = {
+    "number": (FLOAT32, INT32, UINT32, UINT8),
+    "integer": (INT32, UINT32, UINT8),
+    "float": (FLOAT32,),
+    "int": (INT32,),
+    "uint": (UINT32, UINT8),
+    "bool": (BOOL,),
+    "complex": (COMPLEX64,),
+}
+
+ZERO = (None, None)  # the gradient of a step function
+
+
+class Elementwise(Primitive):
+    """An operation on operands that broadcast together. Call it with nodes and Python scalars.
+
+    The last node's dtype must be of one of the `KINDS` that `takes` lists. The result has that
+    dtype too, unless `result` gives one. `gradient` is `rule(dy, y, *operands)`, or a tuple with
+    one rule, or None, for each operand.
+    """
+
+    def __init__(
+        self,
+        family: str,
+        name: str,
+        takes: str = "float",
+        *,
+        result: DType | None = None,
+        gradient: Rule | tuple[Rule | None, ...] = (),
+    ) -> None:
+        super().__init__(name, family)
+        self.results = {
+            dtype: dtype if result is None else result
+            for kind in takes.split()
+            for dtype in KINDS[kind]
+        }
+        if gradient:
+            define_gradient(self, *(gradient if isinstance(gradient, tuple) else (gradient,)))
+
+    def __call__(self, *operands: Node | Scalar) -> Node:
+        shape: Shape = ()
+        dtype, needs_fitting = FLOAT32, False
+        for operand in operands:
+            if type(operand) is not Node:
+                needs_fitting = True
+                continue
+            dtype = operand.dtype
+            if not operand.shape:
+                needs_fitting |= operand.operation is not CONSTANT
+            elif not shape:
+                shape = operand.shape
+            elif operand.shape != shape:
+                shape, needs_fitting = broadcast_shapes(self.name, shape, operand.shape), True
+        if (result := self.results.get(dtype)) is None:
+            supported = ", ".join(map(str, self.results))
+            raise TypeError(f"{self.name} does not support {dtype}; it takes {supported}")
+        if needs_fitting:
+            operands = tuple([_fitted(operand, shape, dtype) for operand in operands])
+        return apply(self, operands, shape, result)  # type: ignore[arg-type]
+
+
+def family(module: str) -> Callable[..., Elementwise]:
+    """The maker of a module's element-wise primitives."""
+    return functools.partial(Elementwise, family_of(module))
+
+
+def _fitted(operand: Node | Scalar, shape: Shape, dtype: DType) -> Node:
+    """A constant is the same at any index, so it needs no broadcast."""
+    if not isinstance(operand, Node):
+        return constant(operand, (), dtype)
+    is_fit = operand.shape == shape or operand.operation is CONSTANT
+    return operand if is_fit else broadcast(operand, shape=shape)

@@ -1,0 +1,158 @@
+"""Matrix factorizations, and the solvers built on them. Each takes stacks of matrices."""
+
+import math
+from collections.abc import Sequence
+
+from ..dtypes import BOOL, COMPLEX64, FLOAT32
+from ..graph.node import Node
+from .binary import add, divide, make_complex, multiply
+from .comparison import equal, less, less_equal, select
+from .concat import concatenate
+from .core import Result, constant, define_gradient, primitive
+from .matmul import adjoint, matmul
+from .reduction import MAX, reduce
+from .sequences import diagonals
+from .strides import contiguous_strides, with_size
+from .tape import with_gradient
+from .unary import cast, conjugated, imag, negative, real, sqrt
+from .views import flip, narrow, reshape, strided_read
+
+
+@primitive()
+def eliminate(a: Node) -> Result:
+    """Gaussian elimination with partial pivoting, which keeps the determinant.
+
+    The result is upper triangular on the left, with garbage below the diagonal.
+    """
+    return a.shape, a.dtype
+
+
+@primitive()
+def eliminate_symmetric(a: Node) -> Result:
+    """The same with no pivoting, for Hermitian matrices. It reads the upper triangle alone."""
+    return a.shape, a.dtype
+
+
+@primitive()
+def householder(a: Node) -> Result:
+    """R of the QR factorization, with the reflections below it and their tau in one more row.
+
+    The largest element of each column of `a` is near 1, or 0.
+    """
+    return with_size(a.shape, a.ndim - 2, a.shape[-2] + 1), a.dtype
+
+
+@primitive()
+def solve_upper(upper: Node, b: Node) -> Result:
+    """x, where triu(upper) @ x = b. Both are stacks of one shape."""
+    return b.shape, b.dtype
+
+
+@primitive()
+def multiply_pivots(pivots: Node, *, result: str) -> Result:
+    """The "value", "sign" or "logarithm" of the product along the last axis."""
+    return pivots.shape[:-1], FLOAT32 if result == "logarithm" else pivots.dtype
+
+
+def _diagonal_of(x: Node) -> Node:
+    """The main diagonals of matrices that are at least as wide as they are tall."""
+    *strides, down, across = contiguous_strides(x.shape)
+    return strided_read(x, shape=x.shape[:-1], strides=(*strides, down + across), offset=0)
+
+
+def _upper_triangle(x: Node, first_diagonal: int = 0) -> Node:
+    return select(less(diagonals(shape=x.shape), first_diagonal), 0, x)
+
+
+def _with_failures(result: Node, bad_pivots: Node) -> list[Node]:
+    """The result, in which a matrix that failed is NaN, and whether each did."""
+    failed = reduce(bad_pivots, reducer=MAX, axes=(bad_pivots.ndim - 1,))
+    return [select(reshape(failed, shape=(*failed.shape, 1, 1)), math.nan, result), failed]
+
+
+def _matrix_gradient(side_gradient: Node, solution: Node) -> Node:
+    """The gradient of a system's matrix, from that of its right side."""
+    return negative(matmul(side_gradient, conjugated(solution), transpose_b=True))
+
+
+def _upper_side_gradient(dy: Node, y: Node, upper: Node, b: Node) -> Node:
+    """The adjoint is lower triangular, and upper again with its rows and columns reversed."""
+    last = b.ndim - 1
+    reversed_adjoint = flip(flip(adjoint(upper), last - 1), last)
+    return flip(solve_upper(reversed_adjoint, flip(dy, last - 1)), last - 1)
+
+
+define_gradient(
+    solve_upper,
+    lambda dy, y, *system: _upper_triangle(
+        _matrix_gradient(_upper_side_gradient(dy, y, *system), y)
+    ),
+    _upper_side_gradient,
+)
+
+
+def _solve_gradient(position: int, dy: Sequence[Node], y: Sequence[Node], a: Node, b: Node) -> Node:
+    side, _ = solve(adjoint(a), dy[0])
+    return side if position else _matrix_gradient(side, y[0])
+
+
+@with_gradient(_solve_gradient)
+def solve(a: Node, b: Node) -> list[Node]:
+    """x, where a @ x = b, and whether each matrix is singular. Both are stacks of one shape."""
+    if a.size == 0:
+        return [b, constant(False, a.shape[:-2], BOOL)]
+    last, size = a.ndim - 1, a.shape[-1]
+    reduced = eliminate(concatenate(a, b, axis=last))
+    x = solve_upper(narrow(reduced, last, 0, size), narrow(reduced, last, size, b.shape[-1]))
+    return _with_failures(x, equal(_diagonal_of(reduced), 0))
+
+
+def _cholesky_gradient(position: int, dy: Sequence[Node], y: Sequence[Node], a: Node) -> Node:
+    """As in PyTorch and JAX, `a` counts as Hermitian, so both triangles share the gradient."""
+    r = y[0]
+    products = matmul(dy[0], conjugated(r), transpose_b=True)
+    middle = multiply(add(_upper_triangle(products), adjoint(_upper_triangle(products, 1))), 0.5)
+    return adjoint(solve_upper(r, adjoint(solve_upper(r, middle))))
+
+
+@with_gradient(_cholesky_gradient)
+def cholesky(a: Node) -> list[Node]:
+    """The upper triangular r, where conj(r).mT @ r = a, and whether each matrix has none."""
+    if a.size == 0:
+        return [a, constant(False, a.shape[:-2], BOOL)]
+    rows = eliminate_symmetric(a)
+    pivots = real(_diagonal_of(rows)) if a.dtype == COMPLEX64 else _diagonal_of(rows)
+    roots = cast(sqrt(reshape(pivots, shape=(*pivots.shape, 1))), a.dtype)
+    factor = select(equal(diagonals(shape=a.shape), 0), roots, divide(rows, roots))
+    return _with_failures(_upper_triangle(factor), less_equal(pivots, 0))
+
+
+def _multiply_pivots(a: Node, *results: str) -> list[Node]:
+    pivots = _diagonal_of(eliminate(a)) if a.size else constant(0, a.shape[:-1], a.dtype)
+    return [multiply_pivots(pivots, result=result) for result in results]
+
+
+def _times_inverse_adjoint(factors: Node, a: Node) -> Node:
+    """The gradient of log(det(a)), scaled. It is NaN for a singular matrix."""
+    inverse, _ = solve(adjoint(a), cast(equal(diagonals(shape=a.shape), 0), a.dtype))
+    return multiply(reshape(factors, shape=(*factors.shape, 1, 1)), inverse)
+
+
+@with_gradient(lambda _, dy, y, a: _times_inverse_adjoint(multiply(dy[0], conjugated(y[0])), a))
+def determinant(a: Node) -> list[Node]:
+    return _multiply_pivots(a, "value")
+
+
+def _log_determinant_gradient(
+    position: int, dy: Sequence[Node], y: Sequence[Node], a: Node
+) -> Node:
+    turn, factors = dy
+    if a.dtype == COMPLEX64:
+        factors = make_complex(factors, imag(multiply(turn, conjugated(y[0]))))
+    return _times_inverse_adjoint(factors, a)
+
+
+@with_gradient(_log_determinant_gradient)
+def log_determinant(a: Node) -> list[Node]:
+    """The determinant's sign, and the logarithm of its magnitude."""
+    return _multiply_pivots(a, "sign", "logarithm")

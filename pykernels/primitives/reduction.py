@@ -1,0 +1,123 @@
+"""Reductions and scans. Their gradients never divide a product, so it may hold zeros."""
+
+import functools
+import math
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from ..dtypes import FLOAT32, INT32, DType, Shape
+from ..graph.node import Node
+from .binary import add, divide, multiply, subtract
+from .comparison import equal, select
+from .core import Result, constant, define_gradient, primitive
+from .pad import pad_along
+from .unary import cast, conjugate, exp
+from .views import broadcast, flip, narrow, reshape, transpose
+
+
+@dataclass(frozen=True, eq=False)
+class Reducer:
+    """A way to combine elements, in any order and grouping.
+
+    Attributes:
+        result: The dtype of the result, if not that of the elements.
+        takes_complex: Whether it needs no order among the elements.
+        kernel: A user's own way to compute it.
+    """
+
+    name: str
+    result: DType | None = None
+    takes_complex: bool = False
+    kernel: Hashable = None
+
+
+SUM, PROD = Reducer("sum", takes_complex=True), Reducer("prod", takes_complex=True)
+MAX, MIN, NANMAX, NANMIN = map(Reducer, ("max", "min", "nanmax", "nanmin"))
+ARGMAX, ARGMIN = Reducer("argmax", INT32), Reducer("argmin", INT32)
+WIDE_SUM = Reducer("wide_sum", FLOAT32)  # of 32-bit integers, exactly, and then rounded
+LOGSUMEXP = Reducer("logsumexp")
+
+
+@primitive()
+def reduce(x: Node, *, reducer: Reducer, axes: Shape, keepdims: bool = False) -> Result:
+    """A reducer that gives positions needs adjacent axes."""
+    dtype = x.dtype if reducer.result is None else reducer.result
+    return reduced_shape(x.shape, axes, keepdims), dtype
+
+
+@primitive()
+def scan(
+    x: Node, *, reducer: Reducer, axis: int, exclusive: bool = False, reverse: bool = False
+) -> Result:
+    """Running sums or products. With `exclusive`, a total leaves out its own element."""
+    return x.shape, x.dtype
+
+
+@functools.lru_cache(maxsize=1024)
+def reduced_shape(shape: Shape, axes: Shape, keepdims: bool) -> Shape:
+    kept = (axis for axis in range(len(shape)) if keepdims or axis not in axes)
+    return tuple(1 if axis in axes else shape[axis] for axis in kept)
+
+
+def _reduce_gradient(
+    dy: Node, y: Node, x: Node, *, reducer: Reducer, axes: Shape, keepdims: bool
+) -> Node | None:
+    if x.size == 0:
+        return None
+    kept = reduced_shape(x.shape, axes, True)
+    dy, y = reshape(dy, shape=kept), reshape(y, shape=kept)
+    match reducer.name:
+        case "sum":
+            return broadcast(dy, shape=x.shape)
+        case "prod":
+            return multiply(dy, conjugate(_product_of_others(x, axes)))
+        case "logsumexp":
+            return multiply(dy, exp(subtract(x, y)))
+        case "max" | "min" | "nanmax" | "nanmin":
+            is_extreme = equal(x, y)
+            ties = reduce(cast(is_extreme, FLOAT32), reducer=SUM, axes=axes, keepdims=True)
+            return select(is_extreme, divide(dy, ties), 0)
+    raise NotImplementedError(f"{reducer.name} has no gradient rule")
+
+
+def _product_of_others(x: Node, axes: Shape) -> Node:
+    order = (*(axis for axis in range(x.ndim) if axis not in axes), *axes)
+    moved = transpose(x, order)
+    count = math.prod(x.shape[axis] for axis in axes)
+    rows = reshape(moved, shape=(x.size // count, count))
+    before, after = (
+        scan(rows, reducer=PROD, axis=1, exclusive=True, reverse=reverse)
+        for reverse in (False, True)
+    )
+    others = reshape(multiply(before, after), shape=moved.shape)
+    return transpose(others, tuple(map(order.index, range(x.ndim))))
+
+
+def _scan_gradient(
+    dy: Node, y: Node, x: Node, *, reducer: Reducer, axis: int, exclusive: bool, reverse: bool
+) -> Node:
+    if reducer.name == "sum":
+        return scan(dy, reducer=reducer, axis=axis, exclusive=exclusive, reverse=not reverse)
+    if reverse:
+        return flip(_cumprod_gradient(flip(dy, axis), flip(x, axis), axis, exclusive), axis)
+    return _cumprod_gradient(dy, x, axis, exclusive)
+
+
+def _cumprod_gradient(dy: Node, x: Node, axis: int, exclusive: bool) -> Node:
+    """The product before i, times s[i] = dy[i] + x[i + 1] * s[i + 1], found by doubling."""
+    count, x = x.shape[axis], conjugate(x)
+
+    def ahead(values: Node, distance: int) -> Node:
+        if distance >= count:
+            return constant(0, x.shape, x.dtype)
+        return pad_along(narrow(values, axis, distance, count - distance), axis, 0, distance)
+
+    sums, factors = ahead(dy, 1) if exclusive else dy, ahead(x, 1)
+    for level in range((count - 1).bit_length()):
+        sums = add(sums, multiply(factors, ahead(sums, 1 << level)))
+        factors = multiply(factors, ahead(factors, 1 << level))
+    return multiply(scan(x, reducer=PROD, axis=axis, exclusive=True), sums)
+
+
+define_gradient(reduce, _reduce_gradient)
+define_gradient(scan, _scan_gradient)

@@ -1,0 +1,94 @@
+"""Writing to computed places. Gathers and scatters undo each other."""
+
+import math
+
+from ..dtypes import INT32, UINT32
+from ..graph.node import Node
+from .binary import subtract
+from .comparison import equal, select
+from .core import Result, constant, define_gradient, define_gradient_by_position, primitive
+from .elementwise import family
+from .gather import take
+from .search import count_below
+from .sequences import integer_sequence
+from .unary import cast
+from .views import reshape, transpose
+
+# A row that is still out of range is beyond every segment, once it is unsigned.
+row_key = family(__name__)("row key", "int", result=UINT32)
+
+
+@primitive()
+def scatter(base: Node, indices: Node, updates: Node, *, combine: str) -> Result:
+    """`base` (rows, columns) after each row of `updates` (n, columns) meets row `indices[i]`.
+
+    `combine` is "set", where the last update wins, "add", "multiply", "max" or "min"; the last
+    two take no complex numbers. `indices` has shape (n,) and any integer dtype. A negative index
+    counts from the end, and one that is out of range is dropped.
+    """
+    return (base.shape, base.dtype) if indices.size else base
+
+
+@primitive()
+def combine_segments(
+    base: Node, updates: Node, order: Node, bounds: Node, *, combine: str
+) -> Result:
+    """Row r of `base`, combined with the rows `order[bounds[r]:bounds[r + 1]]` of `updates`."""
+    return base.shape, base.dtype
+
+
+def row_keys(indices: Node, rows: int) -> Node:
+    """Indices as uint32, with negative ones counted from the end."""
+    return row_key(indices, rows) if indices.dtype == INT32 else cast(indices, UINT32)
+
+
+def segment_bounds(sorted_keys: Node, segments: int) -> Node:
+    """For each number from 0 to `segments`, how many of the sorted keys are below it."""
+    return count_below(sorted_keys, start=0, stop=segments + 1)
+
+
+def add_along(dy: Node, indices: Node, axis: int, count: int) -> Node:
+    """Sum the slices of `dy` along an axis into `count` new ones: slice i goes to `indices[i]`."""
+    before, after = dy.shape[:axis], dy.shape[axis + 1 :]
+    outer, inner = math.prod(before), math.prod(after)
+    rows = transpose(reshape(dy, shape=(outer, indices.size, inner)), (1, 0, 2))
+    sums = scatter(
+        constant(0, (count, outer * inner), dy.dtype),
+        reshape(indices, shape=(indices.size,)),
+        reshape(rows, shape=(indices.size, outer * inner)),
+        combine="add",
+    )
+    sums = transpose(reshape(sums, shape=(count, outer, inner)), (1, 0, 2))
+    return reshape(sums, shape=(*before, count, *after))
+
+
+def _rows_met(rows: Node, indices: Node) -> Node:
+    """For each update, its row of `rows`; zeros if it was dropped."""
+    return take(rows, cast(row_keys(indices, rows.shape[0]), INT32), 0, fills=True)
+
+
+def _scatter_gradient(
+    position: int, dy: Node, y: Node, base: Node, indices: Node, updates: Node, *, combine: str
+) -> Node:
+    if combine == "add":
+        return _rows_met(dy, indices) if position else dy
+    if combine != "set":
+        raise NotImplementedError(f"a scatter that combines by {combine} has no gradient rule")
+    # Only the last update to each row counts. They are numbered from 1.
+    numbers = reshape(integer_sequence(size=indices.size, start=1), shape=(indices.size, 1))
+    last = scatter(constant(0, (base.shape[0], 1), INT32), indices, numbers, combine="set")
+    if position == 0:
+        return select(equal(last, 0), dy, 0)
+    return select(equal(numbers, _rows_met(last, indices)), _rows_met(dy, indices), 0)
+
+
+def _segments_gradient(
+    dy: Node, y: Node, base: Node, updates: Node, order: Node, bounds: Node, *, combine: str
+) -> Node:
+    assert combine == "add"  # the others come only from `scatter`, which has its own rules
+    segments = subtract(count_below(bounds, start=1, stop=order.size + 1), 1)
+    return add_along(take(dy, segments, 0, fills=True), order, 0, updates.shape[0])
+
+
+define_gradient_by_position(scatter, _scatter_gradient)
+define_gradient(combine_segments, lambda dy, *_, combine: dy, _segments_gradient, None, None)

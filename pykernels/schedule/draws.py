@@ -1,0 +1,132 @@
+"""Turns lowered nodes into an ordered list of shaders to draw. It needs no GPU."""
+
+import functools
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
+
+from ..backends.info import DeviceInfo
+from ..backends.layout import Layout, choose_layout
+from ..backends.source import Launch
+from ..dtypes import DType, Shape
+from ..glsl.compiler import CompiledGroup, compile_group
+from ..glsl.group import RESHAPE, Alias, Snippet, Term
+from ..glsl.movement import MovementSpec
+from ..glsl.program import ProgramSpec
+from ..graph.node import CONSTANT, Node
+from .fusion import Kernel, choose_stored
+from .work import estimate_work
+
+
+@dataclass(frozen=True, eq=False)
+class Draw:
+    """One shader, and what it is launched over."""
+
+    operations: tuple[str, ...]
+    inputs: tuple[tuple[Shape, DType], ...]
+    shape: Shape
+    dtypes: tuple[DType, ...]  # one for each output
+    launch: Launch
+    compiled: CompiledGroup
+    is_debugged: bool
+
+
+Value: TypeAlias = object  # stands for the contents of one buffer
+
+
+class Step(NamedTuple):
+    draw: Draw
+    outputs: tuple[Value, ...]
+    inputs: tuple[Value, ...]
+    numbers: tuple[Any, ...]
+
+
+def schedule(
+    nodes: Sequence[Node], targets: Iterable[Node], device: DeviceInfo
+) -> tuple[list[Step], dict[Node, Value]]:
+    """The steps, and the value of each node that is stored. A leaf is its own value."""
+    position = {node: index for index, node in enumerate(nodes)}
+    entries = [
+        Kernel(n.operation, tuple(map(position.__getitem__, n.inputs)), *_described(n), n.was_fused)
+        for n in nodes
+    ]
+    layouts: dict[int, Layout] = {}
+    values: dict[int, tuple[Value, ...]] = {}
+    steps = []
+    for index in sorted(choose_stored(entries, map(position.__getitem__, targets), device)):
+        operation = entries[index].operation
+        if isinstance(operation, Layout):
+            layouts[index], values[index] = operation, (nodes[index],)
+        elif operation is RESHAPE or isinstance(operation, Alias):
+            (source,) = entries[index].inputs
+            output = operation.output if isinstance(operation, Alias) else 0
+            layouts[index], values[index] = layouts[source], (values[source][output],)
+        else:
+            members = _members(entries, index, layouts)
+            draw = plan_draw(_renumbered(entries, members, layouts), device)
+            layouts[index], values[index] = draw.launch.layout, tuple(object() for _ in draw.dtypes)
+            inputs = tuple(values[members[key]][0] for key in draw.compiled.input_keys)
+            numbers = (n for key in draw.compiled.value_keys for n in nodes[members[key]].values)
+            steps.append(Step(draw, values[index], inputs, tuple(numbers)))
+    return steps, {nodes[index]: own[0] for index, own in values.items()}
+
+
+def _described(node: Node) -> tuple[Shape, DType, Any]:
+    return node.shape, node.dtype, node.settings
+
+
+def _members(entries: Sequence[Kernel], root: int, layouts: dict[int, Layout]) -> list[int]:
+    members, pending = {root}, [root]
+    while pending:
+        for source in entries[pending.pop()].inputs:
+            if source not in members:
+                members.add(source)
+                if source not in layouts:
+                    pending.append(source)
+    return sorted(members)
+
+
+def _renumbered(
+    entries: Sequence[Kernel], members: Sequence[int], layouts: dict[int, Layout]
+) -> tuple[Kernel, ...]:
+    """A group apart from its place in the graph, so that one that recurs is written once."""
+    place = {index: key for key, index in enumerate(members)}
+    group = []
+    for index in members:
+        operation, inputs, shape, dtype, settings, _ = entries[index]
+        if index in layouts:
+            operation, inputs = layouts[index], ()
+        group.append(Kernel(operation, tuple(place[i] for i in inputs), shape, dtype, settings))
+    return tuple(group)
+
+
+@functools.lru_cache(maxsize=1024)
+def plan_draw(group: tuple[Kernel, ...], device: DeviceInfo) -> Draw:
+    """The last of the group is what it writes."""
+    terms: list[Term] = []
+    for key, (operation, inputs, shape, dtype, settings, _) in enumerate(group):
+        terms.append(Term(key, operation, tuple(terms[i] for i in inputs), shape, dtype, settings))
+    root = terms[-1]
+    program = next((term for term in terms if isinstance(term.operation, ProgramSpec)), None)
+    dtypes: tuple[DType, ...] = (root.dtype,)
+    tiles, row_lanes = 1, 0
+    if program is not None and isinstance(spec := program.operation, ProgramSpec):
+        tiles, row_lanes = spec.tiles, spec.row_lanes
+        if program is root:
+            dtypes = tuple(dtype for _, dtype in spec.outputs)
+    limit = root.settings.WEBGL_MAX_TEXTURE_SIZE
+    widest = max(dtypes, key=lambda dtype: dtype.itemsize)
+    layout = choose_layout(math.prod(root.shape), widest, device, limit, tiles, row_lanes)
+    compiled = compile_group(root, program, layout)
+    named = (t.operation for t in terms)
+    names = tuple(op.name for op in named if isinstance(op, Snippet | MovementSpec | ProgramSpec))
+    return Draw(
+        operations=names or (CONSTANT.name,),
+        inputs=tuple((t.shape, t.dtype) for t in terms if isinstance(t.operation, Layout)),
+        shape=root.shape,
+        dtypes=dtypes,
+        launch=Launch(layout, len(dtypes), tiles, estimate_work(terms), compiled.groups),
+        compiled=compiled,
+        is_debugged=root.settings.DEBUG,
+    )

@@ -1,0 +1,138 @@
+"""Records plans instead of running them, so that they can be replayed on other data.
+
+A traced value has a stand-in for its buffer or its number. Whatever depends on none is still
+drawn at once, so constant work is done a single time.
+"""
+
+from collections.abc import Callable, Sequence
+from contextvars import ContextVar
+from typing import Any, NoReturn, cast
+
+from ..backends.device import Device
+from ..backends.layout import Layout
+from ..backends.pool import Buffer
+from ..dtypes import DType
+from ..errors import TracedValueError
+from ..graph.node import CONSTANT, Node, holding
+from .draws import Step, Value
+from .routine import Place, Routine
+from .structure import count_uses
+
+recorder: ContextVar["Recorder | None"] = ContextVar("recorder", default=None)
+
+
+def is_tracing() -> bool:
+    return bool(recorder.get())
+
+
+def _refuse() -> NoReturn:
+    raise TracedValueError(
+        "this value is being traced by pk.jit, so it has no contents to read or branch on. Use "
+        "pk.where, return the value, or pass an int, bool or string, which is not traced."
+    )
+
+
+class Slot:
+    """A stand-in for a buffer. Its shelf is its recorder, which belongs to no pool."""
+
+    __slots__ = ("layout", "shelf")
+
+    def __init__(self, owner: "Recorder", layout: Layout) -> None:
+        self.shelf, self.layout = owner, layout
+
+    def check_usable(self, pool: object) -> NoReturn:
+        _refuse()
+
+
+class _TracedValues:
+    """A stand-in for a constant node's values: one place among a replay's numbers."""
+
+    def __init__(self, owner: "Recorder", place: Place) -> None:
+        self._owner, self._place = owner, place
+
+    def __len__(self) -> int:
+        return 1
+
+    def __getitem__(self, index: int) -> Place:
+        return self._place if self._owner and recorder.get() is self._owner else _refuse()
+
+
+class Recorder:
+    """It is true until its trace ends, which a task that began during the trace may outlast."""
+
+    pool = None
+
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        self._steps: list[Step] = []
+        self._arguments: list[Slot] = []
+        self._constants: dict[Value, Buffer] = {}
+        self._number_count = 0
+        self.sources: list[Callable[[], Sequence[float]]] = []  # their numbers come last
+        self._is_open = True
+
+    def __bool__(self) -> bool:
+        return self._is_open
+
+    def close(self) -> None:
+        self._is_open = False
+
+    def owns(self, buffer: Buffer | Slot) -> bool:
+        return buffer.shelf is self
+
+    def array_like(self, node: Node) -> Node:
+        """A stand-in for an evaluated node, which becomes the next argument."""
+        self._arguments.append(slot := Slot(self, node.buffer.layout))
+        return holding(slot, node.shape, node.dtype)
+
+    def scalar(self, dtype: DType) -> Node:
+        """A stand-in for the next number."""
+        self._number_count += 1
+        values: Any = _TracedValues(self, Place(self._number_count - 1))
+        return Node(CONSTANT, (), (), dtype, values)
+
+    def scalars_from(
+        self, source: Callable[[], Sequence[float]], count: int, dtype: DType
+    ) -> list[Node]:
+        """Scalars that each replay asks `source` for afresh."""
+        self.sources.append(source)
+        return [self.scalar(dtype) for _ in range(count)]
+
+    def record(self, routine: Routine, buffers: Sequence[Any], numbers: Sequence[Any]) -> list[Any]:
+        """Stand in for `routine(buffers, numbers)`."""
+        if not any(type(x) in (Slot, Place) for x in (*buffers, *numbers)):
+            return routine(buffers, numbers)
+        known: dict[Value, Any] = dict(zip(routine.arguments, buffers, strict=True))
+        constant, traced = [], []
+        for step in routine.steps:
+            own = tuple(numbers[n] if type(n) is Place else n for n in step.numbers)
+            step = step._replace(numbers=own)
+            if Place in map(type, own) or Slot in map(type, map(known.get, step.inputs)):
+                known |= {value: Slot(self, step.draw.launch.layout) for value in step.outputs}
+                traced.append(step)
+            else:
+                constant.append(step)
+
+        needed = [*routine.results, *(value for step in traced for value in step.inputs)]
+        if missing := [value for value in dict.fromkeys(needed) if value not in known]:
+            given = {value: each for value, each in known.items() if type(each) is Buffer}
+            results = Routine(self._device, constant, [], missing, given)([], [])
+            known.update(zip(missing, results, strict=True))
+        for step in traced:
+            outputs, inputs = (tuple(map(known.get, each)) for each in (step.outputs, step.inputs))
+            self._constants |= {each: each for each in inputs if type(each) is Buffer}
+            self._steps.append(step._replace(outputs=outputs, inputs=inputs))
+        return [known[value] for value in routine.results]
+
+    def finish(self, results: Sequence[Slot]) -> Routine:
+        if not all(map(self.owns, results)):
+            _refuse()  # it escaped from another trace
+        return Routine(self._device, self._steps, self._arguments, results, self._constants)
+
+
+def is_traced(node: Node) -> bool:
+    """Whether it depends on a stand-in."""
+    return any(
+        type(each.buffer) is Slot or isinstance(cast(object, each.values), _TracedValues)
+        for each in count_uses([node])
+    )

@@ -1,0 +1,111 @@
+"""Steps with their memory assigned, which a device runs with one call into JavaScript."""
+
+import functools
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import starmap
+from operator import attrgetter
+from typing import Any
+
+from ..backends.device import Device
+from ..backends.layout import Layout
+from ..backends.pool import Buffer, Shelf
+from ..browser import to_javascript
+from .draws import Draw, Step, Value
+from .observing import draw_observed, observers
+
+_handle = attrgetter("handle")
+
+
+class Place(int):
+    """Among a step's numbers, it stands for the one at this place in those of the run."""
+
+
+def compile_together(device: Device, draws: Iterable[Draw]) -> dict[Draw, tuple[Any, Any]]:
+    """Each draw's record, and the shader that it needs.
+
+    All are started before any is waited for, so that the driver can compile them side by side.
+    """
+    shaders = {d: device.start_compiling(d.compiled.source.text) for d in dict.fromkeys(draws)}
+    return {draw: (_record(device, draw, shader), shader) for draw, shader in shaders.items()}
+
+
+@functools.lru_cache(maxsize=512)
+def _record(device: Device, draw: Draw, shader: Any) -> Any:
+    return device.prepare(shader, draw.compiled.source, draw.launch)
+
+
+class Routine:
+    """A function from buffers and numbers to buffers.
+
+    The loop's variables are the arguments, the memory that the run takes, and then the numbers.
+    """
+
+    def __init__(
+        self,
+        device: Device,
+        steps: Sequence[Step],
+        arguments: Sequence[Value],
+        results: Sequence[Value],
+        constants: Mapping[Value, Buffer] = {},
+    ) -> None:
+        self.steps, self.arguments, self.results = steps, arguments, results
+        self._device = device
+        self._held = constants
+        self._prepared = compile_together(device, [step.draw for step in steps])
+        self._slots: list[tuple[Shelf, Layout]] = []
+        self._constants: list[Any] = [buffer.handle for buffer in constants.values()]
+        places = {value: ~k for k, value in enumerate(constants)}
+        places |= {value: k for k, value in enumerate(arguments)}
+        self._assign_memory(places)
+        self._result_places = [places[value] for value in results]
+        self._operands = [
+            [*map(places.__getitem__, step.outputs + step.inputs), *map(self._place, step.numbers)]
+            for step in steps
+        ]
+        self._is_debugged = any(step.draw.is_debugged for step in steps)
+        self._in_javascript: Any = None
+
+    def __call__(self, buffers: Sequence[Buffer], numbers: Sequence[Any]) -> list[Buffer]:
+        memory = [*buffers, *starmap(Buffer, self._slots)]
+        if self._is_debugged or observers.get():
+            self._run_observed([*map(_handle, memory), *numbers])
+        else:
+            routine = self._convert() if self._in_javascript is None else self._in_javascript
+            self._device.loop.run(routine, *map(_handle, memory), *numbers)
+        self._device.stats.draws += len(self.steps)
+        return [memory[place] for place in self._result_places]
+
+    def _assign_memory(self, places: dict[Value, int]) -> None:
+        """A value takes over the memory of one that no later step reads."""
+        last_use = {v: k for k, step in enumerate(self.steps) for v in step.outputs + step.inputs}
+        lasting = {*places, *self.results}
+        first, free = len(self.arguments), defaultdict[Shelf, list[int]](list)
+        for number, step in enumerate(self.steps):
+            layout = step.draw.launch.layout
+            for value, dtype in zip(step.outputs, step.draw.dtypes, strict=True):
+                shelf = self._device.pool.shelf_for(layout, dtype)
+                slot = free[shelf].pop() if free[shelf] else len(self._slots)
+                self._slots[slot : slot + 1] = [(shelf, layout)]
+                places[value] = first + slot
+            for value in dict.fromkeys(step.outputs + step.inputs):
+                if last_use[value] == number and value not in lasting:
+                    slot = places[value] - first
+                    free[self._slots[slot][0]].append(slot)
+
+    def _place(self, number: Any) -> int:
+        if type(number) is Place:
+            return len(self.arguments) + len(self._slots) + number
+        self._constants.append(number)
+        return ~(len(self._constants) - 1)
+
+    def _convert(self) -> Any:
+        records = (self._prepared[step.draw][0] for step in self.steps)
+        draws = list(zip(records, self._operands, strict=True))
+        self._in_javascript = to_javascript({"draws": draws, "constants": self._constants})
+        return self._in_javascript
+
+    def _run_observed(self, variables: list[Any]) -> None:
+        for step, places in zip(self.steps, self._operands, strict=True):
+            operands = [self._constants[~at] if at < 0 else variables[at] for at in places]
+            draw_observed(self._device, step.draw, self._prepared[step.draw][0], operands)

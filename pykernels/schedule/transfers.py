@@ -1,0 +1,86 @@
+"""Makes nodes from the host's data and the browser's images, and reads them back."""
+
+import functools
+import math
+from typing import Any
+
+import numpy as np
+
+from ..backends.current import get_device, get_live_device
+from ..backends.device import Device
+from ..backends.layout import Layout, choose_layout
+from ..dtypes import UINT8, HostArray, Shape
+from ..errors import TracedValueError
+from ..flags import current_settings
+from ..glsl.pixels import pixel_copy
+from ..graph.node import Node, count_upload, holding
+from ..images import as_uploadable, reading_pixels
+from ..primitives import tape
+from ..primitives.core import constant
+from .evaluate import evaluate
+from .recording import is_tracing
+
+
+def from_host(data: HostArray) -> Node:
+    """Upload data that is C-contiguous, aligned and of a GPU dtype."""
+    if data.size == 0:
+        return constant(0, data.shape, data.dtype)
+    device, limit = get_live_device(), current_settings().WEBGL_MAX_TEXTURE_SIZE
+    buffer = device.upload(data, choose_layout(data.size, data.dtype, device.info, limit))
+    device.stats.uploads += 1
+    count_upload(data.nbytes)
+    return holding(buffer, data.shape, data.dtype)
+
+
+def from_image(image: Any, shape: Shape) -> Node:
+    """Bytes of (height, width, channels), drawn at once, as the image may change or close."""
+    if is_tracing():
+        raise TracedValueError(
+            "from_pixels cannot be replayed by pk.jit; call it outside, and pass its result in"
+        )
+    device, limit = get_live_device(), current_settings().WEBGL_MAX_TEXTURE_SIZE
+    height, width, channels = shape
+    if max(height, width) > (most := device.info.max_texture_size):
+        raise ValueError(
+            f"from_pixels: this device takes images up to {most} pixels a side, not {height} by "
+            f"{width}"
+        )
+    layout = choose_layout(math.prod(shape), UINT8, device.info, limit)
+    _, record = _prepare_pixel_copy(device, channels, layout)
+    buffer = device.pool.take(layout, UINT8)
+    with reading_pixels(), device.pixels_of(as_uploadable(image), height, width) as pixels:
+        device.loop.draw(record, buffer.handle, pixels, width)
+    device.stats.draws += 1
+    return holding(buffer, shape, UINT8)
+
+
+@functools.lru_cache(maxsize=16)
+def _prepare_pixel_copy(device: Device, channels: int, layout: Layout) -> tuple[Any, Any]:
+    """The shader is held, so that it outlives its place in the shader cache."""
+    source, launch = pixel_copy(channels, layout)
+    shader = device.start_compiling(source.text)
+    return shader, device.prepare(shader, source, launch)
+
+
+def read(node: Node) -> HostArray:
+    if node.size == 0:
+        return np.empty(node.shape, node.dtype)
+    return _device_holding(node).download(node.buffer, node.size, node.dtype).reshape(node.shape)
+
+
+async def read_async(node: Node) -> HostArray:
+    if node.size == 0:
+        return np.empty(node.shape, node.dtype)
+    flat = await _device_holding(node).download_async(node.buffer, node.size, node.dtype)
+    return flat.reshape(node.shape)
+
+
+def _device_holding(node: Node) -> Device:
+    if tape.tracking([node]):
+        raise TracedValueError(
+            "this value is being differentiated, and its gradient cannot follow it to the host; "
+            "to read it as a constant, read pk.stop_gradient(x)"
+        )
+    evaluate([node])
+    node.buffer.check_usable((device := get_device()).pool)
+    return device
