@@ -6,8 +6,9 @@ import webbrowser
 from collections.abc import Sequence
 from pathlib import Path
 
+from .build import build_site
 from .cache import HostError, announce
-from .playground import Playground, build_site
+from .playground import Playground
 from .runner import run_script
 from .server import serving
 

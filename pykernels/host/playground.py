@@ -6,9 +6,8 @@ from pathlib import Path
 
 from . import runtime
 from .bytecode import precompile
-from .cache import HostError, announce
 from .editor import editor_files
-from .site import PAGE_ROOT, Site, files_under, package_files, relative_names, to_bytes, zip_files
+from .site import PAGE_ROOT, Site, files_under, package_files, relative_names, zip_files
 
 _DOWNLOADS = ("pyodide.asm.wasm", "python_stdlib.zip")
 
@@ -38,20 +37,6 @@ def list_examples() -> list[dict[str, str]]:
         for name, file in relative_names(files_under(folder), folder).items()
         if file.suffix == ".py"
     ]
-
-
-def build_site(folder: Path) -> None:
-    """Write every file of the playground. Nothing that is already in `folder` is deleted."""
-    if not runtime.can_serve_pyodide():
-        raise HostError("a self-contained site needs npm, which comes with Node.js")
-    if folder.exists() and any(folder.iterdir()) and not (folder / "site.json").is_file():
-        raise HostError(f"{folder} holds other files; give an empty or new folder")
-    for path, content in Playground().contents().items():
-        if not path.startswith("webapp/headless/") and not path.endswith(".d.ts"):
-            (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            (folder / path).write_bytes(to_bytes(content))
-    (folder / ".nojekyll").touch()  # or GitHub Pages would rework the files
-    announce(f"wrote the site to {folder}; any static web server can serve it")
 
 
 def _title(file: Path) -> str:
