@@ -1,8 +1,9 @@
 """Serves a Site on loopback, cross-origin isolated."""
 
 import contextlib
+import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import PurePosixPath
@@ -32,12 +33,24 @@ def serving(site: Site, port: int = 0) -> Iterator[str]:
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
+            self._reply(site.read)
+
+        def do_POST(self) -> None:
+            length = int(self.headers.get("Content-Length", 0))
+            if len(body := self.rfile.read(length)) == length:  # or the page was closed
+                self._reply(lambda path: site.answer(path, body))
+
+        def handle(self) -> None:
+            with contextlib.suppress(ConnectionError):  # the page was closed or reloaded
+                super().handle()
+
+        def _reply(self, find: Callable[[str], bytes | None]) -> None:
             # Another host name means that a foreign page has pointed its DNS at this machine.
             if self.headers.get("Host", "").partition(":")[0] not in (_LOOPBACK, "localhost"):
                 self.send_error(HTTPStatus.FORBIDDEN)
                 return
             path = unquote(urlsplit(self.path).path).removeprefix("/") or "index.html"
-            content = site.read(path)
+            content = find(path)
             if content is None:
                 self.send_error(HTTPStatus.NOT_FOUND)
                 return
@@ -49,14 +62,18 @@ def serving(site: Site, port: int = 0) -> Iterator[str]:
             self.send_header("Cross-Origin-Opener-Policy", "same-origin")
             self.send_header("Cross-Origin-Embedder-Policy", "require-corp")
             self.end_headers()
-            with contextlib.suppress(ConnectionError):  # the page was closed or reloaded
-                self.wfile.write(content)
+            self.wfile.write(content)
 
         def log_message(self, format: str, *args: object) -> None:
             """Keep the terminal for the user's own output."""
 
+    class Server(ThreadingHTTPServer):
+        # Elsewhere this only skips the wait after a restart. On Windows it shares a busy port.
+        allow_reuse_address = sys.platform != "win32"
+        allow_reuse_port = False
+
     try:
-        server = ThreadingHTTPServer((_LOOPBACK, port), Handler)
+        server = Server((_LOOPBACK, port), Handler)
     except (OSError, OverflowError) as error:
         raise HostError(f"cannot serve on port {port} ({error}); pick one with --port") from None
     with server:

@@ -54,6 +54,10 @@ class Site:
         content = self.contents().get(path)
         return None if content is None else to_bytes(content)
 
+    def answer(self, path: str, body: bytes) -> bytes | None:
+        """The reply to a POST, or None if there is none."""
+        return None
+
 
 def to_bytes(content: Content) -> bytes:
     if isinstance(content, Path):

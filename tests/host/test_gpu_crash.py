@@ -6,7 +6,8 @@ import pytest
 
 from pykernels.host.browser import headless_browser
 from pykernels.host.server import serving
-from pykernels.host.site import Site, zip_files
+from pykernels.host.session import Session
+from pykernels.host.written import WrittenFiles
 
 SCRIPT = """
 import itertools
@@ -29,18 +30,16 @@ COMPILING = "pk.run_program(pk.UnaryOpProgram((2,), f'return x + {step}.0;'), [x
 @pytest.mark.parametrize(
     "expression", ["x + step", pytest.param(COMPILING, marks=pytest.mark.slow)]
 )
-def test_a_crash_raises_and_new_work_goes_on(expression, tmp_path):
+def test_a_crash_raises_and_new_work_goes_on(expression, tmp_path, capsys):
     (script := tmp_path / "busy.py").write_text(SCRIPT.format(expression=expression))
-    site = Site()
-    site.extras["inputs.zip"] = zip_files({script.name: script})
-    with serving(site) as url, headless_browser() as browser:
-        page, messages, deadline = browser.new_page(), [], time.monotonic() + 180
-        page.goto(f"{url}webapp/headless/index.html")
-        page.evaluate("job => start(job)", {"argv": [script.name], "frames": None})
-        while not any(message["type"] in ("exited", "failed") for message in messages):
-            assert time.monotonic() < deadline, messages
-            page.wait_for_timeout(50)
-            messages += (news := page.evaluate("takeMessages()"))
-            if any("running" in message.get("text", "") for message in news):
+    session = Session(script, (), (), (), WrittenFiles(tmp_path))
+    with serving(session) as url, headless_browser() as browser:
+        printed, deadline = "", time.monotonic() + 180
+        browser.new_page().goto(url + session.page)
+        while session.status is None:
+            assert time.monotonic() < deadline, printed
+            session.relay()
+            printed += (news := "".join(capsys.readouterr()))
+            if "running" in news:
                 browser.new_browser_cdp_session().send("Browser.crashGpuProcess")
-    assert "".join(message.get("text", "") for message in messages) == "running\nrecovered\n"
+    assert printed == "running\nrecovered\n"

@@ -2,14 +2,18 @@ import http.client
 import io
 import json
 import socket
+import types
 import zipfile
 from urllib.parse import urlsplit
 
 import pytest
 
-from pykernels.host import site
+from pykernels.host import server, site
+from pykernels.host.build import build_site
 from pykernels.host.cache import HostError, cached_folder, holds_sound_archives
 from pykernels.host.server import serving
+from pykernels.host.session import Session
+from pykernels.host.written import WrittenFiles
 
 
 @pytest.fixture(scope="module")
@@ -94,3 +98,56 @@ def test_a_busy_port_is_explained(command):
         result = command("--no-open", "--port", str(busy.getsockname()[1]))
     assert result.returncode == 2
     assert "pick one with --port" in result.stderr
+
+
+@pytest.mark.parametrize(("platform", "is_reused"), [("win32", False), ("linux", True)])
+def test_windows_is_not_asked_to_share_a_port(monkeypatch, platform, is_reused):
+    def bind(listener, address):
+        seen.append(bool(listener.getsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR)))
+        raise OSError("busy")
+
+    seen = []
+    monkeypatch.setattr(server, "sys", types.SimpleNamespace(platform=platform))
+    monkeypatch.setattr(socket.socket, "bind", bind)
+    with pytest.raises(HostError, match="--port"), serving(None):
+        pass
+    assert seen == [is_reused]
+
+
+def test_only_a_runs_own_page_is_answered(tmp_path):
+    (script := tmp_path / "script.py").touch()
+    session = Session(script, (), (), (), WrittenFiles(tmp_path))
+    secret = urlsplit(session.page).query
+    assert session.answer(f"{secret}/module/script", b"") is None  # an input, so not a neighbour
+    assert json.loads(session.answer(f"{secret}/job", b""))["argv"] == ["script.py"]
+    assert session.answer("guess/job", b"") is None
+
+
+@pytest.mark.parametrize("manifest", ["{}", "[]", "not JSON", '{"archives": ["pykernels.zip"]}'])
+def test_build_leaves_a_strangers_site_alone(tmp_path, manifest):
+    files = {"site.json": manifest, "index.html": "mine"}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    with pytest.raises(HostError, match="holds other files"):
+        build_site(tmp_path)
+    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == files
+
+
+def test_build_replaces_only_what_a_build_wrote(tmp_path):
+    build_site(tmp_path)
+    boot, page = tmp_path / "webapp" / "boot.js", tmp_path / "index.html"
+    current = boot.read_bytes()
+    (tmp_path / "CNAME").write_text("mine")
+    (tmp_path / ".pykernels-build").unlink()  # as the first release left a site
+    boot.write_text("an older version")
+    build_site(tmp_path)
+    assert (boot.read_bytes(), (tmp_path / "CNAME").read_text()) == (current, "mine")
+
+    boot.unlink()
+    page.write_text("edited")
+    with pytest.raises(HostError, match=r"would overwrite \S*index.html"):
+        build_site(tmp_path)
+    assert (page.read_text(), boot.exists()) == ("edited", False)
+    page.unlink()
+    build_site(tmp_path)
+    assert boot.read_bytes() == current

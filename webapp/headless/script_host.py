@@ -1,35 +1,49 @@
 """Runs a script inside Pyodide the way `python FILE ARGS` would, with top-level await."""
 
 import ast
-import base64
+import asyncio
 import inspect
-import io
 import linecache
-import os
 import sys
 import traceback
-import zipfile
 from pathlib import Path
+from typing import Any
 
+from pykernels.display.figures import Figure
 from pykernels.display.stages import use_stage
 from pykernels.display.stages.files import FileStage
 
+from . import interrupts, memory_maps, neighbours
+from .shutdown import shut_down
 
-async def run(argv: list[str], frames: int | None, image: object) -> tuple[int, str, list[str]]:
-    """Return the exit status, the files written as a base64 zip, and which of them are figures."""
+_INTERRUPTED_STATUS = 130
+
+
+async def run(job: dict[str, Any], host: Any) -> int:
+    """Return the exit status. `job` comes from session.py, and `host` from worker.js."""
+
+    class ReportingStage(FileStage):
+        def place(self, key: str, figure: Figure, title: str | None) -> None:
+            is_new = key not in self.files
+            super().place(key, figure, title)
+            if is_new:
+                host.shown(self.files[key].name)
+
     home = Path.cwd()
-    # Dating the inputs far back makes any later write visible, however coarse the clock.
-    for file in home.rglob("*"):
-        os.utime(file, (0, 0))
-    sys.argv = argv
+    sys.argv = job["argv"]
     sys.dont_write_bytecode = True
     sys.stdout.reconfigure(line_buffering=True)
-    use_stage(stage := FileStage(home / Path(argv[0]).stem, frames))
-    stage.image = image
-    status = await _execute(home / argv[0], stage)
-    sys.stdout.flush()
-    sys.stderr.flush()
-    return status, _written_files(home), [file.name for file in stage.files.values()]
+    script = home / sys.argv[0]
+    use_stage(stage := ReportingStage(home / script.stem, job["frames"] or None))
+    stage.image = host.image
+    neighbours.install(home, job["modules"], job["folders"], host)
+    memory_maps.install()
+    interrupts.install()
+    host.started()
+    status = await _execute(script, stage)
+    interrupts.ignore()
+    shut_down(home)
+    return status
 
 
 async def _execute(script: Path, stage: FileStage) -> int:
@@ -49,17 +63,9 @@ async def _execute(script: Path, stage: FileStage) -> int:
         print(stop.code, file=sys.stderr)
         return 1
     except BaseException as error:
-        traceback.print_exception(type(error), error, error.__traceback__.tb_next)
-        return 1
+        report = traceback.TracebackException.from_exception(error)
+        report.stack[:] = [f for f in report.stack if Path(f.filename).parent.name != __package__]
+        report.print()
+        is_cancelled = asyncio.current_task().cancelling()
+        return _INTERRUPTED_STATUS if is_cancelled or isinstance(error, KeyboardInterrupt) else 1
     return 0
-
-
-def _written_files(home: Path) -> str:
-    written = [file for file in home.rglob("*") if file.is_file() and file.stat().st_mtime]
-    if not written:
-        return ""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for file in written:
-            archive.write(file, file.relative_to(home))
-    return base64.b64encode(buffer.getbuffer()).decode()

@@ -1,36 +1,94 @@
 import { decodePicture } from "../../pykernels/display/page/decode.js";
 import { bootPython, fetchBytes, fetchFromSite } from "../boot.js";
+import { askAndWait, send, SIGNAL } from "./channel.js";
+import { Mirror } from "./mirror.js";
 
-/** @param {"stdout" | "stderr"} type */
-function relay(type) {
-  const decoder = new TextDecoder();
+/**
+ * @param {import("pyodide").PyodideAPI} pyodide
+ * @param {string} url
+ */
+function standardInput(pyodide, url) {
+  let unread = new Uint8Array();
+  /** @param {Uint8Array} buffer */
+  return (buffer) => {
+    if (!unread.length) {
+      let bytes;
+      while (!(bytes = askAndWait(url))) pyodide.checkInterrupt();
+      unread = bytes;
+    }
+    const taken = unread.subarray(0, buffer.length);
+    buffer.set(taken);
+    unread = unread.subarray(taken.length);
+    return taken.length;
+  };
+}
+
+/**
+ * Python polls by reading element 0 and then clearing it, which could erase a signal that came in
+ * between.
+ * @param {Int32Array} shared
+ * @param {() => void} onTaken
+ * @returns {any}
+ */
+function signalBuffer(shared, onTaken) {
+  let seen = 0;
   return {
-    /** @param {Uint8Array} bytes */
-    write(bytes) {
-      postMessage({ type, text: decoder.decode(bytes, { stream: true }) });
-      return bytes.length;
+    get 0() {
+      return (seen = shared[SIGNAL]);
+    },
+    set 0(cleared) {
+      if (!seen) return;
+      shared[SIGNAL] = cleared;
+      onTaken();
     },
   };
 }
 
-/** @param {{argv: string[], frames: number | null, picture?: string}} job */
-async function run({ argv, frames, picture }) {
+/**
+ * @param {string} channel
+ * @param {Int32Array} shared
+ * @param {{picture?: string, interactive: boolean}} job script_host.py reads the rest
+ */
+async function run(channel, shared, job) {
   const image =
-    picture && (await decodePicture(await (await fetchFromSite("picture")).blob(), picture));
+    job.picture &&
+    (await decodePicture(await (await fetchFromSite("picture")).blob(), job.picture));
   const pyodide = await bootPython();
-  pyodide.setStdout(relay("stdout"));
-  pyodide.setStderr(relay("stderr"));
-  pyodide.setStdin({ stdin: () => null });
   pyodide.unpackArchive(await fetchBytes("inputs.zip"), "zip");
 
-  const globals = pyodide.toPy({});
-  const source = await (await fetchFromSite("webapp/headless/script_host.py")).text();
-  pyodide.runPython(source, { globals });
-  postMessage({ type: "started" });
-  const ending = await globals.get("run")(pyodide.toPy(argv), frames ?? undefined, image);
-  const [status, files, figures] = ending.toJs();
-  postMessage({ type: "exited", status, files, figures });
+  /** @param {string} type */
+  const relay = (type) => ({
+    /** @param {Uint8Array} bytes */
+    write(bytes) {
+      send(shared, { type, bytes: bytes.slice() });
+      return bytes.length;
+    },
+  });
+  pyodide.setStdout(relay("stdout"));
+  pyodide.setStderr(relay("stderr"));
+  pyodide.setStdin({ read: standardInput(pyodide, `${channel}stdin`), isatty: job.interactive });
+
+  const scriptHost = pyodide.pyimport("_headless.script_host");
+  const interrupts = pyodide.pyimport("_headless.interrupts");
+  pyodide.setInterruptBuffer(signalBuffer(shared, interrupts.check_soon));
+  onmessage = () => Atomics.exchange(shared, SIGNAL, 0) && interrupts.interrupt();
+
+  const mirror = new Mirror(pyodide.FS, (message) => send(shared, message));
+  const host = {
+    image,
+    mirror,
+    started: () => send(shared, { type: "started" }),
+    /** @param {string} name */
+    shown: (name) => send(shared, { type: "shown", name }),
+    /** @param {string} name */
+    module: (name) => askAndWait(`${channel}module/${name}`),
+  };
+  const status = await scriptHost.run(pyodide.toPy(job), host);
+  mirror.sendLinks();
+  send(shared, { type: "exited", status });
 }
 
-onmessage = (event) =>
-  run(event.data).catch((error) => postMessage({ type: "failed", text: String(error) }));
+onmessage = ({ data: { channel, shared, job } }) => {
+  onmessage = null;
+  run(channel, shared, job).catch((error) => send(shared, { type: "failed", text: String(error) }));
+};
