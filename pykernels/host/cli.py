@@ -27,6 +27,7 @@ def main(argv: Sequence[str] | None = None) -> int:
                 timeout=options.timeout,
                 frames=options.frames,
                 picture=options.picture,
+                interruptible=True,
             )
         if options.command == "build":
             build_site(options.folder)

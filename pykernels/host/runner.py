@@ -31,19 +31,21 @@ def run_script(
     requirements: Sequence[str] = (),
     frames: int | None = None,
     picture: Path | None = None,
+    interruptible: bool = False,
 ) -> int:
     """Run `script` in a worker, relay its standard streams, and return its exit status.
 
     `inputs` appear under their own names in its working directory. The files that it writes
     there are saved into `output`, however it ends; with no `output`, the figures that it shows
     are saved into the current folder. `frames` ends its animations, and `picture` is what
-    `pk.picture()` gives.
+    `pk.picture()` gives. A timeout or Ctrl+C abandons a busy script unless it is `interruptible`,
+    which slows Python code by about a tenth.
     """
     if not script.is_file():
         raise HostError(f"{script} is not a file")
     with saving_into(output) as written:
         session = Session(script, arguments, inputs, requirements, written)
-        session.job["frames"] = frames
+        session.job |= {"frames": frames, "interruptible": interruptible}
         if picture is not None:
             session.extras["picture"], session.job["picture"] = picture.read_bytes(), picture.name
         with serving(session) as url, _noting_ctrl_c() as presses, headless_browser() as browser:

@@ -47,7 +47,7 @@ function signalBuffer(shared, onTaken) {
 /**
  * @param {string} channel
  * @param {Int32Array} shared
- * @param {{picture?: string, interactive: boolean}} job script_host.py reads the rest
+ * @param {{picture?: string, interactive: boolean, interruptible?: boolean}} job in part
  */
 async function run(channel, shared, job) {
   const image =
@@ -70,7 +70,7 @@ async function run(channel, shared, job) {
 
   const scriptHost = pyodide.pyimport("_headless.script_host");
   const interrupts = pyodide.pyimport("_headless.interrupts");
-  pyodide.setInterruptBuffer(signalBuffer(shared, interrupts.check_soon));
+  if (job.interruptible) pyodide.setInterruptBuffer(signalBuffer(shared, interrupts.check_soon));
   onmessage = () => Atomics.exchange(shared, SIGNAL, 0) && interrupts.interrupt();
 
   const mirror = new Mirror(pyodide.FS, (message) => send(shared, message));
