@@ -23,6 +23,7 @@ _BROWSER_ARGUMENTS = (
     "--ignore-gpu-blocklist",
     "--enable-unsafe-swiftshader",  # the fallback where there is no GPU
     "--disable-gpu-watchdog",  # a software renderer's long draw is not a hang
+    "--enable-unsafe-webgpu",  # WebGPU on Linux, and in software where there is no GPU
 )
 
 

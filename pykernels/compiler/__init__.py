@@ -1,0 +1,6 @@
+"""One typed shader tree: GLSL ES goes in, and GLSL ES or WGSL comes out.
+
+    lexer -> preprocessor -> parser (with expressions, statements, rules) -> tree -> glsl, wgsl
+
+Nothing is imported here, so that code which needs only the lexer does not load the parser.
+"""

@@ -1,0 +1,113 @@
+"""The signatures of GLSL's built-in functions, and its built-in variables."""
+
+import functools
+
+from .tree import Signature, Variable
+from .types import BOOL, FLOAT, INT, SAMPLERS, TYPES, UINT, Type, matrix, vector
+
+# A form is a result, then parameters. F, I, U and B are a scalar or a vector of one size throughout
+# a form; vF, vI, vU and vB are vectors only. A parameter that is written begins with ">".
+_EXPENSIVE = {
+    "sin cos tan asin acos sinh cosh tanh asinh acosh atanh": "F F",
+    "exp log exp2 log2 sqrt inversesqrt normalize": "F F",
+    "atan": "F F, F F F",
+    "pow reflect": "F F F",
+    "length": "float F",
+    "distance": "float F F",
+    "refract": "F F F float",
+    "smoothstep": "F F F F, F float float F",
+    "inverse": "mat2 mat2, mat3 mat3, mat4 mat4",
+    "determinant": "float mat2, float mat3, float mat4",
+}
+_CHEAP = {
+    "radians degrees floor trunc round roundEven ceil fract": "F F",
+    "abs sign": "F F, I I",
+    "mod": "F F F, F F float",
+    "modf": "F F >F",
+    "min max": "F F F, F F float, I I I, I I int, U U U, U U uint",
+    "clamp": "F F F F, F F float float, I I I I, I I int int, U U U U, U U uint uint",
+    "mix": "F F F F, F F F float, F F F B, I I I B, U U U B, B B B B",
+    "step": "F F F, F float F",
+    "isnan isinf": "B F",
+    "floatBitsToInt": "I F",
+    "floatBitsToUint": "U F",
+    "intBitsToFloat": "F I",
+    "uintBitsToFloat": "F U",
+    "packSnorm2x16 packUnorm2x16 packHalf2x16": "uint vec2",
+    "unpackSnorm2x16 unpackUnorm2x16 unpackHalf2x16": "vec2 uint",
+    "dot": "float F F",
+    "cross": "vec3 vec3 vec3",
+    "faceforward": "F F F F",
+    "lessThan lessThanEqual greaterThan greaterThanEqual": "vB vF vF, vB vI vI, vB vU vU",
+    "equal notEqual": "vB vF vF, vB vI vI, vB vU vU, vB vB vB",
+    "any all": "bool vB",
+    "not": "vB vB",
+    "matrixCompMult outerProduct transpose": "",
+}
+_COMPUTE = {
+    "barrier": "void",
+    "fma": "F F F F",
+    "packUnorm4x8 packSnorm4x8": "uint vec4",
+    "unpackUnorm4x8 unpackSnorm4x8": "vec4 uint",
+    "bitCount findLSB findMSB": "I I, I U",
+}
+_FRAGMENT = {"dFdx dFdy fwidth": "F F", "texture textureLod texelFetch textureSize": ""}
+
+
+def _by_name(table: dict[str, str]) -> dict[str, str]:
+    return {name: forms for names, forms in table.items() for name in names.split()}
+
+
+FUNCTIONS = _by_name(_EXPENSIVE | _CHEAP | _COMPUTE | _FRAGMENT)
+COMPUTE_FUNCTIONS = frozenset(_by_name(_COMPUTE))
+FRAGMENT_FUNCTIONS = frozenset(_by_name(_FRAGMENT))
+COSTLY_FUNCTIONS = frozenset(_by_name(_EXPENSIVE | _FRAGMENT))
+
+
+def _variables(**types: str) -> dict[str, Variable]:
+    return {name: Variable(name, TYPES[type], "builtin") for name, type in types.items()}
+
+
+FRAGMENT_VARIABLES = _variables(gl_FragCoord="vec4", gl_FrontFacing="bool", gl_PointCoord="vec2")
+COMPUTE_VARIABLES = _variables(
+    gl_GlobalInvocationID="uvec3",
+    gl_LocalInvocationID="uvec3",
+    gl_LocalInvocationIndex="uint",
+    gl_WorkGroupID="uvec3",
+    gl_NumWorkGroups="uvec3",
+)
+_GENERIC = {"F": FLOAT, "I": INT, "U": UINT, "B": BOOL}
+
+
+@functools.cache
+def overloads(name: str) -> dict[tuple[Type, ...], Signature]:
+    """A built-in function's signatures, by the types of their parameters."""
+    found = {}
+    for form in FUNCTIONS[name].split(", ") if FUNCTIONS[name] else _irregular_forms(name):
+        words = form.split()
+        directions = tuple("out" if word[0] == ">" else "in" for word in words[1:])
+        for size in range(2 if "vB" in words else 1, 5):
+            result, *types = (TYPES.get(word) or vector(_GENERIC[word[-1]], size) for word in words)
+            found[tuple(types)] = Signature(name, result, tuple(types), directions, None)
+    return found
+
+
+def _irregular_forms(name: str) -> list[str]:
+    matrices = [matrix(columns, rows) for columns in (2, 3, 4) for rows in (2, 3, 4)]
+    if name == "matrixCompMult":
+        return [f"{m} {m} {m}" for m in matrices]
+    if name == "outerProduct":
+        return [f"{m} vec{m.rows} vec{m.columns}" for m in matrices]
+    if name == "transpose":
+        return [f"{matrix(m.rows, m.columns)} {m}" for m in matrices]
+    forms = []
+    for sampler in SAMPLERS:
+        texel, axes = sampler.partition("sampler")[0] + "vec4", 2 if sampler.endswith("2D") else 3
+        sample = f"{texel} {sampler} vec{axes}"
+        forms += {
+            "texture": [sample, f"{sample} float"],
+            "textureLod": [f"{sample} float"],
+            "texelFetch": [f"{texel} {sampler} ivec{axes} int"],
+            "textureSize": [f"ivec{axes} {sampler} int"],
+        }[name]
+    return forms
