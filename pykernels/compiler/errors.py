@@ -3,8 +3,8 @@
 from ..errors import ShaderCompileError
 
 # Pyodide's stack is small, and WGSL compilers have limits of their own.
-MAX_BLOCK_NESTING = 48
-MAX_EXPRESSION_NESTING = 100
+MAX_BLOCK_NESTING = 60
+MAX_EXPRESSION_NESTING = 100  # counting the blocks around the expression
 MAX_CHAIN = 500  # terms in a + b + c + ...
 MAX_STRUCT_NESTING = 8
 MAX_SCALARS = 65_536  # in one array or struct

@@ -96,7 +96,7 @@ class ExpressionParser:
 
     def assignment(self) -> Expression:
         self._nesting += 1
-        if self._nesting > MAX_EXPRESSION_NESTING:
+        if self._nesting + len(self.scopes) > MAX_EXPRESSION_NESTING:
             raise tree.too_deep()
         node = self._operand()
         token = self.tokens[self.at]

@@ -19,7 +19,8 @@ def wrap(number: int) -> int:
 
 def _to_float(number: float) -> float:
     rounded: float = _FLOAT32.unpack(_FLOAT32.pack(number))[0]
-    if not math.isfinite(rounded):
+    # Chromium drops the sign of a constant zero in WGSL.
+    if not math.isfinite(rounded) or (rounded == 0 and math.copysign(1, rounded) < 0):
         raise OverflowError
     return rounded
 

@@ -272,6 +272,6 @@ def _lanes(name: str, size: int) -> tuple[int, ...]:
 
 
 def length(base: Expression) -> Expression:
-    if base.type.element is None:
+    if not base.type.is_array:
         raise Mistake("length", "length can only be called on arrays")
     return tree.Length(base)

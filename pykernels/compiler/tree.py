@@ -11,7 +11,7 @@ from .errors import MAX_CHAIN, MAX_EXPRESSION_NESTING, Mistake
 from .types import INT, Type
 
 # A constant: the scalars of a scalar, vector or matrix, or the values of an array's or a struct's
-# members. Floats are finite; what is not, or is undefined, is left to the GPU.
+# members. Infinities, NaN, -0.0 and undefined results have none, and are left to the GPU.
 Value = tuple[Any, ...]
 
 _LEVELS = ("||", "^^", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %")

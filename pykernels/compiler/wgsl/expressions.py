@@ -141,7 +141,7 @@ class ExpressionPrinter:
         return (f"*{name}", UNARY) if variable.storage in _POINTERS else (name, PRIMARY)
 
     def _unary(self, node: tree.Unary) -> Code:
-        return operators.unary(node.operator, self.code(node.operand), node.type)
+        return operators.unary(node.operator, self._operands([node.operand])[0], node.type)
 
     def _binary(self, node: tree.Binary) -> Code:
         if node.operator == ",":

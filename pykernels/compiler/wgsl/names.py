@@ -77,7 +77,7 @@ def type_name(type: Type) -> str:
 def constant(value: Value, type: Type) -> str:
     """A scalar, a vector or a matrix."""
     if type.scalar is FLOAT:
-        numbers = [_float(number) if number else repr(number) for number in value]
+        numbers = [_float(number) for number in value]
     elif type.scalar is UINT:
         numbers = [f"{number:#x}u" if number > 0xFFFF else f"{number}u" for number in value]
     else:
