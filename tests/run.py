@@ -59,28 +59,41 @@ def host_pytest(*arguments):
     return stage
 
 
-def browser(options):
-    return browser_suite.run(selection(options), options.jobs)
+def on_each_backend(run):
+    def stage(options):
+        results = [run(options, backend) for backend in options.backends]
+        return all(results)
+
+    return stage
 
 
-def models(options):
-    return browser_suite.run_models(options.arguments, options.jobs)
+def browser(options, backend):
+    return browser_suite.run(selection(options), options.jobs, backend)
 
 
-def specs(options):
-    return conformance.run(options.arguments, options.jobs, options.peer)
+def models(options, backend):
+    return browser_suite.run_models(options.arguments, options.jobs, backend)
+
+
+def specs(options, backend):
+    return conformance.run(options.arguments, options.jobs, backend, options.peer)
+
+
+def modest(options, backend):
+    return portability.on_modest_devices(options.arguments, options.jobs, backend)
 
 
 STAGES = {
     "lint": lint,
     "pure": host_pytest("tests/pure"),
     "host": host_pytest("tests/host", "--runner=playwright", "--rt=chrome"),
-    "browser": browser,
-    "models": models,
-    "conformance": specs,
-    "modest": lambda options: portability.on_modest_devices(options.arguments, options.jobs),
+    "browser": on_each_backend(browser),
+    "models": on_each_backend(models),
+    "conformance": on_each_backend(specs),
+    "modest": on_each_backend(modest),
     "firefox": lambda options: portability.in_firefox(options.arguments, options.jobs),
 }
+BACKENDS = ("webgl", "webgpu")
 SLOW_STAGES = {"models", "conformance", "modest", "firefox"}
 
 
@@ -92,6 +105,7 @@ def parse_arguments():
     )
     parser.add_argument("stages", nargs="*", metavar="STAGE", help=f"any of {', '.join(STAGES)}")
     parser.add_argument("--full", action="store_true", help="include the slow stages and tests")
+    parser.add_argument("--backend", choices=BACKENDS, help="the default is each in turn")
     parser.add_argument("--jobs", type=int, help="browsers that share a stage")
     parser.add_argument(
         "--peer", action="store_true", help="run the specs on TensorFlow.js's own WebGL backend"
@@ -100,6 +114,7 @@ def parse_arguments():
     if unknown := set(options.stages) - set(STAGES):
         parser.error(f"there is no stage {unknown.pop()!r}")
     options.stages = options.stages or [s for s in STAGES if options.full or s not in SLOW_STAGES]
+    options.backends = [options.backend] if options.backend else BACKENDS
     options.arguments = words[split + 1 :]
     options.jobs = options.jobs or (1 if options.arguments else min(os.cpu_count() or 1, 8))
     return options

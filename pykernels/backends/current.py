@@ -5,8 +5,11 @@ from ..errors import WebGPUUnavailableError
 from ..flags import fix_backend, fixed_backend, flags
 from .device import Device
 
+_ASKED = "it was asked for"
+
 _device: Device | None = None
-_reason = "nothing awaited pk.init(), which promises that a read may suspend Python"
+_offered: Device | None = None  # by `init`, until work takes it or the flag turns it down
+_reason_for_webgl = "nothing awaited pk.init(), which promises that a read may suspend Python"
 
 
 async def init() -> None:
@@ -15,40 +18,36 @@ async def init() -> None:
     That is one that enters Python only through `runPythonAsync`, `callPromising` or tasks. WebGPU
     is taken if the adapter is real hardware and the browser has JSPI; `pk.device_info()` tells.
     """
-    global _reason
+    global _offered, _reason_for_webgl
     check_is_browser()
-    if (fixed_backend() or flags.BACKEND) == "webgl" or (_device and not _device.is_retired):
+    wanted = fixed_backend() or flags.BACKEND
+    if wanted == "webgl" or any(d and not d.loop.isLost() for d in (_device, _offered)):
         return
-    is_needed = (fixed_backend() or flags.BACKEND) == "webgpu"
-    try:
-        from .webgpu.adapter import request_device
+    from .webgpu.adapter import request_device
 
-        device = await request_device(_reason_for_webgpu(), is_needed=is_needed)
+    try:
+        _offered = await request_device(_reason_for_webgpu(), is_needed=wanted == "webgpu")
     except WebGPUUnavailableError as error:
-        if is_needed:
+        if wanted == "webgpu":
             raise
-        _reason = str(error)
-    else:
-        _adopt(device)
+        _reason_for_webgl = str(error)
 
 
 def backend_name() -> str:
     """The back end that is in use, or else the one that work would take now."""
-    return fixed_backend() or ("webgpu" if flags.BACKEND == "webgpu" else "webgl")
+    automatic = "webgpu" if _offered else "webgl"
+    return fixed_backend() or (automatic if flags.BACKEND == "auto" else str(flags.BACKEND))
 
 
 def get_device() -> Device:
-    if _device is None or _device.is_retired:
-        check_is_browser()
-        if backend_name() == "webgpu":
-            from .webgpu.adapter import request_device_now
-
-            _adopt(request_device_now(_reason_for_webgpu()))
-        else:
-            from .webgl.device import WebGLDevice
-
-            _adopt(WebGLDevice("it was asked for" if flags.BACKEND == "webgl" else _reason))
-    assert _device is not None
+    global _device
+    while _device is None or _device.is_retired:
+        device = _new_device()
+        if _device is None or _device.is_retired:
+            _device = device
+            fix_backend(device.info.backend)
+        else:  # another task got one while this waited
+            device.retire()
     return _device
 
 
@@ -60,14 +59,20 @@ def get_live_device() -> Device:
     return device
 
 
+def _new_device() -> Device:
+    global _offered
+    check_is_browser()
+    name, offered, _offered = backend_name(), _offered, None
+    if name == "webgpu":
+        from .webgpu.adapter import request_device_now
+
+        return offered or request_device_now(_reason_for_webgpu())
+    from .webgl.device import WebGLDevice
+
+    if offered:
+        offered.retire()
+    return WebGLDevice(_ASKED if flags.BACKEND == "webgl" else _reason_for_webgl)
+
+
 def _reason_for_webgpu() -> str:
-    return "it was asked for" if flags.BACKEND == "webgpu" else "it is the fastest here"
-
-
-def _adopt(device: Device) -> None:
-    global _device
-    if _device is None or (_device.is_retired and fixed_backend() == device.info.backend):
-        _device = device
-        fix_backend(device.info.backend)
-    else:  # another task got one while this waited
-        device.retire()
+    return _ASKED if flags.BACKEND == "webgpu" else "it is the fastest here"

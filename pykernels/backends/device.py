@@ -13,7 +13,7 @@ from .layout import Layout, Storage
 from .pool import Buffer, Pool
 from .source import Launch, ShaderSource
 from .stats import Stats
-from .timing import Timer, WaitingTimer
+from .timing import Timer
 
 _CACHED_SHADERS = 512
 _AFTERMATH = "every array that it held is gone, and new arrays will use a fresh context"
@@ -35,16 +35,13 @@ class Device(abc.ABC):
         count, nbytes = self.pool.idle_totals()
         return dataclasses.replace(self.stats, idle_textures=count, idle_texture_bytes=nbytes)
 
-    def start_compiling(self, text: str) -> Any:
+    def start_compiling(self, source: ShaderSource) -> Any:
         """A shader, which must be held for as long as its records are used."""
-        self._shaders[text] = shader = self._shaders.pop(text, None) or self._compile(text)
+        shader = self._shaders.pop(source.text, None) or self._compile(source)
+        self._shaders[source.text] = shader
         if len(self._shaders) > _CACHED_SHADERS:
             del self._shaders[next(iter(self._shaders))]
         return shader
-
-    def timer(self, *, may_wait: bool) -> Timer:
-        """With `may_wait`, its times are asked for only after its `finish` has been awaited."""
-        return self._query_timer() if may_wait and self.info.timer_queries else WaitingTimer(self)
 
     def retire(self) -> None:
         """Free its memory now. Later work gets another device."""
@@ -94,7 +91,8 @@ class Device(abc.ABC):
         """A handle, or None if there is no room for it."""
 
     @abc.abstractmethod
-    def _compile(self, text: str) -> Any: ...
+    def _compile(self, source: ShaderSource) -> Any: ...
 
     @abc.abstractmethod
-    def _query_timer(self) -> Timer: ...
+    def timer(self, *, may_wait: bool) -> Timer:
+        """With `may_wait`, its times are asked for only after its `finish` has been awaited."""

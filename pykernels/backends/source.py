@@ -24,6 +24,7 @@ class ShaderSource(NamedTuple):
     samplers: tuple[str, ...]
     fixed: tuple[tuple[Uniform, tuple[int, ...]], ...]  # the same at each draw
     varying: tuple[Uniform, ...]  # given at each draw
+    bindings: tuple[int, int] = (0, 0)  # on WebGPU, the buffers that it writes and reads
 
 
 class Launch(NamedTuple):

@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 
 class Timer(Protocol):
     method: str
-    milliseconds: list[float]
+
+    @property
+    def milliseconds(self) -> list[float]: ...
 
     def timing(self) -> contextlib.AbstractContextManager[None]:
         """Adds one time, that of the draws in a block."""

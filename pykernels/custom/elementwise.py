@@ -8,12 +8,13 @@ from typing import Any
 import numpy.typing as npt
 
 from .. import dtypes
+from ..compiler.lexer import rename
 from ..dtypes import COMPLEX64, FLOAT32, UINT32, DType, Shape
 from ..glsl.dialect import guess_steps
 from ..glsl.group import Snippet
 from ..glsl.program import Program
 from ..glsl.source import function as glsl_function
-from ..glsl.source import lines, rename
+from ..glsl.source import lines
 from ..glsl.types import SCALAR_TYPE
 from ..graph.node import Node
 from ..kernels.build import specialize

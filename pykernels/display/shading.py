@@ -139,6 +139,6 @@ def _prepare(
     )
     source.offer("colourOf", colour)
     source.add(function("void main()", frame.paint("colourOf(pixel)")))
-    finished = source.finish()
-    shader = device.start_compiling(finished.text)
+    finished = frame.finish()
+    shader = device.start_compiling(finished)
     return device.prepare(shader, finished, Launch(picture, 0, groups=frame.groups)), shader

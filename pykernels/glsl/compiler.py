@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 from ..backends.layout import Layout, lanes_of
 from ..backends.source import ShaderSource
+from ..compiler.lexer import rename
 from ..dtypes import COMPLEX64, UINT8, DType
 from .accessors import OUTPUT_INDEX, offer_accessors, program_result
 from .frames import TILE_TEXELS, Frame, frame_for
 from .group import Term
 from .program import ProgramSpec
 from .readers import Readers, program_lanes
-from .source import function, indent, lines, rename, tidy
+from .source import function, indent, lines, tidy
 from .types import SCALAR_TYPE, TEXEL_TYPE
 
 
@@ -35,7 +36,7 @@ def compile_group(root: Term, program: Term | None, layout: Layout) -> CompiledG
         body = _run_program(frame, readers, root, program, spec)
     frame.source.add(function("void main()", *body))
     keys = tuple(readers.input_keys), tuple(readers.value_keys)
-    return CompiledGroup(frame.source.finish(), *keys, frame.groups)
+    return CompiledGroup(frame.finish(), *keys, frame.groups)
 
 
 def _run_program(

@@ -3,8 +3,9 @@
 import functools
 import re
 
+from ..compiler.lexer import mentions, rename
 from .prelude import PRELUDE
-from .source import mentions, rename, tidy
+from .source import tidy
 
 _LONG_LOOP = 10_000
 _DECLARED = re.compile(r"(?:\b(?:void|float|int|uint|bool|[biu]?vec\d|mat\d)|#define)\s+(\w+)")

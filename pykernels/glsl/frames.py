@@ -3,7 +3,7 @@
 import abc
 
 from ..backends.layout import PIXEL_ROW_STEP, Layout, storage_for
-from ..backends.source import FIRST_GROUP_UNIFORM, PASS_UNIFORM
+from ..backends.source import FIRST_GROUP_UNIFORM, PASS_UNIFORM, ShaderSource
 from ..dtypes import BOOL, COMPLEX64, FLOAT32, INT32, UINT8, UINT32, DType
 from .source import SourceBuilder, function, lines
 
@@ -36,6 +36,9 @@ class Frame(abc.ABC):
         self._layout, self._tiles = layout, tiles
         source.offer(PASS_UNIFORM, lambda: source.declare(f"uniform int {PASS_UNIFORM};"))
         source.offer_shape(TILE_TEXELS, tile_texels, as_uniform=True)
+
+    def finish(self) -> ShaderSource:
+        return self.source.finish()
 
     def offer_input(self, name: str, layout: Layout) -> None:
         self.source.offer_shape(f"{name}LayerTexels", layout.layer_texels, as_uniform=True)
@@ -131,12 +134,15 @@ class ComputeFrame(Frame):
         self.groups, self._threads = workgroups or (-(-tile_texels // _THREADS), _THREADS)
         header = f"#version 310 es\n{_PRECISION}\nlayout(local_size_x = {self._threads}) in;"
         super().__init__(header, layout, tiles, tile_texels)
-        self._bindings = outputs
+        self._outputs = self._bindings = outputs
         self.source.declare(f"uniform int {FIRST_GROUP_UNIFORM};")
         group = f"return {FIRST_GROUP_UNIFORM} + int(gl_WorkGroupID.x);"
         self.source.offer("getGroupIndex", function("int getGroupIndex()", group))
         pitch = f"return (width + {PIXEL_ROW_STEP - 1}) & {-PIXEL_ROW_STEP};"
         self.source.offer("pk_pitch", function("int pk_pitch(int width)", pitch))
+
+    def finish(self) -> ShaderSource:
+        return super().finish()._replace(bindings=(self._outputs, self._bindings - self._outputs))
 
     def declare_input(self, name: str, layout: Layout, dtype: DType) -> str:
         declarations = []

@@ -33,4 +33,4 @@ def pixel_copy(channels: int, layout: Layout) -> tuple[ShaderSource, Launch]:
     source.offer("fetchPixel", function("uvec4 fetchPixel(int y)", *fetch))
     write = frame.write(0, 0, "target", UINT8)
     source.add(function("void main()", frame.locate(), "uvec4 target;", _TEXEL_OF[channels], write))
-    return source.finish(), Launch(layout, groups=frame.groups)
+    return frame.finish(), Launch(layout, groups=frame.groups)

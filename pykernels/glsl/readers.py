@@ -7,6 +7,7 @@ four, and `pk_xRun(index)` for any four. Fusion is these functions calling each 
 import re
 
 from ..backends.layout import Layout, lanes_of
+from ..compiler.lexer import rename
 from ..dtypes import COMPLEX64, UINT8, DType
 from ..graph.node import CONSTANT
 from . import addressing
@@ -14,7 +15,7 @@ from .frames import Frame
 from .group import RESHAPE, Snippet, Term
 from .movement import MovementSpec
 from .program import ProgramSpec, capitalize
-from .source import function, lines, rename
+from .source import function, lines
 from .types import SCALAR_TYPE, TEXEL_TYPE
 
 FORMS = ("Flat", "Texel", "Run")

@@ -1,25 +1,13 @@
 """Assembles a shader from definitions, each of which appears only if something uses it."""
 
-import re
 import textwrap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 from ..backends.source import ShaderSource, Uniform
+from ..compiler.lexer import mentions
 from ..dtypes import Shape
 from .prelude import PRELUDE
 from .types import describe_uniform
-
-# A comment is matched whole, so that the words in it are not taken for names.
-_IDENTIFIER = re.compile(r"//.*|(?<![\w.])[A-Za-z_]\w*")
-
-
-def mentions(code: str) -> list[str]:
-    return [name for name in _IDENTIFIER.findall(code) if name[0] != "/"]
-
-
-def rename(code: str, names: Mapping[str, str]) -> str:
-    """Replace whole identifiers, leaving fields and swizzles alone."""
-    return _IDENTIFIER.sub(lambda match: names.get(match[0], match[0]), code)
 
 
 def tidy(code: str) -> str:

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from playwright.sync_api import Browser, Playwright
 
 _PLAYWRIGHT = "playwright==1.66.1"
+BACKENDS = ("auto", "webgl", "webgpu")
+_BACKEND_SETTING = "PYKERNELS_BACKEND"
 _BROWSER_SETTING = "PYKERNELS_BROWSER"
 _BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome", "chromium-headless-shell")
 _BROWSER_ARGUMENTS = (
@@ -27,6 +29,12 @@ _BROWSER_ARGUMENTS = (
 )
 
 
+def default_backend() -> str:
+    if (name := os.environ.get(_BACKEND_SETTING) or "auto") not in BACKENDS:
+        raise HostError(f"{_BACKEND_SETTING} is one of {', '.join(BACKENDS)}, not {name!r}")
+    return name
+
+
 @contextlib.contextmanager
 def headless_browser(*extra_arguments: str) -> Iterator["Browser"]:
     _ensure_playwright()
@@ -36,7 +44,9 @@ def headless_browser(*extra_arguments: str) -> Iterator["Browser"]:
         executable = _find_browser(playwright) or _install_browser(playwright)
         try:
             browser = playwright.chromium.launch(
-                executable_path=executable, args=[*_BROWSER_ARGUMENTS, *extra_arguments]
+                executable_path=executable,
+                args=[*_BROWSER_ARGUMENTS, *extra_arguments],
+                handle_sigint=False,  # Ctrl+C is for the script, which needs the browser to end
             )
         except Error as error:
             raise HostError(f"{executable} did not start: {error.message}") from None

@@ -6,6 +6,7 @@ import webbrowser
 from collections.abc import Sequence
 from pathlib import Path
 
+from .browser import BACKENDS
 from .build import build_site
 from .cache import HostError, announce
 from .playground import Playground
@@ -28,6 +29,7 @@ def main(argv: Sequence[str] | None = None) -> int:
                 frames=options.frames,
                 picture=options.picture,
                 interruptible=True,
+                backend=options.backend,
             )
         if options.command == "build":
             build_site(options.folder)
@@ -57,6 +59,7 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command")
 
     run = commands.add_parser("run", help="run a script in headless Chromium")
+    run.add_argument("--backend", choices=BACKENDS, help="default $PYKERNELS_BACKEND, or auto")
     run.add_argument("--timeout", type=float, metavar="SECONDS", help="stop it, with status 124")
     run.add_argument(
         "--input",

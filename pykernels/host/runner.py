@@ -32,6 +32,7 @@ def run_script(
     frames: int | None = None,
     picture: Path | None = None,
     interruptible: bool = False,
+    backend: str | None = None,
 ) -> int:
     """Run `script` in a worker, relay its standard streams, and return its exit status.
 
@@ -46,6 +47,8 @@ def run_script(
     with saving_into(output) as written:
         session = Session(script, arguments, inputs, requirements, written)
         session.job |= {"frames": frames, "interruptible": interruptible}
+        if backend is not None:
+            session.job["backend"] = backend
         if picture is not None:
             session.extras["picture"], session.job["picture"] = picture.read_bytes(), picture.name
         with serving(session) as url, _noting_ctrl_c() as presses, headless_browser() as browser:

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from .browser import default_backend
 from .cache import HostError
 from .inputs import Neighbours, StandardInput, gather_inputs
 from .site import PAGE_ROOT, Site, zip_files
@@ -45,6 +46,7 @@ class Session(Site):
         self.job: dict[str, Any] = {
             "argv": [script.name, *arguments],
             "frames": None,
+            "backend": default_backend(),
             "interactive": bool(sys.stdin and sys.stdin.isatty()),
             "modules": sorted(self._neighbours.modules),
             "folders": sorted(self._neighbours.folders),

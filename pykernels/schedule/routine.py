@@ -26,7 +26,7 @@ def compile_together(device: Device, draws: Iterable[Draw]) -> dict[Draw, tuple[
 
     All are started before any is waited for, so that the driver can compile them side by side.
     """
-    shaders = {d: device.start_compiling(d.compiled.source.text) for d in dict.fromkeys(draws)}
+    shaders = {d: device.start_compiling(d.compiled.source) for d in dict.fromkeys(draws)}
     return {draw: (_record(device, draw, shader), shader) for draw, shader in shaders.items()}
 
 

@@ -58,7 +58,7 @@ def from_image(image: Any, shape: Shape) -> Node:
 def _prepare_pixel_copy(device: Device, channels: int, layout: Layout) -> tuple[Any, Any]:
     """The shader is held, so that it outlives its place in the shader cache."""
     source, launch = pixel_copy(channels, layout)
-    shader = device.start_compiling(source.text)
+    shader = device.start_compiling(source)
     return shader, device.prepare(shader, source, launch)
 
 

@@ -17,21 +17,21 @@ REQUIREMENTS = ("pytest==9.2.0", "hypothesis==6.177.3")
 _TIMEOUT_SECONDS = 2400
 
 
-def run(pytest_arguments, jobs, name="browser", **setting):
+def run(pytest_arguments, jobs, backend, name="browser", **setting):
     inputs = [TESTS / "browser", *reference_files()]
     inputs.append(PROJECT_ROOT / "benchmarks" / "suite" / "programs")
     inputs += [TESTS / "gradients", PROJECT_ROOT / "examples" / "train_digits.py"]
     inputs += [*PROJECT_ROOT.glob("README.md"), *PROJECT_ROOT.glob("docs")]
-    return _run(name, inputs, pytest_arguments, jobs, **setting)
+    return _run(name, inputs, pytest_arguments, jobs, backend, **setting)
 
 
-def run_models(pytest_arguments, jobs):
+def run_models(pytest_arguments, jobs, backend):
     inputs = [TESTS / "models", PROJECT_ROOT / "docs" / "models.md", *model_files()]
     arguments = ["-o", "testpaths=models", *pytest_arguments]
-    return _run("models", inputs, arguments, jobs)
+    return _run("models", inputs, arguments, jobs, backend)
 
 
-def _run(name, inputs, pytest_arguments, jobs, devices=("",), run_script=run_script):
+def _run(name, inputs, pytest_arguments, jobs, backend, devices=("",), run_script=run_script):
     """Each of `devices` names the limits to imitate, or none, and is shared among `jobs`."""
     inputs = [*inputs, PROJECT_ROOT / "pyproject.toml", PROJECT_ROOT / "webapp" / "examples"]
     shares = [(device, str(share)) for device in devices for share in range(jobs)]
@@ -49,6 +49,7 @@ def _run(name, inputs, pytest_arguments, jobs, devices=("",), run_script=run_scr
                 output=Path(folder),
                 timeout=_TIMEOUT_SECONDS,
                 requirements=REQUIREMENTS,
+                backend=backend,
             )
             report = Path(folder) / "outcomes.json"
             return status, Counter(json.loads(report.read_text()) if report.is_file() else {})
@@ -56,7 +57,7 @@ def _run(name, inputs, pytest_arguments, jobs, devices=("",), run_script=run_scr
     with ThreadPoolExecutor(len(shares)) as pool:
         statuses, counts = zip(*pool.map(run_share, shares), strict=True)
     outcomes = sum(counts, Counter())
-    print(f"{name}: {outcomes['passed']} passed, {outcomes['failed']} failed", flush=True)
+    print(f"{name}-{backend}: {outcomes['passed']} passed, {outcomes['failed']} failed", flush=True)
     if outcomes["skipped"]:
         print(f"{outcomes['skipped']} tests were skipped, which counts as a failure")
     return not any(statuses) and outcomes["passed"] == outcomes.total() > 0

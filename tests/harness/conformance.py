@@ -20,7 +20,7 @@ _TIMEOUT_SECONDS = 2400
 _MESSAGE_LENGTH = 600
 
 
-def run(patterns, jobs, on_peer=False):
+def run(patterns, jobs, backend, on_peer=False):
     """`patterns` are regular expressions for spec names; without any, every spec runs."""
     reasons = json.loads(KNOWN_FAILURES.read_text())
     known = set() if on_peer else {name for names in reasons.values() for name in names}
@@ -40,7 +40,7 @@ def run(patterns, jobs, on_peer=False):
     if jobs > 1:  # so that the jobs do not all install a browser
         with headless_browser():
             pass
-    settings = {"patterns": patterns, "shares": jobs, "peer": on_peer}
+    settings = {"patterns": patterns, "shares": jobs, "peer": on_peer, "backend": backend}
     with serving(site) as url, ThreadPoolExecutor(jobs) as pool:
         shares = pool.map(lambda n: _run_share(url, settings | {"share": n}), range(jobs))
         for result in (result for share in shares for result in share):
@@ -51,7 +51,9 @@ def run(patterns, jobs, on_peer=False):
     for name in stale:
         print(f"NO LONGER FAILS, so remove it from {KNOWN_FAILURES.name}: {name}")
     counts = ", ".join(f"{count} {status}" for status, count in outcomes.most_common())
-    print(f"conformance: {counts or 'no spec matched'}; {len(failed - known)} new failures")
+    print(
+        f"conformance-{backend}: {counts or 'no spec matched'}; {len(failed - known)} new failures"
+    )
     is_complete = outcomes.total() > 0 if patterns else outcomes.total() == SPEC_COUNT
     if not patterns and not is_complete:
         print(f"{outcomes.total()} specs ran, but there are {SPEC_COUNT}")

@@ -48,10 +48,11 @@ def find_or_install():
     return command
 
 
-def run_script(script, arguments, *, inputs, output, timeout, requirements):
+def run_script(script, arguments, *, inputs, output, timeout, requirements, backend):
     """As the host's `run_script`."""
     with saving_into(output) as written:
         session = Session(script, arguments, inputs, requirements, written)
+        session.job["backend"] = backend
         with serving(session) as url, _firefox(url + session.page) as process:
             deadline = time.monotonic() + timeout
             while session.status is None:

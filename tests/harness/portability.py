@@ -20,14 +20,14 @@ _SHAPED_BY_LIMITS += _files("kernel_order")
 _FOR_A_SECOND_COMPILER = _SHAPED_BY_LIMITS + _files("accuracy", "elementwise", "known_faults")
 
 
-def on_modest_devices(pytest_arguments, jobs):
+def on_modest_devices(pytest_arguments, jobs, backend):
     arguments = pytest_arguments or _SHAPED_BY_LIMITS + _QUICK + _NEEDS_MORE
-    return browser_suite.run(
-        arguments, max(jobs // 2, 1), "modest", devices=("4-targets", "2-targets")
-    )
+    devices = ("4-targets", "2-targets") if backend == "webgl" else ("default-limits",)
+    shares = max(jobs // len(devices), 1)
+    return browser_suite.run(arguments, shares, backend, "modest", devices=devices)
 
 
 def in_firefox(pytest_arguments, jobs):
     firefox.find_or_install()
     arguments = pytest_arguments or _FOR_A_SECOND_COMPILER + _QUICK
-    return browser_suite.run(arguments, jobs, "firefox", run_script=firefox.run_script)
+    return browser_suite.run(arguments, jobs, "webgl", "firefox", run_script=firefox.run_script)

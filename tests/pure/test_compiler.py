@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from pykernels.compiler import errors, lexer
+from pykernels.compiler import lexer
 from pykernels.compiler.glsl import print_glsl
 from pykernels.compiler.parser import parse
 from pykernels.compiler.wgsl import to_wgsl

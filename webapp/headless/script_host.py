@@ -9,6 +9,7 @@ import traceback
 from pathlib import Path
 from typing import Any
 
+import pykernels as pk
 from pykernels.display.figures import Figure
 from pykernels.display.stages import use_stage
 from pykernels.display.stages.files import FileStage
@@ -39,6 +40,7 @@ async def run(job: dict[str, Any], host: Any) -> int:
     neighbours.install(home, job["modules"], job["folders"], host)
     memory_maps.install()
     interrupts.install()
+    pk.flags.BACKEND = job["backend"]
     host.started()
     status = await _execute(script, stage)
     interrupts.ignore()
@@ -53,6 +55,7 @@ async def _execute(script: Path, stage: FileStage) -> int:
     linecache.cache[script.name] = (0, None, linecache.getlines(str(script)), script.name)
     try:
         code = compile(script.read_bytes(), script.name, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+        await pk.init()
         if inspect.iscoroutine(result := eval(code, namespace)):
             await result
         await stage.finish()

@@ -10,6 +10,7 @@ from ..device import Device
 from ..layout import Layout, Storage
 from ..pool import Buffer
 from ..source import Launch, ShaderSource
+from ..timing import Timer, WaitingTimer
 from . import constants as gl_enum
 from . import transfers
 from .capabilities import probe_device
@@ -49,6 +50,9 @@ class WebGLDevice(Device):
 
     async def work_done(self) -> None:
         await transfers.work_done(self)
+
+    def timer(self, *, may_wait: bool) -> Timer:
+        return QueryTimer(self.gl) if may_wait and self.info.timer_queries else WaitingTimer(self)
 
     @contextlib.contextmanager
     def pixels_of(self, image: Any, height: int, width: int) -> Iterator[Any]:
@@ -93,8 +97,5 @@ class WebGLDevice(Device):
         self.gl.texParameteri(target, gl_enum.TEXTURE_MAG_FILTER, gl_enum.NEAREST)
         return texture
 
-    def _compile(self, text: str) -> Shader:
-        return Shader(self.gl, self._vertex, self._remedy(text), self.stats)
-
-    def _query_timer(self) -> QueryTimer:
-        return QueryTimer(self.gl)
+    def _compile(self, source: ShaderSource) -> Shader:
+        return Shader(self.gl, self._vertex, self._remedy(source.text), self.stats)

@@ -1,11 +1,10 @@
 """Compiles fragment shaders."""
 
-import re
 from collections.abc import Callable
 from typing import Any
 
 from ...browser import BoundMethods, to_javascript
-from ...errors import ShaderCompileError
+from ...compiler.errors import compile_error
 from ..stats import Stats
 from . import constants as gl_enum
 from .context import responds
@@ -73,15 +72,6 @@ def compile_vertex_shader(gl: BoundMethods) -> Any:
 def remedy_for(renderer: str) -> Callable[[str], str]:
     """What turns a shader into one that this driver gets right."""
     return next((remedy for name, remedy in _WORKAROUNDS.items() if name in renderer), str)
-
-
-def compile_error(source: str, log: str) -> ShaderCompileError:
-    faulty = {int(line) for line in re.findall(r"ERROR: \d+:(\d+):", log)}
-    listing = "\n".join(
-        f"{'>>' if number in faulty else '  '}{number:4} | {line}".rstrip()
-        for number, line in enumerate(source.split("\n"), 1)
-    )
-    return ShaderCompileError(f"GLSL did not compile:\n{listing}\n\n{log}", source, log)
 
 
 def _compile(gl: BoundMethods, stage: int, source: str) -> Any:

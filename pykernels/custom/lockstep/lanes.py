@@ -9,8 +9,8 @@ from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from ...compiler.lexer import mentions, rename
 from ...dtypes import BOOL, FLOAT32, INT32, UINT32
-from ...glsl.source import mentions, rename
 from ...glsl.types import SCALAR_TYPE, TEXEL_TYPE
 from .statements import (
     Statement,

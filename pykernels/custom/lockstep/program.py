@@ -3,9 +3,10 @@
 import re
 from typing import NamedTuple
 
+from ...compiler.lexer import mentions
 from ...glsl import addressing
 from ...glsl.program import capitalize
-from ...glsl.source import function, lines, mentions
+from ...glsl.source import function, lines
 from ..translator.frame import indented
 from ..translator.translation import Translation
 from ..translator.unit import element_type

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ...glsl.source import mentions
+from ...compiler.lexer import mentions
 
 _LINE = re.compile(r" *(.*?)(  //.*)?")
 _ASSIGNMENT = re.compile(r"(\w+)(?:\[.*?\])? = ")

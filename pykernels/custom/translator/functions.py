@@ -3,7 +3,7 @@
 import inspect
 from types import FunctionType
 
-from ...glsl.source import mentions
+from ...compiler.lexer import mentions
 from ..lines import function_mark, line_mark
 from .expressions import blaming
 from .frame import Frame, join_keeping_facts

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from ...compiler.lexer import mentions
 from ...glsl.program import capitalize
-from ...glsl.source import mentions
 from ...primitives.core import MAX_SIZE
 from .arithmetic import components
 from .frame import Frame

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Sequence
 
-from ...glsl.source import mentions
+from ...compiler.lexer import mentions
 from . import loops, sequences
 from .expressions import blaming, condition, evaluate, operate
 from .frame import Frame

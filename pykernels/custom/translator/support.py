@@ -1,7 +1,8 @@
 """GLSL that translated code calls, beyond the prelude."""
 
+from ...compiler.lexer import rename
 from ...dtypes import FLOAT32, INT32, UINT32, DType
-from ...glsl.source import function, rename, tidy
+from ...glsl.source import function, tidy
 from ...glsl.types import SCALAR_TYPE
 from ...kernels.build import snippet_of
 from ...primitives import binary, unary

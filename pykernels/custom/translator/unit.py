@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from ...compiler.lexer import mentions
 from ...dtypes import COMPLEX64, DType, Shape, nearest
 from ...glsl.program import capitalize
-from ...glsl.source import mentions
 from ...glsl.types import SCALAR_TYPE
 from ...ops.array import Array
 from ..vectors import Vector

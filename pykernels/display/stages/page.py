@@ -146,7 +146,8 @@ class PageStage(Stage):
                 self._picture_arrays.clear()
                 self._note_change("")
             case "probe" | "values":
-                self._answer(message)
+                # A plain callback cannot suspend for a read, as one from the event loop can.
+                asyncio.get_event_loop().call_soon(self._answer, message)
 
     def _note_change(self, name: str) -> None:
         if name in self._read_once:

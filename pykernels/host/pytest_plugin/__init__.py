@@ -14,15 +14,18 @@ from typing import Any
 
 import pytest
 
-from ..browser import headless_browser
+from ..browser import default_backend, headless_browser
 from ..server import serving
 from ..site import Site
 
 __all__ = ["in_browser"]
 
-_START = """async (source) => {
+_START = """async ([source, backend]) => {
   const pyodide = await (await import("./webapp/boot.js")).bootPython();
   pyodide.runPython(source, { filename: "in_pyodide.py" });
+  const pk = pyodide.pyimport("pykernels");
+  pk.flags.BACKEND = backend;
+  await pk.init();
   globalThis.answer = pyodide.globals.get("answer");
 }"""
 
@@ -65,7 +68,8 @@ def _page_on_its_own_thread() -> Iterator[Callable[[bytes], bytes]]:
     def start() -> Any:
         page = stack.enter_context(headless_browser()).new_page()
         page.goto(stack.enter_context(serving(site)))
-        page.evaluate(_START, Path(__file__).with_name("in_pyodide.py").read_text("utf-8"))
+        source = Path(__file__).with_name("in_pyodide.py").read_text("utf-8")
+        page.evaluate(_START, [source, default_backend()])
         return page
 
     def ask(request: bytes) -> bytes:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from ...compiler.lexer import rename
 from ...dtypes import Shape
 from ...glsl.movement import Movement
-from ...glsl.source import indent, lines, rename
+from ...glsl.source import indent, lines
 from ...primitives.image import Sampler
 
 _LOCATE_PIXEL = """

@@ -6,10 +6,11 @@ the total of the blocks before its own with the few elements of its block that p
 
 import math
 
+from ...compiler.lexer import rename
 from ...dtypes import COMPLEX64, Shape
 from ...flags import current_settings
 from ...glsl.program import Program
-from ...glsl.source import function, lines, rename
+from ...glsl.source import function, lines
 from ...glsl.strided import choose_lanes
 from ...glsl.types import TEXEL_TYPE
 from ...graph.node import Node

@@ -1,0 +1,104 @@
+"""WebGPU: arrays are storage buffers, and a kernel is a compute shader."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ...browser import BoundMethods
+from ...dtypes import UINT8, DType, HostArray
+from ..device import Device
+from ..info import DeviceInfo
+from ..layout import Layout, Storage, picture_layout
+from ..pool import Buffer
+from ..source import Launch, ShaderSource
+from ..timing import Timer, WaitingTimer
+from .shaders import Shader
+from .timing import TimestampTimer
+from .waiting import can_wait, wait_for
+
+# From here up, an allocation waits to hear that it succeeded, so that a failure harms no other
+# array. Smaller ones seldom fail, and waiting lets other tasks run in the middle of an operation.
+_CHECKED_BYTES = 16 * 2**20
+
+
+class WebGPUDevice(Device):
+    def __init__(self, loop: BoundMethods, info: DeviceInfo, *, is_software: bool) -> None:
+        super().__init__(loop, info)
+        self._is_software = is_software
+
+    def check_health(self, *, is_suspect: bool = False) -> None:
+        self._raise_for(wait_for("", self.loop.verdict) if can_wait() else self.loop.failure())
+
+    def prepare(self, shader: Shader, source: ShaderSource, launch: Launch) -> Any:
+        return shader.prepare(source, launch)
+
+    def upload(self, data: HostArray, layout: Layout) -> Buffer:
+        buffer = self.pool.take(layout, data.dtype)
+        self.loop.write(buffer.handle, data.reshape(-1).view(UINT8), _layer_bytes(buffer))
+        return buffer
+
+    def download(self, buffer: Buffer, size: int, dtype: DType) -> HostArray:
+        data = np.empty(size, dtype)
+        return self._received(data, wait_for("a read", lambda: self._read(buffer, data)))
+
+    async def download_async(self, buffer: Buffer, size: int, dtype: DType) -> HostArray:
+        data = np.empty(size, dtype)
+        return self._received(data, await self._read(buffer, data))
+
+    async def work_done(self) -> None:
+        await self.loop.done()
+
+    def timer(self, *, may_wait: bool) -> Timer:
+        return TimestampTimer(self.loop) if self.info.timer_queries else WaitingTimer(self)
+
+    @contextlib.contextmanager
+    def pixels_of(self, image: Any, height: int, width: int) -> Iterator[Any]:
+        buffer = self._picture(width, height)
+        self.loop.copyImage(image, buffer.handle, width, height, _pitch(buffer, height))
+        yield buffer.handle
+
+    def draw_bitmap(self, record: Any, operands: list[Any], width: int, height: int) -> Any:
+        self._raise_for(self.loop.failure())
+        buffer = self._picture(width, height)
+        self.loop.draw(record, buffer.handle, *operands)
+        picture = (buffer.handle, width, height, _pitch(buffer, height))
+        if not self._is_software:
+            return self.loop.present(*picture)
+        # On a software adapter, using a canvas ends the device.
+        bitmap = wait_for("showing a picture", lambda: self.loop.presentByReading(*picture))
+        self._raise_for(self.loop.failure())
+        return bitmap
+
+    def _picture(self, width: int, height: int) -> Buffer:
+        return self.pool.take(picture_layout(width, height, self.info), UINT8)
+
+    def _read(self, buffer: Buffer, data: HostArray) -> Any:
+        return self.loop.read(buffer.handle, data.view(UINT8), _layer_bytes(buffer))
+
+    def _received(self, data: HostArray, failure: Any) -> HostArray:
+        self._raise_for(failure)
+        self.stats.downloads += 1
+        return data
+
+    def _raise_for(self, failure: Any) -> None:
+        if failure:
+            self._give_up(failure.cause, is_out_of_memory=failure.isOutOfMemory)
+
+    def _create(self, storage: Storage) -> Any:
+        request = (storage.nbytes // storage.layers, storage.layers)
+        if storage.nbytes < _CHECKED_BYTES or not can_wait():
+            return self.loop.create(*request)
+        return wait_for("an allocation", lambda: self.loop.createChecked(*request))
+
+    def _compile(self, source: ShaderSource) -> Shader:
+        return Shader(self.loop, source, self.info, self.stats)
+
+
+def _layer_bytes(buffer: Buffer) -> int:
+    return 4 * buffer.shelf.storage.lane_bytes * buffer.layout.layer_texels
+
+
+def _pitch(picture: Buffer, height: int) -> int:
+    return _layer_bytes(picture) // height
