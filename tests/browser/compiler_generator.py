@@ -2,7 +2,13 @@
 
 import random
 
+# WebGL on SwiftShader can run a do-while that holds a break wrongly, so it is given a for.
 _START = """
+#ifdef ON_WEBGPU
+#define repeat(body, test) do body while (test);
+#else
+#define repeat(body, test) for (bool isFirst = true; isFirst || (test); isFirst = false) body
+#endif
 struct Box { int k; ivec3 v; };
 int g = 1;
 ivec3 h = ivec3(2, 3, 5);
@@ -21,14 +27,14 @@ _END = """
   put(ivec4(list[0], list[1], list[2], list[3]));
 }
 """
-# I is an int, V a vector, B a bool, P and R an int's place, Q a vector's, and S a statement. The
+# I is an int, V a vector, B a bool, P an int's place, Q a vector's, and S a statement. The
 # first forms of each end the recursion. same() fixes when a variable is read, which drivers put off
 # if the same expression writes it.
 _GRAMMAR = {
     "I": (
         "n|3|-7|0x7fffffff|same(a)|same(b)|same(g)|same(v.y)|same(box.k)",
         "(I + I)|(I - I * I)|(I & I ^ I)|(I << (I & 31))|(I >> 3)|(~I)|(- I)|(B ? I : I)|int(B)"
-        "|same(P)|same(P = I)|(P++)|same(--P)|(I, I)|bump(I)|trade(R, 3)|spread(v.zx)|min(I, I)"
+        "|same(P)|same(P = I)|(P++)|same(--P)|(I, I)|bump(I)|trade(P, 3)|spread(v.zx)|min(I, I)"
         "|V.y|V[I & 1]|int(uint(I) % 7u)|int(uint(I) / (uint(I) & 7u ^ 8u))|same(P += 5)",
     ),
     "V": (
@@ -41,14 +47,12 @@ _GRAMMAR = {
         "(I < I)|(I >= I)|(V == V)|(B && B)|(B OR B)|(B ^^ B)|(!B)|(B ? B : B)|bool(I & 1)",
     ),
     "P": ("a|b|g|v.z|h.x|box.k", "list[I & 3]|v[I & 1]|box.v[I & 1]"),
-    # ANGLE misplaces a vector's computed lane that is passed as `inout` in a loop's condition.
-    "R": ("a|b|g|v.z|h.x|box.k", "list[I & 3]"),
     "Q": ("v|h|box.v|v.zxy|box.v.yzx", "h.zyx"),
     "S": (
         "a++;|b ^= a;|g += b;|v.xz -= h.yx;",
         "P = I;|a += I;|Q = V;|v.yx *= V.xz;|put(I);|if (B) { S S }|if (B) S else if (B) S else S"
         "|for (int i = 0; i < 3 && B; i++) { S if (B) continue; b += i; S }"
-        "|{ int i = 0; do { S if (B) break; S } while (++i < 2 && B); }"
+        "|{ int i = 0; repeat({ S if (B) break; S }, ++i < 2 && B) }"
         "|{ int seed = I; int a = seed; S put(a); }"
         "|switch (I & 3) { case 0: S default: S if (B) break; case 2: S break; case 1: S b++; }",
     ),

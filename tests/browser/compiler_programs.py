@@ -1,4 +1,4 @@
-"""GLSL that WGSL has no direct words for. Each defines `test(n)`, which puts values for n in 0..7."""
+"""GLSL that WGSL has no words for. Each defines `test(n)`, which puts values for n in 0..7."""
 
 PROGRAMS = {
     "preprocessor": """
@@ -166,7 +166,7 @@ PROGRAMS = {
         int chain(int n) { if (n == 0) return 1; else if (n++ == 1) return 2; else return n; }
         void test(int n) {
           int total = 0, k = 0;
-          for (int i = 0, j = n; i < j; i++, j--) { int k = 2; if (i == 1) continue; total += j * k; }
+          for (int i = 0, j = n; i < j; i++, j--) { int k = j; if (i == 1) continue; total += k; }
           for (int i = 0; i < 3; i++, k++) { int k = 50; total += k; }
           do { int n = 1; if (++k == 5) continue; total += k * n; } while (k < n);
           while (k-- > 0) { if (k == 2) break; total++; }

@@ -55,6 +55,21 @@ def test_what_webgl_refuses_or_reorders():
         assert list(numbers) == [1 + (n <= 3), 2 + 2 * (n <= 3), n * 480, n * 20]
 
 
+def test_a_do_while_whose_condition_branches():
+    code = """
+        int same(int a) { return a; }
+        void test(int n) {
+          int a = 0, i = 0, list[2] = int[](0, 9);
+          do {
+            a += list[1];
+            if (same(--list[same(a) & 0]) == -5) break;
+          } while (++i < 7 && (n > 5 ? true : same(n) > i));
+          put(a);
+        }
+    """
+    assert [numbers[0] for numbers, _ in on_webgpu(code)] == [9, 9, 18, 27, 36, 45, 45, 45]
+
+
 def test_nesting_at_the_limits_is_valid_wgsl():
     blocks = errors.MAX_BLOCK_NESTING
     brackets = errors.MAX_EXPRESSION_NESTING - blocks - 4

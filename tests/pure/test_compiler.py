@@ -1,4 +1,4 @@
-"""What the compiler accepts, refuses and prints. tests/browser checks what the printed code does."""
+"""What the compiler accepts, refuses and prints. tests/browser runs the printed code."""
 
 import contextlib
 import random
@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from pykernels.compiler import errors, lexer
+from pykernels.compiler import lexer
 from pykernels.compiler.glsl import print_glsl
 from pykernels.compiler.parser import parse
 from pykernels.compiler.wgsl import to_wgsl
