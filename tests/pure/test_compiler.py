@@ -1,4 +1,4 @@
-"""What the compiler accepts, refuses and prints. tests/browser checks what the printed code does."""
+"""What the compiler accepts, refuses and prints. tests/browser runs the printed code."""
 
 import contextlib
 import random
