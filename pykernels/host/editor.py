@@ -1,4 +1,4 @@
-"""The playground's editor: CodeMirror, at the versions that package-lock.json pins."""
+"""The playground's editor and its store: CodeMirror and idb, as package-lock.json pins them."""
 
 import json
 import shutil
@@ -7,24 +7,26 @@ from pathlib import Path
 from .cache import announce, cached_folder, digest, is_cached, run_tool
 from .site import PAGE_ROOT, Content
 
-_ENTRY = "webapp/editor/codemirror.js"
+_ENTRIES = ("webapp/editor/codemirror.js", "webapp/store/idb.js")
 _LICENCES = "webapp/editor/licences.txt"
 _CDN_URL = "https://cdn.jsdelivr.net/npm/"
 _MAIN_MODULES = {  # of the packages whose module is not dist/index.js
     "@marijn/find-cluster-break": "src/index.js",
     "crelt": "index.js",
+    "idb": "build/index.js",
     "style-mod": "src/style-mod.js",
     "w3c-keyname": "index.js",
 }
 
 
 def editor_files() -> dict[str, Content]:
-    """The bundle, made once. Without npm, a page whose import map takes the parts from jsDelivr."""
+    """The bundles, made once. Without npm, a page whose import map points at jsDelivr."""
     versions = _pinned_versions()
-    name = f"runtime/editor-{digest(repr(versions).encode(), (PAGE_ROOT / _ENTRY).read_bytes())}"
+    entries = [(PAGE_ROOT / entry).read_bytes() for entry in _ENTRIES]
+    name = f"runtime/editor-{digest(repr(versions).encode(), *entries)}"
     if is_cached(name) or shutil.which("npm"):
         folder = cached_folder(name, _bundle)
-        return {path: folder / Path(path).name for path in (_ENTRY, _LICENCES)}
+        return {path: folder / Path(path).name for path in (*_ENTRIES, _LICENCES)}
     imports = {
         package: f"{_CDN_URL}{package}@{version}/{_MAIN_MODULES.get(package, 'dist/index.js')}"
         for package, version in versions.items()
@@ -44,15 +46,15 @@ def _pinned_versions() -> dict[str, str]:
 
 
 def _bundle(folder: Path) -> None:
-    announce("fetching CodeMirror with npm, and bundling it")
+    announce("fetching CodeMirror and idb with npm, and bundling them")
     npm, sources = shutil.which("npm") or "npm", folder / "sources"
     sources.mkdir()
-    for name in ("package.json", "package-lock.json", _ENTRY):
+    for name in ("package.json", "package-lock.json", *_ENTRIES):
         shutil.copy(PAGE_ROOT / name, sources)
     run_tool(npm, "ci", "--omit=dev", "--ignore-scripts", "--loglevel=error", cwd=sources)
-    entry = Path(_ENTRY).name
+    entries = [Path(entry).name for entry in _ENTRIES]
     options = ("--bundle", "--minify", "--format=esm", "--log-level=warning", "--outdir=..")
-    run_tool(npm, "exec", "--no", "--", "esbuild", entry, *options, cwd=sources)
+    run_tool(npm, "exec", "--no", "--", "esbuild", *entries, *options, cwd=sources)
     notices = (
         f"{package}\n\n{file.read_text('utf-8')}"
         for package in _pinned_versions()
