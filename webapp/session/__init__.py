@@ -20,6 +20,7 @@ from . import benchmark, files, hints, script
 from .failures import describe_failure
 from .inspector import Inspector
 from .output import Output
+from .sleep import sleep, stop_sleepers
 
 _SETTLE_SECONDS = 0.01  # lets a backlog of slider moves arrive, so that one run serves them all
 _CALM_SECONDS = 30
@@ -40,6 +41,8 @@ class Session:
         use_stage(self._stage)
         sys.stdout, sys.stderr = self._output.stream("stdout"), self._output.stream("stderr")
         sys.argv = [script.FILENAME]
+        sys.excepthook = _print_unless_stopped
+        time.sleep = sleep
         signal.signal(signal.SIGINT, _interrupt_the_script)
 
     async def call(self, method, arguments):
@@ -77,7 +80,10 @@ class Session:
         if self._rerun is not None:
             self._rerun.cancel()
             self._rerun = None
+        stop_sleepers()
         if self._task is not None and self._task.cancel():
+            # Inside `asyncio.run` the script is suspended, and wakes only when its task ends.
+            script.cancel_its_tasks()
             await asyncio.wait([self._task])
 
     async def _run(self, code, flags, is_inspected):
@@ -119,9 +125,9 @@ class Session:
         except BaseException as error:
             if not (isinstance(error, SystemExit) and not error.code):
                 ending = {"state": "failed", **describe_failure(error, code)}
-        for task in asyncio.all_tasks():
-            if task in self._stage.animations or script.is_its_task(task):
-                task.cancel()
+        script.cancel_its_tasks()
+        for task in self._stage.animations:
+            task.cancel()
         self._stage.animations.clear()
         self._emit("state", ending | {"seconds": time.perf_counter() - start})
 
@@ -148,6 +154,12 @@ class Session:
             await self.run(*self._last_run)
 
         self._rerun = self._rerun or asyncio.ensure_future(run_again())
+
+
+def _print_unless_stopped(kind, error, trace):
+    """Pyodide calls this for each exception that passes through JavaScript."""
+    if not isinstance(error, asyncio.CancelledError | script.Stopped):
+        traceback.print_exception(kind, error, trace)
 
 
 def _interrupt_the_script(signal_number, frame):

@@ -1,6 +1,7 @@
 """Runs the editor's code as the main module."""
 
 import ast
+import asyncio
 import inspect
 import io
 import linecache
@@ -22,7 +23,8 @@ async def execute(code, namespace):
         await result
 
 
-def is_its_task(task):
-    """Whether the script started this task."""
-    code = getattr(task.get_coro(), "cr_code", None)
-    return code is not None and code.co_filename == FILENAME
+def cancel_its_tasks():
+    for task in asyncio.all_tasks():
+        code = getattr(task.get_coro(), "cr_code", None)
+        if code is not None and code.co_filename == FILENAME:
+            task.cancel()
