@@ -30,6 +30,7 @@ const inspector = new Inspector({
   onPoint: (line) => editor.markLinked(line),
 });
 
+/** @type {Runs} */
 const runs = new Runs({
   stage,
   inspector,
@@ -44,11 +45,7 @@ const documents = new Documents({
     runs.open(code, isTrusted);
     if (!isTrusted) notify("This code has not run yet. Read it, then press Run.");
   },
-  replace(code) {
-    editor.replace(code);
-    notify("The example is back as it was. Undo, in the editor, restores your edits.");
-  },
-  warn,
+  replace: (code) => editor.replace(code),
 });
 
 const files = new Files({

@@ -2,19 +2,24 @@
 
 import { make } from "../../pykernels/display/page/elements.js";
 import { fetchFromSite } from "../boot.js";
+import { Drafts } from "../store/drafts.js";
+import { newWriter, OWN, textOf, writtenBy } from "../store/edits.js";
+import { recall, remember } from "../store/settings.js";
 import { find } from "./find.js";
-import { recall, recallKeys, remember } from "./storage.js";
+import { notify, warn } from "./messages.js";
+import { showUnsaved } from "./unsaved.js";
 
 const FIRST_EXAMPLE = "silk";
-const OWN = "own/"; // starts the id of a document that is no example
 const GROUPS = { "": "Gallery", tour: "Tour", exercises: "Exercises", own: "Yours" };
 
 export class Documents {
   /** @type {Map<string, string>} titles by id */
   #examples = new Map();
+  #drafts = new Drafts(() => this.#afterSync());
   #menu = find("#documents", HTMLSelectElement);
-  #revert = find("#revert");
-  #id = "";
+  #listed = "";
+  /** @type {import("../store/edits.js").Edit} the open document, as this tab has it */
+  #edit = { id: "", name: "", writer: "", revision: 0 };
   /** @type {string | undefined} */
   #original;
   #opened = 0;
@@ -25,90 +30,161 @@ export class Documents {
    * @param {(code: string, isTrusted: boolean) => void} actions.show only an unedited example is
    *   trusted, and so may run by itself
    * @param {(code: string) => void} actions.replace
-   * @param {(message: string) => void} actions.warn
    */
   constructor(actions) {
     this.#actions = actions;
     this.#menu.onchange = () =>
       this.open(this.#menu.value).catch((error) => {
-        this.#menu.value = this.#id;
-        actions.warn(error.message);
+        this.#menu.value = this.id;
+        warn(error.message);
       });
-    this.#revert.onclick = () => actions.replace(this.#original ?? "");
+    find("#revert").onclick = () => {
+      this.#edit = { ...this.#edit, reverted: this.#edit.code };
+      actions.replace(this.#original ?? "");
+    };
+    find("#undo-revert").onclick = () => actions.replace(this.#edit.reverted ?? "");
+    find("#delete").onclick = () => {
+      this.#store(undefined, undefined);
+      return this.open(FIRST_EXAMPLE);
+    };
+    addEventListener("focus", () => this.#drafts.sync()); // lists what other tabs have added
   }
 
   get id() {
-    return this.#id;
+    return this.#edit.id;
   }
 
   get isUnedited() {
-    return recall(`draft.${this.#id}`) === null;
+    return this.#edit.code === undefined;
   }
 
   async load() {
+    const [response] = await Promise.all([fetchFromSite("examples.json"), this.#drafts.sync()]);
     /** @type {{id: string, title: string}[]} */
-    const listed = await (await fetchFromSite("examples.json")).json();
+    const listed = await response.json();
     this.#examples = new Map(listed.map(({ id, title }) => [id, title]));
   }
 
-  /** Open an example, or failing that what was open last time. */
+  /** Open an example, or failing that what this tab, or else any tab, had open last. */
   resume(/** @type {string | null} */ asked) {
-    const ids = [asked, recall("open")];
-    const found = ids.find((id) => id && (this.#examples.has(id) || recall(`draft.${id}`) !== null));
+    const drafts = this.#drafts.all;
+    // The last edit before a reload may have gone to a copy.
+    const edited = writtenBy(drafts, recall("writer", "sessionStorage"))?.id;
+    const ids = [asked, edited, this.id, recall("open", "sessionStorage"), recall("open")];
+    const found = ids.find((id) => id && (this.#examples.has(id) || drafts.has(id)));
     return this.open(found ?? FIRST_EXAMPLE);
   }
 
   /** @param {string} id */
   async open(id) {
     const turn = ++this.#opened;
-    const path = `webapp/examples/${id.split("/").map(encodeURIComponent).join("/")}.py`;
-    const original = this.#examples.has(id) ? await (await fetchFromSite(path)).text() : undefined;
+    const [original] = await Promise.all([this.#fetchExample(id), this.#drafts.sync()]);
     if (turn !== this.#opened) return;
-    const draft = recall(`draft.${id}`);
-    this.#id = id;
-    this.#original = original?.replaceAll("\r\n", "\n");
-    remember("open", id);
-    this.#list();
-    this.#actions.show(draft ?? original ?? "", draft === null);
+    const draft = this.#drafts.all.get(id);
+    const base = textOf(draft);
+    const code = original === undefined ? (base ?? "") : draft?.code;
+    this.#become(id, original, { ...draft, code, base, writer: newWriter(), revision: 0 });
+    this.#actions.show(code ?? original ?? "", code === undefined);
   }
 
   /**
    * Keep code from a link or a file as a new document, unless an equal one is there already.
    * @type {(name: string, code: string) => Promise<void>}
    */
-  adopt(name, code) {
+  async adopt(name, code) {
+    await this.#drafts.sync();
+    const drafts = this.#drafts.all;
     for (let copy = 1; ; copy++) {
       const id = OWN + (copy === 1 ? name : `${name} ${copy}`);
-      if ((recall(`draft.${id}`) ?? code) !== code) continue;
-      remember(`draft.${id}`, code);
-      return this.open(id);
+      if (drafts.get(id)?.code === code) return this.open(id);
+      if (drafts.has(id)) continue;
+      const writer = newWriter();
+      await this.#drafts.save({ id, name, writer, revision: 0, code });
+      return this.open(writtenBy(this.#drafts.all, writer)?.id ?? id);
     }
   }
 
-  /** @param {string} code the open document's new text. Emptying one's own document deletes it. */
+  /** @param {string} code the open document's new text */
   save(code) {
-    const draft = code === (this.#original ?? "") ? null : code;
-    const wasUnedited = this.isUnedited;
-    if (!remember(`draft.${this.#id}`, draft)) {
-      this.#actions.warn("This browser will not store your work. Use Share to keep a copy.");
+    const reverted = code === this.#edit.reverted ? undefined : this.#edit.reverted;
+    this.#store(code === this.#original ? undefined : code, reverted);
+  }
+
+  /** @type {(code: string | undefined, reverted: string | undefined) => void} */
+  #store(code, reverted) {
+    this.#edit = { ...this.#edit, code, reverted, revision: this.#edit.revision + 1 };
+    this.#drafts.save(this.#edit);
+    this.#showButtons();
+  }
+
+  /** @param {string} id */
+  async #fetchExample(id) {
+    if (!this.#examples.has(id)) return undefined;
+    const path = `webapp/examples/${id.split("/").map(encodeURIComponent).join("/")}.py`;
+    return (await (await fetchFromSite(path)).text()).replaceAll("\r\n", "\n");
+  }
+
+  /**
+   * @param {string} id
+   * @param {string | undefined} original
+   * @param {Omit<import("../store/edits.js").Edit, "id" | "name">} edit
+   */
+  #become(id, original, edit) {
+    this.#edit = { ...edit, id, name: this.#nameOf(id) };
+    this.#original = original;
+    remember("open", id);
+    remember("open", id, "sessionStorage");
+    remember("writer", edit.writer, "sessionStorage");
+    this.#list();
+    this.#menu.value = id;
+    this.#showButtons();
+  }
+
+  #afterSync() {
+    const { id, name, writer, revision, code } = this.#edit;
+    const draft = writtenBy(this.#drafts.all, writer);
+    if (draft && draft.id !== id) {
+      this.#become(draft.id, undefined, { writer, revision, code: draft.code, base: draft.code });
+      if (code === undefined) this.#actions.replace(draft.code ?? ""); // a copy cannot be reverted
+      notify(`Another tab changed ${name}. Both are kept: this one is now ${this.#edit.name}.`);
     }
-    if (wasUnedited !== this.isUnedited) this.#list();
+    if (id) this.#list();
+    const unsaved = this.#drafts.unsaved.map((each) => ({
+      name: this.#nameOf(each.id),
+      read: () => textOf(this.#drafts.all.get(each.id)) ?? "",
+    }));
+    showUnsaved(this.#drafts.failure, unsaved);
+  }
+
+  /** @param {string} id */
+  #nameOf(id) {
+    return this.#examples.get(id) ?? id.replace(OWN, "");
+  }
+
+  #showButtons() {
+    const isExample = this.#original !== undefined;
+    find("#revert").hidden = !isExample || this.isUnedited;
+    find("#undo-revert").hidden = !this.isUnedited || this.#edit.reverted === undefined;
+    find("#delete").hidden = isExample || this.#edit.code !== ""; // so a slip loses nothing
   }
 
   #list() {
-    const edited = recallKeys("draft.");
+    const drafts = this.#drafts.all;
+    const names = [...new Set([...this.#examples.keys(), ...drafts.keys(), this.id])].map((id) => {
+      const isEdited = this.#examples.has(id) && drafts.get(id)?.code !== undefined;
+      return [id, this.#nameOf(id) + (isEdited ? " (edited)" : "")];
+    });
+    if (this.#listed === JSON.stringify(names)) return; // filling the menu would close it
+    this.#listed = JSON.stringify(names);
     /** @type {Map<string, HTMLOptionElement[]>} */
     const groups = new Map(Object.values(GROUPS).map((label) => [label, []]));
-    for (const id of new Set([...this.#examples.keys(), ...edited, this.#id])) {
+    for (const [id, name] of names) {
       const folder = id.slice(0, Math.max(id.indexOf("/"), 0));
       const label = GROUPS[/** @type {keyof typeof GROUPS} */ (folder)] ?? folder;
-      const title = this.#examples.get(id);
-      const text = title ? title + (edited.includes(id) ? " (edited)" : "") : id.replace(OWN, "");
-      groups.set(label, [...(groups.get(label) ?? []), new Option(text, id)]);
+      groups.set(label, [...(groups.get(label) ?? []), new Option(name, id)]);
     }
     const filled = [...groups].filter(([, options]) => options.length);
     this.#menu.replaceChildren(...filled.map(([label, all]) => make("optgroup", { label }, ...all)));
-    this.#menu.value = this.#id;
-    this.#revert.hidden = this.#original === undefined || !edited.includes(this.#id);
+    this.#menu.value = this.id;
   }
 }

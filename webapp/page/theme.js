@@ -1,12 +1,13 @@
 // The light and dark themes: the system's, until the user chooses.
 
+import { recall, remember } from "../store/settings.js";
 import { find } from "./find.js";
-import { recall, remember } from "./storage.js";
 
 export function offerThemes() {
   const button = find("#theme");
   const system = matchMedia("(prefers-color-scheme: dark)");
-  const isDark = () => (recall("theme") ?? (system.matches ? "dark" : "light")) === "dark";
+  let chosen = recall("theme");
+  const isDark = () => (chosen ?? (system.matches ? "dark" : "light")) === "dark";
 
   function apply() {
     document.documentElement.style.colorScheme = isDark() ? "dark" : "light";
@@ -15,7 +16,8 @@ export function offerThemes() {
   }
 
   button.onclick = () => {
-    remember("theme", isDark() ? "light" : "dark");
+    chosen = isDark() ? "light" : "dark";
+    remember("theme", chosen);
     apply();
   };
   system.onchange = apply;

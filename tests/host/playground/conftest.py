@@ -40,6 +40,11 @@ def visitor(regular):
 
 
 @pytest.fixture
+def reader(newcomer, url):
+    return newcomer().read(url)
+
+
+@pytest.fixture
 def newcomer(browser):
     """Makes visitors who have opened nothing yet, from the options of a browser context."""
     visitors = []

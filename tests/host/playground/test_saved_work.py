@@ -10,19 +10,20 @@ from playwright.sync_api import expect
 
 FORMATS = json.loads(Path(__file__).with_name("formats.json").read_text("utf-8"))
 
+_STORE = """({ items, database }) => new Promise((resolve) => {
+  Object.assign(localStorage, items);
+  if (!database) return resolve();
+  const request = indexedDB.open("pykernels", database.version);
+  request.onupgradeneeded = () => {
+    const drafts = request.result.createObjectStore("drafts", { keyPath: "id" });
+    database.drafts.forEach((draft) => drafts.put(draft));
+  };
+  request.onsuccess = () => resolve(request.result.close());
+})"""
+
 
 def link_to(code):
     return "#v1=" + base64.urlsafe_b64encode(zlib.compress(code)).decode().rstrip("=")
-
-
-@pytest.fixture
-def reader(newcomer, url):
-    """On a page whose Python never loads, since documents do not wait for it."""
-    visitor = newcomer()
-    visitor.page.context.route("**/site.json", lambda route: None)
-    visitor.page.goto(url)
-    expect(visitor.editor).to_contain_text("Silk")
-    return visitor
 
 
 def test_code_from_a_link_waits_for_run(visitor):
@@ -44,13 +45,34 @@ def test_code_from_a_link_waits_for_run(visitor):
     expect(visitor.output).to_have_text("shared ✓")
 
 
-def test_stored_formats_still_open(reader):
-    for stored in FORMATS["storage"]:
-        reader.page.evaluate("items => Object.assign(localStorage, items)", stored["items"])
-        reader.page.reload()
+@pytest.mark.parametrize("stored", FORMATS["storage"])
+def test_stored_formats_still_open(newcomer, url, stored):
+    reader = newcomer()
+    reader.page.goto(f"{url}webapp/logo.svg")  # of the same origin, and it stores nothing
+    reader.page.evaluate(_STORE, stored)
+    for _ in range(2):  # the second time, they have been migrated
+        reader.read(url)
         expect(reader.editor.locator(".cm-line")).to_have_text(stored["code"].split("\n"))
-        expect(reader.page.get_by_role("option", name=stored["listed"])).to_be_attached()
+        expect(reader.page.locator("[label=Yours] option")).to_have_text([stored["listed"]])
         expect(reader.page.locator("html")).to_have_css("color-scheme", stored["theme"])
+
+
+def test_drafts_of_format_1_are_moved_whole_and_overwrite_nothing(reader):
+    old = {"silk": "old = 1", "own/naïve ✓.py": "\tx = '✓' \n\n", "own/empty": "", "gone": "y = 2"}
+    reader.write("new = 1")
+    reader.reopen()
+    items = {f"pykernels.v1.draft.{id}": code for id, code in old.items()}
+    reader.page.evaluate(_STORE, {"items": items})
+    reader.page.reload()
+    expect(reader.editor).to_have_text("new = 1")
+    assert not set(items) & set(reader.page.evaluate("Object.keys(localStorage)"))
+    old["own/silk 2"] = old.pop("silk")
+    for id, code in old.items():
+        reader.reopen(id)
+        assert "\n".join(reader.editor.locator(".cm-line").all_text_contents()) == code
+
+
+def test_links_of_every_format_still_open(reader):
     for link in FORMATS["links"]:
         reader.follow(link["fragment"])
         expect(reader.editor.locator(".cm-line")).to_have_text(link["code"].split("\n"))

@@ -12,6 +12,15 @@ IMPORTS = "import numpy as np, pykernels as pk\n"
 _EMPTY_FILE = "#v1=eJwDAAAAAAE"
 _DELETE_FILES = "import os\nfor name in os.listdir(): os.remove(name)"
 
+_FORGET_WORK = """() => new Promise((resolve) => {
+  localStorage.clear();
+  indexedDB.open("pykernels").onsuccess = ({ target: { result: database } }) => {
+    const transaction = database.transaction("drafts", "readwrite");
+    transaction.objectStore("drafts").clear();
+    transaction.oncomplete = () => resolve(database.close());
+  };
+})"""
+
 _TRANSFER = """([type, files]) => {
   const transfer = new DataTransfer();
   for (const [name, base64] of files) {
@@ -33,6 +42,7 @@ class Visitor:
         page.on("console", lambda line: line.type == "error" and self.problems.append(line.text))
         page.on("pageerror", lambda error: self.problems.append(error))
         self.editor = page.get_by_role("textbox", name="Python code")
+        self.menu = page.get_by_label("Example")
         self.status = page.locator("#status")
         self.notice = page.locator("#notice p")
         self.output = page.get_by_role("log", include_hidden=True)
@@ -44,6 +54,18 @@ class Visitor:
         expect(self.status).to_have_text("Ready")
         return self
 
+    def read(self, url):
+        """Open the page without Python, since documents do not wait for it."""
+        self.page.context.route("**/site.json", lambda route: None)
+        self.page.goto(url)
+        expect(self.editor).to_be_visible()
+        return self
+
+    def another_tab(self):
+        other = Visitor(self.page.context)
+        other.problems = self.problems
+        return other
+
     def tidy_up(self):
         """Take away what outlasts a run: switches, files, a picture, the pointer and documents."""
         self.page.locator("#switches input").evaluate_all("all => all.map(x => x.checked = true)")
@@ -52,8 +74,14 @@ class Visitor:
         if self.page.get_by_role("button", name="Default picture").is_visible():
             self.after(self.press, "Default picture")
         self.page.mouse.move(0, 0)  # reading a value under the pointer compiles a shader
-        self.page.evaluate("localStorage.clear()")
+        self.page.evaluate(_FORGET_WORK)
         self.after(self.follow, _EMPTY_FILE, states=["ready"])
+
+    def reopen(self, id=None):
+        """Open a document, or the same one again, and wait until the editor has it."""
+        self.page.evaluate("sessionStorage.removeItem('pykernels.v1.open')")
+        self.menu.select_option(id or self.menu.input_value())
+        self.page.wait_for_function("sessionStorage.getItem('pykernels.v1.open')")
 
     def follow(self, fragment):
         self.page.evaluate("fragment => location.hash = fragment", fragment)
@@ -84,7 +112,7 @@ class Visitor:
         return self.output.text_content()
 
     def choose(self, example):
-        return self.after(self.page.get_by_label("Example").select_option, example)
+        return self.after(self.menu.select_option, example)
 
     def give(self, how, files):
         """`how` is "drop" or "paste", and `files` holds their contents by name."""
