@@ -35,7 +35,7 @@ const runs = new Runs({
   stage,
   inspector,
   onFaults: (code, faults) => code === editor.code && editor.markFaults(faults),
-  onRestart: () => files.resend(),
+  filesArrived: () => files.arrived,
 });
 
 const documents = new Documents({

@@ -1,5 +1,7 @@
 // The page's handle on the Python worker: calls, events, and stopping it whatever it is doing.
 
+import { DiskCopy } from "./disk/copy.js";
+
 const SIGINT = 2;
 const INTERRUPT_MILLISECONDS = 50;
 const PATIENCE_MILLISECONDS = crossOriginIsolated ? 4000 : 1500;
@@ -10,6 +12,7 @@ export class Python {
   /** @type {Map<number, (reply: {result?: any, error?: string}) => void>} */
   #pending = new Map();
   #calls = 0;
+  #disk = new DiskCopy();
   #interrupt = crossOriginIsolated ? new Uint8Array(new SharedArrayBuffer(1)) : undefined;
   /** @type {Promise<void> | undefined} */
   #stopping;
@@ -72,7 +75,8 @@ export class Python {
       if (!this.isReady) this.#listeners.unavailable("Python's worker did not start. Reload.");
     };
     const { port1, port2 } = new MessageChannel();
-    this.#worker.postMessage({ port: port2, interrupt: this.#interrupt }, [port2]);
+    const setup = { port: port2, interrupt: this.#interrupt, files: this.#disk.entries };
+    this.#worker.postMessage(setup, [port2]);
     this.#listeners.starting?.(port1);
   }
 
@@ -82,6 +86,7 @@ export class Python {
     this.#pending.get(id)?.(message);
     this.#pending.delete(id);
     if (event === "ready") this.isReady = true;
+    if (event === "disk") this.#disk.apply(detail);
     if (event === "crashed") this.#restart("crashed");
     else if (Object.hasOwn(this.#listeners, event)) this.#listeners[event](detail);
   }

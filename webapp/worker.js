@@ -1,6 +1,8 @@
 // Starts Python off the page's thread, and passes the page's calls to the session.
 
 import { bootPython, fetchSite } from "./boot.js";
+import { restoreFiles, watchFiles } from "./disk/mirror.js";
+import { sendChange } from "./disk/sender.js";
 import { watchingDownloads } from "./downloads.js";
 
 const NO_WEBGL =
@@ -10,8 +12,13 @@ const NO_WEBGL =
 /** @type {(event: string, detail?: unknown) => void} */
 const emit = (event, detail) => postMessage({ event, detail });
 
-/** @param {{port: MessagePort, interrupt?: Uint8Array}} setup */
-async function start({ port, interrupt }) {
+/**
+ * @param {object} setup
+ * @param {MessagePort} setup.port
+ * @param {Uint8Array} [setup.interrupt]
+ * @param {Map<string, import("./disk/copy.js").Entry>} setup.files
+ */
+async function start({ port, interrupt, files }) {
   const site = await fetchSite();
   const booting = watchingDownloads(
     () => bootPython(site),
@@ -23,6 +30,9 @@ async function start({ port, interrupt }) {
   pyodide.setStdin({ stdin: () => null });
   Object.assign(/** @type {any} */ (pyodide)._api, { on_fatal: () => emit("crashed") });
   const session = pyodide.pyimport("session").Session(port, emit);
+  // Only now, or a file of the user's could stand in for a module that the session imports.
+  restoreFiles(pyodide.FS, files);
+  watchFiles(pyodide.FS, sendChange);
   if (interrupt) pyodide.setInterruptBuffer(interrupt);
   emit("ready", session.renderer);
   return session;

@@ -8,11 +8,12 @@ import { notify, warn } from "./messages.js";
 const PICTURE_NAME = /\.(png|jpe?g|webp|gif|bmp|avif|heic|tiff?)$/i;
 const MODEL_NAME = /\.onnx$/i;
 const MAX_DATA_BYTES = 2 ** 29; // Python's memory holds two copies for a moment
+const MAX_TRIES = 3; // the file itself may be what crashes Python
 
 export class Files {
-  /** @type {Map<string, File>} */
-  #kept = new Map();
   #takers;
+  /** Resolves when every file given so far has been taken, or refused. */
+  arrived = Promise.resolve();
 
   /**
    * @param {object} takers
@@ -25,7 +26,10 @@ export class Files {
     this.#takers = takers;
     const input = find("#files", HTMLInputElement);
     find("#open").onclick = () => input.click();
-    input.onchange = () => this.#takeAll(input.files).finally(() => (input.value = ""));
+    input.onchange = () => {
+      this.#queue(input.files);
+      input.value = "";
+    };
 
     /** @type {(event: Event, transfer: DataTransfer | null) => void} */
     const claim = (event, transfer) => {
@@ -34,7 +38,7 @@ export class Files {
       if (!transfer?.files.length || isText) return;
       event.preventDefault();
       event.stopPropagation(); // or the editor would insert the file as text
-      this.#takeAll(transfer.files);
+      this.#queue(transfer.files);
     };
     addEventListener("drop", (event) => claim(event, event.dataTransfer), true);
     addEventListener("paste", (event) => claim(event, event.clipboardData), true);
@@ -43,17 +47,18 @@ export class Files {
     });
   }
 
-  /** Give the data files to a Python that has restarted. */
-  async resend() {
-    for (const [name, file] of this.#kept) await this.#takers.data(name, await file.arrayBuffer());
+  /** @param {FileList | null} list */
+  #queue(list) {
+    const files = [...(list ?? [])];
+    this.arrived = this.arrived.then(() => this.#takeAll(files));
   }
 
-  /** @param {FileList | null} files */
+  /** @param {File[]} files */
   async #takeAll(files) {
     const faults = [];
     // A model comes last, since it may need the files beside it.
     const isModel = (/** @type {File} */ file) => Number(MODEL_NAME.test(file.name));
-    for (const file of [...(files ?? [])].sort((a, b) => isModel(a) - isModel(b))) {
+    for (const file of files.sort((a, b) => isModel(a) - isModel(b))) {
       try {
         await this.#take(file);
       } catch (error) {
@@ -79,10 +84,12 @@ export class Files {
       if (code.includes("\0")) throw new Error(`${name} cannot be read: save it as UTF-8.`);
       return this.#takers.code(name, code);
     }
-    const reply = await this.#takers.data(name, await file.arrayBuffer());
-    if (!reply?.isKept) throw new Error(reply?.message ?? "Python restarted. Open it again.");
-    this.#kept.delete(name); // so that a restart keeps the order of arrival
-    this.#kept.set(name, file);
+    const content = await file.arrayBuffer();
+    let reply; // there is none if Python restarts first
+    for (let tries = 0; !reply && tries < MAX_TRIES; tries++) {
+      reply = await this.#takers.data(name, content);
+    }
+    if (!reply?.isKept) throw new Error(reply?.message ?? "Python restarted each time that it read this.");
     await this.#takers.onKept(MODEL_NAME.test(name));
     notify(reply.message);
   }

@@ -30,7 +30,7 @@ export class Runs {
    * @param {import("../../pykernels/display/page/stage.js").Stage} parts.stage
    * @param {import("./inspector.js").Inspector} parts.inspector
    * @param {(code: string, faults: import("../editor/marks.js").Fault[]) => void} parts.onFaults
-   * @param {() => void} parts.onRestart
+   * @param {() => Promise<void>} parts.filesArrived
    */
   constructor(parts) {
     this.#parts = parts;
@@ -50,8 +50,7 @@ export class Runs {
       },
       restarted: (reason) => {
         this.#showState({ state: "stopped" });
-        notify(`Python ${reason}, so it was restarted.`);
-        parts.onRestart();
+        notify(`Python ${reason}, so it was restarted. Your files are kept.`);
       },
       clear: clearOutput,
       output: print,
@@ -111,6 +110,7 @@ export class Runs {
     if (this.#startFailure) return warn(this.#startFailure);
     const turn = ++this.#turn;
     await this.python.stop();
+    await this.#parts.filesArrived();
     if (turn !== this.#turn) return;
     this.#isComparing = method === "compare";
     await this.python.call(method, ...args);
