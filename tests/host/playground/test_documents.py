@@ -148,7 +148,9 @@ def test_a_full_storage_says_so_until_there_is_room(newcomer, url):
     assert reader.download("Download large.py").decode() == code
 
     expect(reader.menu).to_have_value("own/large.py")
-    reader.write("small = 1")
+    # Shorter text would not do: Chromium may go on counting the bytes of a write that it refused.
+    tools.send("Storage.overrideQuotaForOrigin", {"origin": origin})
+    reader.editor.press("x")
     expect(warning).to_be_hidden()
     reader.page.reload()
-    expect(reader.editor).to_have_text("small = 1")
+    expect(reader.editor).to_contain_text(f"x{code[:80]}")
