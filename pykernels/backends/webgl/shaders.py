@@ -6,10 +6,10 @@ from typing import Any
 from ...browser import BoundMethods, to_javascript
 from ...compiler.errors import compile_error
 from ..stats import Stats
+from ..swiftshader import with_bypasses
 from . import constants as gl_enum
 from .context import responds
 from .llvmpipe import with_loop_check
-from .swiftshader import with_bypasses
 
 _WORKAROUNDS = {"SwiftShader": with_bypasses, "llvmpipe": with_loop_check}
 

@@ -8,6 +8,7 @@ from ...errors import OutOfMemoryError, ShaderCompileError
 from ..info import DeviceInfo
 from ..source import FIRST_GROUP_UNIFORM, PASS_UNIFORM, Launch, ShaderSource, Uniform
 from ..stats import Stats
+from ..swiftshader import with_bypasses
 
 _MOST_GROUPS = 65535  # in one dispatch
 _MOST_UNIFORM_WORDS = 2**14
@@ -28,7 +29,8 @@ class Shader:
                 f"{device.max_buffer_bytes:,} bytes, and this device binds {most} at a time; work "
                 "in smaller pieces"
             )
-        text, words, self._places = to_wgsl(source.text)
+        glsl = with_bypasses(source.text) if "SwiftShader" in device.renderer else source.text
+        text, words, self._places = to_wgsl(glsl)
         if words > _MOST_UNIFORM_WORDS:
             problem = f"the uniforms take {4 * words:,} bytes, of {4 * _MOST_UNIFORM_WORDS:,}"
             raise ShaderCompileError(problem, source.text)

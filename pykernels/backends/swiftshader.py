@@ -9,7 +9,6 @@ import functools
 import re
 
 _MOST_BRANCHES = 14
-_ALWAYS = "gl_FragCoord.x > 0.0"
 _FOR_EACH_LANE = re.compile(r"(?<=  pk_eachLane\().*;(?=\))")  # what that macro repeats
 
 _FUNCTION = re.compile(r"^(\w+) (\w+)\([^()]*\) \{((?:  //.*)?\n(?:  .*\n|\n)*)\}$", re.MULTILINE)
@@ -21,6 +20,7 @@ def with_bypasses(source: str) -> str:
     """The same program, on the same lines, in a form that compiles in reasonable time."""
     if not re.search(r"\b(for|while)\b", source):
         return source
+    always = "pk_firstGroup >= 0" if "pk_firstGroup" in source else "gl_FragCoord.x > 0.0"
     bodies = {
         name: _FOR_EACH_LANE.sub(r"\g<0>" * 4, re.sub("//.*", "", body))
         for _, name, body in _FUNCTION.findall(source)
@@ -36,12 +36,14 @@ def with_bypasses(source: str) -> str:
         if not _BRANCH.search(body) or body.count("{") != body.count("}"):
             return function[0]
         unreached = "" if result == "void" else f"{result} pk_unset; return pk_unset; "
-        return function[0].replace(body, f" if ({_ALWAYS}) {{{body}}} {unreached}")
+        return function[0].replace(body, f" if ({always}) {{{body}}} {unreached}")
 
     if count_inlined("main") <= _MOST_BRANCHES:
         return source
-    return _FOR_EACH_LANE.sub(_bypass_statement, _FUNCTION.sub(bypass, source))
+    return _FOR_EACH_LANE.sub(
+        functools.partial(_bypass_statement, always), _FUNCTION.sub(bypass, source)
+    )
 
 
-def _bypass_statement(statement: re.Match[str]) -> str:
-    return f"if ({_ALWAYS}) {{{statement[0]}}}" if "?" in statement[0] else statement[0]
+def _bypass_statement(always: str, statement: re.Match[str]) -> str:
+    return f"if ({always}) {{{statement[0]}}}" if "?" in statement[0] else statement[0]
