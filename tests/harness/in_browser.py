@@ -17,6 +17,8 @@ outcomes = Counter()
 class Share:
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items):
+        other = {"webgl": "webgpu", "webgpu": "webgl"}[pk.device_info().backend]
+        items[:] = [item for item in items if not item.get_closest_marker(other)]
         # Neighbouring tests tend to share shaders, so they are dealt out in runs.
         items[:] = [item for n, item in enumerate(items) if n // 8 % int(shares) == int(share)]
 
@@ -31,7 +33,8 @@ with contextlib.ExitStack() as stack:
         from browser import devices
 
         stack.enter_context(devices.wrapped(devices.MODEST[device]))
-    print(f"Renderer: {pk.device_info().renderer}" + (f", imitating {device}" if device else ""))
+    info = pk.device_info()
+    print(f"{info.backend} on {info.renderer}" + (f", imitating {device}" if device else ""))
     status = pytest.main([*options, *arguments], [Share()])
 Path("outcomes.json").write_text(json.dumps(outcomes))
 sys.exit(0 if status == pytest.ExitCode.NO_TESTS_COLLECTED else int(status))
