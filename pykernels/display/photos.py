@@ -25,15 +25,17 @@ def picture(*, alpha: bool = False, max_side: int | None = None) -> Array:
     if max_side is not None and operator.index(max_side) < 1:
         raise ValueError(f"picture: max_side must be at least 1, not {max_side}")
     channels = 4 if alpha else 3
-    image, arrays = current_stage().picture()
+    given = current_stage().picture()
+    image, arrays = given.image, given.arrays
     key = (get_live_device(), channels, max_side)
-    if key not in arrays:
+    if (array := arrays.get(key)) is None:
         arrays.clear()  # one may be as large as 100 MB
         if image is None:
-            arrays[key] = landscape(max_side, channels)
+            array = landscape(max_side, channels)
         else:
-            arrays[key] = from_pixels(_scaled_down(image, max_side), channels)
-    return arrays[key].copy()
+            array = from_pixels(_scaled_down(image, max_side), channels)
+        arrays[key] = array
+    return array.copy()
 
 
 def _scaled_down(image: Any, max_side: int | None) -> Any:

@@ -12,6 +12,7 @@ from typing import Any
 import pykernels as pk
 from pykernels.display.figures import Figure
 from pykernels.display.stages import use_stage
+from pykernels.display.stages.base import Picture
 from pykernels.display.stages.files import FileStage
 
 from . import interrupts, memory_maps, neighbours
@@ -36,7 +37,7 @@ async def run(job: dict[str, Any], host: Any) -> int:
     sys.stdout.reconfigure(line_buffering=True)
     script = home / sys.argv[0]
     use_stage(stage := ReportingStage(home / script.stem, job["frames"] or None))
-    stage.image = host.image
+    stage.given_picture = Picture(host.image)
     neighbours.install(home, job["modules"], job["folders"], host)
     memory_maps.install()
     interrupts.install()

@@ -5,10 +5,12 @@ import contextlib
 import time
 import traceback
 from collections.abc import Awaitable, Coroutine, Hashable, Iterator
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
 from ...ops.array import Array
+from ...scopes import setting
 from ..figures import Figure
 
 FRAME_SECONDS = 1 / 60
@@ -33,16 +35,45 @@ class Pointer:
     over: bool = False
 
 
+class Picture:
+    """The user's ImageBitmap, if there is one, and the arrays made from it.
+
+    It is closed only once nothing holds it, since the next can arrive while an upload waits.
+    """
+
+    def __init__(self, image: Any = None) -> None:
+        self.image = image
+        self.arrays: dict[Hashable, Array] = {}
+
+    def __del__(self) -> None:
+        if self.image is not None:
+            self.image.close()
+
+
+@dataclass
+class _Drawing:
+    """A frame of an animation. A task that it starts inherits it, and may outlive it."""
+
+    animation: int
+    figures: int = 0
+    is_over: bool = False
+
+
+_drawing: ContextVar[_Drawing | None] = ContextVar("drawing", default=None)
+
+
 class Stage:
     """Runs animations on a timer, and leaves controls at their first values."""
 
     def __init__(self) -> None:
         self.animations: set[asyncio.Task[None]] = set()
         self.is_supervised = False  # whether someone will `finish`, and report the errors
-        self.image: Any = None
-        self._picture_arrays: dict[Hashable, Array] = {}
+        self.given_picture = Picture()
         self._count = 0
-        self._frame: tuple[int, int] | None = None  # the animation, and its figures so far
+
+    @property
+    def _frame(self) -> _Drawing | None:
+        return frame if (frame := _drawing.get()) and not frame.is_over else None
 
     def place(self, key: str, figure: Figure, title: str | None) -> None:
         """Display a figure, instead of any other that had this key."""
@@ -54,9 +85,8 @@ class Stage:
     def control(self, declaration: dict[str, Any]) -> Any:
         return declaration["value"]
 
-    def picture(self) -> tuple[Any, dict[Hashable, Array]]:
-        """The user's ImageBitmap if there is one, and a cache that lasts as long as it does."""
-        return self.image, self._picture_arrays
+    def picture(self) -> Picture:
+        return self.given_picture
 
     def frame_count(self, asked: int | None) -> int | None:
         return asked
@@ -79,11 +109,11 @@ class Stage:
     def show(self, figure: Figure, title: str | None) -> None:
         if title is not None:
             key = f"title {title}"
-        elif self._frame is None:
-            key = str(self.next_number())
+        elif frame := self._frame:
+            key = f"{frame.animation}.{frame.figures}"
+            frame.figures += 1
         else:
-            animation, shown = self._frame
-            key, self._frame = f"{animation}.{shown}", (animation, shown + 1)
+            key = str(self.next_number())
         self.place(key, figure, title)
 
     def next_number(self) -> int:
@@ -92,11 +122,12 @@ class Stage:
 
     @contextlib.contextmanager
     def frame_of(self, animation: int) -> Iterator[None]:
-        outer, self._frame = self._frame, (animation, 0)
+        frame = _Drawing(animation)
         try:
-            yield
+            with setting(_drawing, frame):
+                yield
         finally:
-            self._frame = outer
+            frame.is_over = True
 
     def launch(self, frames: Coroutine[Any, Any, None]) -> "asyncio.Task[None]":
         task = asyncio.ensure_future(frames)

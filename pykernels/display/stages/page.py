@@ -6,7 +6,7 @@ import io
 import json
 import re
 import time
-from collections.abc import Awaitable, Callable, Hashable
+from collections.abc import Awaitable, Callable
 from importlib import resources
 from typing import Any
 
@@ -14,9 +14,8 @@ import numpy as np
 
 from ...browser import to_javascript
 from ...errors import ContextLostError
-from ...ops.array import Array
 from ..figures import Figure
-from .base import Pointer, Stage
+from .base import Picture, Pointer, Stage
 
 MAX_FIGURES = 24
 MAX_CONTROLS = 64
@@ -82,7 +81,7 @@ class PageStage(Stage):
             self._read_once.add(name)
         return self._chosen[name][1] if name in self._chosen else declaration["value"]
 
-    def picture(self) -> tuple[Any, dict[Hashable, Array]]:
+    def picture(self) -> Picture:
         self.control(_PICTURE)
         if self._is_picture_fresh:
             self._is_picture_fresh = False
@@ -107,6 +106,9 @@ class PageStage(Stage):
             del self._unsent[key := next(iter(self._unsent))]
             figure, title = self._figures[key]
             bitmap, legend = figure.bitmap(), figure.legend
+            if self._figures.get(key) != (figure, title):  # it went while its bitmap was read
+                bitmap.close()
+                continue
             self._send(
                 "figure",
                 bitmap,
@@ -140,10 +142,7 @@ class PageStage(Stage):
                     self._chosen[name] = declaration, message.value
                     self._note_change(name)
             case "picture":
-                if self.image is not None:
-                    self.image.close()
-                self.image, self._is_picture_fresh = message.bitmap, True
-                self._picture_arrays.clear()
+                self.given_picture, self._is_picture_fresh = Picture(message.bitmap), True
                 self._note_change("")
             case "probe" | "values":
                 # A plain callback cannot suspend for a read, as one from the event loop can.
