@@ -13,7 +13,7 @@ from typing import Any
 from .browser import default_backend
 from .cache import HostError
 from .inputs import Neighbours, StandardInput, gather_inputs
-from .site import PAGE_ROOT, Site, zip_files
+from .site import PAGE_ROOT, SHARED_MODULES, Site, zip_files
 from .written import WrittenFiles
 
 _PATIENCE_SECONDS = 0.1
@@ -34,7 +34,8 @@ class Session(Site):
         super().__init__(requirements)
         self.extras["inputs.zip"] = zip_files(files)
         sources = (PAGE_ROOT / "webapp" / "headless").glob("*.py")
-        self.extras["headless.zip"] = zip_files({f"_headless/{f.name}": f for f in sources})
+        modules = {f"_headless/{file.name}": file for file in sources}
+        self.extras["headless.zip"] = zip_files(modules | SHARED_MODULES)
         self.manifest["archives"].append("headless.zip")
         self._written = written
         self._neighbours = Neighbours(script, files)

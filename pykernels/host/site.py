@@ -12,6 +12,7 @@ from .cache import IS_INSTALLED, PROJECT_ROOT, announce
 
 # The folder that holds index.html, webapp/ and the npm files that pin the editor.
 PAGE_ROOT = Path(__file__).with_name("page") if IS_INSTALLED else PROJECT_ROOT
+SHARED_MODULES = {"_suspension.py": PAGE_ROOT / "webapp" / "_suspension.py"}
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 

@@ -1,5 +1,6 @@
 import { decodePicture } from "../../pykernels/display/page/decode.js";
 import { bootPython, fetchBytes, fetchFromSite } from "../boot.js";
+import { signalBuffer } from "../signals.js";
 import { askAndWait, send, SIGNAL } from "./channel.js";
 import { Mirror } from "./mirror.js";
 
@@ -20,27 +21,6 @@ function standardInput(pyodide, url) {
     buffer.set(taken);
     unread = unread.subarray(taken.length);
     return taken.length;
-  };
-}
-
-/**
- * Python polls by reading element 0 and then clearing it, which could erase a signal that came in
- * between.
- * @param {Int32Array} shared
- * @param {() => void} onTaken
- * @returns {any}
- */
-function signalBuffer(shared, onTaken) {
-  let seen = 0;
-  return {
-    get 0() {
-      return (seen = shared[SIGNAL]);
-    },
-    set 0(cleared) {
-      if (!seen) return;
-      shared[SIGNAL] = cleared;
-      onTaken();
-    },
   };
 }
 
@@ -70,7 +50,8 @@ async function run(channel, shared, job) {
 
   const scriptHost = pyodide.pyimport("_headless.script_host");
   const interrupts = pyodide.pyimport("_headless.interrupts");
-  if (job.interruptible) pyodide.setInterruptBuffer(signalBuffer(shared, interrupts.check_soon));
+  const signals = signalBuffer(shared.subarray(SIGNAL), pyodide.pyimport("_suspension").check_soon);
+  if (job.interruptible) pyodide.setInterruptBuffer(signals);
   onmessage = () => Atomics.exchange(shared, SIGNAL, 0) && interrupts.interrupt();
 
   const mirror = new Mirror(pyodide.FS, (message) => send(shared, message));
