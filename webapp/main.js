@@ -77,9 +77,9 @@ const editor = new Editor(find("#editor"), {
   lookup: async (method, path) => runs.python.isReady && runs.python.call(method, path),
   onEdit(/** @type {string} */ code) {
     documents.save(code);
-    inspector.listing.unlink();
+    inspector.unlink();
   },
-  onCursor: (/** @type {number} */ line) => inspector.listing.follow(line),
+  onCursor: (/** @type {number} */ line) => inspector.follow(line),
 });
 
 function run() {

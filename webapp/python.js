@@ -16,14 +16,17 @@ export class Python {
   #interrupt = crossOriginIsolated ? new Uint8Array(new SharedArrayBuffer(1)) : undefined;
   /** @type {Promise<void> | undefined} */
   #stopping;
+  #backend;
   #listeners;
   isReady = false;
 
   /**
+   * @param {string} backend a value of pk.flags.BACKEND
    * @param {Record<string, (detail: any) => void>} listeners by event. "starting" is given the
    *   port of each new worker's stage.
    */
-  constructor(listeners) {
+  constructor(backend, listeners) {
+    this.#backend = backend;
     this.#listeners = listeners;
     this.#start();
   }
@@ -46,12 +49,27 @@ export class Python {
     return (this.#stopping ??= this.#stop().finally(() => (this.#stopping = undefined)));
   }
 
+  /**
+   * Start a new Python, since each chooses its back end once.
+   * @param {string} backend
+   */
+  async switchTo(backend) {
+    this.#backend = backend;
+    await this.stop();
+    if (this.isReady) await this.#insist("close");
+    this.#replace();
+  }
+
   async #stop() {
-    if (!this.isReady) return;
+    if (this.isReady) await this.#insist("stop");
+  }
+
+  /** @param {string} method */
+  async #insist(method) {
     // Repeated, since Python ignores an interrupt that finds it outside the user's code.
     const interrupts = setInterval(() => this.#interrupt?.fill(SIGINT), INTERRUPT_MILLISECONDS);
     const deadline = setTimeout(() => this.#restart("did not stop"), PATIENCE_MILLISECONDS);
-    await this.call("stop").finally(() => {
+    await this.call(method).finally(() => {
       clearInterval(interrupts);
       clearTimeout(deadline);
       this.#interrupt?.fill(0);
@@ -60,11 +78,15 @@ export class Python {
 
   /** @param {string} reason */
   #restart(reason) {
+    this.#replace();
+    this.#listeners.restarted?.(reason);
+  }
+
+  #replace() {
     this.#worker?.terminate();
     this.#pending.forEach((settle) => settle({}));
     this.#pending.clear();
     this.#start();
-    this.#listeners.restarted?.(reason);
   }
 
   #start() {
@@ -75,7 +97,8 @@ export class Python {
       if (!this.isReady) this.#listeners.unavailable("Python's worker did not start. Reload.");
     };
     const { port1, port2 } = new MessageChannel();
-    const setup = { port: port2, interrupt: this.#interrupt, files: this.#disk.entries };
+    const files = this.#disk.entries;
+    const setup = { port: port2, backend: this.#backend, interrupt: this.#interrupt, files };
     this.#worker.postMessage(setup, [port2]);
     this.#listeners.starting?.(port1);
   }

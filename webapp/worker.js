@@ -4,10 +4,11 @@ import { bootPython, fetchSite } from "./boot.js";
 import { restoreFiles, watchFiles } from "./disk/mirror.js";
 import { sendChange } from "./disk/sender.js";
 import { watchingDownloads } from "./downloads.js";
+import { signalBuffer } from "./signals.js";
 
-const NO_WEBGL =
-  "This browser gave no WebGL2 context, so there is no GPU to compute on. Turn on its hardware " +
-  "acceleration, or use a current Chrome, Edge, Firefox or Safari (17 or later).";
+const NO_GPU =
+  "This browser gave neither WebGL2 nor WebGPU, so there is no GPU to compute on. Turn on its " +
+  "hardware acceleration, or use a current Chrome, Edge, Firefox or Safari (17 or later).";
 
 /** @type {(event: string, detail?: unknown) => void} */
 const emit = (event, detail) => postMessage({ event, detail });
@@ -15,10 +16,11 @@ const emit = (event, detail) => postMessage({ event, detail });
 /**
  * @param {object} setup
  * @param {MessagePort} setup.port
+ * @param {string} setup.backend a value of pk.flags.BACKEND
  * @param {Uint8Array} [setup.interrupt]
  * @param {Map<string, import("./disk/copy.js").Entry>} setup.files
  */
-async function start({ port, interrupt, files }) {
+async function start({ port, backend, interrupt, files }) {
   const site = await fetchSite();
   const booting = watchingDownloads(
     () => bootPython(site),
@@ -26,23 +28,27 @@ async function start({ port, interrupt, files }) {
   ).catch((error) => {
     throw new Error(`Python did not load. Check the connection, then reload. ${error.message}`);
   });
-  const [pyodide] = await Promise.all([booting, checkWebGL()]);
+  const [pyodide] = await Promise.all([booting, checkGPU()]);
   pyodide.setStdin({ stdin: () => null });
   Object.assign(/** @type {any} */ (pyodide)._api, { on_fatal: () => emit("crashed") });
   const session = pyodide.pyimport("session").Session(port, emit);
+  const device = await session.call("take", [backend]).catch((/** @type {any} */ error) => {
+    throw error.type === "WebGLUnavailableError" ? new Error(NO_GPU) : error;
+  });
+  const checkSoon = pyodide.pyimport("_suspension").check_soon;
   // Only now, or a file of the user's could stand in for a module that the session imports.
   restoreFiles(pyodide.FS, files);
   watchFiles(pyodide.FS, sendChange);
-  if (interrupt) pyodide.setInterruptBuffer(interrupt);
-  emit("ready", session.renderer);
+  if (interrupt) pyodide.setInterruptBuffer(signalBuffer(interrupt, checkSoon));
+  emit("ready", device);
   return session;
 }
 
 /** Found out now, this saves waiting for all of Python. */
-async function checkWebGL() {
+async function checkGPU() {
   const gl = globalThis.OffscreenCanvas && new OffscreenCanvas(1, 1).getContext("webgl2");
-  if (!gl) throw new Error(NO_WEBGL);
-  gl.getExtension("WEBGL_lose_context")?.loseContext();
+  gl?.getExtension("WEBGL_lose_context")?.loseContext();
+  if (!gl && !(await navigator.gpu?.requestAdapter())) throw new Error(NO_GPU);
 }
 
 onmessage = ({ data: setup }) => {

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from .cache import HostError, announce, cached_folder, run_pip, run_tool
 
 if TYPE_CHECKING:
-    from playwright.sync_api import Browser, Playwright
+    from playwright.sync_api import Browser, BrowserType
 
 _PLAYWRIGHT = "playwright==1.66.1"
 BACKENDS = ("auto", "webgl", "webgpu")
@@ -38,20 +38,24 @@ def default_backend() -> str:
 @contextlib.contextmanager
 def headless_browser(*extra_arguments: str) -> Iterator["Browser"]:
     _ensure_playwright()
-    from playwright.sync_api import Error, sync_playwright
+    from playwright.sync_api import sync_playwright
 
-    with sync_playwright() as playwright:
-        executable = _find_browser(playwright) or _install_browser(playwright)
-        try:
-            browser = playwright.chromium.launch(
-                executable_path=executable,
-                args=[*_BROWSER_ARGUMENTS, *extra_arguments],
-                handle_sigint=False,  # Ctrl+C is for the script, which needs the browser to end
-            )
-        except Error as error:
-            raise HostError(f"{executable} did not start: {error.message}") from None
-        with browser:
-            yield browser
+    with sync_playwright() as playwright, launch(playwright.chromium, *extra_arguments) as browser:
+        yield browser
+
+
+def launch(chromium: "BrowserType", *extra_arguments: str) -> "Browser":
+    from playwright.sync_api import Error
+
+    executable = _find_browser(chromium) or _install_browser(chromium)
+    try:
+        return chromium.launch(
+            executable_path=executable,
+            args=[*_BROWSER_ARGUMENTS, *extra_arguments],
+            handle_sigint=False,  # Ctrl+C is for the script, which needs the browser to end
+        )
+    except Error as error:
+        raise HostError(f"{executable} did not start: {error.message}") from None
 
 
 def _ensure_playwright() -> None:
@@ -64,27 +68,27 @@ def _ensure_playwright() -> None:
         sys.path.append(str(cached_folder(name, install)))
 
 
-def _find_browser(playwright: "Playwright") -> str | None:
+def _find_browser(chromium: "BrowserType") -> str | None:
     if chosen := os.environ.get(_BROWSER_SETTING):
         if found := shutil.which(chosen):
             return found
         raise HostError(f"{_BROWSER_SETTING} is {chosen!r}, which is not a program")
-    candidates = (*_BROWSER_NAMES, playwright.chromium.executable_path)
+    candidates = (*_BROWSER_NAMES, chromium.executable_path)
     return next(filter(None, map(shutil.which, candidates)), None)
 
 
-def _install_browser(playwright: "Playwright") -> str:
+def _install_browser(chromium: "BrowserType") -> str:
     if shutil.which("apt-get") and os.geteuid() == 0:
         announce("installing Chromium with apt")
         with contextlib.suppress(HostError):  # only Debian has this package
             run_tool("apt-get", "update", "-qq")
             run_tool("apt-get", "install", "-y", "-qq", "chromium-headless-shell")
-    if not _find_browser(playwright):
+    if not _find_browser(chromium):
         announce("downloading Playwright's Chromium")
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
         command = [sys.executable, "-m", "playwright", "install", "chromium", "--no-shell"]
         subprocess.run(command, env=environment, stdout=sys.stderr)
-    if found := _find_browser(playwright):
+    if found := _find_browser(chromium):
         return found
     raise HostError(
         f"no browser was found or could be installed; put Chromium on PATH, or set "

@@ -7,7 +7,15 @@ from pathlib import Path
 from . import runtime
 from .bytecode import precompile
 from .editor import editor_files
-from .site import PAGE_ROOT, Site, files_under, package_files, relative_names, zip_files
+from .site import (
+    PAGE_ROOT,
+    SHARED_MODULES,
+    Site,
+    files_under,
+    package_files,
+    relative_names,
+    zip_files,
+)
 
 _DOWNLOADS = ("pyodide.asm.wasm", "python_stdlib.zip")
 
@@ -48,4 +56,5 @@ def _title(file: Path) -> str:
 
 
 def _session_files() -> dict[str, Path]:
-    return relative_names(files_under(PAGE_ROOT / "webapp" / "session"), PAGE_ROOT / "webapp")
+    folder = PAGE_ROOT / "webapp"
+    return relative_names(files_under(folder / "session"), folder) | SHARED_MODULES

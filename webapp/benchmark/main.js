@@ -1,6 +1,7 @@
 // The benchmark page: measures the cases of session/benchmark.py, one row at a time.
 
 import { make } from "../../pykernels/display/page/elements.js";
+import { explain, rememberedBackend } from "../page/backends.js";
 import { find } from "../page/find.js";
 import { duration, speedUp } from "../page/format.js";
 import { hideProgress, showProgress } from "../page/loading.js";
@@ -18,17 +19,17 @@ const rows = new Map();
 offerThemes();
 button.onclick = measureAll;
 
-const python = new Python({
+const python = new Python(rememberedBackend(), {
   progress: showProgress,
-  async ready(renderer) {
+  async ready(device) {
     for (const { name, side } of await python.call("list_cases")) {
       const heading = make("th", { scope: "row" }, name, make("small", {}, `${side} × ${side}`));
       rows.set(name, make("tr", {}, heading));
     }
     rows.forEach((row) => fill(row, ""));
     find("tbody").replaceChildren(...rows.values());
-    find("#renderer").textContent = `Renderer: ${renderer}`;
-    if (/SwiftShader|llvmpipe|Basic Render/.test(renderer)) status.textContent = NO_GPU;
+    find("#renderer").textContent = `${explain(device)} Renderer: ${device.renderer}`;
+    if (/SwiftShader|llvmpipe|Basic Render/.test(device.renderer)) status.textContent = NO_GPU;
     hideProgress();
     find("table").hidden = button.disabled = false;
   },

@@ -14,9 +14,8 @@ import { Listing } from "./listing.js";
  * @property {number} bytesWritten
  * @property {number} count
  * @property {number} milliseconds
- * @property {string} glsl
- * @property {[number, number][]} links
- * @property {ImageBitmap} thumbnail
+ * @property {Record<string, {text: string, links: [number, number][]}>} sources by language
+ * @property {ImageBitmap} [thumbnail] missing if the run was stopped first
  *
  * @typedef {object} Report
  * @property {string} code
@@ -35,12 +34,29 @@ export class Inspector {
   /** @type {Report | undefined} the same code, before a switch was changed */
   #before;
   #selected = 0;
-  listing;
+  /** @type {Map<string, Listing>} */
+  #listings = new Map();
 
   /** @param {{onSwitch: () => void, onPoint: (line?: number) => void}} listeners */
   constructor({ onSwitch, onPoint }) {
     find("#switches").onchange = onSwitch;
-    this.listing = new Listing(onPoint);
+    for (const language of ["glsl", "wgsl"]) {
+      const listing = new Listing(find(`#${language}`), (line) => {
+        this.#listings.forEach((each) => each.mark(line));
+        onPoint(line);
+      });
+      this.#listings.set(language, listing);
+    }
+    find("#languages").onchange = () => this.#listings.forEach((each) => each.reveal());
+  }
+
+  /** @param {number} pythonLine */
+  follow(pythonLine) {
+    this.#listings.forEach((each) => each.follow(pythonLine));
+  }
+
+  unlink() {
+    this.#listings.forEach((each) => each.unlink());
   }
 
   get isOpen() {
@@ -55,7 +71,7 @@ export class Inspector {
     this.#report = this.#before = undefined;
     find("#totals").textContent = "Run the code to see its draws.";
     this.#list.replaceChildren();
-    this.listing.show("", []);
+    this.#select(0);
   }
 
   /** @param {Report} report */
@@ -85,15 +101,19 @@ export class Inspector {
       row.ariaCurrent = String(at === index);
     });
     const draw = this.#report?.draws[index];
-    const earlier = this.#before?.draws.map(({ glsl }) => glsl).join("\n");
-    this.listing.show(draw?.glsl ?? "", draw?.links ?? [], earlier);
+    find("#languages").hidden = find("#wgsl").hidden = !draw?.sources.wgsl;
+    this.#listings.forEach((listing, language) => {
+      const { text = "", links = [] } = draw?.sources[language] ?? {};
+      const earlier = this.#before?.draws.map(({ sources }) => sources[language]?.text).join("\n");
+      listing.show(text, links, earlier);
+    });
   }
 
   /** @type {(draw: Draw, index: number, slowest: number) => HTMLElement} */
   #row(draw, index, slowest) {
-    const { width, height } = draw.thumbnail;
+    const { width, height } = draw.thumbnail ?? { width: 1, height: 1 };
     const thumbnail = make("canvas", { width, height, ariaHidden: "true" });
-    thumbnail.getContext("bitmaprenderer")?.transferFromImageBitmap(draw.thumbnail);
+    thumbnail.getContext("bitmaprenderer")?.transferFromImageBitmap(draw.thumbnail ?? null);
     const operations = summarize(draw.operations);
     const shapes = `${draw.inputs.join(", ")} → ${draw.output}`;
     const time = `${draw.count > 1 ? `${draw.count} × ` : ""}${duration(draw.milliseconds)}`;
@@ -113,7 +133,9 @@ export class Inspector {
 
 /** The first draw of a Python kernel, or else the one into which most was fused. */
 function mostTelling(/** @type {Draw[]} */ draws) {
-  const scores = draws.map(({ links, operations }) => (links.length ? Infinity : operations.length));
+  const scores = draws.map(({ sources, operations }) =>
+    sources.glsl.links.length ? Infinity : operations.length,
+  );
   return scores.indexOf(Math.max(...scores));
 }
 

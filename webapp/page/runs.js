@@ -1,6 +1,7 @@
 // Runs the code, and tells how each run goes.
 
 import { Python } from "../python.js";
+import { BackendMenu, explain } from "./backends.js";
 import { find } from "./find.js";
 import { duration, speedUp } from "./format.js";
 import { hideProgress, showProgress } from "./loading.js";
@@ -8,6 +9,7 @@ import { clearNotice, clearOutput, notify, print, setStatus, warn } from "./mess
 
 /** @type {Record<string, string>} */
 const STATES = {
+  loading: "Loading",
   ready: "Ready",
   running: "Running",
   animating: "Animating",
@@ -22,6 +24,9 @@ export class Runs {
   #isComparing = false;
   /** Why Python could not start, if it could not. */
   #startFailure = "";
+  #backends = new BackendMenu(() => this.#switchBackend());
+  /** Resolves when the last switch of back end has replaced Python. */
+  #switched = Promise.resolve();
   #parts;
   python;
 
@@ -34,14 +39,16 @@ export class Runs {
    */
   constructor(parts) {
     this.#parts = parts;
-    this.python = new Python({
+    this.python = new Python(this.#backends.choice, {
       starting: (port) => parts.stage.connect(port),
       progress: showProgress,
-      ready(renderer) {
+      ready: (device) => {
         hideProgress();
-        find("#renderer").textContent = renderer;
+        this.#backends.show(device);
+        if (this.#backends.isFallback(device)) notify(explain(device));
         setStatus("ready", "Ready");
       },
+      stranded: () => this.#switchBackend(),
       unavailable: (message) => {
         this.#startFailure = message;
         hideProgress();
@@ -105,10 +112,22 @@ export class Runs {
     return isTrusted ? this.run(code) : this.#begin("clear");
   }
 
+  #switchBackend() {
+    this.#startFailure = "";
+    this.#switched = this.#switched.then(async () => {
+      await this.python.switchTo(this.#backends.choice);
+      this.#backends.show();
+      this.#showState({ state: "loading" });
+      clearNotice();
+    });
+    this.repeat();
+  }
+
   /** @type {(method: string, ...args: unknown[]) => Promise<void>} */
   async #begin(method, ...args) {
     if (this.#startFailure) return warn(this.#startFailure);
     const turn = ++this.#turn;
+    await this.#switched;
     await this.python.stop();
     await this.#parts.filesArrived();
     if (turn !== this.#turn) return;

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import inspect
 import os
 import signal
@@ -15,11 +16,10 @@ from pykernels.browser import to_javascript
 from pykernels.display.stages import use_stage
 from pykernels.display.stages.page import PageStage
 
-from . import benchmark, files, hints, script
+from . import backends, benchmark, files, hints, script, waits
 from .failures import describe_failure
 from .inspector import Inspector
 from .output import Output
-from .sleep import sleep, stop_sleepers
 
 _SETTLE_SECONDS = 0.01  # lets a backlog of slider moves arrive, so that one run serves them all
 _CALM_SECONDS = 30
@@ -27,7 +27,6 @@ _CALM_SECONDS = 30
 
 class Session:
     def __init__(self, port, emit):
-        self.renderer = pk.device_info().renderer
         self._emit = lambda event, detail=None: emit(event, to_javascript(detail))
         self._output = Output(self._emit)
         self._stage = PageStage(port)
@@ -41,11 +40,13 @@ class Session:
         sys.stdout, sys.stderr = self._output.stream("stdout"), self._output.stream("stderr")
         sys.argv = [script.FILENAME]
         sys.excepthook = _print_unless_stopped
-        time.sleep = sleep
+        waits.install()
         signal.signal(signal.SIGINT, _interrupt_the_script)
 
     async def call(self, method, arguments):
-        owner = next(each for each in (self, files, hints, benchmark) if hasattr(each, method))
+        """The page's one way in. It runs as a task, so a read can suspend it."""
+        owners = (self, backends, files, hints, benchmark)
+        owner = next(each for each in owners if hasattr(each, method))
         result = getattr(owner, method)(*arguments.to_py())
         return to_javascript(await result if inspect.isawaitable(result) else result)
 
@@ -53,21 +54,21 @@ class Session:
         """Start a script. "state" events tell how it goes."""
         await self.stop()
         self._last_run = code, flags, is_inspected
-        self._task = asyncio.ensure_future(self._supervise(code, self._run(*self._last_run)))
+        self._start(self._run)
 
     async def compare(self, code, flags):
         """Check a script against NumPy, with a "comparison" event, and then run it as usual."""
         from .comparison import compare
 
-        async def work():
+        async def work(*last_run):
             self._reset(flags)
             with self._output.silenced():
                 self._emit("comparison", await compare(code))
-            await self._run(*self._last_run)
+            await self._run(*last_run)
 
         await self.stop()
         self._last_run = code, flags, False
-        self._task = asyncio.ensure_future(self._supervise(code, work()))
+        self._start(work)
 
     async def clear(self):
         await self.stop()
@@ -76,10 +77,26 @@ class Session:
         self._emit("state", {"state": "ready"})
 
     async def stop(self):
+        self._cancel_rerun()
+        await self._end_task()
+
+    async def close(self):
+        """Before a restart: release the script's objects, so that its open files are flushed."""
+        await self.stop()
+        self._namespace.clear()
+        gc.collect()
+
+    def _start(self, work):
+        self._cancel_rerun()
+        self._task = asyncio.ensure_future(self._supervise(work, *self._last_run))
+
+    def _cancel_rerun(self):
         if self._rerun is not None:
             self._rerun.cancel()
             self._rerun = None
-        stop_sleepers()
+
+    async def _end_task(self):
+        waits.stop_all()
         if self._task is not None and self._task.cancel():
             # Inside `asyncio.run` the script is suspended, and wakes only when its task ends.
             script.cancel_its_tasks()
@@ -114,11 +131,11 @@ class Session:
             self._run_again_soon()
             raise script.Stopped from None
 
-    async def _supervise(self, code, work):
+    async def _supervise(self, work, code, *options):
         self._emit("state", {"state": "running"})
         start, ending = time.perf_counter(), {"state": "done"}
         try:
-            await work
+            await work(code, *options)
         except (asyncio.CancelledError, script.Stopped):
             ending = {"state": "stopped"}
         except BaseException as error:
@@ -128,6 +145,7 @@ class Session:
         for task in self._stage.animations:
             task.cancel()
         self._stage.animations.clear()
+        waits.stop_all()
         self._emit("state", ending | {"seconds": time.perf_counter() - start})
 
     def _begin_run(self):
@@ -138,19 +156,29 @@ class Session:
 
     def _reset(self, flags):
         os.chdir(self._home)
-        with contextlib.suppress(pk.ContextLostError, pk.OutOfMemoryError):
-            get_device().check_health(is_suspect=True)  # replaces one that went since the last run
-        for name in filter(str.isupper, dir(pk.flags)):
-            delattr(pk.flags, name)
+        try:
+            with contextlib.suppress(pk.ContextLostError, pk.OutOfMemoryError):
+                get_device().check_health(is_suspect=True)  # retires one that went meanwhile
+            get_device()
+        except pk.WebGPUUnavailableError:
+            self._emit("stranded")  # only a new Python can take the other back end
+            raise script.Stopped from None
+        for name in dir(pk.flags):
+            if name.isupper() and name != "BACKEND":
+                delattr(pk.flags, name)
         for name, value in flags.items():
             setattr(pk.flags, name, value)
 
     def _run_again_soon(self):
         async def run_again():
             await asyncio.sleep(_SETTLE_SECONDS)
-            await get_device().work_done()
+            while waits.is_reading(self._task):  # or dragging a slider would let no run finish
+                await asyncio.sleep(_SETTLE_SECONDS)
+            with contextlib.suppress(pk.WebGPUUnavailableError):  # the run will find this too
+                await get_device().work_done()
+            await self._end_task()
             self._rerun = None
-            await self.run(*self._last_run)
+            self._start(self._run)
 
         self._rerun = self._rerun or asyncio.ensure_future(run_again())
 
@@ -163,5 +191,5 @@ def _print_unless_stopped(kind, error, trace):
 
 def _interrupt_the_script(signal_number, frame):
     """Raising anywhere else could break the session, or the event loop."""
-    if any(each.f_code.co_filename == script.FILENAME for each, _ in traceback.walk_stack(frame)):
+    if script.is_behind(frame):
         raise script.Stopped

@@ -10,7 +10,7 @@ import pykernels as pk
 MAX_SIMULATED_ELEMENTS = 2**14
 
 # These compute nothing, so they serve both runs.
-_SHARED = ("slider", "toggle", "menu", "display", "flags", "device_info", "stats")
+_SHARED = ("slider", "toggle", "menu", "display", "flags", "init", "device_info", "stats")
 _INSIDE_KERNELS = ("index", "output_shape", "sample", "rand", "randn", "vec2", "vec3", "vec4")
 
 

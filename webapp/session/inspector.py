@@ -5,6 +5,7 @@ import math
 
 import pykernels as pk
 from pykernels.backends.current import get_device
+from pykernels.compiler.wgsl import to_wgsl
 from pykernels.custom import line_map
 from pykernels.display.palettes import palette_bytes
 from pykernels.display.shading import Raster, shade
@@ -57,7 +58,9 @@ class Inspector:
             self._left_out += 1
         else:
             self._time(action, record, operands)
-            self._rows[key] = _describe(action) | {"thumbnail": _thumbnail(action, operands[0])}
+            # Listed first, to stay in step with the times: a thumbnail may suspend this task.
+            self._rows[key] = row = _describe(action, self._device.info.backend)
+            row["thumbnail"] = _thumbnail(action, operands[0])
 
     def _time(self, action, record, operands):
         """Times a second draw, into spare textures: drivers finish compiling during the first."""
@@ -69,8 +72,10 @@ class Inspector:
             device.loop.draw(record, *rebound)
 
 
-def _describe(action):
-    glsl = action.compiled.source.text
+def _describe(action, backend):
+    texts = {"glsl": action.compiled.source.text}
+    if backend == "webgpu":
+        texts["wgsl"] = to_wgsl(texts["glsl"]).text
     return {
         "operations": action.operations,
         "inputs": [f"{shape} {dtype}" for shape, dtype in action.inputs],
@@ -79,9 +84,12 @@ def _describe(action):
         "bytesWritten": math.prod(action.shape) * sum(dtype.itemsize for dtype in action.dtypes),
         "count": 1,
         "milliseconds": math.nan,
-        "glsl": glsl,
-        "links": [(n, line) for n, (file, line) in line_map(glsl).items() if file == FILENAME],
+        "sources": {name: {"text": text, "links": _links(text)} for name, text in texts.items()},
     }
+
+
+def _links(text):
+    return [(number, line) for number, (file, line) in line_map(text).items() if file == FILENAME]
 
 
 def _thumbnail(action, texture):

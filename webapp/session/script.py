@@ -5,6 +5,7 @@ import asyncio
 import inspect
 import io
 import linecache
+import traceback
 
 FILENAME = "main.py"
 
@@ -21,6 +22,11 @@ async def execute(code, namespace):
     compiled = compile(code, FILENAME, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
     if inspect.iscoroutine(result := eval(compiled, namespace)):
         await result
+
+
+def is_behind(frame):
+    """Whether the script's code led to this frame."""
+    return any(each.f_code.co_filename == FILENAME for each, _ in traceback.walk_stack(frame))
 
 
 def cancel_its_tasks():

@@ -1,13 +1,15 @@
 import contextlib
+import functools
 
 import pytest
+from disguises import HARDWARE_ADAPTER, launch_with_canvases
 from static_host import ONLY_LOOPBACK
 
 from pykernels.host.browser import headless_browser
 from pykernels.host.playground import Playground
 from pykernels.host.server import serving
 
-from .visitor import Visitor
+from .visitor import Visitor, disguised
 
 _FAKE_WEBCAM = ("--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream")
 
@@ -25,14 +27,26 @@ def url():
 
 
 @pytest.fixture(scope="package")
-def regular(browser, url):
-    with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
-        yield Visitor(context).arrive(url)
+def regulars(browser, url):
+    """Gives the one visitor of each kind that `on` names."""
+    with contextlib.ExitStack() as stack:
+
+        @functools.cache
+        def regular(kind):
+            own, address, backend = browser, url, kind
+            if kind == "hardware":
+                own = stack.enter_context(launch_with_canvases(browser, *_FAKE_WEBCAM))
+                address, backend = stack.enter_context(serving(disguised(HARDWARE_ADAPTER))), None
+            context = stack.enter_context(own.new_context(viewport={"width": 1280, "height": 800}))
+            return Visitor(context).arrive(address, backend)
+
+        yield regular
 
 
 @pytest.fixture
-def visitor(regular):
+def visitor(request, regulars):
     """On a page that the tests share, since Python takes seconds to load. Each finds it as new."""
+    regular = regulars(getattr(request, "param", "webgl"))
     yield regular
     regular.tidy_up()
     problems, regular.problems[:] = list(regular.problems), []

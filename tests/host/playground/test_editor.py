@@ -1,6 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from .visitor import on
+
 BAD_GLSL = '''
 class Broken(pk.Program):
     output_shape = (4,)
@@ -34,6 +36,7 @@ def test_completion_and_signatures(visitor):
     ],
     ids=["syntax", "call", "glsl", "pasted separators", "later frame"],
 )
+@on("webgl", "webgpu")
 def test_an_error_is_marked_on_its_line(visitor, code, line, message):
     assert message in visitor.run(code, "failed")
     expect(visitor.editor.locator(".faulty")).to_have_text(line)
@@ -75,6 +78,7 @@ def test_text_stays_text(visitor):
     expect(visitor.page.locator("img[src=x]")).to_have_count(0)
 
 
+@on("webgl", "webgpu", "hardware")
 def test_a_lost_context_restarts_the_animation_and_keeps_the_code(visitor):
     code = (
         "from pykernels.backends.current import get_device\n"
@@ -92,6 +96,7 @@ def test_a_lost_context_restarts_the_animation_and_keeps_the_code(visitor):
     assert (visitor.pixels()[..., :3] == 9).all()
 
 
+@on("webgl", "webgpu")
 def test_a_context_lost_between_runs_goes_unnoticed(visitor):
     visitor.run(
         "import asyncio\n"

@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from .visitor import decode
+from .visitor import decode, on
 
 MAGENTA = [255, 0, 255, 255]
 
 
+@on("webgl", "webgpu", "hardware")
 def test_an_image_is_drawn_exactly_with_no_read_back(visitor):
     image = np.arange(5 * 7 * 3, dtype=np.uint8).reshape(5, 7, 3) * 2
     code = (
@@ -23,6 +24,7 @@ def test_an_image_is_drawn_exactly_with_no_read_back(visitor):
     np.testing.assert_array_equal(np.load(io.BytesIO(visitor.download("Save .npy"))), image)
 
 
+@on("webgl", "webgpu")
 def test_a_heat_map_has_a_colour_bar_values_on_hover_and_magenta_for_nan(visitor):
     visitor.run("pk.show([[-2.5, np.nan], [np.inf, 4]])")
     lowest, highest = [0x44, 0x01, 0x54, 255], [0xFD, 0xE7, 0x25, 255]
@@ -49,6 +51,7 @@ def test_a_flood_of_figures_keeps_the_latest(visitor):
     assert [visitor.pixels(n)[0, 0, 0] for n in (0, 23)] == [226, 249]
 
 
+@on("webgl", "webgpu", "hardware")
 def test_controls_change_an_animation_and_compile_nothing(visitor):
     code = (
         "x, counts, shown = pk.asarray(np.ones((2, 2, 3))), [], []\n"

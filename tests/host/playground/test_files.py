@@ -6,7 +6,7 @@ from PIL import Image, ImageOps
 from playwright.sync_api import expect
 from skimage import data
 
-from .visitor import encode
+from .visitor import encode, on
 
 PHOTO = data.chelsea()[100:160, 150:240]
 SHOW = "x = pk.picture(alpha=True)\nprint(x.shape)\npk.show(x)"
@@ -42,6 +42,7 @@ def test_a_picture_arrives_as_pillow_reads_it(visitor, how, name, content):
     np.testing.assert_allclose(actual.astype(int), expected, atol=2 * name.endswith(".jpg"))
 
 
+@on("webgl", "webgpu")
 def test_the_default_picture_comes_back(visitor):
     first = visitor.run("x = pk.picture(max_side=32)\nprint(x.shape, x.sum().item())")
     visitor.after(visitor.give, "drop", {"photo.png": encode(PHOTO)})
@@ -52,6 +53,7 @@ def test_the_default_picture_comes_back(visitor):
 
 
 @pytest.mark.slow
+@on("webgl", "webgpu")
 def test_a_picture_of_24_megapixels(visitor):
     large = np.zeros((4000, 6000, 3), np.uint8)
     large[-1, -1] = 1, 2, 3
@@ -61,6 +63,7 @@ def test_a_picture_of_24_megapixels(visitor):
     expect(visitor.figures.locator("canvas")).to_have_attribute("width", "6000")
 
 
+@on("webgl", "hardware")
 def test_the_webcam_gives_new_frames(visitor):
     code = (
         "seen = set()\n"

@@ -9,10 +9,11 @@ from skimage import data
 from pykernels.host.cache import PROJECT_ROOT
 from pykernels.host.playground import list_examples
 
-from .visitor import encode
+from .visitor import encode, on
 
 EXAMPLES = PROJECT_ROOT / "webapp" / "examples"
 IDS = [example["id"] for example in list_examples()]
+QUICK = [("webgpu", id) for id in ("glsl_kernel", "life", "tour/5_lrn")]
 SOLUTIONS = {
     "01_map": "return x[i] + 10",
     "02_zip": "return max(a[i], b[i])",
@@ -37,12 +38,14 @@ def is_a_picture(pixels):
     return len(np.unique(pixels.view(np.uint32))) > 2 and is_nan.mean() < 0.3
 
 
+@on("webgl", "webgpu")
 def test_a_dropped_photograph_opens_in_the_photo_pipeline(visitor, assert_stylized):
     visitor.choose("exercises/01_map")
     visitor.after(visitor.give, "drop", {"cat.png": encode(data.chelsea())})
     assert_stylized(visitor.pixels()[..., :3], data.chelsea())
 
 
+@on("webgl", "webgpu")
 def test_a_dropped_model_classifies_a_dropped_picture(visitor):
     model = onnx.parser.parse_model(
         """<ir_version: 10, opset_import: ["": 21]>
@@ -59,8 +62,16 @@ def test_a_dropped_model_classifies_a_dropped_picture(visitor):
     expect(visitor.output).to_have_text(f"{green:.1%} green {red:.1%} red {blue:.1%} blue")
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("example", [id for id in IDS if not id.startswith("exercises/")])
+@pytest.mark.parametrize(
+    ("visitor", "example"),
+    [
+        pytest.param(kind, id, marks=() if (kind, id) in QUICK else pytest.mark.slow)
+        for kind in ("webgl", "webgpu")
+        for id in IDS
+        if not id.startswith("exercises/")
+    ],
+    indirect=["visitor"],
+)
 def test_an_example_draws_a_picture(visitor, example):
     state = visitor.choose(example)
     assert state != "failed", visitor.output.text_content()
@@ -81,6 +92,7 @@ def test_an_example_draws_a_picture(visitor, example):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("example", ["silk", "life", "reaction_diffusion", "tour/5_lrn"])
+@on("webgl", "webgpu")
 def test_an_example_matches_numpy(visitor, example):
     visitor.write((EXAMPLES / f"{example}.py").read_text("utf-8").replace("= 512", "= 64"))
     visitor.after(visitor.press, "Check against NumPy")
@@ -89,6 +101,7 @@ def test_an_example_matches_numpy(visitor, example):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("exercise", [id for id in IDS if id.startswith("exercises/")])
+@on("webgl", "webgpu")
 def test_an_exercise_accepts_only_a_solution(visitor, exercise):
     code = (EXAMPLES / f"{exercise}.py").read_text("utf-8")
     solution = SOLUTIONS[exercise.removeprefix("exercises/")].replace("\n", "\n    ")
@@ -97,6 +110,7 @@ def test_an_exercise_accepts_only_a_solution(visitor, exercise):
 
 
 @pytest.mark.slow
+@on("webgl", "webgpu")
 def test_the_manuals_example(visitor):
     manual = (PROJECT_ROOT / "docs" / "playground.md").read_text("utf-8")
     visitor.run(re.search("```python\n(.*?)```", manual, re.DOTALL)[1], "animating")

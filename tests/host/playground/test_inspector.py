@@ -2,6 +2,8 @@ import re
 
 from playwright.sync_api import expect
 
+from .visitor import on
+
 CHAIN = "x = pk.asarray(np.arange(64, dtype='f4').reshape(8, 8))\npk.eval(pk.clip(x.T * 2, 0, 999))"
 KERNEL = """
 @pk.kernel
@@ -19,6 +21,7 @@ def inspect(visitor, code):
     return visitor.page.get_by_role("list", name="Draws").get_by_role("button")
 
 
+@on("webgl", "webgpu", "hardware")
 def test_each_draw_is_listed_and_the_switches_change_them(visitor):
     draws, glsl = inspect(visitor, CHAIN), visitor.page.get_by_label("Generated GLSL")
     expect(draws).to_have_text(
@@ -42,6 +45,7 @@ def test_each_draw_is_listed_and_the_switches_change_them(visitor):
         visitor.after(switch.check)
 
 
+@on("webgl", "webgpu")
 def test_glsl_and_python_lines_point_at_each_other(visitor):
     inspect(visitor, KERNEL)
     glsl = visitor.page.get_by_label("Generated GLSL")
@@ -52,6 +56,25 @@ def test_glsl_and_python_lines_point_at_each_other(visitor):
     expect(glsl.locator(".linked", has_text="3.25")).to_have_count(0)
 
 
+@on("webgpu")
+def test_wgsl_is_beside_glsl_and_points_at_python_too(visitor):
+    inspect(visitor, KERNEL)
+    glsl, wgsl = (visitor.page.get_by_label(f"Generated {name}") for name in ("GLSL", "WGSL"))
+    visitor.page.get_by_role("radio", name="WGSL").check()
+    expect(glsl).to_be_hidden()
+    expect(wgsl).to_contain_text("@compute")
+    wgsl.locator("div", has_text="3.25").first.hover()
+    expect(visitor.editor.locator(".linked")).to_have_text("return half + 3.25")
+
+    visitor.page.set_viewport_size({"width": 1920, "height": 800})
+    visitor.editor.locator(".cm-line", has_text="half = ").click()
+    for listing in (glsl, wgsl):
+        expect(listing.locator(".linked", has_text="0.5").first).to_be_in_viewport()
+    visitor.page.set_viewport_size({"width": 1280, "height": 800})
+    visitor.page.get_by_role("radio", name="GLSL").check()
+
+
+@on("webgl", "webgpu")
 def test_one_click_checks_a_result_against_numpy(visitor):
     def check(code):
         visitor.write(f"import pykernels as pk\n{code}")

@@ -3,6 +3,7 @@ import json
 import re
 
 import pytest
+from disguises import NO_JSPI, NO_WEBGL, NO_WEBGPU
 from playwright.sync_api import expect
 from skimage import data
 from static_host import serving_folder
@@ -12,7 +13,7 @@ from pykernels.host.cache import PROJECT_ROOT
 from pykernels.host.playground import Playground
 from pykernels.host.server import serving
 
-from .visitor import encode
+from .visitor import disguised, encode
 
 
 def test_a_failed_download_is_explained(newcomer):
@@ -26,11 +27,12 @@ def test_a_failed_download_is_explained(newcomer):
     visitor.problems.clear()  # the browser logs the failure too
 
 
-def test_missing_webgl2_is_explained(newcomer):
-    visitor, site = newcomer(), Playground()
-    turned_off = b"OffscreenCanvas.prototype.getContext = () => null;"
-    site.extras["webapp/worker.js"] = turned_off + site.read("webapp/worker.js")
-    with serving(site) as url:
+@pytest.mark.parametrize(
+    "lack", [NO_WEBGPU, pytest.param(NO_JSPI, marks=pytest.mark.slow)], ids=["WebGPU", "JSPI"]
+)
+def test_having_neither_back_end_is_explained(newcomer, lack):
+    visitor = newcomer()
+    with serving(disguised(NO_WEBGL + lack)) as url:
         visitor.page.goto(url)
         expect(visitor.notice).to_contain_text("hardware acceleration")
         expect(visitor.editor).to_be_visible()
@@ -111,11 +113,14 @@ def test_without_npm_python_loads_from_jsdelivr(newcomer, assert_stylized, monke
 
 
 @pytest.mark.slow
-def test_the_benchmark_page_measures_every_case(newcomer, url):
+@pytest.mark.parametrize("backend", ["WebGL2", "WebGPU"])
+def test_the_benchmark_page_measures_every_case(newcomer, url, backend):
     visitor = newcomer()
     visitor.page.goto(url)
+    visitor.switch_to(backend)
     visitor.page.get_by_role("link", name="Benchmark").click()
     visitor.press("Measure")
+    expect(visitor.page.locator("#renderer")).to_contain_text(f"Running on {backend}")
     expect(visitor.status).to_have_text("Done")
     row = re.compile(r"(.* m?s){3}[\d.,]+. (faster|slower)$")
     expect(visitor.page.locator("tbody tr")).to_have_text([row] * 9)

@@ -55,6 +55,9 @@ def test_stored_formats_still_open(newcomer, url, stored):
         expect(reader.editor.locator(".cm-line")).to_have_text(stored["code"].split("\n"))
         expect(reader.page.locator("[label=Yours] option")).to_have_text([stored["listed"]])
         expect(reader.page.locator("html")).to_have_css("color-scheme", stored["theme"])
+        expect(reader.page.locator("#backends :checked")).to_have_value(
+            stored.get("backend", "auto")
+        )
 
 
 def test_drafts_of_format_1_are_moved_whole_and_overwrite_nothing(reader):

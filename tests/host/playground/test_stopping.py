@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 from static_host import serving_folder
 
-from pykernels.host.playground import build_site
+from pykernels.host.build import build_site
 
 from .visitor import IMPORTS, Visitor
 

@@ -4,8 +4,11 @@ import base64
 import io
 
 import numpy as np
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
+
+from pykernels.host.playground import Playground
 
 PATIENCE = 120_000
 IMPORTS = "import numpy as np, pykernels as pk\n"
@@ -34,6 +37,21 @@ _TRANSFER = """([type, files]) => {
 expect.set_options(timeout=PATIENCE)
 
 
+def on(*kinds):
+    """Run a test with each kind of `visitor`: "webgl", "webgpu", or "hardware".
+
+    The last is WebGPU by the automatic choice, which shows pictures through a canvas.
+    """
+    return pytest.mark.parametrize("visitor", kinds, indirect=True)
+
+
+def disguised(script):
+    """A playground whose worker runs this first."""
+    site = Playground()
+    site.extras["webapp/worker.js"] = script.encode() + site.read("webapp/worker.js")
+    return site
+
+
 class Visitor:
     def __init__(self, context):
         self.problems = []
@@ -48,8 +66,10 @@ class Visitor:
         self.output = page.get_by_role("log", include_hidden=True)
         self.figures = page.locator("figure")
 
-    def arrive(self, url):
+    def arrive(self, url, backend=None):
         """Open the page, and wait until Python has loaded. An empty file is open, to save time."""
+        if backend:
+            self.page.add_init_script(f"localStorage['pykernels.v1.backend'] = '{backend}'")
         self.page.goto(url + _EMPTY_FILE)
         expect(self.status).to_have_text("Ready")
         return self
@@ -88,6 +108,17 @@ class Visitor:
 
     def press(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()
+
+    def switch_to(self, backend):
+        self.page.get_by_title("Choose the back end").click()
+        self.page.get_by_role("radio", name=backend).check()
+        self.page.keyboard.press("Escape")
+
+    def expect_backend(self, name, reason):
+        self.press(name)
+        expect(self.page.locator("#reason")).to_be_visible()
+        expect(self.page.locator("#reason")).to_contain_text(reason)
+        self.page.keyboard.press("Escape")
 
     def write(self, code):
         self.editor.press("ControlOrMeta+a")
