@@ -8,13 +8,11 @@ import shutil
 from pykernels.host import runtime
 
 _FOR_JUPYTERLITE = ("comm==0.2.3", "jedi==0.19.2", "ipython==9.12.0")
-_NO_JSPI = "delete WebAssembly.Suspending; delete WebAssembly.promising;"
 
 
 def write_distribution(folder):
     shutil.copytree(runtime.fetch_pyodide(), folder)
-    loader, lock_file = folder / "pyodide.mjs", folder / "pyodide-lock.json"
-    loader.write_text(_NO_JSPI + loader.read_text("utf-8"), "utf-8")
+    lock_file = folder / "pyodide-lock.json"
     lock = json.loads(lock_file.read_bytes())
     known, lock["packages"] = lock["packages"], {}
     for requirement in (runtime.NUMPY, "micropip==0.11.1", *_FOR_JUPYTERLITE):
@@ -30,6 +28,12 @@ def write_distribution(folder):
                 "depends": sorted(wheels.keys() - {name}) if is_asked_for else [],
             }
     lock_file.write_text(json.dumps(lock))
+
+
+def disguise(folder, script):
+    """Have each page or worker that loads Pyodide run this first."""
+    loader = runtime.fetch_pyodide() / "pyodide.mjs"
+    (folder / loader.name).write_text(script + loader.read_text("utf-8"), "utf-8")
 
 
 def _name(wheel_or_requirement):
