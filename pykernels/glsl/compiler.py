@@ -52,22 +52,29 @@ def _run_program(
     def write_root(tile: int, texel: str) -> str:
         return frame.write(0, tile, f"{readers.name(root)}Texel({texel})", root.dtype)
 
-    name, dtype = spec.outputs[0]
-    if spec.workgroups:
-        signature = f"void setOutputTexel(int texel, {TEXEL_TYPE[dtype]} value)"
-        setter = function(signature, f"{program_lanes(name)} = value;", write_root(0, "texel"))
-        source.offer("setOutputTexel", setter)
-        return ["pk_main();"]
-    body = [frame.locate(), _run_packed(spec) if spec.packed_output else _run_each_lane(spec)]
+    writes = []
     if spec.tiles > 1:
+        name = spec.outputs[0][0]
         for tile in range(spec.tiles):
-            body.append(f"{program_lanes(name)} = {program_result(name)}[{tile}];")
-            body.append(write_root(tile, f"texel + {tile} * {TILE_TEXELS}"))
+            writes.append(f"{program_lanes(name)} = {program_result(name)}[{tile}];")
+            writes.append(write_root(tile, f"texel + {tile} * {TILE_TEXELS}"))
     elif program is root:
-        body += [frame.write(k, 0, program_lanes(n), t) for k, (n, t) in enumerate(spec.outputs)]
+        writes += [frame.write(k, 0, program_lanes(n), t) for k, (n, t) in enumerate(spec.outputs)]
     else:
-        body.append(write_root(0, "texel"))
-    return body
+        writes.append(write_root(0, "texel"))
+    if spec.workgroups:
+        source.offer("writeTexel", function("void writeTexel(int texel)", _take(spec), *writes))
+        return ["pk_main();"]
+    return [
+        frame.locate(),
+        _run_packed(spec) if spec.packed_output else _run_each_lane(spec),
+        *writes,
+    ]
+
+
+def _take(spec: ProgramSpec) -> str:
+    """Statements that pass a packed program's results on to the work after it."""
+    return lines(*(f"{program_lanes(name)} = {_result(name, t)};" for name, t in spec.outputs))
 
 
 def _result(name: str, dtype: DType) -> str:
@@ -78,10 +85,8 @@ def _run_packed(spec: ProgramSpec) -> str:
     # The guards keep a program's loops from running on coordinates that do not exist.
     if spec.tiles > 1:
         return f"{OUTPUT_INDEX} = texel * 4;\nif (texel < {TILE_TEXELS}) pk_main();"
-    return lines(
-        f"{OUTPUT_INDEX} = texel * 4;\nif ({OUTPUT_INDEX} < outSize) pk_main();",
-        *(f"{program_lanes(name)} = {_result(name, dtype)};" for name, dtype in spec.outputs),
-    )
+    run = f"{OUTPUT_INDEX} = texel * 4;\nif ({OUTPUT_INDEX} < outSize) pk_main();"
+    return lines(run, _take(spec))
 
 
 def _run_each_lane(spec: ProgramSpec) -> str:

@@ -48,8 +48,8 @@ class Program:
     # A GPU runs a patch of fragments until the slowest is done. A program whose loops vary over a
     # picture gives the lanes in one of its rows, so that a patch holds neighbouring pixels.
     _row_lanes: int = 0
-    # On WebGPU, a program may run as so many workgroups of so many threads. Its `main` then asks
-    # `getGroupIndex()`, and writes any texels with `setOutputTexel(texel, value)`.
+    # On WebGPU, a packed program may run as so many workgroups of so many threads. Its `main` then
+    # asks `getGroupIndex()`, and follows each `setOutput(value)` with `writeTexel(texel)`.
     _workgroups: tuple[int, int] | None = None
 
 

@@ -11,6 +11,7 @@ from ..glsl.group import RESHAPE, Alias, Snippet
 from ..glsl.movement import Movement
 from ..glsl.program import ProgramSpec
 from ..graph.node import Node
+from ..primitives.views import strided_read
 from .build import device_info, lowering, move, reinterpret, specialize
 
 _MOST_TILES = 8
@@ -108,3 +109,15 @@ def kept(x: Node, key: Hashable, repack: Callable[[], Node]) -> Node:
     if place not in known:
         known[place] = stored(repack())
     return known[place]
+
+
+def round_up(size: int, step: int) -> int:
+    return -(-size // step) * step
+
+
+def cropped(x: Node, shape: Shape, padded_rows: int) -> Node:
+    """A stack of matrices without the rows that were added, and the columns that filled a texel."""
+    if x.size == math.prod(shape):
+        return x
+    pitch = round_up(shape[2], 4)
+    return strided_read(x, shape=shape, strides=(padded_rows * pitch, pitch, 1), offset=0)

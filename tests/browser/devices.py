@@ -13,14 +13,16 @@ _MINIMUMS = {"textureSize": 2048, "layers": 256, "samplers": 16, "uniformVectors
 MODEST = {
     "4-targets": _MINIMUMS | {"advertisedTargets": 4, "targets": 4},
     "2-targets": _MINIMUMS | {"advertisedTargets": 8, "targets": 2},
+    "default-limits": {"hasDefaultLimits": True},  # on WebGPU, with no optional features
 }
 
 
 @contextlib.contextmanager
 def wrapped(traits=None):
     """A fresh context with those limits. Without any, it yields the controls of its faults."""
+    script = Path(__file__).with_name(f"devices_{get_device().info.backend}.js")
     get_device().retire()
-    state = run_js(Path(__file__).with_suffix(".js").read_text())(to_javascript(traits or {}))
+    state = run_js(script.read_text())(to_javascript(traits or {}))
     try:
         yield state
     finally:

@@ -24,6 +24,7 @@ import pykernels as pk
 from pykernels.backends import source
 from pykernels.backends.current import get_device
 from pykernels.backends.webgl.transfers import _UNWRITTEN
+from pykernels.backends.webgpu import device as webgpu_device
 
 DATA = np.arange(24, dtype=np.float32).reshape(4, 6)
 MEGABYTE = np.ones(2**18, np.float32)
@@ -33,6 +34,12 @@ MEGABYTE = np.ones(2**18, np.float32)
 def faults():
     with devices.wrapped() as controls:
         yield controls
+
+
+@pytest.fixture
+def each_allocation_is_checked(monkeypatch):
+    """As those of large arrays are. WebGL checks them all."""
+    monkeypatch.setattr(webgpu_device, "_CHECKED_BYTES", 0)
 
 
 def lose_context():
@@ -130,11 +137,12 @@ def test_the_context_may_be_lost_at_any_call(faults, losses):
         except pk.ContextLostError:
             raised += 1
         faults.callsUntilLoss = math.inf
+        run_sync(faults.noticed())
         check(job)
     assert losses / 2 < raised <= losses
 
 
-def test_a_failed_allocation_empties_the_pool_and_tries_again(faults):
+def test_a_failed_allocation_empties_the_pool_and_tries_again(faults, each_allocation_is_checked):
     pk.eval([pk.asarray(MEGABYTE[: 2**power]) for power in (16, 17, 18)])
     cycle = [pk.asarray(MEGABYTE)]
     cycle.append(cycle)
@@ -144,7 +152,7 @@ def test_a_failed_allocation_empties_the_pool_and_tries_again(faults):
 
 
 @pytest.mark.parametrize("size", [4, 2**18])
-def test_running_out_of_memory_spares_other_arrays(faults, size):
+def test_running_out_of_memory_spares_other_arrays(faults, each_allocation_is_checked, size):
     x = pk.asarray(MEGABYTE[:size])
     pending = x + 1
     faults.freeBytes = 0
@@ -157,7 +165,7 @@ def test_running_out_of_memory_spares_other_arrays(faults, size):
     assert_identical(pending, MEGABYTE[:size] + 1)
 
 
-def test_a_draw_that_failed_is_not_hidden_by_a_later_allocation(faults):
+def test_a_draw_that_failed_is_not_hidden_by_a_later_allocation(faults, each_allocation_is_checked):
     x = pk.asarray(DATA)
     faults.failsNextDraw = True
     pk.eval(y := x + 1)
@@ -196,9 +204,9 @@ def test_a_draw_that_could_be_long_is_made_in_bands(faults):
 
     limits = np.arange(400_001) % 3
     assert_identical(count_up(limits[:1000]), limits[:1000])
-    assert faults.drawArrays == 1
+    assert faults.launches == 1
     assert_identical(count_up(limits), limits)
-    assert faults.drawArrays == 1 + 3
+    assert faults.launches == 1 + 3
 
 
 @pytest.mark.parametrize(("radius", "bands"), [(2, 1), (1000, 3)])
@@ -211,7 +219,7 @@ def test_a_kernel_is_split_by_the_length_of_its_ranges(faults, radius, bands):
         return 0
 
     assert (first_corner(radius, shape=400_001).numpy() == -2 * radius).all()
-    assert faults.drawArrays == bands
+    assert faults.launches == bands
 
 
 @pytest.mark.slow
@@ -221,9 +229,10 @@ def test_bands_suit_tiles_layers_and_replays(faults, monkeypatch):
     assert_identical(pk.jit(pk.matmul)(a, b), a @ b)
     with pk.flags.override(WEBGL_MAX_TEXTURE_SIZE=64):
         assert_identical(pk.asarray(a).T + 1, a.T + 1)
-    assert faults.drawArrays > 10 * pk.stats().draws
+    assert faults.launches > 10 * pk.stats().draws
 
 
+@pytest.mark.webgl
 @pytest.mark.parametrize("size", [2**24 + 5, pytest.param(2**28, marks=pytest.mark.slow)])
 def test_an_array_may_be_larger_than_a_texture(size):
     data = np.resize(np.arange(251, dtype=np.uint8), size)
@@ -267,6 +276,7 @@ def test_reads_that_are_waiting_raise_when_the_context_is_lost():
     assert [type(outcome) for outcome in run_sync(read_all())] == [pk.ContextLostError] * 2
 
 
+@pytest.mark.webgl
 def test_data_that_looks_like_an_unwritten_read_is_still_read():
     words = np.frombuffer(_UNWRITTEN, np.uint32)
     assert_identical(pk.asarray(words), words)

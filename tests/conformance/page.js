@@ -8,6 +8,7 @@ import { registerForwardingBackend } from "./backend.js";
  * @property {string[]} patterns regular expressions; a spec runs if its name matches one
  * @property {number} share
  * @property {number} shares
+ * @property {string} backend
  * @property {boolean} peer whether to test TensorFlow.js's own WebGL backend instead
  */
 
@@ -24,11 +25,13 @@ const SPECS_IN_A_RUN = 32; // neighbouring specs tend to share shaders
 /** @param {string} fullName with the backend's name and flags after each suite's name */
 const plainName = (fullName) => fullName.replaceAll(/ webgl \{.*?\}/g, "");
 
-async function connectToPython() {
+/** @param {string} backend */
+async function connectToPython(backend) {
   const pyodide = await bootPython();
   const globals = pyodide.toPy({});
   const source = await (await fetchFromSite("tests/conformance/bridge.py")).text();
   pyodide.runPython(source, { globals, filename: "bridge.py" });
+  await globals.get("start")(backend);
   return globals.get("Bridge")();
 }
 
@@ -64,7 +67,7 @@ async function runSpecs(settings) {
   });
 
   if (settings.peer) await peer.loadWebGLBackend();
-  else registerForwardingBackend(peer.tf, BACKEND_NAME, await connectToPython());
+  else registerForwardingBackend(peer.tf, BACKEND_NAME, await connectToPython(settings.backend));
   if (!settings.peer) for (const name of TUNING_FLAGS) peer.tf.env().registerFlag(name, () => 0);
   const flags = settings.peer ? PEER_FLAGS : {};
   peer.setTestEnvs([{ name: BACKEND_NAME, backendName: BACKEND_NAME, flags, isDataSync: true }]);

@@ -29,7 +29,9 @@ class WebGPUDevice(Device):
         self._is_software = is_software
 
     def check_health(self, *, is_suspect: bool = False) -> None:
-        self._raise_for(wait_for("", self.loop.verdict) if can_wait() else self.loop.failure())
+        self._raise_for(
+            wait_for("a check", self.loop.verdict) if can_wait() else self.loop.failure()
+        )
 
     def prepare(self, shader: Shader, source: ShaderSource, launch: Launch) -> Any:
         return shader.prepare(source, launch)
@@ -90,6 +92,7 @@ class WebGPUDevice(Device):
         request = (storage.nbytes // storage.layers, storage.layers)
         if storage.nbytes < _CHECKED_BYTES or not can_wait():
             return self.loop.create(*request)
+        self.check_health()  # which also frees the memory of what was destroyed
         return wait_for("an allocation", lambda: self.loop.createChecked(*request))
 
     def _compile(self, source: ShaderSource) -> Shader:

@@ -261,7 +261,6 @@
 
   /** @type {(size: number, layers: number) => Promise<Handle | undefined>} */
   async function createChecked(size, layers) {
-    await whenDue(flush); // so that the memory of what was destroyed is free
     device.pushErrorScope("out-of-memory");
     const handle = create(size, layers);
     if (!(await device.popErrorScope().catch(noteLoss))) return handle;

@@ -13,7 +13,7 @@ from ...primitives.reduction import SUM, reduce
 from ...primitives.strides import contiguous_strides
 from ...primitives.views import reshape, strided_read, transpose
 from ..build import launch, specialize
-from ..tiling import TileLimits, kept, set_sums, single_layer, tile_limits
+from ..tiling import TileLimits, cropped, kept, round_up, set_sums, single_layer, tile_limits
 
 _BUSY_FRAGMENTS = 4096  # with fewer, the GPU waits for each fetch
 _SHORTEST_TILED_DEPTH = 32  # layers are slower to write than one texture
@@ -25,10 +25,6 @@ _NEIGHBOURING_PARTS = 8  # along a row of a transposed B, so that they share cac
 _HEAVY_TERMS = 2**23
 _REPACKED_REUSE = 32
 _UNTILED_REUSE = 256
-
-
-def round_up(size: int, step: int) -> int:
-    return -(-size // step) * step
 
 
 class MatMulProgram(Program):
@@ -147,14 +143,6 @@ def multiply_directly(a: Node, b: Node, transpose_a: bool, transpose_b: bool) ->
         stacked = reshape(result, shape=(tiles, count, result.size // (tiles * count)))
         result = transpose(stacked, (1, 0, 2))
     return cropped(result, (count, rows, columns), round_up(rows, tiles))
-
-
-def cropped(x: Node, shape: Shape, padded_rows: int) -> Node:
-    """A stack of matrices without the rows that were added, and the columns that filled a texel."""
-    if x.size == math.prod(shape):
-        return x
-    pitch = round_up(shape[2], 4)
-    return strided_read(x, shape=shape, strides=(padded_rows * pitch, pitch, 1), offset=0)
 
 
 def _with_aligned_rows(x: Node, is_transposed: bool) -> Node:

@@ -11,8 +11,10 @@ from ...primitives.reduction import SUM, reduce
 from ...primitives.unary import cast
 from ...primitives.views import reshape, swap_last_axes
 from ..build import device_info, lowers, move, reinterpret, specialize
-from ..tiling import is_uploaded, tile_limits
-from .direct import multiply_directly, round_up
+from ..tiling import is_uploaded, round_up, tile_limits
+from ..tuned import can_cooperate
+from ..tuned.matmul import multiply_in_blocks
+from .direct import multiply_directly
 from .quads import BLOCK_COLUMNS, BLOCK_ROWS, UNROLLED_STEPS, count_workers, multiply_in_quads
 
 # Quads keep 128 sums in registers, which many GPUs lack. They run only where they measured faster.
@@ -25,6 +27,8 @@ _DIRECT_TERM = 0.11
 _QUAD_TERM = 0.232  # divided by the workers
 _MOVED_ELEMENT = 2.4
 _QUAD_DRAWS = 2**20
+_LEAST_BLOCKED_SIDE = 16
+_LEAST_BLOCKED_TERMS = 2**22
 
 
 @lowers(matmul)
@@ -86,12 +90,30 @@ def _multiply(a: Node, b: Node, transpose_a: bool, transpose_b: bool) -> Node:
         a, b = (reshape(x, shape=(1,) * (rank - x.ndim) + x.shape) for x in (a, b))
     count = math.prod(map(max, a.shape[:-2], b.shape[:-2]))
     sizes = (count, rows, depth, columns)
+    if _suits_blocks(a, b, sizes):
+        return multiply_in_blocks(a, b, sizes, transpose_a, transpose_b)
     if workers := _choose_workers(a, b, sizes, transpose_a, transpose_b):
         return multiply_in_quads(a, b, sizes, transpose_a, transpose_b, workers)
     if transpose_a and 4 * columns < min(rows, depth):  # the result is less to transpose than A
         flipped = _multiply(b, a, not transpose_b, False)
         return swap_last_axes(reshape(flipped, shape=(count, columns, rows)))
     return multiply_directly(a, b, transpose_a, transpose_b)
+
+
+def _holds_all_or_one(a: Node, b: Node, sizes: Shape) -> bool:
+    count, rows, depth, columns = sizes
+    return {a.size // (rows * depth), b.size // (depth * columns)} <= {1, count}
+
+
+def _suits_blocks(a: Node, b: Node, sizes: Shape) -> bool:
+    count, rows, _, columns = sizes
+    return (
+        can_cooperate(count * rows * round_up(columns, 4))
+        and a.dtype == FLOAT32
+        and min(sizes[1:]) >= _LEAST_BLOCKED_SIDE
+        and math.prod(sizes) >= _LEAST_BLOCKED_TERMS
+        and _holds_all_or_one(a, b, sizes)
+    )
 
 
 def _choose_workers(a: Node, b: Node, sizes: Shape, transpose_a: bool, transpose_b: bool) -> int:
@@ -106,8 +128,7 @@ def _choose_workers(a: Node, b: Node, sizes: Shape, transpose_a: bool, transpose
         and any(name in device.renderer for name in _QUAD_RENDERERS)
         and limits.allows(outputs, BLOCK_ROWS)
         and max(a.size, b.size, outputs) <= min(_LARGEST_QUAD_ARRAY, limits.layer_size // 2)
-        and a.size // (rows * depth) in (1, count)
-        and b.size // (depth * columns) in (1, count)
+        and _holds_all_or_one(a, b, sizes)
     ):
         return 0
     # The direct product needs some of these passes too, and packed weights are kept.

@@ -20,8 +20,7 @@ from ...glsl.program import Program
 from ...glsl.source import function, tidy
 from ...graph.node import Node
 from ..build import device_info, launch, lowering, move, specialize
-from ..tiling import kept
-from .direct import cropped, round_up
+from ..tiling import cropped, kept, round_up
 
 BLOCK_ROWS, BLOCK_COLUMNS = 8, 16
 UNROLLED_STEPS = 4

@@ -19,7 +19,7 @@ _LANES = "xyzw"
 BLOCK_STEPS = 4
 
 
-class _Pass(Program):
+class Pass(Program):
     """The first pass lifts elements to states, and the last turns states into results.
 
     Between passes, a state that is a pair lies in two arrays, X and Y. With `has_gaps`, `gap`
@@ -61,14 +61,19 @@ class _Pass(Program):
         if is_last and reducer.finish != "a":
             signature = f"{SCALAR_TYPE[self._result]} finish(State a)"
             parts.append(snippet_function(signature, reducer.finish))
-        locate = "return row * count * inner;"
+        self._has_gaps = has_gaps
         if has_gaps:
             self.uniforms = self.uniforms | {"group": "int", "gap": "int"}
+        parts += [self._definitions(), function("void main()", self._main())]
+        self.user_code = "\n\n".join(parts)
+
+    def _definitions(self) -> str:
+        locate = "return row * count * inner;"
+        if self._has_gaps:
             locate = (
                 "int gaps = row;\nsplitOff(gaps, group);\nreturn row * count * inner + gaps * gap;"
             )
-        parts.append(function("int startOf(int row)", locate))
-        self.user_code = "\n\n".join([*parts, function("void main()", self._main())])
+        return function("int startOf(int row)", locate)
 
     def _main(self) -> str:
         raise NotImplementedError
@@ -141,7 +146,7 @@ class _Pass(Program):
         )
 
 
-class ReduceColumns(_Pass):
+class ReduceColumns(Pass):
     """Four neighbouring outputs from each texel. Output rows are padded to whole texels.
 
     Where `inner` is 1 any lane may take any element, so a row can start within a texel.
@@ -173,7 +178,7 @@ class ReduceUnalignedColumns(ReduceColumns):
     _is_aligned = False
 
 
-class ReduceRows(_Pass):
+class ReduceRows(Pass):
     """One output from a whole row."""
 
     packed_inputs = True
@@ -190,7 +195,7 @@ class ReduceRows(_Pass):
         )
 
 
-class ReduceElements(_Pass):
+class ReduceElements(Pass):
     """One element at a time, which suits any sizes and any dtype."""
 
     def _main(self) -> str:

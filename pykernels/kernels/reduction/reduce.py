@@ -1,6 +1,5 @@
 """Reduces any axes in a few passes, each with enough fragments to fill a GPU and a short loop."""
 
-import functools
 import itertools
 import math
 from collections.abc import Iterator
@@ -12,6 +11,8 @@ from ...glsl.program import Program, ProgramSpec
 from ...graph.node import Node
 from ...primitives.reduction import Reducer, reduce, reduced_shape
 from ..build import launch_all, lowers, specialize
+from ..tuned import can_cooperate
+from ..tuned.reduction import SHORTEST_ROW, passes_in_teams
 from .programs import ReduceColumns, ReduceElements, ReduceRows, ReduceUnalignedColumns
 from .reducers import Combiner, combiner_for
 
@@ -36,25 +37,27 @@ class _Fold(NamedTuple):
 @lowers(reduce)
 def _reduce(x: Node, *, reducer: Reducer, axes: Shape, keepdims: bool) -> Node:
     combiner, nodes = combiner_for(reducer, x.dtype), [x]
-    for program, sizes in _plan(combiner, x.shape, axes, keepdims, current_settings().WEBGL_PACK):
+    shape, may_pack = reduced_shape(x.shape, axes, keepdims), current_settings().WEBGL_PACK
+    may_pack = may_pack and x.dtype != COMPLEX64
+    (rows, count, inner), *others = runs = list(_runs(x.shape, axes))
+    if may_pack and not others and inner == 1 and count >= SHORTEST_ROW and can_cooperate(rows):
+        passes = passes_in_teams(combiner, rows, count, shape)
+    else:
+        passes = _passes(combiner, runs, shape, may_pack)
+    for program, sizes in passes:
         nodes = launch_all(program, nodes, sizes)
     return nodes[0]
 
 
-@functools.lru_cache(maxsize=1024)
-def _plan(
-    reducer: Combiner, shape: Shape, axes: Shape, keepdims: bool, may_pack: bool
-) -> tuple[tuple[ProgramSpec, dict[str, int]], ...]:
-    result_shape = reduced_shape(shape, axes, keepdims)
-    is_packed = may_pack and reducer.dtype != COMPLEX64
-    folds = [fold for run in _runs(shape, axes) for fold in _folds(*run, is_packed)]
-    passes = []
+def _passes(
+    combiner: Combiner, runs: list[tuple[int, int, int]], shape: Shape, is_packed: bool
+) -> Iterator[tuple[ProgramSpec, dict[str, int]]]:
+    folds = [fold for run in runs for fold in _folds(*run, is_packed)]
     for number, (kind, outer, length, inner, parts) in enumerate(folds, 1):
         is_last = number == len(folds)
-        output_shape = result_shape if is_last else (outer, parts, inner)
-        program = specialize(kind, reducer, output_shape, number == 1, is_last)
-        passes.append((program, {"count": length, "parts": parts, "inner": inner}))
-    return tuple(passes)
+        own = shape if is_last else (outer, parts, inner)
+        program = specialize(kind, combiner, own, number == 1, is_last)
+        yield program, {"count": length, "parts": parts, "inner": inner}
 
 
 def _runs(shape: Shape, axes: Shape) -> Iterator[tuple[int, int, int]]:

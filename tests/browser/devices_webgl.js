@@ -9,8 +9,9 @@
     losses: 0,
     freeBytes: Infinity,
     failsNextDraw: false,
-    drawArrays: 0,
+    launches: 0,
     objects: 0,
+    noticed: async () => {},
     unwrap: () => void (OffscreenCanvas.prototype.getContext = makeContext),
   };
 
@@ -94,7 +95,7 @@
       call();
     });
     around(gl, ["drawArrays"], (call) => {
-      state.drawArrays++;
+      state.launches++;
       if (state.failsNextDraw) error = gl.OUT_OF_MEMORY;
       else call();
       state.failsNextDraw = false;
