@@ -28,11 +28,17 @@ COMPILING = "pk.run_program(pk.UnaryOpProgram((2,), f'return x + {step}.0;'), [x
 
 
 @pytest.mark.parametrize(
-    "expression", ["x + step", pytest.param(COMPILING, marks=pytest.mark.slow)]
+    ("backend", "expression"),
+    [
+        ("webgl", "x + step"),
+        pytest.param("webgl", COMPILING, marks=pytest.mark.slow),
+        pytest.param("webgpu", "x + step", marks=pytest.mark.slow),
+    ],
 )
-def test_a_crash_raises_and_new_work_goes_on(expression, tmp_path, capsys):
+def test_a_crash_raises_and_new_work_goes_on(backend, expression, tmp_path, capsys):
     (script := tmp_path / "busy.py").write_text(SCRIPT.format(expression=expression))
     session = Session(script, (), (), (), WrittenFiles(tmp_path))
+    session.job["backend"] = backend
     with serving(session) as url, headless_browser() as browser:
         printed, deadline = "", time.monotonic() + 180
         browser.new_page().goto(url + session.page)

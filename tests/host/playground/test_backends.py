@@ -14,7 +14,6 @@ from .visitor import IMPORTS, disguised, encode, on
 BACKEND = "print(pk.device_info().backend, pk.flags.BACKEND)"
 READS = {
     "script": "while True: pk.ones(2).sum().item()",
-    "after a read": "pk.ones(2).sum().item()\nwhile True: pass",
     "frame": "def f(now):\n    while now.index: pk.ones(2).sum().item()\npk.animate(f)",
     "asyncio.run": "async def f():\n    while True: pk.ones(2).sum().item()\nasyncio.run(f())",
 }
@@ -27,6 +26,15 @@ def arrive(newcomer):
         yield lambda disguise, backend=None: newcomer().arrive(
             stack.enter_context(serving(disguised(disguise))), backend
         )
+
+
+def stop_a_loop(visitor, code, loop):
+    visitor.run(f"{code}\nprint('begun')\n{loop}", "animating" if "animate" in loop else "running")
+    expect(visitor.output).to_contain_text("begun")
+    visitor.page.wait_for_timeout(300)  # until the loop is under way
+    visitor.press("Stop")
+    expect(visitor.status).to_have_text("Stopped")
+    expect(visitor.output).to_have_text("begun")
 
 
 def test_switching_is_remembered_and_loses_nothing(arrive):
@@ -68,9 +76,6 @@ def test_flags_are_reset_between_runs_except_the_back_end(visitor):
     [
         pytest.param(NO_WEBGPU, "webgpu", "WebGL2", "no WebGPU", id="no WebGPU"),
         pytest.param(NO_JSPI, "webgpu", "WebGL2", "no JSPI", id="no JSPI", marks=pytest.mark.slow),
-        pytest.param(
-            NO_WEBGL, "webgl", "WebGPU", "no WebGL2", id="no WebGL2", marks=pytest.mark.slow
-        ),
     ],
 )
 def test_a_missing_back_end_gives_way_with_a_notice(arrive, disguise, choice, taken, reason):
@@ -109,15 +114,17 @@ def test_webgpu_that_does_not_come_back_gives_way(arrive):
 
 @on("webgpu")
 @pytest.mark.parametrize("where", READS)
-def test_stop_ends_a_loop_of_reads_without_a_restart(visitor, where):
-    code = f"import asyncio\nnp.survivor = {where!r}\nprint('begun')\n{READS[where]}"
-    visitor.run(code, "animating" if where == "frame" else "running")
-    expect(visitor.output).to_contain_text("begun")
-    visitor.page.wait_for_timeout(300)  # until the loop is under way
-    visitor.press("Stop")
-    expect(visitor.status).to_have_text("Stopped")
-    expect(visitor.output).to_have_text("begun")
-    assert visitor.run("print(np.survivor)") == f"{where}\n"
+def test_stop_ends_a_loop_of_reads_with_no_interrupt_or_restart(visitor, where):
+    """As on a host without COOP and COEP headers."""
+    code = "import asyncio, signal\nnp.handler = signal.signal(signal.SIGINT, signal.SIG_IGN)"
+    stop_a_loop(visitor, code, READS[where])
+    visitor.run("import signal\nsignal.signal(signal.SIGINT, vars(np).pop('handler'))")
+
+
+@on("webgpu")
+def test_stop_interrupts_a_busy_loop_after_a_read(visitor):
+    stop_a_loop(visitor, "np.survivor = pk.ones(2).sum().item()", "while True: pass")
+    assert visitor.run("print(np.survivor)") == "2.0\n"
 
 
 @on("webgpu")

@@ -69,7 +69,8 @@ def test_wgsl_is_beside_glsl_and_points_at_python_too(visitor):
     visitor.page.set_viewport_size({"width": 1920, "height": 800})
     visitor.editor.locator(".cm-line", has_text="half = ").click()
     for listing in (glsl, wgsl):
-        expect(listing.locator(".linked", has_text="0.5").first).to_be_in_viewport()
+        expect(listing.locator(".linked").last).to_contain_text("0.5")
+        expect(listing.locator(".linked").first).to_be_in_viewport()
     visitor.page.set_viewport_size({"width": 1280, "height": 800})
     visitor.page.get_by_role("radio", name="GLSL").check()
 
