@@ -21,15 +21,22 @@ def turn(case):
 
 
 settings = json.loads(sys.argv[1])
-renderer = pk.device_info().renderer
-adapters = {"tfjs": await load_adapter("tfjs", "tf-core.min.js", "tf-backend-webgl.min.js")}
-if not settings["models"]:  # ONNX Runtime needs the last two of a worker's four contexts
+backend, renderer = pk.device_info().backend, pk.device_info().renderer
+connect = load_adapter("tfjs", "tf-core.min.js", f"tf-backend-{backend}.min.js")
+adapters = {"tfjs": await connect(backend)}
+# ONNX Runtime needs the last two of a worker's four contexts.
+if backend == "webgl" and not settings["models"]:
     adapters["jax-js"] = await load_adapter("jax", "jax.bundle.js")
-if adapters["tfjs"].renderer != renderer:
+if adapters["tfjs"].renderer.lower() not in renderer.lower():
     sys.exit(f"TensorFlow.js runs on {adapters['tfjs'].renderer}, but pykernels on {renderer}")
 
 limits = measure_limits()
-record = {"renderer": renderer, "limits": dataclasses.asdict(limits), "cases": []}
+record = {
+    "backend": backend,
+    "renderer": renderer,
+    "limits": dataclasses.asdict(limits),
+    "cases": [],
+}
 print(report.heading(renderer, record["limits"]))
 patterns = [pattern.lower() for pattern in settings["patterns"]] or [""]
 chosen = importlib.import_module("suite.models").CASES if settings["models"] else cases.load_all()

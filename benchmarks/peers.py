@@ -10,7 +10,8 @@ _MANIFEST = json.loads((PROJECT_ROOT / "package.json").read_text())
 _VERSIONS = _MANIFEST["dependencies"] | _MANIFEST["devDependencies"]
 # Not in package.json, as installing it would compile a native module.
 _VERSIONS["gpu.js"] = "2.24.1"
-_VERSIONS["@tensorflow/tfjs-layers"] = _VERSIONS["@tensorflow/tfjs-core"]
+for _name in ("layers", "backend-webgpu"):
+    _VERSIONS[f"@tensorflow/tfjs-{_name}"] = _VERSIONS["@tensorflow/tfjs-core"]
 
 
 def scripts():
@@ -18,6 +19,7 @@ def scripts():
     return [
         _shipped("@tensorflow/tfjs-core", "dist/tf-core.min.js"),
         _shipped("@tensorflow/tfjs-backend-webgl", "dist/tf-backend-webgl.min.js"),
+        _shipped("@tensorflow/tfjs-backend-webgpu", "dist/tf-backend-webgpu.min.js"),
         _shipped("@tensorflow/tfjs-layers", "dist/tf-layers.min.js"),
         _bundled("@jax-js/jax", "jax"),
         _shipped("gpu.js", "dist/gpu-browser.min.js"),

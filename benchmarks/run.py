@@ -1,4 +1,4 @@
-"""Times pykernels beside TensorFlow.js's WebGL backend and NumPy, all in one browser worker.
+"""Times pykernels beside TensorFlow.js, on the same back end, and NumPy, in one browser worker.
 
     python benchmarks/run.py [--output DIR] [PATTERN ...]
     python benchmarks/run.py --models      ResNet-18 and MiniLM, beside ONNX Runtime Web too
@@ -21,6 +21,7 @@ load_host_tools()
 import peers  # noqa: E402
 from harness.environment import model_files  # noqa: E402
 
+from pykernels.host.browser import BACKENDS  # noqa: E402
 from pykernels.host.runner import run_script  # noqa: E402
 
 
@@ -30,6 +31,7 @@ def main():
     )
     parser.add_argument("patterns", nargs="*", help="run only the cases whose name contains one")
     parser.add_argument("--output", type=Path, metavar="DIR", help="save results.json here")
+    parser.add_argument("--backend", choices=BACKENDS, help="default $PYKERNELS_BACKEND, or auto")
     parser.add_argument("--no-numpy", action="store_true", help="leave out NumPy's column")
     parser.add_argument("--rounds", type=int, default=3, help="for each case; default 3")
     parser.add_argument("--models", action="store_true", help="download and time the real models")
@@ -48,6 +50,7 @@ def main():
         [json.dumps(settings | {"save": options.output is not None})],
         inputs=[*inputs, *peers.scripts()],
         output=options.output,
+        backend=options.backend,
     )
 
 

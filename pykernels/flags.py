@@ -32,7 +32,7 @@ BACKENDS = ("auto", "webgl", "webgpu")
 _SMALLEST_TEXTURE_LIMIT = 16
 _intern = functools.cache(Settings)
 _chosen: dict[str, Any] = {}
-_current = Settings()
+usual = [Settings()]  # in a list, so that other modules can read it without a call
 _backend = "auto"
 _backend_in_use: str | None = None
 
@@ -55,7 +55,7 @@ overrides: ContextVar[Overrides | None] = ContextVar("overrides", default=None)
 
 def current_settings() -> Settings:
     local = overrides.get()
-    return _current if local is None else local.settings()
+    return usual[0] if local is None else local.settings()
 
 
 @functools.cache
@@ -116,8 +116,8 @@ def _without(values: dict[str, Any], name: str) -> dict[str, Any]:
 
 
 def _choose(chosen: dict[str, Any]) -> None:
-    global _chosen, _current
-    _chosen, _current = chosen, _settle(chosen)
+    global _chosen
+    _chosen, usual[0] = chosen, _settle(chosen)
 
 
 def _settle(chosen: dict[str, Any]) -> Settings:
@@ -125,8 +125,8 @@ def _settle(chosen: dict[str, Any]) -> Settings:
         _check_name(name)
         _check_value(name, value)
     pack = chosen.get("WEBGL_PACK", True)
-    usual = {n: pack if n.startswith("WEBGL_PACK") else getattr(Settings, n) for n in _SETTINGS}
-    return _intern(**usual | chosen)
+    defaults = {n: pack if n.startswith("WEBGL_PACK") else getattr(Settings, n) for n in _SETTINGS}
+    return _intern(**defaults | chosen)
 
 
 def _choose_backend(name: Any) -> None:
@@ -169,5 +169,5 @@ def _check_value(name: str, value: Any) -> None:
 
 
 _choose({})
-DEFAULT_SETTINGS = _current
+DEFAULT_SETTINGS = usual[0]
 flags = Flags()

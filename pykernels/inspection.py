@@ -10,7 +10,7 @@ from .backends.stats import Stats
 from .dtypes import Shape
 from .graph.node import Node
 from .ops.array import Array
-from .schedule.evaluate import evaluate, pending_draws
+from .schedule.evaluate import evaluate, evaluate_one, pending_draws
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def eval(*arrays: Any) -> None:
     The arrays may be inside lists, tuples and dicts.
     """
     if len(arrays) == 1 and type(arrays[0]) is Array:
-        evaluate((arrays[0]._node,))
+        evaluate_one(arrays[0]._node)
     else:
         evaluate(_nodes_in("eval", arrays))
 

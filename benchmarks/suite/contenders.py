@@ -1,10 +1,11 @@
 """Each library's way to run a case: `values()` gives the result, and `run(n)` finishes n calls."""
 
+import inspect
 from pathlib import Path
 
 import numpy as np
 from pyodide.code import run_js
-from pyodide.ffi import to_js
+from pyodide.ffi import run_sync, to_js
 
 import pykernels as pk
 from pykernels.backends.current import get_device
@@ -50,19 +51,25 @@ class InJavaScript:
     def __init__(self, adapter, source, inputs):
         arrays = to_js([data.ravel() for data in inputs])
         self._prepared = adapter.prepare(source, arrays, to_js([data.shape for data in inputs]))
-        self.run = self._prepared.run
 
     def __del__(self):
         self._prepared.dispose()
 
+    def run(self, calls):
+        _settled(self._prepared.run(calls))
+
     def values(self):
-        return np.asarray(self._prepared.values().to_memoryview())
+        return np.asarray(_settled(self._prepared.values()).to_memoryview())
 
     def peak_bytes(self):
         return self._prepared.peakBytes()
 
 
-async def load_adapter(name, *bundles):
+def _settled(result):
+    return run_sync(result) if inspect.isawaitable(result) else result
+
+
+def load_adapter(name, *bundles):
     for bundle in bundles:
         run_js(Path(bundle).read_text())
-    return await run_js(Path(__file__).with_name(f"{name}.js").read_text())
+    return run_js(Path(__file__).with_name(f"{name}.js").read_text())

@@ -18,7 +18,7 @@ def measure(case, adapters, limits, with_numpy, rounds):
     inputs = case.inputs()
     contenders = {"pykernels": Pykernels(case, inputs)}
     for name, source in (("tfjs", case.tfjs), ("jax-js", case.jax)):
-        if source:
+        if source and name in adapters:
             contenders[name] = InJavaScript(adapters[name], source, inputs)
     if case.numpy and with_numpy:
         contenders["numpy"] = NumPy(case, inputs)

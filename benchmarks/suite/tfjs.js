@@ -1,14 +1,27 @@
 // TensorFlow.js's side of each case, in JavaScript so that it pays for no bridge calls.
 // The file is one expression.
 
-(async () => {
+async (/** @type {"webgl" | "webgpu"} */ backend) => {
   const { tf } = /** @type {any} */ (globalThis);
+  const isWebGL = backend === "webgl";
   tf.enableProdMode();
-  tf.env().set("WEBGL_CPU_FORWARD", false);
-  tf.env().set("SOFTWARE_WEBGL_ENABLED", true);
-  await tf.setBackend("webgl");
-  const gl = tf.backend().gpgpu.gl;
-  const info = gl.getExtension("WEBGL_debug_renderer_info");
+  tf.env().set(`${backend.toUpperCase()}_CPU_FORWARD`, false);
+  if (isWebGL) tf.env().set("SOFTWARE_WEBGL_ENABLED", true);
+  if (!(await tf.setBackend(backend))) throw new Error(`TensorFlow.js has no ${backend} here`);
+
+  function renderer() {
+    if (!isWebGL) return tf.backend().adapterInfo.vendor;
+    const { gl } = tf.backend().gpgpu;
+    return gl.getParameter(gl.getExtension("WEBGL_debug_renderer_info").UNMASKED_RENDERER_WEBGL);
+  }
+
+  /** The quickest read that the backend has, which frees the tensor. */
+  function read(/** @type {any} */ tensor) {
+    if (!isWebGL) return tensor.data().finally(() => tensor.dispose());
+    const values = tensor.dataSync();
+    tensor.dispose();
+    return values;
+  }
 
   /** @type {(source: string, arrays: any[], shapes: number[][]) => object} */
   function prepare(source, arrays, shapes) {
@@ -16,37 +29,36 @@
     const inputs = arrays.map((values, index) => tf.tensor(values, shapes[index]));
     const call = () => tf.tidy(() => compute(...inputs));
     return {
-      values() {
-        const result = call();
-        const values = result.dataSync();
-        result.dispose();
-        return values;
-      },
+      values: () => read(call()),
       /** @param {number} calls */
       run(calls) {
         for (let index = 1; index < calls; index++) call().dispose();
-        tf.tidy(() => {
-          const result = call();
-          const corner = result.shape.map(() => 0);
-          (result.rank ? tf.slice(result, corner, corner.map(() => 1)) : result).dataSync();
-        });
+        return read(
+          tf.tidy(() => {
+            const result = call();
+            const corner = result.shape.map(() => 0);
+            return result.rank ? tf.slice(result, corner, corner.map(() => 1)) : result;
+          }),
+        );
       },
-      // The most bytes that were in textures at once, with the inputs, during one call.
+      // The most bytes that were in use at once, with the inputs, during one call.
       peakBytes() {
-        const manager = tf.backend().getTextureManager();
+        const manager = isWebGL ? tf.backend().getTextureManager() : tf.backend().bufferManager;
+        const acquire = isWebGL ? "acquireTexture" : "acquireBuffer";
         let peak = 0;
-        manager.acquireTexture = (/** @type {any[]} */ ...request) => {
-          const texture = Object.getPrototypeOf(manager).acquireTexture.apply(manager, request);
-          peak = Math.max(peak, manager.numBytesAllocated - manager.numBytesFree);
-          return texture;
+        manager[acquire] = (/** @type {any[]} */ ...request) => {
+          const memory = Object.getPrototypeOf(manager)[acquire].apply(manager, request);
+          const used = manager.numBytesUsed ?? manager.numBytesAllocated - manager.numBytesFree;
+          peak = Math.max(peak, used);
+          return memory;
         };
         call().dispose();
-        delete manager.acquireTexture;
+        delete manager[acquire];
         return peak;
       },
       dispose: () => tf.dispose(inputs),
     };
   }
 
-  return { prepare, renderer: gl.getParameter(info.UNMASKED_RENDERER_WEBGL) };
-})();
+  return { prepare, renderer: renderer() };
+};

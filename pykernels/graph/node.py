@@ -7,7 +7,7 @@ from math import prod
 from typing import Any, TypeAlias
 
 from ..dtypes import DType, Shape
-from ..flags import current_settings
+from ..flags import overrides, usual
 
 Attributes: TypeAlias = tuple[tuple[str, Hashable], ...]
 
@@ -66,27 +66,27 @@ class Node:
         self.operation = operation
         self.inputs = inputs
         self.shape = shape
-        self.size = prod(shape)
+        self.size = prod(shape) if shape else 1
         self.dtype = dtype
         self.values = values
         self.attributes = attributes
-        self.settings = current_settings()
+        local = overrides.get()
+        self.settings = usual[0] if local is None else local.settings()
         self.serial = next(_serials)  # inputs are older, so this orders any graph
         self.buffer: Any = None
         self.was_fused = False  # whether an evaluation has computed it without storing it
         self.derived: dict[Hashable, Any] | None = None  # repacked copies, freed with this node
 
-        depth, since = 0, _uploaded_bytes
+        # How deep the pending work is, and the bytes ever uploaded when the oldest of it was made.
+        self.depth, self.pending_since = 1, _uploaded_bytes
         for source in inputs:
             if source.inputs:
-                if source.depth > depth:
-                    depth = source.depth
-                if source.pending_since < since:
-                    since = source.pending_since
-        if since != _uploaded_bytes and _uploaded_bytes - since > _MAX_PENDING_UPLOADS:
-            depth = MAX_DEPTH
-        self.depth: int = depth + 1  # of the pending work; past MAX_DEPTH, that is overdue
-        self.pending_since: int = since  # the bytes ever uploaded when the oldest of it was made
+                if source.depth >= self.depth:
+                    self.depth = source.depth + 1
+                if source.pending_since < self.pending_since:
+                    self.pending_since = source.pending_since
+                    if _uploaded_bytes - self.pending_since > _MAX_PENDING_UPLOADS:
+                        self.depth = max(self.depth, MAX_DEPTH + 1)  # it is overdue
 
     @property
     def ndim(self) -> int:

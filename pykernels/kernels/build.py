@@ -55,7 +55,7 @@ def _load_family(operation: Primitive) -> None:
     importlib.import_module(f"{__package__}.{operation.family}")
 
 
-def lowers(operation: Callable[..., Any]) -> Callable[[_Rule], _Rule]:
+def lowers(operation: core.Operation) -> Callable[[_Rule], _Rule]:
     """Mark a primitive's rule, which takes the same arguments."""
 
     def register(rule: _Rule) -> _Rule:

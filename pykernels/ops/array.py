@@ -33,10 +33,13 @@ _HOST_OPERANDS = (int, float, complex, np.ndarray, np.generic, list, tuple, rang
 def _operator(name: str, family: str = "elementwise", form: str = "plain") -> _Operator:
     """A method that calls a function. It leaves operands of unknown types to their own methods."""
 
+    function: Any = None
+
     def method(self: "Array", other: "ArrayLike") -> Any:
+        nonlocal function
         if type(other) is not Array and not isinstance(other, _HOST_OPERANDS):
             return NotImplemented
-        function = getattr(getattr(ops, family), name)
+        function = function or getattr(getattr(ops, family), name)
         if form == "plain":
             return function(self, other)
         return function(other, self) if form == "reflected" else function(self, other, out=self)
@@ -78,11 +81,10 @@ class Array(FunctionMethods):
     @property
     def _node(self) -> Node:
         """The value that the array has now."""
-        owner, view = self._owner, self._view
         if (watcher := watching.get()) and (stand_in := watcher.read(self)):
             return stand_in  # type: ignore[no-any-return]
-        if owner is not None and view is not None and self._version != owner._version:
-            shape, strides, offset, _ = view
+        if (owner := self._owner) is not None and self._version != owner._version:
+            shape, strides, offset, _ = self._geometry
             self._latest = strided_read(owner._node, shape=shape, strides=strides, offset=offset)
             self._version = owner._version
         return self._latest

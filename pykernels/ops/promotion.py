@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from .. import dtypes
-from ..dtypes import INT32, UINT32, DType, Scalar
-from ..graph.node import Node
+from ..dtypes import FLOAT32, INT32, UINT32, DType, Scalar
+from ..graph.node import CONSTANT, Node
 from ..primitives.core import constant
 from ..primitives.unary import cast
 from . import mixed_signs
@@ -48,6 +48,19 @@ def call_like(
     ufunc: np.ufunc, kernel: Callable[..., Node], *values: ArrayLike, out: Out = None
 ) -> Array:
     """Apply an element-wise kernel with the promotion, and the type errors, of a NumPy ufunc."""
+    if out is None and _keeps_floats(ufunc):  # the usual case needs no promotion
+        nodes, has_array = [], False
+        for value in values:
+            if type(value) is float or type(value) is int:
+                nodes.append(Node(CONSTANT, (), (), FLOAT32, (float(value),)))
+            elif type(value) is Array and (node := value._node).dtype is FLOAT32:
+                nodes.append(node)
+                has_array = True
+            else:
+                break
+        else:
+            if has_array:
+                return Array(kernel(*nodes))
     operands: list[Any] = []
     kinds: list[Any] = []
     for value in values:
@@ -83,6 +96,11 @@ def deliver(result: Node, out: Out) -> Array:
         result = cast(result, dtype)
     out._write(result)
     return out
+
+
+@functools.cache
+def _keeps_floats(ufunc: np.ufunc) -> bool:
+    return any(loop.startswith("f" * ufunc.nin + "-") for loop in ufunc.types)
 
 
 # `typed` matters: a dtype compares equal to the Python type that NumPy maps to it.

@@ -42,6 +42,9 @@ class Primitive:
         return dict([*node.attributes, *zip(self.varying, node.values, strict=True)])
 
 
+Operation: TypeAlias = Primitive | Callable[..., Any]  # or the function that makes its nodes
+
+
 def apply(
     operation: Primitive,
     inputs: tuple[Node, ...],
@@ -68,14 +71,14 @@ def primitive(
 
     def define(rule: Callable[..., Result]) -> Callable[..., Node]:
         operation = Primitive(rule.__name__.lstrip("_"), family_of(rule.__module__), varying)
-        defaults = rule.__kwdefaults__
+        defaults, keywords = rule.__kwdefaults__ or {}, rule.__code__.co_kwonlyargcount
 
         @functools.wraps(rule)
         def call(*inputs: Node, **attrs: Any) -> Node:
             result = rule(*inputs, **attrs)
             if type(result) is Node:
                 return result
-            if defaults:
+            if len(attrs) < keywords:
                 attrs = defaults | attrs
             values = tuple(map(attrs.pop, varying)) if varying else ()
             shape, dtype = result  # type: ignore[misc]
@@ -120,7 +123,7 @@ def primitive_of(function: Any) -> Primitive:
     return function if isinstance(function, Primitive) else function.primitive
 
 
-def define_gradient(operation: Callable[..., Any], *rules: Rule | None) -> None:
+def define_gradient(operation: Operation, *rules: Rule | None) -> None:
     """Give a primitive one rule for each input: None where the gradient is always zero."""
 
     def choose(position: int, *arguments: Any, **attrs: Any) -> Node | None:
@@ -130,7 +133,7 @@ def define_gradient(operation: Callable[..., Any], *rules: Rule | None) -> None:
     define_gradient_by_position(operation, choose)
 
 
-def define_gradient_by_position(operation: Callable[..., Any], rule: Rule) -> None:
+def define_gradient_by_position(operation: Operation, rule: Rule) -> None:
     """For any number of inputs: `rule(position, dy, y, *inputs, **attributes)`."""
     primitive_of(operation).gradient = rule
 

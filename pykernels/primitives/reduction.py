@@ -6,10 +6,10 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 from ..dtypes import FLOAT32, INT32, DType, Shape
-from ..graph.node import Node
+from ..graph.node import Attributes, Node
 from .binary import add, divide, multiply, subtract
 from .comparison import equal, select
-from .core import Result, constant, define_gradient, primitive
+from .core import Primitive, Result, apply, constant, define_gradient, family_of, primitive
 from .pad import pad_along
 from .unary import cast, conjugate, exp
 from .views import broadcast, flip, narrow, reshape, transpose
@@ -38,11 +38,23 @@ WIDE_SUM = Reducer("wide_sum", FLOAT32)  # of 32-bit integers, exactly, and then
 LOGSUMEXP = Reducer("logsumexp")
 
 
-@primitive()
-def reduce(x: Node, *, reducer: Reducer, axes: Shape, keepdims: bool = False) -> Result:
+REDUCE = Primitive("reduce", family_of(__name__))
+
+
+def reduce(x: Node, *, reducer: Reducer, axes: Shape, keepdims: bool = False) -> Node:
     """A reducer that gives positions needs adjacent axes."""
+    shape, attributes = _reduction(reducer, x.shape, axes, keepdims)
     dtype = x.dtype if reducer.result is None else reducer.result
-    return reduced_shape(x.shape, axes, keepdims), dtype
+    return apply(REDUCE, (x,), shape, dtype, (), attributes)
+
+
+@functools.lru_cache(maxsize=1024)
+def _reduction(
+    reducer: Reducer, shape: Shape, axes: Shape, keepdims: bool
+) -> tuple[Shape, Attributes]:
+    """Kept, since reductions are so common that the work of `@primitive` would show."""
+    attributes = (("reducer", reducer), ("axes", axes), ("keepdims", keepdims))
+    return reduced_shape(shape, axes, keepdims), attributes
 
 
 @primitive()
@@ -53,7 +65,6 @@ def scan(
     return x.shape, x.dtype
 
 
-@functools.lru_cache(maxsize=1024)
 def reduced_shape(shape: Shape, axes: Shape, keepdims: bool) -> Shape:
     kept = (axis for axis in range(len(shape)) if keepdims or axis not in axes)
     return tuple(1 if axis in axes else shape[axis] for axis in kept)
@@ -119,5 +130,5 @@ def _cumprod_gradient(dy: Node, x: Node, axis: int, exclusive: bool) -> Node:
     return multiply(scan(x, reducer=PROD, axis=axis, exclusive=True), sums)
 
 
-define_gradient(reduce, _reduce_gradient)
+define_gradient(REDUCE, _reduce_gradient)
 define_gradient(scan, _scan_gradient)

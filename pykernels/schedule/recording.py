@@ -99,9 +99,9 @@ class Recorder:
         return [self.scalar(dtype) for _ in range(count)]
 
     def record(self, routine: Routine, buffers: Sequence[Any], numbers: Sequence[Any]) -> list[Any]:
-        """Stand in for `routine(buffers, numbers)`."""
+        """Stand in for `routine.run(buffers, numbers)`."""
         if not any(type(x) in (Slot, Place) for x in (*buffers, *numbers)):
-            return routine(buffers, numbers)
+            return routine.run(buffers, numbers)
         known: dict[Value, Any] = dict(zip(routine.arguments, buffers, strict=True))
         constant, traced = [], []
         for step in routine.steps:
@@ -116,7 +116,7 @@ class Recorder:
         needed = [*routine.results, *(value for step in traced for value in step.inputs)]
         if missing := [value for value in dict.fromkeys(needed) if value not in known]:
             given = {value: each for value, each in known.items() if type(each) is Buffer}
-            results = Routine(self._device, constant, [], missing, given)([], [])
+            results = Routine(self._device, constant, [], missing, given).run([], [])
             known.update(zip(missing, results, strict=True))
         for step in traced:
             outputs, inputs = (tuple(map(known.get, each)) for each in (step.outputs, step.inputs))

@@ -2,9 +2,7 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import starmap
-from operator import attrgetter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from ..backends.device import Device
@@ -13,8 +11,6 @@ from ..backends.pool import Buffer, Shelf
 from ..browser import to_javascript
 from .draws import Draw, Step, Value
 from .observing import draw_observed, observers
-
-_handle = attrgetter("handle")
 
 
 class Place(int):
@@ -53,28 +49,32 @@ class Routine:
         self._device = device
         self._held = constants
         self._prepared = compile_together(device, [step.draw for step in steps])
-        self._slots: list[tuple[Shelf, Layout]] = []
+        self.slots: list[tuple[Shelf, Layout]] = []
         self._constants: list[Any] = [buffer.handle for buffer in constants.values()]
         places = {value: ~k for k, value in enumerate(constants)}
         places |= {value: k for k, value in enumerate(arguments)}
         self._assign_memory(places)
-        self._result_places = [places[value] for value in results]
+        self.result_places = [places[value] for value in results]
         self._operands = [
             [*map(places.__getitem__, step.outputs + step.inputs), *map(self._place, step.numbers)]
             for step in steps
         ]
-        self._is_debugged = any(step.draw.is_debugged for step in steps)
-        self._in_javascript: Any = None
+        self.is_debugged = any(step.draw.is_debugged for step in steps)
+        self.stats = device.stats
 
-    def __call__(self, buffers: Sequence[Buffer], numbers: Sequence[Any]) -> list[Buffer]:
-        memory = [*buffers, *starmap(Buffer, self._slots)]
-        if self._is_debugged or observers.get():
-            self._run_observed([*map(_handle, memory), *numbers])
+    def run(self, buffers: Sequence[Buffer], numbers: Sequence[Any]) -> list[Buffer]:
+        memory, variables = list(buffers), []
+        for shelf, layout in self.slots:
+            memory.append(Buffer(shelf, layout))
+        for buffer in memory:
+            variables.append(buffer.handle)
+        variables += numbers
+        if self.is_debugged or observers.get():
+            self._run_observed(variables)
         else:
-            routine = self._convert() if self._in_javascript is None else self._in_javascript
-            self._device.loop.run(routine, *map(_handle, memory), *numbers)
-        self._device.stats.draws += len(self.steps)
-        return [memory[place] for place in self._result_places]
+            self.in_javascript(*variables)
+        self.stats.draws += len(self.steps)
+        return [memory[place] for place in self.result_places]
 
     def _assign_memory(self, places: dict[Value, int]) -> None:
         """A value takes over the memory of one that no later step reads."""
@@ -85,25 +85,26 @@ class Routine:
             layout = step.draw.launch.layout
             for value, dtype in zip(step.outputs, step.draw.dtypes, strict=True):
                 shelf = self._device.pool.shelf_for(layout, dtype)
-                slot = free[shelf].pop() if free[shelf] else len(self._slots)
-                self._slots[slot : slot + 1] = [(shelf, layout)]
+                slot = free[shelf].pop() if free[shelf] else len(self.slots)
+                self.slots[slot : slot + 1] = [(shelf, layout)]
                 places[value] = first + slot
             for value in dict.fromkeys(step.outputs + step.inputs):
                 if last_use[value] == number and value not in lasting:
                     slot = places[value] - first
-                    free[self._slots[slot][0]].append(slot)
+                    free[self.slots[slot][0]].append(slot)
 
     def _place(self, number: Any) -> int:
         if type(number) is Place:
-            return len(self.arguments) + len(self._slots) + number
+            return len(self.arguments) + len(self.slots) + number
         self._constants.append(number)
         return ~(len(self._constants) - 1)
 
-    def _convert(self) -> Any:
+    @functools.cached_property
+    def in_javascript(self) -> Callable[..., None]:
         records = (self._prepared[step.draw][0] for step in self.steps)
         draws = list(zip(records, self._operands, strict=True))
-        self._in_javascript = to_javascript({"draws": draws, "constants": self._constants})
-        return self._in_javascript
+        routine = to_javascript({"draws": draws, "constants": self._constants})
+        return functools.partial(self._device.loop.run, routine)
 
     def _run_observed(self, variables: list[Any]) -> None:
         for step, places in zip(self.steps, self._operands, strict=True):

@@ -17,7 +17,7 @@ from ..graph.node import Node, count_upload, holding
 from ..images import as_uploadable, reading_pixels
 from ..primitives import tape
 from ..primitives.core import constant
-from .evaluate import evaluate
+from .evaluate import evaluate_one
 from .recording import is_tracing
 
 
@@ -81,6 +81,6 @@ def _device_holding(node: Node) -> Device:
             "this value is being differentiated, and its gradient cannot follow it to the host; "
             "to read it as a constant, read pk.stop_gradient(x)"
         )
-    evaluate([node])
+    evaluate_one(node)
     node.buffer.check_usable((device := get_device()).pool)
     return device

@@ -49,7 +49,8 @@ class Captures:
                 type(now) is type(before) and isinstance(now, _PLAIN_VALUES) and now == before
             ):
                 return False
-        return all(array.tobytes() == before for array, before in self._host_arrays)
+        arrays = self._host_arrays
+        return not arrays or all(array.tobytes() == before for array, before in arrays)
 
 
 def _names_in(value: Any) -> frozenset[str]:

@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import weakref
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numpy as np
@@ -50,13 +50,14 @@ def jit(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Resu
         leaves: list[Any]
         if kwargs or not _USUAL_LEAVES.issuperset(map(type, args)):
             nesting = flatten((args, kwargs), leaves := [])
+            given: Sequence[Any] = leaves.copy()
         else:
-            nesting, leaves = _flat_nesting(len(args)), list(args)
-        given = leaves.copy()
+            nesting, leaves, given = len(args), list(args), args
         parts, buffers, numbers = _take_apart(leaves)
         device = get_device() if buffers else get_live_device()
         for buffer in buffers:
-            buffer.check_usable(device.pool)
+            if buffer.shelf.pool is not device.pool:
+                buffer.check_usable(device.pool)
         signature = (nesting, device, current_settings(), *parts)
         try:
             trace = traces.get(signature)
@@ -66,6 +67,8 @@ def jit(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Resu
                 f"but met an {error}"
             ) from None
         if trace is None or not trace.is_current():
+            if type(nesting) is int:
+                nesting = flatten((args, {}), [])
             changing = [] if trace is None else trace.changing_arrays()
             traces[signature] = trace = _Trace(function, nesting, leaves, changing, device)
             if len(traces) > _CACHED_TRACES:
@@ -73,11 +76,6 @@ def jit(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Resu
         return trace.run(leaves, given, buffers, numbers)
 
     return cast(Callable[_Parameters, _Result], call)
-
-
-@functools.cache
-def _flat_nesting(count: int) -> Hashable:
-    return flatten(((None,) * count, {}), [])
 
 
 def _take_apart(leaves: list[Any]) -> tuple[list[Hashable], list[Any], list[float]]:
@@ -202,7 +200,7 @@ class _Trace:
         return self._hidden + changed
 
     def run(
-        self, leaves: list[Any], given: list[Any], buffers: list[Any], numbers: list[float]
+        self, leaves: list[Any], given: Sequence[Any], buffers: list[Any], numbers: list[float]
     ) -> Any:
         if self._written:
             self._check_writes(given)
@@ -211,7 +209,7 @@ class _Trace:
             buffers[-1].check_usable(self._pool)
         for source in self._sources:
             numbers += source()
-        made = self._routine(buffers, numbers)
+        made = self._routine.run(buffers, numbers)
         if self._gives_one_array and not self._written:
             (output,) = self._outputs
             return Array(holding(made[0], output.shape, output.dtype))
@@ -227,7 +225,7 @@ class _Trace:
             leaves[index]._write(next(nodes))
         return unflatten(self._nesting, iter(results))
 
-    def _check_writes(self, given: list[Any]) -> None:
+    def _check_writes(self, given: Sequence[Any]) -> None:
         """The trace treats arguments as separate, so a write must not reach any other array."""
         owners = [_owner(leaf) for leaf in given if type(leaf) is Array]
         owners += [*self._hidden, *(reference() for reference, _ in self._constants)]  # type: ignore[list-item]

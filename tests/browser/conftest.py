@@ -32,9 +32,9 @@ def each_flag_setting(request):
 @pytest.fixture
 def fresh_plans():
     """For a test that changes how plans are made."""
-    evaluate._plans_for.cache_clear()
+    evaluate.forget_plans()
     yield
-    evaluate._plans_for.cache_clear()
+    evaluate.forget_plans()
 
 
 @pytest.fixture(params=[4, 2, 1])

@@ -2,9 +2,17 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import assert_identical, assert_matches, counting, reference_lrn, sample
+from support import (
+    assert_identical,
+    assert_matches,
+    counting,
+    reference_lrn,
+    sample,
+    textures_in_use,
+)
 
 import pykernels as pk
+from pykernels.schedule import evaluate
 
 # Integer steps, so that every setting must agree with NumPy exactly.
 STEPS = [
@@ -229,3 +237,57 @@ def test_any_window_of_a_pad(data, shape, mode):
     ours, theirs = (xp.pad(xp.asarray(x) + 1, widths, mode, **options) for xp in (pk, np))
     for key in (window, (*window[:-1], slice(None, shape[-1] * 2, 2)), ...):
         assert_identical(ours[key].copy(), theirs[key])
+
+
+def test_new_offsets_and_scalars_reuse_a_plan(monkeypatch, fresh_plans):
+    lowered, outline = [], evaluate.outline
+    monkeypatch.setattr(evaluate, "outline", lambda *given: lowered.append(1) or outline(*given))
+    data = sample((40, 7), np.int32)
+    x = pk.asarray(data)
+    for k in range(1, 40):
+        ours, theirs = (
+            xp.roll(a[k] * k + xp.arange(k, k + 7), k % 6 + 1) for xp, a in ((pk, x), (np, data))
+        )
+        assert_identical(ours, theirs)
+        x[k - 1, 1:], data[k - 1, 1:] = k, k
+    assert len(lowered) <= 8  # for rows that start a texel and rows that do not
+
+
+def test_what_is_held_is_not_computed_twice_and_what_is_not_takes_no_memory():
+    x = pk.asarray(sample((30, 30)))
+    for _ in range(40):  # so that the plans get their shortcuts
+        kept = x @ x
+        pk.eval(pk.sort(kept.T))
+        with counting() as change:
+            pk.eval(kept)
+        assert change.draws == 0
+        before = textures_in_use()
+        pk.eval(result := pk.sort((x @ x).T))
+        assert textures_in_use() == before + 1
+        del result
+
+
+def test_a_result_of_several_passes_that_is_held_is_stored():
+    ordered = pk.sort(pk.asarray(sample((3, 70))))
+    pk.eval(ordered[1] + 1)
+    with counting() as change:
+        pk.eval(ordered[2] + 1)
+    assert change.draws == 1
+
+
+@settings(max_examples=10)
+@given(st.lists(st.tuples(st.sampled_from(STEPS[:7]), st.integers(0, 3)), min_size=1, max_size=3))
+def test_a_shortcut_is_taken_only_by_its_own_graph(steps):
+    def run(xp, shape, dtype, twist, stop=None):
+        values = [xp.asarray(sample(shape, dtype))]
+        for step, other in steps:
+            values.append(step(xp, values[-1], values[(other + twist) % len(values)]))
+            if xp is pk and len(values) == stop:
+                pk.eval(values[-1])
+        return (values[-1] + values[twist % len(values)]).sum(twist % 2, dtype)
+
+    usual = ((4, 4), np.int32, 0)
+    others = [((4, 4), np.uint32, 0), ((4, 4), np.int32, 1), ((4, 4), np.int32, 2), (*usual, 2)]
+    for case in [usual] * 18 + others + [((5, 4), np.int32, 0), usual]:
+        if case[1] is np.int32 or all(step is not STEPS[4] for step, _ in steps):
+            assert_identical(run(pk, *case), run(np, *case))

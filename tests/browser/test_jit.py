@@ -43,12 +43,13 @@ def test_results_feed_back_and_earlier_ones_stay_intact():
     assert step.log.count == 1
 
 
-def test_a_replay_is_one_bridge_call_and_holds_no_scratch(monkeypatch):
+def test_a_replay_is_one_bridge_call_and_holds_no_scratch(monkeypatch, fresh_plans):
     step, u = pk.jit(diffuse), pk.asarray(sample((9, 7)))
-    u = step(u, 0.1)
-    before = textures_in_use()
     calls, run = [], get_device().loop.run
     monkeypatch.setattr(get_device().loop, "run", lambda *given: calls.append(run(*given)))
+    u = step(u, 0.1)
+    before = textures_in_use()
+    calls.clear()
     with counting() as change:
         for _ in range(50):
             u = step(u, 0.1)

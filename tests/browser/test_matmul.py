@@ -94,18 +94,21 @@ def test_tiles_that_overflow_a_layer_are_given_up(small_is_large, in_quads):
         assert_product((100, 32), (32, 100))
 
 
+@pytest.mark.webgl
 @each_order
 def test_quads(in_quads, transposes):
     assert "QuadMatMul" in assert_product((67, 35), (35, 70), transposes)
     assert "QuadMatMul" in assert_product((3, 20, 48), (3, 48, 36), transposes)
 
 
+@pytest.mark.webgl
 def test_quads_share_an_operand(in_quads):
     assert "QuadMatMul" in assert_product((20, 48), (3, 48, 36))
     assert "QuadMatMul" in assert_product((3, 20, 48), (48, 36), (True, False))
 
 
 @pytest.mark.slow
+@pytest.mark.webgl
 @pytest.mark.parametrize("size", [16, 64])
 def test_quads_in_narrow_textures(in_quads, size):
     with pk.flags.override(WEBGL_MAX_TEXTURE_SIZE=size, WEBGL_PACK=False):

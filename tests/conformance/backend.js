@@ -65,7 +65,8 @@ export function registerForwardingBackend(tf, backendName, bridge) {
 
     /** @param {object} dataId */
     async read(dataId) {
-      return this.readSync(dataId);
+      const { handle, strings } = this.entry(dataId);
+      return strings ?? bridge.read_async(handle);
     }
 
     /** @type {(name: string, inputs: object, attrs?: object) => TensorInfo | TensorInfo[]} */

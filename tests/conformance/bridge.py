@@ -1,5 +1,6 @@
 """Python's side of backend.js: it holds the Arrays, and JavaScript holds their handles."""
 
+import asyncio
 import itertools
 import traceback
 
@@ -11,6 +12,10 @@ import pykernels as pk
 
 # The dtypes of TensorFlow.js, and the lanes of the typed array that carries each.
 LANES = {"float32": np.float32, "int32": np.int32, "bool": np.uint8, "complex64": np.float32}
+
+
+def _typed(data):
+    return to_js(data.ravel().view(LANES[data.dtype.name]))
 
 
 class Bridge:
@@ -27,8 +32,16 @@ class Bridge:
         return self._hold(pk.asarray(data.reshape(shape.to_py())))
 
     def read(self, handle):
-        data = self._arrays[handle].numpy()
-        return to_js(data.ravel().view(LANES[data.dtype.name]))
+        return _typed(self._arrays[handle].numpy())
+
+    def read_async(self, handle):
+        """A spec may dispose of its tensor before the answer comes."""
+        array = self._arrays[handle]
+
+        async def read():
+            return _typed(array.numpy())
+
+        return asyncio.ensure_future(read())
 
     def release(self, handle):
         del self._arrays[handle]
@@ -66,3 +79,9 @@ class Bridge:
         if array.dtype.name not in LANES:
             raise TypeError(f"a kernel returned {array.dtype}, which TensorFlow.js does not have")
         return {"handle": self._hold(array), "shape": list(array.shape), "dtype": array.dtype.name}
+
+
+async def start(backend):
+    pk.flags.BACKEND = backend
+    await pk.init()
+    return Bridge()

@@ -1,7 +1,7 @@
 // Runs TensorFlow.js's op specs, which specs.js has put in `globalThis.peer`, under Jasmine.
 
-import { bootPython, fetchFromSite } from "../../webapp/boot.js";
 import { registerForwardingBackend } from "./backend.js";
+import { startHere, startInWorker } from "./python.js";
 
 /**
  * @typedef {object} Settings
@@ -9,6 +9,7 @@ import { registerForwardingBackend } from "./backend.js";
  * @property {number} share
  * @property {number} shares
  * @property {string} backend
+ * @property {string[]} [names] only these run, with Python in a worker
  * @property {boolean} peer whether to test TensorFlow.js's own WebGL backend instead
  */
 
@@ -25,22 +26,12 @@ const SPECS_IN_A_RUN = 32; // neighbouring specs tend to share shaders
 /** @param {string} fullName with the backend's name and flags after each suite's name */
 const plainName = (fullName) => fullName.replaceAll(/ webgl \{.*?\}/g, "");
 
-/** @param {string} backend */
-async function connectToPython(backend) {
-  const pyodide = await bootPython();
-  const globals = pyodide.toPy({});
-  const source = await (await fetchFromSite("tests/conformance/bridge.py")).text();
-  pyodide.runPython(source, { globals, filename: "bridge.py" });
-  await globals.get("start")(backend);
-  return globals.get("Bridge")();
-}
-
 /** @param {Settings} settings */
-function specFilter({ patterns, share, shares }) {
+function specFilter({ patterns, names, share, shares }) {
   const wanted = new RegExp(patterns.join("|"), "i");
   let count = 0;
   return (/** @type {any} */ spec) =>
-    wanted.test(plainName(spec.getFullName())) &&
+    (names?.includes(plainName(spec.getFullName())) ?? wanted.test(plainName(spec.getFullName()))) &&
     Math.floor(count++ / SPECS_IN_A_RUN) % shares === share;
 }
 
@@ -66,8 +57,9 @@ async function runSpecs(settings) {
     jasmineDone: reportFailure,
   });
 
+  const start = settings.names ? startInWorker : startHere;
   if (settings.peer) await peer.loadWebGLBackend();
-  else registerForwardingBackend(peer.tf, BACKEND_NAME, await connectToPython(settings.backend));
+  else registerForwardingBackend(peer.tf, BACKEND_NAME, await start(settings.backend));
   if (!settings.peer) for (const name of TUNING_FLAGS) peer.tf.env().registerFlag(name, () => 0);
   const flags = settings.peer ? PEER_FLAGS : {};
   peer.setTestEnvs([{ name: BACKEND_NAME, backendName: BACKEND_NAME, flags, isDataSync: true }]);

@@ -18,6 +18,7 @@ KNOWN_FAILURES = FOLDER / "known_failures.json"  # from each reason to the specs
 SPEC_COUNT = 3501
 _TIMEOUT_SECONDS = 2400
 _MESSAGE_LENGTH = 600
+_NEEDS_TO_BLOCK = "must suspend Python"
 
 
 def run(patterns, jobs, backend, on_peer=False):
@@ -43,7 +44,14 @@ def run(patterns, jobs, backend, on_peer=False):
     settings = {"patterns": patterns, "shares": jobs, "peer": on_peer, "backend": backend}
     with serving(site) as url, ThreadPoolExecutor(jobs) as pool:
         shares = pool.map(lambda n: _run_share(url, settings | {"share": n}), range(jobs))
-        for result in (result for share in shares for result in share):
+        results = [result for share in shares for result in share]
+        names = sorted({name for name, _, said in results if _NEEDS_TO_BLOCK in "".join(said)})
+        if backend == "webgpu" and names and not on_peer:
+            again = _run_share(url, settings | {"names": names, "share": 0, "shares": 1})
+            repeated = {name for name, _, _ in again}
+            results = [result for result in results if result[0] not in repeated] + again
+            print(f"{len(again)} specs ran again, with Python in a worker")
+        for result in results:
             report(*result)
 
     wanted = re.compile("|".join(patterns), re.IGNORECASE)

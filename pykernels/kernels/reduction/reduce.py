@@ -9,10 +9,10 @@ from ...dtypes import COMPLEX64, Shape
 from ...flags import current_settings
 from ...glsl.program import Program, ProgramSpec
 from ...graph.node import Node
-from ...primitives.reduction import Reducer, reduce, reduced_shape
+from ...primitives.reduction import REDUCE, Reducer, reduced_shape
 from ..build import launch_all, lowers, specialize
 from ..tuned import can_cooperate
-from ..tuned.reduction import SHORTEST_ROW, passes_in_teams
+from ..tuned import reduction as teams
 from .programs import ReduceColumns, ReduceElements, ReduceRows, ReduceUnalignedColumns
 from .reducers import Combiner, combiner_for
 
@@ -34,14 +34,20 @@ class _Fold(NamedTuple):
     parts: int
 
 
-@lowers(reduce)
+@lowers(REDUCE)
 def _reduce(x: Node, *, reducer: Reducer, axes: Shape, keepdims: bool) -> Node:
     combiner, nodes = combiner_for(reducer, x.dtype), [x]
     shape, may_pack = reduced_shape(x.shape, axes, keepdims), current_settings().WEBGL_PACK
     may_pack = may_pack and x.dtype != COMPLEX64
     (rows, count, inner), *others = runs = list(_runs(x.shape, axes))
-    if may_pack and not others and inner == 1 and count >= SHORTEST_ROW and can_cooperate(rows):
-        passes = passes_in_teams(combiner, rows, count, shape)
+    if (
+        may_pack
+        and not others
+        and inner == 1
+        and count >= teams.SHORTEST_ROW
+        and can_cooperate(rows)
+    ):
+        passes = teams.passes_in_teams(combiner, rows, count, shape)
     else:
         passes = _passes(combiner, runs, shape, may_pack)
     for program, sizes in passes:

@@ -123,7 +123,7 @@ _MOVING = """
     mat4 fetchPatch(int number, int done) {
       int quad = number / DEPTH_QUADS, k = done + 4 * (number % DEPTH_QUADS);
       if (quad < A_QUADS) return patchOfA(firstRow + 4 * quad, k, ownEnd);
-      return patchOfB(firstColumn + 4 * (quad - A_QUADS), k, ownEnd);
+      return quad < PITCH ? patchOfB(firstColumn + 4 * (quad - A_QUADS), k, ownEnd) : mat4(0.0);
     }
 
     void storePatch(int number, mat4 fetched) {

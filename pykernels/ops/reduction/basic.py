@@ -5,7 +5,7 @@
 
 import numpy.typing as npt
 
-from ...dtypes import BOOL, INT32, UINT8, Shape
+from ...dtypes import BOOL, FLOAT32, INT32, UINT8, Shape
 from ...graph.node import Node
 from ...primitives import binary, reduction
 from ...primitives.comparison import select
@@ -67,8 +67,10 @@ def sum(
 
     A sum of so many uint8 elements that it could pass 32 bits needs a `dtype`.
     """
-    node = to_node(x)
+    node = x._node if type(x) is Array else to_node(x)
     axes = reduced_axes("sum", axis, node)
+    if node.dtype is FLOAT32 and dtype is initial is None and where is True:  # the usual case
+        return Array(reduce(node, reducer=reduction.SUM, axes=axes, keepdims=bool(keepdims)))
     check_sum_fits("sum", node, axes, dtype)
     return _fold("sum", accumulated(node, dtype), axes, keepdims, initial, where)
 

@@ -1,0 +1,118 @@
+"""Runs a plan that keeps coming back several times faster than describing its graph again.
+
+Its structure is written out as straight-line Python, which checks each node and then runs it.
+"""
+
+import functools
+from collections.abc import Callable
+from sys import getrefcount
+from typing import Any
+
+from ..backends.layout import Layout
+from ..backends.pool import Buffer
+from ..graph.node import CONSTANT, DATA, Node
+from ..primitives.elementwise import Elementwise
+from .plan import Plan
+from .structure import Entry, Structure
+
+_MOST_NODES = 64  # a longer graph costs more to write out than it is likely to save
+
+# It is given the one target, and says whether it was the plan's, and so has been run.
+Shortcut = Callable[[Node], bool | None]
+
+
+@functools.lru_cache(maxsize=512)
+def shortcut(structure: Structure, plan: Plan) -> Shortcut | None:
+    """Nodes that were apart may later be one, which makes no difference to what is computed."""
+    # Work on no earlier array must first ask whether the device is still there.
+    if len(structure) > _MOST_NODES or not (plan.is_plain and plan.leaves):
+        return None
+    writer = _Writer([Entry._make(fields) for fields in structure[:-1]])
+    writer.check_graph(plan)
+    writer.run(plan)
+    return writer.finish()
+
+
+def _unheld_references() -> int:
+    """The count for a node that nothing but one tuple holds."""
+    inputs = (object(),)
+    return getrefcount(inputs[0])
+
+
+class _Writer:
+    """The node at position k is called nk."""
+
+    def __init__(self, entries: list[Entry]) -> None:
+        self._entries = entries
+        self._names: dict[str, Any] = {"getrefcount": getrefcount, "Buffer": Buffer}
+        self._statements = [f"def run(n{len(entries) - 1}):"]
+
+    def check_graph(self, plan: Plan) -> None:
+        """Shapes and dtypes follow from those of the leaves."""
+        found: set[int] = set()
+        for position, entry in reversed(list(enumerate(self._entries))):
+            node = f"n{position}"
+            if isinstance(entry.operation, Layout):
+                self._demand(
+                    f"(b{position} := {node}.buffer) is not None",
+                    f"b{position}.shelf.pool is {self._name(plan.pool)}",
+                    f"b{position}.layout == {self._name(entry.operation)}",
+                    f"({node}.operation is {self._name(DATA)}) is {entry.attributes}",
+                )
+            else:
+                self._demand(f"{node}.operation is {self._name(entry.operation)}")
+            if isinstance(entry.operation, Layout) or entry.operation is CONSTANT:
+                shape, dtype = self._name(entry.shape), self._name(entry.dtype)
+                self._demand(f"{node}.shape == {shape}", f"{node}.dtype is {dtype}")
+            else:
+                self._check_pending(node, entry, found)
+
+    def _check_pending(self, node: str, entry: Entry, found: set[int]) -> None:
+        self._statements.append(f"inputs = {node}.inputs")
+        self._demand(
+            f"{node}.buffer is None",
+            f"{node}.settings is {self._name(entry.settings)}",
+            f"{node}.was_fused is {entry.was_fused}",
+        )
+        if type(entry.operation) is not Elementwise:
+            attributes = f"{node}.attributes == {self._name(entry.attributes)}"
+            self._demand(attributes, f"len(inputs) == {len(entry.inputs)}")
+        for slot, source in enumerate(entry.inputs):
+            if source in found:
+                self._demand(f"inputs[{slot}] is n{source}")
+                continue
+            if self._entries[source].inputs:
+                uses = sum(each.inputs.count(source) for each in self._entries)
+                is_held = f"getrefcount(inputs[{slot}]) > {_unheld_references() + uses - 1}"
+                self._demand(f"({is_held}) is {self._entries[source].is_held}")
+            self._statements.append(f"n{source} = inputs[{slot}]")
+            found.add(source)
+
+    def run(self, plan: Plan) -> None:
+        """What `Plan.run` and its routine do, where nothing records or observes them."""
+        routine = plan.routine
+        nodes = "".join(f"n{position}, " for position in range(len(self._entries)))
+        self._demand(f"(numbers := {self._name(plan.numbers)}(({nodes}))) is not None")
+        memory = [f"b{position}" for position in plan.leaves]
+        for k, (shelf, layout) in enumerate(routine.slots):
+            self._statements.append(f"m{k} = Buffer({self._name(shelf)}, {self._name(layout)})")
+            memory.append(f"m{k}")
+        handles = "".join(f"{buffer}.handle, " for buffer in memory)
+        self._statements += [
+            f"{self._name(routine.in_javascript)}({handles}*numbers)",
+            f"{self._name(routine.stats)}.draws += {len(routine.steps)}",
+            *(f"n{at}.store({memory[routine.result_places[k]]})" for at, k in plan.stores),
+            *(f"n{position}.was_fused = True" for position in plan.fused),
+            "return True",
+        ]
+
+    def finish(self) -> Shortcut:
+        exec("\n ".join(self._statements), self._names)
+        return self._names.pop("run")  # type: ignore[no-any-return]
+
+    def _name(self, value: Any) -> str:
+        self._names[name := f"c{len(self._names)}"] = value
+        return name
+
+    def _demand(self, *tests: str) -> None:
+        self._statements.append(f"if not ({' and '.join(tests)}): return")

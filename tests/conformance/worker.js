@@ -1,0 +1,3 @@
+import { serve } from "./python.js";
+
+serve();
