@@ -8,9 +8,9 @@ from . import onnx as onnx
 from . import optim as optim
 from . import testing as testing
 from .backends.current import init as init
-from .catalogue.registry import kernel_names as kernel_names
-from .catalogue.registry import register_kernel as register_kernel
-from .catalogue.registry import run_kernel as run_kernel
+from .compat.registry import kernel_names as kernel_names
+from .compat.registry import register_kernel as register_kernel
+from .compat.registry import run_kernel as run_kernel
 from .custom import *
 from .custom.glsl_programs import run_program as run_program
 from .display import animate as animate

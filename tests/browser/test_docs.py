@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 from pyodide.ffi import run_sync
 
-from pykernels.catalogue import registry
+from pykernels.compat import registry
 
 PAGES = sorted([*Path().glob("README.md"), *Path().glob("docs/*.md")])
 FENCE = re.compile(

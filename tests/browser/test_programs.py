@@ -192,7 +192,7 @@ def test_misused_programs(attributes, inputs, uniforms, error, message):
 
 
 def test_a_registered_kernel_answers_to_its_name(monkeypatch):
-    from pykernels.catalogue import registry
+    from pykernels.compat import registry
 
     monkeypatch.setattr(registry, "_kernels", dict(registry._kernels))
 
