@@ -4,13 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..dtypes import Shape
-from ..graph.node import Node
 from ..ops.array import Array
-from ..ops.conversion import to_float
-from ..ops.nn.windows import PerAxis
-from ..primitives.convolution import convolve, filter_gradient, input_gradient
-from ..primitives.views import reshape
-from ..primitives.windows import Slides, shape_after
+from ..ops.manipulation import reshape
+from ..ops.nn.convolution import convolve_by, gradient_to_filters, gradient_to_input
+from ..ops.nn.windows import PerAxis, Slides
 from .activation import apply_activation
 from .registry import builtin
 from .windows import Frame
@@ -32,8 +29,13 @@ def _geometry(
     return slides, 1, (*window, inputs, 0 if is_depthwise else outputs)
 
 
-def _enter(frame: Frame, name: str, x: Array) -> Node:
-    return frame.enter(name, to_float(frame.kernel, x))
+def _enter(frame: Frame, name: str, x: Array) -> Array:
+    return frame.enter(name, frame.floats(x))
+
+
+def _shaped(filter: Array, shape: Shape) -> Array:
+    """Only a depthwise filter changes shape. A copy is free, and quicker to make than a view."""
+    return filter if filter.shape == shape else reshape(filter, shape, copy=True)
 
 
 def _register(
@@ -45,8 +47,8 @@ def _register(
         frame = Frame(kernel, rank, order)
         images = _enter(frame, "x", x)
         slides, groups, shape = _geometry(frame, images.shape, filter.shape, depthwise, *sliding)
-        weights = reshape(to_float(kernel, filter), shape=shape)
-        return Array(frame.leave(convolve(images, weights, slides=slides, groups=groups)))
+        weights = _shaped(frame.floats(filter), shape)
+        return frame.leave(convolve_by(images, weights, slides, groups))
 
     @builtin(forward)
     def run_forward(
@@ -80,10 +82,10 @@ def _register(
         slides, groups, shape = _geometry(frame, x_shape, filter.shape, depthwise, *sliding)
         # TensorFlow.js lets a transposed convolution ask for a corner of its result.
         windows = (slice(slide.windows) for slide in slides)
-        gradient = Array(gradient)[(slice(None), *windows)]._node
-        frame.check_shape("dy", gradient.shape, shape_after(x_shape[0], slides, shape[-1]))
-        weights = reshape(to_float(to_input, filter), shape=shape)
-        return Array(frame.leave(input_gradient(gradient, weights, slides, groups)))
+        gradient = gradient[(slice(None), *windows)]
+        frame.check_gradient(gradient, x_shape[0], slides, shape[-1])
+        weights = _shaped(frame.floats(filter), shape)
+        return frame.leave(gradient_to_input(gradient, weights, slides, groups))
 
     @builtin(to_filter)
     def run_to_filter(
@@ -101,9 +103,8 @@ def _register(
         images, gradient = _enter(frame, "x", x), _enter(frame, "dy", dy)
         sliding = (strides, dilations, pad, dim_rounding_mode)
         slides, groups, shape = _geometry(frame, images.shape, filter_shape, depthwise, *sliding)
-        frame.check_shape("dy", gradient.shape, shape_after(images.shape[0], slides, shape[-1]))
-        result = filter_gradient(images, gradient, slides=slides, groups=groups)
-        return Array(reshape(result, shape=tuple(filter_shape)))
+        frame.check_gradient(gradient, len(images), slides, shape[-1])
+        return _shaped(gradient_to_filters(images, gradient, slides, groups), tuple(filter_shape))
 
     if fused is None:
         return

@@ -7,8 +7,7 @@ from .. import dtypes
 from ..ops import creation
 from ..ops.array import Array
 from ..ops.checks import check_rank
-from ..primitives.core import constant
-from ..primitives.gather import one_hot as mark
+from ..ops.manipulation import rows
 from .indices import to_int32
 from .registry import builtin
 
@@ -41,6 +40,5 @@ def one_hot(
     if depth < 1:
         raise ValueError(f"OneHot: the depth must be positive, not {depth}")
     check_rank(indices.ndim + 1)
-    kind = dtypes.requested(dtype)
-    on, off = constant(on_value, (), kind), constant(off_value, (), kind)
-    return Array(mark(to_int32("OneHot", indices), on, off, depth=operator.index(depth)))
+    kind, places = dtypes.requested(dtype), to_int32("OneHot", indices)
+    return rows.one_hot(places, operator.index(depth), on_value, off_value, kind)

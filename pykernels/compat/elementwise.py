@@ -3,13 +3,10 @@
 import functools
 from collections.abc import Callable
 
-from ..dtypes import FLOAT32
 from ..ops import elementwise, nn
 from ..ops.array import Array
-from ..ops.conversion import to_node
-from ..ops.promotion import promote
+from ..ops.elementwise import unlisted
 from ..ops.reduction.ignoring_nan import replace_nan
-from ..primitives import activations, binary, unary
 from .registry import builtin
 
 _UNARY: dict[str, Callable[[Array], Array]] = {
@@ -41,7 +38,7 @@ _UNARY: dict[str, Callable[[Array], Array]] = {
     "Relu": lambda x: x if x.dtype == bool else nn.relu(x),
     "Relu6": lambda x: x if x.dtype == bool else nn.relu6(x),
     "Round": elementwise.round,
-    "Rsqrt": lambda x: Array(unary.rsqrt(to_node(x, FLOAT32))),
+    "Rsqrt": unlisted.rsqrt,
     "Selu": nn.selu,
     "Sigmoid": nn.sigmoid,
     "Sign": lambda x: elementwise.sign(replace_nan(x, 0)),
@@ -72,7 +69,7 @@ _BINARY: dict[str, Callable[[Array, Array], Array]] = {
     "NotEqual": elementwise.not_equal,
     "Pow": elementwise.power,
     "RealDiv": elementwise.divide,
-    "SquaredDifference": lambda a, b: Array(binary.squared_difference(*promote(a, b))),
+    "SquaredDifference": unlisted.squared_difference,
     "Sub": elementwise.subtract,
 }
 
@@ -90,6 +87,7 @@ for _name, _unary in _UNARY.items():
 for _name, _binary in _BINARY.items():
     _register_binary(_name, _binary)
 
+builtin("Complex")(unlisted.make_complex)
 builtin("Real")(lambda input: elementwise.real(input))
 builtin("Imag")(lambda input: elementwise.imag(input))
 builtin("Prelu")(lambda x, alpha: nn.prelu(x, alpha))
@@ -117,11 +115,6 @@ def clip_by_value(x: Array, *, clip_value_min: float, clip_value_max: float) -> 
     return elementwise.clip(x, clip_value_min, clip_value_max).astype(x.dtype)
 
 
-@builtin("Complex")
-def make_complex(real: Array, imag: Array) -> Array:
-    return Array(binary.make_complex(to_node(real, FLOAT32), to_node(imag, FLOAT32)))
-
-
 @builtin("EluGrad")
 def elu_grad(dy: Array, y: Array) -> Array:
     return dy * (elementwise.minimum(y, 0) + 1)
@@ -134,4 +127,4 @@ def leaky_relu(x: Array, *, alpha: float = 0.2) -> Array:
 
 @builtin("Step")
 def step(x: Array, *, alpha: float = 0.0) -> Array:
-    return Array(activations.step(to_node(x, FLOAT32), alpha)).astype(x.dtype)
+    return unlisted.step(x, alpha).astype(x.dtype)

@@ -8,10 +8,9 @@ from ..dtypes import FLOAT32, INT32
 from ..images import at_layout_size, paint
 from ..ops import image as imaging
 from ..ops.array import Array
-from ..ops.conversion import to_node
-from ..ops.image.arguments import check_choice, for_method, to_batch, to_fill, to_size
+from ..ops.image.arguments import check_choice, check_image, to_size
+from ..ops.image.geometry import Alignment, project, resample, resample_gradient
 from ..ops.image.pixels import encode
-from ..primitives.image import Alignment, resize, resize_gradient, warp
 from .registry import builtin, check_rank
 
 _FILL_MODES = {
@@ -38,9 +37,8 @@ def _register_resize(name: str, method: str) -> None:
         half_pixel_centers: bool = False,
     ) -> Array:
         check_rank(name, "images", images, 4)
-        x = for_method(name, to_batch(name, images._node), method)
         alignment = _alignment(name, align_corners, half_pixel_centers)
-        return Array(resize(x, size=to_size(name, size), method=method, alignment=alignment))
+        return resample(name, images, size, method, alignment)
 
     @builtin(grad := f"{name}Grad")
     def backward(
@@ -52,13 +50,13 @@ def _register_resize(name: str, method: str) -> None:
         half_pixel_centers: bool = False,
     ) -> Array:
         check_rank(grad, "images", images, 4)
-        batch, height, width, channels = to_batch(grad, images._node).shape
+        check_image(grad, images)
+        batch, height, width, channels = images.shape
         expected = (batch, *to_size(grad, dy.shape[1:3] if size is None else size), channels)
         if dy.shape != expected:
             raise ValueError(f"{grad}: dy must have the shape {expected}, not {dy.shape}")
         alignment = _alignment(grad, align_corners, half_pixel_centers)
-        x = to_node(dy, FLOAT32)
-        return Array(resize_gradient(x, size=(height, width), method=method, alignment=alignment))
+        return resample_gradient(dy, (height, width), method, alignment)
 
 
 _register_resize("ResizeBilinear", "bilinear")
@@ -117,15 +115,12 @@ def transform(
     name = "Transform"
     check_rank(name, "image", image, 4)
     check_choice(name, "fillMode", fill_mode, list(_FILL_MODES))
-    x = for_method(name, to_batch(name, image._node), interpolation)
     if transforms.shape not in ((1, 8), (len(image), 8)):
         raise ValueError(
             f"{name}: transforms must be (1, 8) or ({len(image)}, 8), not {transforms.shape}"
         )
-    matrices, fill = to_node(transforms, FLOAT32), to_fill(name, fill_value, x.shape[3], x.dtype)
-    size = x.shape[1:3] if output_shape is None else to_size(name, output_shape)
     mode = _FILL_MODES[fill_mode]
-    return Array(warp(x, matrices, fill, size=size, method=interpolation, mode=mode))
+    return project(name, image, transforms, output_shape, interpolation, mode, fill_value)
 
 
 @builtin("FromPixels")

@@ -9,12 +9,11 @@ import numpy as np
 from ..dtypes import INT32, Scalar
 from ..ops import assembly, manipulation
 from ..ops.array import Array
-from ..ops.assembly.padding import to_paddings
+from ..ops.assembly.padding import pad_by_copying, to_paddings
 from ..ops.checks import to_axis, to_ints
 from ..ops.conversion import asarray
-from ..primitives import views
-from ..primitives.pad import pad_from_input
-from ..primitives.strides import broadcast_shapes
+from ..ops.facts import broadcast_shapes
+from ..ops.manipulation.shaping import rearrange
 from .registry import builtin, check_rank
 
 
@@ -158,7 +157,7 @@ def mirror_pad(x: Array, *, paddings: Sequence[Sequence[int]], mode: str) -> Arr
                 f"MirrorPad: mode {mode!r} can pad axis {axis}, of size {size}, by at most "
                 f"{widest}, not {list(pair)}; pk.pad allows any width"
             )
-    return Array(pad_from_input(x._node, paddings=pairs, mode=mode))
+    return pad_by_copying(x, pairs, mode)
 
 
 @builtin("DepthToSpace")
@@ -200,10 +199,9 @@ def space_to_batch(
         raise ValueError(f"SpaceToBatchND: blocks {block_shape} do not divide the sizes {space}")
     grid = [size // block for size, block in zip(space, block_shape, strict=True)]
     cells = itertools.chain(*zip(grid, block_shape, strict=True))
-    split = views.reshape(padded._node, shape=(batch, *cells, math.prod(rest)))
+    split = (batch, *cells, math.prod(rest))
     order = (*range(2, 2 * rank + 1, 2), 0, *range(1, 2 * rank + 2, 2))
-    shape = (batch * math.prod(block_shape), *grid, *rest)
-    return Array(views.reshape(views.transpose(split, order), shape=shape))
+    return rearrange(padded, split, order, (batch * math.prod(block_shape), *grid, *rest))
 
 
 @builtin("BatchToSpaceND")
@@ -220,8 +218,7 @@ def batch_to_space(
     pairs = list(zip(space, to_paddings("BatchToSpaceND", crops, rank), strict=True))
     if any(sum(crop) > size for size, crop in pairs):
         raise ValueError(f"BatchToSpaceND: the crops {crops} exceed the sizes {space}")
-    split = views.reshape(x._node, shape=(*block_shape, batch, *grid, math.prod(rest)))
+    split = (*block_shape, batch, *grid, math.prod(rest))
     cells = itertools.chain(*((rank + 1 + axis, axis) for axis in range(rank)))
-    joined = views.transpose(split, (rank, *cells, 2 * rank + 1))
-    whole = Array(views.reshape(joined, shape=(batch, *space, *rest)))
+    whole = rearrange(x, split, (rank, *cells, 2 * rank + 1), (batch, *space, *rest))
     return whole[(slice(None), *(slice(low, size - high) for size, (low, high) in pairs))]

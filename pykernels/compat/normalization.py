@@ -1,10 +1,8 @@
 """Normalization kernels."""
 
-from ..dtypes import FLOAT32
 from ..ops import nn
 from ..ops.array import Array
-from ..ops.conversion import to_node
-from ..primitives.lrn import lrn_gradient
+from ..ops.nn.normalization import local_response_gradient
 from .registry import builtin, check_rank
 
 
@@ -34,8 +32,7 @@ def lrn_grad(
         )
     if depth_radius < 0:
         raise ValueError(f"LRNGrad: depthRadius cannot be negative, but is {depth_radius}")
-    nodes = (to_node(each, FLOAT32) for each in (x, y, dy))
-    return Array(lrn_gradient(*nodes, radius=depth_radius, bias=bias, alpha=alpha, beta=beta))
+    return local_response_gradient(x, y, dy, depth_radius, bias, alpha, beta)
 
 
 @builtin("FusedBatchNorm")

@@ -1,31 +1,29 @@
 """Pooling kernels, in which TensorFlow.js lets no NaN win, and grey-scale dilation."""
 
 import math
-from collections.abc import Callable
 from typing import Any
 
-from ..dtypes import BOOL, FLOAT32, INT32
-from ..graph.node import Node
+from ..dtypes import BOOL, INT32
 from ..ops.array import Array
-from ..ops.conversion import to_float, to_real
-from ..ops.nn.windows import PerAxis
-from ..primitives import binary, comparison, pooling
-from ..primitives.unary import cast
-from ..primitives.windows import Slides, shape_after
+from ..ops.checks import check_real
+from ..ops.nn import pooling
+from ..ops.nn.windows import PerAxis, Slides
+from ..ops.reduction.ignoring_nan import replace_nan
 from .registry import builtin
 from .windows import Frame
 
 
-def _numbers(kernel: str, x: Array) -> Node:
-    return cast(x._node, INT32) if x.dtype == BOOL else to_real(kernel, x)
+def _numbers(kernel: str, x: Array) -> Array:
+    check_real(kernel, x.dtype)
+    return x.astype(INT32) if x.dtype == BOOL else x
 
 
-def _upstream(frame: Frame, dy: Array, x: Node, slides: Slides) -> Node:
-    frame.check_shape("dy", dy.shape, shape_after(x.shape[0], slides, x.shape[-1]))
-    return to_float(frame.kernel, dy)
+def _upstream(frame: Frame, dy: Array, x: Array, slides: Slides) -> Array:
+    frame.check_gradient(dy, len(x), slides, x.shape[-1])
+    return frame.floats(dy)
 
 
-def _register_pool(kernel: str, rank: int, pool: Callable[[Node, Slides], Node]) -> None:
+def _register_pool(kernel: str, rank: int, *, is_maximum: bool) -> None:
     @builtin(kernel)
     def run(
         x: Array,
@@ -37,11 +35,14 @@ def _register_pool(kernel: str, rank: int, pool: Callable[[Node, Slides], Node])
         data_format: str | None = None,
     ) -> Array:
         frame = Frame(kernel, rank, data_format)
-        images = frame.enter("x", to_real(kernel, x))
+        check_real(kernel, x.dtype)
+        images = frame.enter("x", x)
         slides = frame.slides(images.shape, filter_size, strides, 1, pad, dim_rounding_mode)
         if all(slide.window == 1 and slide.windows == slide.size for slide in slides):
             return x  # as TensorFlow.js does, whatever the stride and padding
-        return Array(frame.leave(pool(images, slides)))
+        if is_maximum:
+            return frame.leave(pooling.window_maxima(images, slides, ignores_nan=True))
+        return frame.leave(pooling.window_means(frame.floats(images), slides))
 
 
 def _register_gradients(average: str, maximum: str, rank: int) -> None:
@@ -56,11 +57,10 @@ def _register_gradients(average: str, maximum: str, rank: int) -> None:
         dim_rounding_mode: str | None = None,
     ) -> Array:
         frame = Frame(average, rank)
-        x = frame.enter("input", input._node)
+        x = frame.enter("input", input)
         slides = frame.slides(x.shape, filter_size, strides, 1, pad, dim_rounding_mode)
         # Unlike its own average, TensorFlow.js's gradient counts the padding.
-        gradient = _upstream(frame, dy, x, slides)
-        return Array(pooling.average_pool_gradient(gradient, slides=slides, counts_padding=True))
+        return pooling.means_gradient(_upstream(frame, dy, x, slides), slides)
 
     @builtin(maximum)
     def of_maximum(
@@ -74,24 +74,15 @@ def _register_gradients(average: str, maximum: str, rank: int) -> None:
         dim_rounding_mode: str | None = None,
     ) -> Array:
         frame = Frame(maximum, rank)
-        x = frame.enter("input", pooling.without_nan(_numbers(maximum, input)))
+        x = frame.enter("input", replace_nan(_numbers(maximum, input), -math.inf))
         slides = frame.slides(x.shape, filter_size, strides, 1, pad, dim_rounding_mode)
         frame.check_shape("output", output.shape, dy.shape)
-        gradient, winners = _upstream(frame, dy, x, slides), pooling.find_winners(x, slides=slides)
-        return Array(pooling.max_pool_gradient(gradient, winners, slides=slides))
+        return pooling.maxima_gradient(_upstream(frame, dy, x, slides), x, slides)
 
 
 for _rank, _suffix in ((2, ""), (3, "3D")):
-    _register_pool(
-        f"MaxPool{_suffix}",
-        _rank,
-        lambda x, slides: pooling.max_pool(x, slides=slides, ignores_nan=True),
-    )
-    _register_pool(
-        f"AvgPool{_suffix}",
-        _rank,
-        lambda x, slides: pooling.average_pool(cast(x, FLOAT32), slides=slides),
-    )
+    _register_pool(f"MaxPool{_suffix}", _rank, is_maximum=True)
+    _register_pool(f"AvgPool{_suffix}", _rank, is_maximum=False)
     _register_gradients(f"AvgPool{_suffix}Grad", f"MaxPool{_suffix}Grad", _rank)
 
 
@@ -105,16 +96,13 @@ def max_pool_with_argmax(
     include_batch_in_index: bool = False,
 ) -> list[Array]:
     frame = Frame("MaxPoolWithArgmax", 2)
-    images = frame.enter("x", pooling.without_nan(_numbers(frame.kernel, x)))
+    images = frame.enter("x", replace_nan(_numbers(frame.kernel, x), -math.inf))
     slides = frame.slides(images.shape, filter_size, strides, 1, pad)
-    indices = pooling.find_winners(images, slides=slides, as_index=True)
-    if not include_batch_in_index:
-        within_image = binary.remainder(indices, math.prod(x.shape[1:]))
-        indices = comparison.select(comparison.less(indices, 0), indices, within_image)
-    return [Array(pooling.max_pool(images, slides=slides)), Array(indices)]
+    indices = pooling.window_argmax(images, slides, within_image=not include_batch_in_index)
+    return [pooling.window_maxima(images, slides), indices]
 
 
-def _dilation(frame: Frame, x: Array, filter: Array, *sliding: Any) -> tuple[Node, Node, Slides]:
+def _dilation(frame: Frame, x: Array, filter: Array, *sliding: Any) -> tuple[Array, Array, Slides]:
     images = frame.enter("x", _numbers(frame.kernel, x))
     heights = _numbers(frame.kernel, filter)
     if heights.ndim != 3 or heights.shape[-1] != images.shape[-1]:
@@ -123,7 +111,7 @@ def _dilation(frame: Frame, x: Array, filter: Array, *sliding: Any) -> tuple[Nod
             f"{heights.shape}"
         )
     if heights.dtype != images.dtype:
-        images, heights = cast(images, FLOAT32), cast(heights, FLOAT32)
+        images, heights = frame.floats(images), frame.floats(heights)
     return images, heights, frame.slides(images.shape, heights.shape[:2], *sliding)
 
 
@@ -132,19 +120,19 @@ def dilation(
     x: Array, filter: Array, *, strides: PerAxis, pad: Any, dilations: PerAxis = 1
 ) -> Array:
     images, heights, slides = _dilation(Frame("Dilation2D", 2), x, filter, strides, dilations, pad)
-    return Array(pooling.max_pool(images, heights, slides=slides))
+    return pooling.window_maxima(images, slides, heights)
 
 
-def _register_dilation_gradient(kernel: str, gradient: Callable[..., Node]) -> None:
+def _register_dilation_gradient(kernel: str, *, to_heights: bool) -> None:
     @builtin(kernel)
     def run(
         x: Array, filter: Array, dy: Array, *, strides: PerAxis, pad: Any, dilations: PerAxis = 1
     ) -> Array:
         frame = Frame(kernel, 2)
         images, heights, slides = _dilation(frame, x, filter, strides, dilations, pad)
-        winners = pooling.find_winners(images, heights, slides=slides)
-        return Array(gradient(_upstream(frame, dy, images, slides), winners, slides=slides))
+        gradient = _upstream(frame, dy, images, slides)
+        return pooling.maxima_gradient(gradient, images, slides, heights, to_heights=to_heights)
 
 
-_register_dilation_gradient("Dilation2DBackpropInput", pooling.max_pool_gradient)
-_register_dilation_gradient("Dilation2DBackpropFilter", pooling.heights_gradient)
+_register_dilation_gradient("Dilation2DBackpropInput", to_heights=False)
+_register_dilation_gradient("Dilation2DBackpropFilter", to_heights=True)

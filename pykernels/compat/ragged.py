@@ -14,7 +14,7 @@ from ..ops import creation, elementwise
 from ..ops.array import Array
 from ..ops.conversion import asarray
 from ..ops.manipulation import broadcast_to, repeat, take
-from ..primitives.search import count_below
+from ..ops.manipulation.rows import segment_numbers
 from .reading import read_together
 from .registry import builtin
 
@@ -96,7 +96,7 @@ def ragged_range(starts: Array, limits: Array, deltas: Array) -> list[Array]:
         raise ValueError(f"Requires ((limit - start) / delta) <= {_MAX_INT}")
     lengths = steps.astype(INT32)
     splits = asarray(_to_splits(lengths))
-    rows = Array(count_below(splits[1:]._node, start=1, stop=int(lengths.sum()) + 1))
+    rows = segment_numbers(splits[1:], int(lengths.sum()))
     places = (creation.arange(rows.size) - splits[rows]).astype(starts.dtype)
     values = broadcast_to(starts, shape)[rows] + places * broadcast_to(deltas, shape)[rows]
     return [splits, values]

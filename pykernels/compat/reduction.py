@@ -6,9 +6,8 @@ from collections.abc import Callable
 from ..ops import reduction
 from ..ops.array import Array
 from ..ops.checks import AxisLike, to_axis
-from ..ops.reduction.arguments import accumulated
+from ..ops.reduction.cumulative import running
 from ..ops.reduction.ignoring_nan import replace_nan
-from ..primitives.reduction import PROD, SUM, Reducer, scan
 from .registry import builtin
 
 
@@ -18,12 +17,11 @@ def _register_reduction(name: str, function: Callable[..., Array]) -> None:
         return function(x, axis, keepdims=keep_dims)
 
 
-def _register_scan(name: str, reducer: Reducer) -> None:
+def _register_scan(name: str, *, is_product: bool) -> None:
     @builtin(name)
     def run(x: Array, *, axis: int = 0, exclusive: bool = False, reverse: bool = False) -> Array:
         axis = to_axis(name, axis, x.ndim)
-        node = accumulated(x._node, None)
-        return Array(scan(node, reducer=reducer, axis=axis, exclusive=exclusive, reverse=reverse))
+        return running(x, axis, is_product=is_product, exclusive=exclusive, reverse=reverse)
 
 
 _register_reduction("All", reduction.all)
@@ -32,8 +30,8 @@ _register_reduction("Mean", reduction.mean)
 _register_reduction("Min", reduction.min)
 _register_reduction("Prod", reduction.prod)
 _register_reduction("Sum", reduction.sum)
-_register_scan("Cumprod", PROD)
-_register_scan("Cumsum", SUM)
+_register_scan("Cumprod", is_product=True)
+_register_scan("Cumsum", is_product=False)
 
 
 @builtin("Max")

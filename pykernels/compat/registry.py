@@ -7,11 +7,11 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
-from ..backends.current import backend_name
 from ..custom.glsl_programs import run_program
 from ..ops.array import Array
 from ..ops.checks import DEVICES
 from ..ops.conversion import asarray
+from ..ops.facts import backend_name
 
 _LIST_INPUTS = ("paramsNestedSplits", "rowPartitionTensors")  # of the ragged kernels
 _Function = TypeVar("_Function", bound=Callable[..., Any])

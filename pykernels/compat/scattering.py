@@ -13,9 +13,8 @@ from ..ops import creation, elementwise
 from ..ops.array import Array
 from ..ops.checks import to_shape
 from ..ops.manipulation import broadcast_to
+from ..ops.manipulation.rows import scatter_rows, segment_bounds, sum_segments
 from ..ops.ordering.histograms import tally
-from ..primitives import views
-from ..primitives.scatter import combine_segments, scatter, segment_bounds
 from .indices import ravel_rows, to_int32
 from .reading import read_together
 from .registry import builtin, check_rank
@@ -29,14 +28,7 @@ def _scatter_nd(kernel: str, base: Array, indices: Array, updates: Array, combin
         raise ValueError(f"{kernel}: the updates need shape {wanted}, not {updates.shape}")
     if updates.dtype != base.dtype:
         raise TypeError(f"{kernel}: updates of {updates.dtype} cannot go into {base.dtype}")
-    columns = math.prod(base.shape[rank:])
-    result = scatter(
-        views.reshape(base._node, shape=(math.prod(base.shape[:rank]), columns)),
-        views.reshape(rows, shape=(rows.size,)),
-        views.reshape(updates._node, shape=(rows.size, columns)),
-        combine=combine,
-    )
-    return Array(views.reshape(result, shape=base.shape))
+    return scatter_rows(base, rows, updates, rank, combine)
 
 
 @builtin("ScatterNd")
@@ -77,7 +69,7 @@ def _count(kernel: str, x: Array, weights: Array, size: int, binary_output: bool
     (size,) = to_shape(kernel, size)
     if weights.size and weights.shape != x.shape:
         raise ValueError(f"{kernel}: weights need shape {x.shape} or size 0, not {weights.shape}")
-    rows = Array(to_int32(kernel, x)).reshape(math.prod(x.shape[:-1]), x.shape[-1])
+    rows = to_int32(kernel, x).reshape(math.prod(x.shape[:-1]), x.shape[-1])
     counts = tally(rows, size, weights if weights.size and not binary_output else None)
     return (
         (counts > 0 if binary_output else counts).astype(weights.dtype).reshape(*x.shape[:-1], size)
@@ -125,9 +117,8 @@ def _sparse_segments(
         )
     order, ids = to_int32(kernel, indices), to_int32(kernel, segment_ids)
     count, columns = _count_segments(indices, segment_ids, len(data)), math.prod(data.shape[1:])
-    bounds = Array(segment_bounds(ids, count))
-    zeros, rows = creation.zeros((count, columns), data.dtype), data.reshape(len(data), columns)
-    sums = Array(combine_segments(zeros._node, rows._node, order, bounds._node, combine="add"))
+    bounds = segment_bounds(ids, count)
+    sums = sum_segments(data.reshape(len(data), columns), order, bounds)
     if is_mean:
         sums = (sums / elementwise.maximum(bounds[1:] - bounds[:-1], 1)[:, None]).astype(data.dtype)
     return sums.reshape(count, *data.shape[1:])

@@ -11,10 +11,9 @@ from ..dtypes import INT32, HostArray
 from ..ops import assembly, creation, elementwise, manipulation, ordering, reduction
 from ..ops.array import Array
 from ..ops.conversion import asarray
+from ..ops.facts import contiguous_strides
 from ..ops.manipulation.indices import count_true
-from ..primitives.scatter import segment_bounds
-from ..primitives.search import count_below
-from ..primitives.strides import contiguous_strides
+from ..ops.manipulation.rows import segment_bounds, segment_numbers
 from .registry import builtin, check_rank
 
 
@@ -36,14 +35,13 @@ def sparse_fill_empty_rows(
     if count and not _are_sorted(rows, height):
         order = ordering.argsort(rows)
         ranks = ordering.argsort(order)
-    bounds = Array(segment_bounds(rows[order]._node, height))
+    bounds = segment_bounds(rows[order], height)
     is_empty = bounds[1:] == bounds[:-1]
-    added, total_added = count_true(is_empty._node)
-    shifts = Array(added)
+    shifts, total_added = count_true(is_empty)
 
     # An added entry takes its place in an empty row; the others move down by those before them.
     places = creation.arange(count + total_added)
-    new_rows = Array(count_below((bounds[1:] + shifts)._node, start=1, stop=places.size + 1))
+    new_rows = segment_numbers(bounds[1:] + shifts, places.size)
     is_added = is_empty[new_rows]
     new_indices = assembly.pad(new_rows[:, None], ((0, 0), (0, rank - 1)))
     new_values = manipulation.broadcast_to(default_value.astype(values.dtype), places.shape)

@@ -1,22 +1,13 @@
 """TensorFlow.js's ways to describe sliding windows and the order of axes."""
 
-import functools
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from ..dtypes import Shape
-from ..graph.node import Node
-from ..ops.nn.windows import Pairs, PerAxis, centred, per_axis, to_padding
-from ..primitives.views import transpose
-from ..primitives.windows import Slide, Slides
-
-_ROUNDINGS: dict[str | None, Callable[[float], int]] = {
-    None: math.trunc,
-    "floor": math.floor,
-    "ceil": math.ceil,
-    "round": lambda value: math.floor(value + 0.5),
-}
+from ..dtypes import FLOAT32, Shape
+from ..ops.array import Array
+from ..ops.checks import check_real
+from ..ops.manipulation.shaping import permuted
+from ..ops.nn.windows import PerAxis, Slides, fit, to_padding, to_window
 
 
 class Frame:
@@ -47,16 +38,25 @@ class Frame:
                 f"{self.kernel}: with channels last, {name} must be {expected}, not {actual}"
             )
 
+    def check_gradient(self, dy: Array, batch: int, slides: Slides, channels: int) -> None:
+        self.check_shape("dy", dy.shape, (batch, *[slide.windows for slide in slides], channels))
+
+    def floats(self, x: Array) -> Array:
+        if x.dtype is FLOAT32:
+            return x
+        check_real(self.kernel, x.dtype)
+        return x.astype(FLOAT32)
+
     def shape(self, name: str, shape: Sequence[int]) -> Shape:
         shape = self.check_rank(name, shape)
         return tuple(shape[axis] for axis in self._order)
 
-    def enter(self, name: str, x: Node) -> Node:
+    def enter(self, name: str, x: Array) -> Array:
         self.check_rank(name, x.shape)
-        return transpose(x, self._order) if self._channels_first else x
+        return permuted(x, self._order) if self._channels_first else x
 
-    def leave(self, x: Node) -> Node:
-        return transpose(x, (0, x.ndim - 1, *range(1, x.ndim - 1))) if self._channels_first else x
+    def leave(self, x: Array) -> Array:
+        return permuted(x, (0, x.ndim - 1, *range(1, x.ndim - 1))) if self._channels_first else x
 
     def slides(
         self,
@@ -69,18 +69,15 @@ class Frame:
     ) -> Slides:
         """`shape` has its channels last. A window that does not fit gives an empty result."""
         kernel, rank = self.kernel, self._rank
-        if rounding not in _ROUNDINGS:
+        if rounding not in (None, "floor", "round", "ceil"):
             raise ValueError(
                 f"{kernel}: dimRoundingMode is 'floor', 'round' or 'ceil', not {rounding!r}"
             )
-        return _fit_slides(
-            shape[1:-1],
-            per_axis(kernel, "window", window, rank),
-            per_axis(kernel, "stride", strides, rank),
-            per_axis(kernel, "dilation", dilations, rank),
-            to_padding(kernel, self._spatial_pad(pad), rank),
-            rounding,
-        )
+        taps = to_window(kernel, rank, window, strides, dilations)
+        padding = to_padding(kernel, self._spatial_pad(pad), rank)
+        if padding == "same" and rank == 3:
+            padding = "same with gaps"
+        return fit(shape[1:-1], taps, padding, rounding or "floor")
 
     def _spatial_pad(self, pad: Any) -> Any:
         if not isinstance(pad, list | tuple):
@@ -91,27 +88,3 @@ class Frame:
                 f"but is {pad!r}"
             )
         return [pad[axis] for axis in self._order[1:-1]]  # TensorFlow.js reads only these pairs
-
-
-@functools.lru_cache(maxsize=1024)
-def _fit_slides(
-    sizes: Shape,
-    window: Shape,
-    stride: Shape,
-    dilation: Shape,
-    pairs: str | Pairs,
-    rounding: str | None,
-) -> Slides:
-    slides = []
-    for axis, fields in enumerate(zip(sizes, window, stride, dilation, strict=True)):
-        slide = Slide(*fields, before=0, windows=0)
-        if isinstance(pairs, str):
-            slide = centred(slide)
-            if len(sizes) == 3:  # there, TensorFlow.js also centres windows that leave gaps
-                slide = slide._replace(before=(slide.before + slide.after) // 2)
-        else:
-            room = slide.size + sum(pairs[axis]) - slide.span
-            count = max(_ROUNDINGS[rounding](room / slide.stride + 1), 0)
-            slide = slide._replace(before=pairs[axis][0], windows=count)
-        slides.append(slide)
-    return tuple(slides)

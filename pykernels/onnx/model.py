@@ -10,7 +10,7 @@ from ..dtypes import DType, HostArray, Shape
 from ..errors import ContextLostError, TracedValueError
 from ..ops.array import Array, ArrayLike
 from ..ops.conversion import asarray
-from ..schedule.recording import is_tracing
+from ..ops.facts import is_tracing
 from ..transforms.jit import jit
 from .graph import TensorInfo
 from .plan import Plan

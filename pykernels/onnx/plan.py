@@ -13,6 +13,7 @@ import numpy as np
 from ..inspection import eval as evaluate
 from ..ops.array import Array
 from ..ops.conversion import asarray
+from ..ops.facts import is_pending
 from .graph import Call, Graph
 from .operators import OPERATORS, Operator
 from .operators.layout import restore_order
@@ -122,7 +123,7 @@ class Plan:
             is_weight = value.size > (1 if value.dtype.kind == "f" else SMALL)
             if isinstance(value, Array) and name not in orders:
                 base = value if value._owner is None else value._owner  # a broadcast stays a view
-                if base._node.inputs:
+                if is_pending(base):
                     evaluate(base)
             elif is_weight and name not in self.host_names:
                 order = orders.get(name, tuple(range(value.ndim)))

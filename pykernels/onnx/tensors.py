@@ -9,7 +9,7 @@ import numpy as np
 
 from ..dtypes import FLOAT32, DType, HostArray
 from ..ops.checks import MAX_RANK
-from ..primitives.core import MAX_SIZE
+from ..ops.facts import MAX_SIZE
 
 # Opens an external data file, given its checked path from the model's folder.
 Opener: TypeAlias = Callable[[str], BinaryIO]

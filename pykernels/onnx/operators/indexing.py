@@ -9,7 +9,7 @@ import pykernels as pk
 
 from ...ops.checks import to_axis
 from ...ops.image.suppression import suppress
-from ...primitives.scatter import scatter
+from ...ops.manipulation.rows import scatter_rows
 from .registry import SMALL, Folding, Host, Value, on_gpu, one, operator
 
 Reduction: TypeAlias = Literal["none", "add", "mul", "max", "min", "mean"]
@@ -63,16 +63,16 @@ def _places(shape: tuple[int, ...]) -> list[Value]:
 
 def _scattered(x: Value, coordinates: list[Value], updates: Value, reduction: Reduction) -> Value:
     """The coordinates index the first axes of `x`. A write that is out of range is dropped."""
-    rows, columns = math.prod(x.shape[: len(coordinates)]), math.prod(x.shape[len(coordinates) :])
+    axes = len(coordinates)
+    rows, columns = math.prod(x.shape[:axes]), math.prod(x.shape[axes:])
     row, is_inside = pk.asarray(0), pk.asarray(True)
-    for index, size in zip(coordinates, x.shape[: len(coordinates)], strict=True):
+    for index, size in zip(coordinates, x.shape[:axes], strict=True):
         is_inside = is_inside & (index >= -size) & (index < size)
         row = row * size + pk.where(index < 0, index + size, index)
-    row = pk.where(is_inside, row, rows).reshape(row.size)
+    row = pk.where(is_inside, row, rows)
 
     def combined(base: Value, parts: Value, combine: str) -> Value:
-        operands = (base.reshape(rows, columns), row, parts.reshape(row.size, columns))
-        return pk.Array(scatter(*(a._node for a in operands), combine=combine)).reshape(x.shape)
+        return scatter_rows(base, row, parts.reshape(row.size, columns), axes, combine)
 
     if reduction != "mean":
         return combined(x, updates, {"none": "set", "mul": "multiply"}.get(reduction, reduction))

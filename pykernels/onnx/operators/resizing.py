@@ -10,7 +10,7 @@ import pykernels as pk
 
 from ...dtypes import HostArray
 from ...ops.checks import to_axes
-from ...primitives.core import check_size
+from ...ops.facts import check_size
 from .layout import in_order, memory_order, restore_order
 from .registry import Host, Value, operator
 

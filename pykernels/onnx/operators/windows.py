@@ -8,16 +8,16 @@ from typing import Any, Literal, TypeAlias
 import pykernels as pk
 
 from ...dtypes import Shape
-from ...ops.nn.windows import per_axis
-from ...primitives import pooling
-from ...primitives.windows import Slide, Slides
+from ...ops.nn.pooling import window_argmax, window_maxima, window_means
+from ...ops.nn.windows import Pairs, Slides, Window, fit, fit_transposed, per_axis, to_window
 from . import reductions
 from .layout import channels_last, channels_second
 from .registry import Value, operator
 
 AutoPad: TypeAlias = Literal["NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"]
 PerAxis: TypeAlias = list[int] | None
-Pairs: TypeAlias = list[tuple[int, int]]
+
+_NAMED_PADDINGS = {"SAME_UPPER": "same", "SAME_LOWER": "same lower"}
 
 
 def filter_order(rank: int, attributes: object = None) -> Shape:
@@ -38,13 +38,13 @@ def convolve(
     strides: PerAxis = None,
 ) -> Value:
     function = _for_rank(x, pk.nn.conv1d, pk.nn.conv2d, pk.nn.conv3d)
-    slides = _unpadded(x, _window_of(filters, kernel_shape), strides, dilations)
+    window = _to_window(x, _taps_of(filters, kernel_shape), strides, dilations)
     result = function(
         channels_last(x),
         filters.transpose(filter_order(filters.ndim)),
         bias,
         stride=strides or 1,
-        padding=_padding(slides, auto_pad, pads),
+        padding=_padding(x, window, auto_pad, pads),
         dilation=dilations or 1,
         groups=group,
     )
@@ -67,25 +67,23 @@ def convolve_transposed(
     strides: PerAxis = None,
 ) -> Value:
     function = _for_rank(x, pk.nn.conv_transpose1d, pk.nn.conv_transpose2d, pk.nn.conv_transpose3d)
-    window = _window_of(filters, kernel_shape)
-    slides = _unpadded(x, window, strides, dilations)
-    extras = per_axis("ConvTranspose", "output padding", output_padding or 0, len(slides), least=0)
-    if output_shape or auto_pad.startswith("SAME"):
-        sizes = (output_shape or [s.size * s.stride for s in slides])[-len(slides) :]
-        excesses = [
-            (s.size - 1) * s.stride + s.span + extra - size
-            for s, extra, size in zip(slides, extras, sizes, strict=True)
-        ]
-        cuts = [_halves(max(excess, 0), auto_pad) for excess in excesses]
-        additions = [(0, max(-excess, 0)) for excess in excesses]
+    taps, rank = _taps_of(filters, kernel_shape), x.ndim - 2
+    window = _to_window(x, taps, strides, dilations)
+    extras = per_axis("ConvTranspose", "output padding", output_padding or 0, rank, least=0)
+    if output_shape or auto_pad in _NAMED_PADDINGS:
+        asked = output_shape or [n * step for n, step in zip(x.shape[2:], window[1], strict=True)]
+        sizes = tuple(size - extra for size, extra in zip(asked[-rank:], extras, strict=True))
+        padding = _NAMED_PADDINGS.get(auto_pad, "same lower")
+        slides = fit_transposed(x.shape[2:], window, padding, sizes)
+        cuts, additions = _overhangs(slides), tuple((0, max(-s.after, 0)) for s in slides)
     else:
-        cuts, additions = _padding(slides, auto_pad, pads), []
+        cuts, additions = _padding(x, window, auto_pad, pads), ()
     inputs, outputs = filters.shape[0] // group, filters.shape[1]
-    by_group = filters.reshape(group, inputs, outputs, *window)
+    by_group = filters.reshape(group, inputs, outputs, *taps)
     weights = by_group.transpose(*range(3, by_group.ndim), 1, 0, 2)
     result = function(
         channels_last(x),
-        weights.reshape(*window, inputs, group * outputs),
+        weights.reshape(*taps, inputs, group * outputs),
         stride=strides or 1,
         padding=cuts,
         output_padding=extras,
@@ -110,11 +108,10 @@ def max_pool(
     strides: PerAxis = None,
 ) -> list[Value]:
     slides, _ = _pool_slides(x, kernel_shape, strides, dilations, auto_pad, pads, ceil_mode)
-    images = channels_last(x)._node
-    results = [pk.Array(pooling.max_pool(images, slides=slides))]
+    images = channels_last(x)
+    results = [window_maxima(images, slides)]
     if outputs > 1:
-        winners = pk.Array(pooling.find_winners(images, slides=slides, as_index=True))
-        results.append(_as_onnx_index(winners, x.shape, storage_order))
+        results.append(_as_onnx_index(window_argmax(images, slides), x.shape, storage_order))
     return list(map(channels_second, results))
 
 
@@ -154,10 +151,10 @@ def average_pool(
             slide._replace(size=slide.size + sum(pair), before=0)
             for slide, pair in zip(slides, pairs, strict=True)
         )
-        return channels_second(_means(_padded(images, pairs), padded_slides, counts_padding=False))
-    means = _means(images, slides, counts_padding=bool(count_include_pad) or is_dilated)
+        return channels_second(window_means(_padded(images, pairs), padded_slides))
+    means = window_means(images, slides, counts_padding=bool(count_include_pad) or is_dilated)
     if is_dilated and not count_include_pad:  # the kernel counts taps as if they touched
-        means = means / _means(pk.ones((1, *x.shape[2:], 1)), slides, counts_padding=True)
+        means = means / window_means(pk.ones((1, *x.shape[2:], 1)), slides, counts_padding=True)
     return channels_second(means)
 
 
@@ -174,14 +171,8 @@ def norm_pool(
     strides: PerAxis = None,
 ) -> Value:
     slides, _ = _pool_slides(x, kernel_shape, strides, dilations, auto_pad, pads, ceil_mode)
-    means = _means(abs(channels_last(x)) ** p, slides, counts_padding=True)
+    means = window_means(abs(channels_last(x)) ** p, slides, counts_padding=True)
     return channels_second((means * math.prod(kernel_shape)) ** (1 / p))
-
-
-def _means(images: Value, slides: Slides, *, counts_padding: bool) -> Value:
-    return pk.Array(
-        pooling.average_pool(images._node, slides=slides, counts_padding=counts_padding)
-    )
 
 
 def _pool_whole(reducer: Any, x: Value) -> Value:
@@ -203,61 +194,48 @@ def _for_rank(x: Value, *functions: Callable[..., Value]) -> Callable[..., Value
     return functions[len(x.shape) - 3]
 
 
-def _window_of(filters: Value, claimed: PerAxis) -> Shape:
+def _taps_of(filters: Value, claimed: PerAxis) -> Shape:
     if claimed and tuple(claimed) != filters.shape[2:]:
         raise ValueError(f"the kernel_shape is {claimed}, but the filters are {filters.shape}")
     return tuple(filters.shape[2:])
 
 
-def _unpadded(x: Value, window: Any, strides: PerAxis, dilations: PerAxis) -> list[Slide]:
-    """Slides whose padding and number of windows are still to be set."""
-    if x.ndim < 3 or len(window) != x.ndim - 2:
-        raise ValueError(f"a window of {tuple(window)} does not suit the shape {x.shape}")
-    given = {"window": window, "stride": strides or 1, "dilation": dilations or 1}
-    fields = [per_axis("a sliding window", name, v, x.ndim - 2) for name, v in given.items()]
-    axes = zip(x.shape[2:], *fields, strict=True)
-    return [Slide(size, taps, stride, dilation, 0, 0) for size, taps, stride, dilation in axes]
+def _to_window(x: Value, taps: Any, strides: PerAxis, dilations: PerAxis) -> Window:
+    if x.ndim < 3 or len(taps) != x.ndim - 2:
+        raise ValueError(f"a window of {tuple(taps)} does not suit the shape {x.shape}")
+    return to_window("a sliding window", x.ndim - 2, taps, strides or 1, dilations or 1)
 
 
-def _padding(slides: list[Slide], auto_pad: AutoPad, pads: PerAxis) -> Pairs:
-    if auto_pad.startswith("SAME"):
-        covering = (slide._replace(windows=-(-slide.size // slide.stride)) for slide in slides)
-        return [_halves(max(slide.after, 0), auto_pad) for slide in covering]
-    rank = len(slides)
+def _padding(x: Value, window: Window, auto_pad: AutoPad, pads: PerAxis) -> Pairs:
+    if auto_pad in _NAMED_PADDINGS:
+        return _overhangs(fit(x.shape[2:], window, _NAMED_PADDINGS[auto_pad]))
+    rank = x.ndim - 2
     if not pads or auto_pad == "VALID":
-        return [(0, 0)] * rank
+        return tuple([(0, 0)] * rank)
     if len(pads) != 2 * rank or min(pads) < 0:
         raise ValueError(f"the pads are two sizes from 0 up for each of {rank} axes, not {pads}")
-    return list(zip(pads[:rank], pads[rank:], strict=True))
+    return tuple(zip(pads[:rank], pads[rank:], strict=True))
 
 
-def _halves(total: int, auto_pad: AutoPad) -> tuple[int, int]:
-    less, more = total // 2, total - total // 2
-    return (less, more) if auto_pad == "SAME_UPPER" else (more, less)
+def _overhangs(slides: Slides) -> Pairs:
+    return tuple((slide.before, max(slide.after, 0)) for slide in slides)
 
 
 def _pool_slides(
     x: Value,
-    window: list[int],
+    taps: list[int],
     strides: PerAxis,
     dilations: PerAxis,
     auto_pad: AutoPad,
     pads: PerAxis,
     ceil_mode: int,
 ) -> tuple[Slides, Pairs]:
-    slides = _unpadded(x, window, strides, dilations)
-    pairs = _padding(slides, auto_pad, pads)
-    for axis, (slide, (before, after)) in enumerate(zip(slides, pairs, strict=True)):
-        steps, rest = divmod(slide.size + before + after - slide.span, slide.stride)
-        # A window that overhangs must still start before the padding at the end.
-        if ceil_mode and rest:
-            steps += 1
-        if ceil_mode and steps * slide.stride >= slide.size + before:
-            steps -= 1
-        if steps < 0:
-            raise ValueError(f"a window of {window} does not fit in {x.shape} with pads {pairs}")
-        slides[axis] = slide._replace(before=before, windows=steps + 1)
-    return tuple(slides), pairs
+    window = _to_window(x, taps, strides, dilations)
+    pairs = _padding(x, window, auto_pad, pads)
+    slides = fit(x.shape[2:], window, pairs, "ceil inside" if ceil_mode else "floor")
+    if not all(slide.windows for slide in slides):
+        raise ValueError(f"a window of {taps} does not fit in {x.shape} with pads {list(pairs)}")
+    return slides, pairs
 
 
 def _padded(images: Value, pairs: Pairs) -> Value:

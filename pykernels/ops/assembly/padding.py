@@ -70,6 +70,11 @@ def pad(
     return _pad_each_axis(x, paddings, lengths, functools.partial(_statistic, _STATISTICS[mode]))
 
 
+def pad_by_copying(x: Array, paddings: Paddings, mode: str) -> Array:
+    """`pad` in a mode that copies elements, for arguments that are checked already."""
+    return Array(pad_from_input(x._node, paddings=paddings, mode=mode))
+
+
 def _pad_each_axis(
     node: Node, paddings: Paddings, settings: list[list[Any]], border: Callable[..., Array]
 ) -> Array:

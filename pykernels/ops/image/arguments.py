@@ -25,8 +25,7 @@ def height_axis(operation: str, shape: Shape) -> int:
     return int(len(shape) == 4)
 
 
-def to_batch(operation: str, image: Node) -> Node:
-    """The image as (batch, height, width, channels)."""
+def check_image(operation: str, image: Node | Array) -> None:
     axis = height_axis(operation, image.shape)
     if image.dtype == COMPLEX64:
         raise TypeError(f"{operation} takes real images, not complex64")
@@ -35,7 +34,12 @@ def to_batch(operation: str, image: Node) -> Node:
             f"{operation}: an image's height and width are 1 to {MAX_SIDE:,}, but the shape is "
             f"{image.shape}"
         )
-    return image if axis else reshape(image, shape=(1, *image.shape, 1)[:4])
+
+
+def to_batch(operation: str, image: Node) -> Node:
+    """The image as (batch, height, width, channels)."""
+    check_image(operation, image)
+    return image if image.ndim == 4 else reshape(image, shape=(1, *image.shape, 1)[:4])
 
 
 def from_batch(result: Node, rank: int) -> Array:

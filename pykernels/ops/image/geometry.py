@@ -5,9 +5,10 @@ The method "bilinear" gives float32, and "nearest" keeps the dtype.
 
 import numpy as np
 
-from ...dtypes import FLOAT32, INT32
+from ...dtypes import FLOAT32, INT32, Shape
 from ...graph.node import Node
 from ...primitives import image as imaging
+from ...primitives.image import Alignment as Alignment
 from ...primitives.unary import cast
 from ...primitives.views import reshape
 from ..array import Array, ArrayLike
@@ -34,11 +35,22 @@ def resize(
     The outer edges of the two images coincide (the half-pixel convention), or with
     `align_corners`, the centres of their corner pixels. Shrinking does not smooth first.
     """
+    return resample("resize", image, size, method, "corners" if align_corners else "edges")
+
+
+def resample(
+    operation: str, image: ArrayLike, size: ShapeLike, method: str, alignment: Alignment
+) -> Array:
     x = to_node(image)
-    images = for_method("resize", to_batch("resize", x), method)
-    alignment: imaging.Alignment = "corners" if align_corners else "edges"
-    size = to_size("resize", size)
+    images = for_method(operation, to_batch(operation, x), method)
+    size = to_size(operation, size)
     return from_batch(imaging.resize(images, size=size, method=method, alignment=alignment), x.ndim)
+
+
+def resample_gradient(dy: Array, size: Shape, method: str, alignment: Alignment) -> Array:
+    """For a batch of images that had this size."""
+    node = to_node(dy, FLOAT32)
+    return Array(imaging.resize_gradient(node, size=size, method=method, alignment=alignment))
 
 
 def crop(image: ArrayLike, top: int, left: int, height: int, width: int) -> Array:
@@ -106,10 +118,35 @@ def affine_warp(
             f"{images.shape[0]} images, but its shape is {matrices.shape}"
         )
     matrices = reshape(matrices, shape=(*(batch or (1,)), 3 * rows[0]))
-    colour = to_fill(name, fill, images.shape[3], images.dtype)
-    size = images.shape[1:3] if size is None else to_size(name, size)
-    warped = imaging.warp(images, matrices, colour, size=size, method=method, mode=mode)
-    return from_batch(warped, x.ndim)
+    return from_batch(_warp(name, images, matrices, size, method, mode, fill), x.ndim)
+
+
+def project(
+    operation: str,
+    images: Array,
+    matrices: Array,
+    size: ShapeLike | None,
+    method: str,
+    mode: str,
+    fill: ArrayLike,
+) -> Array:
+    """`affine_warp` of a batch, by rows of eight numbers: 3 by 3 matrices whose last is 1."""
+    x = for_method(operation, to_batch(operation, images._node), method)
+    return Array(_warp(operation, x, to_node(matrices, FLOAT32), size, method, mode, fill))
+
+
+def _warp(
+    operation: str,
+    images: Node,
+    matrices: Node,
+    size: ShapeLike | None,
+    method: str,
+    mode: str,
+    fill: ArrayLike,
+) -> Node:
+    colour = to_fill(operation, fill, images.shape[3], images.dtype)
+    size = images.shape[1:3] if size is None else to_size(operation, size)
+    return imaging.warp(images, matrices, colour, size=size, method=method, mode=mode)
 
 
 def _to_box_indices(given: ArrayLike | None, boxes: int, images: int) -> Node:

@@ -125,13 +125,14 @@ class Selection:
     def _merged(self, mask: Array | HostArray, value: Node) -> Node:
         """A mask hits each element at most once, so writing through it needs no scatter."""
         outer, inner = self._outer, self._inner
-        chosen, old = self._spread(to_node(mask)), self._by_rows()
+        node = to_node(mask)
+        chosen, old = self._spread(node), self._by_rows()
         if value.ndim > len(inner) and value.shape[-1 - len(inner)] != 1:
-            counts, total = count_true(chosen)
+            counts, total = count_true(Array(node))
             value = fit_to(value, (*outer, total, *inner))
             if not total:
                 return self._view._node
-            value = gather.take(value, subtract(counts, 1), len(outer))
+            value = gather.take(value, subtract(counts._node, 1), len(outer))
         return select(chosen, fit_to(value, old.shape), old)
 
     def _scattered(self, value: Node, combine: str) -> Node:

@@ -50,19 +50,19 @@ def host_indices(indices: Any) -> HostArray:
     return data.astype(INT32) if is_untyped else data
 
 
-def count_true(mask: Node) -> tuple[Node, int]:
+def count_true(mask: Array) -> tuple[Array, int]:
     """The running count of a flattened mask's true elements, and their number: it reads back."""
-    flat = cast(cast(views.reshape(mask, shape=(mask.size,)), BOOL), INT32)
+    flat = cast(cast(views.reshape(mask._node, shape=(mask.size,)), BOOL), INT32)
     if not mask.size:
-        return flat, 0
-    counts = scan(flat, reducer=SUM, axis=0)
-    evaluate([counts])
-    return counts, int(Array(counts)[-1])
+        return Array(flat), 0
+    counts = Array(scan(flat, reducer=SUM, axis=0))
+    evaluate([counts._node])
+    return counts, int(counts[-1])
 
 
 def true_positions(mask: Array | HostArray) -> Node:
     """The flat indices of the elements that are not zero."""
     if not isinstance(mask, Array):
         return to_node(np.flatnonzero(mask).astype(INT32, copy=False))
-    counts, total = count_true(mask._node)
-    return count_below(counts, start=1, stop=total + 1)
+    counts, total = count_true(mask)
+    return count_below(counts._node, start=1, stop=total + 1)

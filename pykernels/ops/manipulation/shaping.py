@@ -182,3 +182,14 @@ def with_min_rank(operation: str, x: ArrayLike, rank: int) -> Array:
     if x.ndim < rank:
         raise ValueError(f"{operation}: the array needs {rank} or more axes, not shape {x.shape}")
     return x
+
+
+def permuted(x: Array, order: Shape) -> Array:
+    """`transpose` by an order that is known to be valid. It is quicker, and gives no view."""
+    return Array(views.transpose(x._node, order))
+
+
+def rearrange(x: Array, split: Shape, order: Shape, shape: Shape) -> Array:
+    """Reshape, transpose and reshape again. `split` may have more axes than an Array can."""
+    moved = views.transpose(views.reshape(x._node, shape=split), order)
+    return Array(views.reshape(moved, shape=shape))

@@ -4,12 +4,20 @@ import operator
 
 from ...graph.node import Node
 from ...primitives import binary
-from ...primitives.convolution import convolve, convolve_transposed
+from ...primitives.convolution import convolve, convolve_transposed, filter_gradient, input_gradient
 from ...primitives.views import reshape
-from ...primitives.windows import Slide
 from ..array import Array, ArrayLike
 from ..conversion import to_float
-from .windows import Padding, PerAxis, centred, per_axis, to_padding, to_slides
+from .windows import (
+    Padding,
+    PerAxis,
+    Slides,
+    fit_transposed,
+    per_axis,
+    to_padding,
+    to_slides,
+    to_window,
+)
 
 
 def conv1d(
@@ -161,6 +169,19 @@ def conv_transpose3d(
     return _spread(name, images, weights, bias, stride, padding, output_padding, dilation, groups)
 
 
+def convolve_by(x: Array, filters: Array, slides: Slides, groups: int) -> Array:
+    """This and its two gradients take float32 arrays whose shapes suit the slides."""
+    return Array(convolve(x._node, filters._node, slides=slides, groups=groups))
+
+
+def gradient_to_input(dy: Array, filters: Array, slides: Slides, groups: int) -> Array:
+    return Array(input_gradient(dy._node, filters._node, slides, groups))
+
+
+def gradient_to_filters(x: Array, dy: Array, slides: Slides, groups: int) -> Array:
+    return Array(filter_gradient(x._node, dy._node, slides=slides, groups=groups))
+
+
 def _operands(operation: str, x: ArrayLike, filters: ArrayLike, rank: int) -> tuple[Node, Node]:
     images, weights = to_float(operation, x), to_float(operation, filters)
     if not images.ndim == weights.ndim == rank + 2:
@@ -199,24 +220,18 @@ def _spread(
     groups: int,
 ) -> Array:
     groups, rank = _to_groups(operation, x, filters, groups), x.ndim - 2
-    window = per_axis(operation, "window", filters.shape[:-2], rank)
-    strides = per_axis(operation, "stride", stride, rank)
-    dilations = per_axis(operation, "dilation", dilation, rank)
+    window = to_window(operation, rank, filters.shape[:-2], stride, dilation)
     extras = per_axis(operation, "output padding", output_padding, rank, least=0)
     pairs = to_padding(operation, padding, rank)
     slides = []
-    for axis, count in enumerate(x.shape[1:-1]):
-        slide = Slide(0, window[axis], strides[axis], dilations[axis], before=0, windows=count)
-        if isinstance(pairs, str):
-            slide = centred(slide._replace(size=count * slide.stride))
-        elif sum(pairs[axis]) <= slide.after + extras[axis]:
-            slide = slide._replace(size=slide.after - sum(pairs[axis]), before=pairs[axis][0])
-        else:
+    for axis, slide in enumerate(fit_transposed(x.shape[1:-1], window, pairs)):
+        size = slide.size + extras[axis]
+        if size < 0 and not isinstance(pairs, str):
             raise ValueError(
                 f"{operation}: the padding {pairs[axis]} would cut more than the "
-                f"{slide.after + extras[axis]} elements that axis {axis + 1} of the result has"
+                f"{size + sum(pairs[axis])} elements that axis {axis + 1} of the result has"
             )
-        slides.append(slide._replace(size=slide.size + extras[axis]))
+        slides.append(slide._replace(size=size))
     result = convolve_transposed(x, filters, slides=tuple(slides), groups=groups)
     return _add_bias(operation, result, bias)
 

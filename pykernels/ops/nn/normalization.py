@@ -2,12 +2,13 @@
 
 import operator
 
+from ...dtypes import FLOAT32
 from ...graph.node import Node
 from ...primitives import binary, normalization
-from ...primitives.lrn import lrn
+from ...primitives.lrn import lrn, lrn_gradient
 from ..array import Array, ArrayLike
 from ..checks import AxisLike
-from ..conversion import to_float
+from ..conversion import to_float, to_node
 from ..reduction.arguments import check_broadcasts_to, reduced_axes
 
 
@@ -24,6 +25,13 @@ def local_response_norm(
     if radius < 0:
         raise ValueError(f"local_response_norm: the radius cannot be negative, but is {radius}")
     return Array(lrn(node, radius=radius, bias=float(bias), alpha=float(alpha), beta=float(beta)))
+
+
+def local_response_gradient(
+    x: Array, y: Array, dy: Array, radius: int, bias: float, alpha: float, beta: float
+) -> Array:
+    nodes = (to_node(each, FLOAT32) for each in (x, y, dy))
+    return Array(lrn_gradient(*nodes, radius=radius, bias=bias, alpha=alpha, beta=beta))
 
 
 def layer_norm(

@@ -1,11 +1,12 @@
 """Pooling over (batch, *axes, channels), with one to three axes."""
 
+import math
+
 from ...graph.node import Node
-from ...primitives import pooling
-from ...primitives.windows import Slides
+from ...primitives import binary, comparison, pooling
 from ..array import Array, ArrayLike
 from ..conversion import to_float, to_real
-from .windows import Padding, PerAxis, to_slides
+from .windows import Padding, PerAxis, Slides, to_slides
 
 
 def max_pool(
@@ -37,6 +38,38 @@ def avg_pool(
     node = to_float("avg_pool", x)
     slides = _slides("avg_pool", node, window, stride, 1, padding)
     return Array(pooling.average_pool(node, slides=slides))
+
+
+def window_maxima(x: Array, slides: Slides, *heights: Array, ignores_nan: bool = False) -> Array:
+    """`heights`, of shape (*window, channels), are added to each window first."""
+    added = [each._node for each in heights]
+    return Array(pooling.max_pool(x._node, *added, slides=slides, ignores_nan=ignores_nan))
+
+
+def window_argmax(x: Array, slides: Slides, *, within_image: bool = False) -> Array:
+    """The flat index of each window's first maximum, in `x` or in its own image."""
+    indices = pooling.find_winners(x._node, slides=slides, as_index=True)
+    if within_image:
+        wrapped = binary.remainder(indices, math.prod(x.shape[1:]))
+        indices = comparison.select(comparison.less(indices, 0), indices, wrapped)
+    return Array(indices)
+
+
+def window_means(x: Array, slides: Slides, *, counts_padding: bool = False) -> Array:
+    return Array(pooling.average_pool(x._node, slides=slides, counts_padding=counts_padding))
+
+
+def maxima_gradient(
+    dy: Array, x: Array, slides: Slides, *heights: Array, to_heights: bool = False
+) -> Array:
+    winners = pooling.find_winners(x._node, *[each._node for each in heights], slides=slides)
+    gradient = pooling.heights_gradient if to_heights else pooling.max_pool_gradient
+    return Array(gradient(dy._node, winners, slides=slides))
+
+
+def means_gradient(dy: Array, slides: Slides) -> Array:
+    """Of means that count the padding."""
+    return Array(pooling.average_pool_gradient(dy._node, slides=slides, counts_padding=True))
 
 
 def _slides(

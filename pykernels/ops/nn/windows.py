@@ -1,17 +1,35 @@
-"""Turns the window, stride, dilation and padding that a caller gives into slides."""
+"""Fits windows to axes, under the padding rules of pk.nn, TensorFlow.js and ONNX."""
 
 import functools
+import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 from ...dtypes import Shape
-from ...primitives.windows import Slide, Slides
+from ...primitives.windows import Slide
+from ...primitives.windows import Slides as Slides
 from ..checks import to_ints
 
 PerAxis: TypeAlias = int | Sequence[int]
 Padding: TypeAlias = str | int | Sequence[int | Sequence[int]]
 Pairs: TypeAlias = tuple[tuple[int, int], ...]
+Window: TypeAlias = tuple[Shape, Shape, Shape]  # for each axis: taps, stride and dilation
+
+# A named padding gives a window for each stride. These say how much of what the windows overhang
+# goes before the axis; the overhang is negative where they leave gaps.
+_SHARES_BEFORE: dict[str, Callable[[int], int]] = {
+    "same": lambda overhang: max(overhang, 0) // 2,
+    "same lower": lambda overhang: (max(overhang, 0) + 1) // 2,
+    "same with gaps": lambda overhang: overhang // 2,
+}
+# Of the number of strides that fit. "ceil inside" drops a window that starts after the axis.
+_ROUNDINGS: dict[str, Callable[[float], int]] = {
+    "floor": math.floor,
+    "round": lambda steps: math.floor(steps + 0.5),
+    "ceil": math.ceil,
+    "ceil inside": math.ceil,
+}
 
 
 def per_axis(operation: str, name: str, value: PerAxis, rank: int, least: int = 1) -> Shape:
@@ -52,6 +70,57 @@ def _is_one(value: Any) -> bool:
     return not isinstance(value, Sequence) and not getattr(value, "ndim", 0)
 
 
+def to_window(
+    operation: str, rank: int, window: PerAxis, stride: PerAxis, dilation: PerAxis
+) -> Window:
+    return (
+        per_axis(operation, "window", window, rank),
+        per_axis(operation, "stride", stride, rank),
+        per_axis(operation, "dilation", dilation, rank),
+    )
+
+
+@functools.lru_cache(maxsize=1024)
+def fit(sizes: Shape, window: Window, padding: str | Pairs, rounding: str = "floor") -> Slides:
+    """The slides over axes of these sizes. An axis that is too short has no windows."""
+    slides = []
+    for axis, (size, taps, stride, dilation) in enumerate(zip(sizes, *window, strict=True)):
+        slide = Slide(size, taps, stride, dilation, before=0, windows=-(-size // stride))
+        if isinstance(padding, str):
+            slides.append(_centred(slide, padding))
+            continue
+        before, after = padding[axis]
+        steps = _ROUNDINGS[rounding]((before + size + after - slide.span) / stride)
+        if rounding == "ceil inside" and steps * stride >= before + size:
+            steps -= 1
+        slides.append(slide._replace(before=before, windows=max(steps + 1, 0)))
+    return tuple(slides)
+
+
+@functools.lru_cache(maxsize=1024)
+def fit_transposed(
+    counts: Shape, window: Window, padding: str | Pairs, sizes: Shape | None = None
+) -> Slides:
+    """The slides that have these numbers of windows. A size is negative if too much is cut.
+
+    Under a named padding, the axes have `sizes`, or else a stride for each window.
+    """
+    slides = []
+    for axis, (count, taps, stride, dilation) in enumerate(zip(counts, *window, strict=True)):
+        slide = Slide(0, taps, stride, dilation, before=0, windows=count)
+        if isinstance(padding, str):
+            size = count * stride if sizes is None else sizes[axis]
+            slides.append(_centred(slide._replace(size=size), padding))
+        else:
+            before, after = padding[axis]
+            slides.append(slide._replace(size=slide.after - before - after, before=before))
+    return tuple(slides)
+
+
+def _centred(slide: Slide, padding: str) -> Slide:
+    return slide._replace(before=_SHARES_BEFORE[padding](slide.after))
+
+
 def to_slides(
     operation: str,
     sizes: Shape,
@@ -60,39 +129,18 @@ def to_slides(
     dilation: PerAxis,
     padding: Padding,
 ) -> Slides:
-    rank = len(sizes)
-    return fit_slides(
-        operation,
-        sizes,
-        per_axis(operation, "window", window, rank),
-        per_axis(operation, "stride", stride, rank),
-        per_axis(operation, "dilation", dilation, rank),
-        to_padding(operation, padding, rank),
-    )
+    """As pk.nn takes them, where a window that does not fit is an error."""
+    taps = to_window(operation, len(sizes), window, stride, dilation)
+    return _fit_or_raise(operation, sizes, taps, to_padding(operation, padding, len(sizes)))
 
 
 @functools.lru_cache(maxsize=1024)
-def fit_slides(
-    operation: str, sizes: Shape, window: Shape, stride: Shape, dilation: Shape, pairs: str | Pairs
-) -> Slides:
-    slides = []
-    for axis, fields in enumerate(zip(sizes, window, stride, dilation, strict=True)):
-        slide = Slide(*fields, before=0, windows=0)
-        if isinstance(pairs, str):
-            slides.append(centred(slide))
-            continue
-        padded = slide.size + sum(pairs[axis])
-        if padded < slide.span:
+def _fit_or_raise(operation: str, sizes: Shape, window: Window, pairs: str | Pairs) -> Slides:
+    slides = fit(sizes, window, pairs)
+    for axis, slide in enumerate(slides):
+        if not slide.windows and not isinstance(pairs, str):
             raise ValueError(
                 f"{operation}: a window spans {slide.span} elements of axis {axis + 1}, which has "
-                f"only {padded} with its padding"
+                f"only {slide.size + sum(pairs[axis])} with its padding"
             )
-        count = (padded - slide.span) // slide.stride + 1
-        slides.append(slide._replace(before=pairs[axis][0], windows=count))
-    return tuple(slides)
-
-
-def centred(slide: Slide) -> Slide:
-    """The padding "same": a window for each stride, with any odd element of padding at the end."""
-    slide = slide._replace(before=0, windows=-(-slide.size // slide.stride))
-    return slide._replace(before=max(slide.after, 0) // 2)
+    return slides

@@ -9,13 +9,12 @@ import numpy as np
 from ...dtypes import COMPLEX64, FLOAT32, INT32, UINT32, HostArray
 from ...primitives.core import check_size, constant
 from ...primitives.counting import count_keys, equal_bins
-from ...primitives.scatter import scatter
-from ...primitives.views import reshape
 from ..array import Array, ArrayLike
 from ..checks import check_real
 from ..conversion import asarray
 from ..creation import arange
 from ..elementwise import isnan, where
+from ..manipulation.rows import scatter_rows
 from ..reduction import basic
 from .searching import edges_passed, to_edges
 
@@ -110,9 +109,7 @@ def tally(numbers: Array, bins: int, weights: Array | None) -> Array:
     if rows > 1:
         starts = arange(rows, dtype=UINT32)[:, None] * bins
         keys = where(keys < bins, keys + starts, rows * bins)
-    zeros, updates = constant(0, (rows * bins, 1), weights.dtype), weights.reshape(keys.size, 1)
-    sums = scatter(zeros, keys.reshape(-1)._node, updates._node, combine="add")
-    return Array(reshape(sums, shape=(rows, bins)))
+    return scatter_rows(Array(constant(0, (rows, bins), weights.dtype)), keys, weights, 2, "add")
 
 
 def _tally_all(numbers: Array, bins: int, weights: Array | None) -> Array:

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from ...dtypes import COMPLEX64, UINT32
 from ...primitives.core import constant
-from ...primitives.scatter import segment_bounds
 from ...primitives.sort import NAN_KEY, from_keys, sort_keys, to_keys
 from ..array import Array, ArrayLike
 from ..assembly.padding import pad
@@ -14,6 +13,7 @@ from ..checks import to_axis
 from ..conversion import asarray
 from ..elementwise import isnan, where
 from ..manipulation.joining import concatenate, stack
+from ..manipulation.rows import segment_bounds
 from ..manipulation.shaping import moveaxis
 from ..manipulation.taking import take
 from ..promotion import common_dtype
@@ -136,7 +136,7 @@ class Groups:
             differs = differs | (self._keys[:, 1:] == NAN_KEY)
         self._numbers = cumulative.cumsum(pad(basic.any(differs, 0), (min(count, 1), 0)))
         groups = int(self._numbers[-1]) + 1 if count else 0
-        self._bounds = Array(segment_bounds(self._numbers._node, groups))
+        self._bounds = segment_bounds(self._numbers, groups)
 
     @functools.cached_property
     def first_indices(self) -> Array:

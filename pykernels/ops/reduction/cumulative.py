@@ -54,6 +54,12 @@ def cumulative_prod(
     return _cumulative("cumulative_prod", cumprod, x, axis, dtype, 1 if include_initial else None)
 
 
+def running(x: Array, axis: int, *, is_product: bool, exclusive: bool, reverse: bool) -> Array:
+    """Sums or products that may leave out each element's own, and start from the end."""
+    node, reducer = accumulated(x._node, None), PROD if is_product else SUM
+    return Array(scan(node, reducer=reducer, axis=axis, exclusive=exclusive, reverse=reverse))
+
+
 def _cumulative(
     operation: str,
     function: Callable[..., Array],
