@@ -1,102 +1,14 @@
 """Element-wise functions."""
 
-from .arithmetic import (
-    absolute,
-    add,
-    clip,
-    divide,
-    divmod,
-    float_power,
-    floor_divide,
-    fmax,
-    fmin,
-    fmod,
-    gcd,
-    lcm,
-    maximum,
-    minimum,
-    multiply,
-    negative,
-    polyval,
-    positive,
-    power,
-    reciprocal,
-    remainder,
-    square,
-    subtract,
-)
-from .complex_parts import angle, conjugate, imag, iscomplex, isreal, real
-from .floats import (
-    copysign,
-    fabs,
-    frexp,
-    heaviside,
-    isclose,
-    isfinite,
-    isinf,
-    isnan,
-    isneginf,
-    isposinf,
-    ldexp,
-    nan_to_num,
-    nextafter,
-    sign,
-    signbit,
-)
-from .logic import (
-    bitwise_and,
-    bitwise_or,
-    bitwise_xor,
-    equal,
-    greater,
-    greater_equal,
-    invert,
-    left_shift,
-    less,
-    less_equal,
-    logical_and,
-    logical_not,
-    logical_or,
-    logical_xor,
-    not_equal,
-    right_shift,
-    select,
-    where,
-)
-from .maths import (
-    cbrt,
-    erf,
-    exp,
-    exp2,
-    expm1,
-    hypot,
-    log,
-    log1p,
-    log2,
-    log10,
-    logaddexp,
-    logaddexp2,
-    sqrt,
-)
-from .rounding import ceil, floor, modf, rint, round, trunc
-from .trigonometry import (
-    arccos,
-    arccosh,
-    arcsin,
-    arcsinh,
-    arctan,
-    arctan2,
-    arctanh,
-    cos,
-    cosh,
-    deg2rad,
-    rad2deg,
-    sin,
-    sinc,
-    sinh,
-    tan,
-    tanh,
-)
+# ruff: noqa: F403, F405 (a function is made public by its line in __all__ alone)
+
+from .arithmetic import *
+from .complex_parts import *
+from .floats import *
+from .logic import *
+from .maths import *
+from .rounding import *
+from .trigonometry import *
 
 # Other spellings, from NumPy and the Array API standard.
 abs = absolute

@@ -1,22 +1,8 @@
 """Neural-network operations. Images are (batch, height, width, channels)."""
 
-from .activations import (
-    elu,
-    gelu,
-    hard_sigmoid,
-    hard_swish,
-    leaky_relu,
-    log_sigmoid,
-    mish,
-    prelu,
-    relu,
-    relu6,
-    selu,
-    sigmoid,
-    silu,
-    softplus,
-    softsign,
-)
+# ruff: noqa: F403, F405 (an activation is made public by its line in __all__ alone)
+
+from .activations import *
 from .convolution import (
     conv1d,
     conv2d,
@@ -65,3 +51,8 @@ __all__ = [
     "softplus",
     "softsign",
 ]
+
+
+def __dir__() -> list[str]:
+    """Without the names that activations.py imports."""
+    return __all__
