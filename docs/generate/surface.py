@@ -86,3 +86,10 @@ def _members_of(owner: Entry) -> list[Entry]:
 
 def all_entries() -> list[Entry]:
     return [entry for path in namespaces() for entry in entries_of(path)]
+
+
+def with_new_names(pinned: str) -> str:
+    """The pinned signatures and those of new names. No pinned line is changed or dropped."""
+    lines = {line.partition("(")[0]: line for line in pinned.splitlines()}
+    found = [lines.pop(entry.path, entry.path + entry.signature) for entry in all_entries()]
+    return "".join(f"{line}\n" for line in [*found, *lines.values()])
