@@ -1,6 +1,6 @@
 """Measures each maths function's worst error against float64, and prints the table.
 
-python serve.py run tests/browser/accuracy.py [SAMPLES]
+python serve.py run --input tests/gradients tests/browser/accuracy.py [SAMPLES]
 """
 
 import functools
@@ -10,35 +10,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from gradients.families.elementwise import OPS, sigmoid
 
 import pykernels as pk
 
 TINY, HUGE = float(np.finfo(np.float32).tiny), float(np.finfo(np.float32).max)
-erf, erfc = np.vectorize(math.erf, [float]), np.vectorize(math.erfc, [float])
-
-
-def sigmoid(x):
-    return np.exp(-np.logaddexp(0, -x))
-
-
-def sinc(x):
-    nearest = np.rint(x)
-    return np.where(x == 0, 1, np.sin(np.pi * (x - nearest)) * (-1) ** (nearest % 2) / (np.pi * x))
-
-
-ACTIVATIONS = {
-    "elu": lambda x: np.where(x < 0, np.expm1(x), x),
-    "selu": lambda x: 1.0507009873554805 * np.where(x < 0, 1.6732632423543772 * np.expm1(x), x),
-    "sigmoid": sigmoid,
-    "log_sigmoid": lambda x: -np.logaddexp(0, -x),
-    "softplus": lambda x: np.logaddexp(0, x),
-    "softsign": lambda x: x / (1 + abs(x)),
-    "silu": lambda x: x * sigmoid(x),
-    "mish": lambda x: x * np.tanh(np.logaddexp(0, x)),
-    "gelu": lambda x: 0.5 * x * erfc(-x / math.sqrt(2)),
-    "hard_sigmoid": lambda x: np.clip(x + 3, 0, 6) / 6,
-    "hard_swish": lambda x: x * np.clip(x + 3, 0, 6) / 6,
-}
 
 
 def anywhere(count, random):
@@ -97,43 +73,28 @@ class Function(NamedTuple):
     floor: float = TINY  # errors are relative to the exact result's size, or to this if larger
 
 
-def from_numpy(names, inputs=one, floor=TINY, label="{}"):
-    return [
-        Function(label.format(name), getattr(pk, name), getattr(np, name), inputs, floor)
-        for name in names.split()
-    ]
-
+REAL_INPUTS = {inputs.__name__: inputs for inputs in (one, two, angles, powers)}
+INPUTS = REAL_INPUTS | {inputs.__name__: inputs for inputs in (plane, strip, swapped_strip)}
 
 FUNCTIONS = [
-    *from_numpy("divide hypot arctan2 fmod remainder", two),
-    *from_numpy("power", powers),
-    *from_numpy("reciprocal sqrt cbrt"),
-    Function("Rsqrt", lambda x: pk.run_kernel("Rsqrt", {"x": x}), lambda x: 1 / np.sqrt(x)),
-    *from_numpy("exp exp2 expm1 log log2 log10 log1p"),
-    *from_numpy("logaddexp logaddexp2", two, floor=0.1),
-    *from_numpy("sin cos tan", angles),
-    *from_numpy("arcsin arccos arctan sinh cosh tanh arcsinh arctanh"),
-    # Pyodide's arccosh gives numbers for some large negative arguments.
-    Function("arccosh", pk.arccosh, lambda x: np.arccosh(np.maximum(x, 0))),
-    Function("sinc", pk.sinc, sinc),
-    Function("erf", pk.erf, erf),
     *(
-        Function(f"nn.{name}", getattr(pk.nn, name), exact, floor=1e-9 if gated else TINY)
-        for name, exact in ACTIVATIONS.items()
-        for gated in [name in ("silu", "mish", "gelu")]
+        Function(
+            op.name if kind in REAL_INPUTS else f"{op.name}, complex",
+            op.function_in(pk),
+            op.exact or op.function_in(np),
+            INPUTS[kind],
+            op.floor or TINY,
+        )
+        for op in OPS
+        for kind in op.accuracy.split()
     ),
+    Function("Rsqrt", lambda x: pk.run_kernel("Rsqrt", {"x": x}), lambda x: 1 / np.sqrt(x)),
     Function(
         "nn.gelu, tanh",
         functools.partial(pk.nn.gelu, approximate="tanh"),
         lambda x: x * sigmoid(2 * math.sqrt(2 / math.pi) * (x + 0.044715 * x**3)),
         floor=1e-9,
     ),
-    *from_numpy("abs sign reciprocal sqrt log", plane, label="{}, complex"),
-    *from_numpy(
-        "arcsin arccos arctan arcsinh arccosh arctanh tan tanh", plane, label="{}, complex"
-    ),
-    *from_numpy("exp sinh cosh", strip, label="{}, complex"),
-    *from_numpy("sin cos", swapped_strip, label="{}, complex"),
 ]
 
 

@@ -1,53 +1,34 @@
 import numpy as np
 import pytest
-from accuracy import ACTIVATIONS, erf
+from gradients.families.elementwise import INEXACT, NUMBERS, OPS, SHAPES
 from support import SPECIAL_FLOATS, assert_identical, assert_matches, counting, narrow, sample
-from table import ALL, FLOAT, INTEGERS, REAL, Row, check, each_row
+from table import Row, check, each_row
 
 import pykernels as pk
 
-INEXACT = (np.float32, np.complex64)
-NUMBERS = (*REAL, np.complex64)
-ORDERED = (*REAL, np.bool_)
-BITS = (*INTEGERS, np.bool_)
-SHAPES = ((0, 3), (3, 5, 6))
+
+def to_row(op):
+    call = op.call or (lambda xp, *arrays: op.function_in(xp)(*arrays))
+    return Row(op.name, call, op.arity, op.shapes, op.dtypes, op.special, op.exact)
 
 
-def rows(names, **options):
-    return [Row(name, **{"shapes": SHAPES} | options) for name in names.split()]
+def ufuncs(arity, dtype):
+    """The names of NumPy's ufuncs with one result, whose rows have this dtype."""
+    return [
+        op.name
+        for op in OPS
+        if isinstance(ufunc := getattr(np, op.name, None), np.ufunc)
+        and (op.arity, ufunc.nin, ufunc.nout) == (arity, arity, 1)
+        and dtype in op.dtypes
+    ]
 
 
-ANALYTIC = "sqrt exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan sinh cosh tanh"
-ANALYTIC += " asinh acosh atanh"
-REAL_ONLY = "cbrt deg2rad rad2deg fabs signbit modf"
-ON_PAIRS = "atan2 hypot copysign heaviside logaddexp logaddexp2 nextafter"
+UNSIGNED_ZEROS = {op.name for op in OPS if not op.signed_zeros}
+ACTIVATIONS = [op for op in OPS if op.name.startswith("nn.") and op.arity == 1]
 ROWS = [
-    *rows(ANALYTIC + " rint", dtypes=INEXACT),
-    *rows(REAL_ONLY, dtypes=FLOAT),
-    *rows(ON_PAIRS, arity=2, dtypes=FLOAT),
-    *rows("floor ceil trunc isposinf isneginf", dtypes=ORDERED),
-    *rows("abs isnan isinf isfinite real imag isreal iscomplex logical_not nan_to_num", dtypes=ALL),
-    *rows("sign conj square negative positive round", dtypes=NUMBERS),
-    *rows("fmax fmin less greater_equal", arity=2, dtypes=ORDERED),
-    *rows("logical_and logical_or logical_xor isclose", arity=2, dtypes=(np.int32, *INEXACT, bool)),
-    *rows("divide pow", arity=2, dtypes=INEXACT),
-    *rows("fmod divmod", arity=2),
-    *rows("gcd lcm", arity=2, dtypes=INTEGERS),
-    *rows("bitwise_invert", dtypes=BITS),
-    *rows("angle", dtypes=INEXACT),
-    # NumPy leaves the exponent of an infinity, and the integer reciprocal of 0, to chance.
-    Row("frexp", lambda xp, x: xp.frexp(xp.nan_to_num(x)), dtypes=FLOAT),
-    Row("reciprocal", lambda xp, x: xp.reciprocal(xp.where(x == 0, 1, x)), dtypes=NUMBERS),
-    Row("sinc", dtypes=FLOAT, special=False),
-    Row("where alone", lambda xp, x: xp.where(x > 0), shapes=SHAPES, dtypes=FLOAT),
-    Row("select", lambda xp, x: xp.select([x > 1, x > 0], [x, 7], -1.5), dtypes=FLOAT),
-    Row("clip", lambda xp, x: xp.clip(x, a_min=None, a_max=1), dtypes=FLOAT),
-    Row("polyval", lambda xp, x: xp.polyval([1, 0.5, 2], x), dtypes=FLOAT, special=False),
-    Row("float_power", lambda xp, x: xp.float_power(x % 9 + 1, -3), dtypes=(np.int32,)),
-    Row("erf", dtypes=FLOAT, reference=erf),
+    *map(to_row, OPS),
     Row("round to places", lambda xp, x: xp.round(x, 2), dtypes=NUMBERS),
     Row("round to tens", lambda xp, x: xp.round(x // 2, -1)),
-    Row("ldexp", lambda xp, x: xp.ldexp(x, xp.arange(-60, 80, 20)), shapes=[(7,)], dtypes=FLOAT),
     *(
         Row(f"power {n}", lambda xp, x, n=n: x**n, shapes=SHAPES, dtypes=INEXACT, special=n != 0.5)
         for n in (-1, 0, 0.5, 1, 2, 3, 4, -2, 1.5)
@@ -65,25 +46,23 @@ def assert_matches_with_signed_zeros(name, *arguments):
         expected = narrow(getattr(np, name)(*arguments))
     actual = getattr(pk, name)(*arguments)
     assert_matches(actual, expected, atol=2e-38)
-    if expected.dtype.kind == "f":
+    if expected.dtype.kind == "f" and name not in UNSIGNED_ZEROS:
         zeros = expected == 0
         assert np.signbit(actual.numpy()[zeros]).tolist() == np.signbit(expected[zeros]).tolist()
 
 
-@pytest.mark.parametrize(
-    "name", f"{ANALYTIC} cbrt floor ceil trunc rint sign reciprocal negative abs".split()
-)
+@pytest.mark.parametrize("name", ufuncs(1, np.float32))
 def test_special_values(name):
     halves = np.float32([-0.5, -0.3, 1.5, 2.5, 2**23 + 1, 0.49999997])
     assert_matches_with_signed_zeros(name, np.append(SPECIAL_FLOATS, halves))
 
 
-@pytest.mark.parametrize("name", f"{ON_PAIRS} power divide fmod remainder floor_divide".split())
+@pytest.mark.parametrize("name", ufuncs(2, np.float32))
 def test_every_pair_of_special_values(name):
     assert_matches_with_signed_zeros(name, *np.meshgrid(SPECIAL_FLOATS, SPECIAL_FLOATS))
 
 
-@pytest.mark.parametrize("name", ANALYTIC.split())
+@pytest.mark.parametrize("name", ufuncs(1, np.complex64))
 def test_complex_functions_on_the_axes_and_either_side_of_their_cuts(name):
     line = [-3, -0.5, 0.0, 0.5, 3]
     points = [complex(*p) for x in line for zero in (0.0, -0.0) for p in ((x, zero), (zero, x))]
@@ -179,11 +158,11 @@ def test_out_is_written_as_in_numpy():
     assert_matches(edit(pk, pk.asarray(data)), edit(np, data))
 
 
-@pytest.mark.parametrize("name", ACTIVATIONS)
-def test_activations_keep_nan_and_reach_their_limits(name):
+@pytest.mark.parametrize("op", ACTIVATIONS, ids=lambda op: op.name)
+def test_activations_keep_nan_and_reach_their_limits(op):
     with np.errstate(all="ignore"):
-        limits = ACTIVATIONS[name](np.array([np.nan, -1e100, 1e100, 0]))
-    assert_matches(getattr(pk.nn, name)([np.nan, -np.inf, np.inf, 0]), limits)
+        limits = op.exact(np.array([np.nan, -1e100, 1e100, 0]))
+    assert_matches(op.function_in(pk)([np.nan, -np.inf, np.inf, 0]), limits)
 
 
 def test_activations_with_parameters():

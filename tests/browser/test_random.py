@@ -3,7 +3,7 @@ import math
 
 import numpy as np
 import pytest
-from accuracy import erf, sigmoid
+from gradients.families.elementwise import erf, sigmoid
 from support import assert_identical, counting
 
 import pykernels as pk
