@@ -96,7 +96,7 @@ def test_results_are_writable_and_independent():
     [
         (lambda: pk.zeros(-1), ValueError, "negative"),
         (lambda: pk.zeros(2, np.float64), TypeError, "float32"),
-        (lambda: pk.ones(2, device="cpu"), ValueError, "webgl"),
+        (lambda: pk.ones(2, device="cpu"), ValueError, "the only device is .web(gl|gpu)"),
         (lambda: pk.full(2, [1, 2, 3]), ValueError, "full"),
         (lambda: pk.full(2, 300, np.uint8), OverflowError, "300"),
         (lambda: pk.arange(0, 5, 0), ZeroDivisionError, "step"),

@@ -288,6 +288,6 @@ def test_a_shortcut_is_taken_only_by_its_own_graph(steps):
 
     usual = ((4, 4), np.int32, 0)
     others = [((4, 4), np.uint32, 0), ((4, 4), np.int32, 1), ((4, 4), np.int32, 2), (*usual, 2)]
-    for case in [usual] * 18 + others + [((5, 4), np.int32, 0), usual]:
+    for case in [usual] * 18 + others + [((5, 5), np.int32, 0), usual]:
         if case[1] is np.int32 or all(step is not STEPS[4] for step, _ in steps):
             assert_identical(run(pk, *case), run(np, *case))

@@ -145,6 +145,7 @@ def test_work_after_the_product_joins_its_draw(small_is_large):
     assert change.draws == 1
 
 
+@pytest.mark.webgl
 def test_a_tiled_result_is_the_next_operand(small_is_large):
     a = whole((32, 32))
     squared = pk.matmul(a, a) + 1

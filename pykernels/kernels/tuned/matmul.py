@@ -31,7 +31,7 @@ class Blocking(NamedTuple):
 # Each with the fewest workgroups that keep a large GPU busy. Their tiles fit in 16 KiB.
 _BLOCKINGS = (
     (Blocking(128, 128, 8, 8, 16), 200),
-    (Blocking(64, 64, 4, 4, 32), 200),
+    (Blocking(64, 64, 8, 4, 16), 250),
 )
 _SHORTEST_PART = 128
 

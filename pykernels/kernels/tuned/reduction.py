@@ -13,8 +13,8 @@ from . import THREADS
 
 SHORTEST_ROW = 64
 _LARGEST_TEAM = THREADS // 4  # four teams' results fill a texel
-_LEAST_STEPS, _MOST_STEPS = 4, 256  # the texels that one thread takes
-_BUSY_THREADS = 2**18
+_LEAST_STEPS, _MOST_STEPS = 8, 256  # the texels that one thread takes
+_BUSY_THREADS = 2**16
 
 
 class ReduceInTeams(Pass):
