@@ -5,8 +5,8 @@ import pytest
 from support import assert_identical, assert_matches, sample
 
 import pykernels as pk
-from pykernels.kernels.matmul import product
 from pykernels.kernels.tuned import matmul
+from pykernels.schedule.evaluate import forget_plans
 
 pytestmark = pytest.mark.webgpu
 
@@ -22,7 +22,7 @@ def operations(array):
 
 @pytest.fixture(params=[blocking for blocking, _ in matmul._BLOCKINGS], ids=str)
 def each_blocking(request, monkeypatch, fresh_plans):
-    monkeypatch.setattr(product, "_LEAST_BLOCKED_TERMS", 0)
+    monkeypatch.setattr(matmul, "_LEAST_TERMS", 0)
     monkeypatch.setattr(matmul, "_BLOCKINGS", [(request.param, 4)])
 
 
@@ -57,6 +57,26 @@ def test_a_product_takes_work_before_and_after_it(each_blocking):
     result = (pk.asarray(a) * 2) @ pk.abs(pk.asarray(b)) + bias > 3
     assert len(operations(result)) == 1
     assert_identical(result, (a * 2) @ abs(b) + bias > 3)
+
+
+@pytest.mark.parametrize(
+    ("image", "filters", "options"),
+    [
+        ((2, 9, 11, 3), (3, 3, 3, 18), {"padding": "same"}),
+        ((1, 13, 10, 30), (3, 3, 30, 20), {"stride": (2, 1), "dilation": (1, 2), "padding": 2}),
+    ],
+)
+def test_convolutions(each_blocking, monkeypatch, image, filters, options):
+    x, weights = whole(image), whole(filters, 1)
+    x[0, 0, 0, 0] = np.nan
+    tuned = pk.nn.relu(pk.nn.conv2d(x, weights, **options))
+    assert any("TiledConvolution" in names for names in operations(tuned))
+    pk.eval(tuned)
+    monkeypatch.setattr(matmul, "_LEAST_TERMS", np.inf)
+    forget_plans()
+    portable = pk.nn.relu(pk.nn.conv2d(x, weights, **options))
+    assert not any("TiledConvolution" in names for names in operations(portable))
+    assert_identical(tuned, portable.numpy())
 
 
 @pytest.mark.parametrize("shape", [(1, 64), (7, 65), (3, 2, 1001), (130, 300), (2, 70_001)])

@@ -12,8 +12,7 @@ from ...primitives.unary import cast
 from ...primitives.views import reshape, swap_last_axes
 from ..build import device_info, lowers, move, reinterpret, specialize
 from ..tiling import is_uploaded, round_up, tile_limits
-from ..tuned import can_cooperate
-from ..tuned.matmul import multiply_in_blocks
+from ..tuned.matmul import multiply_in_blocks, suits_blocks
 from .direct import multiply_directly
 from .quads import BLOCK_COLUMNS, BLOCK_ROWS, UNROLLED_STEPS, count_workers, multiply_in_quads
 
@@ -27,8 +26,6 @@ _DIRECT_TERM = 0.11
 _QUAD_TERM = 0.232  # divided by the workers
 _MOVED_ELEMENT = 2.4
 _QUAD_DRAWS = 2**20
-_LEAST_BLOCKED_SIDE = 16
-_LEAST_BLOCKED_TERMS = 2**22
 
 
 @lowers(matmul)
@@ -90,7 +87,7 @@ def _multiply(a: Node, b: Node, transpose_a: bool, transpose_b: bool) -> Node:
         a, b = (reshape(x, shape=(1,) * (rank - x.ndim) + x.shape) for x in (a, b))
     count = math.prod(map(max, a.shape[:-2], b.shape[:-2]))
     sizes = (count, rows, depth, columns)
-    if _suits_blocks(a, b, sizes):
+    if a.dtype == FLOAT32 and suits_blocks(*sizes) and _holds_all_or_one(a, b, sizes):
         return multiply_in_blocks(a, b, sizes, transpose_a, transpose_b)
     if workers := _choose_workers(a, b, sizes, transpose_a, transpose_b):
         return multiply_in_quads(a, b, sizes, transpose_a, transpose_b, workers)
@@ -103,17 +100,6 @@ def _multiply(a: Node, b: Node, transpose_a: bool, transpose_b: bool) -> Node:
 def _holds_all_or_one(a: Node, b: Node, sizes: Shape) -> bool:
     count, rows, depth, columns = sizes
     return {a.size // (rows * depth), b.size // (depth * columns)} <= {1, count}
-
-
-def _suits_blocks(a: Node, b: Node, sizes: Shape) -> bool:
-    count, rows, _, columns = sizes
-    return (
-        can_cooperate(count * rows * round_up(columns, 4))
-        and a.dtype == FLOAT32
-        and min(sizes[1:]) >= _LEAST_BLOCKED_SIDE
-        and math.prod(sizes) >= _LEAST_BLOCKED_TERMS
-        and _holds_all_or_one(a, b, sizes)
-    )
 
 
 def _choose_workers(a: Node, b: Node, sizes: Shape, transpose_a: bool, transpose_b: bool) -> int:

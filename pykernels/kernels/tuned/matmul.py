@@ -9,6 +9,7 @@ from ...graph.node import Node
 from ..build import launch, specialize
 from ..partial_sums import add_parts
 from ..tiling import cropped, round_up
+from . import can_cooperate
 
 
 class Blocking(NamedTuple):
@@ -34,6 +35,8 @@ _BLOCKINGS = (
     (Blocking(64, 64, 8, 4, 16), 250),
 )
 _SHORTEST_PART = 128
+_LEAST_SIDE = 16
+_LEAST_TERMS = 2**22
 
 
 class Operand(NamedTuple):
@@ -179,6 +182,14 @@ class TiledMatMul(BlockProduct):
             matrix_patches("B", b, "columns", "bStack"),
         )
         super().__init__(shape, blocking, "\n\n".join(fetchers))
+
+
+def suits_blocks(count: int, rows: int, depth: int, columns: int) -> bool:
+    return (
+        can_cooperate(count * rows * round_up(columns, 4))
+        and min(rows, depth, columns) >= _LEAST_SIDE
+        and count * rows * depth * columns >= _LEAST_TERMS
+    )
 
 
 def divide_work(count: int, rows: int, depth: int, columns: int) -> tuple[Blocking, int, int]:
