@@ -1,5 +1,7 @@
 """How the compiler refuses a shader, and the limits past which it does."""
 
+from collections.abc import Container
+
 from ..errors import ShaderCompileError
 
 # Pyodide's stack is small, and WGSL compilers have limits of their own.
@@ -23,12 +25,24 @@ class Mistake(Exception):
         return compile_error(source, f"ERROR: 0:{line}: '{self.token}' : {self.complaint}")
 
 
-def compile_error(source: str, log: str) -> ShaderCompileError:
-    """An error that lists the source, and marks the lines that a log in ANGLE's form names."""
-    places = (entry.split(":", 2) for entry in log.split("ERROR: ")[1:])
-    faulty = {place[1] for place in places if len(place) == 3}
-    listing = "\n".join(
-        f"{'>>' if str(number) in faulty else '  '}{number:4} | {line}".rstrip()
+def complaints(log: str) -> dict[int, str]:
+    """The first complaint about each line, from a log in ANGLE's form."""
+    found: dict[int, str] = {}
+    for entry in log.split("ERROR: ")[1:]:
+        place = entry.partition("\n")[0].split(":", 2)
+        if len(place) == 3 and place[1].isdecimal():
+            found.setdefault(int(place[1]), place[2].strip())
+    return found
+
+
+def marked(source: str, faulty: Container[int]) -> str:
+    return "\n".join(
+        f"{'>>' if number in faulty else '  '}{number:4} | {line}".rstrip()
         for number, line in enumerate(source.split("\n"), 1)
     )
+
+
+def compile_error(source: str, log: str) -> ShaderCompileError:
+    """An error that lists the source, and marks the lines that the log names."""
+    listing = marked(source, complaints(log))
     return ShaderCompileError(f"GLSL did not compile:\n{listing}\n\n{log}", source, log)

@@ -114,7 +114,7 @@ def _header(node: tree.Function | tree.Prototype) -> str:
     return f"{node.signature.result} {node.signature.name}({', '.join(parameters)})"
 
 
-def _simple(node: Statement) -> str:
+def simple_statement(node: Statement) -> str:
     """A statement that takes one line, without its semicolon."""
     match node:
         case tree.Evaluate():
@@ -136,10 +136,10 @@ def _simple(node: Statement) -> str:
     return _header(node)
 
 
-def _loop_header(node: tree.Loop) -> str:
+def loop_header(node: tree.Loop) -> str:
     if node.condition and not node.start and not node.step:
         return f"while ({expression(node.condition)})"
-    start = [_simple(statement) for statement in node.start[:1]]
+    start = [simple_statement(statement) for statement in node.start[:1]]
     start += [_declarator(more) for more in node.start[1:] if isinstance(more, tree.Declaration)]
     rest = "".join(f"; {expression(part)}" if part else ";" for part in (node.condition, node.step))
     return f"for ({', '.join(start)}{rest})"
@@ -170,7 +170,7 @@ class _Printer:
             case tree.Block():
                 self._braced("", node.beside, node.body)
             case tree.Loop():
-                self._braced(_loop_header(node), node.beside, node.body)
+                self._braced(loop_header(node), node.beside, node.body)
             case tree.DoWhile():
                 self._braced(
                     "do", node.beside, node.body, f"}} while ({expression(node.condition)});"
@@ -187,4 +187,4 @@ class _Printer:
             case tree.Function():
                 self._braced(_header(node), node.beside, node.body)
             case _:
-                self.lines.append((f"{_simple(node)};", node.beside))
+                self.lines.append((f"{simple_statement(node)};", node.beside))

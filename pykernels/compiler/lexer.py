@@ -28,6 +28,15 @@ def mentions(code: str) -> list[str]:
     return [name for name in _NAME.findall(code) if name[0] != "/"]
 
 
+def has_loop(code: str) -> bool:
+    return not {"for", "while"}.isdisjoint(mentions(code))
+
+
+def is_name(text: str) -> bool:
+    """Whether it is an identifier that begins with a letter."""
+    return text.isascii() and text.isidentifier() and text[0] != "_"
+
+
 def rename(code: str, names: Mapping[str, str]) -> str:
     """Replace whole identifiers, leaving fields and swizzles alone."""
     return _NAME.sub(lambda match: names.get(match[0], match[0]), code)

@@ -4,7 +4,7 @@ A call names a Signature, not a Function. That keeps chains of references short,
 needs in order to free them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from .errors import MAX_CHAIN, MAX_EXPRESSION_NESTING, Mistake
@@ -331,3 +331,10 @@ class Shader(NamedTuple):
     directives: list[str]
     definitions: list[Statement]  # all, in the source's order
     reached: dict[Signature, Function]  # main, last, and what it calls; callees come first
+
+    def with_functions(self, change: Callable[[Function], Function]) -> "Shader":
+        """The shader with another function in the place of each that it reaches."""
+        made = {function: change(function) for function in self.reached.values()}
+        definitions = [made.get(n, n) if isinstance(n, Function) else n for n in self.definitions]
+        reached = {function.signature: function for function in made.values()}
+        return self._replace(definitions=definitions, reached=reached)

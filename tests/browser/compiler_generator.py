@@ -2,13 +2,7 @@
 
 import random
 
-# WebGL on SwiftShader can run a do-while that holds a break wrongly, so it is given a for.
 _START = """
-#ifdef ON_WEBGPU
-#define repeat(body, test) do body while (test);
-#else
-#define repeat(body, test) for (bool isFirst = true; isFirst || (test); isFirst = false) body
-#endif
 struct Box { int k; ivec3 v; };
 int g = 1;
 ivec3 h = ivec3(2, 3, 5);
@@ -52,7 +46,7 @@ _GRAMMAR = {
         "a++;|b ^= a;|g += b;|v.xz -= h.yx;",
         "P = I;|a += I;|Q = V;|v.yx *= V.xz;|put(I);|if (B) { S S }|if (B) S else if (B) S else S"
         "|for (int i = 0; i < 3 && B; i++) { S if (B) continue; b += i; S }"
-        "|{ int i = 0; repeat({ S if (B) break; S }, ++i < 2 && B) }"
+        "|{ int i = 0; do { S if (B) break; S } while (++i < 2 && B); }"
         "|{ int seed = I; int a = seed; S put(a); }"
         "|switch (I & 3) { case 0: S default: S if (B) break; case 2: S break; case 1: S b++; }",
     ),

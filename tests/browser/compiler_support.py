@@ -95,7 +95,7 @@ def on_webgpu(code):
         layout(local_size_x = 64) in;
         void main() { results[gl_GlobalInvocationID.x] = record(int(gl_GlobalInvocationID.x)); }
     """
-    glsl = COMPUTE_HEADER + "#define ON_WEBGPU" + _RECORDER + code + _RUN + main
+    glsl = COMPUTE_HEADER + _RECORDER + code + _RUN + main
     return _values(run_compute(glsl, SLOTS * RUNS, SLOTS * RUNS // 64))
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from pykernels.backends.webgl.remedies import remedied
 from pykernels.compiler import lexer
 from pykernels.compiler.glsl import print_glsl
 from pykernels.compiler.parser import parse
@@ -289,3 +290,28 @@ def test_the_lexer_does_not_load_the_parser():
     code = "import sys, pykernels.compiler.lexer; print('pykernels.compiler.tree' in sys.modules)"
     root = Path(__file__).parents[2]
     assert subprocess.check_output([sys.executable, "-c", code], cwd=root).strip() == b"False"
+
+
+def test_webgl_loads_no_parser_for_a_shader_that_needs_no_remedy():
+    script = """
+import sys
+import pykernels as pk
+from pykernels.backends.webgl.shaders import _remedied
+pk.add
+assert _remedied(looping := "void main() { while (true) {} }", "NVIDIA") is looping
+assert _remedied(plain := "void main() {}  // for now", "SwiftShader") is plain
+assert "pykernels.compiler.parser" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(__file__).parents[2])
+
+
+@pytest.mark.parametrize("renderer", ["SwiftShader", "llvmpipe"])
+def test_a_remedy_gives_valid_glsl_and_leaves_shared_nodes_alone(renderer):
+    branches = "if (x > 1.0) x = sqrt(x); else x = exp(x);\n" * 20
+    text = f"""out uvec4 a; out uvec4 b;
+        void main() {{ float x = 2.0; do {{ {branches} }} while (x < 9.0); a = b = uvec4(x); }}"""
+    before = print_glsl(parse(text))
+    mended = remedied(text, renderer)
+    assert print_glsl(parse(mended)) == mended != before == print_glsl(parse(text))
+    assert ("a = b = uvec4(0x7fffffffu);" in mended) == (renderer == "llvmpipe")
+    assert ("do {" in mended) == (renderer == "llvmpipe")

@@ -16,7 +16,7 @@ from . import transfers
 from .capabilities import probe_device
 from .context import create_context, responds
 from .draws import prepare_draw
-from .shaders import Shader, compile_vertex_shader, remedy_for
+from .shaders import Shader, compile_vertex_shader
 from .timing import QueryTimer
 
 
@@ -25,7 +25,6 @@ class WebGLDevice(Device):
         self.gl, loop = create_context()
         super().__init__(loop, probe_device(self.gl, reason))
         self._vertex = compile_vertex_shader(self.gl)
-        self._remedy = remedy_for(self.info.renderer)
         self.gl.bindFramebuffer(gl_enum.READ_FRAMEBUFFER, self.gl.createFramebuffer())
         self.check_health(is_suspect=True)  # a context that went meanwhile gave null for its limits
 
@@ -98,4 +97,4 @@ class WebGLDevice(Device):
         return texture
 
     def _compile(self, source: ShaderSource) -> Shader:
-        return Shader(self.gl, self._vertex, self._remedy(source.text), self.stats)
+        return Shader(self.gl, self._vertex, source.text, self.info.renderer, self.stats)

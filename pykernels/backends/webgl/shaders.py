@@ -1,17 +1,13 @@
 """Compiles fragment shaders."""
 
-from collections.abc import Callable
 from typing import Any
 
 from ...browser import BoundMethods, to_javascript
 from ...compiler.errors import compile_error
+from ...compiler.lexer import has_loop
 from ..stats import Stats
-from ..swiftshader import with_bypasses
 from . import constants as gl_enum
 from .context import responds
-from .llvmpipe import with_loop_check
-
-_WORKAROUNDS = {"SwiftShader": with_bypasses, "llvmpipe": with_loop_check}
 
 # One triangle that covers the viewport.
 _VERTEX_SOURCE = """#version 300 es
@@ -30,12 +26,14 @@ class Shader:
     _fragment: Any = None
     _program: Any = None
 
-    def __init__(self, gl: BoundMethods, vertex: Any, source: str, stats: Stats) -> None:
+    def __init__(
+        self, gl: BoundMethods, vertex: Any, source: str, renderer: str, stats: Stats
+    ) -> None:
         self._gl = gl
         self._source = source
         self._stats = stats
         self._is_linked = False
-        self._fragment = _compile(gl, gl_enum.FRAGMENT_SHADER, source)
+        self._fragment = _compile(gl, gl_enum.FRAGMENT_SHADER, _remedied(source, renderer))
         self._program = gl.createProgram()
         stats.compilations += 1
         stats.programs += 1
@@ -56,7 +54,10 @@ class Shader:
         if self._is_linked or gl.isContextLost():
             return
         if not gl.getProgramParameter(self._program, gl_enum.LINK_STATUS):
-            log = gl.getShaderInfoLog(self._fragment) or gl.getProgramInfoLog(self._program)
+            # A remedy moves lines, so the complaints are taken from the source as it was written.
+            written = _compile(gl, gl_enum.FRAGMENT_SHADER, self._source)
+            log = (written and gl.getShaderInfoLog(written)) or gl.getProgramInfoLog(self._program)
+            gl.deleteShader(written)
             if responds(gl):
                 raise compile_error(self._source, str(log).strip("\0\n "))
         self._is_linked = True
@@ -69,9 +70,12 @@ def compile_vertex_shader(gl: BoundMethods) -> Any:
     return _compile(gl, gl_enum.VERTEX_SHADER, _VERTEX_SOURCE)
 
 
-def remedy_for(renderer: str) -> Callable[[str], str]:
-    """What turns a shader into one that this driver gets right."""
-    return next((remedy for name, remedy in _WORKAROUNDS.items() if name in renderer), str)
+def _remedied(source: str, renderer: str) -> str:
+    if ("SwiftShader" in renderer or "llvmpipe" in renderer) and has_loop(source):
+        from .remedies import remedied
+
+        return remedied(source, renderer)
+    return source
 
 
 def _compile(gl: BoundMethods, stage: int, source: str) -> Any:

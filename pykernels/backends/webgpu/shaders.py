@@ -3,7 +3,8 @@
 from typing import Any
 
 from ...browser import BoundMethods, to_javascript
-from ...compiler.wgsl import to_wgsl
+from ...compiler.parser import parse
+from ...compiler.wgsl import print_wgsl
 from ...errors import OutOfMemoryError, ShaderCompileError
 from ..info import DeviceInfo
 from ..source import FIRST_GROUP_UNIFORM, PASS_UNIFORM, Launch, ShaderSource, Uniform
@@ -29,8 +30,10 @@ class Shader:
                 f"{device.max_buffer_bytes:,} bytes, and this device binds {most} at a time; work "
                 "in smaller pieces"
             )
-        glsl = with_bypasses(source.text) if "SwiftShader" in device.renderer else source.text
-        text, words, self._places = to_wgsl(glsl)
+        shader = parse(source.text)
+        if "SwiftShader" in device.renderer:
+            shader = with_bypasses(shader)
+        text, words, self._places = print_wgsl(shader)
         if words > _MOST_UNIFORM_WORDS:
             problem = f"the uniforms take {4 * words:,} bytes, of {4 * _MOST_UNIFORM_WORDS:,}"
             raise ShaderCompileError(problem, source.text)
