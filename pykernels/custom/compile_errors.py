@@ -1,10 +1,10 @@
 """Restates a shader's compile error in terms of the lines that the user wrote."""
 
 import linecache
-import re
 import sys
 import traceback
 
+from ..compiler.errors import complaints, marked
 from ..errors import ShaderCompileError
 from ..glsl.program import Program
 from ..glsl.source import tidy
@@ -15,15 +15,12 @@ def in_users_terms(error: ShaderCompileError, program: Program, code: str) -> Sh
     own = tidy(program.user_code).split("\n")
     before, found, _ = error.source.partition(f"\n// {type(program).__name__}\n")
     skipped = (before + found + code).count("\n") + 1 - len(own)
-    faults: dict[int, str] = {}
-    for line, complaint in re.findall(r"ERROR: \d+:(\d+): *(.*)", error.log):
-        if found and 0 < int(line) - skipped <= len(own):
-            faults.setdefault(int(line) - skipped, complaint)
-    if not faults:
+    shifted = {line - skipped: complaint for line, complaint in complaints(error.log).items()}
+    faults = {line: complaint for line, complaint in shifted.items() if 0 < line <= len(own)}
+    if not (found and faults):
         return error
     report = [f"the GLSL of {type(program).__name__} did not compile:"]
-    for number, text in enumerate(own, 1):
-        report.append(f"{'>>' if number in faults else '  '}{number:4} | {text}".rstrip())
+    report.append(marked("\n".join(own), faults))
     for number, complaint in faults.items():
         place = _find_in_python(own[number - 1], type(program)) or f"line {number}"
         report.append(f"{place}: {complaint}")

@@ -1,12 +1,12 @@
 """Users' snippets of GLSL, as the bodies of functions on scalars."""
 
 import functools
-import re
 from collections.abc import Mapping
 
 import numpy.typing as npt
 
 from .. import dtypes
+from ..compiler.lexer import is_name, mentions, read_lines
 from ..dtypes import DType
 from ..glsl.program import Program
 from ..glsl.source import function, tidy
@@ -17,14 +17,17 @@ from .glsl_programs import run_program
 def as_body(snippet: str) -> str:
     """A snippet is an expression, or statements that return."""
     code = tidy(snippet)
-    return code if re.search(r"\breturn\b", code) else f"return {code.rstrip(';')};"
+    if "return" in mentions(code):
+        return code
+    has_comment = any(line.comment for _, line in read_lines(code))
+    return f"return {code}\n;" if has_comment else f"return {code.rstrip(';')};"
 
 
 def typed_parameters(parameters: str | Mapping[str, npt.DTypeLike]) -> dict[str, DType]:
     if isinstance(parameters, str):
         parameters = dict.fromkeys(parameters.replace(",", " ").split(), float)
     for name in parameters:
-        if not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII) or name in (*SCALAR_TYPE.values(), "T"):
+        if not is_name(name) or name in (*SCALAR_TYPE.values(), "T"):
             raise ValueError(
                 f'{name!r} cannot name a parameter; give names, as in "a b", or a dict from each '
                 "name to its dtype"

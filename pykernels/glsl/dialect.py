@@ -1,14 +1,14 @@
 """Fits a user's GLSL in beside the compiler's own, and gives it TensorFlow.js's helpers."""
 
 import functools
-import re
+import itertools
 
-from ..compiler.lexer import mentions, rename
+from ..compiler.lexer import has_loop, mentions, read_lines, rename
+from ..compiler.types import TYPES
 from .prelude import PRELUDE
 from .source import tidy
 
 _LONG_LOOP = 10_000
-_DECLARED = re.compile(r"(?:\b(?:void|float|int|uint|bool|[biu]?vec\d|mat\d)|#define)\s+(\w+)")
 _HELPERS = {
     "imod": "int imod(int x, int y) { return x - x / y * y; }",
     "idiv": """
@@ -36,13 +36,26 @@ _HELPERS = {
 
 def guess_steps(code: str) -> int:
     """How long one element of a user's GLSL may take. Nothing is known of a loop's length."""
-    return _LONG_LOOP if re.search(r"\b(for|while)\s*\(", code) else 1
+    return _LONG_LOOP if has_loop(code) else 1
+
+
+def _declared(code: str) -> set[str]:
+    """The names that follow a type or a #define, apart from fields, which hide nothing."""
+    tokens = (token for _, line in read_lines(code) for token in line.tokens)
+    names, types, is_in_struct = set(), set(TYPES), False
+    for before, token in itertools.pairwise(tokens):
+        if before == "struct":
+            types.add(token)
+        is_in_struct = before == "struct" or (is_in_struct and before != "}")
+        if (before in types or before == "define") and not is_in_struct:
+            names.add(token)
+    return names
 
 
 @functools.lru_cache(maxsize=256)
 def adapt(code: str, *, rounds_to_int: bool = False) -> str:
     """The code, line for line, after the helpers that it calls. Its own names come first."""
-    declared = set(_DECLARED.findall(code))
+    declared = _declared(code)
     names = {name: f"{name}_own" for name in declared if name in PRELUDE}
     if "round" not in declared:
         names["round"] = "pk_roundToInt" if rounds_to_int else "pk_roundHalfUp"

@@ -1,13 +1,13 @@
 """A kernel that supplies a whole `main`."""
 
 import operator
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy.typing as npt
 
 from .. import dtypes
+from ..compiler.lexer import is_name, mentions
 from ..dtypes import COMPLEX64, FLOAT32, DType, Shape
 
 
@@ -108,13 +108,13 @@ def check_program(program: Program) -> None:
         raise ValueError(f"{title}.input_dtypes names {sorted(unknown)}, which are not inputs")
     spec = freeze_program(program)
     for name, _ in (*spec.inputs, *spec.outputs, *spec.uniforms):
-        if not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII) or name.startswith("pk_"):
+        if not is_name(name) or name.startswith("pk_"):
             raise ValueError(f"{title}: {name!r} cannot be a name in GLSL")
     if len({capitalize(name) for name, _ in spec.inputs}) != len(spec.inputs):
         raise ValueError(f"{title}: the inputs {program.variable_names} would share a getter")
     if spec.steps_per_element is not None and not 0 <= spec.steps_per_element < 2**63:
         raise ValueError(f"{title}.steps_per_element must be a count, not {spec.steps_per_element}")
-    if not re.search(r"\bmain\b", spec.code):
+    if "main" not in mentions(spec.code):
         raise ValueError(f"{title}.user_code must define `void main()`")
     complex_outputs = [dtype == COMPLEX64 for _, dtype in spec.outputs]
     if (spec.packed_output and any(complex_outputs)) or (

@@ -1,3 +1,5 @@
+import functools
+
 import numpy as np
 import pytest
 from support import SPECIAL_FLOATS, assert_identical, assert_matches, counting, sample
@@ -222,3 +224,123 @@ def test_a_replacement_with_a_gradient_answers_until_the_original_is_put_back():
     finally:
         pk.register_kernel("Relu", "webgl", original, replace=True)
     assert relu(x).tolist() == [0, 3]
+
+
+def twice_or_less(x, k):
+    return (x * 2 + k) % 97 if (x + k) % 3 == 0 else (x + 96 - k) % 97
+
+
+BRANCHES = {
+    "if": "if (test(x, K)) x = twice(x, K); else x = less(x, K);",
+    "else if": "if (x < 0) x++; else if (test(x, K)) x = twice(x, K); else x = less(x, K);",
+    "switch": "switch ((x + K) % 3) { case 0: x = twice(x, K); break; default: x = less(x, K); }",
+    "choice": "x = test(x, K) ? twice(x, K) : less(x, K);",
+    "declaration": "int yK = test(x, K) ? twice(x, K) : less(x, K); x = yK;",
+    "hiding": "{ int y = x; { int y = test(y, K) ? twice(y, K) : less(y, K); x = y; } }",
+    "one expression": "x = test(x, K) ? twice(x, K) : less(x, K),",
+    "short circuit": "bool bK = x >= 0 && test(x, K); x = ivec2(less(x, K), twice(x, K))[int(bK)];",
+    "returns": "x = either(x, K);",
+}
+
+
+@pytest.mark.parametrize("branch", BRANCHES)
+def test_a_loop_with_many_branches_compiles(branch):
+    """Unaided, SwiftShader's compiler would follow 2 ** 40 paths."""
+    code = f"""
+        bool test(int x, int k) {{ return (x + k) % 3 == 0; }}
+        int twice(int x, int k) {{ return (x * 2 + k) % 97; }}
+        int less(int x, int k) {{ return (x + 96 - k) % 97; }}
+        int either(int x, int k) {{ if (test(x, k)) return twice(x, k); return less(x, k); }}
+        void main() {{
+          int x = getOutputIndex();
+          for (int i = 0; i < outSize; i++) {{
+            {" ".join(BRANCHES[branch].replace("K", str(k)) for k in range(40))} x++;
+          }}
+          setOutput(x);
+        }}
+    """
+    expected = list(range(5))
+    for _ in range(5):
+        expected = [functools.reduce(twice_or_less, range(40), x) + 1 for x in expected]
+    assert pk.run_program(program((5,), code, (), output_dtype=pk.int32)).tolist() == expected
+
+
+@pytest.mark.webgpu
+def test_barriers_among_many_branches():
+    step = """
+        if ((x + K) % 3 == 0) x = (x * 2 + K) % 97; else x = (x + 96 - K) % 97;
+        if (outSize > K) x = swapped(x); else x = swapped(x + 97) - 97;
+    """
+    code = f"""
+        shared int held[2];
+        int swapped(int x) {{
+          if (outSize < 0) return 0;
+          held[gl_LocalInvocationIndex] = x;
+          barrier();
+          x = held[1u - gl_LocalInvocationIndex];
+          barrier();
+          return x;
+        }}
+        void main() {{
+          int own = int(gl_LocalInvocationIndex), x = own;
+          for (int i = 7; i < outSize; i++) {{
+            {" ".join(step.replace("K", str(k)) for k in range(15))}
+          }}
+          setOutputTexel(own, ivec4(x));
+        }}
+    """
+    kernel = program((8,), code, (), output_dtype=pk.int32, packed_output=True, _workgroups=(1, 2))
+    expected = [functools.reduce(twice_or_less, range(15), x) for x in (1, 0)]
+    assert pk.run_program(kernel).tolist()[::4] == expected
+
+
+def test_an_error_among_many_branches_names_its_line():
+    branches = "if (x > 1.0) x = sqrt(x); else x = exp(x);\n" * 20
+    code = f"void main() {{\nfloat x = 0.0;\n{branches}setOutput(x + 1);\n}}"
+    with pytest.raises(pk.ShaderCompileError, match=r">> +23 \| setOutput\(x \+ 1\);"):
+        pk.run_program(program((3,), code, ()))
+
+
+@pytest.mark.webgl
+def test_what_only_the_driver_refuses_names_its_line_after_a_remedy():
+    code = """
+        struct S { int a; };
+        void main() {
+          int n = getOutputIndex(); do { n++; } while (n < 3);
+          setOutput(float((n > 3 ? S(n) : S(2)).a));
+        }
+    """
+    with pytest.raises(pk.ShaderCompileError, match=r">> +4 \|   setOutput"):
+        pk.run_program(program((3,), code, ()))
+
+
+def test_damaged_source_is_refused_or_runs():
+    code = """
+        # define HALF( x ) ( x * 0.5 )
+        struct S { float v ; } ; /* note */ void main ( ) {
+        S s = S ( getAAtOutCoords ( ) ) ; if ( s . v > 1.0 ) s . v = HALF ( round ( s . v ) ) ;
+        setOutput ( s . v ) ; }
+    """
+    random, refused = np.random.default_rng(0), 0
+    for _ in range(30):
+        damaged = [word for word in code.split(" ") if word]
+        damaged[random.integers(len(damaged))] = random.choice([*'{}();#"\\é', "/*", "struct", ""])
+        try:
+            pk.run_program(program((3,), " ".join([*damaged, "// main"])), [[1, 2, 3]])
+        except pk.ShaderCompileError:
+            refused += 1
+        except ValueError as error:
+            assert "must define `void main()`" in str(error)
+    assert refused > 15
+
+
+def test_comments_and_fields_declare_nothing():
+    code = """
+        struct Pair { float safeDivide; };  // int imod and float round are TensorFlow.js's
+        void main() {
+          Pair pair = Pair(round(2.5));
+          setOutput(safeDivide(pair.safeDivide, float(imod(5, 3))));
+        }
+    """
+    assert pk.run_program(program((), code, ())).item() == 1.5
+    assert pk.elementwise_kernel("x + 1.0  // to return, for (each)", "x")([1.0]).tolist() == [2]
