@@ -28,7 +28,7 @@ from .program import (
     write_cap_check,
     write_program,
 )
-from .shader_text import shader_text
+from .shader_text import glsl_text, wgsl_text
 from .simulation import simulate, too_many_passes
 from .translator.translation import Translation, Translations, translate
 from .translator.unit import FewerAxes
@@ -88,9 +88,14 @@ class Kernel:
         return tuple(results) if call.translation.returns_tuple else results[0]
 
     def glsl(self, *args: Any, shape: ShapeLike | None = None, **kwargs: Any) -> ShaderText:
-        """The shader for such a call, as a str. Its `line_map` ties its lines to Python's."""
+        """WebGL's shader for such a call, as a str. Its `line_map` ties its lines to Python's."""
         call = self._prepare(args, kwargs, shape)
-        return shader_text(self._program(call), [(x.shape, nearest(x.dtype)) for x in call.arrays])
+        return glsl_text(self._program(call), [(x.shape, nearest(x.dtype)) for x in call.arrays])
+
+    def wgsl(self, *args: Any, shape: ShapeLike | None = None, **kwargs: Any) -> ShaderText:
+        """WebGPU's shader for such a call, as a str. Its `line_map` ties its lines to Python's."""
+        call = self._prepare(args, kwargs, shape)
+        return wgsl_text(self._program(call), [(x.shape, nearest(x.dtype)) for x in call.arrays])
 
     def simulate(self, *args: Any, shape: ShapeLike | None = None, **kwargs: Any) -> Any:
         """Run the function as plain Python, which needs no GPU, and give NumPy arrays.

@@ -1,9 +1,8 @@
 """Comments that tie generated GLSL to Python lines. They last through fusion into any shader."""
 
-import re
 from urllib.parse import quote, unquote
 
-_MARK = re.compile(r"// (?:def \S+ in (?P<file>\S+)|line (?P<line>\d+))$")
+from ..compiler.lexer import read_lines
 
 
 def function_mark(name: str, filename: str) -> str:
@@ -14,15 +13,15 @@ def line_mark(line: int) -> str:
     return f"  // line {line}"
 
 
-def line_map(glsl: str) -> dict[int, tuple[str, int]]:
+def line_map(shader: str) -> dict[int, tuple[str, int]]:
     """For each line of a shader that came from Python, its file and line. Lines count from 1."""
     found, filename = {}, None
-    for number, text in enumerate(glsl.split("\n"), 1):
-        if mark := _MARK.search(text):
-            if mark["file"]:
-                filename = unquote(mark["file"])
-            elif filename is not None:
-                found[number] = (filename, int(mark["line"]))
+    for number, line in read_lines(shader):
+        match line.comment.split():
+            case ["//", "def", _, "in", file]:
+                filename = unquote(file)
+            case ["//", "line", digits] if filename is not None:
+                found[number] = (filename, int(digits))
     return found
 
 

@@ -9,7 +9,6 @@ from ..glsl import addressing
 from ..glsl.program import Program, ProgramSpec, freeze_program
 from ..glsl.source import function, indent, lines
 from ..glsl.types import TEXEL_TYPE
-from .lockstep import Lockstep, in_lockstep
 from .translator.translation import Translation
 from .translator.values import Number
 
@@ -24,7 +23,6 @@ _TEXEL_FROM = {
 # In lockstep, a texel that spans two rows is computed twice, and holds up those around it.
 _LEAST_UNEVEN_ROW = 100
 _LONG_LOOP = 32  # passes
-_in_lockstep = functools.lru_cache(maxsize=128)(in_lockstep)
 
 
 def dtype_of(result: Number) -> DType:
@@ -74,7 +72,9 @@ def write_program(
     program.output_dtype = {f"Result{k}": dtype_of(r) for k, r in enumerate(translation.results)}
     program.reads_per_element = reads_per_element
     program.steps_per_element = min(passes, max_iterations) / width
-    lockstep = _lockstep(translation, grid, max_iterations) if width == 1 else None
+    lockstep = (
+        _lockstep(translation, max_iterations) if _suits_lockstep(translation, grid) else None
+    )
     program.packed_output = width > 1 or lockstep is not None
 
     if translation.uneven_passes >= _LONG_LOOP and len(grid) > 1:
@@ -123,12 +123,19 @@ def _definitions(translation: Translation) -> tuple[str, ...]:
     return tuple(filter(None, (coordinates, *translation.definitions.values())))
 
 
-def _lockstep(translation: Translation, grid: Shape, max_iterations: int) -> Lockstep | None:
-    if not grid or not (len(grid) == 1 or grid[-1] % 4 == 0 or grid[-1] >= _LEAST_UNEVEN_ROW):
-        return None
+def _suits_lockstep(translation: Translation, grid: Shape) -> bool:
+    if not grid or not translation.inputs or stored_width(translation) > 1:
+        return False
+    return len(grid) == 1 or grid[-1] % 4 == 0 or grid[-1] >= _LEAST_UNEVEN_ROW
+
+
+@functools.lru_cache(maxsize=128)
+def _lockstep(translation: Translation, max_iterations: int) -> tuple[tuple[str, ...], str] | None:
+    from .lockstep import in_lockstep  # which loads the parser
+
     if "pk_passesLeft" not in translation.definitions:
-        return _in_lockstep(translation, "", ())
-    return _in_lockstep(translation, _allowance(max_iterations), _spoiling(translation))
+        return in_lockstep(translation, "", ())
+    return in_lockstep(translation, _allowance(max_iterations), _spoiling(translation))
 
 
 def fetches_per_element(translation: Translation, grid: Shape, shapes: list[Shape]) -> float:

@@ -51,3 +51,16 @@ def generated(ints, reals, shift: int):
     return {total}, i
 """
     assert_same_as_python(compiled(source), arguments_of((2, 8), 0), source)
+
+
+@pytest.mark.parametrize("arms", [30, 100])
+def test_a_long_chain_of_elifs(arms):
+    chain = "el".join(f"if i == {k - 20}:\n        j = {k * k}\n    " for k in range(arms))
+    source = f"""
+import pykernels as pk
+
+def generated(ints, reals, shift: int):
+    i = j = ints[pk.index()]
+    {chain}return i, j
+"""
+    assert_same_as_python(compiled(source), arguments_of((2, 8), 0), source)

@@ -89,7 +89,7 @@ def test_a_vector_fills_the_last_axis(width):
         assert flip(image, shape=image.shape).shape == image.shape
 
 
-def test_a_tuple_comes_from_one_draw():
+def test_a_tuple_takes_as_few_draws_as_the_device_allows():
     @pk.kernel
     def split(a):
         x = a[pk.index()]
@@ -101,7 +101,7 @@ def test_a_tuple_comes_from_one_draw():
             split(data), (data > 0, data.astype(int), abs(data)), strict=True
         ):
             assert_identical(result, expected)
-    assert change.draws == 1
+    assert change.draws == -(-3 // pk.device_info().max_render_targets)
 
 
 def test_a_tuple_may_mix_vectors_and_numbers():

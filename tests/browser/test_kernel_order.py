@@ -8,6 +8,7 @@ import pytest
 import pykernels as pk
 
 SHAPES = [(1, 4), (3, 8), (5, 101), (3, 102), (6, 103), (2, 1030)]
+PICTURES = [(65, 513), (329, 102), (17, 520), (20, 2047)]
 
 
 def integers(*shape):
@@ -174,23 +175,34 @@ def texture_width(array):
     return array._node.buffer.layout.width
 
 
-@pytest.mark.parametrize("shape", [(65, 513), (329, 102), (17, 520), (20, 2047)])
+@pytest.mark.webgl
+@pytest.mark.parametrize("shape", PICTURES)
 def test_uneven_loops_get_a_texture_as_wide_as_their_picture(shape):
+    assert abs(4 * texture_width(counted(shape=shape)[0]) - shape[1]) <= 2
+    assert texture_width(coloured(shape=shape)[-1]) == shape[1]
+
+
+@pytest.mark.webgl
+@pytest.mark.parametrize("dtype", [pk.bool, pk.uint8, pk.float32])
+def test_a_fitted_texture_takes_the_leading_axes_as_rows(dtype):
+    assert texture_width(searched(abs(integers(3, 70, 201)) * 5) + 1) == 50
+    assert texture_width(searched(abs(integers(1, 40, 201))).astype(dtype)) == 50
+
+
+@pytest.mark.parametrize("shape", PICTURES)
+def test_pictures_with_uneven_loops(shape):
     y, x = np.indices(shape)
     steps = np.array([collatz(n) for n in range(11)])[x % 7 + y % 5]
     ones = np.ones(shape)
     expected = [steps, y * shape[1] + x, np.dstack([steps, y, x]), np.dstack([x, y]), x - y]
     expected.append(np.dstack([x, ones, 2 * ones, y]))
     results = [*counted(shape=shape), *coloured(shape=shape)]
-    assert abs(4 * texture_width(results[0]) - shape[1]) <= 2
-    assert texture_width(results[-1]) == shape[1]
     for result, wanted in zip(results, expected, strict=True):
         np.testing.assert_array_equal(result.numpy(), wanted)
 
 
-def test_a_fitted_texture_takes_the_leading_axes_as_rows_and_fused_work_under_jit():
+def test_a_fitted_texture_takes_fused_work_under_jit():
     data = abs(integers(3, 70, 201)) * 5
-    assert texture_width(searched(data) + 1) == 50
     function = pk.jit(lambda a: searched(a) + 1)
     for a in (data, 45 - data):
         expected = np.where(a < 40, a + 100 * np.arange(3)[:, None, None], -1) + 1
@@ -221,7 +233,7 @@ def test_a_lane_with_nan_takes_the_other_branch():
 def test_other_operations_read_a_fitted_texture(dtype):
     data = abs(integers(1, 40, 201))
     fitted, expected = searched(data).astype(dtype), data.astype(dtype)
-    assert texture_width(fitted) == 50
+    pk.eval(fitted)
     for use in (
         lambda xp, a: a,
         lambda xp, a: xp.where(a, a, a[:, ::-1]),

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import pykernels as pk
+from pykernels.custom.translator import statements as translator
 
 DATA = np.float32([1, 2, 3])
 LOOKUP = {1: 2}
@@ -142,11 +143,65 @@ def test_simulate_reports_an_int_that_outgrows_the_gpu(function):
         pk.kernel(function).simulate(100_000, shape=1)
 
 
-def test_the_glsl_maps_to_python_lines_and_has_only_the_helpers_that_it_calls():
-    def wave(a):
-        return math.sin(a[pk.index()])
+@pytest.mark.parametrize("form", ["glsl", "wgsl"])
+@pytest.mark.parametrize("shape", [(2, 3), (2, 4)])  # the second runs in lockstep
+def test_a_shader_maps_to_python_lines_and_has_only_the_helpers_that_it_calls(form, shape):
+    def halved(x):
+        return math.tanh(x) * 0.5
 
-    glsl = pk.kernel(wave).glsl(DATA)
-    (line,) = (n for n, text in enumerate(glsl.split("\n"), 1) if "= safeSin(" in text)
-    assert glsl.line_map[line] == (__file__, wave.__code__.co_firstlineno + 1)
-    assert "safeExp" not in glsl
+    def wave(a):
+        x = a[pk.index()]
+        if x > 0:
+            x = math.sin(x)
+        return halved(x)
+
+    shader = getattr(pk.kernel(wave), form)(np.zeros(shape, np.float32))
+    assert ("gatherA_in" in shader) == (shape[1] == 4)
+    assert ("@compute" in shader) == (form == "wgsl")
+    for call, function, offset in ((" safeTanh(x_", halved, 1), ("= safeSin(", wave, 3)):
+        places = {
+            shader.line_map[n] for n, text in enumerate(shader.split("\n"), 1) if call in text
+        }
+        assert places == {(__file__, function.__code__.co_firstlineno + offset)}
+    assert "safeLog" not in shader
+
+
+def nested(monkeypatch, depth, leaf, calls):
+    """A kernel whose helpers each call the one before twice."""
+    lines = ["def f0(x, n):\n", f"    return {leaf}\n"]
+    for k in range(depth):
+        lines += [f"def f{k + 1}(x, n):\n", f"    return {calls.replace('f', f'f{k}')}\n"]
+    lines += ["def top(a):\n", f"    return f{depth}(a[pk.index()], 1)\n"]
+    file = f"nested{hash(tuple(lines))}.py"
+    monkeypatch.setitem(linecache.cache, file, (0, None, lines, file))
+    exec(compile("".join(lines), file, "exec"), namespace := {"pk": pk, "math": math})
+    return pk.kernel(namespace["top"])
+
+
+@pytest.fixture
+def statements(monkeypatch):
+    """Those that have been translated."""
+    written, write = [], translator._write
+    monkeypatch.setattr(translator, "_write", lambda *given: (written.append(1), write(*given)))
+    return written
+
+
+def test_nested_helpers_are_not_repeated_for_each_call_or_lane(monkeypatch, statements):
+    glsl = nested(monkeypatch, 10, "x * 0.5", "f(x, n) + f(x + 1, n)").glsl(DATA)
+    assert len(statements) == 22  # each helper for a sum, and for a plain number
+    assert "pk_eachLane" not in glsl
+
+
+def test_helpers_that_a_driver_would_multiply_are_refused_at_once(monkeypatch, statements):
+    kernel = nested(monkeypatch, 40, "math.sin(x)", "f(x, n) + f(x + 1, n)")
+    with pytest.raises(pk.KernelError, match=r"f8 is too large.* the limit is 50,000") as caught:
+        kernel.glsl(DATA)
+    assert caught.value.text.startswith("def f8")
+    assert len(statements) == 50
+
+
+def test_helpers_that_constants_would_multiply_are_refused(monkeypatch, statements):
+    kernel = nested(monkeypatch, 25, "x + n", "f(x, 2 * n) + f(x, 2 * n + 1)")
+    with pytest.raises(pk.KernelError, match="more than 500 times"):
+        kernel.glsl(DATA)
+    assert len(statements) < 1100

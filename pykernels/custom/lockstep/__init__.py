@@ -4,6 +4,6 @@ Fetches bound the speed of most kernels, and neighbours along the last axis fetc
 elements, or neighbouring ones. In lockstep, one or two fetches serve all four.
 """
 
-from .program import Lockstep, in_lockstep
+from .program import in_lockstep
 
-__all__ = ["Lockstep", "in_lockstep"]
+__all__ = ["in_lockstep"]

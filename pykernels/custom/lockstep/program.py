@@ -1,19 +1,21 @@
 """Decides whether a translation can run in lockstep, and writes the GLSL that does."""
 
-import re
 from typing import NamedTuple
 
-from ...compiler.lexer import mentions
+from ...compiler import tree
+from ...compiler.listing import render
+from ...compiler.tree import Function
+from ...errors import ShaderCompileError
 from ...glsl import addressing
 from ...glsl.program import capitalize
 from ...glsl.source import function, lines
-from ..translator.frame import indented
 from ..translator.translation import Translation
-from ..translator.unit import element_type
-from .lanes import LANES_OF, Divergent, LaneWriter, Surroundings
-from .statements import Statement, parse_function
+from .lanes import PASSES_LEFT, Divergent, LaneWriter, Surroundings, names_in
+from .reading import LANES_OF, read
 
-_LONGEST_SOURCE = 12_000  # characters; the compiler sees most of it four times
+# The driver sees most of the code four times.
+_LONGEST_SOURCE = 12_000  # characters
+_MOST_INLINED_NAMES = 5_000
 
 
 class Lockstep(NamedTuple):
@@ -24,62 +26,62 @@ class Lockstep(NamedTuple):
 def in_lockstep(translation: Translation, start: str, spoiling: tuple[str, ...]) -> Lockstep | None:
     """None if it cannot be done, or would save no fetch. `start` comes before each call."""
     others = dict(translation.definitions)
-    text = others.pop(translation.entry)
-    column = f"pk_c{(translation.rank or 0) - 1}"
-    if (
-        sum(map(len, translation.definitions.values())) > _LONGEST_SOURCE
-        or "pk_rand" in others
-        or any(column in mentions(code) or "inout " in code for code in others.values())
-    ):
+    if sum(map(len, others.values())) > _LONGEST_SOURCE or "pk_rand" in others:
         return None
-    entry, results = parse_function(text), translation.results
-    surroundings = _surroundings(translation, others, spoiling)
+    if translation.inlined_size > _MOST_INLINED_NAMES:
+        return None
+    del others[translation.entry]
+    try:
+        definitions = read(translation, spoiling).definitions
+    except ShaderCompileError:  # it is past one of the parser's limits, which WebGL may not share
+        return None
+    functions = {node.signature.name: node for node in definitions if isinstance(node, Function)}
+    entry, called = functions[translation.entry], [functions[n] for n in others if n in functions]
+    column = f"pk_c{(translation.rank or 0) - 1}"
+    if any(column in names_in(f) or "inout" in f.signature.directions for f in called):
+        return None
+    surroundings = _surroundings(translation, called, functions["main"])
     varying = {column, *surroundings.results}
     try:
         writer = _settle(entry, surroundings, varying)
     except Divergent:
         return None
-    parameters = [p for p in re.findall(r"[(,] ?([^(),]+)", entry.code) if not p.startswith("out ")]
-    if not writer.shares_reads or any(p.split()[-1] in varying for p in parameters):
+    given = [parameter for parameter in entry.parameters if parameter.storage != "out"]
+    if not writer.shares_reads or any(parameter.name in varying for parameter in given):
         return None
 
-    parameters += [f"out {LANES_OF[result.type]} {result.code}" for result in results]
-    header = f"void {translation.entry}({', '.join(parameters)}) {{{entry.mark}"
-    rewritten = "\n".join([text[: text.index(entry.code)] + header, *indented(writer.lines), "}"])
-    gathers = [_gather(name, *surroundings.getters[name]) for name in sorted(writer.gathered)]
+    parameters = [f"{parameter.type} {parameter.name}" for parameter in given]
+    parameters += [f"out {LANES_OF[result.type]} {result.code}" for result in translation.results]
+    header = (f"void {translation.entry}({', '.join(parameters)}) {{", entry.beside)
+    rewritten = render([*(("", mark) for mark in entry.above), header, *writer.lines, ("}", "")])
+    gathers = sorted(
+        _gather(getter.name, getter.result.name, surroundings.gathers[getter.name])
+        for getter in writer.gathered
+    )
     coordinates = [f"int pk_c{axis};" for axis in range((translation.rank or 0) - 1)]
     coordinates.append(f"ivec4 {column};")
-    definitions = ("\n".join(coordinates), *others.values(), *gathers, rewritten)
-    return Lockstep(definitions, _main(translation, start))
+    sections = ("\n".join(coordinates), *others.values(), *gathers, rewritten)
+    return Lockstep(sections, _main(translation, start))
 
 
-def _surroundings(
-    translation: Translation, definitions: dict[str, str], spoiling: tuple[str, ...]
-) -> Surroundings:
-    charging = {"pk_passesLeft"}
-    for name, code in definitions.items():  # each comes after those that it calls
-        if not charging.isdisjoint(mentions(code)):
-            charging.add(name)
+def _surroundings(translation: Translation, called: list[Function], main: Function) -> Surroundings:
+    charging: set[str] = set()
+    for callee in called:  # each comes after those that it calls
+        if not names_in(callee).isdisjoint([PASSES_LEFT, *charging]):
+            charging.add(callee.signature.name)
     return Surroundings(
-        {
-            f"get{capitalize(name)}Flat": (element_type(array.dtype), f"gather{capitalize(name)}")
-            for name, (array, _) in translation.inputs.items()
-        },
-        {
-            name: mentions(code).count("out")
-            for name, code in definitions.items()
-            if name.endswith("_py") and not code.startswith("const ")
-        },
-        frozenset(charging - {"pk_passesLeft"}),
+        {f"get{name}Flat": f"gather{name}" for name in map(capitalize, translation.inputs)},
+        frozenset(f.signature.name for f in called if f.signature.name.endswith("_py")),
+        frozenset(charging),
         tuple(result.code for result in translation.results),
-        spoiling,
+        [node.expression for node in main.body if isinstance(node, tree.Evaluate)],
     )
 
 
-def _settle(entry: Statement, surroundings: Surroundings, varying: set[str]) -> LaneWriter:
+def _settle(entry: Function, surroundings: Surroundings, varying: set[str]) -> LaneWriter:
     body = entry.body
-    if not body[-1].code.startswith("return"):  # it is reached only past the cap on loops
-        body += (Statement("return;", ""),)
+    if not isinstance(body[-1], tree.Jump):  # it is reached only past the cap on loops
+        body = [*body, tree.Jump("return")]
     while True:
         known = len(varying)
         writer = LaneWriter(surroundings, varying)

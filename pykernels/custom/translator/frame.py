@@ -188,22 +188,34 @@ class Frame:
         self.returns.append((value, self.exit()))
 
     def render(self) -> list[str]:
-        rendered: list[str] = []
-        for text, line in _flatten(self.block):
-            if text == "}" and rendered[-1] == "} else {":
-                rendered.pop()
-            is_marked = not self.is_library and not text.startswith("}")
-            rendered.append(text + (line_mark(line) if is_marked else ""))
-        return list(indented(rendered))
+        rendered, depth = [], 1
+        for text, line in _with_chains(_flatten(self.block)):
+            depth -= text.startswith("}")
+            is_marked = not self.is_library and text not in ("}", "} else {")
+            rendered.append("  " * depth + text + (line_mark(line) if is_marked else ""))
+            depth += text.endswith("{")
+        return rendered
 
 
-def indented(body: Iterable[str]) -> Iterator[str]:
-    """The lines of a function's body, each at the depth that the braces give it."""
-    depth = 1
-    for text in body:
-        depth -= text.startswith("}")
-        yield "  " * depth + text
-        depth += text.partition("  //")[0].endswith("{")
+def _with_chains(body: Iterable[tuple[str, int]]) -> list[tuple[str, int]]:
+    """Without empty `else` arms, and with `else if` where it fits, since nesting is limited."""
+    kept: list[tuple[str, int]] = []
+    starts: list[int] = []  # of the statements that are open
+    closed = 0  # the start of the last that ended
+    for text, line in body:
+        if text == "}":
+            inner, closed = closed, starts.pop()
+            if kept[-1][0] == "} else {":
+                kept.pop()
+            elif inner > closed and kept[inner - 1][0] == "} else {" and kept[-1][0] == "}":
+                opening, line_of_test = kept[inner]
+                if opening.startswith("if "):
+                    kept[inner - 1 : inner + 1] = [(f"}} else {opening}", line_of_test)]
+                    continue
+        elif text.endswith("{") and not text.startswith("}"):
+            starts.append(len(kept))
+        kept.append((text, line))
+    return kept
 
 
 def _flatten(block: Block) -> Iterator[tuple[str, int]]:

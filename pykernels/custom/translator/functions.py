@@ -8,7 +8,7 @@ from ..lines import function_mark, line_mark
 from .expressions import blaming
 from .frame import Frame, join_keeping_facts
 from .statements import write_all
-from .unit import Function, Unit
+from .unit import MAX_INLINED_NAMES, Function, Unit
 from .values import (
     INT_MIN,
     Input,
@@ -86,6 +86,13 @@ def _translate(frame: Frame, arguments: dict[str, Value]) -> Function:
     if text not in unit.bodies:
         unit.bodies[text] = name = unit.names.take(source.name, "py")
         unit.definitions[name] = text.replace(_NAME, name, 1)
+        if (size := unit.inlined_size(name)) > MAX_INLINED_NAMES:
+            with blaming(frame, source.tree):
+                raise Unsupported(
+                    f"{source.name} is too large to compile: a GPU's compiler writes out every "
+                    f"call, which makes it {size:,} names long, and the limit is "
+                    f"{MAX_INLINED_NAMES:,}; call a helper from a loop rather than from many places"
+                )
     has_loops = frame.counted_loops > 0
     return Function(
         unit.bodies[text], result, frame.has_effects, has_loops, frame.reads, frame.loops

@@ -7,7 +7,7 @@ from ...compiler.lexer import mentions
 from . import loops, sequences
 from .expressions import blaming, condition, evaluate, operate
 from .frame import Frame
-from .unit import FewerAxes
+from .unit import MAX_VERSIONS, FewerAxes
 from .values import (
     Group,
     Input,
@@ -40,7 +40,18 @@ def write_all(frame: Frame, nodes: Sequence[ast.stmt]) -> None:
     for node in nodes:
         if frame.is_reachable:
             with blaming(frame, node), frame.writing(frame.block, node.lineno):
+                _count_version(frame, node)
                 _write(frame, node)
+
+
+def _count_version(frame: Frame, node: ast.stmt) -> None:
+    frame.unit.versions[node] += not frame.is_library
+    if frame.unit.versions[node] > MAX_VERSIONS:
+        raise Unsupported(
+            f"this would be translated more than {MAX_VERSIONS} times: once for each set of types "
+            "and constant ints that reaches it; call its function from a loop, or give its "
+            "variables one type from the start"
+        )
 
 
 def _write(frame: Frame, node: ast.stmt) -> None:

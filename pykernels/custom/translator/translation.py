@@ -25,6 +25,7 @@ class Translation:
     rank: int | None
     definitions: dict[str, str]
     entry: str  # the definition that is the function itself
+    inlined_size: int
     arguments: tuple[str, ...]
     statements: str
     results: tuple[Number, ...]
@@ -91,6 +92,7 @@ def translate(
         rank,
         unit.needed_by(entry.name),
         entry.name,
+        unit.inlined_size(entry.name),
         tuple(codes),
         "\n".join(statements),
         results,

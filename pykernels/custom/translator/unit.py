@@ -1,8 +1,10 @@
 """What the functions of one translation share: names, definitions, and values from outside."""
 
+import ast
 import functools
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Hashable
 from types import FunctionType
 from typing import Any, NamedTuple, TypeAlias
@@ -11,6 +13,7 @@ import numpy as np
 
 from ...compiler.lexer import mentions
 from ...dtypes import COMPLEX64, DType, Shape, nearest
+from ...glsl.prelude import PRELUDE
 from ...glsl.program import capitalize
 from ...glsl.types import SCALAR_TYPE
 from ...ops.array import Array
@@ -23,6 +26,9 @@ Fetch: TypeAlias = Callable[[], Any]
 # axis whose size it is, or "" if that is not known.
 Nest: TypeAlias = tuple[float | str, ...]
 MAX_ITEMS = 256  # in a tuple or a list
+# Without these, helpers that each call the one before twice would take exponential time.
+MAX_INLINED_NAMES = 50_000  # in a function's GLSL, with every call written out
+MAX_VERSIONS = 500  # of one statement
 
 
 class Function(NamedTuple):
@@ -114,7 +120,9 @@ class Unit:
         self.inputs: dict[str, tuple[ArrayType, Fetch | None]] = {}
         self.uniforms: dict[str, tuple[str, Fetch | None]] = {}
         self.watched: list[tuple[Fetch, Any]] = []
+        self.versions: Counter[ast.stmt] = Counter()
         self._captured: dict[Hashable, Value] = {}
+        self._sizes: dict[str, int] = {}
 
     def uniform(self, name: str, type: str, fetch: Fetch | None = None) -> Number:
         self.uniforms[name := self.names.take(name, "arg")] = (type, fetch)
@@ -149,6 +157,15 @@ class Unit:
             self.watched.append((fetch, fingerprint(value, self.bakes_floats)))
             self._captured[path] = captured
         return self._captured[path]
+
+    def inlined_size(self, name: str) -> int:
+        """How many names a driver sees in a definition, since it writes out every call."""
+        if name not in self._sizes:
+            self._sizes[name] = 1
+            code = self.definitions.get(name) or PRELUDE.get(name, "")
+            if "{" in code and not code.startswith("const "):
+                self._sizes[name] = sum(map(self.inlined_size, mentions(code)))
+        return self._sizes[name]
 
     def needed_by(self, code: str) -> dict[str, str]:
         """The definitions that code needs, each after those that it needs itself."""

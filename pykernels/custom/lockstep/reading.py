@@ -1,0 +1,42 @@
+"""Gives a translation its types, by parsing it among stand-ins for what a Program supplies."""
+
+from ...compiler.parser import parse
+from ...compiler.tree import Shader
+from ...glsl.program import capitalize
+from ...glsl.source import SourceBuilder, function
+from ...glsl.types import SCALAR_TYPE, TEXEL_TYPE
+from ..translator.translation import Translation
+from ..translator.unit import element_type
+
+LANES_OF = {SCALAR_TYPE[t]: TEXEL_TYPE[t] for t in SCALAR_TYPE if t.kind != "c"}
+
+# In the kernel's own function, the prelude's macros keep their names.
+_UNEXPANDED = """
+#undef NAN
+#undef INFINITY
+#undef opaque
+#undef opaqueTruth
+float NAN, INFINITY;
+bool opaqueTruth(bool condition) { return condition; }
+""" + "".join(f"{t} opaque({t} x) {{ return x; }}\n" for t in ("float", "vec2", "vec3", "vec4"))
+
+
+def read(translation: Translation, statements: tuple[str, ...]) -> Shader:
+    """Its `main` holds the declarations of the results, and then the statements."""
+    source = SourceBuilder("")
+    for axis in range(translation.rank or 0):
+        source.declare(f"int pk_c{axis};")
+    for name, (type, _) in translation.uniforms.items():
+        source.declare(f"uniform {type} {name};")
+    source.offer_shape("outShape", (1,) * 8, as_uniform=True)
+    for name, (array, _) in translation.inputs.items():
+        source.offer_shape(f"{name}Shape", (1,) * 8, as_uniform=True)
+        scalar = element_type(array.dtype)
+        for form, type in ("Flat", scalar), ("Texel", LANES_OF[scalar]), ("Run", LANES_OF[scalar]):
+            getter = f"get{capitalize(name)}{form}"
+            source.offer(getter, function(f"{type} {getter}(int index)", f"return {type}(0);"))
+    for name, code in translation.definitions.items():
+        source.add(_UNEXPANDED * (name == translation.entry) + code)
+    results = (f"{result.type} {result.code};" for result in translation.results)
+    source.add(function("void main()", *results, *statements))
+    return parse(source.finish().text)
