@@ -286,7 +286,8 @@ def test_barriers_among_many_branches():
           for (int i = 7; i < outSize; i++) {{
             {" ".join(step.replace("K", str(k)) for k in range(15))}
           }}
-          setOutputTexel(own, ivec4(x));
+          setOutput(ivec4(x));
+          writeTexel(own);
         }}
     """
     kernel = program((8,), code, (), output_dtype=pk.int32, packed_output=True, _workgroups=(1, 2))
