@@ -17,7 +17,7 @@ from .case import Case
 
 RESNET, MINILM = "resnet18_folded.onnx", "minilm.onnx"
 TOKEN_INPUTS = ("input_ids", "attention_mask", "token_type_ids")
-WEBGL_PROVIDERS = ("webgl", "webgl packed")
+WEBGL_PROVIDERS = ("webgl", "webgl packed") if pk.device_info().backend == "webgl" else ()
 
 # Its weights are handed over decoded and channels last, and its images in that order too.
 TFJS_RESNET = """(() => {

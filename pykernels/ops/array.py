@@ -10,9 +10,10 @@ import numpy.typing as npt
 
 from .. import ops
 from ..backends.current import backend_name
-from ..dtypes import DType, HostArray, Shape
-from ..graph.node import MAX_DEPTH, Node
-from ..primitives import tape
+from ..dtypes import FLOAT32, DType, HostArray, Shape
+from ..graph.node import CONSTANT, MAX_DEPTH, Node
+from ..primitives import binary, tape
+from ..primitives.core import apply
 from ..primitives.views import strided_read, strided_write
 from ..schedule.backlog import catch_up, settle
 from ..schedule.transfers import read, read_async
@@ -49,6 +50,21 @@ def _operator(name: str, family: str = "elementwise", form: str = "plain") -> _O
 
 def _operators(name: str, family: str = "elementwise") -> tuple[_Operator, ...]:
     return tuple(_operator(name, family, form) for form in ("plain", "reflected", "in place"))
+
+
+def _arithmetic(name: str) -> tuple[_Operator, ...]:
+    """The same, with a short way for floats and a Python number, the commonest call of all."""
+    plain, reflected, in_place = _operators(name)
+    operation = getattr(binary, name)
+
+    def method(self: "Array", other: "ArrayLike") -> "Array":
+        is_number = type(other) is float or type(other) is int
+        if not (is_number and (node := self._node).dtype is FLOAT32):
+            return plain(self, other)
+        number = Node(CONSTANT, (), (), FLOAT32, (float(other),))  # type: ignore[arg-type]
+        return Array(apply(operation, (node, number), node.shape, FLOAT32))
+
+    return method, reflected, in_place
 
 
 class Array(FunctionMethods):
@@ -210,10 +226,10 @@ class Array(FunctionMethods):
     def transpose(self, *axes: Any) -> "Array":
         return ops.manipulation.transpose(self, axes[0] if len(axes) == 1 else axes or None)
 
-    __add__, __radd__, __iadd__ = _operators("add")
-    __sub__, __rsub__, __isub__ = _operators("subtract")
-    __mul__, __rmul__, __imul__ = _operators("multiply")
-    __truediv__, __rtruediv__, __itruediv__ = _operators("divide")
+    __add__, __radd__, __iadd__ = _arithmetic("add")
+    __sub__, __rsub__, __isub__ = _arithmetic("subtract")
+    __mul__, __rmul__, __imul__ = _arithmetic("multiply")
+    __truediv__, __rtruediv__, __itruediv__ = _arithmetic("divide")
     __floordiv__, __rfloordiv__, __ifloordiv__ = _operators("floor_divide")
     __mod__, __rmod__, __imod__ = _operators("remainder")
     __pow__, __rpow__, __ipow__ = _operators("power")

@@ -88,7 +88,8 @@ def test_rows(shape):
         assert_identical(getattr(x, name)(-1), getattr(data, name)(-1))
     assert_identical((x > 8).any(-1), (data > 8).any(-1))
     with pk.flags.override(WEBGL_PACK=False):
-        assert "ReduceInTeams" not in operations(portable := pk.nn.logsumexp(x, -1))[0]
+        portable = pk.nn.logsumexp(x, -1)
+    assert "ReduceInTeams" not in operations(portable)[0]
     assert_matches(pk.nn.logsumexp(x, -1), portable.numpy())
 
 

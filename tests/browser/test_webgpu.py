@@ -40,7 +40,7 @@ def test_a_validation_error_is_an_exception_and_never_old_data(faults):
     x = pk.asarray([1.0, 2.0])
     assert (x + 1).tolist() == [2, 3]  # the next result takes over this memory
     faults.spoilsNextDraw = True
-    with pytest.raises(pk.ContextLostError, match="failed: .*bind group"):
+    with pytest.raises(pk.ContextLostError, match=r"failed: .*bind group"):
         (x + 2).numpy()
     assert (pk.asarray([1.0, 2.0]) + 2).tolist() == [3, 4]
 

@@ -4,13 +4,13 @@
 /**
  * @typedef {{id: number, buffers: GPUBuffer[]}} Handle an array's layers
  * @typedef {{cause: string, isOutOfMemory: boolean}} Failure
- * @typedef {object} Shader
+ * @typedef {object} Kernel
  * @property {GPUComputePipelineDescriptor} recipe
  * @property {GPUComputePipeline} [pipeline]
  * @property {GPUBindGroupLayout} layout
  * @property {number} words the size of its uniforms
- * @typedef {object} Draw
- * @property {Shader} shader
+ * @typedef {object} Dispatch
+ * @property {Kernel} shader
  * @property {number} outputs
  * @property {number} inputs
  * @property {number} groups for each layer of the output
@@ -72,11 +72,11 @@
 
   // Order. Work waits for its pipelines to compile in the background, and all later work behind it.
 
-  /** @type {{shaders: Shader[], work: () => void}[]} */
+  /** @type {{shaders: Kernel[], work: () => void}[]} */
   const waiting = [];
   let waitingSince = 0;
 
-  /** @type {(shaders: Shader[], work: () => void) => void} */
+  /** @type {(shaders: Kernel[], work: () => void) => void} */
   function inTurn(shaders, work) {
     if (!waiting.length && shaders.every(isReady)) return work();
     if (!waiting.length) waitingSince = performance.now();
@@ -85,7 +85,7 @@
     if (performance.now() - waitingSince > MOST_WAITING_MILLISECONDS) hurry();
   }
 
-  /** @param {Shader} shader */
+  /** @param {Kernel} shader */
   function isReady(shader) {
     return Boolean(shader.pipeline || failure);
   }
@@ -143,11 +143,11 @@
     lastFlush = performance.now();
   }
 
-  /** @type {(code: string, size: number, outputs: number, inputs: number) => Shader} */
+  /** @type {(code: string, size: number, outputs: number, inputs: number) => Kernel} */
   function compile(code, size, outputs, inputs) {
     const [layout, whole] = layoutsFor(outputs, inputs);
     const recipe = { layout: whole, compute: { module: device.createShaderModule({ code }) } };
-    /** @type {Shader} */
+    /** @type {Kernel} */
     const shader = { recipe, layout, words: size };
     device.createComputePipelineAsync(recipe).then(
       (pipeline) => ((shader.pipeline ??= pipeline), resume()),
@@ -172,7 +172,7 @@
     return layoutsFor(outputs, inputs);
   }
 
-  /** @type {(step: Draw, operands: any[], layer: number) => GPUBindGroup} */
+  /** @type {(step: Dispatch, operands: any[], layer: number) => GPUBindGroup} */
   function bindGroupFor({ shader, outputs, inputs }, operands, layer) {
     let key = `${shader.words} ${outputs} ${layer}`;
     for (let k = 0; k < outputs + inputs; k++) key += ` ${operands[k].id}`;
@@ -192,7 +192,7 @@
   }
 
   /**
-   * @param {Draw} step
+   * @param {Dispatch} step
    * @param {any[]} operands the outputs, the inputs, then the varying uniforms
    */
   function issue(step, operands) {
@@ -214,7 +214,7 @@
     }
   }
 
-  /** @type {(step: Draw, operands: any[]) => void} */
+  /** @type {(step: Dispatch, operands: any[]) => void} */
   function setUniforms({ shader, fixed, varying, outputs, inputs }, operands) {
     words.fill(0, usedWords, usedWords + shader.words);
     for (const [word, value] of fixed) words[usedWords + word] = value;
@@ -231,13 +231,13 @@
     if (performance.now() - lastFlush >= FLUSH_MILLISECONDS) flush();
   }
 
-  /** @type {(step: Draw, ...operands: any[]) => void} */
+  /** @type {(step: Dispatch, ...operands: any[]) => void} */
   function draw(step, ...operands) {
     inTurn([step.shader], () => (issue(step, operands), flushNowAndThen()));
   }
 
   /**
-   * @param {{draws: [Draw, number[]][], constants: any[], shaders?: Shader[]}} routine each draw's
+   * @param {{draws: [Dispatch, number[]][], constants: any[], shaders?: Kernel[]}} routine each draw's
    *   operands are places in `variables`, or in `constants` if negative
    * @param {any[]} variables
    */

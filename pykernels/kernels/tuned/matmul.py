@@ -25,7 +25,7 @@ class Blocking(NamedTuple):
     def threads(self) -> int:
         return self.rows // self.own_rows * (self.columns // self.own_columns)
 
-    def count(self, rows: int, columns: int) -> int:
+    def groups(self, rows: int, columns: int) -> int:
         return -(-rows // self.rows) * -(-columns // self.columns)
 
 
@@ -59,7 +59,7 @@ class BlockProduct(Program):
 
     def __init__(self, shape: Shape, blocking: Blocking, fetchers: str) -> None:
         parts, count, rows, columns = self.output_shape = shape
-        self._workgroups = parts * count * blocking.count(rows, columns), blocking.threads
+        self._workgroups = parts * count * blocking.groups(rows, columns), blocking.threads
         self._blocking = blocking
         across, down = blocking.columns // blocking.own_columns, blocking.rows // blocking.own_rows
         own_rows, own_quads = range(blocking.own_rows), range(blocking.own_columns // 4)
@@ -198,7 +198,7 @@ def divide_work(count: int, rows: int, depth: int, columns: int) -> tuple[Blocki
     It also gives the number of parts, and the length of each.
     """
     for blocking, least in _BLOCKINGS:
-        groups = count * blocking.count(rows, columns)
+        groups = count * blocking.groups(rows, columns)
         if groups >= least and min(rows, columns) > blocking.rows // 2:
             break
     parts = max(min(least // groups, depth // _SHORTEST_PART), 1)

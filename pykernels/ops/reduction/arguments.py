@@ -1,5 +1,6 @@
 """The checks and conversions that reductions share."""
 
+import functools
 import math
 
 import numpy.typing as npt
@@ -21,10 +22,15 @@ _MOST_BYTES_IN_A_SUM = (2**32 - 1) // 255
 def reduced_axes(operation: str, axis: AxisLike, x: Node) -> Shape:
     rank = len(x.shape)
     if axis is None:
-        return tuple(range(rank))
+        return _all_axes(rank)
     if type(axis) is int and -rank <= axis < rank:
         return (axis % rank,)
     return () if rank == 0 and axis in (0, -1) else to_axes(operation, axis, rank)
+
+
+@functools.cache
+def _all_axes(rank: int) -> Shape:
+    return tuple(range(rank))
 
 
 def count_along(x: Node, axes: Shape) -> int:
