@@ -10,9 +10,10 @@ import numpy.typing as npt
 
 from .. import ops
 from ..backends.current import backend_name
-from ..dtypes import DType, HostArray, Shape
-from ..graph.node import MAX_DEPTH, Node
-from ..primitives import tape
+from ..dtypes import FLOAT32, DType, HostArray, Shape
+from ..graph.node import CONSTANT, MAX_DEPTH, Node
+from ..primitives import binary, tape
+from ..primitives.core import apply
 from ..primitives.views import strided_read, strided_write
 from ..schedule.backlog import catch_up, settle
 from ..schedule.transfers import read, read_async
@@ -33,10 +34,13 @@ _HOST_OPERANDS = (int, float, complex, np.ndarray, np.generic, list, tuple, rang
 def _operator(name: str, family: str = "elementwise", form: str = "plain") -> _Operator:
     """A method that calls a function. It leaves operands of unknown types to their own methods."""
 
+    function: Any = None
+
     def method(self: "Array", other: "ArrayLike") -> Any:
+        nonlocal function
         if type(other) is not Array and not isinstance(other, _HOST_OPERANDS):
             return NotImplemented
-        function = getattr(getattr(ops, family), name)
+        function = function or getattr(getattr(ops, family), name)
         if form == "plain":
             return function(self, other)
         return function(other, self) if form == "reflected" else function(self, other, out=self)
@@ -46,6 +50,21 @@ def _operator(name: str, family: str = "elementwise", form: str = "plain") -> _O
 
 def _operators(name: str, family: str = "elementwise") -> tuple[_Operator, ...]:
     return tuple(_operator(name, family, form) for form in ("plain", "reflected", "in place"))
+
+
+def _arithmetic(name: str) -> tuple[_Operator, ...]:
+    """The same, with a short way for floats and a Python number, the commonest call of all."""
+    plain, reflected, in_place = _operators(name)
+    operation = getattr(binary, name)
+
+    def method(self: "Array", other: "ArrayLike") -> "Array":
+        is_number = type(other) is float or type(other) is int
+        if not (is_number and (node := self._node).dtype is FLOAT32):
+            return plain(self, other)
+        number = Node(CONSTANT, (), (), FLOAT32, (float(other),))  # type: ignore[arg-type]
+        return Array(apply(operation, (node, number), node.shape, FLOAT32))
+
+    return method, reflected, in_place
 
 
 class Array(FunctionMethods):
@@ -78,11 +97,10 @@ class Array(FunctionMethods):
     @property
     def _node(self) -> Node:
         """The value that the array has now."""
-        owner, view = self._owner, self._view
         if (watcher := watching.get()) and (stand_in := watcher.read(self)):
             return stand_in  # type: ignore[no-any-return]
-        if owner is not None and view is not None and self._version != owner._version:
-            shape, strides, offset, _ = view
+        if (owner := self._owner) is not None and self._version != owner._version:
+            shape, strides, offset, _ = self._geometry
             self._latest = strided_read(owner._node, shape=shape, strides=strides, offset=offset)
             self._version = owner._version
         return self._latest
@@ -208,10 +226,10 @@ class Array(FunctionMethods):
     def transpose(self, *axes: Any) -> "Array":
         return ops.manipulation.transpose(self, axes[0] if len(axes) == 1 else axes or None)
 
-    __add__, __radd__, __iadd__ = _operators("add")
-    __sub__, __rsub__, __isub__ = _operators("subtract")
-    __mul__, __rmul__, __imul__ = _operators("multiply")
-    __truediv__, __rtruediv__, __itruediv__ = _operators("divide")
+    __add__, __radd__, __iadd__ = _arithmetic("add")
+    __sub__, __rsub__, __isub__ = _arithmetic("subtract")
+    __mul__, __rmul__, __imul__ = _arithmetic("multiply")
+    __truediv__, __rtruediv__, __itruediv__ = _arithmetic("divide")
     __floordiv__, __rfloordiv__, __ifloordiv__ = _operators("floor_divide")
     __mod__, __rmod__, __imod__ = _operators("remainder")
     __pow__, __rpow__, __ipow__ = _operators("power")

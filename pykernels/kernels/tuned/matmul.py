@@ -9,6 +9,7 @@ from ...graph.node import Node
 from ..build import launch, specialize
 from ..partial_sums import add_parts
 from ..tiling import cropped, round_up
+from . import can_cooperate
 
 
 class Blocking(NamedTuple):
@@ -24,16 +25,18 @@ class Blocking(NamedTuple):
     def threads(self) -> int:
         return self.rows // self.own_rows * (self.columns // self.own_columns)
 
-    def count(self, rows: int, columns: int) -> int:
+    def groups(self, rows: int, columns: int) -> int:
         return -(-rows // self.rows) * -(-columns // self.columns)
 
 
 # Each with the fewest workgroups that keep a large GPU busy. Their tiles fit in 16 KiB.
 _BLOCKINGS = (
     (Blocking(128, 128, 8, 8, 16), 200),
-    (Blocking(64, 64, 4, 4, 32), 200),
+    (Blocking(64, 64, 8, 4, 16), 250),
 )
 _SHORTEST_PART = 128
+_LEAST_SIDE = 16
+_LEAST_TERMS = 2**22
 
 
 class Operand(NamedTuple):
@@ -56,7 +59,7 @@ class BlockProduct(Program):
 
     def __init__(self, shape: Shape, blocking: Blocking, fetchers: str) -> None:
         parts, count, rows, columns = self.output_shape = shape
-        self._workgroups = parts * count * blocking.count(rows, columns), blocking.threads
+        self._workgroups = parts * count * blocking.groups(rows, columns), blocking.threads
         self._blocking = blocking
         across, down = blocking.columns // blocking.own_columns, blocking.rows // blocking.own_rows
         own_rows, own_quads = range(blocking.own_rows), range(blocking.own_columns // 4)
@@ -123,7 +126,7 @@ _MOVING = """
     mat4 fetchPatch(int number, int done) {
       int quad = number / DEPTH_QUADS, k = done + 4 * (number % DEPTH_QUADS);
       if (quad < A_QUADS) return patchOfA(firstRow + 4 * quad, k, ownEnd);
-      return patchOfB(firstColumn + 4 * (quad - A_QUADS), k, ownEnd);
+      return quad < PITCH ? patchOfB(firstColumn + 4 * (quad - A_QUADS), k, ownEnd) : mat4(0.0);
     }
 
     void storePatch(int number, mat4 fetched) {
@@ -181,13 +184,21 @@ class TiledMatMul(BlockProduct):
         super().__init__(shape, blocking, "\n\n".join(fetchers))
 
 
+def suits_blocks(count: int, rows: int, depth: int, columns: int) -> bool:
+    return (
+        can_cooperate(count * rows * round_up(columns, 4))
+        and min(rows, depth, columns) >= _LEAST_SIDE
+        and count * rows * depth * columns >= _LEAST_TERMS
+    )
+
+
 def divide_work(count: int, rows: int, depth: int, columns: int) -> tuple[Blocking, int, int]:
     """The largest blocks that keep the GPU busy; or else the smallest, with the inner axis cut.
 
     It also gives the number of parts, and the length of each.
     """
     for blocking, least in _BLOCKINGS:
-        groups = count * blocking.count(rows, columns)
+        groups = count * blocking.groups(rows, columns)
         if groups >= least and min(rows, columns) > blocking.rows // 2:
             break
     parts = max(min(least // groups, depth // _SHORTEST_PART), 1)
