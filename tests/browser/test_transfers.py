@@ -55,6 +55,7 @@ def test_wide_and_narrow_dtypes_map_to_32_bits():
     assert pk.asarray([1.9], dtype=int).tolist() == [1]
 
 
+@pytest.mark.webgl
 def test_a_blocking_read_works_inside_a_plain_javascript_callback():
     read = asyncio.get_event_loop().create_future()
     js.setTimeout(create_once_callable(lambda: read.set_result((pk.asarray([1, 2]) + 1).tolist())))

@@ -37,7 +37,19 @@ export async function startInWorker(backend) {
   };
   const names = ["kernel_names", "write", "read", "release", "run"];
   const methods = Object.fromEntries(names.map((name) => [name, blocking(name)]));
-  return { ...methods, read_async: methods.read };
+
+  /** A canvas cannot be posted, so the worker paints one of its own, and its pixels come back. */
+  function run(/** @type {string} */ name, /** @type {any} */ inputs, /** @type {any} */ attrs) {
+    if (name !== "Draw") return methods.run(name, inputs, attrs);
+    const { canvas, ...rest } = attrs;
+    const { width, height, pixels, ...result } = /** @type {any} */ (blocking("draw")(inputs, rest));
+    if (result.error) return result;
+    const context = Object.assign(canvas, { width, height }).getContext("2d");
+    context.putImageData(new ImageData(Uint8ClampedArray.from(pixels), width), 0, 0);
+    return result;
+  }
+
+  return { ...methods, run, read_async: methods.read };
 }
 
 /** The worker's side. */
@@ -45,13 +57,23 @@ export function serve() {
   onmessage = async ({ data: { backend, shared } }) => {
     const bridge = await startHere(backend);
     onmessage = async ({ data: { method, args } }) => {
-      const answer = await bridge[method].callPromising(...args).then(portable, failed);
+      const call = method === "draw" ? draw(bridge, args) : bridge[method].callPromising(...args);
+      const answer = await call.then(portable, failed);
       const bytes = new TextEncoder().encode(JSON.stringify(answer));
       new Uint8Array(shared, HEADER_BYTES).set(bytes);
       Atomics.store(new Int32Array(shared, 0, 1), 0, bytes.length);
     };
     postMessage("ready");
   };
+}
+
+/** @type {(bridge: any, args: any[]) => Promise<object>} */
+async function draw(bridge, [inputs, attrs]) {
+  const canvas = new OffscreenCanvas(1, 1);
+  const result = await bridge.run.callPromising("Draw", inputs, { ...attrs, canvas });
+  const { width, height } = canvas;
+  const pixels = canvas.getContext("2d")?.getImageData(0, 0, width, height).data ?? [];
+  return { ...result, width, height, pixels: [...pixels] };
 }
 
 /** JSON has no NaN, so a typed array goes as its bytes. */
