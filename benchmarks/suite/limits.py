@@ -1,6 +1,7 @@
 """The device's own ceilings, measured: how fast it writes texels, and how fast it multiplies."""
 
 import functools
+import statistics
 import time
 from dataclasses import dataclass
 
@@ -40,11 +41,9 @@ class Limits:
 
     def wake_gpu(self):
         """An idle GPU slows its clock, up to sixfold, and needs work to raise it again."""
-        deadline, best = time.perf_counter() + _WAKING_SECONDS, _FLOPS / self.flops
+        deadline = time.perf_counter() + _WAKING_SECONDS
         while not IS_SOFTWARE and time.perf_counter() < deadline:
-            start = time.perf_counter()
-            _arithmetic().run(3)
-            if time.perf_counter() - start < 3 * 1.25 * best:
+            if _probe_seconds() < 1.25 * _awake_seconds():
                 break
 
     def milliseconds(self, flops, output_bytes):
@@ -62,7 +61,21 @@ def _arithmetic():
     return _timed(lambda x: pk.run_program(MultiplyAdds(), [x], {"steps": _STEPS}))
 
 
+def _probe_seconds():
+    start = time.perf_counter()
+    _arithmetic().run(3)
+    return time.perf_counter() - start
+
+
+@functools.cache
+def _awake_seconds():
+    """`measure_limits` makes the first call, while the GPU is still awake."""
+    return statistics.median(_probe_seconds() for _ in range(50))
+
+
 def measure_limits():
     copy = _timed(pk.negative)
     arithmetic = min(seconds_per_call(_arithmetic()) for _ in range(3))
-    return Limits(4 * _ELEMENTS / seconds_per_call(copy), _FLOPS / arithmetic)
+    limits = Limits(4 * _ELEMENTS / seconds_per_call(copy), _FLOPS / arithmetic)
+    limits.wake_gpu()
+    return limits

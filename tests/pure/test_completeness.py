@@ -12,9 +12,9 @@ import surface
 
 import pykernels as pk
 from pykernels import primitives
+from pykernels.kernels import build
 from pykernels.kernels.elementwise import SNIPPETS
 from pykernels.ops import elementwise
-from pykernels.primitives import build
 from pykernels.primitives.core import Primitive
 from pykernels.primitives.elementwise import Elementwise
 
