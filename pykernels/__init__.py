@@ -1,4 +1,4 @@
-"""GPU computing for Python in the browser: NumPy's API on WebGL2."""
+"""GPU computing for Python in the browser: NumPy's API on WebGPU and WebGL2."""
 
 from .flags import flags  # noqa: F401 (or its module would take this name)
 from .lazy import names_from_stub as _names_from_stub
