@@ -26,7 +26,9 @@ load_host_tools()
 
 from harness import browser_suite, conformance, environment, portability  # noqa: E402
 
+from pykernels.host.browser import headless_browser  # noqa: E402
 from pykernels.host.cache import HostError  # noqa: E402
+from pykernels.host.playground import Playground  # noqa: E402
 
 
 def succeeds(*command):
@@ -51,12 +53,17 @@ def selection(options):
     return options.arguments or ([] if options.full else ["-m", "not slow"])
 
 
-def host_pytest(*arguments):
-    def stage(options):
-        python = environment.python_tools() / "python"
-        return succeeds(python, "-m", "pytest", "-q", *arguments, *selection(options))
+def host_pytest(options, *arguments):
+    python = environment.python_tools() / "python"
+    sharing = ["-n", str(options.jobs), "--dist=worksteal"] * (options.jobs > 1)
+    return succeeds(python, "-m", "pytest", "-q", *sharing, *arguments, *selection(options))
 
-    return stage
+
+def host(options):
+    Playground()  # so that the jobs do not all download the same things
+    with headless_browser():
+        pass
+    return host_pytest(options, "tests/host", "--runner=playwright", "--rt=chrome")
 
 
 def on_each_backend(run):
@@ -85,8 +92,8 @@ def modest(options, backend):
 
 STAGES = {
     "lint": lint,
-    "pure": host_pytest("tests/pure"),
-    "host": host_pytest("tests/host", "--runner=playwright", "--rt=chrome"),
+    "pure": lambda options: host_pytest(options, "tests/pure"),
+    "host": host,
     "browser": on_each_backend(browser),
     "models": on_each_backend(models),
     "conformance": on_each_backend(specs),

@@ -23,7 +23,11 @@ FLAG_SETTINGS = {
 }
 
 
-@pytest.fixture(params=FLAG_SETTINGS)
+def _where_it_matters(name):
+    return pytest.param(name, marks=[pytest.mark.webgl] * (name == "small-textures"))
+
+
+@pytest.fixture(params=map(_where_it_matters, FLAG_SETTINGS))
 def each_flag_setting(request):
     with pk.flags.override(**FLAG_SETTINGS[request.param]):
         yield

@@ -20,12 +20,17 @@ READS = {
 
 
 @pytest.fixture
-def arrive(newcomer):
-    """Brings a visitor whose browser wears a disguise."""
+def servers():
     with contextlib.ExitStack() as stack:
-        yield lambda disguise, backend=None: newcomer().arrive(
-            stack.enter_context(serving(disguised(disguise))), backend
-        )
+        yield stack
+
+
+@pytest.fixture
+def arrive(servers, newcomer):  # in this order, so that no server stops while its page is loading
+    """Brings a visitor whose browser wears a disguise."""
+    return lambda disguise, backend=None: newcomer().arrive(
+        servers.enter_context(serving(disguised(disguise))), backend
+    )
 
 
 def stop_a_loop(visitor, code, loop):
