@@ -28,12 +28,20 @@ def source_size(source: Any) -> Shape:
 
 def at_layout_size(source: Any) -> Any:
     """An image element drawn at its `width` and `height`. Other sources stay as they are."""
-    import js
-
     if not hasattr(source, "naturalWidth") or source_size(source) == (source.height, source.width):
         return source
-    canvas = js.OffscreenCanvas.new(source.width, source.height)
-    canvas.getContext("2d").drawImage(source, 0, 0, source.width, source.height)
+    return on_a_canvas(source, source.height, source.width)
+
+
+def is_video(source: Any) -> bool:
+    return hasattr(source, "videoWidth") or hasattr(source, "displayWidth")
+
+
+def on_a_canvas(source: Any, height: int, width: int) -> Any:
+    import js
+
+    canvas = js.OffscreenCanvas.new(width, height)
+    canvas.getContext("2d").drawImage(source, 0, 0, width, height)
     return canvas
 
 
