@@ -7,6 +7,10 @@ async (/** @type {"webgl" | "webgpu"} */ backend) => {
   tf.enableProdMode();
   tf.env().set(`${backend.toUpperCase()}_CPU_FORWARD`, false);
   if (isWebGL) tf.env().set("SOFTWARE_WEBGL_ENABLED", true);
+  // The cases of top-k set these, which only the WebGL backend has.
+  for (const name of ["LAST_DIM_CPU_HANDOFF_SIZE", "K_CPU_HANDOFF"]) {
+    if (!isWebGL) tf.env().registerFlag(`TOPK_${name}_THRESHOLD`, () => 0);
+  }
   if (!(await tf.setBackend(backend))) throw new Error(`TensorFlow.js has no ${backend} here`);
 
   function renderer() {

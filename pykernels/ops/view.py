@@ -35,6 +35,11 @@ class View(NamedTuple):
         order = range(len(shape))[::-1] if axes is None else axes
         return self.restrided(tuple([shape[i] for i in order]), tuple([strides[i] for i in order]))
 
+    @functools.lru_cache(maxsize=1024)  # noqa: B019
+    def last_two_swapped(self) -> "View":
+        rank = len(self.shape)
+        return self.transposed((*range(rank - 2), rank - 1, rank - 2))
+
     def indexed(self, key: tuple[Any, ...]) -> "View":
         """Apply ints, slices, None and Ellipsis."""
         shape: list[int] = []

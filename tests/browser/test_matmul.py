@@ -35,7 +35,7 @@ each_order = pytest.mark.parametrize(
 def small_is_large(monkeypatch, fresh_plans):
     """Small products are tiled and repacked as large ones are."""
     monkeypatch.setattr(direct, "_HEAVY_TERMS", 0)
-    monkeypatch.setattr(direct, "_BUSY_FRAGMENTS", 16)
+    monkeypatch.setitem(direct._BUSY_FRAGMENTS, pk.device_info().backend, 16)
     monkeypatch.setattr(direct, "_divide", direct._divide.__wrapped__)
 
 

@@ -7,6 +7,7 @@ import { bootPython, fetchFromSite } from "../../webapp/boot.js";
 
 const ANSWER_BYTES = 2 ** 26;
 const HEADER_BYTES = 4;
+const PATIENCE_MILLISECONDS = 20_000;
 
 /** @param {string} backend */
 export async function startHere(backend) {
@@ -29,7 +30,11 @@ export async function startInWorker(backend) {
   const blocking = (method) => (...args) => {
     Atomics.store(length, 0, 0);
     worker.postMessage({ method, args });
-    while (!Atomics.load(length, 0)); // a page may not sleep
+    const deadline = performance.now() + PATIENCE_MILLISECONDS;
+    // A page may not sleep.
+    while (!Atomics.load(length, 0)) {
+      if (performance.now() > deadline) throw new Error(`the worker did not answer ${method}`);
+    }
     const bytes = new Uint8Array(shared, HEADER_BYTES, length[0]).slice();
     const { result, typed, error } = JSON.parse(new TextDecoder().decode(bytes));
     if (error) throw new Error(error);
@@ -38,7 +43,7 @@ export async function startInWorker(backend) {
   const names = ["kernel_names", "write", "read", "release", "run"];
   const methods = Object.fromEntries(names.map((name) => [name, blocking(name)]));
 
-  /** A canvas cannot be posted, so the worker paints one of its own, and its pixels come back. */
+  /** A canvas cannot be posted, so what Python puts on it comes back, to be put on it here. */
   function run(/** @type {string} */ name, /** @type {any} */ inputs, /** @type {any} */ attrs) {
     if (name !== "Draw") return methods.run(name, inputs, attrs);
     const { canvas, ...rest } = attrs;
@@ -67,13 +72,27 @@ export function serve() {
   };
 }
 
+/** It takes the place of a canvas and its context, and keeps what is put on it. */
+class Relay {
+  width = 0;
+  height = 0;
+  /** @type {number[]} */
+  pixels = [];
+
+  getContext() {
+    return this;
+  }
+
+  /** @param {ImageData} image */
+  putImageData(image) {
+    this.pixels = [...image.data];
+  }
+}
+
 /** @type {(bridge: any, args: any[]) => Promise<object>} */
 async function draw(bridge, [inputs, attrs]) {
-  const canvas = new OffscreenCanvas(1, 1);
-  const result = await bridge.run.callPromising("Draw", inputs, { ...attrs, canvas });
-  const { width, height } = canvas;
-  const pixels = canvas.getContext("2d")?.getImageData(0, 0, width, height).data ?? [];
-  return { ...result, width, height, pixels: [...pixels] };
+  const canvas = new Relay();
+  return { ...(await bridge.run.callPromising("Draw", inputs, { ...attrs, canvas })), ...canvas };
 }
 
 /** JSON has no NaN, so a typed array goes as its bytes. */

@@ -12,10 +12,10 @@ from ...graph.node import Node
 from ...primitives.reduction import SUM, reduce
 from ...primitives.strides import contiguous_strides
 from ...primitives.views import reshape, strided_read, transpose
-from ..build import launch, specialize
+from ..build import device_info, launch, specialize
 from ..tiling import TileLimits, cropped, kept, round_up, set_sums, single_layer, tile_limits
 
-_BUSY_FRAGMENTS = 4096  # with fewer, the GPU waits for each fetch
+_BUSY_FRAGMENTS = {"webgl": 2**12, "webgpu": 2**16}  # with fewer, the GPU waits for each fetch
 _SHORTEST_TILED_DEPTH = 32  # layers are slower to write than one texture
 _SHORTEST_SPLIT_DEPTH = 512  # adding the parts up takes a draw
 _SHORTEST_PART = 32
@@ -131,7 +131,8 @@ def multiply_directly(a: Node, b: Node, transpose_a: bool, transpose_b: bool) ->
             b, transpose_b = kept(b, ("aligned", b.shape, transpose_b), repack), False
         b = single_layer(b)
 
-    tiles, parts = _divide(count, rows, depth, columns, transpose_b, tile_limits())
+    busy = _BUSY_FRAGMENTS[device_info().backend]
+    tiles, parts = _divide(count, rows, depth, columns, transpose_b, busy, tile_limits())
     program = specialize(
         MatMulProgram, a.shape, b.shape, a.dtype, transpose_b, depth % 4 != 0, tiles, parts
     )
@@ -161,18 +162,24 @@ def _with_aligned_rows(x: Node, is_transposed: bool) -> Node:
 
 @functools.lru_cache(maxsize=1024)
 def _divide(
-    count: int, rows: int, depth: int, columns: int, transpose_b: bool, limits: TileLimits
+    count: int,
+    rows: int,
+    depth: int,
+    columns: int,
+    transpose_b: bool,
+    busy: int,
+    limits: TileLimits,
 ) -> tuple[int, int]:
     """The most tiles that leave enough fragments, if need be by splitting the inner axis."""
     most_parts = depth // _SHORTEST_PART if depth >= _SHORTEST_SPLIT_DEPTH else 1
     least_parts = max(-(-depth // _LONGEST_PART), _NEIGHBOURING_PARTS if transpose_b else 1)
     for tiles in (8, 4, 2, 1):
         fragments = count * -(-rows // tiles) * -(-columns // 4)
-        parts = min(max(-(-_BUSY_FRAGMENTS // fragments), least_parts), most_parts)
+        parts = min(max(-(-busy // fragments), least_parts), most_parts)
         if (
             tiles < 2 * rows
             and depth >= _SHORTEST_TILED_DEPTH
-            and 2 * fragments * parts >= _BUSY_FRAGMENTS
+            and 2 * fragments * parts >= busy
             and limits.allows(4 * tiles * fragments * parts, tiles)
         ):
             break

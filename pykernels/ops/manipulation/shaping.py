@@ -51,7 +51,8 @@ def transpose(x: ArrayLike, /, axes: ShapeLike | None = None) -> Array:
 
 def matrix_transpose(x: ArrayLike, /) -> Array:
     """A view with the last two axes exchanged."""
-    return swapaxes(with_min_rank("matrix_transpose", x, 2), -1, -2)
+    x = with_min_rank("matrix_transpose", x, 2)
+    return x._with_view(x._geometry.last_two_swapped())
 
 
 def swapaxes(x: ArrayLike, /, axis1: int, axis2: int) -> Array:

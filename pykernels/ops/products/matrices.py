@@ -38,7 +38,9 @@ def _as_stored(x: Array) -> tuple[Node, bool]:
     """Matrices in the order in which their owner holds them, and whether that is transposed."""
     view = x._view
     if view is not None and len(view.shape) > 1 and view.strides[-2] == 1 != view.strides[-1]:
-        rank = len(view.shape)
-        return x._with_view(view.transposed((*range(rank - 2), rank - 1, rank - 2)))._node, True
+        stored, owner = view.last_two_swapped(), x._owner
+        if owner is not None and stored == owner._geometry:
+            return owner._node, True
+        return x._with_view(stored)._node, True
     node = x._node
     return (node if len(node.shape) > 1 else reshape(node, shape=(1, node.size))), False
