@@ -1,7 +1,7 @@
 """The device's own ceilings, measured: how fast it writes texels, and how fast it multiplies."""
 
 import functools
-import statistics
+import math
 import time
 from dataclasses import dataclass
 
@@ -15,6 +15,7 @@ _ELEMENTS = 2**22
 _STEPS, _UNROLLED = (4, 16) if IS_SOFTWARE else (16, 64)
 _FLOPS = 2 * _ELEMENTS * _STEPS * _UNROLLED
 _WAKING_SECONDS = 1
+_PROBE_SECONDS = 0.015  # long enough to hide the wait for a read
 
 
 class MultiplyAdds(pk.Program):
@@ -41,9 +42,12 @@ class Limits:
 
     def wake_gpu(self):
         """An idle GPU slows its clock, up to sixfold, and needs work to raise it again."""
-        deadline = time.perf_counter() + _WAKING_SECONDS
+        deadline, best = time.perf_counter() + _WAKING_SECONDS, _FLOPS / self.flops
+        calls = math.ceil(_PROBE_SECONDS / best)
         while not IS_SOFTWARE and time.perf_counter() < deadline:
-            if _probe_seconds() < 1.25 * _awake_seconds():
+            start = time.perf_counter()
+            _arithmetic().run(calls)
+            if time.perf_counter() - start < calls * 1.25 * best:
                 break
 
     def milliseconds(self, flops, output_bytes):
@@ -61,21 +65,7 @@ def _arithmetic():
     return _timed(lambda x: pk.run_program(MultiplyAdds(), [x], {"steps": _STEPS}))
 
 
-def _probe_seconds():
-    start = time.perf_counter()
-    _arithmetic().run(3)
-    return time.perf_counter() - start
-
-
-@functools.cache
-def _awake_seconds():
-    """`measure_limits` makes the first call, while the GPU is still awake."""
-    return statistics.median(_probe_seconds() for _ in range(50))
-
-
 def measure_limits():
     copy = _timed(pk.negative)
     arithmetic = min(seconds_per_call(_arithmetic()) for _ in range(3))
-    limits = Limits(4 * _ELEMENTS / seconds_per_call(copy), _FLOPS / arithmetic)
-    limits.wake_gpu()
-    return limits
+    return Limits(4 * _ELEMENTS / seconds_per_call(copy), _FLOPS / arithmetic)
