@@ -69,7 +69,7 @@ def chart(table):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("section", choices=["gpu", "software"])
+    parser.add_argument("section", choices=["webgpu", "gpu", "software"])
     parser.add_argument("table", type=Path)
     options = parser.parse_args()
     table, page = options.table.read_text().strip(), DOCS / "performance.md"
