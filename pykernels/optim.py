@@ -54,7 +54,7 @@ class Adam:
 
     def init(self, parameters: Any) -> Any:
         """The state before the first step."""
-        return zeros(()), map_leaves(zeros_like, parameters), map_leaves(zeros_like, parameters)
+        return zeros(())[()], map_leaves(zeros_like, parameters), map_leaves(zeros_like, parameters)
 
     def update(
         self, parameters: Any, gradients: Any, state: Any, learning_rate: ArrayLike | None = None

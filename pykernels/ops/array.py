@@ -41,7 +41,7 @@ def _operator(name: str, family: str = "elementwise", form: str = "plain") -> _O
         if type(other) is not Array and not isinstance(other, _HOST_OPERANDS):
             return NotImplemented
         function = function or getattr(getattr(ops, family), name)
-        if form == "plain":
+        if form == "plain" or (form == "in place" and self._is_scalar):
             return function(self, other)
         return function(other, self) if form == "reflected" else function(self, other, out=self)
 
@@ -74,8 +74,9 @@ class Array(FunctionMethods):
     memory is freed when Python drops it.
     """
 
-    __slots__ = ("__weakref__", "_latest", "_owner", "_version", "_view")
+    __slots__ = ("__weakref__", "_is_scalar", "_latest", "_owner", "_version", "_view")
 
+    _is_scalar: bool  # immutable, as NumPy's are: any result with no axes, but see `writable`
     _latest: Node  # for a view, its value as of the owner's `_version`
     _owner: "Array | None"
     _version: int
@@ -84,9 +85,10 @@ class Array(FunctionMethods):
     def __init__(self, node: Node) -> None:
         if type(node) is not Node:
             raise TypeError("pk.Array cannot be called directly; use pk.asarray(data)")
-        if len(node.shape) > MAX_RANK:
-            check_rank(len(node.shape))
+        if len(shape := node.shape) > MAX_RANK:
+            check_rank(len(shape))
         self._latest = node
+        self._is_scalar = not shape
         self._owner = self._view = None
         self._version = 0
         if watcher := watching.get():
@@ -113,13 +115,23 @@ class Array(FunctionMethods):
         """Another view of the same elements; `view` derives from `_geometry`."""
         if len(view.shape) > MAX_RANK:
             check_rank(len(view.shape))
+        owner = self if self._owner is None else self._owner
         result = Array.__new__(Array)
-        result._owner = self if self._owner is None else self._owner
-        result._view, result._version = view, -1
+        result._owner = writable(self._node) if self._is_scalar else owner
+        result._view, result._version, result._is_scalar = view, -1, False
         return result
+
+    def _with_node(self, node: Node) -> "Array":
+        """Another value of this shape, which is a scalar if this is one."""
+        return Array(node) if self._is_scalar else writable(node)
+
+    def _check_writable(self) -> None:
+        if self._is_scalar:
+            raise TypeError("a scalar cannot be written to; pk.array(x) gives an array of it")
 
     def _write(self, value: Node) -> None:
         """Replace every element. `value` has this array's shape and dtype."""
+        self._check_writable()
         owner = self if self._owner is None else self._owner
         if watcher := watching.get():
             watcher.written(owner)
@@ -205,7 +217,7 @@ class Array(FunctionMethods):
         return ops.conversion.astype(self, dtype, copy=copy)
 
     def copy(self) -> "Array":
-        return Array(self._node)
+        return self._with_node(self._node)
 
     def flatten(self) -> "Array":
         return self.reshape(-1).copy()
@@ -312,7 +324,9 @@ class Array(FunctionMethods):
     def __array__(self, dtype: npt.DTypeLike | None = None, copy: bool | None = None) -> HostArray:
         if copy is False:
             raise ValueError("reading an array from the GPU always makes a copy")
-        return np.asarray(self.numpy(), dtype)
+        data = np.asarray(self.numpy(), dtype)
+        data.flags.writeable = bool(copy)  # a write that was meant for this array would be lost
+        return data
 
     def __bool__(self) -> bool:
         return bool(self._only_element("a truth value", ValueError))
@@ -353,6 +367,18 @@ class Array(FunctionMethods):
         if self.size != 1:
             raise error(f"{purpose} needs exactly one element, but the shape is {self.shape}")
         return self.numpy().item()
+
+
+def writable(node: Node) -> Array:
+    """An array that is no scalar, even if it has no axes."""
+    result = Array(node)
+    result._is_scalar = False
+    return result
+
+
+def stand_in(argument: object, node: Node) -> Array:
+    """What a transformed function gets for an argument: a scalar if that was one, or a number."""
+    return argument._with_node(node) if isinstance(argument, Array) else Array(node)
 
 
 ArrayLike: TypeAlias = Array | npt.ArrayLike

@@ -13,7 +13,7 @@ from ..primitives.core import check_size, constant
 from ..primitives.unary import cast
 from ..primitives.views import reshape
 from ..schedule.transfers import from_host
-from .array import Array, ArrayLike
+from .array import Array, ArrayLike, writable
 from .checks import MAX_RANK, check_device, check_rank, check_real, to_axis
 
 
@@ -29,15 +29,15 @@ def asarray(
 
     64-bit data narrows to 32 bits, and an integer that does not fit raises OverflowError.
     """
-    if type(obj) is Array and dtype is None and device is None and not copy:
+    if type(obj) is Array and dtype is None and device is None and not (copy or obj._is_scalar):
         return obj
     check_device("asarray", device)
     wanted = None if dtype is None else dtypes.requested(dtype)
     if isinstance(obj, Array) and (wanted is None or wanted == obj.dtype):
-        return obj.copy() if copy else obj
+        return writable(obj._node) if copy or obj._is_scalar else obj
     if copy is False:
         raise ValueError("asarray: copy=False, but this data must be uploaded or converted")
-    return Array(to_node(obj, wanted))
+    return writable(to_node(obj, wanted))
 
 
 def astype(
@@ -45,8 +45,8 @@ def astype(
 ) -> Array:
     """Convert to another dtype. Floats are truncated towards zero, and integers wrap."""
     check_device("astype", device)
-    x, wanted = asarray(x), dtypes.requested(dtype)
-    return x if wanted == x.dtype and not copy else Array(to_node(x, wanted))
+    x, wanted = x if isinstance(x, Array) else asarray(x), dtypes.requested(dtype)
+    return x if wanted == x.dtype and not copy else x._with_node(to_node(x, wanted))
 
 
 def to_node(value: ArrayLike, dtype: DType | None = None) -> Node:
@@ -133,6 +133,9 @@ def host_data(value: Any, dtype: DType | None = None) -> HostArray:
     if target in INTEGER_RANGES and is_narrowed and data.size:
         dtypes.check_fits(int(data.min()), target)
         dtypes.check_fits(int(data.max()), target)
+    is_inexact = data.dtype.kind in "fc" and not np.can_cast(data.dtype, target, "same_kind")
+    if is_inexact and not isinstance(value, np.ndarray | memoryview):
+        data = np.asarray(data.tolist(), target)  # NumPy checks numbers, though it casts arrays
     return np.require(data, target, ["C_CONTIGUOUS", "ALIGNED"])
 
 

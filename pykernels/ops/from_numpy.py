@@ -3,6 +3,7 @@
 The wide dtypes are among them, so that asking for one gets an error that says what to use.
 """
 
+import builtins
 from typing import Any
 
 import numpy as np
@@ -35,9 +36,7 @@ from numpy import (
     pi,
     printoptions,
     s_,
-    save,
     savetxt,
-    savez,
     set_printoptions,
     uint8,
     uint16,
@@ -45,6 +44,7 @@ from numpy import (
     uint64,
 )
 
+from ..dtypes import HostArray
 from .array import Array
 from .conversion import asarray
 
@@ -58,6 +58,28 @@ def load(file: Any) -> Any:
         return asarray(data)
     with data:
         return {name: asarray(array) for name, array in data.items()}
+
+
+def save(file: Any, arr: Any, allow_pickle: builtins.bool = True) -> None:
+    """Read an array back, and write it as a .npy file that `load` can read."""
+    np.save(file, _loadable("arr", arr), allow_pickle)
+
+
+def savez(file: Any, *args: Any, allow_pickle: builtins.bool = True, **kwds: Any) -> None:
+    """Read arrays back, and write them as a .npz file that `load` can read."""
+    unnamed = [_loadable(f"arr_{place}", value) for place, value in enumerate(args)]
+    named = {name: _loadable(name, value) for name, value in kwds.items()}
+    np.savez(file, *unnamed, allow_pickle=allow_pickle, **named)
+
+
+def _loadable(name: str, value: Any) -> HostArray:
+    data: HostArray = np.asanyarray(value)
+    if data.dtype.kind not in "biufc":
+        raise TypeError(
+            f"only arrays of numbers can be saved, but {name!r} is a {type(value).__name__} that "
+            f"gives {data.dtype}; pass each array under its own name"
+        )
+    return data
 
 
 def loadtxt(fname: Any, **options: Any) -> Array:

@@ -42,7 +42,7 @@ class custom_vjp:
         # Outer tapes follow `forward` and `backward` themselves, which gives the higher orders.
         innermost = tapes[-1]
         for place, node in inputs.items():
-            leaves[place] = Array(fork(node, hidden_from=[innermost]))
+            leaves[place] = leaves[place]._with_node(fork(node, hidden_from=[innermost]))
         pair = forward(*unflatten(nesting, iter(leaves)), **kwargs)
         if not (isinstance(pair, tuple | list) and len(pair) == 2):
             raise TypeError(f"the forward rule of {self._name} must return (result, residuals)")

@@ -13,7 +13,7 @@ from typing import Any
 
 from ..dtypes import FLOAT32
 from ..graph.node import Node
-from ..ops.array import Array
+from ..ops.array import Array, stand_in
 from ..ops.conversion import to_node
 from ..primitives import tape
 from ..primitives.core import constant
@@ -125,7 +125,7 @@ class _Run:
         self._argument_nesting = flatten(args, given)
         self._sources = [fork(_differentiable(leaf)) for leaf in given]
         recorded.tracked.update(self._sources)
-        stand_ins = [Array(node) for node in self._sources]
+        stand_ins = list(map(stand_in, given, self._sources))
         with tape.listening([*tape.active(), recorded]):
             result = function(*unflatten(self._argument_nesting, iter(stand_ins)))
             if has_aux and not (isinstance(result, tuple | list) and len(result) == 2):
@@ -135,9 +135,9 @@ class _Run:
             self.nesting = flatten(value, leaves)
             self.outputs = [to_node(leaf) for leaf in leaves]  # a view becomes a node only now
         self.value = unflatten(self.nesting, map(Array, self.outputs))
-        for original, stand_in in zip(given, stand_ins, strict=True):
-            if stand_in._version and isinstance(original, Array):
-                original._write(stand_in._node)
+        for original, local in zip(given, stand_ins, strict=True):
+            if local._version and isinstance(original, Array):
+                original._write(local._node)
 
     def pull_back(self, seeds: Sequence[Node], *, keep: bool) -> Any:
         pairs = list(zip(self.outputs, seeds, strict=True))

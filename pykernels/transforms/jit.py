@@ -14,7 +14,7 @@ from ..dtypes import FLOAT32
 from ..errors import TracedValueError
 from ..flags import current_settings
 from ..graph.node import Node, holding
-from ..ops.array import Array, watching
+from ..ops.array import Array, stand_in, watching
 from ..ops.conversion import asarray
 from ..ops.view import View
 from ..primitives.core import listener
@@ -100,7 +100,7 @@ def _take_apart(leaves: list[Any]) -> tuple[list[Hashable], list[Any], list[floa
             evaluate([each._node for each in leaves if type(each) is Array])
         if buffer := node.buffer:
             buffers.append(buffer)
-        parts.append((node.shape, node.dtype, buffer and buffer.layout))
+        parts.append((node.shape, node.dtype, buffer and buffer.layout, leaf._is_scalar))
     return parts, buffers, numbers
 
 
@@ -166,7 +166,7 @@ class _Trace:
                 nodes[index] = tracing.scalar(FLOAT32)
         watcher = _Watcher(tracing, {id(x): tracing.array_like(x._node) for x in changing})
         with contextlib.closing(tracing), setting(recorder, tracing), setting(watching, watcher):
-            stand_ins = [Array(nodes[i]) if i in nodes else x for i, x in enumerate(leaves)]
+            stand_ins = [stand_in(x, nodes[i]) if i in nodes else x for i, x in enumerate(leaves)]
             args, kwargs = unflatten(nesting, iter(stand_ins))
             self._results: list[Any] = []
             self._nesting = flatten(function(*args, **kwargs), self._results)
@@ -212,7 +212,8 @@ class _Trace:
         made = self._routine.run(buffers, numbers)
         if self._gives_one_array and not self._written:
             (output,) = self._outputs
-            return Array(holding(made[0], output.shape, output.dtype))
+            node = holding(made[0], output.shape, output.dtype)
+            return Array(node) if node.shape else self._results[0]._with_node(node)
         fresh = iter(made)
         nodes = (
             holding(next(fresh), node.shape, node.dtype) if type(node.buffer) is Slot else node
@@ -220,7 +221,7 @@ class _Trace:
         )
         results = self._results.copy()
         for index in self._array_results:
-            results[index] = Array(next(nodes))
+            results[index] = results[index]._with_node(next(nodes))
         for index in self._written:
             leaves[index]._write(next(nodes))
         return unflatten(self._nesting, iter(results))

@@ -10,7 +10,7 @@ from ...dtypes import FLOAT32, DType
 from ...primitives.core import constant
 from ...primitives.strides import broadcast_shapes, merge_axes
 from ...primitives.views import broadcast
-from ..array import Array, ArrayLike
+from ..array import Array, ArrayLike, writable
 from ..checks import ShapeLike, check_device, to_shape
 from ..conversion import asarray, to_node
 
@@ -25,11 +25,11 @@ def _filled(
     check_device(operation, device)
     sizes = to_shape(operation, shape)
     if type(value) is int and dtype is not None:
-        return Array(constant(value, sizes, dtype))
+        return writable(constant(value, sizes, dtype))
     node = to_node(value, dtype)
     if broadcast_shapes(operation, node.shape, sizes) != sizes:
         raise ValueError(f"{operation}: a value of shape {node.shape} cannot fill shape {sizes}")
-    return Array(broadcast(node, shape=sizes))
+    return writable(broadcast(node, shape=sizes))
 
 
 def _filled_like(

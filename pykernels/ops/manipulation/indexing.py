@@ -30,11 +30,12 @@ def get_item(x: Array, key: Any) -> Array:
         return Selection(x, items).read()
     view = x._with_view(x._geometry.indexed(items))
     # One element is a value, as NumPy's scalar is, so `a[0], a[1] = a[1], a[0]` swaps.
-    return view if view.shape or Ellipsis in items else view.copy()
+    return view if view.shape or Ellipsis in items else Array(view._node)
 
 
 def set_item(x: Array, key: Any, value: ArrayLike) -> None:
     """A mask on the GPU reads back its count, unless it is alone and the value broadcasts on it."""
+    x._check_writable()
     items = key if isinstance(key, tuple) else (key,)
     if not _is_basic(items):
         if isinstance(value, TracedSelection):
@@ -52,6 +53,7 @@ def set_item(x: Array, key: Any, value: ArrayLike) -> None:
 def add_at(x: Array, /, indices: Any, values: ArrayLike) -> None:
     """`x[indices] += values` in which a repeated index adds each time: NumPy's `add.at`."""
     check_is_array("add_at", x)
+    x._check_writable()
     items, amounts = indices if isinstance(indices, tuple) else (indices,), to_operand(values)
     if not np.can_cast(dtype := common_dtype(x._node, amounts), x.dtype, "same_kind"):
         raise TypeError(f"add_at: sums of {dtype} cannot be stored as {x.dtype}; use astype")

@@ -8,7 +8,7 @@ from ...errors import TracedValueError
 from ...graph.node import Node
 from ...primitives.comparison import select
 from ...schedule import recording
-from ..array import Array
+from ..array import Array, writable
 from .shaping import ndim
 
 _ARITHMETIC = "add sub mul truediv floordiv mod pow and or xor lshift rshift"
@@ -33,8 +33,10 @@ class TracedSelection(Array):
     def __init__(self, mask: Node, spread: Node, values: Node, inner_rank: int) -> None:
         """`spread` is the mask, shaped to broadcast. `inner_rank` axes follow the masked one."""
         self._owner = self._view = None
+        self._is_scalar = False
         self._mask, self._spread, self._inner_rank = mask, spread, inner_rank
-        self._values = Array(select(spread, values, 1))  # no NaN from the rest reaches a gradient
+        # No NaN from the rest reaches a gradient.
+        self._values = writable(select(spread, values, 1))
 
     @property
     def _latest(self) -> Node:  # type: ignore[override]
