@@ -38,24 +38,24 @@ class Figure(Protocol):
 class RasterFigure:
     """An array of shape (rows, columns) or (rows, columns, channels), a pixel for each place."""
 
-    kind = "raster"
-
     def __init__(
         self, array: Array, limits: tuple[float, float], palette: bytes, *, has_legend: bool
     ) -> None:
         self._array = array.copy()  # a later write to the user's array leaves the figure alone
         self._limits = limits
         self._palette = palette
+        self.kind = "translucent" if array.shape[2:] == (4,) else "raster"
         self.caption = f"{array.shape} {array.dtype}"
         self.legend = Legend(palette, *(f"{end:.4g}" for end in limits)) if has_legend else None
         evaluate([self._array._node])
 
-    def bitmap(self) -> Any:
+    def bitmap(self, *, is_opaque: bool = False) -> Any:
         device, node = get_device(), self._array._node
         buffer = node.buffer
         buffer.check_usable(device.pool)
         rows, columns, channels = (*node.shape, 1)[:3]
-        raster = Raster(buffer.handle, buffer.layout, node.dtype, rows, columns, channels, channels)
+        shown = min(channels, 3) if is_opaque else channels
+        raster = Raster(buffer.handle, buffer.layout, node.dtype, rows, columns, shown, channels)
         shrink = min(1, math.sqrt(_MAX_PIXELS / (rows * columns)))
         width, height = (
             max(1, min(int(side * shrink), device.info.max_texture_size))

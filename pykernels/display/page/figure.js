@@ -6,7 +6,7 @@ import { placeWithin } from "./pointer.js";
 /**
  * @typedef {{palette: Uint8Array, low: string, high: string}} Legend
  * @typedef {{bitmap: ImageBitmap, kind: string, caption: string, title?: string, legend?: Legend}} Content
- * @typedef {(type: "probe" | "values", place?: {x: number, y: number}) => Promise<any>} Ask
+ * @typedef {(type: "probe" | "values" | "png", place?: {x: number, y: number}) => Promise<any>} Ask
  */
 
 const PROBE_MILLISECONDS = 80; // each probe waits for the GPU
@@ -20,6 +20,7 @@ export class Figure {
   #legend = make("div", { className: "pk-legend" });
   #caption = "";
   #heading = "";
+  #isTranslucent = false;
   /** @type {{x: number, y: number} | undefined} */
   #place;
   #isProbing = false;
@@ -30,7 +31,7 @@ export class Figure {
   constructor(ask) {
     this.#ask = ask;
     const saves = [
-      button("Save PNG", () => this.#canvas.toBlob((png) => png && this.#save("png", png))),
+      button("Save PNG", () => this.#savePicture()),
       button("Save .npy", () => this.#saveValues()),
     ];
     const caption = make("figcaption", {}, this.#title, this.#readout, make("span", {}, ...saves));
@@ -49,6 +50,7 @@ export class Figure {
     const heading = JSON.stringify([width, height, kind, caption, title, legend]);
     if (heading !== this.#heading) {
       this.#heading = heading;
+      this.#isTranslucent = kind === "translucent";
       Object.assign(this.#canvas, { width, height, ariaLabel: `${title} ${caption}`.trim() });
       const ratio = Math.min(Math.max(width / height, 1 / MOST_STRETCHED), MOST_STRETCHED);
       this.element.style.setProperty("--pk-ratio", String(ratio));
@@ -94,6 +96,13 @@ export class Figure {
       await new Promise((resolve) => setTimeout(resolve, PROBE_MILLISECONDS));
     }
     this.#isProbing = false;
+  }
+
+  /** A canvas rounds translucent colours, so those come from Python while it has them. */
+  async #savePicture() {
+    const bytes = this.#isTranslucent && (await this.#ask("png"));
+    if (bytes) this.#save("png", new Blob([bytes]));
+    else this.#canvas.toBlob((png) => png && this.#save("png", png));
   }
 
   async #saveValues() {

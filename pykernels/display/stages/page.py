@@ -15,6 +15,7 @@ import numpy as np
 from ...browser import to_javascript
 from ...errors import ContextLostError
 from ..figures import Figure
+from ..png import to_png
 from .base import Picture, Pointer, Stage
 
 MAX_FIGURES = 24
@@ -144,7 +145,7 @@ class PageStage(Stage):
             case "picture":
                 self.given_picture, self._is_picture_fresh = Picture(message.bitmap), True
                 self._note_change("")
-            case "probe" | "values":
+            case "probe" | "values" | "png":
                 # A plain callback cannot suspend for a read, as one from the event loop can.
                 asyncio.get_event_loop().call_soon(self._answer, message)
 
@@ -160,6 +161,8 @@ class PageStage(Stage):
             figure, _ = self._figures[question.key]
             if question.type == "probe":
                 answer = figure.probe(question.x, question.y)
+            elif question.type == "png":
+                answer = to_png(figure)
             else:
                 np.save(file := io.BytesIO(), figure.values())
                 answer = file.getvalue()

@@ -108,3 +108,10 @@ def test_ten_thousand_frames_leave_memory_level(newcomer, url):
     early, late = np.loadtxt(visitor.arrive(url).run(code).splitlines(), int)
     assert late[:3].tolist() == early[:3].tolist()
     assert late[3] - early[3] < 1000  # far less than one block for each frame
+
+
+@on("webgl", "webgpu")
+def test_a_saved_picture_keeps_its_translucent_colours(visitor):
+    image = [[[200, 100, 50, alpha] for alpha in (0, 3, 128, 255)]]
+    visitor.run(f"pk.show(np.uint8({image}))")
+    assert decode(visitor.download("Save PNG")).tolist() == image
