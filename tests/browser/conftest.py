@@ -1,5 +1,6 @@
 import dataclasses
 
+import devices
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -31,6 +32,12 @@ def _where_it_matters(name):
 def each_flag_setting(request):
     with pk.flags.override(**FLAG_SETTINGS[request.param]):
         yield
+
+
+@pytest.fixture
+def faults():
+    with devices.wrapped() as controls:
+        yield controls
 
 
 @pytest.fixture

@@ -31,12 +31,6 @@ MEGABYTE = np.ones(2**18, np.float32)
 
 
 @pytest.fixture
-def faults():
-    with devices.wrapped() as controls:
-        yield controls
-
-
-@pytest.fixture
 def each_allocation_is_checked(monkeypatch):
     """As those of large arrays are. WebGL checks them all."""
     monkeypatch.setattr(webgpu_device, "_CHECKED_BYTES", 0)

@@ -18,12 +18,6 @@ pytestmark = pytest.mark.webgpu
 
 
 @pytest.fixture
-def faults():
-    with devices.wrapped() as controls:
-        yield controls
-
-
-@pytest.fixture
 def small_buffers(monkeypatch):
     """A device with the default number of bindings, each of 16 KiB."""
     describe = adapter._describe
