@@ -2,8 +2,10 @@
 
 import functools
 import sys
+import traceback
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from types import FrameType
 from typing import Any
 
 _TOOL = 5  # of sys.monitoring; this one is an optimizer's
@@ -23,6 +25,20 @@ def surround_reads(context: Callable[[], AbstractContextManager[None]]) -> None:
             return plain(awaitable)
 
     ffi.run_sync = run_sync
+
+
+def is_in_pyodide(frame: FrameType | None) -> bool:
+    """Whether Pyodide's own Python is at work, as it is around each suspension.
+
+    An exception raised there comes out as another, or loses a task, or ends the interpreter.
+    """
+    for each, _ in traceback.walk_stack(frame) if frame else ():
+        package = each.f_globals.get("__name__", "").partition(".")[0]
+        if package in ("pyodide", "_pyodide") or each.f_code.co_name == "run_sync":
+            return True
+        if package not in sys.stdlib_module_names and package != __name__:
+            break
+    return False
 
 
 def check_soon() -> None:

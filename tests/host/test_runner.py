@@ -8,6 +8,7 @@ import zipfile
 import numpy as np
 import pytest
 from PIL import Image
+from signals import AS_A_WAIT_BEGINS
 from skimage import data
 
 from pykernels.host.cache import PROJECT_ROOT
@@ -225,6 +226,14 @@ def test_a_timeout_keeps_the_files(tmp_path, wait, log):
     with subprocess.Popen([*RUN, "--timeout", "1", "stuck.py"], cwd=tmp_path, **PIPES) as process:
         assert process.wait(200) == 124, process.stderr.read()  # with its input still open
     assert contents(tmp_path / "out") == {"closed": b"closed", "log": log}
+
+
+@pytest.mark.slow
+def test_an_interrupt_as_a_wait_begins_is_an_interrupt(command, tmp_path):
+    write(tmp_path, {"stuck.py": f"{STUCK}{AS_A_WAIT_BEGINS}asyncio.run(asyncio.sleep(600))"})
+    result = command("run", "--output", "out", "stuck.py")
+    assert result.returncode == 130, result.stderr
+    assert "ConversionError" not in result.stderr
 
 
 @pytest.mark.parametrize("whole_group", [True, slow(False)])  # a terminal signals the group

@@ -6,8 +6,9 @@ import functools
 import signal
 import time
 from collections.abc import Iterator
+from types import FrameType
 
-from _suspension import surround_reads
+from _suspension import is_in_pyodide, surround_reads
 
 from .shutdown import flush_files
 
@@ -32,16 +33,18 @@ def ignore() -> None:
     asyncio.current_task().uncancel()
 
 
-def interrupt(*_: object) -> None:
+def interrupt(_: int = signal.SIGINT, frame: FrameType | None = None) -> None:
     global _is_pending
     flush_files()  # in case the script carries on, and is abandoned
     if _sleepers:
         _is_pending = True
-    elif asyncio.current_task():
-        raise KeyboardInterrupt
-    else:
+    elif not asyncio.current_task():
         for task in asyncio.all_tasks():
             task.cancel()
+    elif is_in_pyodide(frame):
+        asyncio.get_running_loop().call_soon(interrupt)
+    else:
+        raise KeyboardInterrupt
 
 
 @functools.wraps(time.sleep)

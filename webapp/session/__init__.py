@@ -10,6 +10,8 @@ import sys
 import time
 import traceback
 
+from _suspension import is_in_pyodide
+
 import pykernels as pk
 from pykernels.backends.current import get_device
 from pykernels.browser import to_javascript
@@ -192,4 +194,6 @@ def _print_unless_stopped(kind, error, trace):
 def _interrupt_the_script(signal_number, frame):
     """Raising anywhere else could break the session, or the event loop."""
     if script.is_behind(frame):
-        raise script.Stopped
+        waits.stop_all()
+        if not is_in_pyodide(frame):
+            raise script.Stopped

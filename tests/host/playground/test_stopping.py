@@ -4,6 +4,7 @@ import time
 
 import pytest
 from playwright.sync_api import expect
+from signals import AS_A_WAIT_BEGINS
 from static_host import serving_folder
 
 from pykernels.host.build import build_site
@@ -80,6 +81,10 @@ def test_stop_ends_a_sleep_that_cannot_suspend(visitor):
     """As every sleep is in a browser without JSPI."""
     wait = "from pyodide.code import run_js\nrun_js('f => f()')(lambda: time.sleep(60))"
     stop_a_wait(visitor, wait)
+
+
+def test_an_interrupt_as_a_wait_begins_is_no_failure(visitor):
+    assert visitor.run(f"import asyncio, time{AS_A_WAIT_BEGINS}time.sleep(60)", "stopped") == ""
 
 
 def test_sleep_lasts_as_long_as_asked(visitor):
