@@ -3,7 +3,7 @@
 import abc
 import dataclasses
 from contextlib import AbstractContextManager
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeAlias
 
 from ..browser import BoundMethods
 from ..dtypes import DType, HostArray
@@ -14,6 +14,8 @@ from .pool import Buffer, Pool
 from .source import Launch, ShaderSource
 from .stats import Stats
 from .timing import Timer
+
+Part: TypeAlias = tuple[Buffer, int, DType]  # so many elements from the start of a buffer
 
 _CACHED_SHADERS = 512
 _AFTERMATH = "every array that it held is gone, and new arrays will use a fresh context"
@@ -69,10 +71,11 @@ class Device(abc.ABC):
         """`data` is C-contiguous and aligned."""
 
     @abc.abstractmethod
-    def download(self, buffer: Buffer, size: int, dtype: DType) -> HostArray: ...
+    def download(self, *parts: Part) -> list[HostArray]:
+        """It waits for the GPU once."""
 
     @abc.abstractmethod
-    async def download_async(self, buffer: Buffer, size: int, dtype: DType) -> HostArray: ...
+    async def download_async(self, *parts: Part) -> list[HostArray]: ...
 
     @abc.abstractmethod
     async def work_done(self) -> None:

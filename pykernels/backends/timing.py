@@ -40,10 +40,10 @@ class WaitingTimer:
 
     @contextlib.contextmanager
     def timing(self) -> Iterator[None]:
-        self._device.download(self._marker, 1, UINT32)
+        self._device.download((self._marker, 1, UINT32))
         start = time.perf_counter()
         yield
-        self._device.download(self._marker, 1, UINT32)
+        self._device.download((self._marker, 1, UINT32))
         self.milliseconds.append(1e3 * (time.perf_counter() - start))
 
     async def finish(self) -> None:

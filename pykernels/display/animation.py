@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..backends.current import get_device
+from .polling import FaultPoll
 from .showing import show
 from .stages import current_stage, refuse_under_jit
 from .stages.base import FRAME_SECONDS, Pointer, Stage
@@ -47,19 +48,20 @@ def animate(draw: Callable[[Frame], Any], *, frames: int | None = None) -> "asyn
         raise ValueError(f"animate: frames must be at least 1, not {frames}")
     get_device()
     stage = current_stage()
-    number = stage.next_number()
+    number, poll = stage.next_number(), FaultPoll(is_supervised=True)
 
     def present(frame: Frame) -> None:
-        with stage.frame_of(number):
+        poll.raise_found()
+        with stage.frame_of(number, poll):
             if (result := draw(frame)) is not None:
                 show(result)
 
     present(first := Frame(0, 0.0, FRAME_SECONDS, 1 / FRAME_SECONDS, Pointer()))
-    return stage.launch(_continue(stage, present, first, stage.frame_count(frames)))
+    return stage.launch(_continue(stage, poll, present, first, stage.frame_count(frames)))
 
 
 async def _continue(
-    stage: Stage, present: Callable[[Frame], None], frame: Frame, count: int | None
+    stage: Stage, poll: FaultPoll, present: Callable[[Frame], None], frame: Frame, count: int | None
 ) -> None:
     for index in itertools.count(1) if count is None else range(1, count):
         tick = stage.next_tick()
@@ -67,3 +69,4 @@ async def _continue(
         delta, pointer = await tick
         rate = 1 / (0.9 / frame.rate + 0.1 * delta)
         present(frame := Frame(index, frame.time + delta, delta, rate, pointer))
+    await poll.finish()

@@ -55,7 +55,9 @@ def show(
             raise ValueError("show: cmap colours a heat map, but this is a line plot")
         figure = Plot(_series(x if isinstance(x, Mapping) else {"": x}), vmin, vmax)
     else:
-        figure = _raster(asarray(x), cmap, vmin, vmax)
+        figure = _raster(x := asarray(x), cmap, vmin, vmax)
+        if checks := x._node.checks:
+            current_stage().poll.add(checks)
     if canvas is None:
         current_stage().show(figure, None if title is None else str(title))
     else:

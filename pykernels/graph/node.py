@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 from ..dtypes import DType, Shape
 from ..flags import overrides, usual
+from .faults import NO_CHECKS, Check
 
 Attributes: TypeAlias = tuple[tuple[str, Hashable], ...]
 
@@ -34,18 +35,22 @@ class Node:
     """An operation on other nodes until it is evaluated, and from then on its buffer.
 
     `attributes` belong to the graph's structure. `values` are numbers that do not, so new ones
-    reuse its plan.
+    reuse its plan. `checks` are those that it or any value behind it has to pass.
     """
+
+    range_checks: dict[Hashable, Check]  # of its own elements; absent until there is one
 
     __slots__ = (
         "attributes",
         "buffer",
+        "checks",
         "depth",
         "derived",
         "dtype",
         "inputs",
         "operation",
         "pending_since",
+        "range_checks",
         "serial",
         "settings",
         "shape",
@@ -79,7 +84,10 @@ class Node:
 
         # How deep the pending work is, and the bytes ever uploaded when the oldest of it was made.
         self.depth, self.pending_since = 1, _uploaded_bytes
+        self.checks = NO_CHECKS
         for source in inputs:
+            if source.checks and source.checks is not self.checks:
+                self.checks = self.checks | source.checks if self.checks else source.checks
             if source.inputs:
                 if source.depth >= self.depth:
                     self.depth = source.depth + 1

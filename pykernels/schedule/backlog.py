@@ -8,16 +8,14 @@ from collections.abc import Iterator
 from contextvars import ContextVar
 
 from ..graph.node import DATA, Node
-from ..primitives import core, roll, tape, views
+from ..primitives import core, faults, roll, tape, views
 from ..primitives.core import primitive_of
 from ..primitives.tape import Record, Tape
 from ..scopes import setting
-from .evaluate import evaluate
+from .evaluate import evaluate, shed_checks
 
-_VIEWS = {
-    primitive_of(view)
-    for view in (core.copy, views.reshape, views.broadcast, views.strided_read, roll.roll)
-}
+_ALIASES = (core.copy, faults.checked, views.reshape)
+_VIEWS = set(map(primitive_of, (*_ALIASES, views.broadcast, views.strided_read, roll.roll)))
 _is_rehearsing = ContextVar("is rehearsing", default=False)
 
 
@@ -31,6 +29,7 @@ def catch_up(node: Node) -> None:
         for n in _operands(node)
     ]
     evaluate([source for source in sources if source.inputs] + _pending_residuals())
+    shed_checks([node])
     for each in (*node.inputs, node):
         if each.inputs:
             each.count_as_fresh()

@@ -12,6 +12,7 @@ from ..backends.layout import choose_layout
 from ..dtypes import HostArray
 from ..flags import DEFAULT_SETTINGS, current_settings
 from ..glsl.program import ProgramSpec
+from ..graph.faults import Check
 from ..graph.node import Node, holding
 from .draws import Draw, Step, plan_draw
 from .fusion import Kernel
@@ -22,6 +23,7 @@ from .recording import recorder
 from .routine import Routine
 from .shortcuts import Shortcut, shortcut
 from .structure import Structure, describe
+from .verdicts import MOST_CHECKS, merged_by_site, open_checks, verdicts
 
 _CACHED_STRUCTURES = 512
 _PLANS_FOR_A_STRUCTURE = 64
@@ -36,12 +38,16 @@ def evaluate(targets: Iterable[Node]) -> None:
     wanted = [node for node in targets if node.buffer is None and node.size]
     if len(wanted) == 1:
         evaluate_one(wanted[0])
+    elif any(node.checks for node in wanted):
+        _evaluate_checked(wanted)
     elif wanted:
         _describe_and_run(wanted)
 
 
 def evaluate_one(target: Node) -> None:
     if target.buffer is not None or not target.size:
+        return
+    if target.checks and _evaluate_checked([target], may_decline=True):
         return
     key = (target.operation, target.depth, target.shape)
     if is_unwatched := not (recorder.get() or observers.get()):
@@ -58,6 +64,36 @@ def evaluate_one(target: Node) -> None:
         if len(_shortcuts) == _CACHED_STRUCTURES:
             _shortcuts.clear()
         _shortcuts[key] = [made, *_shortcuts.get(key, [])[: _SHORTCUTS_FOR_A_KEY - 1]]
+
+
+def _evaluate_checked(targets: list[Node], *, may_decline: bool = False) -> bool:
+    """Verdicts are drawn with the values that they guard, or they would hold on to their inputs."""
+    shed_checks(targets)
+    checks = open_checks(frozenset().union(*(node.checks for node in targets)))
+    pending = [verdict for verdict in verdicts(checks) if verdict.buffer is None]
+    if may_decline and not pending:
+        return False
+    _describe_and_run(targets + pending)
+    return True
+
+
+def shed_checks(nodes: Iterable[Node]) -> None:
+    """Keep the checks of these nodes few."""
+    fewer: dict[frozenset[Check], frozenset[Check]] = {}
+    for node in nodes:
+        if (checks := node.checks) not in fewer:
+            fewer[checks] = fewest(checks)
+        node.checks = fewer[checks]
+
+
+def fewest(checks: frozenset[Check]) -> frozenset[Check]:
+    """Checks that say the same."""
+    kept = open_checks(checks)
+    if len(kept) > MOST_CHECKS and len(merged := merged_by_site(kept)) <= len(kept) // 2:
+        kept = merged
+        evaluate(verdicts(merged))
+    kept += (check for check in checks if check.failure)
+    return checks if len(kept) == len(checks) else frozenset(kept)
 
 
 def _describe_and_run(targets: Sequence[Node]) -> tuple[Structure, Plan]:
@@ -105,7 +141,7 @@ def _probe(program: ProgramSpec) -> HostArray:
     draw = plan_draw((Kernel(program, (), program.shape, dtype, DEFAULT_SETTINGS),), device.info)
     result = object()
     (buffer,) = Routine(device, [Step(draw, (result,), (), ())], [], [result]).run([], [])
-    return device.download(buffer, math.prod(program.shape), dtype)
+    return device.download((buffer, math.prod(program.shape), dtype))[0]
 
 
 def compile_on_stand_ins(inputs: Sequence[Node], build: Callable[..., list[Node]]) -> None:

@@ -13,12 +13,15 @@ from ..dtypes import UINT8, HostArray, Shape
 from ..errors import TracedValueError
 from ..flags import current_settings
 from ..glsl.pixels import pixel_copy
+from ..graph.faults import NO_CHECKS, Check
 from ..graph.node import Node, count_upload, holding
 from ..images import as_uploadable, reading_pixels
 from ..primitives import tape
 from ..primitives.core import constant
+from ..primitives.faults import depending_on
 from .evaluate import evaluate_one
 from .recording import is_tracing
+from .verdicts import conclude, joined, open_checks, raise_failures, verdicts
 
 
 def from_host(data: HostArray) -> Node:
@@ -65,22 +68,47 @@ def _prepare_pixel_copy(device: Device, channels: int, layout: Layout) -> tuple[
 def read(node: Node) -> HostArray:
     if node.size == 0:
         return np.empty(node.shape, node.dtype)
-    return _device_holding(node).download(node.buffer, node.size, node.dtype).reshape(node.shape)
+    reading = _Reading(node)
+    return reading.finish(reading.device.download(*reading.parts))
 
 
 async def read_async(node: Node) -> HostArray:
     if node.size == 0:
         return np.empty(node.shape, node.dtype)
-    flat = await _device_holding(node).download_async(node.buffer, node.size, node.dtype)
-    return flat.reshape(node.shape)
+    reading = _Reading(node)
+    return reading.finish(await reading.device.download_async(*reading.parts))
 
 
-def _device_holding(node: Node) -> Device:
-    if tape.tracking([node]):
-        raise TracedValueError(
-            "this value is being differentiated, and its gradient cannot follow it to the host; "
-            "to read it as a constant, read pk.stop_gradient(x)"
-        )
-    evaluate_one(node)
-    node.buffer.check_usable((device := get_device()).pool)
-    return device
+async def raise_faults(checks: frozenset[Check]) -> None:
+    """For values that are used without being read."""
+    await read_async(depending_on(checks, from_host(np.zeros((), UINT8))))
+
+
+class _Reading:
+    """A node and the verdict of its checks, which come back in the same wait."""
+
+    def __init__(self, node: Node) -> None:
+        if tape.tracking([node]):
+            raise TracedValueError(
+                "this value is being differentiated, and its gradient cannot follow it to the "
+                "host; to read it as a constant, read pk.stop_gradient(x)"
+            )
+        self._node, self._checks, wanted = node, [], [node]
+        evaluate_one(node)
+        if node.checks:
+            raise_failures(node.checks)
+            self._checks = open_checks(node.checks)
+        if self._checks:
+            self._whole = joined(self._checks)
+            wanted += verdicts([self._whole])
+            evaluate_one(wanted[-1])
+        self.device = get_device()
+        for each in wanted:
+            each.buffer.check_usable(self.device.pool)
+        self.parts = [(each.buffer, each.size, each.dtype) for each in wanted]
+
+    def finish(self, arrays: list[HostArray]) -> HostArray:
+        if self._checks:
+            conclude(self._checks, self._whole, arrays[1])
+        self._node.checks = NO_CHECKS
+        return arrays[0].reshape(self._node.shape)

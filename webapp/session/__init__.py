@@ -115,6 +115,7 @@ class Session:
             self._stage.sweep()
             if is_inspected:
                 self._emit("draws", {"code": code, "flags": flags, **await inspector.report()})
+        await self._stage.verify()
         if self._stage.animations:
             await self._animate()
         await get_device().work_done()

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...browser import to_javascript
-from ...dtypes import DType, HostArray
-from ..device import Device
+from ...dtypes import HostArray
+from ..device import Device, Part
 from ..layout import Layout, Storage
 from ..pool import Buffer
 from ..source import Launch, ShaderSource
@@ -41,11 +41,11 @@ class WebGLDevice(Device):
     def upload(self, data: HostArray, layout: Layout) -> Buffer:
         return transfers.upload(self, data, layout)
 
-    def download(self, buffer: Buffer, size: int, dtype: DType) -> HostArray:
-        return transfers.download(self, buffer, size, dtype)
+    def download(self, *parts: Part) -> list[HostArray]:
+        return [transfers.download(self, *part) for part in parts]
 
-    async def download_async(self, buffer: Buffer, size: int, dtype: DType) -> HostArray:
-        return await transfers.download_async(self, buffer, size, dtype)
+    async def download_async(self, *parts: Part) -> list[HostArray]:
+        return await transfers.download_async(self, parts)
 
     async def work_done(self) -> None:
         await transfers.work_done(self)

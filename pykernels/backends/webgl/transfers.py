@@ -1,12 +1,13 @@
 """Copies between NumPy's memory and textures, with no copy in between."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...dtypes import DType, HostArray
+from ..device import Part
 from ..layout import Layout
 from ..pool import Buffer
 from . import constants as gl_enum
@@ -58,26 +59,28 @@ def download(device: "WebGLDevice", buffer: Buffer, size: int, dtype: DType) -> 
     return _finish(device, staging, buffer, size, dtype)
 
 
-async def download_async(
-    device: "WebGLDevice", buffer: Buffer, size: int, dtype: DType
-) -> HostArray:
-    """Read through a pixel buffer, and give way to the event loop until its fence signals."""
+async def download_async(device: "WebGLDevice", parts: Sequence[Part]) -> list[HostArray]:
+    """Read through pixel buffers, and give way to the event loop until a fence signals."""
     gl, target = device.gl, gl_enum.PIXEL_PACK_BUFFER
-    staging = _staging_for(device, buffer)
-    view_type, gl_type = _VIEW_TYPES[staging.itemsize]
-    pixels = gl.createBuffer()
+    stagings = [_staging_for(device, buffer) for buffer, _, _ in parts]
+    reads = [(gl.createBuffer(), *each) for each in zip(stagings, parts, strict=True)]
     try:
-        gl.bindBuffer(target, pixels)
-        gl.bufferData(target, staging.nbytes, gl_enum.STREAM_READ)
-        for layer in range(len(staging)):
-            gl.readPixels(*_aim_reads_at(device, buffer, layer), gl_type, layer * staging[0].nbytes)
+        for pixels, staging, (buffer, _, _) in reads:
+            _, gl_type = _VIEW_TYPES[staging.itemsize]
+            gl.bindBuffer(target, pixels)
+            gl.bufferData(target, staging.nbytes, gl_enum.STREAM_READ)
+            for layer, row in enumerate(staging):
+                gl.readPixels(*_aim_reads_at(device, buffer, layer), gl_type, layer * row.nbytes)
         gl.bindBuffer(target, None)
         await work_done(device)
-        gl.bindBuffer(target, pixels)
-        device.loop.callWithView(staging.reshape(-1), view_type, "getBufferSubData", target, 0)
+        for pixels, staging, _ in reads:
+            view_type, _ = _VIEW_TYPES[staging.itemsize]
+            gl.bindBuffer(target, pixels)
+            device.loop.callWithView(staging.reshape(-1), view_type, "getBufferSubData", target, 0)
     finally:
-        gl.deleteBuffer(pixels)  # which also unbinds it
-    return _finish(device, staging, buffer, size, dtype)
+        for pixels, _, _ in reads:
+            gl.deleteBuffer(pixels)  # which also unbinds it
+    return [_finish(device, staging, *part) for _, staging, part in reads]
 
 
 async def work_done(device: "WebGLDevice") -> None:

@@ -1,15 +1,15 @@
 """WebGPU: arrays are storage buffers, and a kernel is a compute shader."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from ...browser import BoundMethods
-from ...dtypes import UINT8, DType, HostArray
+from ...dtypes import UINT8, HostArray
 from ...images import is_video, on_a_canvas
-from ..device import Device
+from ..device import Device, Part
 from ..info import DeviceInfo
 from ..layout import Layout, Storage, picture_layout
 from ..pool import Buffer
@@ -42,13 +42,13 @@ class WebGPUDevice(Device):
         self.loop.write(buffer.handle, data.reshape(-1).view(UINT8), _layer_bytes(buffer))
         return buffer
 
-    def download(self, buffer: Buffer, size: int, dtype: DType) -> HostArray:
-        data = np.empty(size, dtype)
-        return self._received(data, wait_for("a read", lambda: self._read(buffer, data)))
+    def download(self, *parts: Part) -> list[HostArray]:
+        arrays = [np.empty(size, dtype) for _, size, dtype in parts]
+        return self._received(arrays, wait_for("a read", lambda: self._read(parts, arrays)))
 
-    async def download_async(self, buffer: Buffer, size: int, dtype: DType) -> HostArray:
-        data = np.empty(size, dtype)
-        return self._received(data, await self._read(buffer, data))
+    async def download_async(self, *parts: Part) -> list[HostArray]:
+        arrays = [np.empty(size, dtype) for _, size, dtype in parts]
+        return self._received(arrays, await self._read(parts, arrays))
 
     async def work_done(self) -> None:
         await self.loop.done()
@@ -79,13 +79,16 @@ class WebGPUDevice(Device):
     def _picture(self, width: int, height: int) -> Buffer:
         return self.pool.take(picture_layout(width, height, self.info), UINT8)
 
-    def _read(self, buffer: Buffer, data: HostArray) -> Any:
-        return self.loop.read(buffer.handle, data.view(UINT8), _layer_bytes(buffer))
+    def _read(self, parts: Sequence[Part], arrays: Sequence[HostArray]) -> Any:
+        requests: list[Any] = []
+        for (buffer, _, _), data in zip(parts, arrays, strict=True):
+            requests += buffer.handle, data.view(UINT8), _layer_bytes(buffer)
+        return self.loop.read(*requests)
 
-    def _received(self, data: HostArray, failure: Any) -> HostArray:
+    def _received(self, arrays: list[HostArray], failure: Any) -> list[HostArray]:
         self._raise_for(failure)
-        self.stats.downloads += 1
-        return data
+        self.stats.downloads += len(arrays)
+        return arrays
 
     def _raise_for(self, failure: Any) -> None:
         if failure:

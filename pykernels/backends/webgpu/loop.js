@@ -331,16 +331,23 @@
     else staging.destroy();
   }
 
-  /** @type {(handle: Handle, array: any, layerBytes: number) => Promise<Failure | undefined>} */
-  async function read({ buffers }, array, layerBytes) {
-    const total = array.nbytes;
-    const readLayer = (/** @type {GPUBuffer} */ buffer, /** @type {number} */ layer) => {
+  /** @type {(handle: Handle, array: any, layerBytes: number) => Promise<void>[]} */
+  function copyLayersOut({ buffers }, array, layerBytes) {
+    return buffers.map((buffer, layer) => {
       const start = layer * layerBytes;
-      return copyOut(buffer, Math.min(layerBytes, total - start), (bytes) =>
+      return copyOut(buffer, Math.min(layerBytes, array.nbytes - start), (bytes) =>
         withBytesOf(array, (target) => target.set(bytes, start)),
       );
-    };
-    await whenDue(() => Promise.all(buffers.map(readLayer)));
+    });
+  }
+
+  /** @param {any[]} requests for each array, the arguments of `copyLayersOut` */
+  async function read(...requests) {
+    const copies = () =>
+      requests.flatMap((handle, at) =>
+        at % 3 ? [] : copyLayersOut(handle, requests[at + 1], requests[at + 2]),
+      );
+    await whenDue(() => Promise.all(copies()));
     return failure;
   }
 

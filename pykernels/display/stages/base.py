@@ -12,6 +12,7 @@ from typing import Any
 from ...ops.array import Array
 from ...scopes import setting
 from ..figures import Figure
+from ..polling import FaultPoll
 
 FRAME_SECONDS = 1 / 60
 
@@ -55,6 +56,7 @@ class _Drawing:
     """A frame of an animation. A task that it starts inherits it, and may outlive it."""
 
     animation: int
+    poll: FaultPoll
     figures: int = 0
     is_over: bool = False
 
@@ -70,6 +72,15 @@ class Stage:
         self.is_supervised = False  # whether someone will `finish`, and report the errors
         self.given_picture = Picture()
         self._count = 0
+        self._poll: FaultPoll | None = None
+
+    @property
+    def poll(self) -> FaultPoll:
+        """For the faults behind what is shown now."""
+        if frame := self._frame:
+            return frame.poll
+        self._poll = self._poll or FaultPoll(is_supervised=self.is_supervised)
+        return self._poll
 
     @property
     def _frame(self) -> _Drawing | None:
@@ -121,8 +132,8 @@ class Stage:
         return self._count
 
     @contextlib.contextmanager
-    def frame_of(self, animation: int) -> Iterator[None]:
-        frame = _Drawing(animation)
+    def frame_of(self, animation: int, poll: FaultPoll) -> Iterator[None]:
+        frame = _Drawing(animation, poll)
         try:
             with setting(_drawing, frame):
                 yield
@@ -135,8 +146,15 @@ class Stage:
         task.add_done_callback(self._retire)
         return task
 
+    async def verify(self) -> None:
+        """Raise any fault behind the figures that were shown outside an animation."""
+        poll, self._poll = self._poll, None
+        if poll:
+            await poll.finish()
+
     async def finish(self) -> None:
         """Wait for every animation, and raise the first error of any."""
+        await self.verify()
         while self.animations:
             ended, _ = await asyncio.wait(self.animations, return_when=asyncio.FIRST_EXCEPTION)
             self.animations -= ended

@@ -46,7 +46,7 @@ class PageStage(Stage):
 
     def begin_run(self) -> None:
         """Start afresh. The page keeps what it shows until `sweep`, so that nothing flickers."""
-        self._count = 0
+        self._count, self._poll = 0, None
         for collection in (self._figures, self._unsent, self._declared, self._read_once):
             collection.clear()
 

@@ -19,7 +19,9 @@ from ..manipulation import (
     stack,
     take,
 )
-from ..manipulation.indices import to_indices
+from ..manipulation.advanced import Selection
+from ..manipulation.coordinates import to_coordinates
+from ..manipulation.indices import WRITE_MODES, check_mode, to_indices
 from ..promotion import promote
 
 
@@ -63,11 +65,14 @@ def _repeated(values: ArrayLike, like: Array, count: int) -> Array:
 
 
 def put(a: Array, ind: ArrayLike, v: ArrayLike, mode: str = "raise") -> None:
-    """Write values, repeated as needed, at indices of the flattened array, in place."""
+    """Write values, repeated as needed, at indices of the flattened array, in place.
+
+    `mode` says what becomes of an index out of range: "raise", "wrap", "clip" or "drop".
+    """
     check_is_array("put", a)
-    places, flat = Array(to_indices("put", ind, a.size, 0, mode)), a.flatten()
-    places = elementwise.minimum(places, a.size - 1) if mode == "clip" else places
-    flat[places.reshape(-1)] = _repeated(v, a, places.size)
+    check_mode("put", mode, WRITE_MODES)
+    places, flat = Array(to_indices("put", ind, a.size, 0, mode)).reshape(-1), a.flatten()
+    Selection(flat, (places,), mode="drop").write(_repeated(v, a, places.size)._node)
     a[...] = flat.reshape(a.shape)
 
 
@@ -92,10 +97,10 @@ def choose(a: ArrayLike, choices: Sequence[ArrayLike] | Array, mode: str = "rais
     """For each element, that of the choice which `a` names there. `mode` is as for `take`."""
     given = a if isinstance(a, Array) else np.asarray(a)
     given = given.astype(INT32) if given.dtype == bool else given
-    picks = Array(to_indices("choose", given, len(choices), 0, mode))
+    picks = Array(to_coordinates("choose", given, len(choices), 0, mode))
     picks, *options = broadcast_arrays(picks, *choices)
-    picks = elementwise.where(picks < 0, picks + len(choices), picks).clip(0, len(choices) - 1)
-    return take(stack(options), picks * picks.size + arange(picks.size).reshape(picks.shape))
+    places = picks * picks.size + arange(picks.size).reshape(picks.shape)
+    return take(stack(options), places, mode="clip")
 
 
 def block(arrays: Any) -> Array:

@@ -31,10 +31,10 @@ class _Indexer(NamedTuple):
     def is_mask(self) -> bool:
         return bool(self.array.dtype == BOOL)
 
-    def indices(self) -> Node:
+    def indices(self, operation: str, mode: str) -> Node:
         if self.is_mask:
             return true_positions(self.array)
-        return to_indices("indexing", self.array, self.sizes[0], self.axis)
+        return to_indices(operation, self.array, self.sizes[0], self.axis, mode)
 
 
 class Selection:
@@ -44,7 +44,10 @@ class Selection:
     those that the arrays index, then `inner`.
     """
 
-    def __init__(self, x: Array, key: tuple[Any, ...]) -> None:
+    def __init__(
+        self, x: Array, key: tuple[Any, ...], operation: str = "indexing", mode: str = "raise"
+    ) -> None:
+        self._operation, self._mode = operation, mode
         items = [_to_item(item) for item in key]
         spelled_out = [
             part
@@ -105,7 +108,7 @@ class Selection:
 
     def _indices(self, outside: str) -> Node:
         """Flat indices into the indexed axes."""
-        indices = [indexer.indices() for indexer in self._indexers]
+        indices = [indexer.indices(self._operation, self._mode) for indexer in self._indexers]
         if len(indices) == 1:
             return indices[0]
         try:

@@ -12,7 +12,7 @@ from ...primitives.core import constant
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike, to_shape
 from ..conversion import asarray, to_node_and_axis
-from .indices import host_indices, to_indices, true_positions
+from .indices import check_mode, host_indices, to_indices, to_places, true_positions
 
 
 def flatnonzero(x: ArrayLike, /) -> Array:
@@ -60,26 +60,22 @@ def _in_order(operation: str, shape: ShapeLike, order: str) -> tuple[Shape, int]
     return sizes, 1 if order == "C" else -1
 
 
-def _to_places(operation: str, indices: ArrayLike, size: int, axis: int, mode: str) -> Node:
-    """As `to_indices`, with the errors of NumPy's two conversions, which take no negatives."""
+def to_coordinates(operation: str, indices: ArrayLike, size: int, axis: int, mode: str) -> Node:
+    """As `to_indices`, with the errors of those of NumPy's functions that take no negatives."""
     given = indices if isinstance(indices, Array) else host_indices(indices)
     if given.dtype.kind not in "iu":
         raise TypeError(f"{operation}: indices must be integers, not {given.dtype}")
-    if mode == "raise" and not isinstance(given, Array) and (given < 0).any():
-        raise ValueError(f"{operation}: indices cannot be negative, but one is {given.min()}")
-    try:
+    check_mode(operation, mode)
+    if mode != "raise" and size:
         return to_indices(operation, given, size, axis, mode)
-    except IndexError as error:
-        raise ValueError(*error.args) from None
+    message = f"{operation}: index {{}} is not from 0 to {size - 1}, as axis {axis} needs"
+    return to_places(given, 0, size - 1, ValueError, message)
 
 
 def unravel_index(indices: ArrayLike, shape: ShapeLike, order: str = "C") -> tuple[Array, ...]:
-    """For each axis of a shape, the coordinates of flat indices. Those on the GPU are clamped."""
+    """For each axis of a shape, the coordinates of flat indices."""
     sizes, step = _in_order("unravel_index", shape, order)
-    total = math.prod(sizes)
-    flat = kernels.ravel(
-        [_to_places("unravel_index", indices, total, 0, "raise")], (total,), "clamp"
-    )
+    flat = to_coordinates("unravel_index", indices, math.prod(sizes), 0, "raise")
     return tuple(map(Array, kernels.unravel(flat, sizes[::step])[::step]))
 
 
@@ -99,7 +95,7 @@ def ravel_multi_index(
             f"{len(multi_index)} and {len(modes)}"
         )
     places = [
-        _to_places(name, multi_index[axis], size, axis, modes[axis])
+        to_coordinates(name, multi_index[axis], size, axis, modes[axis])
         for axis, size in enumerate(sizes)
     ]
     return Array(kernels.ravel(places[::step], sizes[::step], "clamp"))

@@ -10,6 +10,7 @@ from ..array import Array, ArrayLike
 from ..conversion import check_is_array, to_node
 from ..promotion import as_dtype, common_dtype, to_operand
 from .advanced import Selection, fit_to, is_integer
+from .indices import WRITE_MODES, check_mode, to_indices
 from .traced import TracedSelection
 
 _BASIC_TYPES = frozenset({int, slice, type(None), type(Ellipsis)})
@@ -26,7 +27,8 @@ def get_item(x: Array, key: Any) -> Array:
     items = key if isinstance(key, tuple) else (key,)
     if not _is_basic(items):
         if type(key) is Array and key.dtype == INT32 and x.shape and x.size:
-            return Array(gather.take(x._node, key._node, 0))  # the usual case needs no Selection
+            rows = to_indices("indexing", key, x.shape[0], 0)
+            return Array(gather.take(x._node, rows, 0))  # the usual case needs no Selection
         return Selection(x, items).read()
     view = x._with_view(x._geometry.indexed(items))
     # One element is a value, as NumPy's scalar is, so `a[0], a[1] = a[1], a[0]` swaps.
@@ -50,9 +52,13 @@ def set_item(x: Array, key: Any, value: ArrayLike) -> None:
     target._write(fit_to(to_node(value, x.dtype), target.shape))
 
 
-def add_at(x: Array, /, indices: Any, values: ArrayLike) -> None:
-    """`x[indices] += values` in which a repeated index adds each time: NumPy's `add.at`."""
+def add_at(x: Array, /, indices: Any, values: ArrayLike, *, mode: str = "raise") -> None:
+    """`x[indices] += values` in which a repeated index adds each time: NumPy's `add.at`.
+
+    `mode` is that of `put`, for the arrays among the indices.
+    """
     check_is_array("add_at", x)
+    check_mode("add_at", mode, WRITE_MODES)
     x._check_writable()
     items, amounts = indices if isinstance(indices, tuple) else (indices,), to_operand(values)
     if not np.can_cast(dtype := common_dtype(x._node, amounts), x.dtype, "same_kind"):
@@ -61,4 +67,4 @@ def add_at(x: Array, /, indices: Any, values: ArrayLike) -> None:
     if _is_basic(items):
         x[items] += Array(addend)
     else:
-        Selection(x, items).write(addend, "add")
+        Selection(x, items, "add_at", mode).write(addend, "add")

@@ -1,8 +1,4 @@
-"""Arrays of indices: those on the host are checked, and those on the GPU are never read.
-
-On the GPU a negative index counts from the end. Then reads clamp into range, and writes out of
-range are dropped.
-"""
+"""Arrays of indices. Those on the host are checked at once, and the others by the GPU."""
 
 from typing import Any
 
@@ -11,37 +7,58 @@ import numpy as np
 from ...dtypes import BOOL, INT32, UINT32, HostArray
 from ...graph.node import Node
 from ...primitives import views
-from ...primitives.binary import maximum, minimum, remainder
+from ...primitives.binary import minimum, remainder
+from ...primitives.comparison import clip
 from ...primitives.reduction import SUM, scan
 from ...primitives.search import count_below
 from ...primitives.unary import cast
 from ...schedule.evaluate import evaluate
 from ..array import Array
 from ..conversion import to_node
+from ..faults import in_range
+
+READ_MODES = ("raise", "wrap", "clip")
+WRITE_MODES = (*READ_MODES, "drop")
+
+
+def check_mode(operation: str, mode: str, modes: tuple[str, ...] = READ_MODES) -> None:
+    if mode not in modes:
+        raise ValueError(f"{operation}: the mode is one of {list(modes)}, not {mode!r}")
 
 
 def to_indices(operation: str, indices: Any, size: int, axis: int, mode: str = "raise") -> Node:
-    """Indices into an axis, as int32. `mode` is that of `take`."""
-    if mode not in ("raise", "wrap", "clip"):
-        raise ValueError(f"{operation}: the mode is 'raise', 'wrap' or 'clip', not {mode!r}")
+    """Indices into an axis, as int32. Under "raise" and "drop", negative ones stay negative."""
     given = indices if isinstance(indices, Array) else host_indices(indices)
     if given.dtype.kind not in "iu":
         raise IndexError(f"{operation}: indices must be integers, not {given.dtype}")
-    if mode == "raise" and given.size and not isinstance(given, Array):
-        for extreme in (int(given.min()), int(given.max())):
-            if not -size <= extreme < size:
-                raise IndexError(
-                    f"{operation}: index {extreme} is out of bounds for axis {axis} "
-                    f"with size {size}"
-                )
-        given = given.astype(INT32, copy=False)
-    if given.size and not size:
+    if given.size and not size and mode != "drop":
         raise IndexError(f"{operation}: axis {axis} is empty, so every index is out of bounds")
+    if mode == "raise":
+        message = f"{operation}: index {{}} is out of bounds for axis {axis} with size {size}"
+        return to_places(given, -size, size - 1, IndexError, message)
     node = to_node(given)
     if mode == "wrap":
         return cast(remainder(node if node.dtype == UINT32 else cast(node, INT32), size), INT32)
     node = cast(minimum(node, 2**31 - 1) if node.dtype == UINT32 else node, INT32)
-    return maximum(node, 0) if mode == "clip" else node
+    return clip(node, 0, size - 1) if mode == "clip" else node
+
+
+def to_places(
+    given: Array | HostArray,
+    low: int,
+    high: int,
+    error: type[Exception],
+    message: str,
+    spared: int | None = None,
+) -> Node:
+    """Integers as int32, which are checked as by `in_range`: at once, if they are on the host."""
+    if isinstance(given, Array):
+        return cast(in_range(given._node, low, high, error, message, spared), INT32)
+    tested = given if spared is None else given[given != spared]
+    for extreme in (int(tested.min()), int(tested.max())) if tested.size else ():
+        if not low <= extreme <= high:
+            raise error(message.replace("{}", str(extreme)))
+    return to_node(given.astype(INT32, copy=False))
 
 
 def host_indices(indices: Any) -> HostArray:

@@ -9,7 +9,8 @@ from ...primitives.sequences import integer_sequence
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike, to_axis, to_ints
 from ..conversion import check_is_array, to_node, to_node_and_axis
-from .indices import to_indices
+from .advanced import Selection
+from .indices import WRITE_MODES, check_mode, to_indices
 
 
 def take(
@@ -17,9 +18,9 @@ def take(
 ) -> Array:
     """The elements at these indices along an axis, or of the flattened array.
 
-    `mode` says what becomes of an index out of range: "wrap", "clip", or "raise", under which one
-    on the host raises IndexError and one on the GPU is clamped.
+    `mode` says what becomes of an index out of range: "raise", "wrap" or "clip".
     """
+    check_mode("take", mode)
     node, axis = to_node_and_axis("take", x, axis)
     size = node.shape[axis]
     if isinstance(indices, Array | np.ndarray) and indices.dtype == BOOL:
@@ -27,30 +28,43 @@ def take(
     return Array(gather.take(node, to_indices("take", indices, size, axis, mode), axis))
 
 
-def take_along_axis(x: ArrayLike, /, indices: ArrayLike, axis: int | None = -1) -> Array:
-    """From each line along an axis, the elements at that line's own indices, as from `argsort`."""
+def take_along_axis(
+    x: ArrayLike, /, indices: ArrayLike, axis: int | None = -1, *, mode: str = "raise"
+) -> Array:
+    """From each line along an axis, the elements at that line's own indices, as from `argsort`.
+
+    `mode` is that of `take`.
+    """
+    check_mode("take_along_axis", mode)
     node = to_node(x)
     if axis is None:
         node = views.reshape(node, shape=(node.size,))
     axis = to_axis("take_along_axis", axis or 0, node.ndim)
-    chosen = to_indices("take_along_axis", indices, node.shape[axis], axis)
+    chosen = to_indices("take_along_axis", indices, node.shape[axis], axis, mode)
     _check_lines("take_along_axis", node.shape, chosen.shape, axis)
     return Array(gather.take_along_axis(node, chosen, axis=axis))
 
 
-def put_along_axis(x: Array, /, indices: ArrayLike, values: ArrayLike, axis: int | None) -> None:
-    """Write, in place, the elements that `take_along_axis` reads. The last write to one wins."""
+def put_along_axis(
+    x: Array, /, indices: ArrayLike, values: ArrayLike, axis: int | None, *, mode: str = "raise"
+) -> None:
+    """Write, in place, the elements that `take_along_axis` reads. The last write to one wins.
+
+    `mode` is that of `put`.
+    """
     check_is_array("put_along_axis", x)
+    check_mode("put_along_axis", mode, WRITE_MODES)
+    x._check_writable()
     target = Array(views.reshape(x._node, shape=(x.size,))) if axis is None else x
     axis = to_axis("put_along_axis", axis or 0, target.ndim)
-    chosen = to_indices("put_along_axis", indices, target.shape[axis], axis)
+    chosen = to_indices("put_along_axis", indices, target.shape[axis], axis, mode)
     _check_lines("put_along_axis", target.shape, chosen.shape, axis)
     key = [
         views.reshape(integer_sequence(size=size), shape=(size,) + (1,) * (target.ndim - 1 - k))
         for k, size in enumerate(target.shape)
     ]
     key[axis] = chosen
-    target[tuple(map(Array, key))] = values
+    Selection(target, tuple(map(Array, key)), mode="drop").write(to_node(values, x.dtype))
     if target is not x:
         x._write(views.reshape(target._node, shape=x.shape))
 

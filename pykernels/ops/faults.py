@@ -1,0 +1,92 @@
+"""Checks on values that are on the GPU. Nothing is read: a failure is raised by a later read."""
+
+import sys
+from collections.abc import Callable, Hashable, Sequence
+
+import numpy as np
+
+from ..dtypes import BOOL, UINT32, DType
+from ..graph.faults import Check, Site
+from ..graph.node import Node
+from ..primitives.binary import bitwise_and
+from ..primitives.bounds import bounds_of
+from ..primitives.comparison import clip, not_equal
+from ..primitives.core import constant, copy, primitive_of
+from ..primitives.faults import CODE_MASK, checked, depending_on, fault_code
+from ..primitives.reduction import MAX, reduce
+from ..primitives.unary import cast
+from ..primitives.views import reshape
+from ..schedule.evaluate import evaluate
+from ..schedule.verdicts import verdicts
+from .array import Array
+
+_NOT_THE_USER = frozenset({__name__.partition(".")[0], "numpy", "contextlib"})
+_ALIASES = frozenset(map(primitive_of, (checked, copy, reshape)))
+_RANGES_KEPT = 4
+
+
+def users_site(explain: Callable[..., Exception], *details: Hashable) -> Site:
+    frame = sys._getframe(1)
+    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] in _NOT_THE_USER:
+        frame = frame.f_back
+    return Site(explain, details, frame.f_code.co_filename, frame.f_lineno)
+
+
+def check_codes(codes: Node, site: Site) -> Check:
+    """It fails with the largest of these unsigned codes, unless all are zero."""
+    if codes.shape:
+        codes = reduce(codes, reducer=MAX, axes=tuple(range(codes.ndim)))
+    return Check((site,), cast(codes, UINT32))
+
+
+def raising(
+    results: Sequence[Node], codes: Node, explain: Callable[..., Exception], *details: Hashable
+) -> list[Node]:
+    """The results, whose reads raise `explain(code, *details)` if any code is not zero."""
+    if not codes.size:
+        return list(results)
+    checks = frozenset([check_codes(codes, users_site(explain, *details))])
+    return [depending_on(checks, result) for result in results]
+
+
+def refuse_where(is_bad: Array, x: Array, error: type[Exception], message: str) -> Array:
+    """`x`, whose reads raise if anything is bad. A `{}` in the message stands for its element."""
+    values = x._node if "{}" in message else constant(0, (), UINT32)
+    codes = fault_code(is_bad._node, values)
+    return x._with_node(*raising([x._node], codes, _with_value, values.dtype, error, message))
+
+
+def in_range(
+    x: Node, low: int, high: int, error: type[Exception], message: str, spared: int | None = None
+) -> Node:
+    """Integers, whose reads raise unless each is from `low` to `high`, or is the `spared` one.
+
+    An array that is in memory is checked once, however often it is used.
+    """
+    least, most = bounds_of(x)
+    if not x.size or low <= least <= most <= high:
+        return x
+    source, key = x, (low, high, spared)
+    while source.inputs and source.operation in _ALIASES:
+        (source,) = source.inputs
+    known = getattr(source, "range_checks", {})
+    if (check := known.get(key)) and check.has_passed:
+        return x
+    site = users_site(_with_value, x.dtype, error, message)
+    if not (check and check.sites == (site,)):
+        if low > min(high, most) or high < least:
+            is_bad = constant(True, (), BOOL)
+        else:
+            is_bad = not_equal(clip(source, max(low, least), min(high, most)), source)
+        if spared is not None and least <= spared <= most:
+            is_bad = bitwise_and(is_bad, not_equal(source, spared))
+        check = check_codes(fault_code(is_bad, source), site)
+        if source.buffer is not None:
+            evaluate(verdicts([check]))  # or the two would hold each other
+            source.range_checks = dict([*known.items(), (key, check)][-_RANGES_KEPT:])
+    return depending_on(frozenset([check]), x)
+
+
+def _with_value(code: int, dtype: DType, error: type[Exception], message: str) -> Exception:
+    bits = np.uint32(code ^ CODE_MASK)
+    return error(message.replace("{}", str(bits.view(dtype) if dtype.itemsize == 4 else bits)))
