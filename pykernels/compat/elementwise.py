@@ -67,7 +67,7 @@ _BINARY: dict[str, Callable[[Array, Array], Array]] = {
     "Mod": elementwise.remainder,
     "Multiply": elementwise.multiply,
     "NotEqual": elementwise.not_equal,
-    "Pow": elementwise.power,
+    "Pow": unlisted.whole_power,
     "RealDiv": elementwise.divide,
     "SquaredDifference": unlisted.squared_difference,
     "Sub": elementwise.subtract,

@@ -161,8 +161,8 @@ def ragged_tensor_to_tensor(
     exists = places < natural[0]
     for level, width in zip(levels, sizes[1:], strict=False):
         splits = asarray(level)
-        ends = splits[places + 1][..., None]
-        places = splits[places][..., None] + creation.arange(width)
+        ends = take(splits, places + 1, mode="clip")[..., None]
+        places = take(splits, places, mode="clip")[..., None] + creation.arange(width)
         exists = exists[..., None] & (places < ends)
     exists = exists.reshape(exists.shape + (1,) * (values.ndim - 1))
-    return elementwise.where(exists, values[places], default)
+    return elementwise.where(exists, take(values, places, 0, mode="clip"), default)

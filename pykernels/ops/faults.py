@@ -1,11 +1,12 @@
 """Checks on values that are on the GPU. Nothing is read: a failure is raised by a later read."""
 
 import sys
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
-from ..dtypes import BOOL, UINT32, DType
+from ..dtypes import BOOL, UINT32, DType, HostArray
 from ..graph.faults import Check, Site
 from ..graph.node import Node
 from ..primitives.binary import bitwise_and
@@ -20,12 +21,14 @@ from ..schedule.evaluate import evaluate
 from ..schedule.verdicts import verdicts
 from .array import Array
 
+_Values = TypeVar("_Values", Array, HostArray, Array | HostArray)
+
 _NOT_THE_USER = frozenset({__name__.partition(".")[0], "numpy", "contextlib"})
 _ALIASES = frozenset(map(primitive_of, (checked, copy, reshape)))
 _RANGES_KEPT = 4
 
 
-def users_site(explain: Callable[..., Exception], *details: Hashable) -> Site:
+def users_site(explain: Callable[..., Exception], *details: Any) -> Site:
     frame = sys._getframe(1)
     while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] in _NOT_THE_USER:
         frame = frame.f_back
@@ -40,7 +43,7 @@ def check_codes(codes: Node, site: Site) -> Check:
 
 
 def raising(
-    results: Sequence[Node], codes: Node, explain: Callable[..., Exception], *details: Hashable
+    results: Sequence[Node], codes: Node, explain: Callable[..., Exception], *details: Any
 ) -> list[Node]:
     """The results, whose reads raise `explain(code, *details)` if any code is not zero."""
     if not codes.size:
@@ -49,9 +52,16 @@ def raising(
     return [depending_on(checks, result) for result in results]
 
 
-def refuse_where(is_bad: Array, x: Array, error: type[Exception], message: str) -> Array:
-    """`x`, whose reads raise if anything is bad. A `{}` in the message stands for its element."""
-    values = x._node if "{}" in message else constant(0, (), UINT32)
+def refuse_where(is_bad: Any, x: _Values, error: type[Exception], message: str) -> _Values:
+    """`x`, if nothing is bad: it raises at once for data on the host, and otherwise at a read.
+
+    A `{}` in the message stands for the element of `x` that is bad.
+    """
+    if not isinstance(x, Array):
+        if np.any(is_bad):
+            raise error(message.replace("{}", str(x[is_bad][0])) if "{}" in message else message)
+        return x
+    values = x._node if "{}" in message and x.dtype != BOOL else constant(1, (), UINT32)
     codes = fault_code(is_bad._node, values)
     return x._with_node(*raising([x._node], codes, _with_value, values.dtype, error, message))
 
@@ -63,8 +73,10 @@ def in_range(
 
     An array that is in memory is checked once, however often it is used.
     """
+    if not x.size:
+        return x
     least, most = bounds_of(x)
-    if not x.size or low <= least <= most <= high:
+    if low <= least <= most <= high:
         return x
     source, key = x, (low, high, spared)
     while source.inputs and source.operation in _ALIASES:

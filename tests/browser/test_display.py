@@ -104,6 +104,27 @@ def test_an_animation_counts_its_frames_and_can_be_cancelled():
     assert len(seen) == 4
 
 
+def rows_at(place):
+    return pk.ones((2, 2, 3))[pk.asarray([place])]
+
+
+@pytest.mark.parametrize("frames", [None, 3])
+def test_a_fault_stops_an_animation(frames):
+    canvas = js.OffscreenCanvas.new(1, 1)
+    animation = pk.animate(lambda now: pk.show(rows_at(now.index), canvas), frames=frames)
+    with pytest.raises(IndexError, match=r"index \d+ is out of bounds"):
+        run_sync(asyncio.wait_for(animation, 60))
+
+
+def test_a_fault_behind_a_picture_is_reported(capsys):
+    drawn(rows_at(1))
+    run_sync(stages.current_stage().finish())
+    drawn(rows_at(2))
+    with pytest.raises(IndexError):
+        run_sync(stages.current_stage().finish())
+    assert "index 2 is out of bounds" in capsys.readouterr().err
+
+
 def test_a_picture_in_a_fitted_texture_is_drawn_in_order():
     @pk.kernel
     def rising():

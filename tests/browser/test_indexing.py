@@ -175,14 +175,13 @@ def test_a_constant_mask_selects_under_jit():
     assert pk.jit(lambda x: x[mask])(pk.arange(3)).tolist() == [0, 2]
 
 
-def test_stray_indices_on_the_gpu_clamp_in_reads_and_are_dropped_in_writes():
+def test_stray_indices_are_dropped_on_request():
     x, stray = pk.arange(6).reshape(2, 3), pk.asarray([-9, -1, 3, 2**31 - 1, -(2**31)])
-    assert x[1, stray].tolist() == [3, 5, 5, 5, 3]
-    assert x[stray, stray].tolist() == [0, 5, 5, 5, 0]
-    assert x[0, pk.asarray([2**32 - 1], pk.uint32)].tolist() == [2]
-    x[pk.zeros(5, int), stray] = 7
-    x[1, stray] = 8
-    assert x.tolist() == [[0, 1, 7], [3, 4, 8]]
+    assert pk.take(x[0], pk.asarray([2**32 - 1], pk.uint32), mode="clip").tolist() == [2]
+    pk.add_at(x, (pk.zeros(5, int), stray), 5, mode="drop")
+    pk.add_at(x, (1, stray), 3, mode="drop")
+    pk.add_at(x, (stray, stray), 1, mode="drop")
+    assert x.tolist() == [[0, 1, 7], [3, 4, 9]]
 
 
 @pytest.mark.parametrize(

@@ -35,10 +35,17 @@ def advance(position, velocity):
 @pk.jit
 def photograph(position, zoom):
     pixel = ((0.5 + 0.5 * zoom * position) * SIZE).astype(pk.int32)
-    pixel = pk.where(pixel < 0, SIZE, pixel)  # writes past the end are dropped
+    pixel = pk.where(
+        pixel < 0, SIZE, pixel
+    )  # a negative index would count from the end
     sky = pk.zeros((SIZE, SIZE, 3))
     warm, cool = pk.asarray([1.0, 0.55, 0.25]), pk.asarray([0.3, 0.55, 1.0])
-    sky[pixel[:, 1], pixel[:, 0]] = pk.where(side < 0, warm, cool)
+    pk.add_at(
+        sky,
+        (pixel[:, 1], pixel[:, 0]),
+        pk.where(side < 0, warm, cool),
+        mode="drop",
+    )
     return 1 - pk.exp(-1.5 * sky - 5 * pk.image.gaussian_blur(sky, 3))
 
 

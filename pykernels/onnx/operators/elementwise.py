@@ -8,6 +8,7 @@ import numpy as np
 import pykernels as pk
 
 from ... import dtypes
+from ...ops.elementwise.unlisted import whole_power
 from ..tensors import ELEMENT_TYPES, host_dtype
 from .layout import pointwise
 from .registry import Folding, Value, operator
@@ -112,7 +113,8 @@ def power(base: Value, exponent: Value) -> Value:
         exponent = exponent.astype(base.dtype, copy=False)
     if isinstance(base, np.ndarray) and isinstance(exponent, int | float):
         return np.asarray(base**exponent).astype(base.dtype)
-    return pk.power(base, exponent).astype(dtypes.nearest(base.dtype), copy=False)
+    power = whole_power if isinstance(exponent, pk.Array) else pk.power
+    return power(pk.asarray(base), exponent).astype(dtypes.nearest(base.dtype), copy=False)
 
 
 @operator("BitShift", folds=Folding.SMALL)

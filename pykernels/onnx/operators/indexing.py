@@ -8,7 +8,9 @@ import numpy as np
 import pykernels as pk
 
 from ...ops.checks import to_axis
+from ...ops.faults import refuse_where
 from ...ops.image.suppression import suppress
+from ...ops.manipulation.indices import to_indices
 from ...ops.manipulation.rows import scatter_rows
 from .registry import SMALL, Folding, Host, Value, on_gpu, one, operator
 
@@ -62,14 +64,13 @@ def _places(shape: tuple[int, ...]) -> list[Value]:
 
 
 def _scattered(x: Value, coordinates: list[Value], updates: Value, reduction: Reduction) -> Value:
-    """The coordinates index the first axes of `x`. A write that is out of range is dropped."""
+    """The coordinates index the first axes of `x`."""
     axes = len(coordinates)
-    rows, columns = math.prod(x.shape[:axes]), math.prod(x.shape[axes:])
-    row, is_inside = pk.asarray(0), pk.asarray(True)
-    for index, size in zip(coordinates, x.shape[:axes], strict=True):
-        is_inside = is_inside & (index >= -size) & (index < size)
+    columns = math.prod(x.shape[axes:])
+    row = pk.asarray(0)
+    for axis, (given, size) in enumerate(zip(coordinates, x.shape[:axes], strict=True)):
+        index = pk.Array(to_indices("Scatter", given, size, axis))
         row = row * size + pk.where(index < 0, index + size, index)
-    row = pk.where(is_inside, row, rows)
 
     def combined(base: Value, parts: Value, combine: str) -> Value:
         return scatter_rows(base, row, parts.reshape(row.size, columns), axes, combine)
@@ -101,8 +102,14 @@ def update_cache(
         source = source - starts.reshape(-1, *[1] * (cache.ndim - 1))
     if mode == "circular":
         source = source % cache.shape[axis]
+    elif starts is not None:
+        room, message = (
+            cache.shape[axis] - update.shape[axis],
+            "TensorScatter: the update does not fit",
+        )
+        source = refuse_where((starts < 0) | (starts > room), source, IndexError, message)
     is_new = (source >= 0) & (source < update.shape[axis])
-    return pk.where(is_new, pk.take_along_axis(update, source, axis), cache)
+    return pk.where(is_new, pk.take_along_axis(update, source, axis, mode="clip"), cache)
 
 
 @operator("ReverseSequence")

@@ -47,7 +47,7 @@ def grid_sample(
         for (index, share), size in zip(corner, sizes, strict=True):
             row, weight = row * size + index, weight * share
         weight = weight[..., None]
-        total = total + pk.where(weight == 0, 0, pk.take(pixels, row, 0) * weight)
+        total = total + pk.where(weight == 0, 0, pk.take(pixels, row, 0, mode="clip") * weight)
     return channels_second(total.astype(x.dtype, copy=False))
 
 

@@ -16,6 +16,7 @@ from ..array import Array, ArrayLike
 from ..checks import check_device, to_axis
 from ..conversion import asarray, astype, to_inexact
 from ..elementwise import arithmetic, logic, maths, rounding, trigonometry
+from ..faults import refuse_where
 from .filled import dtype_or
 
 
@@ -179,9 +180,9 @@ def geomspace(
     axis: int = 0,
 ) -> Array:
     """`num` numbers from start to stop, each a constant multiple of the one before."""
-    if any(not isinstance(end, Array) and np.any(np.equal(end, 0)) for end in (start, stop)):
-        raise ValueError("geomspace: a geometric sequence cannot include zero")
-    first, last = to_inexact(start), to_inexact(stop)
+    ends = (end if isinstance(end, Array) else np.asarray(end) for end in (start, stop))
+    message = "geomspace: a geometric sequence cannot include zero"
+    first, last = (to_inexact(refuse_where(end == 0, end, ValueError, message)) for end in ends)
     direction = first / abs(first)
     low, high = maths.log10(abs(first)), maths.log10(last / direction)
     values = direction * logspace(low, high, num, endpoint)

@@ -11,6 +11,7 @@ from ...primitives.comparison import clip as clip_kernel
 from ...primitives.core import constant
 from ..array import Array, ArrayLike
 from ..conversion import asarray, to_inexact, to_node
+from ..faults import in_range
 from ..promotion import Out, as_dtype, call_like, common_dtype, deliver, to_operand
 from . import logic
 
@@ -89,10 +90,14 @@ def power(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """x1 ** x2."""
 
     def kernel(base: Node, exponent: Node) -> Node:
-        if base.dtype.kind == "i" and not isinstance(x2, Array) and np.less(x2, 0).any():
-            raise ValueError(
-                "power: integers cannot be raised to negative integer powers; use floats"
-            )
+        if base.dtype.kind == "i":
+            message = "power: integers cannot be raised to negative integer powers; use floats"
+            if isinstance(x2, Array):
+                exponent = in_range(
+                    exponent, 0, INTEGER_RANGES[base.dtype][-1], ValueError, message
+                )
+            elif np.less(x2, 0).any():
+                raise ValueError(message)
         if isinstance(x2, (int, float, np.number)) and x2 in _CHEAP_POWERS:
             return _CHEAP_POWERS[x2](base)
         return binary.power(base, exponent)

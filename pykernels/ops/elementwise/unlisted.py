@@ -1,10 +1,11 @@
-"""Element-wise functions that only TensorFlow.js's kernel names reach."""
+"""Element-wise functions that only TensorFlow.js's kernel names and ONNX reach."""
 
 from ...dtypes import FLOAT32
 from ...primitives import activations, binary, unary
 from ..array import Array
 from ..conversion import to_node
 from ..promotion import promote
+from .arithmetic import power
 
 
 def rsqrt(x: Array) -> Array:
@@ -13,6 +14,11 @@ def rsqrt(x: Array) -> Array:
 
 def squared_difference(a: Array, b: Array) -> Array:
     return Array(binary.squared_difference(*promote(a, b)))
+
+
+def whole_power(a: Array, b: Array) -> Array:
+    """As `power`, but an integer to a negative power gives the whole part."""
+    return Array(binary.power(*promote(a, b))) if a.dtype.kind == "i" else power(a, b)
 
 
 def make_complex(real: Array, imag: Array) -> Array:

@@ -16,10 +16,12 @@ from ...primitives.views import reshape, strided_read
 from ..array import Array, ArrayLike
 from ..conversion import asarray, to_node
 from ..elementwise import exp
+from ..faults import refuse_where
 from ..reduction import sum
 from .arguments import EDGE_MODES, check_choice, from_batch, to_batch, to_fill, to_parameters
 
 _SIGMAS_IN_RADIUS = 4
+_BAD_SIGMA = "gaussian_blur: sigma must be finite and not negative, not {}"
 _MAX_RADIUS = 2048
 _LEAST_VARIANCE = 1e-18  # so that a sigma of 0 leaves the image as it is
 
@@ -72,7 +74,7 @@ def _gaussian_weights(sigma: float | Array, radius: int | None) -> Node:
     if radius is None or not isinstance(sigma, Array):
         sigma = float(sigma)
         if not 0 <= sigma < math.inf:
-            raise ValueError(f"gaussian_blur: sigma must be finite and not negative, not {sigma}")
+            raise ValueError(_BAD_SIGMA.format(sigma))
     radius = int(_SIGMAS_IN_RADIUS * sigma + 0.5) if radius is None else operator.index(radius)
     if not 0 <= radius <= _MAX_RADIUS:
         raise ValueError(
@@ -81,6 +83,7 @@ def _gaussian_weights(sigma: float | Array, radius: int | None) -> Node:
         )
     exponents = -0.5 * np.arange(-radius, radius + 1) ** 2
     if isinstance(sigma, Array):
+        sigma = refuse_where(~((sigma >= 0) & (sigma < math.inf)), sigma, ValueError, _BAD_SIGMA)
         on_device = exp(asarray(exponents) / (sigma * sigma + _LEAST_VARIANCE))
         return to_node(on_device / sum(on_device))
     weights = np.exp(exponents / (sigma * sigma + _LEAST_VARIANCE))

@@ -3,17 +3,19 @@
 The method "bilinear" gives float32, and "nearest" keeps the dtype.
 """
 
+from typing import Any
+
 import numpy as np
 
 from ...dtypes import FLOAT32, INT32, Shape
 from ...graph.node import Node
 from ...primitives import image as imaging
 from ...primitives.image import Alignment as Alignment
-from ...primitives.unary import cast
 from ...primitives.views import reshape
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike, to_ints
 from ..conversion import asarray, to_node
+from ..manipulation.indices import host_indices, to_places
 from .arguments import (
     EDGE_MODES,
     check_choice,
@@ -152,15 +154,13 @@ def _warp(
 def _to_box_indices(given: ArrayLike | None, boxes: int, images: int) -> Node:
     if given is None and images != 1:
         raise ValueError(f"crop_and_resize: a batch of {images} images needs box_indices")
-    indices = np.zeros(boxes, INT32) if given is None else given
-    node = to_node(indices)
-    if node.size and node.dtype.kind not in "iu":
-        raise TypeError(f"crop_and_resize: box_indices must be integers, not {node.dtype}")
-    if node.shape != (boxes,):
+    indices: Any = np.zeros(boxes, INT32) if given is None else given
+    indices = indices if isinstance(indices, Array) else host_indices(indices)
+    if indices.size and indices.dtype.kind not in "iu":
+        raise TypeError(f"crop_and_resize: box_indices must be integers, not {indices.dtype}")
+    if indices.shape != (boxes,):
         raise ValueError(
-            f"crop_and_resize: {boxes} boxes need as many box_indices, not shape {node.shape}"
+            f"crop_and_resize: {boxes} boxes need as many box_indices, not shape {indices.shape}"
         )
-    for index in (0,) * (boxes > 0) if isinstance(indices, Array) else np.unique(indices):
-        if not -images <= index < images:
-            raise IndexError(f"crop_and_resize: there is no image {index} in a batch of {images}")
-    return cast(node, INT32)
+    message = f"crop_and_resize: there is no image {{}} in a batch of {images}"
+    return to_places(indices, -images, images - 1, IndexError, message)

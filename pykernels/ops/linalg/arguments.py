@@ -8,6 +8,7 @@ from ...schedule.recording import is_tracing
 from ...schedule.transfers import read
 from ..array import Array, ArrayLike
 from ..conversion import asarray, to_inexact
+from ..faults import refuse_where
 from ..manipulation.shaping import matrix_transpose
 from ..products.vectors import conjugated
 
@@ -30,8 +31,10 @@ def adjoint(x: Array) -> Array:
     return matrix_transpose(conjugated(x))
 
 
-def raise_failures(failed: Node, message: str) -> None:
-    """It reads back, except while pk.jit traces: a matrix that failed is then left as NaN."""
-    if not is_tracing() and len(places := np.argwhere(read(failed))):
-        where = f", at index {places[0].tolist()}" if failed.shape else ""
-        raise np.linalg.LinAlgError(message + where)
+def unless_failed(result: Node, failed: Node, message: str) -> Array:
+    """It reads back, so as to raise where NumPy does, except under pk.jit."""
+    if is_tracing():
+        return refuse_where(Array(failed), Array(result), LinAlgError, message)
+    if len(places := np.argwhere(read(failed))):
+        raise LinAlgError(message + (f", at index {places[0].tolist()}" if failed.shape else ""))
+    return Array(result)

@@ -14,7 +14,7 @@ from ..manipulation.joining import concatenate
 from ..manipulation.repeating import broadcast_to
 from ..products.matrices import matmul
 from ..reduction.basic import max
-from .arguments import adjoint, raise_failures, to_matrices, to_square
+from .arguments import adjoint, to_matrices, to_square, unless_failed
 
 
 class QRResult(NamedTuple):
@@ -26,12 +26,12 @@ def cholesky(a: ArrayLike, /, *, upper: bool = False) -> Array:
     """The lower triangular L, where L @ conj(L).mT = a, from the lower triangle of `a` alone.
 
     With `upper`, it is conj(L).mT, from the upper triangle. It reads back whether each matrix is
-    positive definite, and raises LinAlgError if not. Under `pk.jit`, that result is NaN instead.
+    positive definite, and raises LinAlgError if not, as `solve` does.
     """
     a = to_square("cholesky", a)
     factor, failed = factorization.cholesky((a if upper else adjoint(a))._node)
-    raise_failures(failed, "Matrix is not positive definite")
-    return Array(factor) if upper else adjoint(Array(factor))
+    result = unless_failed(factor, failed, "cholesky: Matrix is not positive definite")
+    return result if upper else adjoint(result)
 
 
 def qr(a: ArrayLike, /, mode: str = "reduced") -> Any:

@@ -14,7 +14,7 @@ from ..manipulation.repeating import broadcast_to
 from ..manipulation.shaping import moveaxis, reshape, with_min_rank
 from ..products.matrices import matmul
 from ..promotion import promote
-from .arguments import raise_failures, to_square
+from .arguments import to_square, unless_failed
 
 
 class SlogdetResult(NamedTuple):
@@ -25,8 +25,8 @@ class SlogdetResult(NamedTuple):
 def solve(a: ArrayLike, b: ArrayLike, /) -> Array:
     """x, where a @ x = b. `b` is one vector, or matrices; stacks of matrices broadcast.
 
-    It reads back whether a matrix is singular, and raises LinAlgError if so. Under `pk.jit`, that
-    matrix's result is NaN instead.
+    It reads back whether a matrix is singular, and raises LinAlgError if so. Under `pk.jit`, the
+    first read of what depends on it raises.
     """
     a, b = to_square("solve", a), with_min_rank("solve", b, 1)
     size = a.shape[-1]
@@ -40,8 +40,7 @@ def solve(a: ArrayLike, b: ArrayLike, /) -> Array:
         return moveaxis(reshape(solve(a, reshape(sides, (size, -1))), sides.shape), 0, -2)
     stacks = (broadcast(x, shape=batch + x.shape[-2:]) for x in promote(a, b))
     x, failed = factorization.solve(*stacks)
-    raise_failures(failed, "Singular matrix")
-    return Array(x)
+    return unless_failed(x, failed, "solve: Singular matrix")
 
 
 def inv(a: ArrayLike, /) -> Array:

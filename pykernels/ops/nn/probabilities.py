@@ -1,9 +1,12 @@
 """Softmax and its relatives. Each subtracts the largest element first, so none overflows."""
 
+import operator
 from collections.abc import Callable
 
 import numpy as np
 
+from ...dtypes import HostArray
+from ...graph.node import Node
 from ...primitives import binary, normalization, unary
 from ...primitives.comparison import equal, select
 from ...primitives.gather import take_along_axis
@@ -12,7 +15,7 @@ from ...primitives.views import reshape
 from ..array import Array, ArrayLike
 from ..checks import AxisLike, to_axis
 from ..conversion import asarray, to_float
-from ..manipulation.indices import to_indices
+from ..manipulation.indices import to_places
 from ..reduction import mean, sum
 from ..reduction.arguments import reduced_axes
 
@@ -37,12 +40,19 @@ def logsumexp(x: ArrayLike, /, axis: AxisLike = None, *, keepdims: bool = False)
 
 
 def cross_entropy(
-    logits: ArrayLike, target: ArrayLike, /, *, axis: int = -1, reduction: str = "mean"
+    logits: ArrayLike,
+    target: ArrayLike,
+    /,
+    *,
+    axis: int = -1,
+    reduction: str = "mean",
+    ignore_index: int = -100,
 ) -> Array:
     """-sum(target * log_softmax(logits)) along `axis`, which counts the classes.
 
     `target` holds probabilities in the shape of `logits`, or integer labels in that shape without
-    `axis`. Labels follow the rules of an index. `reduction` is "mean", "sum" or "none".
+    `axis`. A label of `ignore_index` has no loss, and a mean leaves it out; any other that is no
+    class raises. `reduction` is "mean", "sum" or "none".
     """
     name = "cross_entropy"
     if reduction not in _REDUCTIONS:
@@ -59,15 +69,27 @@ def cross_entropy(
         )
     logs = normalization.softmax(node, axes=(axis,), logarithm=True)
     if has_labels:
-        labels = to_indices(name, given, node.shape[axis], axis)
-        labels = reshape(labels, shape=reduced_shape(node.shape, (axis,), True))
-        totals = reshape(take_along_axis(logs, labels, axis=axis), shape=others)
-    else:
-        weights = to_float(name, given)
-        is_masked = binary.multiply(equal(weights, 0), unary.isinf(logs))  # 0 * log(0) is 0
-        terms = binary.multiply(weights, select(is_masked, 0, logs))
-        totals = reduce(terms, reducer=SUM, axes=(axis,))
+        return _loss_of_labels(logs, given, axis, reduction, operator.index(ignore_index))
+    weights = to_float(name, given)
+    is_masked = binary.multiply(equal(weights, 0), unary.isinf(logs))  # 0 * log(0) is 0
+    terms = binary.multiply(weights, select(is_masked, 0, logs))
+    totals = reduce(terms, reducer=SUM, axes=(axis,))
     return _REDUCTIONS[reduction](Array(unary.negative(totals)))
+
+
+def _loss_of_labels(
+    logs: Node, given: Array | HostArray, axis: int, reduction: str, ignored: int
+) -> Array:
+    classes = logs.shape[axis]
+    message = f"cross_entropy: the label {{}} is not one of {classes} classes, nor ignore_index"
+    labels = to_places(given, 0, classes - 1, IndexError, message, ignored)
+    lines = reshape(labels, shape=reduced_shape(logs.shape, (axis,), True))
+    losses = unary.negative(reshape(take_along_axis(logs, lines, axis=axis), shape=labels.shape))
+    if not (isinstance(given, Array) or np.any(given == ignored)):
+        return _REDUCTIONS[reduction](Array(losses))
+    is_counted = Array(labels) != ignored
+    kept = Array(select(is_counted._node, losses, 0))
+    return sum(kept) / sum(is_counted) if reduction == "mean" else _REDUCTIONS[reduction](kept)
 
 
 def _softmax(operation: str, x: ArrayLike, axis: AxisLike, *, logarithm: bool) -> Array:

@@ -9,11 +9,13 @@ import numpy as np
 from ...dtypes import COMPLEX64, FLOAT32, INT32, UINT32, HostArray
 from ...primitives.core import check_size, constant
 from ...primitives.counting import count_keys, equal_bins
+from ...primitives.faults import depending_on
 from ..array import Array, ArrayLike
 from ..checks import check_real
 from ..conversion import asarray
 from ..creation import arange
 from ..elementwise import isnan, where
+from ..faults import refuse_where
 from ..manipulation.rows import scatter_rows
 from ..reduction import basic
 from .searching import edges_passed, to_edges
@@ -53,8 +55,6 @@ def histogram(
     """The count in each bin, and the edges. A bin holds its left edge; the last holds both.
 
     `bins` is a number of equal bins over `range`, by default that of the data; or rising edges.
-    Nothing is read back: so edges on the GPU are not checked, and where the data's own range is
-    not finite, the edges are NaN and the bins empty.
     """
     values = asarray(x)
     amounts = _to_weights("histogram", weights, values)
@@ -130,8 +130,10 @@ def _bin(operation: str, values: Array, given: ArrayLike, bins: Any, span: Range
         ends = (0, 1) if span is None else _to_range(operation, span)
         bins = np.histogram_bin_edges(np.empty(0), bins, ends)
     edges = to_edges(operation, bins, given)
-    if edges.size == 0 or (not isinstance(edges, Array) and np.any(edges[:-1] > edges[1:])):
-        raise ValueError(f"{operation}: the edges must rise monotonically, but are {bins}")
+    message = f"{operation}: the edges must rise monotonically"
+    if not edges.size:
+        raise ValueError(f"{message}, but there are none")
+    edges = refuse_where(edges[:-1] > edges[1:], edges, ValueError, message)
     widths = asarray(edges[1:] - edges[:-1], FLOAT32)
     return _Binned(_bin_numbers(operation, edges, values), asarray(bins, copy=True), widths)
 
@@ -141,7 +143,10 @@ def _bin_over_own_range(operation: str, values: Array, bins: int) -> _Binned:
     edges, ceilings = map(Array, equal_bins(low._node, high._node, bins=bins))
     numbers = _bin_numbers(operation, ceilings, values)
     if values.dtype == FLOAT32:
-        return _Binned(where(isnan(edges[0]), -1, numbers), edges, edges[1:] - edges[:-1])
+        message = f"{operation}: the data's range is not finite; give a range"
+        edges = refuse_where(isnan(edges[0]), edges, ValueError, message)
+        numbers = Array(depending_on(edges._node.checks, numbers._node))
+        return _Binned(numbers, edges, edges[1:] - edges[:-1])
     span = where(low == high, 1, high.astype(UINT32) - low.astype(UINT32))
     widths = span / Array(constant(bins, (bins,), FLOAT32))
     return _Binned(where(low == high, bins // 2, numbers), edges, widths)

@@ -13,6 +13,7 @@ from .. import elementwise
 from ..array import Array, ArrayLike
 from ..checks import AxisLike, to_axes
 from ..conversion import to_node, to_real
+from ..faults import refuse_where
 from ..manipulation.taking import take_along_axis
 from ..reduction import basic
 
@@ -38,8 +39,7 @@ def quantile(
 ) -> Array:
     """The values that fractions `q` of the elements lie below. The axes of `q` come first.
 
-    The method is "linear", "lower", "higher", "midpoint" or "nearest". A `q` that is on the GPU is
-    not checked, but clamped to [0, 1].
+    The method is "linear", "lower", "higher", "midpoint" or "nearest".
     """
     return _quantile(_SortedRows("quantile", x, axis, keepdims, skips_nan=False), q, 1, method)
 
@@ -109,7 +109,7 @@ class _SortedRows:
         return Array(constant(self._values.shape[1], (1, 1), INT32))
 
     def at(self, places: Array) -> Array:
-        return take_along_axis(self._values, places)
+        return take_along_axis(self._values, places, mode="clip")
 
     def finish(self, results: Array, q_shape: tuple[int, ...]) -> Array:
         if not self._skips_nan and self._values.dtype == FLOAT32:
@@ -130,8 +130,8 @@ def _quantile(rows: _SortedRows, q: ArrayLike, whole: int, method: str) -> Array
     given = q if isinstance(q, Array) else np.asarray(q)
     if given.dtype.kind not in "biuf":
         raise TypeError(f"{rows.operation}: q must hold real numbers, not {given.dtype}")
-    if not isinstance(given, Array) and not np.all((given >= 0) & (given <= whole)):
-        raise ValueError(f"{rows.operation}: q must be from 0 to {whole}, but is {given}")
+    message = f"{rows.operation}: q must be from 0 to {whole}, but is {{}}"
+    given = refuse_where(~((given >= 0) & (given <= whole)), given, ValueError, message)
     fractions = (given / whole).reshape(-1)
     if not isinstance(fractions, Array) and fractions.dtype != FLOAT32:
         fractions = to_fixed_point(fractions)

@@ -10,6 +10,7 @@ from ..checks import check_real
 from ..conversion import asarray, to_inexact
 from ..elementwise import isnan, where
 from ..elementwise.arithmetic import difference
+from ..faults import refuse_where
 from ..manipulation.indices import to_indices
 
 
@@ -34,18 +35,19 @@ def searchsorted(
 def digitize(x: ArrayLike, /, bins: ArrayLike, right: bool = False) -> Array:
     """The number of each element's bin, among edges that rise or fall.
 
-    A bin holds its lower edge, or with `right` its upper one. Edges on the GPU are not checked.
+    A bin holds its lower edge, or with `right` its upper one.
     """
     edges, values = to_edges("digitize", bins, x), asarray(x)
     side = "left" if right else "right"
+    does_both = (edges[:-1] > edges[1:]).any() & (edges[:-1] < edges[1:]).any()
+    message = "digitize: the bins must rise or fall monotonically"
+    edges = refuse_where(does_both, edges, ValueError, message)
     if isinstance(edges, Array):
         falls = edges[0] > edges[-1] if edges.size else False
         places = edges_passed("digitize", where(falls, edges[::-1], edges), values, side)
         return where(falls, edges.size - places, places)
     if not np.any(edges[:-1] > edges[1:]):
         return edges_passed("digitize", edges, values, side)
-    if np.any(edges[:-1] < edges[1:]):
-        raise ValueError(f"digitize: the bins must rise or fall monotonically, but are {edges}")
     return edges.size - edges_passed("digitize", edges[::-1], values, side)
 
 

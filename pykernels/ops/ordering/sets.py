@@ -107,6 +107,9 @@ def setdiff1d(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     return values[isin(values, x2, invert=True)]
 
 
+_take = functools.partial(take, mode="clip")  # these indices need no check
+
+
 class Groups:
     """An array's items, which are its elements or its slices, sorted into runs of equal ones."""
 
@@ -129,7 +132,7 @@ class Groups:
         else:
             columns = _key_columns(moveaxis(self._x, self._axis, -1), equal_nan)
             self._order = _order_of_columns(columns)
-            self._keys = take(columns, self._order, 1)
+            self._keys = _take(columns, self._order, 1)
 
         differs = self._keys[:, 1:] != self._keys[:, :-1]
         if x.dtype.kind in "fc" and not equal_nan:
@@ -141,23 +144,23 @@ class Groups:
     @functools.cached_property
     def first_indices(self) -> Array:
         assert self._order is not None
-        return take(self._order, self._bounds[:-1])
+        return _take(self._order, self._bounds[:-1])
 
     @functools.cached_property
     def _first_keys(self) -> Array:
-        return take(self._keys, self._bounds[:-1])
+        return _take(self._keys, self._bounds[:-1])
 
     def values(self) -> Array:
         if self._order is None:
             return Array(from_keys(self._first_keys._node, self._x.dtype))
-        return take(self._x, self.first_indices, self._axis)
+        return _take(self._x, self.first_indices, self._axis)
 
     def inverse(self) -> Array:
         if self._key_finds_group:
             keys = Array(to_keys(self._x.reshape(self._inverse_shape)._node))
             return search_rows("unique", self._first_keys, keys, "left")
         assert self._order is not None
-        return take(self._numbers, argsort(self._order).reshape(self._inverse_shape))
+        return _take(self._numbers, argsort(self._order).reshape(self._inverse_shape))
 
     def counts(self) -> Array:
         return self._bounds[1:] - self._bounds[:-1]

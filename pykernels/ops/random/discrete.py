@@ -10,6 +10,7 @@ from ..checks import ShapeLike
 from ..conversion import asarray
 from ..creation import arange
 from ..elementwise import log, maximum, minimum, rint, where
+from ..faults import refuse_where
 from ..ordering import top_k
 from ..ordering.searching import search_rows
 from ..reduction import cumsum, sum
@@ -32,7 +33,13 @@ def integers(
         raise TypeError(f"integers: the dtype must be an integer or bool, not {dtype}")
     if isinstance(low, Array) or isinstance(high, Array):
         held = UINT32 if dtype == UINT32 else INT32
-        first, last = asarray(low, held), asarray(high, held) - int(not endpoint)
+        limits = range(2) if dtype == BOOL else INTEGER_RANGES[dtype]
+        first, end = asarray(low), asarray(high)
+        is_bad = (first > end if endpoint else first >= end) | (first < limits[0])
+        is_bad |= end > limits[-1] + int(not endpoint)
+        message = f"integers: low to high holds no integer, or does not fit in {dtype}"
+        first = refuse_where(is_bad, first.astype(held), ValueError, message)
+        last = end.astype(held) - int(not endpoint)
         first, span = first.astype(UINT32), (maximum(first, last) - first).astype(UINT32)
     else:
         first, span = _checked_range(low, high, dtype, endpoint)

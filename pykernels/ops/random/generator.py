@@ -14,6 +14,7 @@ from ..array import Array, ArrayLike
 from ..checks import ShapeLike, to_axis, to_shape
 from ..conversion import asarray
 from ..elementwise import ceil, clip, exp, log, log1p, sqrt, tan, where
+from ..faults import refuse_where
 from ..manipulation import moveaxis, take, take_along_axis
 from ..nn.activations import sigmoid
 from ..products import matmul
@@ -29,7 +30,7 @@ class Generator:
     """A seeded source of random arrays. Make one with `default_rng`.
 
     The methods are NumPy's, but the numbers are not. Parameters broadcast, and without a `size`
-    the result has their shape. Those on the host are checked, and those on the GPU are not.
+    the result has their shape.
     """
 
     __slots__ = ("_stream",)
@@ -187,19 +188,26 @@ class Generator:
         if taken > available and not (replace and count):
             raise ValueError(f"choice: cannot take {taken} of {available} possible items")
         if weights is not None:
+            if isinstance(p, Array) and not replace:
+                message = f"choice: fewer than {taken} items are possible"
+                weights = refuse_where(sum(weights > 0) < taken, weights, ValueError, message)
             choose = discrete.weighted_indices if replace else discrete.distinct_weighted_indices
             chosen = choose(self._stream, weights, taken)
         elif replace and count:
             chosen = self.integers(count, size=taken)
         else:
             chosen = discrete.distinct_indices(self._stream, count, taken)
-        return chosen.reshape(shape) if items is None else take(items, chosen.reshape(shape), axis)
+        return (
+            chosen.reshape(shape)
+            if items is None
+            else take(items, chosen.reshape(shape), axis, mode="clip")
+        )
 
     def permutation(self, x: ArrayLike, axis: int = 0) -> Array:
         """A copy of `x`, or range(x), with its slices along an axis in random order."""
         items, count = _population("permutation", x, axis)
         order = discrete.distinct_indices(self._stream, count, count)
-        return order if items is None else take(items, order, axis)
+        return order if items is None else take(items, order, axis, mode="clip")
 
     def permuted(self, x: ArrayLike, *, axis: int | None = None) -> Array:
         """A copy with each line along an axis shuffled on its own, or all elements together."""
@@ -209,7 +217,7 @@ class Generator:
         lines = moveaxis(x, to_axis("permuted", axis, x.ndim), -1)
         count = lines.shape[-1]
         order = discrete.distinct_indices(self._stream, count, count, lines.shape[:-1])
-        return moveaxis(take_along_axis(lines, order), -1, axis)
+        return moveaxis(take_along_axis(lines, order, mode="clip"), -1, axis)
 
     def shuffle(self, x: Array, axis: int = 0) -> None:
         """Put the slices along an axis in random order, in place."""

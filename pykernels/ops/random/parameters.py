@@ -1,4 +1,4 @@
-"""Checks on a distribution's parameters. Values on the GPU cannot be checked without a read."""
+"""Checks on a distribution's parameters."""
 
 import math
 from collections.abc import Callable
@@ -13,6 +13,7 @@ from ...primitives.strides import broadcast_shapes
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike, to_shape
 from ..conversion import asarray
+from ..faults import refuse_where
 
 _RULES: dict[str, Callable[[Any], Any]] = {
     "positive": lambda x: x > 0,
@@ -20,19 +21,19 @@ _RULES: dict[str, Callable[[Any], Any]] = {
     "from 0 to 1": lambda x: (x >= 0) & (x <= 1),
     "above 0 and at most 1": lambda x: (x > 0) & (x <= 1),
     "from 0 to 2e9": lambda x: (x >= 0) & (x <= 2e9),
-    "a whole number from 0 to 2 ** 24": lambda x: (x >= 0) & (x <= 2**24) & (x == np.floor(x)),
+    "a whole number from 0 to 2 ** 24": lambda x: (x >= 0) & (x <= 2**24) & (x % 1 == 0),
 }
 
 
 def parameter(operation: str, name: str, value: ArrayLike, rule: str) -> Array:
     """The value as float32, if it obeys one of the rules."""
     array = asarray(value, FLOAT32)
-    is_fine = isinstance(value, int | float) and _RULES[rule](value)
-    if not (is_fine or isinstance(value, Array)):
-        values = np.asarray(value)
-        if (wrong := values[~_RULES[rule](values)]).size:
-            raise ValueError(f"{operation}: {name} must be {rule}, not {wrong[0]}")
-    return array
+    if isinstance(value, int | float) and _RULES[rule](value):
+        return array
+    given = array if isinstance(value, Array) else np.asarray(value)
+    message = f"{operation}: {name} must be {rule}, not {{}}"
+    given = refuse_where(~_RULES[rule](given), given, ValueError, message)
+    return given if isinstance(given, Array) else array
 
 
 def sample_shape(operation: str, size: ShapeLike | None, *parameters: Array) -> Shape:
@@ -55,8 +56,7 @@ def probabilities(operation: str, p: ArrayLike, count: int) -> Array:
     weights = parameter(operation, "p", p, "at least 0")
     if weights.shape != (count,):
         raise ValueError(f"{operation}: p must have shape {(count,)}, not {weights.shape}")
-    if not isinstance(p, Array):
-        total = np.sum(np.asarray(p), dtype=np.float64)
-        if not math.isclose(total, 1, abs_tol=math.sqrt(np.finfo(FLOAT32).eps)):
-            raise ValueError(f"{operation}: p must sum to 1, not {total}")
-    return weights
+    total: Any = weights.sum() if isinstance(p, Array) else np.asarray(p, np.float64).sum()
+    is_off = ~(abs(total - 1) <= math.sqrt(np.finfo(FLOAT32).eps))
+    total = refuse_where(is_off, total, ValueError, f"{operation}: p must sum to 1, not {{}}")
+    return weights / total if isinstance(total, Array) else weights

@@ -10,6 +10,7 @@ from ...primitives.views import strided_read
 from .. import elementwise
 from ..array import Array, ArrayLike
 from ..conversion import asarray
+from ..faults import refuse_where
 from ..manipulation.joining import concatenate
 from ..manipulation.shaping import squeeze
 from . import basic
@@ -74,13 +75,12 @@ def _variables(table: ArrayLike, rowvar: bool) -> Array:
 def _weights(name: str, values: ArrayLike | None, count: int) -> Array | None:
     if values is None:
         return None
-    if not isinstance(values, Array):
-        values = np.asarray(values, float)
-        if name == "fweights" and np.any(values % 1):
-            raise TypeError(f"cov: fweights must be whole numbers, but are {values}")
-        if np.any(values < 0):
-            raise ValueError(f"cov: {name} cannot be negative, but the least is {values.min()}")
-    weights = asarray(values, FLOAT32)
+    given = values if isinstance(values, Array) else np.asarray(values, float)
+    if name == "fweights" and given.dtype.kind == "f":
+        message = "cov: fweights must be whole numbers, not {}"
+        given = refuse_where(given % 1 != 0, given, TypeError, message)
+    message = f"cov: {name} cannot be negative, but one is {{}}"
+    weights = asarray(refuse_where(given < 0, given, ValueError, message), FLOAT32)
     if weights.shape != (count,):
         raise RuntimeError(f"cov: {name} must have shape {(count,)}, not {weights.shape}")
     return weights

@@ -11,6 +11,7 @@ from .. import elementwise
 from ..array import Array, ArrayLike
 from ..checks import AxisLike
 from ..conversion import asarray, to_node
+from ..faults import refuse_where
 from . import basic, cumulative, statistics
 from .arguments import check_not_empty, check_reduces, reduced_axes
 
@@ -135,14 +136,15 @@ def _position(
     position = find(replace_nan(x, worst), axis, keepdims=keepdims)
     if (is_number := _is_number(x)) is True:
         return position
-    return elementwise.where(basic.any(is_number, axis, keepdims=keepdims), position, -1)
+    message = f"nan{find.__name__}: All-NaN slice encountered"
+    return refuse_where(~basic.any(is_number, axis), position, ValueError, message)
 
 
 def nanargmax(x: ArrayLike, /, axis: int | None = None, *, keepdims: bool = False) -> Array:
-    """As `argmax`, with NaN counted as -inf. Where all are NaN it gives -1, and NumPy raises."""
+    """As `argmax`, with NaN counted as -inf. A slice of nothing but NaN raises."""
     return _position(basic.argmax, -np.inf, x, axis, keepdims)
 
 
 def nanargmin(x: ArrayLike, /, axis: int | None = None, *, keepdims: bool = False) -> Array:
-    """As `argmin`, with NaN counted as inf. Where all are NaN it gives -1, and NumPy raises."""
+    """As `argmin`, with NaN counted as inf. A slice of nothing but NaN raises."""
     return _position(basic.argmin, np.inf, x, axis, keepdims)

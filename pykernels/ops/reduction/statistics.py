@@ -16,6 +16,7 @@ from ...primitives.unary import cast
 from ..array import Array, ArrayLike
 from ..checks import AxisLike
 from ..conversion import asarray, to_node
+from ..faults import refuse_where
 from ..manipulation.shaping import reshape, transpose
 from ..promotion import promote
 from .arguments import count_along, reduced_axes, to_mask
@@ -164,7 +165,7 @@ def average(
 ) -> Array | tuple[Array, Array]:
     """The weighted mean, and with `returned` the sum of the weights too.
 
-    Weights have the shape of `x`, or of its axes `axis`. If they sum to 0, the mean is not finite.
+    Weights have the shape of `x`, or of its axes `axis`.
     """
     node = to_node(x)
     axes = reduced_axes("average", axis, node)
@@ -174,7 +175,9 @@ def average(
     else:
         aligned = _aligned_weights(asarray(weights), node.shape, None if axis is None else axes)
         node, factors = promote(Array(_inexact(node)), aligned)
-        scale = _total(factors, axes, keepdims)
+        total = Array(_total(factors, axes, keepdims))
+        message = "average: the weights sum to zero"
+        scale = refuse_where(total == 0, total, ZeroDivisionError, message)._node
         result = binary.divide(_total(binary.multiply(node, factors), axes, keepdims), scale)
     if returned:
         return Array(result), Array(views.broadcast(scale, shape=result.shape))
