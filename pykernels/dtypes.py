@@ -1,4 +1,4 @@
-"""The six dtypes, and how NumPy's others map to them."""
+"""NumPy's fourteen dtypes. Each is one object, so they compare by identity too."""
 
 from typing import Any, TypeAlias
 
@@ -10,33 +10,49 @@ Shape: TypeAlias = tuple[int, ...]
 Scalar: TypeAlias = bool | int | float | complex
 HostArray: TypeAlias = npt.NDArray[Any]
 
-FLOAT32: DType = np.dtype(np.float32)
-INT32: DType = np.dtype(np.int32)
-UINT32: DType = np.dtype(np.uint32)
-UINT8: DType = np.dtype(np.uint8)
+
+def _sized(kind: str, *sizes: int) -> tuple[DType, ...]:
+    return tuple(np.dtype(f"{kind}{size}") for size in sizes)
+
+
 BOOL: DType = np.dtype(np.bool_)
-COMPLEX64: DType = np.dtype(np.complex64)
-ALL = (BOOL, UINT8, INT32, UINT32, FLOAT32, COMPLEX64)
+INT8, INT16, INT32, INT64 = SIGNED = _sized("i", 1, 2, 4, 8)
+UINT8, UINT16, UINT32, UINT64 = UNSIGNED = _sized("u", 1, 2, 4, 8)
+FLOAT16, FLOAT32, FLOAT64 = FLOATS = _sized("f", 2, 4, 8)
+COMPLEX64, COMPLEX128 = COMPLEX = _sized("c", 8, 16)
+ALL = (BOOL, *SIGNED, *UNSIGNED, *FLOATS, *COMPLEX)
 
-INTEGER_RANGES = {UINT8: range(2**8), INT32: range(-(2**31), 2**31), UINT32: range(2**32)}
+# No GPU in a browser computes in these, so they are done in software.
+WIDE = frozenset({INT64, UINT64, FLOAT64, COMPLEX128})
+# These compute in 32 bits, and each result is wrapped or rounded.
+COMPUTED_AS = {INT8: INT32, INT16: INT32, UINT8: UINT32, UINT16: UINT32, FLOAT16: FLOAT32}
 
-_BY_KIND = {"b": BOOL, "i": INT32, "u": UINT32, "f": FLOAT32, "c": COMPLEX64}
+INTEGER_RANGES = {t: range(np.iinfo(t).min, np.iinfo(t).max + 1) for t in (*SIGNED, *UNSIGNED)}
+
+_BY_KIND_AND_SIZE = {(dtype.kind, dtype.itemsize): dtype for dtype in ALL}
 
 
-def nearest(dtype: DType) -> DType:
-    """The dtype in which data of any numeric NumPy dtype is held."""
-    if dtype.kind not in _BY_KIND:
+def canonical(dtype: DType) -> DType:
+    """Our own object for a NumPy dtype, in any byte order."""
+    if (own := _BY_KIND_AND_SIZE.get((dtype.kind, dtype.itemsize))) is None:
+        if dtype.kind in "fc":
+            raise TypeError(f"dtype {dtype} is not available on the GPU; use 64 bits")
         raise TypeError(f"arrays hold numbers or booleans, but this data has dtype {dtype}")
-    return UINT8 if dtype == UINT8 else _BY_KIND[dtype.kind]
+    return own
 
 
-def requested(dtype: npt.DTypeLike) -> DType:
-    """Interpret a `dtype=` argument. Python's own number types mean 32 bits."""
-    asked = np.dtype(dtype)
-    held = nearest(asked)
-    if held.itemsize != asked.itemsize and not any(dtype is t for t in (int, float, complex)):
-        raise TypeError(f"dtype {asked} is not available on the GPU; use {held}")
-    return held
+def real_part(dtype: DType) -> DType:
+    return _BY_KIND_AND_SIZE["f", dtype.itemsize // 2] if dtype.kind == "c" else dtype
+
+
+def complex_for(dtype: DType) -> DType:
+    """The least that holds a float or complex dtype."""
+    return COMPLEX128 if dtype in WIDE else COMPLEX64
+
+
+def unsigned_for(dtype: DType) -> DType:
+    """Of the same size, up to 8 bytes."""
+    return _BY_KIND_AND_SIZE["u", dtype.itemsize]
 
 
 def check_fits(value: int, dtype: DType) -> None:

@@ -7,6 +7,9 @@ from collections.abc import Iterator
 from contextvars import ContextVar
 from typing import Any
 
+import numpy as np
+
+from .dtypes import FLOAT32, FLOAT64, DType, canonical
 from .scopes import setting
 
 
@@ -24,6 +27,7 @@ class Settings:
     WEBGL_MAX_TEXTURE_SIZE: int | None = None
     FUSION: bool = True
     DEBUG: bool = False
+    DEFAULT_FLOAT: DType = FLOAT32
 
 
 _SETTINGS = tuple(field.name for field in dataclasses.fields(Settings))
@@ -126,7 +130,9 @@ def _settle(chosen: dict[str, Any]) -> Settings:
         _check_value(name, value)
     pack = chosen.get("WEBGL_PACK", True)
     defaults = {n: pack if n.startswith("WEBGL_PACK") else getattr(Settings, n) for n in _SETTINGS}
-    return _intern(**defaults | chosen)
+    values = defaults | chosen
+    values["DEFAULT_FLOAT"] = canonical(np.dtype(values["DEFAULT_FLOAT"]))
+    return _intern(**values)
 
 
 def _choose_backend(name: Any) -> None:
@@ -156,7 +162,10 @@ def _check_name(name: str) -> None:
 
 
 def _check_value(name: str, value: Any) -> None:
-    if name != "WEBGL_MAX_TEXTURE_SIZE":
+    if name == "DEFAULT_FLOAT":
+        if value is None or not (value == FLOAT32 or value == FLOAT64):
+            raise TypeError(f"the flag {name} takes pk.float32 or pk.float64, not {value!r}")
+    elif name != "WEBGL_MAX_TEXTURE_SIZE":
         if not isinstance(value, bool):
             raise TypeError(f"the flag {name} takes True or False, not {value!r}")
     elif value is not None and not (

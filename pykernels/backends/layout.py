@@ -3,7 +3,7 @@
 import functools
 from typing import NamedTuple
 
-from ..dtypes import COMPLEX64, DType
+from ..dtypes import DType
 from ..errors import OutOfMemoryError
 from .info import DeviceInfo
 
@@ -40,7 +40,7 @@ class Layout(NamedTuple):
 
 def lanes_of(dtype: DType) -> int:
     """How many elements share a texel."""
-    return 2 if dtype == COMPLEX64 else 4
+    return min(16 // dtype.itemsize, 4)
 
 
 def count_texels(size: int, dtype: DType) -> int:

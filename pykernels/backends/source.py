@@ -16,6 +16,11 @@ class Uniform(NamedTuple):
     type: str  # of one item, if it is an array
     numbers: int
 
+    @property
+    def kind(self) -> str:
+        """The type's first letter, but "l" for 64-bit integers. "d" and "l" take two words."""
+        return "l" if "64" in self.type else self.type[0]
+
 
 class ShaderSource(NamedTuple):
     """GLSL, and what must be bound to run it."""
@@ -25,6 +30,7 @@ class ShaderSource(NamedTuple):
     fixed: tuple[tuple[Uniform, tuple[int, ...]], ...]  # the same at each draw
     varying: tuple[Uniform, ...]  # given at each draw
     bindings: tuple[int, int] = (0, 0)  # on WebGPU, the buffers that it writes and reads
+    wide_types: frozenset[str] = frozenset()  # those that it does in software
 
 
 class Launch(NamedTuple):

@@ -3,7 +3,20 @@
 import functools
 
 from .tree import Signature, Variable
-from .types import BOOL, FLOAT, INT, SAMPLERS, TYPES, UINT, Type, matrix, vector
+from .types import (
+    BOOL,
+    DOUBLE,
+    FLOAT,
+    INT,
+    INT64,
+    SAMPLERS,
+    TYPES,
+    UINT,
+    UINT64,
+    Type,
+    matrix,
+    vector,
+)
 
 # A form is a result, then parameters. F, I, U and B are a scalar or a vector of one size throughout
 # a form; vF, vI, vU and vB are vectors only. A parameter that is written begins with ">".
@@ -52,6 +65,29 @@ _COMPUTE = {
     "bitCount findLSB findMSB": "I I, I U",
 }
 _FRAGMENT = {"dFdx dFdy fwidth": "F F", "texture textureLod texelFetch textureSize": ""}
+# D, L and W are the 64-bit F, I and U.
+_WIDE = {
+    "floor ceil trunc roundEven sqrt inversesqrt": "D D",
+    "abs sign": "D D, L L",
+    "min max": "D D D, D D double, L L L, L L int64_t, W W W, W W uint64_t",
+    "clamp": "D D D D, D D double double, L L L L, L L int64_t int64_t, W W W W",
+    "mix": "D D D B, L L L B, W W W B",
+    "isnan isinf": "B D",
+    "dot": "double D D",
+    "lessThan lessThanEqual greaterThan greaterThanEqual equal notEqual": (
+        "vB vD vD, vB vL vL, vB vW vW"
+    ),
+    "doubleBitsToInt64": "L D",
+    "doubleBitsToUint64": "W D",
+    "int64BitsToDouble": "D L",
+    "uint64BitsToDouble": "D W",
+    "packUint2x32": "uint64_t uvec2",
+    "unpackUint2x32": "uvec2 uint64_t",
+    "highestBit64": "I W",  # 0 for zero
+    "multiplyHigh64": "W W W",  # the upper half of the product
+    "ldexp64": "D D I",
+    "scaledDouble": "D W I",  # the double nearest to bits * 2 ** exponent
+}
 
 
 def _by_name(table: dict[str, str]) -> dict[str, str]:
@@ -59,6 +95,10 @@ def _by_name(table: dict[str, str]) -> dict[str, str]:
 
 
 FUNCTIONS = _by_name(_EXPENSIVE | _CHEAP | _COMPUTE | _FRAGMENT)
+FUNCTIONS |= {
+    name: f"{FUNCTIONS[name]}, {forms}" if name in FUNCTIONS else forms
+    for name, forms in _by_name(_WIDE).items()
+}
 COMPUTE_FUNCTIONS = frozenset(_by_name(_COMPUTE))
 FRAGMENT_FUNCTIONS = frozenset(_by_name(_FRAGMENT))
 COSTLY_FUNCTIONS = frozenset(_by_name(_EXPENSIVE | _FRAGMENT))
@@ -76,7 +116,7 @@ COMPUTE_VARIABLES = _variables(
     gl_WorkGroupID="uvec3",
     gl_NumWorkGroups="uvec3",
 )
-_GENERIC = {"F": FLOAT, "I": INT, "U": UINT, "B": BOOL}
+_GENERIC = {"F": FLOAT, "I": INT, "U": UINT, "B": BOOL, "D": DOUBLE, "L": INT64, "W": UINT64}
 
 
 @functools.cache

@@ -14,7 +14,7 @@ _KEYWORDS = """
     else in out inout true false invariant discard return lowp mediump highp precision struct
     attribute varying coherent volatile restrict readonly writeonly resource atomic_uint
     noperspective patch sample subroutine common partition active asm class union enum typedef
-    template this goto inline noinline public static extern external interface long short double
+    template this goto inline noinline public static extern external interface long short
     half fixed unsigned superp input output filter sizeof cast namespace using
 """
 KEYWORDS = frozenset([*_KEYWORDS.split(), *TYPES])
@@ -210,5 +210,11 @@ class ExpressionParser:
         is_offered = self.is_compute or name not in builtins.COMPUTE_FUNCTIONS
         if is_offered and name in builtins.FUNCTIONS and types in builtins.overloads(name):
             return rules.call(builtins.overloads(name)[types], arguments)
+        is_wide = name in builtins.FUNCTIONS and any(type.is_wide for type in types)
+        for signature in (*declared, *(builtins.overloads(name).values() if is_wide else ())):
+            if fitted := rules.widened_to(signature, arguments):
+                if signature.overload is not None:
+                    self.callees[signature] = None
+                return rules.call(signature, fitted)
         given = ", ".join(type.name for type in types)
         raise Mistake(name, f"no matching overloaded function found for ({given})")

@@ -1,4 +1,4 @@
-"""Works out constant expressions in 32 bits. Each function gives None where it cannot."""
+"""Works out constant expressions, in the width of their types. Each function gives None where it cannot."""
 
 import math
 import operator
@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from .tree import Expression, Value
-from .types import BOOL, FLOAT, INT, UINT, Type
+from .types import BOOL, DOUBLE, FLOAT, INT, INT64, UINT, UINT64, Type
 
 _FLOAT32 = struct.Struct("f")
 _LEAST_NORMAL = 2.0**-126
@@ -25,10 +25,10 @@ def _to_float(number: float) -> float:
     return rounded
 
 
-def _to_integer(number: float, least: int) -> int:
-    if isinstance(number, float) and not least <= int(number) < least + 2**32:
+def _to_integer(number: float, least: int, count: int = 2**32) -> int:
+    if isinstance(number, float) and not least <= int(number) < least + count:
         raise OverflowError
-    return (int(number) - least & 0xFFFFFFFF) + least
+    return (int(number) - least) % count + least
 
 
 _CONVERT: dict[Type | None, Callable[[Any], Any]] = {
@@ -36,6 +36,9 @@ _CONVERT: dict[Type | None, Callable[[Any], Any]] = {
     INT: lambda number: _to_integer(number, -(2**31)),
     UINT: lambda number: _to_integer(number, 0),
     BOOL: bool,
+    DOUBLE: float,
+    INT64: lambda number: _to_integer(number, -(2**63), 2**64),
+    UINT64: lambda number: _to_integer(number, 0, 2**64),
 }
 
 
@@ -52,7 +55,7 @@ def _divide(a: Any, b: Any) -> Any:
 
 
 def _shift_count(count: int) -> int:
-    if not 0 <= count < 32:
+    if not 0 <= count < 64:
         raise OverflowError
     return count
 
@@ -106,6 +109,7 @@ _BY_LANE: dict[str, Callable[..., Any]] = {
     "floatBitsToUint": _to_bits,
     "intBitsToFloat": _from_bits,
     "uintBitsToFloat": _from_bits,
+    "uint64BitsToDouble": lambda bits: struct.unpack("d", struct.pack("Q", bits))[0],
     "lessThan": operator.lt,
     "lessThanEqual": operator.le,
     "equal": operator.eq,
@@ -158,6 +162,8 @@ def binary(name: str, left: Expression, right: Expression, type: Type) -> Value 
         return None
     if name in ("==", "!="):
         return (_OPERATORS[name](left.value, right.value),)
+    if name in ("<<", ">>") and not type.is_wide and max(right.value) >= 32:
+        return None
     has_matrix = left.type.is_matrix or right.type.is_matrix
     if name == "*" and has_matrix and not (left.type.is_scalar or right.type.is_scalar):
         return None

@@ -36,6 +36,11 @@ def expression(node: Expression, least: int = _COMMA) -> str:
     return text if rank >= least else f"({text})"
 
 
+def operand(node: Expression) -> str:
+    """In a form that any operator can take."""
+    return expression(node, _POSTFIX)
+
+
 def _ranked(node: Expression) -> tuple[str, int]:
     match node:
         case tree.Name():

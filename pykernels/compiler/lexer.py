@@ -13,6 +13,9 @@ _TOKEN = re.compile(
 )
 # A comment is matched whole, so that the words in it are not taken for names.
 _NAME = re.compile(rf"{_COMMENT}|(?<![\w.])[A-Za-z_]\w*")
+_FLOAT = re.compile(
+    rf"{_COMMENT}|(?<![\w.])(?:(?:\d+\.\d*|\.\d+)(?:e[-+]?\d+)?|\d+e[-+]?\d+)(?![\w.])"
+)
 NAME_STARTS = frozenset("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_")
 
 
@@ -40,6 +43,10 @@ def is_name(text: str) -> bool:
 def rename(code: str, names: Mapping[str, str]) -> str:
     """Replace whole identifiers, leaving fields and swizzles alone."""
     return _NAME.sub(lambda match: names.get(match[0], match[0]), code)
+
+
+def with_double_literals(code: str) -> str:
+    return _FLOAT.sub(lambda match: match[0] if match[0][0] == "/" else f"{match[0]}lf", code)
 
 
 def read_lines(text: str) -> Iterator[tuple[int, Line]]:

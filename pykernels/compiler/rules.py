@@ -7,10 +7,25 @@ from .builtins import COSTLY_FUNCTIONS
 from .errors import MAX_SCALARS, Mistake
 from .lexer import integer_value
 from .tree import Expression, Signature
-from .types import BOOL, FLOAT, INT, SAMPLERS, UINT, VOID, Type, matrix, vector
+from .types import (
+    BOOL,
+    DOUBLE,
+    FLOAT,
+    INT,
+    INT64,
+    SAMPLERS,
+    UINT,
+    UINT64,
+    VOID,
+    Type,
+    matrix,
+    vector,
+)
+from .widening import widened, wider
 
-_INTEGERS = (INT, UINT)
-_NUMBERS = (FLOAT, INT, UINT)
+_INDICES = (INT, UINT)
+_INTEGERS = (*_INDICES, INT64, UINT64)
+_NUMBERS = (FLOAT, DOUBLE, *_INTEGERS)
 _OPAQUE = frozenset([VOID, *SAMPLERS.values()])
 
 
@@ -18,15 +33,17 @@ _OPAQUE = frozenset([VOID, *SAMPLERS.values()])
 def literal(token: str) -> tree.Literal:
     if token in ("true", "false"):
         return tree.Literal(token, BOOL, (token == "true",))
-    if (whole := integer_value(token)) is not None:
-        if whole >> 32:
+    if (whole := integer_value(plain := token.removesuffix("l"))) is not None:
+        type = UINT if plain[-1] in "uU" else INT
+        type = type if plain == token else wider(type)
+        if whole >> (64 if type.is_wide else 32):
             raise Mistake(token, "integer overflow")
-        type = UINT if token[-1] in "uU" else INT
         return tree.Literal(token, type, folding.converted([whole], type))
-    digits = token[:-1] if token.endswith(("f", "F")) else token
+    type = DOUBLE if token.endswith("lf") else FLOAT
+    digits = token[: -1 - type.is_wide] if token.endswith(("f", "F")) else token
     if not digits.isdigit() and not digits.strip("0123456789.eE+-") and "_" not in digits:
         try:
-            return tree.Literal(token, FLOAT, folding.converted([float(digits)], FLOAT))
+            return tree.Literal(token, type, folding.converted([float(digits)], type))
         except ValueError:
             pass
     raise Mistake(token, "invalid number" if token[1:] else "syntax error")
@@ -46,7 +63,7 @@ def array_of(element: Type, length: int) -> Type:
 
 
 def constant_integer(token: str, node: Expression) -> int:
-    if node.value is None or node.type not in _INTEGERS:
+    if node.value is None or node.type not in _INDICES:
         raise Mistake(token, "a constant integer expression is required")
     return int(node.value[0])
 
@@ -60,6 +77,25 @@ def condition(token: str, node: Expression) -> Expression:
 def check_same(token: str, given: Type, wanted: Type) -> None:
     if given is not wanted:
         raise Mistake(token, f"cannot convert from '{given}' to '{wanted}'")
+
+
+def fitted(token: str, node: Expression, wanted: Type) -> Expression:
+    if wanted.is_wide and wider(node.type) is wanted:
+        return widened(node)
+    check_same(token, node.type, wanted)
+    return node
+
+
+def widened_to(signature: Signature, arguments: list[Expression]) -> list[Expression] | None:
+    """The arguments under the parameters' types, if widening some is enough for that."""
+    if len(arguments) != len(signature.types):
+        return None
+    result = []
+    for node, type, direction in zip(arguments, signature.types, signature.directions, strict=True):
+        if node.type is not type and (direction != "in" or wider(node.type) is not type):
+            return None
+        result.append(fitted(signature.name, node, type))
+    return result
 
 
 def unary(operator: str, operand: Expression) -> Expression:
@@ -79,6 +115,8 @@ def _wrong_operand(operator: str, type: Type) -> Mistake:
 
 
 def binary(operator: str, left: Expression, right: Expression) -> Expression:
+    if left.type.is_wide is not right.type.is_wide and operator not in ("<<", ">>"):
+        left, right = widened(left), widened(right)
     node = tree.Binary(operator, left, right, _result(operator, left.type, right.type))
     if not node.traits:
         node.value = folding.binary(operator, left, right, node.type)
@@ -131,6 +169,8 @@ def _arithmetic_result(operator: str, left: Type, right: Type) -> Type | None:
 
 
 def conditional(test: Expression, then: Expression, otherwise: Expression) -> Expression:
+    if then.type.is_wide is not otherwise.type.is_wide:
+        then, otherwise = widened(then), widened(otherwise)
     if then.type is not otherwise.type or not (then.type is VOID or is_value(then.type)):
         raise Mistake("?", f"mismatching operand types '{then.type}' and '{otherwise.type}'")
     node = tree.Conditional(condition("?", test), then, otherwise)
@@ -142,6 +182,8 @@ def conditional(test: Expression, then: Expression, otherwise: Expression) -> Ex
 def assignment(token: str, target: Expression, source: Expression) -> Expression:
     operator = token[:-1]
     _note_write(token, target)
+    if target.type.is_wide and operator not in ("<<", ">>"):
+        source = widened(source)
     given = _result(operator, target.type, source.type) if operator else source.type
     check_same(token, given, target.type)
     return tree.Assignment(operator, target, source)
@@ -192,6 +234,8 @@ def construct(type: Type, arguments: list[Expression]) -> Expression:
         raise Mistake(type.name, "a constructor needs a type that holds values, and arguments")
     if type.scalar is not None:
         _check_components(type, [argument.type for argument in arguments])
+        if type.scalar is DOUBLE:
+            arguments = [widened(x) if x.type.scalar is FLOAT else x for x in arguments]
     else:
         members = list(type.fields.values())
         if type.element is not None:
@@ -200,8 +244,7 @@ def construct(type: Type, arguments: list[Expression]) -> Expression:
         if len(members) != len(arguments):
             complaint = f"constructor takes {len(members)} arguments, not {len(arguments)}"
             raise Mistake(type.name, complaint)
-        for member, argument in zip(members, arguments, strict=True):
-            check_same(type.name, argument.type, member)
+        arguments = [fitted(type.name, *pair) for pair in zip(arguments, members, strict=True)]
     node = tree.Construct(type, arguments)
     if not node.traits:
         node.value = folding.construct(type, arguments)
@@ -228,7 +271,7 @@ def index(base: Expression, subscript: Expression) -> Expression:
     type = base.type
     if type.element is None:
         raise Mistake("[", "left of '[' is not of type array, matrix, or vector")
-    if subscript.type not in _INTEGERS:
+    if subscript.type not in _INDICES:
         raise Mistake("[", "integer expression required")
     node = tree.Index(base, subscript, type.element)
     if subscript.value is not None:

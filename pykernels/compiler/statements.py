@@ -104,7 +104,7 @@ class StatementParser(ExpressionParser):
             initial = self.assignment()
             if type.size == 0 and initial.type.is_array and initial.type.element is type.element:
                 type = initial.type
-            rules.check_same("=", initial.type, type)
+            initial = rules.fitted("=", initial, type)
             if initial.traits and storage != "local":
                 raise Mistake("=", f"a {storage} variable's initializer must be constant")
         elif storage == "const":
@@ -299,7 +299,10 @@ class StatementParser(ExpressionParser):
             result = None if self.tokens[self.at] == ";" else self.expression()
             if result is not None and self.function.result is VOID:
                 raise Mistake(keyword, "void function cannot return a value")
-            rules.check_same(keyword, result.type if result else VOID, self.function.result)
+            if result is None:
+                rules.check_same(keyword, VOID, self.function.result)
+            else:
+                result = rules.fitted(keyword, result, self.function.result)
         elif keyword == "discard":
             if self.is_compute:
                 raise fragment_only(keyword)

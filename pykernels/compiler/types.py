@@ -6,7 +6,7 @@ class Type:
 
     __slots__ = (
         *("_arrays", "columns", "depth", "element", "fields", "is_matrix", "is_scalar"),
-        *("is_vector", "label", "length", "name", "rows", "scalar", "size"),
+        *("is_vector", "is_wide", "label", "length", "name", "rows", "scalar", "size"),
     )
 
     def __init__(self, name: str, size: int = 1) -> None:
@@ -15,6 +15,7 @@ class Type:
         self.size = size  # in scalars
         self.scalar: Type | None = None
         self.is_scalar = self.is_vector = self.is_matrix = False
+        self.is_wide = False  # a scalar or a vector of 64 bits a lane
         self.rows = self.columns = 1
         self.element: Type | None = None  # what a subscript gives
         self.length = 0  # how many of those; 0 for an array whose length is not stated
@@ -53,13 +54,13 @@ def matrix(columns: int, rows: int) -> Type:
     return TYPES[f"mat{columns}x{rows}"]
 
 
-def _scalar(name: str, prefix: str) -> Type:
+def _scalar(name: str, prefix: str, *, is_wide: bool = False) -> Type:
     scalar = TYPES[name] = Type(name)
-    scalar.scalar, scalar.is_scalar = scalar, True
+    scalar.scalar, scalar.is_scalar, scalar.is_wide = scalar, True, is_wide
     _VECTORS[scalar] = [scalar]
     for size in (2, 3, 4):
         made = TYPES[f"{prefix}vec{size}"] = Type(f"{prefix}vec{size}", size)
-        made.scalar, made.element, made.is_vector = scalar, scalar, True
+        made.scalar, made.element, made.is_vector, made.is_wide = scalar, scalar, True, is_wide
         made.rows = made.length = size
         _VECTORS[scalar].append(made)
     return scalar
@@ -84,6 +85,9 @@ FLOAT = _scalar("float", "")
 INT = _scalar("int", "i")
 UINT = _scalar("uint", "u")
 BOOL = _scalar("bool", "b")
+DOUBLE = _scalar("double", "d", is_wide=True)
+INT64 = _scalar("int64_t", "i64", is_wide=True)
+UINT64 = _scalar("uint64_t", "u64", is_wide=True)
 for _columns in (2, 3, 4):
     for _rows in (2, 3, 4):
         _matrix(_columns, _rows)

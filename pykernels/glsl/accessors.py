@@ -2,7 +2,7 @@
 
 import math
 
-from ..dtypes import COMPLEX64, FLOAT32, DType, Shape
+from ..dtypes import FLOAT32, DType, Shape
 from . import addressing
 from .group import Term
 from .program import ProgramSpec, capitalize
@@ -74,8 +74,8 @@ def _offer_output(source: SourceBuilder, spec: ProgramSpec) -> None:
 
 
 def _convert(value: str, held: DType, wanted: DType, types: dict[DType, str]) -> str:
-    if wanted == COMPLEX64 and held != COMPLEX64:
-        return f"vec2({value}, 0.0)"
+    if wanted.kind == "c" and held.kind != "c":
+        return f"{SCALAR_TYPE[wanted]}({value}, 0.0)"
     return value if types[held] == types[wanted] else f"{types[wanted]}({value})"
 
 

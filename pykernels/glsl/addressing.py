@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from ..dtypes import COMPLEX64, DType
-from .types import TEXEL_TYPE
+from ..dtypes import COMPLEX64, COMPLEX128, DType
+from .types import TEXEL_TYPE, lanes_in_code
 
 
 def unravel(index: str, shape: str, rank: int, prefix: str = "c") -> str:
@@ -27,6 +27,8 @@ def ravel(coordinates: Sequence[str], shape: str) -> str:
 
 def pick_lane(texel_reader: str, dtype: DType) -> str:
     """The body of a function that returns element `index`. Selects beat a dynamic subscript."""
+    if dtype == COMPLEX128:
+        return f"return {texel_reader}(index);"
     if dtype == COMPLEX64:
         return f"""
             vec4 lanes = {texel_reader}(index >> 1);
@@ -55,6 +57,6 @@ def join_run(texel_reader: str, dtype: DType) -> str:
 
 def gather_lanes(flat_reader: str, dtype: DType, index: str = "index") -> str:
     """An expression for a texel, from one call for each of its elements."""
-    offsets = ("", " + 1") if dtype == COMPLEX64 else ("", " + 1", " + 2", " + 3")
+    offsets = ("", " + 1", " + 2", " + 3")[: lanes_in_code(dtype)]
     calls = ", ".join(f"{flat_reader}({index}{offset})" for offset in offsets)
     return f"{TEXEL_TYPE[dtype]}({calls})"

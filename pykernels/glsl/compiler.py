@@ -5,14 +5,15 @@ from typing import NamedTuple
 from ..backends.layout import Layout, lanes_of
 from ..backends.source import ShaderSource
 from ..compiler.lexer import rename
-from ..dtypes import COMPLEX64, UINT8, DType
+from ..dtypes import DType
 from .accessors import OUTPUT_INDEX, offer_accessors, program_result
 from .frames import TILE_TEXELS, Frame, frame_for
 from .group import Term
 from .program import ProgramSpec
 from .readers import Readers, program_lanes
 from .source import function, indent, lines, tidy
-from .types import SCALAR_TYPE, TEXEL_TYPE
+from .storage import wrapped
+from .types import SCALAR_TYPE, TEXEL_TYPE, is_paired, lanes_in_code
 
 
 class CompiledGroup(NamedTuple):
@@ -24,19 +25,44 @@ class CompiledGroup(NamedTuple):
 
 def compile_group(root: Term, program: Term | None, layout: Layout) -> CompiledGroup:
     """`program` is the group's one Program, if it has one: `root`, or what `root` follows."""
-    if program is None:
-        frame = frame_for(layout)
-        readers = Readers(frame, root)
-        body = [frame.locate(), frame.write(0, 0, f"{readers.name(root)}Texel(texel)", root.dtype)]
-    else:
-        spec = program.operation
-        assert isinstance(spec, ProgramSpec)
-        frame = frame_for(layout, len(spec.outputs), spec.tiles, spec.workgroups)
-        readers = Readers(frame, root)
-        body = _run_program(frame, readers, root, program, spec)
-    frame.source.add(function("void main()", *body))
+    frame, readers = _written(root, program, layout, is_wide=False)
+    if frame.source.wide_types:
+        frame, readers = _written(root, program, layout, is_wide=True)
     keys = tuple(readers.input_keys), tuple(readers.value_keys)
     return CompiledGroup(frame.finish(), *keys, frame.groups)
+
+
+def _written(
+    root: Term, program: Term | None, layout: Layout, *, is_wide: bool
+) -> tuple[Frame, Readers]:
+    spec = program and program.operation
+    if isinstance(spec, ProgramSpec):
+        frame = frame_for(layout, len(spec.outputs), spec.tiles, spec.workgroups)
+    else:
+        frame = frame_for(layout)
+    if is_wide:
+        frame.source.offer_wide_prelude()
+    readers = Readers(frame, root)
+    if program and isinstance(spec, ProgramSpec):
+        body = _run_program(frame, readers, root, program, spec)
+    else:
+        body = [frame.locate(), frame.write(0, 0, _texel_of(readers, root, "texel"), root.dtype)]
+    frame.source.add(function("void main()", *body))
+    return frame, readers
+
+
+def _texel_of(readers: Readers, term: Term, texel: str) -> str:
+    """An expression for what one texel of memory holds."""
+    name = readers.name(term)
+    if is_paired(term.dtype):
+        pair = f"{TEXEL_TYPE[term.dtype][:-1]}2"
+        return f"{pair}({name}Flat(2 * {texel}), {name}Flat(2 * {texel} + 1))"
+    return f"{name}Texel({texel})"
+
+
+def _own_texel(output: str, dtype: DType) -> str:
+    lanes = program_lanes(output)
+    return f"(texel & 1) == 0 ? {lanes}.xy : {lanes}.zw" if is_paired(dtype) else lanes
 
 
 def _run_program(
@@ -50,7 +76,7 @@ def _run_program(
     source.offer("pk_main", f"// {spec.name}\n{rename(tidy(spec.code), {'main': 'pk_main'})}")
 
     def write_root(tile: int, texel: str) -> str:
-        return frame.write(0, tile, f"{readers.name(root)}Texel({texel})", root.dtype)
+        return frame.write(0, tile, _texel_of(readers, root, texel), root.dtype)
 
     writes = []
     if spec.tiles > 1:
@@ -59,15 +85,18 @@ def _run_program(
             writes.append(f"{program_lanes(name)} = {program_result(name)}[{tile}];")
             writes.append(write_root(tile, f"texel + {tile} * {TILE_TEXELS}"))
     elif program is root:
-        writes += [frame.write(k, 0, program_lanes(n), t) for k, (n, t) in enumerate(spec.outputs)]
+        writes += [frame.write(k, 0, _own_texel(n, t), t) for k, (n, t) in enumerate(spec.outputs)]
     else:
         writes.append(write_root(0, "texel"))
     if spec.workgroups:
+        if is_paired(root.dtype):
+            halves = "for (int quad = texel, texel = 2 * quad; texel < 2 * quad + 2; texel++)"
+            writes = [function(halves, *writes)]
         source.offer("writeTexel", function("void writeTexel(int texel)", _take(spec), *writes))
         return ["pk_main();"]
     return [
         frame.locate(),
-        _run_packed(spec) if spec.packed_output else _run_each_lane(spec),
+        (_run_packed if spec.packed_output else _run_each_lane)(spec, root.dtype),
         *writes,
     ]
 
@@ -78,24 +107,29 @@ def _take(spec: ProgramSpec) -> str:
 
 
 def _result(name: str, dtype: DType) -> str:
-    return program_result(name) + (" & 255u" if dtype == UINT8 else "")
+    return wrapped(program_result(name), dtype)
 
 
-def _run_packed(spec: ProgramSpec) -> str:
+def _run_packed(spec: ProgramSpec, root: DType) -> str:
     # The guards keep a program's loops from running on coordinates that do not exist.
     if spec.tiles > 1:
         return f"{OUTPUT_INDEX} = texel * 4;\nif (texel < {TILE_TEXELS}) pk_main();"
-    run = f"{OUTPUT_INDEX} = texel * 4;\nif ({OUTPUT_INDEX} < outSize) pk_main();"
+    first = "(texel >> 1) * 4" if is_paired(root) else "texel * 4"  # and half of it is kept
+    run = f"{OUTPUT_INDEX} = {first};\nif ({OUTPUT_INDEX} < outSize) pk_main();"
     return lines(run, _take(spec))
 
 
-def _run_each_lane(spec: ProgramSpec) -> str:
+def _run_each_lane(spec: ProgramSpec, root: DType) -> str:
     """Results are shifted in from the right, since writing to a computed lane is slow."""
-    lanes = lanes_of(spec.outputs[0][1])
+    lanes = lanes_of(root)
     step = [f"{OUTPUT_INDEX} = texel * {lanes} + lane;"]
     step += [f"{program_result(name)} = {SCALAR_TYPE[t]}(0);" for name, t in spec.outputs]
     step.append(f"if ({OUTPUT_INDEX} < outSize) pk_main();")
+    after = []
     for name, dtype in spec.outputs:
-        kept = f"{program_lanes(name)}.{'zw' if dtype == COMPLEX64 else 'yzw'}"
-        step.append(f"{program_lanes(name)} = {TEXEL_TYPE[dtype]}({kept}, {_result(name, dtype)});")
-    return f"for (int lane = 0; lane < {lanes}; lane++) {{\n{indent(lines(*step))}\n}}"
+        vector, room = program_lanes(name), lanes_in_code(dtype)
+        kept = {4: f"{vector}.yzw, ", 2: f"{vector}.zw, ", 1: ""}[room]
+        step.append(f"{vector} = {TEXEL_TYPE[dtype]}({kept}{_result(name, dtype)});")
+        after += [f"{vector} = {vector}.zwzw;"] * (lanes < room)
+    loop = f"for (int lane = 0; lane < {lanes}; lane++) {{\n{indent(lines(*step))}\n}}"
+    return lines(loop, *after)

@@ -4,26 +4,20 @@ import abc
 
 from ..backends.layout import PIXEL_ROW_STEP, Layout, storage_for
 from ..backends.source import FIRST_GROUP_UNIFORM, PASS_UNIFORM, ShaderSource
-from ..dtypes import BOOL, COMPLEX64, FLOAT32, INT32, UINT8, UINT32, DType
+from ..dtypes import UINT8, DType
 from .source import SourceBuilder, function, lines
+from .storage import from_words, to_words
 
 TILE_TEXELS = "pk_tileTexels"
 _THREADS = 128
 _PRECISION = "precision highp float;\nprecision highp int;"
 
-# Memory holds raw bits, so that moving data never changes a NaN or a large integer.
-_FROM_BITS = {
-    BOOL: "bvec4({})",
-    UINT8: "{}",
-    INT32: "ivec4({})",
-    UINT32: "{}",
-    FLOAT32: "uintBitsToFloat({})",
-    COMPLEX64: "uintBitsToFloat({})",
+# How a texel of narrow lanes lies in a buffer, by a lane's bytes.
+_PACKINGS = {
+    1: ("uint", "pk_unpackBytes({})", "pk_packBytes({})"),
+    2: ("uvec2", "pk_unpackShorts({})", "pk_packShorts({})"),
 }
-
-
-def _to_bits(value: str, dtype: DType) -> str:
-    return f"floatBitsToUint({value})" if dtype.kind in "fc" else f"uvec4({value})"
+_UNPACKED = ("uvec4", "{}", "{}")
 
 
 class Frame(abc.ABC):
@@ -91,7 +85,7 @@ class FragmentFrame(Frame):
         else:
             find = f"int layer = texel;\ntexel = splitOff(layer, {name}LayerTexels);"
             place = f"ivec3({position}, layer)"
-        return lines(find, f"return {_FROM_BITS[dtype].format(f'texelFetch({name}, {place}, 0)')};")
+        return lines(find, f"return {from_words(f'texelFetch({name}, {place}, 0)', dtype)};")
 
     def fetch_own(self, name: str, layout: Layout, dtype: DType) -> str:
         """The texel under the fragment needs no address."""
@@ -99,7 +93,7 @@ class FragmentFrame(Frame):
             return super().fetch_own(name, layout, dtype)
         storage = storage_for(layout, dtype)
         self.source.offer_shape(f"{name}Extent", (storage.columns, storage.rows), as_uniform=True)
-        return _FROM_BITS[dtype].format(f"texture({name}, gl_FragCoord.xy / vec2({name}Extent))")
+        return from_words(f"texture({name}, gl_FragCoord.xy / vec2({name}Extent))", dtype)
 
     def locate(self) -> str:
         width = "pk_width" if self._layout.is_fitted else self._layout.width
@@ -109,7 +103,7 @@ class FragmentFrame(Frame):
     def write(self, output: int, tile: int, value: str, dtype: DType) -> str:
         target = output + tile
         self.source.declare(f"layout(location = {target}) out uvec4 pk_target{target};")
-        return f"pk_target{target} = {_to_bits(value, dtype)};"
+        return f"pk_target{target} = {to_words(value, dtype)};"
 
     def declare_pixels(self) -> str:
         self.source.declare_input("pixels", "uniform highp sampler2D pixels;")
@@ -154,8 +148,8 @@ class ComputeFrame(Frame):
 
     def fetch(self, name: str, layout: Layout, dtype: DType) -> str:
         def value(buffer: str) -> str:
-            bits = f"{buffer}[texel]" if dtype.itemsize > 1 else f"pk_unpackBytes({buffer}[texel])"
-            return _FROM_BITS[dtype].format(bits)
+            unpack = _PACKINGS.get(dtype.itemsize, _UNPACKED)[1]
+            return from_words(unpack.format(f"{buffer}[texel]"), dtype)
 
         if layout.layers == 1:
             return f"return {value(name)};"
@@ -173,13 +167,13 @@ class ComputeFrame(Frame):
         )
 
     def write(self, output: int, tile: int, value: str, dtype: DType) -> str:
-        target, bits = f"pk_target{output}", _to_bits(value, dtype)
+        target, bits = f"pk_target{output}", to_words(value, dtype)
         if not tile:
             self.source.declare(_buffer(1 + output, "buffer", target, dtype))
         place = f"texel + {tile} * {TILE_TEXELS}" if tile else "texel"
         if self._layout.layers > 1:
             place += f" - {PASS_UNIFORM} * {TILE_TEXELS}"
-        return f"{target}[{place}] = {bits if dtype.itemsize > 1 else f'pk_packBytes({bits})'};"
+        return f"{target}[{place}] = {_PACKINGS.get(dtype.itemsize, _UNPACKED)[2].format(bits)};"
 
     def declare_pixels(self) -> str:
         self.declare_input("pixels", Layout(0, 1, 1), UINT8)
@@ -198,7 +192,7 @@ class ComputeFrame(Frame):
 
 
 def _buffer(binding: int, qualifiers: str, name: str, dtype: DType) -> str:
-    type = "uvec4" if dtype.itemsize > 1 else "uint"
+    type = _PACKINGS.get(dtype.itemsize, _UNPACKED)[0]
     return f"layout(std430, binding = {binding}) {qualifiers} {name}Block {{ {type} {name}[]; }};"
 
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy.typing as npt
 
-from .. import dtypes
 from ..compiler.lexer import is_name, mentions
-from ..dtypes import COMPLEX64, FLOAT32, DType, Shape
+from ..defaults import requested
+from ..dtypes import FLOAT32, DType, Shape
 
 
 class Program:
@@ -116,13 +116,13 @@ def check_program(program: Program) -> None:
         raise ValueError(f"{title}.steps_per_element must be a count, not {spec.steps_per_element}")
     if "main" not in mentions(spec.code):
         raise ValueError(f"{title}.user_code must define `void main()`")
-    complex_outputs = [dtype == COMPLEX64 for _, dtype in spec.outputs]
+    complex_outputs = [dtype.kind == "c" for _, dtype in spec.outputs]
     if (spec.packed_output and any(complex_outputs)) or (
-        spec.packed_inputs and any(dtype == COMPLEX64 for _, dtype in spec.inputs)
+        spec.packed_inputs and any(dtype.kind == "c" for _, dtype in spec.inputs)
     ):
-        raise TypeError(f"{title}: complex64 needs an unpacked program, where it is a vec2")
+        raise TypeError(f"{title}: a complex dtype needs an unpacked program, where it is a pair")
     if len(set(complex_outputs)) != 1:
-        raise TypeError(f"{title} needs at least one output, and all or none must be complex64")
+        raise TypeError(f"{title} needs at least one output, and all or none must be complex")
 
 
 def capitalize(name: str) -> str:
@@ -131,4 +131,4 @@ def capitalize(name: str) -> str:
 
 
 def _dtype(declared: npt.DTypeLike) -> DType:
-    return FLOAT32 if declared is FLOAT32 else dtypes.requested(declared)
+    return FLOAT32 if declared is FLOAT32 else requested(declared)

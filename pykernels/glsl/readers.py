@@ -6,9 +6,9 @@ four, and `pk_xRun(index)` for any four. Fusion is these functions calling each 
 
 import re
 
-from ..backends.layout import Layout, lanes_of
+from ..backends.layout import Layout
 from ..compiler.lexer import rename
-from ..dtypes import COMPLEX64, UINT8, DType
+from ..dtypes import WIDE, DType
 from ..graph.node import CONSTANT
 from . import addressing
 from .frames import Frame
@@ -16,7 +16,8 @@ from .group import RESHAPE, Snippet, Term
 from .movement import MovementSpec
 from .program import ProgramSpec, capitalize
 from .source import function, lines
-from .types import SCALAR_TYPE, TEXEL_TYPE
+from .storage import wrapped
+from .types import SCALAR_TYPE, TEXEL_TYPE, is_paired, lanes_in_code
 
 FORMS = ("Flat", "Texel", "Run")
 
@@ -84,17 +85,22 @@ class Readers:
             return self._statements(term, packed=False)
         if isinstance(operation, MovementSpec):
             return self._instantiate(term, operation, operation.code, name)
+        if isinstance(operation, Layout) and is_paired(term.dtype):
+            pair = f"{TEXEL_TYPE[term.dtype][:-1]}2 pair = {name}Pair(index >> 1);"
+            return lines(pair, "return (index & 1) == 0 ? pair.x : pair.y;")
         return addressing.pick_lane(f"{name}Texel", term.dtype)
 
     def _texel_body(self, term: Term, name: str) -> str:
         operation = term.operation
+        if isinstance(operation, Layout) and is_paired(term.dtype):
+            return f"return {TEXEL_TYPE[term.dtype]}({name}Pair(2 * texel), {name}Pair(2 * texel + 1));"
         if isinstance(operation, Layout):
             return self._frame.fetch(name, operation, term.dtype)
         if isinstance(operation, ProgramSpec):
             return f"return {program_lanes(operation.outputs[0][0])};"
         if isinstance(operation, Snippet) and all(map(_is_packed, _region(term))):
             return self._statements(term, packed=True)
-        first_index = f"int index = texel * {lanes_of(term.dtype)};"
+        first_index = f"int index = texel * {lanes_in_code(term.dtype)};"
         if isinstance(operation, MovementSpec) and operation.packed_code and _is_packed(term):
             body = self._instantiate(term, operation, operation.packed_code, name)
             return lines(first_index, body)
@@ -107,6 +113,10 @@ class Readers:
 
         self._source.offer(name, declare)
         self._frame.offer_input(name, layout)
+        if is_paired(term.dtype):
+            signature = f"{TEXEL_TYPE[term.dtype][:-1]}2 {name}Pair(int texel)"
+            fetch = self._frame.fetch(name, layout, term.dtype)
+            self._source.offer(f"{name}Pair", function(signature, fetch))
 
     def _offer_movement_parts(self, term: Term, spec: MovementSpec, name: str) -> None:
         self.declare_uniforms(term, {f"{name}_{key}": kind for key, kind in spec.uniforms})
@@ -146,7 +156,7 @@ class Readers:
                     values[operand] = f"{types[operand.dtype]}({uniform})" if packed else uniform
                 elif operand not in values:
                     assign(operand, "value", self._read(operand, root, packed))
-                elif operand in used and operand.dtype.kind in "fc" and len(operands) > 1:
+                elif operand in used and _may_be_simplified(operand.dtype) and len(operands) > 1:
                     assign(operand, "again", f"opaque({values[operand]})")
                 used.add(operand)
                 arguments.append(values[operand])
@@ -157,9 +167,7 @@ class Readers:
             else:
                 names = dict(zip(snippet.parameters, arguments, strict=True))
                 expression = rename(snippet.code, names | {"T": types[term.dtype]})
-            if term.dtype == UINT8:
-                expression = f"({expression}) & 255u"
-            assign(term, _identifier(snippet.name), expression)
+            assign(term, _identifier(snippet.name), wrapped(expression, term.dtype))
         return lines(*statements, f"return {values[root]};")
 
     def _read(self, operand: Term, reader: Term, packed: bool) -> str:
@@ -227,8 +235,12 @@ def _region(root: Term) -> list[Term]:
     return sorted(found, key=lambda term: term.key)
 
 
+def _may_be_simplified(dtype: DType) -> bool:
+    return dtype.kind in "fc" and dtype not in WIDE
+
+
 def _is_packed(term: Term) -> bool:
-    """Complex texels hold two elements, not four, so they are always handled one by one."""
+    """A texel holds four elements only of 32 bits or less. Larger ones are handled one by one."""
     flag = getattr(term.operation, "pack_flag", "WEBGL_PACK_ARRAY_OPERATIONS")
-    is_real = all(other.dtype != COMPLEX64 for other in (term, *term.inputs))
-    return is_real and getattr(term.settings, flag)
+    is_narrow = all(other.dtype.itemsize <= 4 for other in (term, *term.inputs))
+    return is_narrow and getattr(term.settings, flag)

@@ -7,7 +7,7 @@ from ..backends.source import ShaderSource, Uniform
 from ..compiler.lexer import mentions
 from ..dtypes import Shape
 from .prelude import PRELUDE
-from .types import describe_uniform
+from .types import WIDE_TYPES, describe_uniform
 
 
 def tidy(code: str) -> str:
@@ -31,6 +31,8 @@ class SourceBuilder:
     def __init__(self, header: str) -> None:
         self._header = header
         self._offers: dict[str, Callable[[], str] | str] = dict(PRELUDE)
+        self._overloads: dict[str, str] = {}
+        self.wide_types: set[str] = set()  # the dtypes' names
         self._declarations: list[str] = []
         self._sections: list[str] = []
         self._samplers: list[str] = []
@@ -44,11 +46,21 @@ class SourceBuilder:
     def withdraw(self, name: str) -> None:
         self._offers.pop(name, None)
 
-    def add(self, code: str) -> None:
+    def offer_wide_prelude(self) -> None:
+        from .prelude.wide import OVERLOADS
+
+        self._overloads = dict(OVERLOADS)
+
+    def add(self, code: str, *, may_be_wide: bool = True) -> None:
         """Append code, after the definitions that it mentions."""
         for name in mentions(code):
             if (definition := self._offers.pop(name, None)) is not None:
-                self.add(tidy(definition if isinstance(definition, str) else definition()))
+                text = tidy(definition if isinstance(definition, str) else definition())
+                self.add(text, may_be_wide=definition is not PRELUDE.get(name))
+            elif name in WIDE_TYPES:
+                self.wide_types.add(WIDE_TYPES[name].name)
+            if may_be_wide and name in self._overloads:
+                self.add(tidy(self._overloads.pop(name)))
         if code:
             self._sections.append(code)
 
@@ -85,4 +97,9 @@ class SourceBuilder:
 
     def finish(self) -> ShaderSource:
         text = "\n\n".join([self._header, "\n".join(self._declarations), *self._sections]) + "\n"
-        return ShaderSource(text, tuple(self._samplers), tuple(self._fixed), tuple(self._varying))
+        if self.wide_types:
+            from ..compiler.wide import narrowed
+
+            text = narrowed(text)
+        bound = tuple(self._samplers), tuple(self._fixed), tuple(self._varying)
+        return ShaderSource(text, *bound, wide_types=frozenset(self.wide_types))

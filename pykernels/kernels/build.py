@@ -145,7 +145,7 @@ def launch_with(spec: ProgramSpec, inputs: Sequence[Node], values: tuple[Any, ..
     inputs = within_samplers(inputs)
     results: list[Node] = []
     most = max(device_info().max_render_targets, 2)
-    for part in split_outputs(spec, most) if len(spec.outputs) > most else [spec]:
+    for part in split_outputs(spec, most) if len(spec.outputs) > 1 else [spec]:
         dtypes = [dtype for _, dtype in part.outputs]
         node = emit(part, inputs, part.shape, dtypes[0], values)
         aliases = (emit(Alias(k), (node,), part.shape, dtype) for k, dtype in enumerate(dtypes))

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ..backends.info import DeviceInfo
-from ..backends.layout import Layout
-from ..dtypes import COMPLEX64, DType, Shape
+from ..backends.layout import Layout, lanes_of
+from ..dtypes import DType, Shape
 from ..flags import Settings
 from ..glsl.group import RESHAPE, Alias, Operation, Snippet
 from ..glsl.movement import MovementSpec
@@ -129,8 +129,11 @@ def _can_take_epilogue(
 ) -> bool:
     """A shader runs one program, at its own output's index, and with its number of lanes."""
     (site, *others) = sites
-    return not (others or site.path or site.group in groups_with_program) and all(
-        entry.dtype != COMPLEX64 for entry in entries[index : site.group + 1]
+    program, root = entries[index].operation, entries[site.group].dtype
+    assert isinstance(program, ProgramSpec)
+    would_repeat = program.packed_output and lanes_of(root) < lanes_of(entries[index].dtype)
+    return not (others or site.path or site.group in groups_with_program or would_repeat) and all(
+        entry.dtype.kind != "c" for entry in entries[index : site.group + 1]
     )
 
 

@@ -19,6 +19,8 @@ from .draws import prepare_draw
 from .shaders import Shader, compile_vertex_shader
 from .timing import QueryTimer
 
+_FORMATS = {1: gl_enum.RGBA8UI, 2: gl_enum.RGBA16UI, 4: gl_enum.RGBA32UI}  # by a lane's bytes
+
 
 class WebGLDevice(Device):
     def __init__(self, reason: str) -> None:
@@ -78,7 +80,7 @@ class WebGLDevice(Device):
         gl = self.gl
         target = gl_enum.TEXTURE_2D if storage.layers == 1 else gl_enum.TEXTURE_2D_ARRAY
         texture = self._new_texture(target)
-        format_ = gl_enum.RGBA8UI if storage.lane_bytes == 1 else gl_enum.RGBA32UI
+        format_ = _FORMATS[storage.lane_bytes]
         if storage.layers == 1:
             gl.texStorage2D(target, 1, format_, storage.columns, storage.rows)
         else:

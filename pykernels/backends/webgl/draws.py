@@ -13,9 +13,8 @@ _SETTER_SUFFIXES = {"f": "fv", "v": "fv", "i": "iv", "u": "uiv", "b": "iv"}
 
 def prepare_draw(shader: Shader, source: ShaderSource, launch: Launch) -> Any:
     def describe(uniform: Uniform, values: Sequence[int] = ()) -> dict[str, object]:
-        name, type, count = uniform
-        location = shader.locate(name)
-        return {"setter": _setter(type), "location": location, "count": count, "values": values}
+        described = {"setter": _setter(uniform), "kind": uniform.kind, "count": uniform.numbers}
+        return described | {"location": shader.locate(uniform.name), "values": values}
 
     shader.wait()
     layout = launch.layout
@@ -38,8 +37,10 @@ def prepare_draw(shader: Shader, source: ShaderSource, launch: Launch) -> Any:
     )
 
 
-def _setter(type: str) -> str:
-    size = type[-1] if type[-1].isdigit() else "1"
-    if type.startswith("mat"):
+def _setter(uniform: Uniform) -> str:
+    size = int(uniform.type[-1]) if uniform.type[-1].isdigit() else 1
+    if uniform.kind == "m":
         return f"uniformMatrix{size}fv"
-    return f"uniform{size}{_SETTER_SUFFIXES[type[0]]}"
+    if uniform.kind in "dl":
+        return f"uniform{2 * size}uiv"
+    return f"uniform{size}{_SETTER_SUFFIXES[uniform.kind]}"

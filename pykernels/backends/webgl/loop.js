@@ -4,7 +4,7 @@
 /**
  * @typedef {{handle: WebGLTexture, target: number, framebuffer?: WebGLFramebuffer}} Texture
  * @typedef {{handle: WebGLProgram, lastDraw?: Draw}} Shader
- * @typedef {{setter: string, location: WebGLUniformLocation | null}} Uniform
+ * @typedef {{setter: string, kind: string, location: WebGLUniformLocation | null}} Uniform
  * @typedef {object} Draw
  * @property {Shader} shader
  * @property {number} width
@@ -84,9 +84,13 @@
   }
 
   /** @type {(uniform: Uniform, values: number[]) => void} */
-  function setUniform({ setter, location }, values) {
-    if (setter.startsWith("uniformMatrix")) gl[setter](location, false, values);
-    else gl[setter](location, values);
+  function setUniform({ setter, kind, location }, values) {
+    if (kind === "m") gl[setter](location, false, values);
+    else if (kind !== "d" && kind !== "l") gl[setter](location, values);
+    else {
+      const wide = kind === "d" ? Float64Array.from(values) : BigInt64Array.from(values, BigInt);
+      gl[setter](location, new Uint32Array(wide.buffer));
+    }
   }
 
   /**

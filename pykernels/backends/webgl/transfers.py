@@ -16,7 +16,11 @@ if TYPE_CHECKING:
     from .device import WebGLDevice
 
 POLL_SECONDS = 0.003  # Pyodide sets no timer for 2 ms or less, and would spin
-_VIEW_TYPES = {1: ("u8", gl_enum.UNSIGNED_BYTE), 4: ("u32", gl_enum.UNSIGNED_INT)}
+_VIEW_TYPES = {
+    1: ("u8", gl_enum.UNSIGNED_BYTE),
+    2: ("u16", gl_enum.UNSIGNED_SHORT),
+    4: ("u32", gl_enum.UNSIGNED_INT),
+}
 # Ends the memory that a read fills. If it is still there after, the read may not have happened.
 _UNWRITTEN = b"pykernels unread"
 

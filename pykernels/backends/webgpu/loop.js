@@ -19,7 +19,7 @@
  * @property {number} groupWord
  * @property {number} passWord
  * @property {[number, number][]} fixed each int's word and value
- * @property {[number, string][]} varying each number's word, and its type's first letter
+ * @property {[number, string][]} varying each number's word, and its kind
  */
 
 (/** @type {GPUDevice} */ device) => {
@@ -111,6 +111,7 @@
   const uniforms = device.createBuffer({ size: 4 * UNIFORM_WORDS, usage: UNIFORM | COPY_DST });
   const words = new Uint32Array(UNIFORM_WORDS);
   const floats = new Float32Array(words.buffer);
+  const wide = new DataView(words.buffer);
   const wordStep = device.limits.minUniformBufferOffsetAlignment / 4;
   /** @type {Map<string, GPUBindGroup>} */
   const bindGroups = new Map();
@@ -222,6 +223,8 @@
     for (const [word, type] of varying) {
       const value = operands[next++];
       if (type === "b") words[usedWords + word] = value ? 1 : 0;
+      else if (type === "d") wide.setFloat64(4 * (usedWords + word), value, true);
+      else if (type === "l") wide.setBigInt64(4 * (usedWords + word), BigInt(value), true);
       else (type === "i" || type === "u" ? words : floats)[usedWords + word] = value;
     }
   }

@@ -48,7 +48,8 @@ class Shader:
 
     def prepare(self, source: ShaderSource, launch: Launch) -> Any:
         def scalars(uniform: Uniform) -> list[tuple[int, str]]:
-            return [(word, uniform.type[0]) for word in self._places[uniform.name]]
+            words = self._places[uniform.name]
+            return [(word, uniform.kind) for word in words[:: len(words) // uniform.numbers]]
 
         fixed = (zip(self._places[u.name], values, strict=True) for u, values in source.fixed)
         return to_javascript(

@@ -4,10 +4,21 @@ A shader holds only the definitions that it mentions. Users' programs may call t
 those whose names begin with `pk_`.
 """
 
-from . import arithmetic, bits, complex, exponential, hyperbolic, lanes, random, trigonometric
+from . import (
+    arithmetic,
+    bits,
+    complex,
+    exponential,
+    halves,
+    hyperbolic,
+    lanes,
+    random,
+    trigonometric,
+)
 
+_MATHS = (bits, arithmetic, exponential, hyperbolic, trigonometric, complex, random)
 PRELUDE: dict[str, str] = {
     name: definition
-    for topic in (bits, arithmetic, exponential, hyperbolic, trigonometric, complex, random, lanes)
+    for topic in (*_MATHS, halves, lanes)
     for name, definition in topic.DEFINITIONS.items()
 }

@@ -16,4 +16,24 @@ DEFINITIONS = {
           return (uvec4(word) >> uvec4(0, 8, 16, 24)) & 255u;
         }
     """,
+    "pk_packShorts": """
+        uvec2 pk_packShorts(uvec4 lanes) {
+          return lanes.xz & 65535u | lanes.yw << 16;
+        }
+    """,
+    "pk_unpackShorts": """
+        uvec4 pk_unpackShorts(uvec2 words) {
+          return (words.xxyy >> uvec4(0, 16, 0, 16)) & 65535u;
+        }
+    """,
+    "pk_joinWords": """
+        u64vec2 pk_joinWords(uvec4 words) {
+          return u64vec2(packUint2x32(words.xy), packUint2x32(words.zw));
+        }
+    """,
+    "pk_splitWords": """
+        uvec4 pk_splitWords(u64vec2 pair) {
+          return uvec4(unpackUint2x32(pair.x), unpackUint2x32(pair.y));
+        }
+    """,
 }

@@ -1,0 +1,27 @@
+"""Signs, and other things that are read from a double's bits."""
+
+DEFINITIONS = {
+    "signBit": """
+        bool signBit(double x) {
+          return doubleBitsToInt64(x) < 0;
+        }
+    """,
+    "withSignOf": """
+        double withSignOf(double magnitude, double x) {
+          uint64_t sign = doubleBitsToUint64(x) & 1ul << 63;
+          return uint64BitsToDouble(doubleBitsToUint64(abs(magnitude)) | sign);
+        }
+    """,
+    "safeMax": "double safeMax(double a, double b) { return max(a, b); }",
+    "safeMin": "double safeMin(double a, double b) { return min(a, b); }",
+    "safeDivide": "double safeDivide(double a, double b) { return a / b; }",
+    "safeSqrt": "double safeSqrt(double x) { return sqrt(x); }",
+    "pk_roundedToOdd": """
+        // A float that rounds to a half as the double itself would.
+        float pk_roundedToOdd(double x) {
+          uvec2 bits = unpackUint2x32(doubleBitsToUint64(x));
+          bits.x = bits.x & 0xe0000000u | uint(bits.x << 3 != 0u) << 29;
+          return float(uint64BitsToDouble(packUint2x32(bits)));
+        }
+    """,
+}
