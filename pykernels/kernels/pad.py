@@ -196,6 +196,18 @@ def _pad_with_constant(x: Node, fill: Node, *, paddings: Paddings) -> Node:
     return _pad((x, fill), Padding(paddings, "constant"))
 
 
+def lengthened(x: Node, axis: int, extra: int) -> Node:
+    """With elements of any value after the end of an axis. A pending pad supplies them for free."""
+    if not extra:
+        return x
+    inputs, padding = x.inputs, getattr(x.operation, "origin", None)
+    if type(padding) is not Padding:
+        inputs, padding = (x,), Padding(((0, 0),) * x.ndim, "edge")
+    widths = list(padding.widths)
+    widths[axis] = (widths[axis][0], widths[axis][1] + extra)
+    return _pad(inputs, padding._replace(widths=tuple(widths)))
+
+
 def shifted_input(
     padded: Node, padding: Padding, shape: Shape, strides: Shape, offset: int
 ) -> Node | None:

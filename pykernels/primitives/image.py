@@ -1,5 +1,6 @@
 """Operations on images of shape (batch, height, width, channels)."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from ..dtypes import FLOAT32, INT32, UINT8, Shape
@@ -11,6 +12,7 @@ from .gather import take
 from .pad import pad_with_constant
 from .reduction import SUM, reduce
 from .scatter import scatter
+from .strides import contiguous_strides
 from .views import broadcast, flip, narrow, reshape, strided_read
 
 # What of the input and the output is aligned: their outer edges, the centres of their corner
@@ -19,7 +21,6 @@ Alignment: TypeAlias = Literal["edges", "corners", "origin"]
 
 MAX_SIDE = 2**21  # up to here, a float estimate of a position is off by less than a pixel
 MAX_TAPS = 2**14  # bounds one element's loop
-ROW_STEP = 4
 
 
 @primitive()
@@ -129,34 +130,33 @@ define_gradient_by_position(sample, _sample_gradient)
 
 
 @primitive()
-def correlate_rows(rows: Node, weights: Node, *, channels: int, length: int) -> Result:
-    """`rows` is (batch, height, floats), with its border; each result row has `length` floats.
+def filter_channels(x: Node, *kernels: Node) -> Result:
+    """Correlates each channel with each 2-D kernel in turn, wherever that lies wholly inside.
 
-    Both row lengths are multiples of `ROW_STEP`, and every tap lies within its row.
+    Only the first kernel may have several columns.
     """
-    return (rows.shape[0], rows.shape[1] - weights.shape[0] + 1, length), FLOAT32
+    batch, height, width, channels = x.shape
+    down, across = _reach(kernels)
+    return (batch, height - down, width - across, channels), FLOAT32
 
 
-def _rows_gradient(
-    dy: Node, y: Node, rows: Node, weights: Node, *, channels: int, length: int
-) -> Node:
-    down, across = weights.shape
-    reach, width = (across - 1) * channels, rows.shape[2]
-    paddings = ((0, 0), (down - 1, down - 1), (reach, width - length + -reach % ROW_STEP))
-    padded = pad_with_constant(dy, constant(0, (), FLOAT32), paddings=paddings)
-    return correlate_rows(padded, flip(flip(weights, 0), 1), channels=channels, length=width)
+def _reach(kernels: Sequence[Node]) -> Shape:
+    return tuple(sum(kernel.shape[axis] - 1 for kernel in kernels) for axis in (0, 1))
 
 
-def _weights_gradient(
-    dy: Node, y: Node, rows: Node, weights: Node, *, channels: int, length: int
-) -> Node:
-    _, height, width = rows.shape
-    strides = (width, channels, height * width, width, 1)
-    windows = strided_read(rows, shape=(*weights.shape, *dy.shape), strides=strides, offset=0)
-    return reduce(multiply(windows, dy), reducer=SUM, axes=(2, 3, 4))
+def _filter_gradient(position: int, dy: Node, y: Node, x: Node, *kernels: Node) -> Node:
+    if position == 0:
+        paddings = tuple((reach, reach) for reach in (0, *_reach(kernels), 0))
+        padded = pad_with_constant(dy, constant(0, (), FLOAT32), paddings=paddings)
+        return filter_channels(padded, *(flip(flip(kernel, 0), 1) for kernel in kernels))
+    if others := (*kernels[: position - 1], *kernels[position:]):
+        x = filter_channels(x, *others)
+    strides, shape = contiguous_strides(x.shape), (*kernels[position - 1].shape, *dy.shape)
+    windows = strided_read(x, shape=shape, strides=(*strides[1:3], *strides), offset=0)
+    return reduce(multiply(windows, dy), reducer=SUM, axes=(2, 3, 4, 5))
 
 
-define_gradient(correlate_rows, _rows_gradient, _weights_gradient)
+define_gradient_by_position(filter_channels, _filter_gradient)
 
 
 @primitive("gain", "alpha")

@@ -115,6 +115,15 @@ def test_gaussian_blur():
     assert_identical(blur(images, 0), images.astype(np.float32))
 
 
+@pytest.mark.parametrize("channels", [1, 3])
+def test_a_filter_pads_once_at_any_width(channels):
+    for width in range(4, 8):
+        image = pk.asarray(sample((5, width, channels)))
+        draws = pk.explain(pk.image.filter2d(image, np.ones((3, 3))) + 1).draws
+        # Only rows that end within a texel need a last draw, to close them up.
+        assert len(draws) == 2 + (width % 4 > 0)
+
+
 def test_sigma_and_matrix_can_change_under_jit():
     @pk.jit
     def effect(images, sigma, matrix):

@@ -1,14 +1,17 @@
 """Correlation of each channel with one 2-D kernel."""
 
 import functools
+import math
 from collections.abc import Callable
 
 from ...dtypes import Shape
 from ...glsl.program import Program
 from ...glsl.source import function, lines
 from ...graph.node import Node
-from ...primitives.image import correlate_rows
+from ...primitives.image import filter_channels
+from ...primitives.views import reshape, strided_read
 from ..build import launch, lowers, specialize
+from ..pad import lengthened
 
 
 class Correlation(Program):
@@ -72,10 +75,22 @@ def _add_taps_across(count: int, channels: int) -> str:
     )
 
 
-@lowers(correlate_rows)
-def _correlate_rows(rows: Node, weights: Node, *, channels: int, length: int) -> Node:
-    batch, height, _ = rows.shape
-    down, across = weights.shape
-    shape = (batch, height - down + 1, length)
-    odd_taps = (down if across == 1 else across) % 4
-    return launch(specialize(Correlation, shape, channels, odd_taps, across == 1), [rows, weights])
+@lowers(filter_channels)
+def _filter_channels(x: Node, *kernels: Node) -> Node:
+    """Rows are lengthened to whole texels, and the result is a view that leaves the excess out."""
+    batch, height, given_width, channels = x.shape
+    reach = kernels[0].shape[1] - 1
+    width = given_width - reach
+    length = width * channels + -(width * channels) % 4
+    padded_width = math.ceil(length / channels) + reach
+    padded_width += -padded_width % (4 // math.gcd(channels, 4))
+    rows = lengthened(x, 2, padded_width - given_width)
+    rows = reshape(rows, shape=(batch, height, padded_width * channels))
+    for kernel in kernels:
+        down, across = kernel.shape
+        height -= down - 1
+        odd_taps = (down if across == 1 else across) % 4
+        program = specialize(Correlation, (batch, height, length), channels, odd_taps, across == 1)
+        rows = launch(program, [rows, kernel])
+    strides = (height * length, length, channels, 1)
+    return strided_read(rows, shape=(batch, height, width, channels), strides=strides, offset=0)

@@ -9,10 +9,10 @@ import numpy as np
 
 from ...dtypes import FLOAT32
 from ...graph.node import Node
-from ...primitives.image import MAX_TAPS, ROW_STEP, correlate_rows
+from ...primitives.image import MAX_TAPS, filter_channels
 from ...primitives.pad import pad_from_input, pad_with_constant
 from ...primitives.unary import cast
-from ...primitives.views import reshape, strided_read
+from ...primitives.views import reshape
 from ..array import Array, ArrayLike
 from ..conversion import asarray, to_node
 from ..elementwise import exp
@@ -94,20 +94,10 @@ def _filter(operation: str, image: ArrayLike, kernels: list[Node], mode: str, fi
     images = cast(to_batch(operation, x), FLOAT32)
     if images.size == 0:
         return from_batch(images, x.ndim)
-    batch, height, width, channels = images.shape
     rows, columns = kernels[-1].shape[0], kernels[0].shape[1]
-    length = width * channels + -(width * channels) % ROW_STEP
-    padded_width = math.ceil(length / channels) + columns - 1
-    padded_width += -padded_width % (ROW_STEP // math.gcd(channels, ROW_STEP))
-    left, right = columns // 2, padded_width - width - columns // 2
-    paddings = ((0, 0), (rows // 2, (rows - 1) // 2), (left, right), (0, 0))
+    paddings = tuple((size // 2, (size - 1) // 2) for size in (1, rows, columns, 1))
     if mode == "constant":
         padded = pad_with_constant(images, to_fill(operation, fill, 1, FLOAT32), paddings=paddings)
     else:
         padded = pad_from_input(images, paddings=paddings, mode=mode)
-
-    result = reshape(padded, shape=(batch, padded.shape[1], padded_width * channels))
-    for kernel in kernels:
-        result = correlate_rows(result, kernel, channels=channels, length=length)
-    strides = (height * length, length, channels, 1)
-    return from_batch(strided_read(result, shape=images.shape, strides=strides, offset=0), x.ndim)
+    return from_batch(filter_channels(padded, *kernels), x.ndim)

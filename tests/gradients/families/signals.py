@@ -59,9 +59,14 @@ def torch_crops(xp, x, boxes):
     )
 
 
-def torch_filter(xp, x, kernel):
-    padded = xp.nn.functional.pad(x, (1, 0, 1, 1), "reflect")
+def torch_filter(xp, x, kernel, paddings=(1, 0, 1, 1)):
+    padded = xp.nn.functional.pad(x, paddings, "reflect")
     return xp.nn.functional.conv2d(padded.transpose(0, 1), kernel[None, None]).transpose(0, 1)
+
+
+def torch_blur(xp, x, sigmas):
+    down, across = xp.softmax(-0.5 * (xp.arange(-2, 3) / sigmas[:, None]) ** 2, 1)
+    return torch_filter(xp, x, down[:, None] * across, (2, 2, 2, 2))
 
 
 CASES = [
@@ -110,5 +115,11 @@ CASES = [
         lambda xp, x, kernel: xp.image.filter2d(x, kernel),
         [(4, 5, 3), (3, 2)],
         torch=in_planes(torch_filter),
+    ),
+    Case(
+        "gaussian_blur",
+        lambda xp, x, sigmas: xp.image.gaussian_blur(x, sigmas, radius=2),
+        [(4, 5, 3), np.float32([0.8, 1.5])],
+        torch=in_planes(torch_blur),
     ),
 ]
