@@ -1,8 +1,11 @@
 """The browser's own images and canvases."""
 
 import contextlib
+import functools
 from collections.abc import Iterator, Mapping
 from typing import Any
+
+import numpy as np
 
 from .browser import to_javascript
 from .dtypes import HostArray, Shape
@@ -43,6 +46,70 @@ def on_a_canvas(source: Any, height: int, width: int) -> Any:
     canvas = js.OffscreenCanvas.new(width, height)
     canvas.getContext("2d").drawImage(source, 0, 0, width, height)
     return canvas
+
+
+@contextlib.contextmanager
+def with_straight_alpha(source: Any) -> Iterator[Any]:
+    """WebGL takes an ImageBitmap as it is stored, and nothing says if that is premultiplied."""
+    import js
+
+    if source.constructor.name != "ImageBitmap":
+        yield source
+    elif _frames_know_their_alpha():
+        with contextlib.closing(
+            js.VideoFrame.new(source, to_javascript({"timestamp": 0}))
+        ) as frame:
+            yield frame
+    else:
+        # A canvas knows too, but rounds the colours of a bitmap that is not premultiplied.
+        canvas = on_a_canvas(source, source.height, source.width)
+        drawn = canvas.getContext("2d").getImageData(0, 0, source.width, source.height)
+        is_opaque = (_bytes_of(drawn)[3::4] == 255).all()
+        yield source if is_opaque or not _is_stored_as_on(canvas, source) else canvas
+
+
+def _is_stored_as_on(canvas: Any, bitmap: Any) -> bool:
+    premultiplied = through_webgl(canvas, premultiplied=True)
+    return np.array_equal(_bytes_of(premultiplied), _bytes_of(through_webgl(bitmap)))
+
+
+@functools.cache
+def _frames_know_their_alpha() -> bool:
+    """Firefox takes every VideoFrame to be premultiplied."""
+    import js
+
+    if not hasattr(js, "VideoFrame"):
+        return False
+    layout = to_javascript({"format": "RGBA", "codedWidth": 1, "codedHeight": 1, "timestamp": 0})
+    with contextlib.closing(js.VideoFrame.new(js.Uint8Array.of(100, 0, 0, 128), layout)) as frame:
+        return bool(abs(through_webgl(frame).data[0] - 100) <= 2)
+
+
+def through_webgl(source: Any, *, premultiplied: bool = False) -> Any:
+    """An ImageData of what WebGL makes of a source, or where there is no WebGL, a 2D canvas."""
+    import js
+
+    height, width = source_size(source)
+    if not (gl := js.OffscreenCanvas.new(1, 1).getContext("webgl2")):
+        return on_a_canvas(source, height, width).getContext("2d").getImageData(0, 0, width, height)
+    try:
+        gl.bindTexture(gl.TEXTURE_2D, texture := gl.createTexture())
+        gl.pixelStorei(gl.UNPACK_PREMULTIPLY_ALPHA_WEBGL, premultiplied)
+        gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, source)
+        gl.bindFramebuffer(gl.FRAMEBUFFER, gl.createFramebuffer())
+        gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, texture, 0)
+        pixels = js.ImageData.new(width, height)
+        gl.readPixels(0, 0, width, height, gl.RGBA, gl.UNSIGNED_BYTE, pixels.data)
+        if code := gl.getError():
+            raise ValueError(f"the browser cannot read these pixels: WebGL error {code:#x}")
+        return pixels
+    finally:
+        if extension := gl.getExtension("WEBGL_lose_context"):  # a worker may hold only four
+            extension.loseContext()
+
+
+def _bytes_of(image_data: Any) -> HostArray:
+    return np.asarray(image_data.data.to_memoryview())
 
 
 def as_uploadable(source: Any) -> Any:

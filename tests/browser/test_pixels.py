@@ -1,7 +1,7 @@
 import js
 import numpy as np
 import pytest
-from pyodide.ffi import to_js
+from pyodide.ffi import run_sync, to_js
 from support import assert_identical, sample
 
 import pykernels as pk
@@ -31,9 +31,39 @@ def test_channels(channels):
     assert_identical(pk.image.from_pixels(image_data(RGBA), channels), RGBA[..., :channels])
 
 
+def options(**fields):
+    return to_js(fields, dict_converter=js.Object.fromEntries)
+
+
+def bitmap_of(rgba, alpha):
+    return run_sync(js.createImageBitmap(image_data(rgba), options(premultiplyAlpha=alpha)))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: bitmap_of(RGBA, "default"),
+        lambda: bitmap_of(RGBA, "premultiply"),
+        lambda: canvas_of(RGBA).transferToImageBitmap(),
+        lambda: js.VideoFrame.new(canvas_of(RGBA), options(timestamp=0)),
+    ],
+    ids=["default", "premultiplied", "transferred", "frame"],
+)
+def test_translucent_pixels_keep_their_colours(make):
+    pixels = pk.image.from_pixels(source := make(), 4).numpy().astype(int)
+    source.close()
+    np.testing.assert_array_equal(pixels[..., 3], RGBA[..., 3])
+    # Premultiplying rounds a colour to steps of 255 / alpha, and dividing rounds it again.
+    assert (abs(pixels - RGBA) * RGBA[..., 3:] <= 2 * 255).all()
+
+
+def test_a_bitmap_that_is_not_premultiplied_keeps_every_byte():
+    assert_identical(pk.image.from_pixels(bitmap_of(RGBA, "none"), 4), RGBA)
+
+
 def test_each_source_is_taken_as_it_is_at_the_call():
     canvas = canvas_of(OPAQUE)
-    frame = js.VideoFrame.new(canvas, to_js({"timestamp": 0}, dict_converter=js.Object.fromEntries))
+    frame = js.VideoFrame.new(canvas, options(timestamp=0))
     bitmap = canvas_of(OPAQUE).transferToImageBitmap()
     images = [pk.image.from_pixels(source) for source in (canvas, frame, bitmap)]
     canvas.getContext("2d").clearRect(0, 0, 7, 5)

@@ -6,6 +6,7 @@ from typing import Any
 
 from ...browser import to_javascript
 from ...dtypes import DType, HostArray
+from ...images import with_straight_alpha
 from ..device import Device
 from ..layout import Layout, Storage
 from ..pool import Buffer
@@ -59,7 +60,8 @@ class WebGLDevice(Device):
         texture = self._new_texture(gl_enum.TEXTURE_2D)
         try:
             formats = (gl_enum.RGBA, gl_enum.RGBA, gl_enum.UNSIGNED_BYTE)
-            self.gl.texImage2D(gl_enum.TEXTURE_2D, 0, *formats, image)
+            with with_straight_alpha(image) as source:
+                self.gl.texImage2D(gl_enum.TEXTURE_2D, 0, *formats, source)
             yield texture
         finally:
             self.loop.destroy(texture)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...browser import BoundMethods
 from ...dtypes import UINT8, DType, HostArray
-from ...images import is_video, on_a_canvas
+from ...images import is_video, through_webgl
 from ..device import Device
 from ..info import DeviceInfo
 from ..layout import Layout, Storage, picture_layout
@@ -59,7 +59,7 @@ class WebGPUDevice(Device):
     @contextlib.contextmanager
     def pixels_of(self, image: Any, height: int, width: int) -> Iterator[Any]:
         if self._is_software and is_video(image):  # which such an adapter cannot copy from
-            image = on_a_canvas(image, height, width)
+            image = through_webgl(image)  # a 2D canvas would darken translucent pixels
         buffer = self._picture(width, height)
         self.loop.copyImage(image, buffer.handle, width, height, _pitch(buffer, height))
         yield buffer.handle
