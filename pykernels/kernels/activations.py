@@ -7,11 +7,11 @@ from .elementwise import define_binary, define_unary, keeping_nan
 
 def _times_gate(gate: str) -> str:
     """x times a gate that closes towards -inf, where the plain product would be NaN."""
-    return f"float gate = {gate};\nreturn gate == 0.0 ? 0.0 : x * gate;"
+    return f"float gate = {gate};\nreturn pk_isZero(gate) ? 0.0 : x * gate;"
 
 
 define_binary(activations.step, float="return isnan(a) ? a : a > 0.0 ? 1.0 : b;")
-define_binary(activations.is_inside, float="return float(a > 0.0 && a < b);")
+define_binary(activations.is_inside, float="return float(pk_isLess(a, b) && a > 0.0);")
 
 _RELU, _RELU6 = "max(x, T(0))", "clamp(x, T(0), T(6))"
 define_unary(activations.relu, integer=_RELU, float=keeping_nan(_RELU, "x"))
@@ -28,7 +28,9 @@ define_unary(
 define_unary(activations.sigmoid, cost=6, float="return safeSigmoid(x);")
 define_unary(activations.softplus, cost=12, float="return safeSoftplus(x);")
 define_unary(
-    activations.softsign, cost=2, float="return abs(x) > 1e9 ? sign(x) : x / (1.0 + abs(x));"
+    activations.softsign,
+    cost=2,
+    float="return pk_isLess(1e9, abs(x)) ? sign(x) : x / (1.0 + abs(x));",
 )
 define_unary(activations.silu, cost=8, float=_times_gate("safeSigmoid(x)"))
 define_unary(activations.mish, cost=24, float=_times_gate("safeTanh(safeSoftplus(x))"))

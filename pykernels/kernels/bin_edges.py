@@ -36,7 +36,7 @@ class FloatEdges(Program):
           ends = opaque(ends.x == ends.y ? ends + vec2(-0.5, 0.5) : ends);
           float span = ends.y - ends.x, width = opaque(longDivide(span, float(bins)));
           float value = edge == bins ? ends.y : opaque(float(edge) * width) + ends.x;
-          setOutput(isnan(span) || isinf(span) ? NAN : value);
+          setOutput(isnan(span) || isinf(span) ? pk_nan : value);
         }
     """
 

@@ -6,7 +6,7 @@ from ..glsl.program import Program
 from ..glsl.source import function, lines
 from ..primitives import binary
 from ..primitives.strides import broadcast_shapes
-from .elementwise import define_binary, keeping_nan
+from .elementwise import define_binary, keeping_nan, skipping_nan
 
 
 class BinaryOpProgram(Program):
@@ -43,12 +43,15 @@ define_binary(binary.subtract, number="a - b", complex="a - b")
 define_binary(binary.multiply, number="a * b", complex="return complexMultiply(a, b);", bool=_AND)
 define_binary(
     binary.gated,
-    float="return b == 0.0 ? 0.0 : a * b;",
-    complex="return b == vec2(0.0) ? b : complexMultiply(a, b);",
+    float="return pk_isZero(b) ? 0.0 : a * b;",
+    complex="return pk_isZero(b) ? b : complexMultiply(a, b);",
 )
 define_binary(binary.squared_difference, number="(a - b) * (a - b)")
-define_binary(binary.share_of_larger, float="return a == b ? 0.5 : a < b ? 0.0 : 1.0;")
-define_binary(binary.is_same, float="return float(a == b);")
+define_binary(
+    binary.share_of_larger,
+    float="return 1.0 - 0.5 * float(pk_isEqual(a, b)) - float(pk_isLess(a, b));",
+)
+define_binary(binary.is_same, float="return float(pk_isEqual(a, b));")
 define_binary(
     binary.maximum, number="max(a, b)", float=keeping_nan("max(a, b)", "a", "b"), bool=_OR
 )
@@ -68,7 +71,7 @@ define_binary(
         if (b == 0.0) return a / b;
         float rest = safeFmod(a, b);
         float whole = safeDivide(a - rest, b) - float(rest != 0.0 && (b < 0.0) != (rest < 0.0));
-        if (whole == 0.0) return withSignOf(0.0, a / b);
+        if (pk_isZero(whole)) return withSignOf(0.0, a / b);
         return floor(whole) + float(whole - floor(whole) > 0.5);
     """,
 )
@@ -79,7 +82,7 @@ define_binary(
     uint="return b == 0u ? 0u : a % b;",
     float="""
         float rest = safeFmod(a, b);
-        if (rest == 0.0) return withSignOf(0.0, b);
+        if (pk_isZero(rest)) return withSignOf(0.0, b);
         return (b < 0.0) != (rest < 0.0) ? rest + b : rest;
     """,
 )
@@ -128,10 +131,8 @@ define_binary(
     binary.right_shift, int="return a >> min(uint(b), 31u);", uint="return b < 32u ? a >> b : 0u;"
 )
 
-define_binary(binary.fmax, number="max(a, b)", float="return a >= b || isnan(b) ? a : b;", bool=_OR)
-define_binary(
-    binary.fmin, number="min(a, b)", float="return a <= b || isnan(b) ? a : b;", bool=_AND
-)
+define_binary(binary.fmax, number="max(a, b)", float=skipping_nan("max(a, b)", "a", "b"), bool=_OR)
+define_binary(binary.fmin, number="min(a, b)", float=skipping_nan("min(a, b)", "a", "b"), bool=_AND)
 
 define_binary(binary.atan2, cost=16, float="return safeAtan2(a, b);")
 define_binary(binary.hypot, cost=8, float="return safeHypot(a, b);")
@@ -140,12 +141,15 @@ define_binary(binary.heaviside, float="return isnan(a) ? a : a == 0.0 ? b : floa
 define_binary(
     binary.logaddexp,
     cost=16,
-    float="return max(a, b) + safeLog1p(a == b ? 1.0 : safeExp(-abs(a - b)));",
+    float="return max(a, b) + safeLog1p(pk_isEqual(a, b) ? 1.0 : safeExp(-abs(a - b)));",
 )
 define_binary(
     binary.logaddexp2,
     cost=16,
-    float="return max(a, b) + (a == b ? 1.0 : 1.44269504 * safeLog1p(safeExp2(-abs(a - b))));",
+    float="""
+        float excess = 1.44269504 * safeLog1p(safeExp2(-abs(a - b)));
+        return max(a, b) + (pk_isEqual(a, b) ? 1.0 : excess);
+    """,
 )
 define_binary(
     binary.nextafter,
@@ -156,7 +160,7 @@ define_binary(
         int from = bits.x < 0 ? -sizes.x : sizes.x, to = bits.y < 0 ? -sizes.y : sizes.y;
         int next = from + (to > from ? 1 : -1);
         float stepped = withSignOf(intBitsToFloat(abs(next)), from == 0 ? b : a);
-        return isnan(a) || isnan(b) ? NAN : from == to ? b : stepped;
+        return isnan(a) || isnan(b) ? pk_nan : from == to ? b : stepped;
     """,
 )
 define_binary(binary.ldexp, cost=4, int="return pk_scaleByPowerOfTwo(a, b);")

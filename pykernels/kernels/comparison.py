@@ -3,20 +3,25 @@
 from ..primitives import comparison
 from .elementwise import BINARY_FLAG, define, define_binary, keeping_nan
 
-_EQUAL, _UNEQUAL = "return a == b;", "return !(a == b);"  # some drivers' != is false for NaN
+_EQUAL = {
+    "integer": "(a == b)",
+    "bool": "(a == b)",
+    "float": "pk_isEqual(a, b)",
+    "complex": "all(bvec2(pk_isEqual(a.x, b.x), pk_isEqual(a.y, b.y)))",
+}
 
-define_binary(comparison.equal, number=_EQUAL, bool=_EQUAL, complex=_EQUAL)
-define_binary(comparison.not_equal, number=_UNEQUAL, bool=_UNEQUAL, complex=_UNEQUAL)
+define_binary(comparison.equal, cost=1, **{k: f"return {test};" for k, test in _EQUAL.items()})
+define_binary(comparison.not_equal, cost=1, **{k: f"return !{test};" for k, test in _EQUAL.items()})
 define_binary(
     comparison.less,
     integer="return a < b;",
-    float="return opaqueTruth(a < b);",
+    float="return pk_isLess(a, b);",
     bool="return !a && b;",
 )
 define_binary(
     comparison.less_equal,
     integer="return a <= b;",
-    float="return opaqueTruth(a <= b);",
+    float="return all(bvec3(a <= b, !isnan(a), !isnan(b)));",
     bool="return !a || b;",
 )
 

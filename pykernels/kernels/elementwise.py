@@ -36,3 +36,8 @@ def keeping_nan(expression: str, *operands: str) -> str:
     for operand in operands:
         expression = f"mix({expression}, {operand}, isnan({operand}))"
     return expression
+
+
+def skipping_nan(expression: str, a: str, b: str) -> str:
+    """Make a float expression the other operand wherever one is NaN."""
+    return f"mix(mix({expression}, {b}, isnan({a})), {a}, isnan({b}))"

@@ -60,12 +60,13 @@ _EXPONENTIALS = _Summary(
     """,
     empty="vec4(LOWEST, 0.0, 0.0, 0.0)",
     of_block=lines(
-        _each("x# = mix(vec4(-INFINITY), x#, inside#);"),
+        _each("x# = mix(vec4(-pk_inf), x#, inside#);"),
         "vec4 high = vec4(LOWEST);",
         _each("high = max(high, x#);"),
         "float largest = max(max(high.x, high.y), max(high.z, high.w));",
-        _each("bvec4 leads# = equal(x#, vec4(largest));"),
-        f"vec4 sums = {_each('mix(decay(x# - largest), vec4(0.0), leads#)', ' + ')};",
+        _each("x# -= largest;"),
+        _each("bvec4 leads# = equal(floatBitsToInt(abs(x#)), ivec4(0));"),
+        f"vec4 sums = {_each('mix(decay(x#), vec4(0.0), leads#)', ' + ')};",
         f"vec4 leaders = {_each('vec4(leads#)', ' + ')};",
         "float ties = dot(leaders, vec4(1.0)), rest = dot(sums, vec4(1.0));",
         "return vec4(largest, rest + ties, rest + max(ties - 1.0, 0.0), 0.0);",
@@ -114,7 +115,7 @@ class _Rewrite:
 
 
 # A row gives NaN if it holds NaN or +inf, or only -inf. Any other has a sum of at least 1.
-_OR_NAN = "s.y > 0.5 && !isinf(s.x) ? {} : NAN".format
+_OR_NAN = "s.y > 0.5 && !isinf(s.x) ? {} : pk_nan".format
 _SOFTMAX = _Rewrite(
     "softmax",
     _EXPONENTIALS,
@@ -252,6 +253,6 @@ define(
     cost=6,
     float="""
         float spread = variance + eps;
-        return (x - mean) * mix(inversesqrt(spread), NAN, spread < 0.0) * weight + bias;
+        return (x - mean) * mix(inversesqrt(spread), pk_nan, spread < 0.0) * weight + bias;
     """,
 )

@@ -177,11 +177,11 @@ class MaxPoolProgram(WindowProgram):
         self.output_dtype = dtype
         vector = TEXEL_TYPE[dtype]
         if dtype == FLOAT32:
-            start = "-INFINITY"
-            larger = "mix(best, value, greaterThan(value, best))"
-            step = (
-                f"vec4 larger = {larger if ignores_nan else keeping_nan(larger, 'best', 'value')};"
-            )
+            start = "-pk_inf"
+            larger = keeping_nan("max(best, value)", "best", "value")
+            if ignores_nan:
+                larger = "mix(max(best, value), best, isnan(value))"
+            step = f"vec4 larger = {larger};"
         else:
             start = f"{np.iinfo(dtype).min + 1} - 1"  # the smallest int has no literal
             step = f"{vector} larger = max(best, value);"
@@ -204,11 +204,13 @@ class WinnerProgram(WindowProgram):
     ) -> None:
         super().__init__(shape, slides, dtype)
         scalar, vector = SCALAR_TYPE[dtype], TEXEL_TYPE[dtype]
-        new_nan = " || (isnan(value) && !isnan(best))" if dtype == FLOAT32 else ""
+        beats = "value > best"
+        if dtype == FLOAT32:
+            beats = f"(({beats} || isnan(value)) && !isnan(best))"
         challenge = function(
             f"void challenge(inout {scalar} best, inout int winner, {scalar} value, int label)",
             f"""
-            bool wins = label >= 0 && (winner < 0 || value > best{new_nan});
+            bool wins = label >= 0 && (winner < 0 || {beats});
             best = wins ? value : best;
             winner = wins ? label : winner;
             """,

@@ -82,7 +82,7 @@ _sampler(
     random.log_gamma,
     "shape",
     float="""
-        if (!opaqueTruth(shape > 0.0) || isinf(shape)) return safeLog(shape);
+        if (!pk_isLess(0.0, shape) || isinf(shape)) return safeLog(shape);
         float d = shape + (shape < 1.0 ? 2.0 / 3.0 : -1.0 / 3.0);
         for (uint trial = 0u; trial < 64u; trial++) {
           uvec4 words = pk_threefry(uvec4(trial, 0, 0, 0), uvec4(a, b, 0, 0));
@@ -95,7 +95,7 @@ _sampler(
             return safeLog(d) + 3.0 * logarithm + boost;
           }
         }
-        return NAN;
+        return pk_nan;
     """,
 )
 
@@ -104,7 +104,7 @@ _sampler(
     random.poisson,
     "mean",
     float="""
-        if (!opaqueTruth(mean >= 10.0)) {
+        if (mean < 10.0 || isnan(mean)) {
           float rest = pk_halfOpenUniforms(uvec4(a)).x * 0.999999, chance = exp(-mean);
           int count = 0;
           for (; rest > chance && chance > 1e-9; chance *= mean / float(++count)) rest -= chance;
@@ -131,7 +131,7 @@ _sampler(
     "n p",
     float="""
         float mean = opaque(n * p), others = n - mean;
-        if (!opaqueTruth(mean >= 10.0)) {
+        if (mean < 10.0 || isnan(mean)) {
           float rest = pk_halfOpenUniforms(uvec4(a)).x * 0.999999, chance = exp(n * safeLog1p(-p));
           float count = 0.0;
           for (; rest > chance && chance > 1e-9 && count < n; count++) {

@@ -50,15 +50,15 @@ define_unary(
     float="return safeDivide(1.0, x);",
     int="return x == 1 || x == -1 ? x : 0;",
     uint="return uint(x == 1u);",
-    complex="return complexDivide(vec2(1.0, 0.0), x);",
+    complex="return pk_complexReciprocal(x);",
 )
 define_unary(
     unary.sign,
-    float="return x > 0.0 ? 1.0 : x < 0.0 ? -1.0 : isnan(x) ? x : 0.0;",
+    float="return pk_keepNan(x == 0.0 ? 0.0 : withSignOf(1.0, x), x);",
     int="sign(x)",
     uint="min(x, T(1))",
     complex="""
-        if (x == vec2(0.0)) return vec2(0.0);
+        if (pk_isZero(x)) return vec2(0.0);
         if (isinf(x.x) != isinf(x.y)) return sign(mix(vec2(0.0), x, isinf(x)));
         vec2 scaled = x * (max(abs(x.x), abs(x.y)) > 1e37 ? 0.0625 : 1.0);
         float size = safeHypot(scaled.x, scaled.y);
@@ -80,7 +80,7 @@ define_unary(
 )
 define_unary(unary.signbit, float="return signBit(x);")
 
-_IS_NORMAL = "abs(x) >= LEAST_NORMAL && !isinf(x)"
+_IS_NORMAL = "abs(x) >= LEAST_NORMAL && !isinf(x) && !isnan(x)"
 define_unary(
     unary.frexp_fraction,
     float=f"""
@@ -133,7 +133,7 @@ define_unary(
         // Whole periods are taken away first, which is exact.
         float phase = opaque(x - 2.0 * roundEven(0.5 * x)), quarters = roundEven(2.0 * phase);
         float sine = pk_sinCosOfParts(int(quarters), 3.14159265 * opaque(phase - 0.5 * quarters)).x;
-        return abs(x) < 1e-5 ? 1.0 : isinf(x) ? NAN : sine * 0.318309886 / x;
+        return pk_isLess(abs(x), 1e-5) ? 1.0 : isinf(x) ? pk_nan : sine * 0.318309886 / x;
     """,
 )
 
@@ -143,10 +143,11 @@ def _cast_to(dtype: DType, **special: str) -> None:
     define_unary(unary.CASTS[dtype], **snippets)
 
 
-_cast_to(FLOAT32)
+# A compiler that can see a factor of 0 may fold the product, even with an infinity or NaN.
+_cast_to(FLOAT32, bool="opaque(T(x))")
+_cast_to(COMPLEX64, number="vec2(x, opaque(0.0))", bool="vec2(opaque(float(x)), opaque(0.0))")
 _cast_to(INT32)
 # GLSL leaves a negative float's conversion to uint undefined, where NumPy's wraps.
 _cast_to(UINT32, float="return x < 0.0 ? uint(int(x)) : uint(x);")
 _cast_to(UINT8, float="return uint(int(x));")
-_cast_to(BOOL, float="return !(x == 0.0);", complex="return !(x == vec2(0.0));")
-_cast_to(COMPLEX64, number="vec2(x, 0.0)", bool="vec2(x, 0.0)")
+_cast_to(BOOL, float="return !pk_isZero(x);", complex="return !pk_isZero(x);")

@@ -18,6 +18,7 @@ _SHAPED_BY_LIMITS += _files("kernel_order")
 
 # The added ones lean hardest on how a compiler treats rounding and special values.
 _FOR_A_SECOND_COMPILER = _SHAPED_BY_LIMITS + _files("accuracy", "elementwise", "known_faults")
+_FOR_A_SECOND_COMPILER += _files("specials")
 
 
 def on_modest_devices(pytest_arguments, jobs, backend):
@@ -29,5 +30,5 @@ def on_modest_devices(pytest_arguments, jobs, backend):
 
 def in_firefox(pytest_arguments, jobs):
     firefox.find_or_install()
-    arguments = pytest_arguments or _FOR_A_SECOND_COMPILER + _QUICK
+    arguments = pytest_arguments or _FOR_A_SECOND_COMPILER + _files("pixels") + _QUICK
     return browser_suite.run(arguments, jobs, "webgl", "firefox", run_script=firefox.run_script)

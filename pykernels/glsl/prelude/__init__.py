@@ -2,6 +2,10 @@
 
 A shader holds only the definitions that it mentions. Users' programs may call them too, except
 those whose names begin with `pk_`.
+
+A compiler may assume that there is no NaN. So no result here depends on what a comparison, `min`,
+`max`, `clamp` or `sign` makes of one: either every outcome leads to NaN, or `isnan` decides. A swap
+needs the latter, as it may become a `min` and a `max` that both drop the NaN.
 """
 
 from . import arithmetic, bits, complex, exponential, hyperbolic, lanes, random, trigonometric

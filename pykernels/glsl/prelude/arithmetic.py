@@ -16,12 +16,12 @@ DEFINITIONS = {
     "safeMax": """
         // The built-in max and min may drop a NaN.
         float safeMax(float a, float b) {
-          return a > b || isnan(a) ? a : b;
+          return pk_keepNan(pk_keepNan(max(a, b), a), b);
         }
     """,
     "safeMin": """
         float safeMin(float a, float b) {
-          return a < b || isnan(a) ? a : b;
+          return pk_keepNan(pk_keepNan(min(a, b), a), b);
         }
     """,
     "safeDivide": """
@@ -33,7 +33,7 @@ DEFINITIONS = {
           float rough = opaque(a / b);
           float residual = a - rough * b;
           float refined = opaque(rough + residual / b);
-          return abs(a - refined * b) < abs(residual) ? refined : rough;
+          return pk_isLess(abs(a - refined * b), abs(residual)) ? refined : rough;
         }
     """,
     "safeSqrt": """
@@ -42,13 +42,14 @@ DEFINITIONS = {
           float rough = opaque(sqrt(x));
           float residual = x - rough * rough;
           float refined = opaque(rough + 0.5 * residual / rough);
-          return x < 0.0 ? NAN : abs(x - refined * refined) < abs(residual) ? refined : rough;
+          float root = pk_isLess(abs(x - refined * refined), abs(residual)) ? refined : rough;
+          return x < 0.0 ? pk_nan : root;
         }
     """,
     "safeRsqrt": """
         float safeRsqrt(float x) {
-          float special = x == 0.0 ? withSignOf(INFINITY, x) : x > 0.0 ? 0.0 : NAN;
-          return x > 0.0 && !isinf(x) ? inversesqrt(x) : special;
+          float special = x == 0.0 ? withSignOf(pk_inf, x) : x > 0.0 ? 0.0 : pk_nan;
+          return pk_keepNan(x > 0.0 && !isinf(x) ? inversesqrt(x) : special, x);
         }
     """,
     "safeCbrt": """
@@ -68,7 +69,7 @@ DEFINITIONS = {
           // Scaling by a power of two is exact, and keeps the squares in range.
           float scale = large > 1e12 ? exp2(-70.0) : large < 1e-12 ? exp2(90.0) : 1.0;
           vec2 scaled = opaque(vec2(a, b) * scale);
-          return isinf(a) || isinf(b) ? INFINITY : safeSqrt(dot(scaled, scaled)) / scale;
+          return isinf(a) || isinf(b) ? pk_inf : safeSqrt(dot(scaled, scaled)) / scale;
         }
     """,
     "wrappingPow": """
@@ -99,7 +100,7 @@ DEFINITIONS = {
     "safeFmod": """
         // The exact remainder, with the sign of a, by long division of the significands.
         float safeFmod(float a, float b) {
-          if (isnan(a) || isnan(b) || isinf(a) || abs(b) < LEAST_NORMAL) return NAN;
+          if (isnan(a) || isnan(b) || isinf(a) || abs(b) < LEAST_NORMAL) return pk_nan;
           if (abs(a) < abs(b)) return a;
           uint bitsA = floatBitsToUint(abs(a)), bitsB = floatBitsToUint(abs(b));
           uint divisor = (bitsB & 0x7fffffu) | 0x800000u;

@@ -3,6 +3,9 @@
 DEFINITIONS = {
     "NAN": "#define NAN uintBitsToFloat(0x7fc00000u)",
     "INFINITY": "#define INFINITY uintBitsToFloat(0x7f800000u)",
+    # The same, but not constants, which a compiler that assumes there are none may drop.
+    "pk_nan": "#define pk_nan intBitsToFloat(0x7fc00000 + pk_zero)",
+    "pk_inf": "#define pk_inf intBitsToFloat(0x7f800000 + pk_zero)",
     # Firefox reads a literal below 1e-37 as 0.
     "LEAST_NORMAL": "#define LEAST_NORMAL uintBitsToFloat(0x00800000u)",
     "pk_zero": "uniform int pk_zero; // never set",
@@ -14,6 +17,31 @@ DEFINITIONS = {
     "opaqueTruth": """
         // The same for a comparison of floats, since they also turn !(a < b) into a >= b.
         #define opaqueTruth(condition) (int(condition) != pk_zero)
+    """,
+    "pk_isLess": """
+        // False for NaN, whatever the compiler makes of the comparison. && would branch.
+        bool pk_isLess(float a, float b) {
+          return all(bvec3(a < b, !isnan(a), !isnan(b)));
+        }
+    """,
+    "pk_isEqual": """
+        bool pk_isEqual(float a, float b) {
+          return all(bvec3(a == b, !isnan(a), !isnan(b)));
+        }
+    """,
+    "pk_isZero": """
+        bool pk_isZero(float x) {
+          return all(bvec2(x == 0.0, !isnan(x)));
+        }
+
+        bool pk_isZero(vec2 z) {
+          return all(bvec2(pk_isZero(z.x), pk_isZero(z.y)));
+        }
+    """,
+    "pk_keepNan": """
+        float pk_keepNan(float value, float x) {
+          return isnan(x) ? x : value;
+        }
     """,
     "signBit": """
         bool signBit(float x) {

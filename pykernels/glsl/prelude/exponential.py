@@ -10,12 +10,12 @@ DEFINITIONS = {
           float fit = 0.0416695378 + r * (0.00836894767 + r * 0.00137513146);
           fit = 1.0 + r * (1.0 + r * (0.499999886 + r * (0.166665182 + r * fit)));
           float power = intBitsToFloat(floatBitsToInt(fit) + (int(whole) << 23));
-          return isnan(x) ? x : x > 88.72283 ? INFINITY : x < -87.33654 ? 0.0 : power;
+          return isnan(x) ? x : x > 88.72283 ? pk_inf : x < -87.33654 ? 0.0 : power;
         }
     """,
     "safeExp2": """
         float safeExp2(float x) {
-          return isnan(x) ? x : x >= 128.0 ? INFINITY : exp2(max(x, -150.0));
+          return isnan(x) ? x : x >= 128.0 ? pk_inf : exp2(max(x, -150.0));
         }
     """,
     "safeExpm1": """
@@ -43,8 +43,8 @@ DEFINITIONS = {
     """,
     "pk_logOrSpecial": """
         float pk_logOrSpecial(float logarithm, float x) {
-          float special = x < 0.0 ? NAN : x < 1.0 ? -INFINITY : x;
-          return x >= LEAST_NORMAL && !isinf(x) ? logarithm : special;
+          float special = x < 0.0 ? pk_nan : x < 1.0 ? -pk_inf : x;
+          return pk_keepNan(x >= LEAST_NORMAL && !isinf(x) ? logarithm : special, x);
         }
     """,
     "safeLog": """
@@ -100,7 +100,7 @@ DEFINITIONS = {
           float rest = opaque(opaque(exponent - high) * logarithm.x + exponent * logarithm.y);
           float fraction = exp2(opaque(high * logarithm.x - whole) + rest);
           float power = pk_scaleByPowerOfTwo(fraction, int(whole));
-          power = abs(rough) < 160.0 ? power : rough > 0.0 ? INFINITY : rough < 0.0 ? 0.0 : NAN;
+          power = abs(rough) < 160.0 ? power : rough > 0.0 ? pk_inf : 0.0;
           bool isWhole = exponent == floor(exponent);
           if (isWhole && abs(exponent) <= 32.0 && abs(rough) < 100.0) {
             // Repeated squaring keeps small powers, such as 10 ** 3, exact.
@@ -111,9 +111,12 @@ DEFINITIONS = {
             }
             power = exponent < 0.0 ? safeDivide(1.0, product) : product;
           }
-          power = exponent == 0.0 || (size == 1.0 && (base > 0.0 || isWhole)) ? 1.0 : power;
-          power = isWhole && fract(0.5 * exponent) == 0.5 ? withSignOf(power, base) : power;
-          return base < 0.0 && !isWhole && !isinf(base) ? NAN : power;
+          power = size == 1.0 ? 1.0 : power;
+          bool isOdd = pk_isEqual(fract(0.5 * exponent), 0.5) && isWhole;
+          power = isOdd ? withSignOf(power, base) : power;
+          bool isNan = isnan(base) || isnan(exponent) || (base < 0.0 && !isWhole && !isinf(base));
+          bool isOne = any(bvec2(pk_isZero(exponent), pk_isEqual(base, 1.0)));
+          return isOne ? 1.0 : isNan ? pk_nan : power;
         }
     """,
     "safeSigmoid": """

@@ -28,7 +28,7 @@ DEFINITIONS = {
           float series = x * (1.0 + z * (-1.0 / 3.0 + z * (2.0 / 15.0 - z * 0.052)));
           float decay = exp(-2.0 * min(abs(x), 10.0));
           float direct = (1.0 - decay) / (1.0 + decay);
-          return withSignOf(abs(x) >= 0.2 ? direct : series, x);
+          return withSignOf(pk_isLess(0.2, abs(x)) ? direct : series, x);
         }
     """,
     "safeAsinh": """
@@ -44,14 +44,15 @@ DEFINITIONS = {
           float excess = opaque(x - 1.0);
           bool isHuge = x > 1e9;
           float logarithm = safeLog1p(isHuge ? x : excess + sqrt(excess * (excess + 2.0)));
-          return x >= 1.0 ? (isHuge ? logarithm + 0.693147181 : logarithm) : NAN;
+          return x >= 1.0 ? (isHuge ? logarithm + 0.693147181 : logarithm) : pk_nan;
         }
     """,
     "safeAtanh": """
         float safeAtanh(float x) {
           float size = abs(x);
           float inside = 0.5 * safeLog1p(2.0 * size / opaque(1.0 - size));
-          return withSignOf(size < 1.0 ? inside : size == 1.0 ? INFINITY : NAN, x);
+          float beyond = pk_isEqual(size, 1.0) ? pk_inf : pk_nan;
+          return withSignOf(size < 1.0 ? inside : beyond, x);
         }
     """,
     "pk_normalTail": """

@@ -18,7 +18,7 @@ DEFINITIONS = {
           high += uint(low < carried) + (low >> 31);
           quarters = int((high + 0x20000000u) >> 30);
           float turns = float(int(high) - (quarters << 30)) + float(int(low)) * exp2(-32.0);
-          return isinf(x) ? NAN : opaque(turns) * (6.28318531 * exp2(-32.0));
+          return isinf(x) || isnan(x) ? pk_nan : opaque(turns) * (6.28318531 * exp2(-32.0));
         }
     """,
     "pk_sinCosOfParts": """
@@ -82,11 +82,11 @@ DEFINITIONS = {
     """,
     "safeAtan2": """
         float safeAtan2(float y, float x) {
-          bool isSteep = abs(y) > abs(x);
+          bool isSteep = pk_isLess(abs(x), abs(y));
           vec2 sides = abs(isSteep ? vec2(x, y) : vec2(y, x));
           sides = opaque(sides * (sides.y > 1e37 ? 0.0625 : 1.0));
           // Two zeros and two infinities have angles too.
-          float ratio = sides.x == sides.y ? float(sides.y > 0.0) : sides.x / sides.y;
+          float ratio = pk_isEqual(sides.x, sides.y) ? float(sides.y > 0.0) : sides.x / sides.y;
           float angle = pk_atanToOne(ratio);
           angle = isSteep ? 1.57079633 - angle : angle;
           return withSignOf(signBit(x) ? 3.14159265 - angle : angle, y);
@@ -95,7 +95,7 @@ DEFINITIONS = {
     "pk_otherLeg": """
         // sqrt(1 - x * x), without its cancellation near 1.
         float pk_otherLeg(float x) {
-          return abs(x) <= 1.0 ? sqrt(opaque(1.0 - x) * opaque(1.0 + x)) : NAN;
+          return abs(x) <= 1.0 ? sqrt(opaque(1.0 - x) * opaque(1.0 + x)) : pk_nan;
         }
     """,
     "safeAsin": """

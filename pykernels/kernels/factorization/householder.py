@@ -38,7 +38,7 @@ class Reflect(Step):
         Scalar head = elementAt(k, k);
         float tail = realOf(laneOf(productsAt(k >> LANE_BITS), k));
         // Columns start near 1, so a tail whose squares could underflow is negligible.
-        bool hasTail = !opaqueTruth(tail < 1e-30);
+        bool hasTail = !pk_isLess(tail, 1e-30);
         bool isDone = !hasTail && head == realOf(head) * ONE;
         float norm = safeHypot(magnitude(head), hasTail ? safeSqrt(tail) : 0.0);
         Scalar image = isDone ? head : -withSignOf(norm, realOf(head)) * ONE;

@@ -59,7 +59,7 @@ _PLACE_IN_BOX = """
     // Rounding must not push the last sample out of the box, and perhaps off the image.
     place = mix(place, far, equal(vec2(x, y), steps));
     place = mix(place, 0.5 * (near + far), equal(steps, vec2(0.0)));
-    bool isLost = place != clamp(place, vec2(0.0), last) || any(isnan(box));
+    bool isLost = place != clamp(place, vec2(0.0), last) || any(isnan(box)) || any(isnan(place));
 """
 _SLOPE_IN_BOX = """
     vec2 along = mix(vec2(x, y) / max(steps, 1.0), vec2(0.5), equal(steps, vec2(0.0)));

@@ -6,6 +6,7 @@ from ...dtypes import BOOL, COMPLEX64, FLOAT32, INT32, UINT8, UINT32, DType
 from ...glsl.source import function, tidy
 from ...glsl.types import SCALAR_TYPE, TEXEL_TYPE
 from ...primitives import reduction
+from ..elementwise import skipping_nan
 
 
 @dataclass(frozen=True)
@@ -58,8 +59,8 @@ def snippet_function(signature: str, snippet: str) -> str:
 
 _INTEGERS = (INT32, UINT32, UINT8)
 _NUMBERS = (FLOAT32, *_INTEGERS)
-_LOWEST = {FLOAT32: "-INFINITY", INT32: "int(0x80000000u)", UINT32: "0u", UINT8: "0u"}
-_HIGHEST = {FLOAT32: "INFINITY", INT32: "0x7fffffff", UINT32: "0xffffffffu", UINT8: "255u"}
+_LOWEST = {FLOAT32: "-pk_inf", INT32: "int(0x80000000u)", UINT32: "0u", UINT8: "0u"}
+_HIGHEST = {FLOAT32: "pk_inf", INT32: "0x7fffffff", UINT32: "0xffffffffu", UINT8: "255u"}
 
 
 def _by_dtype(*reducers: Combiner) -> dict[DType, Combiner]:
@@ -85,8 +86,12 @@ _MIN = _by_dtype(
     *(Combiner("min", t, "min(a, b)", _HIGHEST[t]) for t in _INTEGERS),
     Combiner("min", FLOAT32, "safeMin(a, b)", _HIGHEST[FLOAT32]),
 )
-_NANMAX = _MAX | _by_dtype(Combiner("nanmax", FLOAT32, "a > b || isnan(b) ? a : b", "NAN"))
-_NANMIN = _MIN | _by_dtype(Combiner("nanmin", FLOAT32, "a < b || isnan(b) ? a : b", "NAN"))
+_NANMAX = _MAX | _by_dtype(
+    Combiner("nanmax", FLOAT32, skipping_nan("max(a, b)", "a", "b"), "pk_nan")
+)
+_NANMIN = _MIN | _by_dtype(
+    Combiner("nanmin", FLOAT32, skipping_nan("min(a, b)", "a", "b"), "pk_nan")
+)
 
 
 def _first_extreme(name: str, dtype: DType, sign: str, worst: str) -> Combiner:
@@ -146,7 +151,7 @@ _LOGSUMEXP = Combiner(
     "logsumexp",
     FLOAT32,
     pair=FLOAT32,
-    identity="State(-INFINITY, 0.0)",
+    identity="State(-pk_inf, 0.0)",
     lift="State(x, 1.0)",
     combine="""
         float decay = a.x == b.x ? 1.0 : exp(max(-abs(a.x - b.x), -104.0));
