@@ -48,6 +48,47 @@ def test_running_sums_take_each_element_once():
         assert_identical(pk.cumsum(x, 1), x.cumsum(1))
 
 
+def assert_steps_follow(totals, x, neutral):
+    """Each total lies on the side of the one before it to which its element pushes."""
+    steps, pushes = np.sign(np.diff(totals, axis=1)), np.sign(x[:, 1:] - neutral)
+    assert ((steps == pushes) | (steps == 0)).all()
+
+
+def mostly(neutral, values):
+    """Runs of the neutral element, of every length, and some values that rounding will lose."""
+    random = np.random.default_rng(1)
+    runs = np.sin(np.arange(values.shape[1]) ** 0.5)[:, None] > random.uniform(
+        -2, 0.5, values.shape
+    )
+    values = values * random.choice([1, 1e-6], values.shape)
+    return np.float32(neutral + np.where(runs, 0, values))
+
+
+@pytest.mark.parametrize("sign", [np.abs, pytest.param(np.positive, marks=pytest.mark.slow)])
+def test_running_sums_never_move_against_an_element(sign):
+    for shape in GEOMETRIES:
+        x = mostly(0, sign(sample(shape)))
+        totals = pk.cumsum(x, 1)
+        assert_matches(totals, x.cumsum(1, np.float64), atol=1e-3)
+        assert_steps_follow(totals.numpy(), x, 0)
+
+
+@pytest.mark.slow
+def test_running_products_never_move_against_an_element():
+    for shape in GEOMETRIES:
+        x = mostly(1, sample(shape) / 100)
+        x[:, 0] = np.sign(sample(shape)[:, 0])
+        assert_steps_follow(abs(pk.cumprod(x, 1).numpy()), x, 1)
+
+
+@pytest.mark.slow
+def test_steps_hold_for_complex_sums_and_through_many_levels_of_blocks():
+    x = mostly(0, sample((3, 700_001, 1)))
+    assert_steps_follow(pk.cumsum(x, 1).numpy(), x, 0)
+    totals = pk.cumsum(x[0, :9000] + 1j * x[1, :9000], 0).numpy()
+    assert_steps_follow(np.stack([totals.real, totals.imag]), x[:2, :9000], 0)
+
+
 def test_each_flag_setting(each_flag_setting):
     for shape in [(17, 1023), (3, 604, 12)]:
         x = sample(shape, np.int32)

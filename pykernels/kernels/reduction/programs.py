@@ -22,16 +22,13 @@ BLOCK_STEPS = 4
 class Pass(Program):
     """The first pass lifts elements to states, and the last turns states into results.
 
-    Between passes, a state that is a pair lies in two arrays, X and Y. With `has_gaps`, `gap`
-    elements are skipped after each `group` of rows.
+    Between passes, a state that is a pair lies in two arrays, X and Y.
     """
 
     uniforms = {"count": "int", "parts": "int", "inner": "int"}
     reads_per_element = 1
 
-    def __init__(
-        self, reducer: Combiner, shape: Shape, is_first: bool, is_last: bool, has_gaps: bool = False
-    ) -> None:
+    def __init__(self, reducer: Combiner, shape: Shape, is_first: bool, is_last: bool) -> None:
         self.output_shape = shape
         self._reducer, self._is_first, self._is_last = reducer, is_first, is_last
         pair = reducer.pair
@@ -61,19 +58,11 @@ class Pass(Program):
         if is_last and reducer.finish != "a":
             signature = f"{SCALAR_TYPE[self._result]} finish(State a)"
             parts.append(snippet_function(signature, reducer.finish))
-        self._has_gaps = has_gaps
-        if has_gaps:
-            self.uniforms = self.uniforms | {"group": "int", "gap": "int"}
         parts += [self._definitions(), function("void main()", self._main())]
-        self.user_code = "\n\n".join(parts)
+        self.user_code = "\n\n".join(filter(None, parts))
 
     def _definitions(self) -> str:
-        locate = "return row * count * inner;"
-        if self._has_gaps:
-            locate = (
-                "int gaps = row;\nsplitOff(gaps, group);\nreturn row * count * inner + gaps * gap;"
-            )
-        return function("int startOf(int row)", locate)
+        return ""
 
     def _main(self) -> str:
         raise NotImplementedError
@@ -161,7 +150,7 @@ class ReduceColumns(Pass):
             f"""
             int stride = parts * inner, row = getOutputIndex();
             int column = splitOff(row, (stride + 3) & ~3);
-            int start = startOf(row);
+            int start = row * count * inner;
             int index = {"(start & ~3)" if self._is_aligned else "start"} + column;
             ivec4 position = index - start + ivec4(0, 1, 2, 3);
             position = inner == 1 ? position : position / inner;
@@ -186,7 +175,7 @@ class ReduceRows(Pass):
     def _main(self) -> str:
         return lines(
             """
-            int start = startOf(getOutputIndex()), index = start & ~3, stride = 4, parts = 4;
+            int start = getOutputIndex() * count, index = start & ~3, stride = 4, parts = 4;
             ivec4 position = index - start + ivec4(0, 1, 2, 3);
             """,
             self._walk_texels(is_aligned=True),
@@ -203,7 +192,7 @@ class ReduceElements(Pass):
         return lines(
             f"""
             int stride = parts * inner, row = getOutputIndex(), position = splitOff(row, stride);
-            int index = startOf(row) + position;
+            int index = row * count * inner + position;
             splitOff(position, inner);
             State total = IDENTITY;
             for (; position < count; position += parts) {{

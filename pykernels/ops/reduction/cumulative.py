@@ -1,6 +1,7 @@
 """Running sums and products.
 
 They are grouped in blocks, so float results differ from NumPy's, which go one by one, by rounding.
+As there, a total never moves against the element that it takes in.
 """
 
 from collections.abc import Callable
