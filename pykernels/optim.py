@@ -15,7 +15,7 @@ from .dtypes import COMPLEX64
 from .ops.array import Array, ArrayLike
 from .ops.conversion import asarray, to_node
 from .ops.creation import zeros, zeros_like
-from .ops.elementwise import expm1, imag, real, sqrt
+from .ops.elementwise import expm1, hypot, imag, isinf, real, sqrt, where
 from .primitives.binary import make_complex
 from .transforms.trees import flatten, flatten_like, map_leaves, unflatten
 
@@ -64,17 +64,29 @@ class Adam:
         (steps, means, squares), (first, second) = state, self.betas
         steps = steps + 1
         means = _combine(lambda m, g: m * first + g * (1 - first), means, gradients)
-        accumulate = _by_parts(lambda v, g: v * second + g * g * (1 - second))
+        accumulate = _by_parts(lambda v, g: _add_square(v, g, second))
         squares = _combine(accumulate, squares, gradients)
         mean_weight, square_weight = (_total_weight(beta, steps) for beta in self.betas)
 
         def step(parameter: Array, mean: Array, square: Array) -> Array:
-            direction = mean / mean_weight / (sqrt(square / square_weight) + self.eps)
+            direction = mean / mean_weight / (_root(square) / sqrt(square_weight) + self.eps)
             if self.weight_decay:
                 direction = direction + parameter * self.weight_decay
             return parameter - direction * rate
 
         return _combine(_by_parts(step), parameters, means, squares), (steps, means, squares)
+
+
+def _add_square(square: Array, gradient: Array, beta: float) -> Array:
+    """The running mean of squares. One that would overflow is kept as its root, negated."""
+    total = square * beta + gradient * gradient * (1 - beta)
+    root = hypot(_root(square) * math.sqrt(beta), gradient * math.sqrt(1 - beta))
+    return where((square < 0) | isinf(total), -root, total)
+
+
+def _root(square: Array) -> Array:
+    """Where the square is 0 so is the mean, and the root's infinite slope must not meet it."""
+    return where(square <= 0, -square, sqrt(where(square <= 0, 1, square)))
 
 
 def _total_weight(beta: float, steps: Array) -> Array:

@@ -3,7 +3,7 @@
 from ..dtypes import Shape
 from ..flags import current_settings
 from ..glsl.program import Program
-from ..glsl.source import function
+from ..glsl.source import function, tidy
 from ..graph.node import Node
 from ..primitives.lrn import lrn, sum_nearby_channels
 from .build import launch, lowers, specialize
@@ -22,6 +22,32 @@ _SCALES = {
 }
 _ANY_SCALE = "return safePow(norm, -beta);"
 
+# Each window's squares are summed three ways: as they are, shrunk for where those overflow, and
+# enlarged for where they underflow. A bias makes the last needless, and it is then compiled away.
+_NORMALIZE = """
+    vec3 squaresOf(float x) {
+      vec3 sizes = vec3(x, opaque(x * exp2(-66.0)), IS_UNBIASED ? opaque(x * exp2(80.0)) : 0.0);
+      return sizes * sizes;
+    }
+
+    float normalized(float x, vec3 sums) {
+      float norm = bias + alpha * sums.x;
+      bool isHuge = isinf(norm), isTiny = IS_UNBIASED && abs(norm) < 1e-30;
+      float factor = isHuge ? exp2(-66.0 * beta) : isTiny ? exp2(80.0 * beta) : 1.0;
+      norm = isHuge ? opaque(bias * exp2(-66.0)) * exp2(-66.0) + alpha * sums.y : norm;
+      norm = isTiny ? opaque(bias * exp2(80.0)) * exp2(80.0) + alpha * sums.z : norm;
+      return opaque(opaque(x * factor) * scaleFor(norm)) * factor;
+    }
+"""
+
+
+def _definitions(scale: str, is_unbiased: bool) -> list[str]:
+    return [
+        f"#define IS_UNBIASED {str(is_unbiased).lower()}",
+        function("float scaleFor(float norm)", scale),
+        tidy(_NORMALIZE),
+    ]
+
 
 class LRNProgram(Program):
     """One element at a time."""
@@ -29,7 +55,7 @@ class LRNProgram(Program):
     variable_names = ("X",)
     uniforms = _UNIFORMS
 
-    def __init__(self, shape: Shape, radius: int, scale: str) -> None:
+    def __init__(self, shape: Shape, radius: int, scale: str, is_unbiased: bool) -> None:
         self.output_shape = shape
         self.reads_per_element = 2 * radius + 1
         main = f"""
@@ -37,15 +63,14 @@ class LRNProgram(Program):
             int channels = outShape[{len(shape) - 1}];
             int channel = index % channels;
             int last = min(radius, channels - 1 - channel);
-            float sum = 0.0;
+            vec3 sums = vec3(0.0);
             for (int offset = max(-radius, -channel); offset <= last; offset++) {{
-              float neighbour = getXFlat(index + offset);
-              sum += neighbour * neighbour;
+              sums += squaresOf(getXFlat(index + offset));
             }}
-            setOutput(getXFlat(index) * scaleFor(bias + alpha * sum));
+            setOutput(normalized(getXFlat(index), sums));
         """
         self.user_code = "\n\n".join(
-            [function("float scaleFor(float norm)", scale), function("void main()", main)]
+            [*_definitions(scale, is_unbiased), function("void main()", main)]
         )
 
 
@@ -60,16 +85,17 @@ class LRNPackedProgram(Program):
     packed_inputs = True
     packed_output = True
 
-    def __init__(self, shape: Shape, radius: int, scale: str) -> None:
+    def __init__(self, shape: Shape, radius: int, scale: str, is_unbiased: bool) -> None:
         self.output_shape = shape
         self.reads_per_element = 2 * -(-radius // 4) + 1
         window = self._unrolled(radius) if radius <= _UNROLLED_RADIUS else self._looped()
         self.user_code = "\n\n".join(
             [
-                function("float scaleFor(float norm)", scale),
+                *_definitions(scale, is_unbiased),
                 function(
-                    "vec4 squaresWhere(vec4 values, bvec4 isInWindow)",
-                    "return mix(vec4(0.0), values * values, isInWindow);",
+                    "mat4x3 squaresWhere(vec4 values, bvec4 isInWindow)",
+                    "vec4 x = mix(vec4(0.0), values, isInWindow);",
+                    f"return mat4x3({', '.join(f'squaresOf(x.{lane})' for lane in 'xyzw')});",
                 ),
                 function(
                     "void main()",
@@ -82,13 +108,12 @@ class LRNPackedProgram(Program):
                     """
                     ivec4 above = channels - 1 - channel;
                     vec4 x = getXTexel(texel);
-                    vec4 sum = x * x;
+                    mat4x3 sum = squaresWhere(x, bvec4(true));
                     """,
                     window,
                     """
-                    vec4 norm = bias + alpha * sum;
-                    setOutput(x * vec4(scaleFor(norm.x), scaleFor(norm.y),
-                                       scaleFor(norm.z), scaleFor(norm.w)));
+                    setOutput(vec4(normalized(x.x, sum[0]), normalized(x.y, sum[1]),
+                                   normalized(x.z, sum[2]), normalized(x.w, sum[3])));
                     """,
                 ),
             ]
@@ -124,7 +149,7 @@ def _lrn(x: Node, *, radius: int, bias: float, alpha: float, beta: float) -> Nod
     kind = LRNPackedProgram if current_settings().WEBGL_PACK_NORMALIZATION else LRNProgram
     usual = (code for power, code in _SCALES.items() if beta == power and bias > 0 and alpha >= 0)
     scale = next(usual, _ANY_SCALE)
-    program = specialize(kind, x.shape, radius, scale)
+    program = specialize(kind, x.shape, radius, scale, not bias > 1e-30)
     return launch(program, [x], {"bias": bias, "alpha": alpha, "beta": beta, "radius": radius})
 
 

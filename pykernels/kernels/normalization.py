@@ -14,19 +14,14 @@ from ..glsl.program import Program, ProgramSpec
 from ..glsl.source import function, lines
 from ..graph.node import Node
 from ..primitives.binary import divide, subtract
-from ..primitives.normalization import (
-    batch_norm,
-    mean_over,
-    softmax,
-    standardize,
-    sum_over,
-    variance_over,
-)
-from ..primitives.reduction import MAX, reduce
-from ..primitives.unary import exp, log
+from ..primitives.normalization import batch_norm, half_spread, softmax, standardize, sum_over
+from ..primitives.reduction import LOGSUMEXP, MAX, reduce
+from ..primitives.statistics import half_deviations
+from ..primitives.unary import exp
 from .build import launch, lowers, move, specialize
 from .elementwise import define
 from .reduction.programs import BLOCK_STEPS
+from .reduction.reducers import POWERS_OF_TWO
 
 _MAX_STEPS = 256
 _MIN_STEPS = 16
@@ -77,21 +72,35 @@ _EXPONENTIALS = _Summary(
     """,
 )
 
-# (mean - first, sum of squared deviations, count, first), merged by Chan's formula. Measuring from
-# the row's first element keeps the digits of values that are large and close together.
+# (mean - first, standard deviation, count, first), merged by Chan's formula. Measuring from the
+# row's first element keeps the digits of values that are large and close together. All are of
+# x / 8, whose differences and their reciprocals are in range, and each is squared only near 1.
 _MOMENTS = _Summary(
+    definitions=POWERS_OF_TWO,
     uses_first=True,
     empty="vec4(0.0)",
     of_block=lines(
         f"float count = dot({_each('vec4(inside#)', ' + ')}, vec4(1.0));",
-        _each("x# = mix(vec4(0.0), opaque(x# - first), inside#);"),
+        "first = opaque(0.125 * first);",
+        _each("x# = mix(vec4(0.0), opaque(0.125 * x# - first), inside#);"),
+        "vec4 high = vec4(0.0);",
+        _each("high = max(high, abs(x#));"),
+        "int exponent = exponentOf(max(max(high.x, high.y), max(high.z, high.w)));",
+        _each("x# = opaque(x# * twoTo(-exponent));"),
         f"float mean = dot({_each('x#', ' + ')}, vec4(1.0)) / max(count, 1.0);",
         _each("x# = mix(vec4(0.0), x# - mean, inside#);"),
-        f"return vec4(mean, dot({_each('x# * x#', ' + ')}, vec4(1.0)), count, first);",
+        f"float variance = dot({_each('x# * x#', ' + ')}, vec4(1.0)) / max(count, 1.0);",
+        "return vec4(vec2(mean, sqrt(variance)) * twoTo(exponent), count, first);",
     ),
     merge="""
-        float count = a.z + b.z, step = b.x - a.x, shift = step * (b.z / max(count, 1.0));
-        return vec4(a.x + shift, a.y + b.y + shift * a.z * step, count, b.z > 0.0 ? b.w : a.w);
+        float count = a.z + b.z, step = b.x - a.x;
+        vec2 shares = vec2(a.z, b.z) / max(count, 1.0);
+        vec3 sizes = vec3(a.y, b.y, min(a.z, b.z) > 0.0 ? abs(step) : 0.0);
+        int exponent = exponentOf(max(max(sizes.x, sizes.y), sizes.z));
+        sizes = opaque(sizes * twoTo(-exponent));
+        float variance = dot(sizes * sizes, vec3(shares, shares.x * shares.y));
+        float spread = sqrt(variance) * twoTo(exponent);
+        return vec4(a.x + step * shares.y, spread, count, b.z > 0.0 ? b.w : a.w);
     """,
 )
 
@@ -130,8 +139,8 @@ _LOG_SOFTMAX = _Rewrite(
 _STANDARDIZE = _Rewrite(
     "standardize",
     _MOMENTS,
-    {"first": "s.w", "mean": "s.x", "scale": "inversesqrt(s.y / s.z + eps)"},
-    "(opaque(x - first) - mean) * scale",
+    {"first": "s.w", "mean": "s.x", "scale": "1.0 / safeHypot(s.y, 0.125 * safeSqrt(eps))"},
+    "(opaque(0.125 * x - first) - mean) * scale",
 )
 
 
@@ -233,16 +242,18 @@ def _softmax(x: Node, *, axes: Shape, logarithm: bool) -> Node:
     if _are_last(axes, x):
         return _normalize(_LOG_SOFTMAX if logarithm else _SOFTMAX, x, len(axes))
     shifted = subtract(x, reduce(x, reducer=MAX, axes=axes, keepdims=True))
+    if logarithm:
+        return subtract(shifted, reduce(shifted, reducer=LOGSUMEXP, axes=axes, keepdims=True))
     weights = exp(shifted)
-    total = sum_over(weights, axes)
-    return subtract(shifted, log(total)) if logarithm else divide(weights, total)
+    return divide(weights, sum_over(weights, axes))
 
 
 @lowers(standardize)
 def _standardize(x: Node, *, axes: Shape, eps: float) -> Node:
     if _are_last(axes, x):
         return _normalize(_STANDARDIZE, x, len(axes), eps=eps)
-    return batch_norm(x, mean_over(x, axes), variance_over(x, axes), 1.0, 0.0, eps)
+    halves = half_deviations(x, axes)
+    return divide(halves, half_spread(halves, axes, eps))
 
 
 define(

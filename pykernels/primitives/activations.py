@@ -3,9 +3,11 @@
 import math
 
 from ..graph.node import Node
-from .binary import add, gated, minimum, multiply, subtract
+from .binary import add, divide, gated, minimum, multiply, subtract
+from .comparison import less, select
 from .elementwise import ZERO, Elementwise, family
-from .unary import absolute, erf, exp, expm1, one_minus_square, square, tanh, with_slope
+from .slopes import differentiated_by, of_sigmoid, of_tanh, within
+from .unary import absolute, exp, expm1, reciprocal, square, tanh, with_slope
 
 define = family(__name__)
 
@@ -13,26 +15,39 @@ SELU_SCALE, SELU_ALPHA = 1.05070099, 1.67326324
 GELU_LINEAR, GELU_CUBIC = 1.59576912, 0.0713548163
 
 
+_SATURATED = 128  # beyond it, every gate is fully open or shut
+
+
 def _silu_slope(x: Node, y: Node) -> Node:
-    gate = sigmoid(x)
-    return add(gate, gated(y, subtract(1, gate)))
+    x = within(x, _SATURATED)
+    return add(sigmoid(x), multiply(x, of_sigmoid(x)))
 
 
 def _mish_slope(x: Node, y: Node) -> Node:
-    gate = tanh(softplus(x))
-    return add(gate, gated(x, multiply(one_minus_square(gate), sigmoid(x))))
+    x = within(x, _SATURATED)
+    inner = softplus(x)
+    return add(tanh(inner), multiply(x, multiply(of_tanh(inner), sigmoid(x))))
 
 
-def _gelu_slope(x: Node, y: Node) -> Node:
-    gate = multiply(add(erf(multiply(x, math.sqrt(0.5))), 1), 0.5)
-    density = multiply(exp(multiply(square(x), -0.5)), 1 / math.sqrt(2 * math.pi))
-    return add(gate, gated(x, density))
+def _normal_density(x: Node) -> Node:
+    return multiply(exp(multiply(square(x), -0.5)), 1 / math.sqrt(2 * math.pi))
+
+
+@differentiated_by(lambda y, x: multiply(subtract(2, square(x)), _normal_density(x)))
+def _gelu_slope(x: Node) -> Node:
+    gate = select(less(absolute(x), 1e-10), 0.5, divide(gelu(x), x))  # 1 + erf would cancel
+    return add(gate, multiply(x, _normal_density(x)))
 
 
 def _gelu_tanh_slope(x: Node, y: Node) -> Node:
-    gate = sigmoid(multiply(x, add(multiply(square(x), GELU_CUBIC), GELU_LINEAR)))
+    x = within(x, _SATURATED)
+    inner = multiply(x, add(multiply(square(x), GELU_CUBIC), GELU_LINEAR))
     inner_slope = add(multiply(square(x), 3 * GELU_CUBIC), GELU_LINEAR)
-    return add(gate, gated(multiply(y, inner_slope), subtract(1, gate)))
+    return add(sigmoid(inner), multiply(multiply(x, inner_slope), of_sigmoid(inner)))
+
+
+def _elu_slope(x: Node, alpha: Node | float) -> Node:
+    return step(x, multiply(exp(select(less(0, x), 0, x)), alpha))
 
 
 def _ramp_slope(x: Node, y: Node) -> Node:
@@ -57,25 +72,25 @@ prelu = define(
 elu = define(
     "elu",
     gradient=(
-        lambda dy, y, a, b: multiply(dy, step(a, add(y, b))),
+        lambda dy, y, a, b: multiply(dy, _elu_slope(a, b)),
         lambda dy, y, a, b: multiply(dy, expm1(minimum(a, 0))),
     ),
 )
 selu = define(
     "selu",
-    gradient=with_slope(
-        lambda x, y: multiply(step(x, add(multiply(y, 1 / SELU_SCALE), SELU_ALPHA)), SELU_SCALE)
-    ),
+    gradient=with_slope(lambda x, y: multiply(_elu_slope(x, SELU_ALPHA), SELU_SCALE)),
 )
 
-sigmoid: Elementwise = define(
-    "sigmoid", gradient=with_slope(lambda x, y: multiply(y, subtract(1, y)))
-)
+sigmoid: Elementwise = define("sigmoid", gradient=with_slope(lambda x, y: of_sigmoid(x)))
 softplus: Elementwise = define("softplus", gradient=with_slope(lambda x, y: sigmoid(x)))
-softsign = define("softsign", gradient=with_slope(lambda x, y: square(subtract(1, absolute(y)))))
+softsign = define(
+    "softsign", gradient=with_slope(lambda x, y: square(reciprocal(add(1, absolute(x)))))
+)
 silu = define("silu", gradient=with_slope(_silu_slope))
 mish = define("mish", gradient=with_slope(_mish_slope))
-gelu = define("gelu", gradient=with_slope(_gelu_slope))
+gelu: Elementwise = define(
+    "gelu", gradient=with_slope(lambda x, y: _gelu_slope(within(x, _SATURATED)))
+)
 gelu_tanh = define("gelu tanh", gradient=with_slope(_gelu_tanh_slope))
 hard_sigmoid: Elementwise = define("hard_sigmoid", gradient=with_slope(_ramp_slope))
 hard_swish = define(

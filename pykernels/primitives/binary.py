@@ -1,10 +1,11 @@
 """Element-wise operations on two arrays of one dtype."""
 
+import math
 from collections.abc import Callable
 
 from ..dtypes import COMPLEX64, FLOAT32
 from ..graph.node import Node
-from . import unary
+from . import slopes, unary
 from .core import Rule
 from .elementwise import ZERO, Elementwise, family
 
@@ -75,7 +76,7 @@ divide: Elementwise = define(
     "float complex",
     gradient=(
         lambda dy, y, a, b: divide(dy, unary.conjugated(b)),
-        lambda dy, y, a, b: chain(unary.negative(dy), divide(y, b)),
+        lambda dy, y, a, b: divide(chain(unary.negative(dy), y), unary.conjugated(b)),
     ),
 )
 floor_divide = define("floor_divide", "number", gradient=ZERO)
@@ -87,7 +88,7 @@ power: Elementwise = define(
     "number complex",
     gradient=(
         _to_base,
-        lambda dy, y, a, b: chain(dy, gated(unary.log(a), y)),
+        lambda dy, y, a, b: chain(dy, slopes.of_exponent(y, a)),
     ),
 )
 
@@ -101,20 +102,15 @@ fmax = define("fmax", "number bool", gradient=_symmetric(_to_chosen))
 fmin = define("fmin", "number bool", gradient=_symmetric(_to_chosen))
 
 
-def _over_squared_radius(x: Node, other: Node) -> Node:
-    radius = hypot(x, other)
-    return divide(divide(x, radius), radius)
-
-
 atan2 = define(
     "atan2",
     gradient=(
-        lambda dy, y, a, b: multiply(dy, _over_squared_radius(b, a)),
-        lambda dy, y, a, b: multiply(unary.negative(dy), _over_squared_radius(a, b)),
+        lambda dy, y, a, b: multiply(dy, slopes.of_atan2(b, a)),
+        lambda dy, y, a, b: multiply(unary.negative(dy), slopes.of_atan2(a, b)),
     ),
 )
 hypot: Elementwise = define(
-    "hypot", gradient=_symmetric(lambda dy, y, a, b: gated(divide(dy, y), a))
+    "hypot", gradient=_symmetric(lambda dy, y, a, b: gated(dy, slopes.of_hypot(a, b)))
 )
 copysign = define(
     "copysign",
@@ -122,10 +118,11 @@ copysign = define(
 )
 heaviside = define("heaviside", gradient=(None, lambda dy, y, a, b: gated(dy, is_same(a, 0))))
 logaddexp = define(
-    "logaddexp", gradient=_symmetric(lambda dy, y, a, b: multiply(dy, unary.exp(subtract(a, y))))
+    "logaddexp", gradient=_symmetric(lambda dy, y, a, b: multiply(dy, slopes.of_logaddexp(a, b)))
 )
 logaddexp2 = define(
-    "logaddexp2", gradient=_symmetric(lambda dy, y, a, b: multiply(dy, unary.exp2(subtract(a, y))))
+    "logaddexp2",
+    gradient=_symmetric(lambda dy, y, a, b: multiply(dy, slopes.of_logaddexp(a, b, math.log(2)))),
 )
 nextafter = define("nextafter", gradient=(_unchanged, None))
 ldexp: Elementwise = define(

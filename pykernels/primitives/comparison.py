@@ -2,9 +2,8 @@
 
 from ..dtypes import BOOL
 from ..graph.node import Node
-from .binary import bitwise_and
+from . import binary, unary
 from .elementwise import Elementwise, family
-from .unary import isnan
 
 define = family(__name__)
 
@@ -18,8 +17,8 @@ unless_nan = define(
     "unless_nan",
     "float complex",
     gradient=(
-        lambda dy, y, a, b: select(isnan(a), 0, dy),
-        lambda dy, y, a, b: select(isnan(a), dy, 0),
+        lambda dy, y, a, b: select(unary.isnan(a), 0, dy),
+        lambda dy, y, a, b: select(unary.isnan(a), dy, 0),
     ),
 )
 select: Elementwise = define(
@@ -38,11 +37,11 @@ def _to_x(dy: Node, y: Node, x: Node, low: Node, high: Node) -> Node:
 
 
 def _to_low(dy: Node, y: Node, x: Node, low: Node, high: Node) -> Node:
-    return select(bitwise_and(not_equal(y, x), not_equal(y, high)), dy, 0)
+    return select(binary.bitwise_and(not_equal(y, x), not_equal(y, high)), dy, 0)
 
 
 def _to_high(dy: Node, y: Node, x: Node, low: Node, high: Node) -> Node:
-    return select(bitwise_and(not_equal(y, x), equal(y, high)), dy, 0)
+    return select(binary.bitwise_and(not_equal(y, x), equal(y, high)), dy, 0)
 
 
 clip = define("clip", "number bool", gradient=(_to_x, _to_low, _to_high))

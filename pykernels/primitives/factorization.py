@@ -3,15 +3,16 @@
 import math
 from collections.abc import Sequence
 
-from ..dtypes import BOOL, COMPLEX64, FLOAT32
+from ..dtypes import BOOL, COMPLEX64, FLOAT32, INT32
 from ..graph.node import Node
-from .binary import add, divide, make_complex, multiply
+from .binary import add, divide, make_complex, maximum, multiply, subtract
 from .comparison import equal, less, less_equal, select
 from .concat import concatenate
 from .core import Result, constant, define_gradient, primitive
 from .matmul import adjoint, matmul
-from .reduction import MAX, reduce
-from .sequences import diagonals
+from .reduction import ARGMIN, MAX, SUM, reduce
+from .sequences import diagonals, integer_sequence
+from .statistics import magnitude, with_exponent
 from .strides import contiguous_strides, with_size
 from .tape import with_gradient
 from .unary import cast, conjugated, imag, negative, real, sqrt
@@ -132,13 +133,54 @@ def _multiply_pivots(a: Node, *results: str) -> list[Node]:
     return [multiply_pivots(pivots, result=result) for result in results]
 
 
-def _times_inverse_adjoint(factors: Node, a: Node) -> Node:
-    """The gradient of log(det(a)), scaled. It is NaN for a singular matrix."""
-    inverse, _ = solve(adjoint(a), cast(equal(diagonals(shape=a.shape), 0), a.dtype))
-    return multiply(reshape(factors, shape=(*factors.shape, 1, 1)), inverse)
+def _identity_like(a: Node) -> Node:
+    return cast(equal(diagonals(shape=a.shape), 0), a.dtype)
 
 
-@with_gradient(lambda _, dy, y, a: _times_inverse_adjoint(multiply(dy[0], conjugated(y[0])), a))
+def _times_each(factors: Node, matrices: Node) -> Node:
+    return multiply(reshape(factors, shape=(*factors.shape, 1, 1)), matrices)
+
+
+def _inverse_adjoint(a: Node) -> Node:
+    """The gradient of log(det(a)). It is NaN for a singular matrix."""
+    return solve(adjoint(a), _identity_like(a))[0]
+
+
+def _cofactors_gradient(position: int, dy: Sequence[Node], y: Sequence[Node], a: Node) -> Node:
+    inverse, axes = _inverse_adjoint(a), (a.ndim - 2, a.ndim - 1)
+    along = reduce(multiply(conjugated(dy[0]), y[0]), reducer=SUM, axes=axes)
+    return subtract(_times_each(along, inverse), matmul(matmul(inverse, adjoint(dy[0])), y[0]))
+
+
+@with_gradient(_cofactors_gradient)
+def _cofactors(a: Node) -> list[Node]:
+    """The gradient of det(a): the adjoint of det(a) * inv(a), where neither factor need exist.
+
+    It is a polynomial in the pivots, so one of 0 may be moved by far less than a rounding. The
+    least pivot scales the right side instead of the product, which keeps both in range.
+    """
+    last, size = a.ndim - 1, a.shape[-1]
+    reduced = eliminate(concatenate(a, _identity_like(a), axis=last))
+    heights = reduce(magnitude(a), reducer=MAX, axes=(last - 1,))
+    tallest = reduce(heights, reducer=MAX, axes=(last - 1,), keepdims=True)
+    units = maximum(select(equal(heights, 0), tallest, heights), 2.0**-90)
+    is_zero = equal(pivots := _diagonal_of(reduced), 0)
+    factors = select(is_zero, cast(units, a.dtype), pivots)
+    nudges = multiply(cast(is_zero, INT32), -32)  # exponents, kept out of the product
+    pivots = with_exponent(factors, nudges)
+    place = reduce(magnitude(pivots), reducer=ARGMIN, axes=(last - 1,), keepdims=True)
+    is_least = equal(integer_sequence(size=size), place)
+    least = reduce(select(is_least, pivots, 0), reducer=SUM, axes=(last - 1,))
+    others = multiply_pivots(select(is_least, 1, factors), result="value")
+    exponent = reduce(select(is_least, 0, nudges), reducer=SUM, axes=(last - 1,))
+    column = reshape(pivots, shape=(*pivots.shape, 1))
+    upper = select(equal(diagonals(shape=a.shape), 0), column, narrow(reduced, last, 0, size))
+    scaled = solve_upper(upper, _times_each(least, narrow(reduced, last, size, size)))
+    scaled = with_exponent(scaled, reshape(exponent, shape=(*exponent.shape, 1, 1)))
+    return [adjoint(_times_each(others, scaled))]
+
+
+@with_gradient(lambda _, dy, y, a: _times_each(dy[0], _cofactors(a)[0]))
 def determinant(a: Node) -> list[Node]:
     return _multiply_pivots(a, "value")
 
@@ -149,7 +191,7 @@ def _log_determinant_gradient(
     turn, factors = dy
     if a.dtype == COMPLEX64:
         factors = make_complex(factors, imag(multiply(turn, conjugated(y[0]))))
-    return _times_inverse_adjoint(factors, a)
+    return _times_each(factors, _inverse_adjoint(a))
 
 
 @with_gradient(_log_determinant_gradient)

@@ -1,15 +1,15 @@
 """Normalizing by the statistics of some axes: softmax, layer norm and batch norm."""
 
 import functools
-import math
 
-from ..dtypes import Shape
+from ..dtypes import FLOAT32, Shape
 from ..graph.node import Node
-from .binary import add, divide, multiply, subtract
-from .core import Result, define_gradient, primitive
+from .binary import add, divide, gated, hypot, multiply, subtract
+from .core import Result, constant, define_gradient, primitive
 from .elementwise import Elementwise, family
 from .reduction import SUM, reduce
-from .unary import exp, negative, rsqrt, square
+from .statistics import ROOT_MEAN_SQUARE, average, half_deviations
+from .unary import exp, expm1, negative, rint, rsqrt, sqrt
 
 
 @primitive()
@@ -27,24 +27,25 @@ def sum_over(x: Node, axes: Shape) -> Node:
     return reduce(x, reducer=SUM, axes=axes, keepdims=True)
 
 
-def mean_over(x: Node, axes: Shape) -> Node:
-    return divide(sum_over(x, axes), math.prod(x.shape[axis] for axis in axes))
-
-
-def variance_over(x: Node, axes: Shape) -> Node:
-    return mean_over(square(subtract(x, mean_over(x, axes))), axes)
+def half_spread(halves: Node, axes: Shape, eps: float) -> Node:
+    """sqrt(variance + eps) / 2, from `half_deviations`."""
+    least = multiply(sqrt(constant(eps, (), FLOAT32)), 0.5)
+    return hypot(average(halves, axes, reducer=ROOT_MEAN_SQUARE), least)
 
 
 def _softmax_gradient(dy: Node, y: Node, x: Node, *, axes: Shape, logarithm: bool) -> Node:
+    """A probability near 1 is kept out of the sums, where it would round the others away."""
     if logarithm:
-        return subtract(dy, multiply(exp(y), sum_over(dy, axes)))
+        others = subtract(sum_over(dy, axes), dy)
+        return negative(add(multiply(dy, expm1(y)), multiply(others, exp(y))))
+    dy = subtract(dy, sum_over(gated(dy, rint(y)), axes))
     return multiply(y, subtract(dy, sum_over(multiply(dy, y), axes)))
 
 
 def _standardize_gradient(dy: Node, y: Node, x: Node, *, axes: Shape, eps: float) -> Node:
-    along_y = multiply(y, mean_over(multiply(dy, y), axes))
-    across = subtract(subtract(dy, mean_over(dy, axes)), along_y)
-    return multiply(across, rsqrt(add(variance_over(x, axes), eps)))
+    along_y = multiply(y, average(multiply(dy, y), axes))
+    across = subtract(subtract(dy, average(dy, axes)), along_y)
+    return multiply(across, divide(0.5, half_spread(half_deviations(x, axes), axes, eps)))
 
 
 def _batch_norm_gradient(position: int, dy: Node, y: Node, *operands: Node) -> Node:

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 
 from ..dtypes import FLOAT32, INT32, DType, Shape
 from ..graph.node import Attributes, Node
-from .binary import add, divide, multiply, subtract
+from .binary import add, bitwise_and, divide, multiply, subtract
 from .comparison import equal, select
 from .core import Primitive, Result, apply, constant, define_gradient, family_of, primitive
 from .pad import pad_along
-from .unary import cast, conjugate, exp
+from .tape import untracked
+from .unary import cast, conjugate, isinf
 from .views import broadcast, flip, narrow, reshape, transpose
 
 
@@ -35,6 +36,7 @@ SUM, PROD = Reducer("sum", takes_complex=True), Reducer("prod", takes_complex=Tr
 MAX, MIN, NANMAX, NANMIN = map(Reducer, ("max", "min", "nanmax", "nanmin"))
 ARGMAX, ARGMIN = Reducer("argmax", INT32), Reducer("argmin", INT32)
 WIDE_SUM = Reducer("wide_sum", FLOAT32)  # of 32-bit integers, exactly, and then rounded
+WIDE_PROD = Reducer("prod")  # of floats, whose partial products may leave their range
 LOGSUMEXP = Reducer("logsumexp")
 
 
@@ -83,12 +85,20 @@ def _reduce_gradient(
         case "prod":
             return multiply(dy, conjugate(_product_of_others(x, axes)))
         case "logsumexp":
-            return multiply(dy, exp(subtract(x, y)))
+            return multiply(dy, _shares_of_logsumexp(x, y, axes))
         case "max" | "min" | "nanmax" | "nanmin":
             is_extreme = equal(x, y)
             ties = reduce(cast(is_extreme, FLOAT32), reducer=SUM, axes=axes, keepdims=True)
             return select(is_extreme, divide(dy, ties), 0)
     raise NotImplementedError(f"{reducer.name} has no gradient rule")
+
+
+def _shares_of_logsumexp(x: Node, y: Node, axes: Shape) -> Node:
+    """Normalized again, since a large `y` is rounded by more than a share. Equal infinities tie."""
+    from .normalization import softmax  # its rules are made of reductions
+
+    gaps = select(bitwise_and(equal(x, y), isinf(y)), 0, subtract(x, untracked(y)))
+    return softmax(gaps, axes=axes, logarithm=False)
 
 
 def _product_of_others(x: Node, axes: Shape) -> Node:

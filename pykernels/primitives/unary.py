@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from ..dtypes import ALL, BOOL, COMPLEX64, FLOAT32, INT32, DType
 from ..graph.node import Node
-from . import binary
+from . import binary, slopes
 from .core import Rule
 from .elementwise import ZERO, Elementwise, family
 
@@ -39,7 +39,7 @@ complex_absolute: Elementwise = define(
     gradient=lambda dy, y, x: binary.multiply(cast(dy, COMPLEX64), sign(x)),
 )
 square: Elementwise = define(
-    "square", "number complex", gradient=with_slope(lambda x, y: binary.add(x, x))
+    "square", "number complex", gradient=lambda dy, y, x: binary.chain(binary.add(dy, dy), x)
 )
 invert = define("invert", "integer bool")
 conjugate: Elementwise = define("conj", "number complex", gradient=lambda dy, y, x: conjugate(dy))
@@ -48,7 +48,9 @@ imag: Elementwise = define(
     "imag", "complex", result=FLOAT32, gradient=lambda dy, y, x: binary.make_complex(0.0, dy)
 )
 reciprocal: Elementwise = define(
-    "reciprocal", "number complex", gradient=with_slope(lambda x, y: negative(square(y)))
+    "reciprocal",
+    "number complex",
+    gradient=lambda dy, y, x: binary.chain(binary.chain(negative(dy), y), y),
 )
 sign: Elementwise = define("sign", "number complex", gradient=_sign_gradient)
 
@@ -73,28 +75,11 @@ def _function(
     return define(name, takes, gradient=with_slope(slope))
 
 
-def one_minus_square(x: Node) -> Node:
-    """In factors, which do not cancel near 1."""
-    return binary.multiply(binary.subtract(1, x), binary.add(1, x))
-
-
-def _one_plus_square(x: Node) -> Node:
-    return binary.add(1, square(x))
-
-
-def _acosh_slope(x: Node, y: Node) -> Node:
-    return reciprocal(binary.multiply(sqrt(binary.subtract(x, 1)), sqrt(binary.add(x, 1))))
-
-
-def _sinc_slope(x: Node, y: Node) -> Node:
-    return binary.gated(reciprocal(x), binary.subtract(cos(binary.multiply(x, math.pi)), y))
-
-
 _LN2, _LN10 = math.log(2), math.log(10)
 
 sqrt: Elementwise = _function("sqrt", lambda x, y: binary.divide(0.5, y))
 rsqrt = _function("rsqrt", lambda x, y: binary.multiply(y, binary.divide(-0.5, x)), "float")
-cbrt = _function("cbrt", lambda x, y: binary.divide(1 / 3, square(y)), "float")
+cbrt = _function("cbrt", lambda x, y: binary.multiply(square(reciprocal(y)), 1 / 3), "float")
 exp: Elementwise = _function("exp", lambda x, y: y)
 exp2: Elementwise = _function("exp2", lambda x, y: binary.multiply(y, _LN2))
 expm1: Elementwise = _function("expm1", lambda x, y: exp(x))
@@ -102,23 +87,20 @@ log: Elementwise = _function("log", lambda x, y: reciprocal(x))
 log2 = _function("log2", lambda x, y: binary.divide(1 / _LN2, x))
 log10 = _function("log10", lambda x, y: binary.divide(1 / _LN10, x))
 log1p = _function("log1p", lambda x, y: reciprocal(binary.add(x, 1)))
-erf = _function(
-    "erf", lambda x, y: binary.multiply(exp(negative(square(x))), 2 / math.sqrt(math.pi)), "float"
-)
-
+erf = _function("erf", lambda x, y: slopes.of_erf(x), "float")
 sin: Elementwise = _function("sin", lambda x, y: cos(x))
 cos: Elementwise = _function("cos", lambda x, y: negative(sin(x)))
-tan = _function("tan", lambda x, y: _one_plus_square(y))
-asin = _function("asin", lambda x, y: reciprocal(sqrt(one_minus_square(x))))
-acos = _function("acos", lambda x, y: binary.divide(-1, sqrt(one_minus_square(x))))
-atan = _function("atan", lambda x, y: reciprocal(_one_plus_square(x)))
+tan = _function("tan", lambda x, y: slopes.of_tan(x, y))
+asin = _function("asin", lambda x, y: slopes.of_asin(x))
+acos = _function("acos", lambda x, y: negative(slopes.of_asin(x)))
+atan = _function("atan", lambda x, y: slopes.of_atan(x))
 sinh: Elementwise = _function("sinh", lambda x, y: cosh(x))
 cosh: Elementwise = _function("cosh", lambda x, y: sinh(x))
-tanh = _function("tanh", lambda x, y: one_minus_square(y))
-asinh = _function("asinh", lambda x, y: reciprocal(cosh(y)))
-acosh = _function("acosh", _acosh_slope)
-atanh = _function("atanh", lambda x, y: reciprocal(one_minus_square(x)))
-sinc = define("sinc", gradient=with_slope(_sinc_slope))
+tanh = _function("tanh", lambda x, y: slopes.of_tanh(x))
+asinh = _function("asinh", lambda x, y: slopes.of_asinh(x))
+acosh = _function("acosh", lambda x, y: slopes.of_acosh(x))
+atanh = _function("atanh", lambda x, y: slopes.of_atanh(x))
+sinc = _function("sinc", lambda x, y: slopes.of_sinc(x, y), "float")
 
 CASTS = {
     dtype: define(f"to {dtype}", "number bool complex", result=dtype, gradient=_cast_back)

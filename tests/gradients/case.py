@@ -22,6 +22,30 @@ class Case:
         ]
 
 
+@dataclasses.dataclass(frozen=True)
+class Edge:
+    """A function of each row of one array, whose values and derivatives are judged row by row."""
+
+    name: str
+    call: Callable  # of `xp` and all the rows; it returns a number or a row for each
+    exact: Callable  # of mpmath and one row, as a list
+    inputs: Sequence
+    orders: Sequence = (0, 1, 2)  # of the derivatives that are checked
+    is_relative_to_each: bool = False  # otherwise errors are relative to the largest in a row
+
+    def rows(self):
+        return np.array(self.inputs, np.float32)
+
+    def curved_columns(self):
+        """Which elements of the gradient are differentiated again."""
+        return range(len(self.inputs[0]) if self.is_relative_to_each else 1)
+
+    @staticmethod
+    def weights(count):
+        """They sum a row of results to the number that is differentiated."""
+        return np.arange(1, count + 1, dtype=np.float32) ** 2
+
+
 def noise(shape, seed=0):
     return np.asarray(np.random.default_rng(seed).standard_normal(shape), np.float32)
 

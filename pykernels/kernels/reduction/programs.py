@@ -28,6 +28,7 @@ class Pass(Program):
 
     uniforms = {"count": "int", "parts": "int", "inner": "int"}
     reads_per_element = 1
+    _output_index = "getOutputIndex()"
 
     def __init__(
         self, reducer: Combiner, shape: Shape, is_first: bool, is_last: bool, has_gaps: bool = False
@@ -36,7 +37,8 @@ class Pass(Program):
         self._reducer, self._is_first, self._is_last = reducer, is_first, is_last
         pair = reducer.pair
         self._read_as = reducer.dtype if is_first or pair is None else pair
-        self.variable_names = ("X",) if is_first or pair is None else ("X", "Y")
+        self._fields = ("X",) if is_first or pair is None else ("X", "Y")
+        self.variable_names = (*self._fields, *["Divisor"] * (is_last and reducer.divides))
         self.input_dtypes = dict.fromkeys(self.variable_names, self._read_as)
         self._result = reducer.dtype if reducer.result is None else reducer.result
         if is_last or pair is None:
@@ -59,7 +61,8 @@ class Pass(Program):
             signature = "State append(State a, State b)"
             parts.append(snippet_function(signature, reducer.combine_in_order))
         if is_last and reducer.finish != "a":
-            signature = f"{SCALAR_TYPE[self._result]} finish(State a)"
+            parameters = "State a, float divisor" if reducer.divides else "State a"
+            signature = f"{SCALAR_TYPE[self._result]} finish({parameters})"
             parts.append(snippet_function(signature, reducer.finish))
         self._has_gaps = has_gaps
         if has_gaps:
@@ -92,7 +95,8 @@ class Pass(Program):
                 for name, field in (("First", "x"), ("Second", "y"))
             )
         if self._is_last and self._reducer.finish != "a":
-            states = tuple(f"finish({state})" for state in states)
+            divisor = f", getDivisorFlat({self._output_index} + {{}})" * self._reducer.divides
+            states = tuple(f"finish({each}{divisor.format(k)})" for k, each in enumerate(states))
         dtype = self._result if self._is_last else self._reducer.dtype
         return f"setOutput({types[dtype]}({', '.join(states)}));"
 
@@ -107,7 +111,7 @@ class Pass(Program):
             call = f"Texel(({index}) >> 2)" if is_aligned else f"Run({index})"
             return [
                 f"{TEXEL_TYPE[self._read_as]} {name.lower()}{step} = get{name}{call};"
-                for name in self.variable_names
+                for name in self._fields
             ]
 
         def state(step: int, lane: str) -> str:

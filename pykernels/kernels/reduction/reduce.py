@@ -36,9 +36,12 @@ class _Fold(NamedTuple):
 
 @lowers(REDUCE)
 def _reduce(x: Node, *, reducer: Reducer, axes: Shape, keepdims: bool) -> Node:
+    return reduce_in_passes(x, reducer, axes, reduced_shape(x.shape, axes, keepdims))
+
+
+def reduce_in_passes(x: Node, reducer: Reducer, axes: Shape, shape: Shape, *divisor: Node) -> Node:
     combiner, nodes = combiner_for(reducer, x.dtype), [x]
-    shape, may_pack = reduced_shape(x.shape, axes, keepdims), current_settings().WEBGL_PACK
-    may_pack = may_pack and x.dtype != COMPLEX64
+    may_pack = current_settings().WEBGL_PACK and x.dtype != COMPLEX64
     (rows, count, inner), *others = runs = list(_runs(x.shape, axes))
     if (
         may_pack
@@ -50,9 +53,10 @@ def _reduce(x: Node, *, reducer: Reducer, axes: Shape, keepdims: bool) -> Node:
         passes = teams.passes_in_teams(combiner, rows, count, shape)
     else:
         passes = _passes(combiner, runs, shape, may_pack)
-    for program, sizes in passes:
+    *earlier, (last, last_sizes) = passes
+    for program, sizes in earlier:
         nodes = launch_all(program, nodes, sizes)
-    return nodes[0]
+    return launch_all(last, [*nodes, *divisor], last_sizes)[0]
 
 
 def _passes(

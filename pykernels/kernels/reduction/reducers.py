@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ...dtypes import BOOL, COMPLEX64, FLOAT32, INT32, UINT8, UINT32, DType
 from ...glsl.source import function, tidy
 from ...glsl.types import SCALAR_TYPE, TEXEL_TYPE
-from ...primitives import reduction
+from ...primitives import reduction, statistics
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class Combiner:
         result: The dtype of the result, if not that of the elements.
         combine_in_order: A cheaper `combine` for when all of `a` lies before `b`.
         definitions: GLSL that the snippets need.
+        divides: Whether `finish` takes a `divisor`, from an array of the result's shape.
     """
 
     name: str
@@ -37,6 +38,7 @@ class Combiner:
     result: DType | None = None
     combine_in_order: str | None = None
     definitions: str = ""
+    divides: bool = False
 
     @property
     def state_type(self) -> str:
@@ -141,18 +143,89 @@ def _wide_sum(dtype: DType, high_word: str) -> Combiner:
 
 _WIDE_SUM = _by_dtype(_wide_sum(INT32, "x >> 31"), _wide_sum(UINT32, "0"))
 
-# The state is the largest element, and the sum of exp(element - largest).
+# The state is the largest element, and the sum of exp(element - largest) without its own 1.
 _LOGSUMEXP = Combiner(
     "logsumexp",
     FLOAT32,
     pair=FLOAT32,
-    identity="State(-INFINITY, 0.0)",
-    lift="State(x, 1.0)",
+    identity="State(-INFINITY, -1.0)",
+    lift="State(x, 0.0)",
     combine="""
         float decay = a.x == b.x ? 1.0 : exp(max(-abs(a.x - b.x), -104.0));
-        return State(safeMax(a.x, b.x), a.x > b.x ? a.y + b.y * decay : a.y * decay + b.y);
+        vec2 rests = a.x > b.x ? vec2(a.y, b.y) : vec2(b.y, a.y);
+        return State(safeMax(a.x, b.x), rests.x + (1.0 + rests.y) * decay);
     """,
-    finish="a.x + safeLog(a.y)",
+    finish="a.x + safeLog1p(a.y)",
+)
+
+# The state is the sum, and that of x / 2 ** 32 for when the first overflows.
+_MEAN = Combiner(
+    "mean",
+    FLOAT32,
+    pair=FLOAT32,
+    divides=True,
+    identity="State(0.0)",
+    lift="State(x, opaque(x * (1.0 / 4294967296.0)))",
+    combine="a + b",
+    finish="""
+        bool overflows = isinf(a.x) || isnan(a.x);
+        return safeDivide(overflows ? a.y : a.x, divisor) * (overflows ? 4294967296.0 : 1.0);
+    """,
+)
+
+# Scaling by these is exact, so it changes no digit of a result that was in range without it.
+POWERS_OF_TWO = """
+    int exponentOf(float x) {
+      return clamp((floatBitsToInt(x) >> 23 & 255) - 127, -126, 126);
+    }
+    float twoTo(int exponent) {
+      return intBitsToFloat((127 + exponent) << 23);
+    }
+    vec2 splitExponent(float x) {
+      int exponent = exponentOf(x);
+      return vec2(opaque(x * twoTo(-exponent)), exponent);
+    }
+"""
+
+# The state is a fraction and an exponent of two.
+_WIDE_PROD = Combiner(
+    "prod",
+    FLOAT32,
+    pair=FLOAT32,
+    definitions=POWERS_OF_TWO,
+    identity="State(1.0, 0.0)",
+    lift="splitExponent(x)",
+    combine="splitExponent(a.x * b.x) + State(0.0, a.y + b.y)",
+    finish="pk_scaleByPowerOfTwo(a.x, int(clamp(a.y, -300.0, 300.0)))",
+)
+
+
+def _of_squares(name: str, finish: str) -> Combiner:
+    """The state is the sum of (x / 2 ** exponent) ** 2, and the largest element's exponent."""
+    return Combiner(
+        name,
+        FLOAT32,
+        pair=FLOAT32,
+        divides=True,
+        definitions=POWERS_OF_TWO,
+        identity="State(0.0, -126.0)",
+        lift="""
+            State parts = splitExponent(x);
+            return State(parts.x * parts.x, parts.y);
+        """,
+        combine="""
+            float decay = twoTo(-2 * int(min(abs(a.y - b.y), 63.0)));
+            return a.y > b.y ? State(a.x + b.x * decay, a.y) : State(a.x * decay + b.x, b.y);
+        """,
+        finish=finish,
+    )
+
+
+_MEAN_SQUARE = _of_squares(
+    "mean_square", "pk_scaleByPowerOfTwo(safeDivide(a.x, divisor), 2 * int(a.y))"
+)
+_ROOT_MEAN_SQUARE = _of_squares(
+    "root_mean_square", "opaque(safeSqrt(safeDivide(a.x, divisor))) * twoTo(int(a.y))"
 )
 
 _COMBINERS = {
@@ -165,7 +238,11 @@ _COMBINERS = {
     reduction.ARGMAX: _ARGMAX,
     reduction.ARGMIN: _ARGMIN,
     reduction.WIDE_SUM: _WIDE_SUM,
+    reduction.WIDE_PROD: _by_dtype(_WIDE_PROD),
     reduction.LOGSUMEXP: _by_dtype(_LOGSUMEXP),
+    statistics.MEAN: _by_dtype(_MEAN),
+    statistics.MEAN_SQUARE: _by_dtype(_MEAN_SQUARE),
+    statistics.ROOT_MEAN_SQUARE: _by_dtype(_ROOT_MEAN_SQUARE),
 }
 
 

@@ -23,6 +23,7 @@ class ReduceInTeams(Pass):
     uniforms = {"count": "int", "teamsForRow": "int", "team": "int"}
     packed_inputs = True
     packed_output = True
+    _output_index = "result"
 
     def __init__(
         self, combiner: Combiner, shape: Shape, is_first: bool, is_last: bool, team: int

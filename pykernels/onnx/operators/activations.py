@@ -62,7 +62,7 @@ def selu(
 @operator("Celu")
 @pointwise
 def celu(x: Value, *, alpha: float = 1.0) -> Value:
-    return pk.where(x > 0, x, alpha * pk.expm1(x / alpha))
+    return pk.where(x > 0, x, alpha * pk.expm1(pk.where(x > 0, 0, x) / alpha))
 
 
 @operator("HardSigmoid")
@@ -92,18 +92,14 @@ def gated_gelu(gate: Value, x: Value, *, approximate: Literal["none", "tanh"] = 
 @operator("Swish")
 @pointwise
 def swish(x: Value, *, alpha: float = 1.0) -> Value:
-    return x * pk.nn.sigmoid(alpha * x)
+    gate = pk.nn.sigmoid(alpha * x)
+    return pk.where(gate == 0, 0, x) * gate
 
 
 @operator("SwiGLU")
 @pointwise
 def gated_swish(gate: Value, x: Value, *, alpha: float = 1.0) -> Value:
     return swish(gate, alpha=alpha) * x
-
-
-def _log_softmax(x: Value, axis: int) -> Value:
-    """Along the last axis, the logarithm of a probability near 1 keeps its digits."""
-    return pk.moveaxis(pk.nn.log_softmax(pk.moveaxis(x, axis, -1)), -1, axis)
 
 
 def _hardmax(x: Value, axis: int) -> Value:
@@ -124,5 +120,5 @@ def _along_axis(
 
 
 operator("Softmax")(functools.partial(_along_axis, pk.nn.softmax))
-operator("LogSoftmax")(functools.partial(_along_axis, _log_softmax))
+operator("LogSoftmax")(functools.partial(_along_axis, pk.nn.log_softmax))
 operator("Hardmax")(functools.partial(_along_axis, _hardmax))

@@ -77,7 +77,7 @@ def _weights(scores: Value, bias: Value) -> tuple[Value, Value]:
     if bias is None:
         return scores, pk.nn.softmax(scores)
     scores, is_blind = scores + bias, pk.max(bias, -1, keepdims=True) == -math.inf
-    return scores, pk.where(is_blind, 0.0, pk.nn.softmax(scores))
+    return scores, pk.where(is_blind, 0.0, pk.nn.softmax(pk.where(is_blind, 0.0, scores)))
 
 
 @operator("RotaryEmbedding")

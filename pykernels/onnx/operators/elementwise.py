@@ -123,8 +123,10 @@ def shift(x: Value, count: Value, *, direction: Literal["LEFT", "RIGHT"]) -> Val
 
 @operator("Mean", folds=Folding.SMALL)
 @pointwise
-def mean(first: Value, *others: Value) -> Value:
-    return sum(others, first) / (1 + len(others))
+def mean(first: Value, *others: Value, xp: Any) -> Value:
+    count, total = 1 + len(others), sum(others, first)
+    in_shares = sum((each / count for each in others), first / count)
+    return xp.where(xp.isfinite(total), total / count, in_shares)
 
 
 @operator("Where", folds=Folding.SMALL)

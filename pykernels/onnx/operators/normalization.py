@@ -1,11 +1,13 @@
 """Normalization layers. `stash_type` asks for statistics in float32, which they always are."""
 
+import math
 from typing import Literal
 
 import pykernels as pk
 
 from ...dtypes import Shape
 from ...ops.checks import to_axes, to_axis
+from ...ops.reduction.statistics import half_deviations, root_mean_square
 from . import reductions
 from .layout import channels_last, channels_second, per_channel, pointwise
 from .registry import Value, operator
@@ -76,7 +78,10 @@ def layer_norm(
     axes = _axes_from(axis, x)
     results = [pk.nn.layer_norm(x, scale, bias, axis=axes, eps=epsilon)]
     if outputs > 1:
-        results += [x.mean(axes, keepdims=True), 1 / pk.sqrt(x.var(axes, keepdims=True) + epsilon)]
+        results += [
+            x.mean(axes, keepdims=True),
+            1 / pk.hypot(x.std(axes, keepdims=True), math.sqrt(epsilon)),
+        ]
     return results
 
 
@@ -84,7 +89,8 @@ def layer_norm(
 def rms_norm(
     x: Value, scale: Value, *, axis: int = -1, epsilon: float = 1e-5, stash_type: int = 1
 ) -> Value:
-    return x / pk.sqrt(pk.mean(x * x, _axes_from(axis, x), keepdims=True) + epsilon) * scale
+    size = root_mean_square(x, _axes_from(axis, x))
+    return x / pk.hypot(size, math.sqrt(epsilon)) * scale
 
 
 def _axes_from(axis: int, x: Value) -> Shape:
@@ -96,13 +102,14 @@ def standardize(x: Value, *, axes: list[int] | None = None, epsilon: float = 1e-
     chosen = to_axes(
         "MeanVarianceNormalization", (0, 2, 3) if axes is None else axes or None, x.ndim
     )
-    return (x - x.mean(chosen, keepdims=True)) / (x.std(chosen, keepdims=True) + epsilon)
+    halves = half_deviations(x, chosen)
+    return halves / (root_mean_square(halves, chosen) + epsilon / 2)
 
 
 @operator("LpNormalization")
 def unit_norm(x: Value, *, axis: int = -1, p: Literal[1, 2] = 2) -> Value:
-    sums = reductions.total(pk, abs(x) ** p, (axis,))
-    return pk.where(sums == 0, 0.0, x / (sums if p == 1 else pk.sqrt(sums)))
+    size = reductions.norm(pk, x, (axis,), p)
+    return x / pk.where(size == 0, math.inf, size)
 
 
 @operator("LRN")

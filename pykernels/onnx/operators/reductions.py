@@ -45,9 +45,15 @@ def total(xp: Any, x: Value, axes: Shape) -> Value:
     return xp.sum(x, axes, keepdims=True)
 
 
+def norm(xp: Any, x: Value, axes: Shape, order: int = 2) -> Value:
+    return xp.linalg.vector_norm(
+        x if xp is pk else x.astype(float), axis=axes, keepdims=True, ord=order
+    )
+
+
 def mean(xp: Any, x: Value, axes: Shape) -> Value:
     if x.dtype.kind == "f":
-        return xp.mean(x, axes, keepdims=True)
+        return xp.mean(x, axes, float, keepdims=True)
     sums = total(xp, x, axes)
     return divide(sums, xp.asarray(math.prod(x.shape[axis] for axis in axes), sums.dtype), xp=xp)
 
@@ -71,7 +77,7 @@ def _identity(x: Value, is_highest: bool) -> dict[str, Any]:
 
 _REDUCERS: dict[str, _Reducer] = {
     "ReduceL1": lambda xp, x, axes: total(xp, abs(x), axes),
-    "ReduceL2": lambda xp, x, axes: xp.sqrt(total(xp, x * x, axes)),
+    "ReduceL2": norm,
     "ReduceLogSum": lambda xp, x, axes: xp.log(total(xp, x, axes)),
     "ReduceMax": largest,
     "ReduceMean": mean,

@@ -171,8 +171,13 @@ def norm_pool(
     strides: PerAxis = None,
 ) -> Value:
     slides, _ = _pool_slides(x, kernel_shape, strides, dilations, auto_pad, pads, ceil_mode)
-    means = window_means(abs(channels_last(x)) ** p, slides, counts_padding=True)
-    return channels_second((means * math.prod(kernel_shape)) ** (1 / p))
+    images = _padded(channels_last(x), [(each.before, max(each.after, 0)) for each in slides])
+    axes = tuple(range(1, x.ndim - 1))
+    windows = pk.sliding_window_view(images, tuple(each.span for each in slides), axes)
+    places = (slice(0, each.windows * each.stride, each.stride) for each in slides)
+    taps = (slice(None, None, each.dilation) for each in slides)
+    chosen = windows[(slice(None), *places, slice(None), *taps)]
+    return channels_second(pk.linalg.vector_norm(chosen, axis=tuple(-axis for axis in axes), ord=p))
 
 
 def _pool_whole(reducer: Any, x: Value) -> Value:
@@ -185,7 +190,7 @@ operator("GlobalMaxPool")(functools.partial(_pool_whole, reductions.largest))
 
 @operator("GlobalLpPool")
 def global_norm_pool(x: Value, *, p: int = 2) -> Value:
-    return _pool_whole(lambda xp, x, axes: reductions.total(xp, abs(x) ** p, axes) ** (1 / p), x)
+    return _pool_whole(functools.partial(reductions.norm, order=p), x)
 
 
 def _for_rank(x: Value, *functions: Callable[..., Value]) -> Callable[..., Value]:

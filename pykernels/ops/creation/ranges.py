@@ -144,9 +144,9 @@ def _column(node: Node, rank: int) -> Array:
 
 
 def _between_arrays(start: Array, stop: Array, num: int, intervals: int) -> Array:
-    span = stop - start
-    fractions = _column(_between_numbers(0, 1, num, intervals), span.ndim)
-    return logic.where(fractions == 1, stop, start + fractions * span)
+    rank = max(start.ndim, stop.ndim)
+    done, left = (_column(_between_numbers(k, 1 - k, num, intervals), rank) for k in (0, 1))
+    return arithmetic.interpolate(start, stop, done, left)
 
 
 def _samples_along(operation: str, values: Array, axis: int, dtype: npt.DTypeLike | None) -> Array:
@@ -191,28 +191,29 @@ def geomspace(
     return _samples_along("geomspace", logic.where(position == 0, first, values), axis, dtype)
 
 
-def _cosine_window(size: int, *weights: float) -> Array:
+def _squared_sine(size: int) -> Array:
+    """Half a period, measured from the nearer end: 1 - cos would cancel there."""
     size = max(operator.index(size), 0)
     if size == 1:
         return asarray([1.0])
-    constant, *rest = weights
-    waves = (
-        w * trigonometry.cos(linspace(-k * math.pi, k * math.pi, size))
-        for k, w in enumerate(rest, 1)
+    places = arange(size)
+    return (
+        trigonometry.sin(arithmetic.minimum(places, size - 1 - places) * (math.pi / (size - 1)))
+        ** 2
     )
-    return sum(waves, asarray(constant))
 
 
 def hanning(M: int) -> Array:
     """The Hann window of M points."""
-    return _cosine_window(M, 0.5, 0.5)
+    return _squared_sine(M)
 
 
 def hamming(M: int) -> Array:
     """The Hamming window of M points."""
-    return _cosine_window(M, 0.54, 0.46)
+    return 0.08 + 0.92 * _squared_sine(M)
 
 
 def blackman(M: int) -> Array:
     """The Blackman window of M points."""
-    return _cosine_window(M, 0.42, 0.5, 0.08)
+    hann = _squared_sine(M)
+    return hann * (0.36 + 0.64 * hann)

@@ -6,12 +6,12 @@ import numpy as np
 
 from ...dtypes import COMPLEX64, INT32, INTEGER_RANGES, UINT32
 from ...graph.node import Node
-from ...primitives import binary, unary
+from ...primitives import binary, statistics, unary
 from ...primitives.comparison import clip as clip_kernel
 from ...primitives.core import constant
 from ..array import Array, ArrayLike
 from ..conversion import asarray, to_inexact, to_node
-from ..promotion import Out, as_dtype, call_like, common_dtype, deliver, to_operand
+from ..promotion import Out, as_dtype, call_like, common_dtype, deliver, promote, to_operand
 from . import logic
 
 
@@ -191,6 +191,23 @@ def clip(
         is_high = logic.greater(x, max) | logic.greater(min, max)
         return deliver(logic.where(is_high, max, maximum(x, min))._node, out)
     return deliver(clip_kernel(*[as_dtype(each, dtype) for each in operands]), out)
+
+
+def interpolate(start: Array, stop: Array, done: Array, left: Array) -> Array:
+    """The point that is the fraction `done` of the way, with `left` to go. Both ends are exact."""
+    span = stop - start
+    is_finite = Array(unary.isfinite(span._node))
+    span = logic.where(is_finite, span, 0)
+    from_nearer = logic.where(done < 0.5, start + span * done, stop - span * left)
+    weighted = logic.where(left == 0, 0, start) * left + logic.where(done == 0, 0, stop) * done
+    return logic.where(is_finite, from_nearer, weighted)
+
+
+def half_difference(a: Array, b: Array) -> Array:
+    """`difference` over 2, which cannot overflow."""
+    if a.dtype.kind in "iu" and b.dtype.kind in "iu":
+        return difference(a, b) * 0.5
+    return Array(statistics.half_difference(*promote(to_inexact(a), to_inexact(b))))
 
 
 def difference(a: Array, b: Array) -> Array:

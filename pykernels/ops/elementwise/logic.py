@@ -12,7 +12,7 @@ from ...graph.node import Node
 from ...primitives import binary, comparison, unary
 from ...primitives.elementwise import Elementwise
 from .. import mixed_signs
-from ..array import Array, ArrayLike
+from ..array import Array, ArrayLike, writable
 from ..conversion import to_node
 from ..promotion import (
     Operand,
@@ -158,7 +158,7 @@ def where(
         return ops.manipulation.nonzero(condition)
     if x1 is None or x2 is None:
         raise ValueError("where takes both x1 and x2, or neither")
-    return Array(comparison.select(to_node(condition, BOOL), *promote(x1, x2)))
+    return writable(comparison.select(to_node(condition, BOOL), *promote(x1, x2)))
 
 
 def select(
@@ -173,4 +173,4 @@ def select(
     chosen, *choices = promote(default, *choicelist)
     for condition, choice in reversed(list(zip(condlist, choices, strict=True))):
         chosen = comparison.select(to_node(condition, BOOL), choice, chosen)
-    return Array(chosen)
+    return writable(chosen)

@@ -2,12 +2,15 @@
 
 import math
 
-from ...dtypes import FLOAT32
+from ...dtypes import FLOAT32, Shape
+from ...graph.node import Node
+from ...primitives.statistics import ROOT_MEAN_SQUARE, average
+from ...primitives.tape import with_gradient
 from ..array import Array, ArrayLike
 from ..checks import AxisLike, to_axes
 from ..conversion import astype, to_inexact
-from ..elementwise import sqrt, square
-from ..manipulation.shaping import expand_dims, moveaxis, with_min_rank
+from ..elementwise import isinf, where
+from ..manipulation.shaping import expand_dims, moveaxis, squeeze, with_min_rank
 from ..reduction.basic import max, min, sum
 from .on_host import svdvals
 
@@ -21,8 +24,11 @@ def vector_norm(
     """
     if isinstance(ord, str):
         raise ValueError(f"a vector norm's order is a number, not {ord!r}")
-    sizes = abs(to_inexact(x))
-    axes = to_axes("vector_norm", axis, sizes.ndim)
+    x = to_inexact(x)
+    axes = to_axes("vector_norm", axis, x.ndim)
+    if ord == 2:
+        return Array(average(x._node, axes, 1, reducer=ROOT_MEAN_SQUARE, keepdims=bool(keepdims)))
+    sizes = abs(x)
     if ord == math.inf:
         return max(sizes, axes, keepdims=keepdims, initial=0)
     if ord == -math.inf:
@@ -31,9 +37,29 @@ def vector_norm(
         return astype(sum(sizes != 0, axes, keepdims=keepdims), FLOAT32)
     if ord == 1:
         return sum(sizes, axes, keepdims=keepdims)
-    if ord == 2:
-        return sqrt(sum(square(sizes), axes, keepdims=keepdims))
-    return sum(sizes**ord, axes, keepdims=keepdims) ** (1 / ord)
+    result = Array(_power_norm(sizes._node, axes=axes, order=ord)[0])
+    return result if keepdims else squeeze(result, axes).copy()
+
+
+def _power_norm_gradient(
+    position: int, dy: list[Node], y: list[Node], node: Node, *, axes: Shape, order: float
+) -> Node:
+    """As in PyTorch, an element of 0 has none, and nor has any where the norm is 0."""
+    sizes, norms = Array(node), Array(y[0])
+    is_flat = (sizes == 0) | (norms == 0)
+    is_settled = is_flat | (isinf(sizes) & isinf(norms))
+    ratios = where(is_settled, 1, sizes) / where(is_settled, 1, norms)
+    return where(is_flat, 0, Array(dy[0]) * ratios ** (order - 1))._node
+
+
+@with_gradient(_power_norm_gradient)
+def _power_norm(node: Node, *, axes: Shape, order: float) -> list[Node]:
+    """In units of the element whose power is the largest, so that none leaves the range."""
+    sizes = Array(node)
+    extreme, initial = (max, 0) if order > 0 else (min, math.inf)
+    unit = extreme(sizes, axes, keepdims=True, initial=initial)
+    unit = where((unit == 0) | isinf(unit), 1, unit)
+    return [(sum((sizes / unit) ** order, axes, keepdims=True) ** (1 / order) * unit)._node]
 
 
 def matrix_norm(x: ArrayLike, /, *, keepdims: bool = False, ord: float | str = "fro") -> Array:

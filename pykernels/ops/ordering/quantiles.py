@@ -13,6 +13,7 @@ from .. import elementwise
 from ..array import Array, ArrayLike
 from ..checks import AxisLike, to_axes
 from ..conversion import to_node, to_real
+from ..elementwise.arithmetic import interpolate
 from ..manipulation.taking import take_along_axis
 from ..reduction import basic
 
@@ -140,6 +141,5 @@ def _quantile(rows: _SortedRows, q: ArrayLike, whole: int, method: str) -> Array
     if method in ("lower", "higher", "nearest"):
         return rows.finish(rows.at(below), given.shape)
     lower, upper = rows.at(below).astype(FLOAT32), rows.at(above).astype(FLOAT32)
-    gap = upper - lower
-    results = elementwise.where(weight < 0.5, lower + gap * weight, upper - gap * (1 - weight))
+    results = interpolate(lower, upper, weight, 1 - weight)
     return rows.finish(results, given.shape)

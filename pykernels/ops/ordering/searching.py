@@ -9,7 +9,7 @@ from ..array import Array, ArrayLike
 from ..checks import check_real
 from ..conversion import asarray, to_inexact
 from ..elementwise import isnan, where
-from ..elementwise.arithmetic import difference
+from ..elementwise.arithmetic import half_difference, interpolate
 from ..manipulation.indices import to_indices
 
 
@@ -83,10 +83,13 @@ def interp(
         for places in (passed - 1, passed)
         for points in (xp, fp)
     )
-    slope = (y1 - y0) / difference(x1, x0)
-    # With an infinity on one side, only the other side gives a number.
-    y, from_right = slope * difference(x, x0) + y0, slope * difference(x, x1) + y1
-    y = where(x == x0, y0, where(isnan(y), where(y0 == y1, y0, from_right), y))
+    is_between = (passed > 0) & (passed < xp.size)
+    width = where(is_between, half_difference(x1, x0), 1)
+    done, left_over = (
+        where(is_between, half_difference(*ends), beyond) / width
+        for ends, beyond in (((x, x0), 0), ((x1, x), 1))
+    )
+    y = interpolate(y0, y1, done, left_over)
     y = where(passed == 0, fp[0] if left is None else asarray(left, fp.dtype), y)
     y = where(x > xp[-1], fp[-1] if right is None else asarray(right, fp.dtype), y)
     return where(isnan(x), x, y)

@@ -49,6 +49,8 @@ def _fold(
         if neutral is None:
             raise ValueError(f"{name} has no value for no elements, so where= needs initial=")
         x = select(mask, x, neutral)
+    if reducer is reduction.PROD and x.dtype == FLOAT32:
+        reducer = reduction.WIDE_PROD
     result = reduce(x, reducer=reducer, axes=axes, keepdims=bool(keepdims))
     return Array(result if start is None else combine(result, start))
 

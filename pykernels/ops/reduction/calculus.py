@@ -9,7 +9,7 @@ from .. import elementwise
 from ..array import Array, ArrayLike
 from ..checks import AxisLike, to_axes, to_axis
 from ..conversion import asarray, to_inexact
-from ..elementwise.arithmetic import difference
+from ..elementwise.arithmetic import difference, half_difference
 from ..manipulation.joining import concatenate
 from ..manipulation.repeating import broadcast_to
 from ..manipulation.shaping import shape
@@ -20,14 +20,14 @@ def _cut(x: Array, axis: int, start: int | None, stop: int | None) -> Array:
     return x[(*[slice(None)] * axis, slice(start, stop))]
 
 
-def _rise(x: Array, axis: int, distance: int = 1) -> Array:
-    """x[i + distance] - x[i], as floats."""
-    return difference(_cut(x, axis, distance, None), _cut(x, axis, None, -distance))
+def _half_rise(x: Array, axis: int, distance: int = 1) -> Array:
+    """(x[i + distance] - x[i]) / 2, as floats."""
+    return half_difference(_cut(x, axis, distance, None), _cut(x, axis, None, -distance))
 
 
 def _steps(coordinates: ArrayLike, axis: int) -> Array:
     if isinstance(coordinates, Array):
-        return _rise(coordinates, axis)
+        return difference(_cut(coordinates, axis, 1, None), _cut(coordinates, axis, None, -1))
     # Narrowed first, coordinates such as times would lose the digits in which they differ.
     precise = np.asarray(coordinates)
     return asarray(np.diff(precise.astype(np.result_type(precise, np.float64)), axis=axis))
@@ -104,7 +104,7 @@ def _derivative(f: Array, axis: int, spacing: ArrayLike, edge_order: int) -> Arr
         return _along(steps[start:stop], axis, f.ndim) if given else steps
 
     def slope(start: int, stop: int) -> Array:
-        return _rise(_cut(f, axis, start, stop + 1), axis) / step(start, stop)
+        return _half_rise(_cut(f, axis, start, stop + 1), axis) / (step(start, stop) * 0.5)
 
     def end(outer: int, inner: int) -> Array:
         near = slope(outer, outer + 1)
@@ -115,9 +115,10 @@ def _derivative(f: Array, axis: int, spacing: ArrayLike, edge_order: int) -> Arr
 
     if given:
         before, after = step(0, count - 2), step(1, count - 1)
-        middle = (after * slope(0, count - 2) + before * slope(1, count - 1)) / (before + after)
+        width = before + after
+        middle = after / width * slope(0, count - 2) + before / width * slope(1, count - 1)
     else:
-        middle = _rise(f, axis, 2) / (2 * step(0, 1))
+        middle = _half_rise(f, axis, 2) / step(0, 1)
     return concatenate([end(0, 1), middle, end(count - 2, count - 3)], axis=axis)
 
 
@@ -133,5 +134,5 @@ def trapezoid(
         steps = _along(_steps(x, 0), axis, y.ndim)
     else:
         steps = _steps(x, to_axis("trapezoid", axis - y.ndim, len(shape(x))))
-    heights = _cut(y, axis, 1, None) + _cut(y, axis, None, -1)
-    return basic.sum(heights * steps, axis - y.ndim) * 0.5
+    heights = half_difference(_cut(y, axis, 1, None), -_cut(y, axis, None, -1))
+    return basic.sum(heights * steps, axis - y.ndim)

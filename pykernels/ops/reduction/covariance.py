@@ -6,6 +6,8 @@ import numpy as np
 
 from ...dtypes import COMPLEX64, FLOAT32
 from ...primitives.matmul import matmul
+from ...primitives.statistics import half_deviations, half_difference, split_exponent, with_exponent
+from ...primitives.tape import untracked
 from ...primitives.views import strided_read
 from .. import elementwise
 from ..array import Array, ArrayLike
@@ -34,6 +36,19 @@ def cov(
     if ddof is not None and ddof != int(ddof):
         raise ValueError(f"cov: ddof must be a whole number, not {ddof}")
     lost = int(not bias) if ddof is None else int(ddof)
+    fractions, exponents = _scaled_covariance(m, y, rowvar, lost, fweights, aweights)
+    return squeeze(Array(with_exponent(fractions._node, (exponents + exponents.T)._node)))
+
+
+def _scaled_covariance(
+    m: ArrayLike,
+    y: ArrayLike | None,
+    rowvar: bool,
+    lost: int,
+    fweights: ArrayLike | None = None,
+    aweights: ArrayLike | None = None,
+) -> tuple[Array, Array]:
+    """That of variables which are brought near 1, and the exponent of two that each has lost."""
     tables = [_variables(table, rowvar) for table in (m, y) if table is not None]
     data = concatenate(tables) if len(tables) > 1 else tables[0]
     count = data.shape[1]
@@ -45,18 +60,25 @@ def cov(
     freedom: Array | int
     if frequency is None and importance is None:
         if (freedom := max(count - lost, 0)) == 0:
-            warnings.warn("Degrees of freedom <= 0 for slice", RuntimeWarning, stacklevel=2)
-        weighted = deviations = data - average(data, 1, keepdims=True)
+            warnings.warn("Degrees of freedom <= 0 for slice", RuntimeWarning, stacklevel=3)
+        weights, halves = None, Array(half_deviations(data._node, (1,)))
     else:
-        importance = asarray(1.0) if importance is None else importance
+        importance = (
+            asarray(1.0) if importance is None else Array(split_exponent(importance._node, (0,))[0])
+        )
         weights = importance if frequency is None else frequency * importance
         total = basic.sum(weights)
         freedom = elementwise.maximum(total - lost * basic.sum(weights * importance) / total, 0)
-        deviations = data - average(data, 1, weights, keepdims=True)
-        weighted = deviations * weights
+        # The second mean takes away the rounding of the first.
+        rough = untracked(average(data, 1, weights, keepdims=True)._node)
+        halves = Array(half_difference(data._node, rough))
+        halves = halves - average(halves, 1, weights, keepdims=True)
+    deviations, exponents = map(Array, split_exponent(halves._node, (1,)))
+    weighted = deviations if weights is None else deviations * weights
     if data.dtype == COMPLEX64:
         weighted = elementwise.conj(weighted)
-    return squeeze(Array(matmul(deviations._node, weighted._node, transpose_b=True)) / freedom)
+    products = Array(matmul(deviations._node, weighted._node, transpose_b=True))
+    return products / freedom, exponents + 1
 
 
 def _variables(table: ArrayLike, rowvar: bool) -> Array:
@@ -88,7 +110,7 @@ def _weights(name: str, values: ArrayLike | None, count: int) -> Array | None:
 
 def corrcoef(x: ArrayLike, /, y: ArrayLike | None = None, rowvar: bool = True) -> Array:
     """Pearson's correlation of each pair of variables, which are given as for `cov`."""
-    covariance = cov(x, y, rowvar)
+    covariance = squeeze(_scaled_covariance(x, y, rowvar, 1)[0])
     if covariance.ndim == 0:
         return covariance / covariance
     count = len(covariance)

@@ -86,13 +86,8 @@ def nanvar(
     correction: float | None = None,
 ) -> Array:
     """The variance of the elements that are not NaN; NaN where they are no more than `ddof`."""
-    x, lost = asarray(x), statistics.degrees_lost("nanvar", ddof, correction)
-    is_number = _is_number(x)
-    variance = statistics.var(x, axis, dtype, ddof=lost, keepdims=keepdims, where=is_number)
-    if is_number is True or lost <= 1:
-        return variance  # where the count is no more than 1, that is 0 / 0 already
-    has_enough = basic.count_nonzero(is_number, axis, keepdims=keepdims) > lost
-    return elementwise.where(has_enough, variance, np.nan)
+    lost = statistics.degrees_lost("nanvar", ddof, correction)
+    return _spread(statistics.var, asarray(x), axis, dtype, lost, keepdims)
 
 
 def nanstd(
@@ -106,8 +101,24 @@ def nanstd(
     correction: float | None = None,
 ) -> Array:
     """The square root of `nanvar`."""
-    variance = nanvar(x, axis, dtype, ddof=ddof, keepdims=keepdims, correction=correction)
-    return elementwise.sqrt(variance)
+    lost = statistics.degrees_lost("nanstd", ddof, correction)
+    return _spread(statistics.std, asarray(x), axis, dtype, lost, keepdims)
+
+
+def _spread(
+    measure: Callable[..., Array],
+    x: Array,
+    axis: AxisLike,
+    dtype: npt.DTypeLike | None,
+    ddof: float,
+    keepdims: bool,
+) -> Array:
+    is_number = _is_number(x)
+    spread = measure(x, axis, dtype, ddof=ddof, keepdims=keepdims, where=is_number)
+    if is_number is True or ddof <= 1:
+        return spread  # where the count is no more than 1, that is 0 / 0 already
+    has_enough = basic.count_nonzero(is_number, axis, keepdims=keepdims) > ddof
+    return elementwise.where(has_enough, spread, np.nan)
 
 
 def _extreme(name: str, reducer: Reducer, x: ArrayLike, axis: AxisLike, keepdims: bool) -> Array:

@@ -8,11 +8,12 @@ import numpy.typing as npt
 from ... import dtypes
 from ...dtypes import COMPLEX64, FLOAT32, INT32, INTEGER_RANGES, UINT32, DType, Shape
 from ...graph.node import Node
-from ...primitives import binary, unary, views
+from ...primitives import binary, statistics, views
 from ...primitives.comparison import select
 from ...primitives.core import constant
-from ...primitives.reduction import MIN, SUM, WIDE_SUM, reduce
-from ...primitives.unary import cast
+from ...primitives.reduction import MIN, SUM, WIDE_SUM, Reducer, reduce
+from ...primitives.statistics import MEAN_SQUARE, ROOT_MEAN_SQUARE
+from ...primitives.unary import cast, imag, real
 from ..array import Array, ArrayLike
 from ..checks import AxisLike
 from ..conversion import asarray, to_node
@@ -41,14 +42,14 @@ def _total(x: Node, axes: Shape, keepdims: bool, mask: Node | None = None) -> No
     return reduce(x, reducer=reducer, axes=axes, keepdims=bool(keepdims))
 
 
-def _mean(x: Node, axes: Shape, keepdims: bool, mask: Node | None, ddof: float = 0) -> Node:
-    total = _total(x, axes, keepdims, mask)
+def _mean(x: Node, axes: Shape, keepdims: bool, mask: Node | None) -> Node:
+    if x.dtype.kind not in "fc":
+        count = count_along(x, axes) if mask is None else _total(mask, axes, keepdims)
+        return binary.divide(_total(x, axes, keepdims, mask), count)
     if mask is None:
-        return binary.divide(total, max(count_along(x, axes) - ddof, 0))
-    count = _total(mask, axes, keepdims)
-    if ddof:
-        count = binary.maximum(binary.subtract(count, ddof), 0)
-    return binary.divide(total, cast(count, total.dtype))
+        return statistics.average(x, axes, keepdims=bool(keepdims))
+    chosen = select(mask, x, 0)
+    return statistics.average(chosen, axes, _total(mask, axes, True), keepdims=bool(keepdims))
 
 
 def translated(x: Node, axes: Shape, mask: Node | None = None) -> Node:
@@ -60,16 +61,45 @@ def translated(x: Node, axes: Shape, mask: Node | None = None) -> Node:
     return _inexact(x)
 
 
-def _variance(x: Node, axes: Shape, keepdims: bool, mask: Node | None, ddof: float) -> Node:
+def half_deviations(x: Array, axes: Shape) -> Array:
+    return Array(statistics.half_deviations(translated(x._node, axes), axes))
+
+
+def root_mean_square(x: Array, axes: Shape) -> Array:
+    return Array(statistics.average(_inexact(x._node), axes, reducer=ROOT_MEAN_SQUARE))
+
+
+def _spread(
+    reducer: Reducer, x: Node, axes: Shape, keepdims: bool, mask: Node | None, ddof: float
+) -> Node:
     """From the deviations themselves: E[x^2] - E[x]^2 would cancel."""
-    x = translated(x, axes, mask)
-    deviation = binary.subtract(x, _mean(x, axes, True, mask))
     if x.dtype == COMPLEX64:
-        parts = unary.real(deviation), unary.imag(deviation)
-        squares = binary.add(*map(unary.square, parts))
-    else:
-        squares = unary.square(deviation)
-    return _mean(squares, axes, keepdims, mask, ddof)
+        parts = (_spread(reducer, part(x), axes, keepdims, mask, ddof) for part in (real, imag))
+        return (binary.add if reducer is MEAN_SQUARE else binary.hypot)(*parts)
+    count = None if mask is None else _total(mask, axes, True)
+    halves = statistics.half_deviations(translated(x, axes, mask), axes, mask, count)
+    quarter: Node | float = max(count_along(x, axes) - ddof, 0) / 4
+    if count is not None:
+        quarter = binary.multiply(binary.maximum(binary.subtract(count, ddof), 0), 0.25)
+    return statistics.average(halves, axes, quarter, reducer=reducer, keepdims=bool(keepdims))
+
+
+def _checked_spread(
+    operation: str,
+    x: ArrayLike,
+    axis: AxisLike,
+    dtype: npt.DTypeLike | None,
+    ddof: float,
+    keepdims: bool,
+    where: ArrayLike,
+) -> Array:
+    node = _as_requested(operation, to_node(x), dtype)
+    axes = reduced_axes(operation, axis, node)
+    if ddof >= count_along(node, axes):
+        warnings.warn("Degrees of freedom <= 0 for slice", RuntimeWarning, stacklevel=3)
+    reducer = MEAN_SQUARE if operation == "var" else ROOT_MEAN_SQUARE
+    result = _spread(reducer, node, axes, keepdims, to_mask(operation, where, node), ddof)
+    return Array(_as_requested(operation, result, dtype))
 
 
 def mean(
@@ -109,12 +139,8 @@ def var(
     correction: float | None = None,
 ) -> Array:
     """The sum of |x - mean| ** 2, divided by the count less `ddof`, also called `correction`."""
-    node = _as_requested("var", to_node(x), dtype)
-    axes, lost = reduced_axes("var", axis, node), degrees_lost("var", ddof, correction)
-    if lost >= count_along(node, axes):
-        warnings.warn("Degrees of freedom <= 0 for slice", RuntimeWarning, stacklevel=2)
-    result = _variance(node, axes, keepdims, to_mask("var", where, node), lost)
-    return Array(_as_requested("var", result, dtype))
+    lost = degrees_lost("var", ddof, correction)
+    return _checked_spread("var", x, axis, dtype, lost, keepdims, where)
 
 
 def std(
@@ -129,8 +155,8 @@ def std(
     correction: float | None = None,
 ) -> Array:
     """The standard deviation: the square root of `var`."""
-    variance = var(x, axis, dtype, ddof=ddof, keepdims=keepdims, where=where, correction=correction)
-    return Array(unary.sqrt(variance._node))
+    lost = degrees_lost("std", ddof, correction)
+    return _checked_spread("std", x, axis, dtype, lost, keepdims, where)
 
 
 @overload
@@ -175,10 +201,20 @@ def average(
         aligned = _aligned_weights(asarray(weights), node.shape, None if axis is None else axes)
         node, factors = promote(Array(_inexact(node)), aligned)
         scale = _total(factors, axes, keepdims)
-        result = binary.divide(_total(binary.multiply(node, factors), axes, keepdims), scale)
+        result = _weighted_mean(node, factors, axes, bool(keepdims))
     if returned:
         return Array(result), Array(views.broadcast(scale, shape=result.shape))
     return Array(result)
+
+
+def _weighted_mean(x: Node, weights: Node, axes: Shape, keepdims: bool) -> Node:
+    """Weights are brought near 1 first, so that no product leaves the range."""
+    if weights.size:
+        weights, _ = statistics.split_exponent(weights, axes)
+    terms = binary.multiply(x, weights)
+    if weights.dtype == COMPLEX64:
+        return binary.divide(*(_mean(each, axes, keepdims, None) for each in (terms, weights)))
+    return statistics.average(terms, axes, _total(weights, axes, True), keepdims=keepdims)
 
 
 def _aligned_weights(weights: Array, shape: Shape, axes: Shape | None) -> Array:
