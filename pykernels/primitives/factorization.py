@@ -12,10 +12,9 @@ from .core import Result, constant, define_gradient, primitive
 from .matmul import adjoint, matmul
 from .reduction import ARGMIN, MAX, SUM, reduce
 from .sequences import diagonals, integer_sequence
-from .statistics import magnitude, with_exponent
 from .strides import contiguous_strides, with_size
 from .tape import with_gradient
-from .unary import cast, conjugated, imag, negative, real, sqrt
+from .unary import cast, conjugated, imag, magnitude, negative, real, sqrt, with_exponent
 from .views import flip, narrow, reshape, strided_read
 
 

@@ -12,7 +12,7 @@ from .comparison import equal, select
 from .core import Primitive, Result, apply, constant, define_gradient, family_of, primitive
 from .pad import pad_along
 from .tape import untracked
-from .unary import cast, conjugate, isinf
+from .unary import cast, conjugate, isfinite, isinf, log2, magnitude, negative, rint, with_exponent
 from .views import broadcast, flip, narrow, reshape, transpose
 
 
@@ -101,16 +101,27 @@ def _shares_of_logsumexp(x: Node, y: Node, axes: Shape) -> Node:
     return softmax(gaps, axes=axes, logarithm=False)
 
 
+def _balancing_exponents(rows: Node) -> Node:
+    """Of the powers of two without which every running product is near 1."""
+    logs = log2(magnitude(untracked(rows)))
+    totals = rint(scan(select(isfinite(logs), logs, 0), reducer=SUM, axis=1))
+    earlier = narrow(pad_along(totals, 1, 1, 0), 1, 0, rows.shape[1])
+    return cast(subtract(totals, earlier), INT32)
+
+
 def _product_of_others(x: Node, axes: Shape) -> Node:
     order = (*(axis for axis in range(x.ndim) if axis not in axes), *axes)
     moved = transpose(x, order)
     count = math.prod(x.shape[axis] for axis in axes)
     rows = reshape(moved, shape=(x.size // count, count))
+    exponents = _balancing_exponents(rows)
+    rows = with_exponent(rows, negative(exponents))
     before, after = (
         scan(rows, reducer=PROD, axis=1, exclusive=True, reverse=reverse)
         for reverse in (False, True)
     )
-    others = reshape(multiply(before, after), shape=moved.shape)
+    lost = subtract(reduce(exponents, reducer=SUM, axes=(1,), keepdims=True), exponents)
+    others = reshape(with_exponent(multiply(before, after), lost), shape=moved.shape)
     return transpose(others, tuple(map(order.index, range(x.ndim))))
 
 

@@ -18,7 +18,7 @@ def differentiated_by(*slopes: _Function) -> Callable[[_Function], _Function]:
     """Give an element-wise formula one `slope(y, *operands)` for each of its operands."""
 
     def rule(position: int, dy: list[Node], y: list[Node], *operands: Node) -> Node:
-        return binary.chain(dy[0], slopes[position](y[0], *operands))
+        return binary.gated(unary.conjugated(slopes[position](y[0], *operands)), dy[0])
 
     def define(formula: _Function) -> _Function:
         listed = with_gradient(rule)(functools.wraps(formula)(lambda *nodes: [formula(*nodes)]))

@@ -4,7 +4,7 @@ import math
 
 from ..dtypes import COMPLEX64, FLOAT32, Shape
 from ..graph.node import Node
-from .binary import add, divide, ldexp, make_complex, multiply, subtract
+from .binary import add, divide, make_complex, multiply, subtract
 from .comparison import select
 from .core import Result, constant, define_gradient, primitive
 from .elementwise import Elementwise, family
@@ -12,7 +12,16 @@ from .reduction import MAX, Reducer, reduce, reduced_shape
 from .slopes import as_divisor
 from .strides import contiguous_strides
 from .tape import tracking, untracked
-from .unary import absolute, complex_absolute, frexp_exponent, imag, isinf, negative, real, sign
+from .unary import (
+    frexp_exponent,
+    imag,
+    isinf,
+    magnitude,
+    negative,
+    real,
+    sign,
+    with_exponent,
+)
 from .views import broadcast, reshape, strided_read
 
 MEAN, MEAN_SQUARE, ROOT_MEAN_SQUARE = map(Reducer, ("mean", "mean_square", "root_mean_square"))
@@ -51,10 +60,6 @@ def average(
     return moment(magnitude(x) if x.dtype == COMPLEX64 else x, count, reducer=reducer, axes=axes)
 
 
-def magnitude(x: Node) -> Node:
-    return complex_absolute(x) if x.dtype == COMPLEX64 else absolute(x)
-
-
 def _held(x: Node) -> Node:
     """For an origin or a unit, which cancels from the result and so takes no gradient."""
     return untracked(x) if tracking([x]) else x
@@ -84,13 +89,6 @@ def split_exponent(x: Node, axes: Shape) -> tuple[Node, Node]:
     """Fractions whose largest is near 1, and the exponent of two that they share along the axes."""
     exponent = frexp_exponent(reduce(magnitude(_held(x)), reducer=MAX, axes=axes, keepdims=True))
     return with_exponent(x, negative(exponent)), exponent
-
-
-def with_exponent(x: Node, exponent: Node) -> Node:
-    """x * 2 ** exponent."""
-    if x.dtype == COMPLEX64:
-        return make_complex(ldexp(real(x), exponent), ldexp(imag(x), exponent))
-    return ldexp(x, exponent)
 
 
 def _elements_gradient(

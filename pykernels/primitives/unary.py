@@ -96,7 +96,7 @@ acos = _function("acos", lambda x, y: negative(slopes.of_asin(x)))
 atan = _function("atan", lambda x, y: slopes.of_atan(x))
 sinh: Elementwise = _function("sinh", lambda x, y: cosh(x))
 cosh: Elementwise = _function("cosh", lambda x, y: sinh(x))
-tanh = _function("tanh", lambda x, y: slopes.of_tanh(x))
+tanh: Elementwise = _function("tanh", lambda x, y: slopes.of_tanh(x))
 asinh = _function("asinh", lambda x, y: slopes.of_asinh(x))
 acosh = _function("acosh", lambda x, y: slopes.of_acosh(x))
 atanh = _function("atanh", lambda x, y: slopes.of_atanh(x))
@@ -110,6 +110,17 @@ CASTS = {
 
 def cast(x: Node, dtype: DType) -> Node:
     return x if x.dtype == dtype else CASTS[dtype](x)
+
+
+def magnitude(x: Node) -> Node:
+    return complex_absolute(x) if x.dtype == COMPLEX64 else absolute(x)
+
+
+def with_exponent(x: Node, exponent: Node) -> Node:
+    """x * 2 ** exponent, for complex numbers too."""
+    if x.dtype == COMPLEX64:
+        return binary.make_complex(*(binary.ldexp(part(x), exponent) for part in (real, imag)))
+    return binary.ldexp(x, exponent)
 
 
 def conjugated(x: Node) -> Node:

@@ -25,13 +25,14 @@ def batch_norm(
     momentum: float = 0.9,
     training_mode: int = 0,
 ) -> list[Value]:
-    running = []
+    running, spread = [], pk.sqrt(variance + epsilon)
     if training_mode:
         others = tuple(axis for axis in range(x.ndim) if axis != 1)
-        before, (mean, variance) = (mean, variance), (x.mean(others), x.var(others))
-        pairs = zip(before, (mean, variance), strict=True)
+        deviation = x.std(others)
+        pairs = [(mean, x.mean(others)), (variance, deviation * deviation)]
+        mean, spread = pairs[0][1], pk.hypot(deviation, math.sqrt(epsilon))
         running = [old * momentum + new * (1 - momentum) for old, new in pairs]
-    gain = scale / pk.sqrt(variance + epsilon)
+    gain = scale / spread
     pk.eval(gain)  # once, and not for each element
     return [_affine(x, *(per_channel(vector, x) for vector in (mean, gain, bias))), *running]
 

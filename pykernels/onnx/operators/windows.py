@@ -171,7 +171,7 @@ def norm_pool(
     strides: PerAxis = None,
 ) -> Value:
     slides, _ = _pool_slides(x, kernel_shape, strides, dilations, auto_pad, pads, ceil_mode)
-    images = _padded(channels_last(x), [(each.before, max(each.after, 0)) for each in slides])
+    images = _padded(channels_last(x), tuple((each.before, max(each.after, 0)) for each in slides))
     axes = tuple(range(1, x.ndim - 1))
     windows = pk.sliding_window_view(images, tuple(each.span for each in slides), axes)
     places = (slice(0, each.windows * each.stride, each.stride) for each in slides)

@@ -6,8 +6,9 @@ import numpy as np
 
 from ...dtypes import COMPLEX64, FLOAT32
 from ...primitives.matmul import matmul
-from ...primitives.statistics import half_deviations, half_difference, split_exponent, with_exponent
+from ...primitives.statistics import half_deviations, half_difference, split_exponent
 from ...primitives.tape import untracked
+from ...primitives.unary import with_exponent
 from ...primitives.views import strided_read
 from .. import elementwise
 from ..array import Array, ArrayLike

@@ -260,6 +260,14 @@ COMPOSED = [
         orders=(0,),
     ),
     Edge(
+        "prod's gradient",
+        lambda xp, x: x.prod(1),
+        lambda m, row: m.fprod(row),
+        [*itertools.permutations([1e20, 1e25, -1e-20, 1e-25]), [1e30, 1e30, 1e-30, 0]],
+        orders=(1,),
+        is_relative_to_each=True,
+    ),
+    Edge(
         "cov",
         between_halves(lambda xp: xp.cov),
         lambda m, row: covariance(row),
