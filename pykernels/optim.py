@@ -16,6 +16,7 @@ from .ops.array import Array, ArrayLike
 from .ops.conversion import asarray, to_node
 from .ops.creation import zeros, zeros_like
 from .ops.elementwise import expm1, hypot, imag, isinf, real, sqrt, where
+from .ops.elementwise.logic import pick
 from .primitives.binary import make_complex
 from .transforms.trees import flatten, flatten_like, map_leaves, unflatten
 
@@ -81,12 +82,12 @@ def _add_square(square: Array, gradient: Array, beta: float) -> Array:
     """The running mean of squares. One that would overflow is kept as its root, negated."""
     total = square * beta + gradient * gradient * (1 - beta)
     root = hypot(_root(square) * math.sqrt(beta), gradient * math.sqrt(1 - beta))
-    return where((square < 0) | isinf(total), -root, total)
+    return pick((square < 0) | isinf(total), -root, total)
 
 
 def _root(square: Array) -> Array:
     """Where the square is 0 so is the mean, and the root's infinite slope must not meet it."""
-    return where(square <= 0, -square, sqrt(where(square <= 0, 1, square)))
+    return pick(square <= 0, -square, sqrt(where(square <= 0, 1, square)))
 
 
 def _total_weight(beta: float, steps: Array) -> Array:

@@ -250,3 +250,10 @@ def test_where_gives_an_array_with_no_axes():
     chosen = pk.where(True, f4([1, 2]).sum(), 0)
     chosen[...] = 5
     assert_identical(chosen, 5.0)
+    for scalar in (
+        pk.interp(1, [0, 2], [0, 2]),
+        pk.searchsorted(f4([1, 2]), 1),
+        pk.random.uniform(1, 2),
+    ):
+        with pytest.raises(TypeError, match="scalar cannot be written"):
+            scalar[...] = 5

@@ -30,8 +30,7 @@ def logsumexp(x, axis=None):
 def layer_norm(x, axis=-1):
     x = x.astype(np.float64)
     axis = axis if x.ndim else None
-    variance = x.var(axis, keepdims=True).astype(np.float32)  # which can overflow, as in NumPy
-    return (x - x.mean(axis, keepdims=True)) / np.sqrt(variance + np.float64(1e-5))
+    return (x - x.mean(axis, keepdims=True)) / np.sqrt(x.var(axis, keepdims=True) + 1e-5)
 
 
 def row(reference, shapes, **keywords):

@@ -20,6 +20,8 @@ def whole(name, **options):
 
 def along(name, axis, dtypes=FLOAT, **keywords):
     def call(xp, x):
+        if xp is np and name.endswith("std"):  # in float32, NumPy's squares overflow
+            x = x.astype(np.float64)
         return getattr(xp, name)(x, axis=axis, **keywords)
 
     title = "-".join([name, str(axis), *keywords])

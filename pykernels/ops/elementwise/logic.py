@@ -158,7 +158,12 @@ def where(
         return ops.manipulation.nonzero(condition)
     if x1 is None or x2 is None:
         raise ValueError("where takes both x1 and x2, or neither")
-    return writable(comparison.select(to_node(condition, BOOL), *promote(x1, x2)))
+    return writable(pick(condition, x1, x2)._node)
+
+
+def pick(condition: ArrayLike, x1: ArrayLike, x2: ArrayLike) -> Array:
+    """`where` as the last step of a function, whose result with no axes is a scalar."""
+    return Array(comparison.select(to_node(condition, BOOL), *promote(x1, x2)))
 
 
 def select(

@@ -10,6 +10,7 @@ from ..checks import check_real
 from ..conversion import asarray, to_inexact
 from ..elementwise import isnan, where
 from ..elementwise.arithmetic import half_difference, interpolate
+from ..elementwise.logic import pick
 from ..manipulation.indices import to_indices
 
 
@@ -41,7 +42,7 @@ def digitize(x: ArrayLike, /, bins: ArrayLike, right: bool = False) -> Array:
     if isinstance(edges, Array):
         falls = edges[0] > edges[-1] if edges.size else False
         places = edges_passed("digitize", where(falls, edges[::-1], edges), values, side)
-        return where(falls, edges.size - places, places)
+        return pick(falls, edges.size - places, places)
     if not np.any(edges[:-1] > edges[1:]):
         return edges_passed("digitize", edges, values, side)
     if np.any(edges[:-1] < edges[1:]):
@@ -92,7 +93,7 @@ def interp(
     y = interpolate(y0, y1, done, left_over)
     y = where(passed == 0, fp[0] if left is None else asarray(left, fp.dtype), y)
     y = where(x > xp[-1], fp[-1] if right is None else asarray(right, fp.dtype), y)
-    return where(isnan(x), x, y)
+    return pick(isnan(x), x, y)
 
 
 def to_edges(operation: str, bins: ArrayLike, x: ArrayLike) -> Array | HostArray:
@@ -140,7 +141,7 @@ def search_rows(operation: str, rows: Array, values: Array, side: str) -> Array:
         return places(values.astype(rows.dtype), side)
     near, is_above, is_below = _nearest(values, rows.dtype)
     goes_right = is_above if side == "left" else ~is_below
-    return where(goes_right, places(near, "right"), places(near, "left"))
+    return pick(goes_right, places(near, "right"), places(near, "left"))
 
 
 def _nearest(values: Array, dtype: DType) -> tuple[Array, Array, Array]:

@@ -9,7 +9,8 @@ from ..array import Array, ArrayLike
 from ..checks import ShapeLike
 from ..conversion import asarray
 from ..creation import arange
-from ..elementwise import log, maximum, minimum, rint, where
+from ..elementwise import log, maximum, minimum, rint
+from ..elementwise.logic import pick
 from ..ordering import top_k
 from ..ordering.searching import search_rows
 from ..reduction import cumsum, sum
@@ -84,4 +85,4 @@ def distinct_weighted_indices(stream: Stream, weights: Array, taken: int) -> Arr
 
 def binomial(stream: Stream, n: Array, p: Array, shape: Shape) -> Array:
     rarer = stream.sample(kernels.binomial, shape, n, minimum(p, 1 - p))
-    return where(p > 0.5, n.astype(INT32) - rarer, rarer)
+    return pick(p > 0.5, n.astype(INT32) - rarer, rarer)

@@ -13,7 +13,8 @@ from ...primitives import random as kernels
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike, to_axis, to_shape
 from ..conversion import asarray
-from ..elementwise import ceil, clip, exp, log, log1p, sqrt, tan, where
+from ..elementwise import ceil, clip, exp, log, log1p, sqrt, tan
+from ..elementwise.logic import pick
 from ..manipulation import moveaxis, take, take_along_axis
 from ..nn.activations import sigmoid
 from ..products import matmul
@@ -47,7 +48,7 @@ class Generator:
         low, high = asarray(low, FLOAT32), asarray(high, FLOAT32)
         fraction = self._stream.uniforms(sample_shape("uniform", size, low, high))
         values = low + (high - low) * fraction
-        return where(values == high, low, values)  # rounding can reach the open end
+        return pick(values == high, low, values)  # rounding can reach the open end
 
     def standard_normal(self, size: Size = None, dtype: npt.DTypeLike = FLOAT32) -> Array:
         """Normal, with mean 0 and standard deviation 1."""

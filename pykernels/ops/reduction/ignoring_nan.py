@@ -11,6 +11,7 @@ from .. import elementwise
 from ..array import Array, ArrayLike
 from ..checks import AxisLike
 from ..conversion import asarray, to_node
+from ..elementwise.logic import pick
 from . import basic, cumulative, statistics
 from .arguments import check_not_empty, check_reduces, reduced_axes
 
@@ -118,7 +119,7 @@ def _spread(
     if is_number is True or ddof <= 1:
         return spread  # where the count is no more than 1, that is 0 / 0 already
     has_enough = basic.count_nonzero(is_number, axis, keepdims=keepdims) > ddof
-    return elementwise.where(has_enough, spread, np.nan)
+    return pick(has_enough, spread, np.nan)
 
 
 def _extreme(name: str, reducer: Reducer, x: ArrayLike, axis: AxisLike, keepdims: bool) -> Array:
@@ -146,7 +147,7 @@ def _position(
     position = find(replace_nan(x, worst), axis, keepdims=keepdims)
     if (is_number := _is_number(x)) is True:
         return position
-    return elementwise.where(basic.any(is_number, axis, keepdims=keepdims), position, -1)
+    return pick(basic.any(is_number, axis, keepdims=keepdims), position, -1)
 
 
 def nanargmax(x: ArrayLike, /, axis: int | None = None, *, keepdims: bool = False) -> Array:
