@@ -22,21 +22,20 @@ BLOCK_STEPS = 4
 class Pass(Program):
     """The first pass lifts elements to states, and the last turns states into results.
 
-    Between passes, a state that is a pair lies in two arrays, X and Y. With `has_gaps`, `gap`
-    elements are skipped after each `group` of rows.
+    Between passes, a state that is a pair lies in two arrays, X and Y.
     """
 
     uniforms = {"count": "int", "parts": "int", "inner": "int"}
     reads_per_element = 1
+    _output_index = "getOutputIndex()"
 
-    def __init__(
-        self, reducer: Combiner, shape: Shape, is_first: bool, is_last: bool, has_gaps: bool = False
-    ) -> None:
+    def __init__(self, reducer: Combiner, shape: Shape, is_first: bool, is_last: bool) -> None:
         self.output_shape = shape
         self._reducer, self._is_first, self._is_last = reducer, is_first, is_last
         pair = reducer.pair
         self._read_as = reducer.dtype if is_first or pair is None else pair
-        self.variable_names = ("X",) if is_first or pair is None else ("X", "Y")
+        self._fields = ("X",) if is_first or pair is None else ("X", "Y")
+        self.variable_names = (*self._fields, *["Divisor"] * (is_last and reducer.divides))
         self.input_dtypes = dict.fromkeys(self.variable_names, self._read_as)
         self._result = reducer.dtype if reducer.result is None else reducer.result
         if is_last or pair is None:
@@ -59,21 +58,14 @@ class Pass(Program):
             signature = "State append(State a, State b)"
             parts.append(snippet_function(signature, reducer.combine_in_order))
         if is_last and reducer.finish != "a":
-            signature = f"{SCALAR_TYPE[self._result]} finish(State a)"
+            parameters = "State a, float divisor" if reducer.divides else "State a"
+            signature = f"{SCALAR_TYPE[self._result]} finish({parameters})"
             parts.append(snippet_function(signature, reducer.finish))
-        self._has_gaps = has_gaps
-        if has_gaps:
-            self.uniforms = self.uniforms | {"group": "int", "gap": "int"}
         parts += [self._definitions(), function("void main()", self._main())]
-        self.user_code = "\n\n".join(parts)
+        self.user_code = "\n\n".join(filter(None, parts))
 
     def _definitions(self) -> str:
-        locate = "return row * count * inner;"
-        if self._has_gaps:
-            locate = (
-                "int gaps = row;\nsplitOff(gaps, group);\nreturn row * count * inner + gaps * gap;"
-            )
-        return function("int startOf(int row)", locate)
+        return ""
 
     def _main(self) -> str:
         raise NotImplementedError
@@ -92,7 +84,8 @@ class Pass(Program):
                 for name, field in (("First", "x"), ("Second", "y"))
             )
         if self._is_last and self._reducer.finish != "a":
-            states = tuple(f"finish({state})" for state in states)
+            divisor = f", getDivisorFlat({self._output_index} + {{}})" * self._reducer.divides
+            states = tuple(f"finish({each}{divisor.format(k)})" for k, each in enumerate(states))
         dtype = self._result if self._is_last else self._reducer.dtype
         return f"setOutput({types[dtype]}({', '.join(states)}));"
 
@@ -107,7 +100,7 @@ class Pass(Program):
             call = f"Texel(({index}) >> 2)" if is_aligned else f"Run({index})"
             return [
                 f"{TEXEL_TYPE[self._read_as]} {name.lower()}{step} = get{name}{call};"
-                for name in self.variable_names
+                for name in self._fields
             ]
 
         def state(step: int, lane: str) -> str:
@@ -161,7 +154,7 @@ class ReduceColumns(Pass):
             f"""
             int stride = parts * inner, row = getOutputIndex();
             int column = splitOff(row, (stride + 3) & ~3);
-            int start = startOf(row);
+            int start = row * count * inner;
             int index = {"(start & ~3)" if self._is_aligned else "start"} + column;
             ivec4 position = index - start + ivec4(0, 1, 2, 3);
             position = inner == 1 ? position : position / inner;
@@ -186,7 +179,7 @@ class ReduceRows(Pass):
     def _main(self) -> str:
         return lines(
             """
-            int start = startOf(getOutputIndex()), index = start & ~3, stride = 4, parts = 4;
+            int start = getOutputIndex() * count, index = start & ~3, stride = 4, parts = 4;
             ivec4 position = index - start + ivec4(0, 1, 2, 3);
             """,
             self._walk_texels(is_aligned=True),
@@ -203,7 +196,7 @@ class ReduceElements(Pass):
         return lines(
             f"""
             int stride = parts * inner, row = getOutputIndex(), position = splitOff(row, stride);
-            int index = startOf(row) + position;
+            int index = row * count * inner + position;
             splitOff(position, inner);
             State total = IDENTITY;
             for (; position < count; position += parts) {{
