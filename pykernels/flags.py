@@ -163,7 +163,7 @@ def _check_name(name: str) -> None:
 
 def _check_value(name: str, value: Any) -> None:
     if name == "DEFAULT_FLOAT":
-        if value is None or not (value == FLOAT32 or value == FLOAT64):
+        if value is None or value not in (FLOAT32, FLOAT64):
             raise TypeError(f"the flag {name} takes pk.float32 or pk.float64, not {value!r}")
     elif name != "WEBGL_MAX_TEXTURE_SIZE":
         if not isinstance(value, bool):

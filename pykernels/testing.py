@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from . import dtypes as _dtypes
+from .defaults import requested as _requested
 from .dtypes import HostArray, Shape
 from .ops.conversion import asarray
 
@@ -87,7 +87,7 @@ def _awkward_shapes(ndim: int | None) -> list[Shape]:
 
 
 def _noise(shape: Shape, declared: npt.DTypeLike, rng: np.random.Generator) -> HostArray:
-    dtype = _dtypes.requested(declared)
+    dtype = _requested(declared)
     if dtype.kind in "iu":
         return np.asarray(rng.integers(-100 if dtype.kind == "i" else 0, 256, shape), dtype)
     noise = rng.standard_normal(shape)

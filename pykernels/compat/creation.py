@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Sequence
 
-from .. import dtypes
+from ..defaults import requested
 from ..ops import creation
 from ..ops.array import Array
 from ..ops.checks import check_rank
@@ -40,5 +40,5 @@ def one_hot(
     if depth < 1:
         raise ValueError(f"OneHot: the depth must be positive, not {depth}")
     check_rank(indices.ndim + 1)
-    kind, places = dtypes.requested(dtype), to_int32("OneHot", indices)
+    kind, places = requested(dtype), to_int32("OneHot", indices)
     return rows.one_hot(places, operator.index(depth), on_value, off_value, kind)

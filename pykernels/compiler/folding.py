@@ -1,4 +1,4 @@
-"""Works out constant expressions, in the width of their types. Each function gives None where it cannot."""
+"""Works out constant expressions at their types' width. A function gives None if it cannot."""
 
 import math
 import operator

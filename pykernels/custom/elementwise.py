@@ -9,6 +9,7 @@ import numpy.typing as npt
 
 from .. import dtypes
 from ..compiler.lexer import rename
+from ..defaults import requested
 from ..dtypes import COMPLEX64, FLOAT32, UINT32, DType, Shape
 from ..glsl.dialect import guess_steps
 from ..glsl.group import Snippet
@@ -65,7 +66,7 @@ def elementwise_kernel(
         raise TypeError('elementwise_kernel needs the names of the GLSL\'s inputs, as in "a b"')
     if max_iterations is not None or fast_math:
         raise TypeError("elementwise_kernel: max_iterations and fast_math apply only to Python")
-    result = FLOAT32 if dtype is None else dtypes.requested(dtype)
+    result = FLOAT32 if dtype is None else requested(dtype)
     return _from_glsl(as_body(function), typed_parameters(parameters), result)
 
 
@@ -149,7 +150,7 @@ class _FromPython:
     def _type_of(self, value: Any) -> Hashable:
         if not is_array(value):
             return tuple(map(self._type_of, value)) if isinstance(value, tuple) else type_of(value)
-        if (dtype := dtypes.nearest(value.dtype)) == COMPLEX64:
+        if (dtype := dtypes.canonical(value.dtype)) == COMPLEX64:
             raise TypeError(
                 f"{self._python_function.__name__} was given complex64, which kernels lack; pass "
                 "pk.real(x) and pk.imag(x)"

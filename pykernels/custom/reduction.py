@@ -10,6 +10,7 @@ import numpy as np
 import numpy.typing as npt
 
 from .. import dtypes
+from ..defaults import requested
 from ..dtypes import COMPLEX64, FLOAT32, INTEGER_RANGES, DType
 from ..glsl.source import lines
 from ..glsl.types import SCALAR_TYPE
@@ -101,7 +102,7 @@ def _identity_code(identity: float, dtype: DType) -> str:
 def _from_glsl(
     body: str, identity: float, declared: npt.DTypeLike | None
 ) -> Callable[[DType], Reducer]:
-    dtype = FLOAT32 if declared is None else dtypes.requested(declared)
+    dtype = FLOAT32 if declared is None else requested(declared)
     reducer = Reducer(_NAME, kernel=Combiner(_NAME, dtype, body, _identity_code(identity, dtype)))
 
     def reducer_for(given: DType) -> Reducer:

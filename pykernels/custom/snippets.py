@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 import numpy.typing as npt
 
-from .. import dtypes
 from ..compiler.lexer import is_name, mentions, read_lines
+from ..defaults import requested
 from ..dtypes import DType
 from ..glsl.program import Program
 from ..glsl.source import function, tidy
@@ -32,7 +32,7 @@ def typed_parameters(parameters: str | Mapping[str, npt.DTypeLike]) -> dict[str,
                 f'{name!r} cannot name a parameter; give names, as in "a b", or a dict from each '
                 "name to its dtype"
             )
-    return {name: dtypes.requested(dtype) for name, dtype in parameters.items()}
+    return {name: requested(dtype) for name, dtype in parameters.items()}
 
 
 @functools.lru_cache(maxsize=256)

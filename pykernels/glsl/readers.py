@@ -93,7 +93,8 @@ class Readers:
     def _texel_body(self, term: Term, name: str) -> str:
         operation = term.operation
         if isinstance(operation, Layout) and is_paired(term.dtype):
-            return f"return {TEXEL_TYPE[term.dtype]}({name}Pair(2 * texel), {name}Pair(2 * texel + 1));"
+            pairs = f"{name}Pair(2 * texel), {name}Pair(2 * texel + 1)"
+            return f"return {TEXEL_TYPE[term.dtype]}({pairs});"
         if isinstance(operation, Layout):
             return self._frame.fetch(name, operation, term.dtype)
         if isinstance(operation, ProgramSpec):

@@ -17,7 +17,9 @@ _DOUBLED = {
         name: f"safe{name.capitalize()}"
         for name in ["exp", "exp2", "log", "log2", "pow", "sin", "cos", "tanh"]
     },
-    "opaque": "",  # no driver sees through arithmetic in software
+    "opaque": "",
+    "pk_nan": "NAN",
+    "pk_inf": "INFINITY",  # drivers see only integers
 }
 _LENGTHENED = {
     "int": "int64_t",

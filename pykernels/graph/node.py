@@ -38,10 +38,12 @@ class Node:
     reuse its plan. `checks` are those that it or any value behind it has to pass.
     """
 
+    bounds: tuple[int, int]  # that hold its integers; absent until they are asked for
     range_checks: dict[Hashable, Check]  # of its own elements; absent until there is one
 
     __slots__ = (
         "attributes",
+        "bounds",
         "buffer",
         "checks",
         "depth",

@@ -163,5 +163,5 @@ define_binary(
         return isnan(a) || isnan(b) ? pk_nan : from == to ? b : stepped;
     """,
 )
-define_binary(binary.ldexp, cost=4, int="return pk_scaleByPowerOfTwo(a, b);")
+define_binary(binary.scaled, cost=4, float="return pk_scaleByPowerOfTwo(b, a);")
 define_binary(binary.make_complex, float="vec2(a, b)")

@@ -3,10 +3,10 @@
 import functools
 import importlib
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import Any, TypeVar, cast, overload
+from typing import Any, TypeVar, overload
 
 from ..backends.info import DeviceInfo
-from ..dtypes import DType, HostArray, Shape
+from ..dtypes import COMPLEX128, COMPUTED_AS, FLOAT64, UINT8, WIDE, DType, HostArray, Shape
 from ..glsl.group import RESHAPE, Alias, Operation, Snippet
 from ..glsl.movement import Movement, MovementSpec, freeze_movement
 from ..glsl.outputs import split_outputs
@@ -15,15 +15,23 @@ from ..graph.node import BUNDLE, Node
 from ..primitives import core
 from ..primitives.core import Primitive, check_size, constant, listener, primitive_of
 from ..primitives.elementwise import Elementwise
+from ..primitives.unary import cast
 from .elementwise import SNIPPETS
 
 _Rule = TypeVar("_Rule", bound=Callable[..., Node | list[Node]])
+_Spec = TypeVar("_Spec", ProgramSpec, MovementSpec)
+
+# The others' kernels take these dtypes in 32 bits, and their results are narrowed again.
+_FAMILIES_OF_ANY_DTYPE = {"concat", "core", "custom", "faults", "gather", "pad", "roll", "views"}
+_UPCASTS = {dtype: held for dtype, held in COMPUTED_AS.items() if dtype is not UINT8}
 
 _rules: dict[Primitive, Callable[..., Node | list[Node]]] = {}
 
 
 class Lowering:
     """It listens while a plan is made, and replaces each primitive whose inputs are lowered."""
+
+    is_lowering = True
 
     def __init__(self, device: DeviceInfo, probe: Callable[[ProgramSpec], HostArray]) -> None:
         self.device = device
@@ -38,9 +46,14 @@ class Lowering:
             return emit(snippet, node.inputs, node.shape, node.dtype)
         if operation not in _rules:
             _load_family(operation)
-        result = _rules[operation](*node.inputs, **operation.keywords(node))
+        inputs = node.inputs
+        if operation.family not in _FAMILIES_OF_ANY_DTYPE:
+            inputs = tuple(cast(x, _UPCASTS.get(x.dtype, x.dtype)) for x in inputs)
+        result = _rules[operation](*inputs, **operation.keywords(node))
         if isinstance(result, list):
             return emit(BUNDLE, tuple(result), node.shape, node.dtype)
+        if node.dtype in _UPCASTS:
+            result = cast(result, node.dtype)
         assert (result.size, result.dtype) == (node.size, node.dtype), operation
         return result
 
@@ -48,7 +61,12 @@ class Lowering:
 def snippet_of(operation: Elementwise, dtype: DType) -> Snippet:
     if operation not in SNIPPETS:
         _load_family(operation)
-    return SNIPPETS[operation][dtype]
+    snippet = SNIPPETS[operation][dtype]
+    if dtype in WIDE or operation.results[dtype] in WIDE:
+        from .wide import in_64_bits
+
+        return in_64_bits(operation, dtype, snippet)
+    return snippet
 
 
 def _load_family(operation: Primitive) -> None:
@@ -66,7 +84,7 @@ def lowers(operation: core.Operation) -> Callable[[_Rule], _Rule]:
 
 
 def lowering() -> Lowering:
-    return cast(Lowering, listener.get())
+    return listener.get()  # type: ignore[return-value]
 
 
 def device_info() -> DeviceInfo:
@@ -124,6 +142,7 @@ def move(
 ) -> Node:
     """The result has the first input's dtype, unless one is given."""
     dtype = inputs[0].dtype if dtype is None else dtype
+    spec = _in_precision_of(spec, [dtype])
     return emit(spec, within_samplers(inputs), spec.shape, dtype, _numbers(spec, uniforms))
 
 
@@ -137,7 +156,17 @@ def launch_all(
     spec: ProgramSpec, inputs: Sequence[Node], uniforms: Mapping[str, Any] = {}
 ) -> list[Node]:
     """The results of a program, in the order of its outputs."""
+    spec = _in_precision_of(spec, [x.dtype for x in inputs])
     return launch_with(spec, inputs, _numbers(spec, uniforms))
+
+
+def _in_precision_of(spec: _Spec, dtypes: Sequence[DType]) -> _Spec:
+    """A built-in kernel is written for floats, and serves for doubles too."""
+    if not any(dtype is FLOAT64 or dtype is COMPLEX128 for dtype in dtypes):
+        return spec
+    from ..glsl.retyping import in_doubles
+
+    return in_doubles(spec)
 
 
 def launch_with(spec: ProgramSpec, inputs: Sequence[Node], values: tuple[Any, ...]) -> list[Node]:

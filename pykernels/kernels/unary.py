@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..dtypes import BOOL, COMPLEX64, FLOAT32, INT32, UINT8, UINT32, DType
+from ..dtypes import BOOL, COMPLEX, FLOATS, SIGNED, UINT8, UINT16, UINT32, UINT64, DType
 from ..glsl.program import Program
 from ..glsl.source import function
 from ..primitives import unary
@@ -143,11 +143,17 @@ def _cast_to(dtype: DType, **special: str) -> None:
     define_unary(unary.CASTS[dtype], **snippets)
 
 
-# A compiler that can see a factor of 0 may fold the product, even with an infinity or NaN.
-_cast_to(FLOAT32, bool="opaque(T(x))")
-_cast_to(COMPLEX64, number="vec2(x, opaque(0.0))", bool="vec2(opaque(float(x)), opaque(0.0))")
-_cast_to(INT32)
+for _dtype in (*SIGNED, UINT64):
+    _cast_to(_dtype)
+for _dtype in (UINT8, UINT16):
+    _cast_to(_dtype, float="return uint(int(x));")
 # GLSL leaves a negative float's conversion to uint undefined, where NumPy's wraps.
 _cast_to(UINT32, float="return x < 0.0 ? uint(int(x)) : uint(x);")
-_cast_to(UINT8, float="return uint(int(x));")
 _cast_to(BOOL, float="return !pk_isZero(x);", complex="return !pk_isZero(x);")
+# A compiler that can see a factor of 0 may fold the product, even with an infinity or NaN.
+for _dtype in FLOATS:
+    _cast_to(_dtype, bool="opaque(T(x))")
+for _dtype in COMPLEX:
+    _cast_to(
+        _dtype, number="T(x, opaque(0.0))", bool="T(opaque(float(x)), opaque(0.0))", complex="T(x)"
+    )

@@ -102,7 +102,7 @@ class Model:
         if info.name in self._host_names and value.size <= _LARGEST_SETTING:
             data = np.asarray(value, host_dtype(dtype))
             return _Setting(data.dtype, data.shape, data.tobytes())
-        return asarray(value, dtypes.nearest(dtype))
+        return asarray(value, dtypes.canonical(dtype))
 
 
 def _check_shape(info: TensorInfo, shape: Shape) -> None:
@@ -116,9 +116,11 @@ def _check_shape(info: TensorInfo, shape: Shape) -> None:
 def _check_dtype(info: TensorInfo, dtype: DType, value: Any, is_typed: bool) -> None:
     """Any float serves for a float, and any integer that fits for an integer."""
     kinds = {"f": "f" if is_typed else "fi", "i": "iu", "u": "iu"}.get(dtype.kind, dtype.kind)
-    is_exact = dtype.kind not in "iu" or value.dtype == dtypes.nearest(dtype)
+    is_exact = dtype.kind not in "iu" or value.dtype == dtypes.canonical(dtype)
     if value.dtype.kind not in kinds or not (
-        is_exact or isinstance(value, np.ndarray) or np.can_cast(value.dtype, dtypes.nearest(dtype))
+        is_exact
+        or isinstance(value, np.ndarray)
+        or np.can_cast(value.dtype, dtypes.canonical(dtype))
     ):
         if is_typed or value.size:
             raise TypeError(f"the model expects {info}, but was given {value.dtype}")

@@ -31,6 +31,11 @@ _DEPTH_TO_SETTLE = 3 * MAX_DEPTH // 4
 _HOST_OPERANDS = (int, float, complex, np.ndarray, np.generic, list, tuple, range)
 
 
+def fits_float32(number: Any) -> bool:
+    """Whether it is sure to become neither zero nor infinite."""
+    return 1.2e-38 < abs(number) < 3.4e38 or not number
+
+
 def _operator(name: str, family: str = "elementwise", form: str = "plain") -> _Operator:
     """A method that calls a function. It leaves operands of unknown types to their own methods."""
 
@@ -59,7 +64,7 @@ def _arithmetic(name: str) -> tuple[_Operator, ...]:
 
     def method(self: "Array", other: "ArrayLike") -> "Array":
         is_number = type(other) is float or type(other) is int
-        if not (is_number and (node := self._node).dtype is FLOAT32):
+        if not (is_number and (node := self._node).dtype is FLOAT32 and fits_float32(other)):
             return plain(self, other)
         number = Node(CONSTANT, (), (), FLOAT32, (float(other),))  # type: ignore[arg-type]
         return Array(apply(operation, (node, number), node.shape, FLOAT32))

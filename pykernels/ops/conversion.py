@@ -7,7 +7,8 @@ import numpy as np
 import numpy.typing as npt
 
 from .. import dtypes, ops
-from ..dtypes import BOOL, COMPLEX64, FLOAT32, INTEGER_RANGES, DType, HostArray
+from ..defaults import default_float, default_for, requested
+from ..dtypes import FLOAT32, INTEGER_RANGES, WIDE, DType, HostArray
 from ..graph.node import Node
 from ..primitives.core import check_size, constant
 from ..primitives.unary import cast
@@ -15,6 +16,8 @@ from ..primitives.views import reshape
 from ..schedule.transfers import from_host
 from .array import Array, ArrayLike, writable
 from .checks import MAX_RANK, check_device, check_rank, check_real, to_axis
+
+_UNTYPED = (int, float, complex, range, list, tuple)
 
 
 def asarray(
@@ -27,12 +30,12 @@ def asarray(
 ) -> Array:
     """Put data on the GPU, as it is now. An Array of the right dtype is returned as it is.
 
-    64-bit data narrows to 32 bits, and an integer that does not fit raises OverflowError.
+    Data keeps its dtype. Python's integers become int64, and its floats the default float.
     """
     if type(obj) is Array and dtype is None and device is None and not (copy or obj._is_scalar):
         return obj
     check_device("asarray", device)
-    wanted = None if dtype is None else dtypes.requested(dtype)
+    wanted = None if dtype is None else requested(dtype)
     if isinstance(obj, Array) and (wanted is None or wanted == obj.dtype):
         return writable(obj._node) if copy or obj._is_scalar else obj
     if copy is False:
@@ -45,7 +48,7 @@ def astype(
 ) -> Array:
     """Convert to another dtype. Floats are truncated towards zero, and integers wrap."""
     check_device("astype", device)
-    x, wanted = x if isinstance(x, Array) else asarray(x), dtypes.requested(dtype)
+    x, wanted = x if isinstance(x, Array) else asarray(x), requested(dtype)
     return x if wanted == x.dtype and not copy else x._with_node(to_node(x, wanted))
 
 
@@ -59,11 +62,15 @@ def to_node(value: ArrayLike, dtype: DType | None = None) -> Node:
         value = ops.manipulation.stack([asarray(item) for item in value])
     if not isinstance(value, Array):
         data = host_data(value, dtype)
-        return from_host(data) if data.ndim else constant(data.item(), (), data.dtype)
+        return (
+            from_host(data)
+            if data.ndim
+            else constant(data.item(), (), dtypes.canonical(data.dtype))
+        )
     node = value._node
     if dtype is None or dtype == node.dtype:
         return node
-    if node.dtype == COMPLEX64 and dtype != BOOL:
+    if node.dtype.kind == "c" and dtype.kind not in "bc":
         message = "casting complex values to real discards the imaginary part"
         warnings.warn(message, np.exceptions.ComplexWarning, stacklevel=3)
     return cast(node, dtype)
@@ -76,17 +83,18 @@ def to_real(operation: str, value: ArrayLike) -> Node:
 
 
 def to_float(operation: str, value: ArrayLike) -> Node:
+    """Floats as they are, and integers as the default float."""
     node = to_node(value)
-    if node.dtype is not FLOAT32:
+    if node.dtype.kind != "f":
         check_real(operation, node.dtype)
-        node = cast(node, FLOAT32)
+        node = cast(node, default_float())
     return node
 
 
 def to_inexact(value: ArrayLike) -> Array:
-    """Float32, unless it is complex. A view stays one."""
+    """As `to_float`, but it may be complex. A view stays one."""
     x = asarray(value)
-    return x if x.dtype.kind in "fc" else asarray(x, FLOAT32)
+    return x if x.dtype.kind in "fc" else asarray(x, default_float())
 
 
 def to_node_and_axis(operation: str, value: ArrayLike, axis: int | None) -> tuple[Node, int]:
@@ -127,8 +135,7 @@ def host_data(value: Any, dtype: DType | None = None) -> HostArray:
     check_size(data.shape)
     if data.dtype.kind in "US":
         raise TypeError(f"arrays hold numbers or booleans, but this data is text ({data.dtype})")
-    held = _dtype_of_objects(data) if data.dtype.kind == "O" else dtypes.nearest(data.dtype)
-    target = held if dtype is None else dtype
+    target = _dtype_of(value, data) if dtype is None else dtype
     is_narrowed = data.dtype.kind in "iuO" and not np.can_cast(data.dtype, target)
     if target in INTEGER_RANGES and is_narrowed and data.size:
         dtypes.check_fits(int(data.min()), target)
@@ -136,10 +143,35 @@ def host_data(value: Any, dtype: DType | None = None) -> HostArray:
     is_inexact = data.dtype.kind in "fc" and not np.can_cast(data.dtype, target, "same_kind")
     if is_inexact and not isinstance(value, np.ndarray | memoryview):
         data = np.asarray(data.tolist(), target)  # NumPy checks numbers, though it casts arrays
+    if dtype is None and target.kind in "fc" and target != data.dtype:
+        return _without_overflow(data, target)
     return np.require(data, target, ["C_CONTIGUOUS", "ALIGNED"])
 
 
-def _dtype_of_objects(data: HostArray) -> DType:
-    """NumPy keeps integers beyond 64 bits as objects, and pandas its mixed columns."""
-    kinds = {np.dtype(kind) for kind in set(map(type, data.flat))}
-    return dtypes.nearest(np.result_type(*kinds or [FLOAT32]))
+def _dtype_of(value: Any, data: HostArray) -> DType:
+    """Python's numbers have no dtype of their own, and in a list nor has a float64 scalar."""
+    if data.dtype.kind == "O":  # integers beyond 64 bits, or pandas' mixed columns
+        kinds = {np.dtype(kind) for kind in set(map(type, data.flat))}
+        held = np.result_type(*kinds or [float])
+        return (
+            default_for(dtypes.canonical(held).kind) if held.kind != "u" else dtypes.canonical(held)
+        )
+    first = value
+    while isinstance(first, list | tuple) and first:
+        first = first[0]
+    is_numpy = isinstance(value, np.generic) or not isinstance(first, _UNTYPED)
+    if is_numpy or data.dtype.kind == "u" or (data.dtype.kind in "fc" and data.dtype not in WIDE):
+        return dtypes.canonical(data.dtype)
+    return default_for(dtypes.canonical(data.dtype).kind)
+
+
+def _without_overflow(data: HostArray, target: DType) -> HostArray:
+    with np.errstate(over="ignore"):
+        result = np.require(data, target, ["C_CONTIGUOUS", "ALIGNED"])
+    if data.dtype.kind != "O" and (lost := data[np.isinf(result) & np.isfinite(data)]).size:
+        wide = "complex128" if target.kind == "c" else "float64"
+        raise OverflowError(
+            f"{lost[0]} does not fit in {target}, which Python's numbers become; pass "
+            f"dtype=pk.{wide}, or set pk.flags.DEFAULT_FLOAT = pk.float64"
+        )
+    return result

@@ -1,6 +1,6 @@
 """NumPy's convolve and correlate."""
 
-from ..dtypes import BOOL, COMPLEX64, INT32
+from ..dtypes import BOOL, INT32
 from ..graph.node import Node
 from ..primitives import binary, correlation, unary
 from ..primitives.views import flip, reshape
@@ -52,7 +52,7 @@ def _slide(operation: str, signal: Node, taps: Node, mode: str, centre: int) -> 
 
     if signal.dtype == BOOL:
         return unary.cast(slide(unary.cast(signal, INT32), unary.cast(taps, INT32)), BOOL)
-    if signal.dtype != COMPLEX64:
+    if signal.dtype.kind != "c":
         return slide(signal, taps)
     a, b, c, d = unary.real(signal), unary.imag(signal), unary.real(taps), unary.imag(taps)
     return binary.make_complex(

@@ -6,6 +6,7 @@ import numpy as np
 import numpy.typing as npt
 
 from .. import dtypes
+from ..defaults import requested
 from ..dtypes import DType, Scalar
 from .array import Array, ArrayLike
 
@@ -23,13 +24,13 @@ __all__ = [
 
 def _dtype_of(value: Any) -> DType:
     if isinstance(value, Array | np.ndarray | np.generic):
-        return dtypes.nearest(value.dtype)
-    return dtypes.requested(value)
+        return dtypes.canonical(value.dtype)
+    return requested(value)
 
 
 def can_cast(from_: Array | npt.DTypeLike, to: npt.DTypeLike, /, casting: Any = "safe") -> bool:
     """Whether NumPy's rule `casting` allows the conversion; by default, if it loses nothing."""
-    return np.can_cast(_dtype_of(from_), dtypes.requested(to), casting)
+    return np.can_cast(_dtype_of(from_), requested(to), casting)
 
 
 def finfo(type: Array | npt.DTypeLike, /) -> "np.finfo[Any]":
@@ -44,7 +45,7 @@ def iinfo(type: Array | npt.DTypeLike, /) -> "np.iinfo[Any]":
 
 def isdtype(dtype: npt.DTypeLike, kind: Any) -> bool:
     """Whether a dtype is of a kind, such as "integral" or "real floating", or of any in a tuple."""
-    return np.isdtype(dtypes.requested(dtype), kind)
+    return np.isdtype(requested(dtype), kind)
 
 
 def iscomplexobj(x: ArrayLike, /) -> bool:
@@ -68,4 +69,4 @@ def result_type(*arrays_and_dtypes: Array | npt.DTypeLike | Scalar) -> DType:
         value if type(value) in (bool, int, float, complex) else _dtype_of(value)
         for value in arrays_and_dtypes
     ]
-    return dtypes.nearest(np.result_type(*kinds))
+    return dtypes.canonical(np.result_type(*kinds))

@@ -3,6 +3,7 @@
 from ..backends.current import backend_name
 from ..primitives.core import MAX_SIZE, check_size
 from ..primitives.strides import broadcast_shapes, contiguous_strides
+from ..primitives.unary import beneath_widening
 from ..schedule.recording import is_tracing
 from .array import Array
 
@@ -19,4 +20,4 @@ __all__ = [
 
 def is_pending(x: Array) -> bool:
     """Whether its value is still to be computed from others."""
-    return bool(x._node.inputs)
+    return bool(beneath_widening(x._node).inputs)

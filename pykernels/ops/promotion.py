@@ -1,31 +1,66 @@
-"""NumPy's type promotion, narrowed to the GPU's dtypes."""
+"""NumPy's type promotion, except that nothing becomes float64 unasked.
+
+A Python number has no dtype of its own: it takes that of the array beside it. So does a float64 or
+complex128 with no axes, while the default float is float32.
+"""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from .. import dtypes
-from ..dtypes import FLOAT32, INT32, UINT32, DType, Scalar
+from ..defaults import default_float
+from ..dtypes import (
+    COMPLEX128,
+    FLOAT16,
+    FLOAT32,
+    FLOAT64,
+    INT64,
+    DType,
+    Scalar,
+    canonical,
+    complex_for,
+    real_part,
+)  # fmt: skip
 from ..graph.node import CONSTANT, Node
+from ..primitives.bounds import bounds_of
 from ..primitives.core import constant
 from ..primitives.unary import cast
-from . import mixed_signs
-from .array import Array, ArrayLike
+from .array import Array, ArrayLike, fits_float32
 from .conversion import check_is_array, to_node
 
-# A Python number has no dtype of its own: it takes that of the array beside it.
 Operand: TypeAlias = Node | Scalar
 Out: TypeAlias = Array | None
-_WEAK_TYPES = (int, float, complex)
+# A dtype, or the type of a Python number.
+Kind: TypeAlias = Any
+
+_WEAK_TYPES = {int: INT64, float: FLOAT64, complex: COMPLEX128}  # and what they are on their own
 _WEAK_SAMPLES = {int: 0, float: 0.0, complex: 0j}
+# An integer that meets a float in these keeps all its digits.
+_EXACT_UFUNCS = (np.add, np.subtract, np.remainder, np.fmod, np.floor_divide)
 
 
 def to_operand(value: ArrayLike) -> Operand:
-    if type(value) is Array:
-        return value._node
-    return value if type(value) in _WEAK_TYPES else to_node(value)  # type: ignore[return-value]
+    if type(value) in _WEAK_TYPES:
+        return value  # type: ignore[return-value]
+    node = value._node if type(value) is Array else to_node(value)
+    if node.operation is CONSTANT and type(node.values) is tuple and _is_weak(node):
+        return complex(*node.values) if node.dtype.kind == "c" else node.values[0]  # type: ignore[no-any-return]
+    return node
+
+
+def _is_weak(x: Node) -> bool:
+    is_double = not x.shape and (x.dtype is FLOAT64 or x.dtype is COMPLEX128)
+    return is_double and default_float() is FLOAT32
+
+
+def kind_of(operand: Operand) -> Kind:
+    if not isinstance(operand, Node):
+        return type(operand)
+    if _is_weak(operand):
+        return complex if operand.dtype.kind == "c" else float
+    return operand.dtype
 
 
 def as_dtype(operand: Operand, dtype: DType) -> Node:
@@ -33,12 +68,11 @@ def as_dtype(operand: Operand, dtype: DType) -> Node:
 
 
 def common_dtype(*operands: Operand) -> DType:
-    kinds: list[Any] = [x.dtype if type(x) is Node else type(x) for x in operands]
-    return _result_type(*kinds)
+    return result_of(_float_for(operands), *map(kind_of, operands))
 
 
 def promote(*values: ArrayLike) -> list[Node]:
-    """The values as nodes of the dtype that NumPy would give their combination."""
+    """The values as nodes of the dtype of their combination."""
     operands = [to_operand(value) for value in values]
     dtype = common_dtype(*operands)
     return [as_dtype(operand, dtype) for operand in operands]
@@ -51,7 +85,7 @@ def call_like(
     if out is None and _keeps_floats(ufunc):  # the usual case needs no promotion
         nodes, has_array = [], False
         for value in values:
-            if type(value) is float or type(value) is int:
+            if (type(value) is float or type(value) is int) and fits_float32(value):
                 nodes.append(Node(CONSTANT, (), (), FLOAT32, (float(value),)))
             elif type(value) is Array and (node := value._node).dtype is FLOAT32:
                 nodes.append(node)
@@ -61,23 +95,47 @@ def call_like(
         else:
             if has_array:
                 return Array(kernel(*nodes))
-    operands: list[Any] = []
-    kinds: list[Any] = []
-    for value in values:
-        kind = type(value)
-        if kind in _WEAK_TYPES:
-            operands.append(value)
-            kinds.append(kind)
-        else:
-            operands.append(node := value._node if kind is Array else to_node(value))  # type: ignore[union-attr]
-            kinds.append(node.dtype)
-    loop = _loop_dtypes(ufunc, *kinds)
-    if loop is None:
-        return deliver(mixed_signs.BY_UFUNC[ufunc](kernel, *operands), out)
-    for place, dtype in enumerate(loop):
-        if kinds[place] is not dtype:
-            operands[place] = as_dtype(operands[place], dtype)
-    return Array(kernel(*operands)) if out is None else deliver(kernel(*operands), out)
+    operands = [to_operand(value) for value in values]
+    if not any(isinstance(each, Node) for each in operands) and ufunc.nout == 1:
+        return deliver(_of_numbers(ufunc, operands), out)
+    loop, held = _loop_dtypes(ufunc, _float_for(operands), *map(kind_of, operands))
+    if held is None or not needs_doubles(operands, held, is_exact=ufunc in _EXACT_UFUNCS):
+        return deliver(kernel(*map(as_dtype, operands, loop)), out)
+    result = kernel(*map(as_dtype, operands, (_with_floats(each, FLOAT64) for each in loop)))
+    return deliver(cast(result, _with_floats(result.dtype, held)), out)
+
+
+def _of_numbers(ufunc: np.ufunc, numbers: Sequence[Any]) -> Node:
+    """Python's numbers are doubles until they meet an array, so their result is one more."""
+    with np.errstate(all="ignore"):
+        result = ufunc(*(np.array(each, _WEAK_TYPES[type(each)]) for each in numbers))
+    return constant(result.item(), (), canonical(result.dtype))
+
+
+def needs_doubles(operands: Sequence[Operand], held: DType, *, is_exact: bool) -> bool:
+    """Whether to round the operands to the float dtype `held` would lose the result.
+
+    `is_exact` is for an operation in which the last digit of a large integer counts.
+    """
+    if held is FLOAT64:
+        return False
+    limits = np.finfo(held)
+    least = float(limits.smallest_subnormal if held is FLOAT16 else limits.tiny)
+    nodes = [each for each in operands if isinstance(each, Node)]
+    integers = [each for each in nodes if each.dtype.kind in "biu"]
+    numbers: list[Any] = [each for each in operands if not isinstance(each, Node)]
+    sizes = [abs(part) for each in numbers for part in (each.real, each.imag) if part]
+    if any(map(_is_weak, nodes)) or any(
+        size < least or float(limits.max) < size < np.inf for size in sizes
+    ):
+        return True
+    if not integers:
+        return False
+    largest = max(abs(end) for each in integers for end in bounds_of(each))
+    if not is_exact:
+        return largest > float(limits.max)
+    may_cancel = any(size > 0.5 and float(held.type(size)) != size for size in sizes)
+    return largest > 2 << limits.nmant or may_cancel
 
 
 def deliver(result: Node, out: Out) -> Array:
@@ -103,19 +161,58 @@ def _keeps_floats(ufunc: np.ufunc) -> bool:
     return any(loop.startswith("f" * ufunc.nin + "-") for loop in ufunc.types)
 
 
+def _float_for(operands: Sequence[Operand]) -> DType:
+    """The float of a result that is given none. Scalars among themselves keep their digits."""
+    nodes = [each for each in operands if isinstance(each, Node)]
+    are_scalars = not any(node.shape for node in nodes) and any(map(_is_weak, nodes))
+    return FLOAT64 if are_scalars else default_float()
+
+
+def _with_floats(dtype: DType, real: DType) -> DType:
+    return {"f": real, "c": complex_for(real)}.get(dtype.kind, canonical(dtype))
+
+
+def _held_float(default: DType, kinds: Sequence[Kind]) -> DType | None:
+    """None where NumPy's own choice stands."""
+    if default_float() is FLOAT64:
+        return None
+    given = [real_part(k) for k in kinds if not isinstance(k, type) and k.kind in "fc"]
+    return max(given, key=lambda dtype: dtype.itemsize, default=default)
+
+
+def _anchored(kinds: Sequence[Kind]) -> list[Kind]:
+    """Where Python's integers decide the dtype, it is int64, though Pyodide's NumPy has int32."""
+    decides = all(isinstance(kind, type) or kind.kind == "b" for kind in kinds)
+    return [INT64 if kind is int and decides else kind for kind in kinds]
+
+
+def _loop_dtypes(
+    ufunc: np.ufunc, default: DType, *kinds: Kind
+) -> tuple[tuple[DType, ...], DType | None]:
+    """The dtype in which each operand is taken, and that of any floats among them."""
+    return _resolved(ufunc, _held_float(default, kinds), *kinds)
+
+
 # `typed` matters: a dtype compares equal to the Python type that NumPy maps to it.
 @functools.lru_cache(maxsize=None, typed=True)
-def _loop_dtypes(ufunc: np.ufunc, *kinds: Any) -> tuple[DType, ...] | None:
-    """None where no one dtype will do."""
-    if ufunc in mixed_signs.BY_UFUNC and set(kinds) == {INT32, UINT32}:
-        return None
-    if all(isinstance(kind, type) for kind in kinds):
-        kinds = tuple(map(dtypes.requested, kinds))
-    loop = ufunc.resolve_dtypes((*kinds, *(None,) * ufunc.nout))
-    return tuple(map(dtypes.nearest, loop[: ufunc.nin]))
+def _resolved(
+    ufunc: np.ufunc, held: DType | None, *kinds: Kind
+) -> tuple[tuple[DType, ...], DType | None]:
+    given = _anchored(kinds)
+    if all(isinstance(kind, type) for kind in given):
+        given = [_WEAK_TYPES[kind] for kind in given]
+    loop = tuple(map(canonical, ufunc.resolve_dtypes((*given, *(None,) * ufunc.nout))[: ufunc.nin]))
+    if held is not None:
+        loop = tuple(_with_floats(dtype, held) for dtype in loop)
+    return loop, next((real_part(dtype) for dtype in loop if dtype.kind in "fc"), None)
+
+
+def result_of(default: DType, *kinds: Kind) -> DType:
+    return _combined(_held_float(default, kinds), *kinds)
 
 
 @functools.lru_cache(maxsize=1024, typed=True)
-def _result_type(*kinds: Any) -> DType:
-    samples = [_WEAK_SAMPLES[kind] if isinstance(kind, type) else kind for kind in kinds]
-    return dtypes.nearest(np.result_type(*samples))
+def _combined(held: DType | None, *kinds: Kind) -> DType:
+    samples = [_WEAK_SAMPLES[k] if isinstance(k, type) else k for k in _anchored(kinds)]
+    result = canonical(np.result_type(*samples))
+    return result if held is None else _with_floats(result, held)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from ..dtypes import COMPLEX64, FLOAT32
+from ..dtypes import complex_for
 from ..graph.node import Node
 from . import slopes, unary
 from .core import Rule
@@ -125,11 +125,14 @@ logaddexp2 = define(
     gradient=_symmetric(lambda dy, y, a, b: multiply(dy, slopes.of_logaddexp(a, b, math.log(2)))),
 )
 nextafter = define("nextafter", gradient=(_unchanged, None))
-ldexp: Elementwise = define(
-    "ldexp", "int", result=FLOAT32, gradient=(lambda dy, y, a, b: ldexp(dy, b), None)
-)
+# Of an int32 exponent, and then the float.
+scaled: Elementwise = define("ldexp", gradient=(None, lambda dy, y, a, b: scaled(a, dy)))
 make_complex: Elementwise = define(
     "complex",
-    result=COMPLEX64,
+    result=complex_for,
     gradient=(lambda dy, y, a, b: unary.real(dy), lambda dy, y, a, b: unary.imag(dy)),
 )
+
+
+def ldexp(x: Node, exponent: Node) -> Node:
+    return scaled(exponent, x)

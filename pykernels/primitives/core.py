@@ -6,7 +6,21 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any, ParamSpec, TypeAlias
 
-from ..dtypes import COMPLEX64, FLOAT32, INTEGER_RANGES, DType, Scalar, Shape, check_fits
+import numpy as np
+
+from .. import primitives
+from ..dtypes import (
+    FLOAT16,
+    FLOAT32,
+    INT32,
+    INT64,
+    INTEGER_RANGES,
+    UINT64,
+    DType,
+    Scalar,
+    Shape,
+    check_fits,
+)
 from ..errors import OutOfMemoryError
 from ..graph.node import CONSTANT, Attributes, Node
 
@@ -57,6 +71,14 @@ def apply(
     if not 0 < node.size <= MAX_SIZE:
         return constant(0, shape, dtype)  # it is empty, or this raises
     hear = listener.get()
+    first = inputs[0].dtype if inputs else dtype
+    is_long = dtype is INT64 or first is INT64 or dtype is UINT64 or first is UINT64
+    if (
+        is_long
+        and not getattr(hear, "is_lowering", False)
+        and (small := primitives.small_integers.instead(node))
+    ):
+        return small
     return node if hear is None else hear(node)
 
 
@@ -157,9 +179,12 @@ define_gradient(copy, lambda dy, y, x: dy)
 def constant(value: Scalar, shape: Shape, dtype: DType) -> Node:
     """An array of one value, which takes no memory."""
     values: tuple[Any, ...]
-    if dtype is FLOAT32 or dtype.kind == "f":
+    if dtype is FLOAT16:
+        with np.errstate(over="ignore"):
+            values = (float(np.float16(value)),)  # type: ignore[arg-type]
+    elif dtype is FLOAT32 or dtype.kind == "f":
         values = (float(value),)  # type: ignore[arg-type]
-    elif dtype == COMPLEX64:
+    elif dtype.kind == "c":
         values = (float(value.real), float(value.imag))
     elif dtype in INTEGER_RANGES:
         values = (int(value),)  # type: ignore[arg-type]
@@ -168,6 +193,8 @@ def constant(value: Scalar, shape: Shape, dtype: DType) -> Node:
         values = (int(bool(value)),)
     if shape:
         check_size(shape)
+        if (dtype is INT64 or dtype is UINT64) and values[0] in INTEGER_RANGES[INT32]:
+            return primitives.unary.cast(Node(CONSTANT, (), shape, INT32, values), dtype)
     return Node(CONSTANT, (), shape, dtype, values)
 
 

@@ -3,20 +3,20 @@
 import functools
 from collections.abc import Callable
 
-from ..dtypes import BOOL, COMPLEX64, FLOAT32, INT32, UINT8, UINT32, DType, Scalar, Shape
+from ..dtypes import BOOL, COMPLEX, FLOAT32, FLOATS, SIGNED, UNSIGNED, DType, Scalar, Shape
 from ..graph.node import CONSTANT, Node
 from .core import Primitive, Rule, apply, constant, define_gradient, family_of
 from .strides import broadcast_shapes
 from .views import broadcast
 
 KINDS = {
-    "number": (FLOAT32, INT32, UINT32, UINT8),
-    "integer": (INT32, UINT32, UINT8),
-    "float": (FLOAT32,),
-    "int": (INT32,),
-    "uint": (UINT32, UINT8),
+    "number": (*FLOATS, *SIGNED, *UNSIGNED),
+    "integer": (*SIGNED, *UNSIGNED),
+    "float": FLOATS,
+    "int": SIGNED,
+    "uint": UNSIGNED,
     "bool": (BOOL,),
-    "complex": (COMPLEX64,),
+    "complex": COMPLEX,
 }
 
 ZERO = (None, None)  # the gradient of a step function
@@ -26,8 +26,8 @@ class Elementwise(Primitive):
     """An operation on operands that broadcast together. Call it with nodes and Python scalars.
 
     The last node's dtype must be of one of the `KINDS` that `takes` lists. The result has that
-    dtype too, unless `result` gives one. `gradient` is `rule(dy, y, *operands)`, or a tuple with
-    one rule, or None, for each operand.
+    dtype too, unless `result` is one, or a function of it. `gradient` is
+    `rule(dy, y, *operands)`, or a tuple with one rule, or None, for each operand.
     """
 
     def __init__(
@@ -36,12 +36,12 @@ class Elementwise(Primitive):
         name: str,
         takes: str = "float",
         *,
-        result: DType | None = None,
+        result: DType | Callable[[DType], DType] | None = None,
         gradient: Rule | tuple[Rule | None, ...] = (),
     ) -> None:
         super().__init__(name, family)
         self.results = {
-            dtype: dtype if result is None else result
+            dtype: result(dtype) if callable(result) else dtype if result is None else result
             for kind in takes.split()
             for dtype in KINDS[kind]
         }

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from ..dtypes import BOOL, COMPLEX64, FLOAT32, INT32
+from ..dtypes import BOOL, FLOAT32, INT32
 from ..graph.node import Node
 from .binary import add, divide, make_complex, maximum, multiply, subtract
 from .comparison import equal, less, less_equal, select
@@ -121,7 +121,7 @@ def cholesky(a: Node) -> list[Node]:
     if a.size == 0:
         return [a, constant(False, a.shape[:-2], BOOL)]
     rows = eliminate_symmetric(a)
-    pivots = real(_diagonal_of(rows)) if a.dtype == COMPLEX64 else _diagonal_of(rows)
+    pivots = real(_diagonal_of(rows)) if a.dtype.kind == "c" else _diagonal_of(rows)
     roots = cast(sqrt(reshape(pivots, shape=(*pivots.shape, 1))), a.dtype)
     factor = select(equal(diagonals(shape=a.shape), 0), roots, divide(rows, roots))
     return _with_failures(_upper_triangle(factor), less_equal(pivots, 0))
@@ -188,7 +188,7 @@ def _log_determinant_gradient(
     position: int, dy: Sequence[Node], y: Sequence[Node], a: Node
 ) -> Node:
     turn, factors = dy
-    if a.dtype == COMPLEX64:
+    if a.dtype.kind == "c":
         factors = make_complex(factors, imag(multiply(turn, conjugated(y[0]))))
     return _times_each(factors, _inverse_adjoint(a))
 

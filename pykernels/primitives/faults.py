@@ -5,6 +5,7 @@ from ..graph.faults import Check
 from ..graph.node import Node
 from .core import Result, define_gradient, primitive
 from .elementwise import family
+from .unary import beneath_widening
 
 # Where the condition holds, a code that keeps the value's bits; elsewhere zero.
 fault_code = family(__name__)("fault code", "number", result=UINT32)
@@ -22,7 +23,7 @@ def depending_on(checks: frozenset[Check], x: Node) -> Node:
     if checks <= x.checks:
         return x
     result = checked(x)
-    result.checks = x.checks | checks
+    result.checks = beneath_widening(result).checks = x.checks | checks
     return result
 
 

@@ -6,7 +6,6 @@ import functools
 import math
 from collections.abc import Callable
 
-from ..dtypes import COMPLEX64
 from ..graph.node import Node
 from . import binary, comparison, unary
 from .tape import with_gradient
@@ -61,7 +60,7 @@ def of_asin(x: Node) -> Node:
 
 @differentiated_by(_times_power(-1, 3))
 def of_asinh(x: Node) -> Node:
-    return of_asin(_times_i(x)) if x.dtype == COMPLEX64 else unary.reciprocal(binary.hypot(x, 1))
+    return of_asin(_times_i(x)) if x.dtype.kind == "c" else unary.reciprocal(binary.hypot(x, 1))
 
 
 @differentiated_by(_times_power(-1, 3))
@@ -76,20 +75,20 @@ def of_atanh(x: Node) -> Node:
 
 @differentiated_by(_times_power(-2, 2))
 def of_atan(x: Node) -> Node:
-    if x.dtype == COMPLEX64:
+    if x.dtype.kind == "c":
         return of_atanh(_times_i(x))
     return unary.reciprocal(binary.add(1, unary.square(x)))
 
 
 @differentiated_by(lambda y, x: binary.multiply(binary.multiply(y, -2), unary.tanh(x)))
 def of_tanh(x: Node) -> Node:
-    if x.dtype == COMPLEX64:
+    if x.dtype.kind == "c":
         x = binary.make_complex(within(unary.real(x), 80), unary.imag(x))
     return unary.square(unary.reciprocal(unary.cosh(x)))
 
 
 def of_tan(x: Node, y: Node) -> Node:
-    return of_tanh(_times_i(x)) if x.dtype == COMPLEX64 else binary.add(1, unary.square(y))
+    return of_tanh(_times_i(x)) if x.dtype.kind == "c" else binary.add(1, unary.square(y))
 
 
 def of_sigmoid(x: Node) -> Node:

@@ -2,7 +2,7 @@
 
 import math
 
-from ..dtypes import COMPLEX64, FLOAT32, Shape
+from ..dtypes import FLOAT32, Shape
 from ..graph.node import Node
 from .binary import add, divide, make_complex, multiply, subtract
 from .comparison import select
@@ -49,7 +49,7 @@ def average(
     keepdims: bool = True,
 ) -> Node:
     """`moment`, for complex numbers too. A `count` that is an array keeps the axes."""
-    if x.dtype == COMPLEX64 and reducer is MEAN:
+    if x.dtype.kind == "c" and reducer is MEAN:
         return make_complex(*(average(p(x), axes, count, keepdims=keepdims) for p in (real, imag)))
     shape = reduced_shape(x.shape, axes, keepdims)
     if isinstance(count, Node):
@@ -57,7 +57,7 @@ def average(
     else:
         size = math.prod(x.shape[axis] for axis in axes)
         count = constant(size if count is None else count, shape, FLOAT32)
-    return moment(magnitude(x) if x.dtype == COMPLEX64 else x, count, reducer=reducer, axes=axes)
+    return moment(magnitude(x) if x.dtype.kind == "c" else x, count, reducer=reducer, axes=axes)
 
 
 def _held(x: Node) -> Node:
@@ -78,7 +78,7 @@ def half_deviations(
         shape, strides = reduced_shape(x.shape, axes, True), contiguous_strides(x.shape)
         shifted = half_difference(x, strided_read(_held(x), shape=shape, strides=strides, offset=0))
         return subtract(shifted, average(shifted, axes))
-    if x.dtype == COMPLEX64:
+    if x.dtype.kind == "c":
         return make_complex(*(half_deviations(p(x), axes, mask, count) for p in (real, imag)))
     largest = reduce(select(mask, _held(x), -math.inf), reducer=MAX, axes=axes, keepdims=True)
     shifted = select(mask, half_difference(x, largest), 0)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from ..dtypes import ALL, BOOL, COMPLEX64, FLOAT32, INT32, DType
+from ..dtypes import ALL, BOOL, INT32, INT64, UINT64, DType, real_part
 from ..graph.node import Node
 from . import binary, slopes
 from .core import Rule
@@ -23,7 +23,7 @@ def _cast_back(dy: Node, y: Node, x: Node) -> Node:
 
 def _sign_gradient(dy: Node, y: Node, x: Node) -> Node | None:
     """Only a turn about the origin changes a sign."""
-    if x.dtype != COMPLEX64:
+    if x.dtype.kind != "c":
         return None
     turn = binary.gated(reciprocal(complex_absolute(x)), imag(binary.chain(dy, y)))
     return binary.multiply(binary.make_complex(0.0, turn), y)
@@ -35,17 +35,17 @@ absolute: Elementwise = define("abs", "number bool", gradient=with_slope(lambda 
 complex_absolute: Elementwise = define(
     "abs",
     "complex",
-    result=FLOAT32,
-    gradient=lambda dy, y, x: binary.multiply(cast(dy, COMPLEX64), sign(x)),
+    result=real_part,
+    gradient=lambda dy, y, x: binary.multiply(cast(dy, x.dtype), sign(x)),
 )
 square: Elementwise = define(
     "square", "number complex", gradient=lambda dy, y, x: binary.chain(binary.add(dy, dy), x)
 )
 invert = define("invert", "integer bool")
 conjugate: Elementwise = define("conj", "number complex", gradient=lambda dy, y, x: conjugate(dy))
-real: Elementwise = define("real", "complex", result=FLOAT32, gradient=_cast_back)
+real: Elementwise = define("real", "complex", result=real_part, gradient=_cast_back)
 imag: Elementwise = define(
-    "imag", "complex", result=FLOAT32, gradient=lambda dy, y, x: binary.make_complex(0.0, dy)
+    "imag", "complex", result=real_part, gradient=lambda dy, y, x: binary.make_complex(0.0, dy)
 )
 reciprocal: Elementwise = define(
     "reciprocal",
@@ -106,23 +106,33 @@ CASTS = {
     dtype: define(f"to {dtype}", "number bool complex", result=dtype, gradient=_cast_back)
     for dtype in ALL
 }
+_WIDENINGS = (CASTS[INT64], CASTS[UINT64])
 
 
 def cast(x: Node, dtype: DType) -> Node:
     return x if x.dtype == dtype else CASTS[dtype](x)
 
 
+def beneath_widening(x: Node) -> Node:
+    """The integers of 32 bits or less that 64-bit ones are a pending cast of, or else `x`."""
+    if x.inputs and x.operation in _WIDENINGS:
+        (source,) = x.inputs
+        if source.dtype.itemsize <= 4 and source.dtype.kind in "biu":
+            return source
+    return x
+
+
 def magnitude(x: Node) -> Node:
-    return complex_absolute(x) if x.dtype == COMPLEX64 else absolute(x)
+    return complex_absolute(x) if x.dtype.kind == "c" else absolute(x)
 
 
 def with_exponent(x: Node, exponent: Node) -> Node:
     """x * 2 ** exponent, for complex numbers too."""
-    if x.dtype == COMPLEX64:
+    if x.dtype.kind == "c":
         return binary.make_complex(*(binary.ldexp(part(x), exponent) for part in (real, imag)))
     return binary.ldexp(x, exponent)
 
 
 def conjugated(x: Node) -> Node:
     """`conjugate`, which adds nothing to the graph for real numbers."""
-    return conjugate(x) if x.dtype == COMPLEX64 else x
+    return conjugate(x) if x.dtype.kind == "c" else x

@@ -9,11 +9,12 @@ from typing import Any
 from ..backends.current import get_device, get_live_device
 from ..backends.device import Device
 from ..backends.layout import choose_layout
-from ..dtypes import HostArray
+from ..dtypes import FLOAT32, HostArray
 from ..flags import DEFAULT_SETTINGS, current_settings
 from ..glsl.program import ProgramSpec
 from ..graph.faults import Check
 from ..graph.node import Node, holding
+from ..primitives.unary import beneath_widening
 from .draws import Draw, Step, plan_draw
 from .fusion import Kernel
 from .observing import observers
@@ -34,8 +35,11 @@ _shortcuts: dict[Hashable, list[Shortcut]] = {}  # by their target's operation, 
 
 
 def evaluate(targets: Iterable[Node]) -> None:
-    """Submit the draws that give each target a buffer. Empty arrays need none."""
-    wanted = [node for node in targets if node.buffer is None and node.size]
+    """Submit the draws that give each target a buffer. Empty arrays need none.
+
+    For small 64-bit integers, the buffer is that of `beneath_widening(target)`.
+    """
+    wanted = _unstored(targets)
     if len(wanted) == 1:
         evaluate_one(wanted[0])
     elif any(node.checks for node in wanted):
@@ -44,7 +48,14 @@ def evaluate(targets: Iterable[Node]) -> None:
         _describe_and_run(wanted)
 
 
+def _unstored(targets: Iterable[Node]) -> list[Node]:
+    nodes = (beneath_widening(node) if node.dtype.itemsize == 8 else node for node in targets)
+    return [node for node in nodes if node.buffer is None and node.size]
+
+
 def evaluate_one(target: Node) -> None:
+    if target.dtype is not FLOAT32:
+        target = beneath_widening(target)
     if target.buffer is not None or not target.size:
         return
     if target.checks and _evaluate_checked([target], may_decline=True):
@@ -129,7 +140,7 @@ def forget_plans() -> None:
 
 def pending_draws(targets: Iterable[Node]) -> list[Draw]:
     """The draws that evaluating the targets would make now."""
-    nodes, structure = describe([node for node in targets if node.buffer is None and node.size])
+    nodes, structure = describe(_unstored(targets))
     made = outline(nodes, structure, get_device().info, _probe)
     missing = [each for each in made.repackings if each.key not in (nodes[each.leaf].derived or ())]
     steps = [step for each in missing for step in each.steps] + made.steps

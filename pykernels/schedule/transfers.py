@@ -9,16 +9,27 @@ import numpy as np
 from ..backends.current import get_device, get_live_device
 from ..backends.device import Device
 from ..backends.layout import Layout, choose_layout
-from ..dtypes import UINT8, HostArray, Shape
+from ..dtypes import (
+    INT32,
+    INT64,
+    INTEGER_RANGES,
+    UINT8,
+    WIDE,
+    HostArray,
+    Shape,
+    canonical,
+    real_part,
+)
 from ..errors import TracedValueError
 from ..flags import current_settings
 from ..glsl.pixels import pixel_copy
 from ..graph.faults import NO_CHECKS, Check
-from ..graph.node import Node, count_upload, holding
+from ..graph.node import CONSTANT, Node, count_upload, holding
 from ..images import as_uploadable, reading_pixels
 from ..primitives import tape
 from ..primitives.core import constant
 from ..primitives.faults import depending_on
+from ..primitives.unary import beneath_widening, cast
 from .evaluate import evaluate_one
 from .recording import is_tracing
 from .verdicts import conclude, joined, open_checks, raise_failures, verdicts
@@ -27,12 +38,22 @@ from .verdicts import conclude, joined, open_checks, raise_failures, verdicts
 def from_host(data: HostArray) -> Node:
     """Upload data that is C-contiguous, aligned and of a GPU dtype."""
     if data.size == 0:
-        return constant(0, data.shape, data.dtype)
+        return constant(0, data.shape, canonical(data.dtype))
+    if data.dtype == INT64:
+        low, high = int(data.min()), int(data.max())
+        is_small = low in INTEGER_RANGES[INT32] and high in INTEGER_RANGES[INT32]
+        node = _uploaded(data.astype(INT32) if is_small else data)
+        node.bounds = low, high
+        return cast(node, INT64)
+    return _uploaded(data)
+
+
+def _uploaded(data: HostArray) -> Node:
     device, limit = get_live_device(), current_settings().WEBGL_MAX_TEXTURE_SIZE
     buffer = device.upload(data, choose_layout(data.size, data.dtype, device.info, limit))
     device.stats.uploads += 1
     count_upload(data.nbytes)
-    return holding(buffer, data.shape, data.dtype)
+    return holding(buffer, data.shape, canonical(data.dtype))
 
 
 def from_image(image: Any, shape: Shape) -> Node:
@@ -68,6 +89,10 @@ def _prepare_pixel_copy(device: Device, channels: int, layout: Layout) -> tuple[
 def read(node: Node) -> HostArray:
     if node.size == 0:
         return np.empty(node.shape, node.dtype)
+    if (
+        node.operation is CONSTANT and node.dtype in WIDE and not node.shape
+    ):  # it is Python's number
+        return np.array(node.values, real_part(node.dtype)).view(node.dtype).reshape(())
     reading = _Reading(node)
     return reading.finish(reading.device.download(*reading.parts))
 
@@ -93,6 +118,7 @@ class _Reading:
                 "this value is being differentiated, and its gradient cannot follow it to the "
                 "host; to read it as a constant, read pk.stop_gradient(x)"
             )
+        self._dtype, node = node.dtype, beneath_widening(node)
         self._node, self._checks, wanted = node, [], [node]
         evaluate_one(node)
         if node.checks:
@@ -111,4 +137,4 @@ class _Reading:
         if self._checks:
             conclude(self._checks, self._whole, arrays[1])
         self._node.checks = NO_CHECKS
-        return arrays[0].reshape(self._node.shape)
+        return arrays[0].reshape(self._node.shape).astype(self._dtype, copy=False)

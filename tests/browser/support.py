@@ -9,7 +9,13 @@ import numpy as np
 import pykernels as pk
 
 SPECIAL_FLOATS = np.float32([np.nan, np.inf, -np.inf, 0, -0.0, 1, -1, 0.5, -2.5, 3, -4, 1e-9, 1e30])
-NARROWED = {"f": np.float32, "i": np.int32, "u": np.uint32, "c": np.complex64}
+# What we give where Pyodide's NumPy gives its default. pure/test_dtypes.py tests which it must be.
+OUR_DEFAULTS = {
+    "float64": "float32",
+    "complex128": "complex64",
+    "int32": "int64",
+    "uint32": "uint64",
+}
 
 
 def sample(shape, dtype=np.float32, seed=0):
@@ -23,19 +29,13 @@ def sample(shape, dtype=np.float32, seed=0):
     return np.asarray(values > 0 if dtype.kind == "b" else values, dtype)
 
 
-def narrow(expected):
-    """NumPy's result in the dtype that pykernels holds it in."""
-    expected = np.asarray(expected)
-    if expected.dtype in (np.bool_, np.uint8):
-        return expected
-    with np.errstate(over="ignore"):
-        return expected.astype(NARROWED[expected.dtype.kind])
-
-
 def assert_matches(actual, expected, rtol=1e-5, atol=1e-6):
-    """An Array with NumPy's shape and narrowed dtype, and equal values: exactly, for integers."""
+    """An Array with NumPy's shape and dtype, and equal values: exactly, for integers."""
     assert isinstance(actual, pk.Array)
-    expected = narrow(expected)
+    expected = np.asarray(expected)
+    if OUR_DEFAULTS.get(expected.dtype.name) == actual.dtype.name:
+        with np.errstate(over="ignore"):
+            expected = expected.astype(actual.dtype)
     assert (actual.shape, actual.dtype) == (expected.shape, expected.dtype)
     if expected.dtype.kind in "fc" and (rtol or atol):
         np.testing.assert_allclose(actual.numpy(), expected, rtol, atol, strict=True)

@@ -1,7 +1,7 @@
 """Rewrites 64-bit types, which no GPU in a browser has, as 32-bit ones.
 
-The types are `double`, `int64_t` and `uint64_t`, with `dvec`, `i64vec` and `u64vec` of 2 to 4. A scalar
-becomes a uvec2 of its bits, a pair becomes a uvec4, and a longer vector becomes a struct.
+The types are `double`, `int64_t` and `uint64_t`, with `dvec`, `i64vec` and `u64vec` of 2 to 4.
+A scalar becomes a uvec2 of its bits, a pair becomes a uvec4, and a longer vector becomes a struct.
 """
 
 import collections

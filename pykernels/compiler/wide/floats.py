@@ -54,7 +54,8 @@ DEFINITIONS = {
     "pk64_round": """
         // The double nearest to bits * 2 ** exponent. `sign` is a word whose top bit counts.
         uvec2 pk64_round(uint sign, uvec2 bits, int exponent) {
-          int top = pk64_highestBit(bits), biased = (bits.x | bits.y) == 0u ? 0 : exponent + top + 1023;
+          int top = pk64_highestBit(bits);
+          int biased = (bits.x | bits.y) == 0u ? 0 : exponent + top + 1023;
           bits = pk64_shiftSticky(pk64_shiftLeft(bits, 63 - top), max(2 - biased, 1));
           bits = pk64_add(bits, uvec2(0x1ffu + (bits.x >> 10 & 1u), 0u));
           // The leading bit adds 1 to the exponent, and a carry out of it adds another.
@@ -85,7 +86,8 @@ DEFINITIONS = {
           // If the larger is subnormal the product is zero, so only the smaller is normalized.
           int exponent;
           uvec2 first = pk64_significand(large), second = pk64_normalized(small, 63, exponent);
-          uvec4 full = pk64_fullProduct(uvec2(first.x << 11, first.y << 11 | first.x >> 21), second);
+          first = uvec2(first.x << 11, first.y << 11 | first.x >> 21);
+          uvec4 full = pk64_fullProduct(first, second);
           uvec2 bits = uvec2(full.z | uint((full.x | full.y) != 0u), full.w);
           bits = pk64_round(a.y ^ b.y, bits, pk64_exponent(large) + exponent + 53);
           bool isNan = any(bvec3(pk64_isNan(large), pk64_isNan(small), pk64_isZero(small)));
@@ -111,7 +113,8 @@ DEFINITIONS = {
           bvec2 isZero = bvec2(pk64_isZero(a), pk64_isZero(b));
           bvec2 isInfinite = bvec2(pk64_isInfinite(a), pk64_isInfinite(b));
           uvec2 sign = (a ^ b) & PK64_SIGN;
-          quotient = isInfinite.x || isZero.y ? sign | PK64_INFINITY : isInfinite.y ? sign : quotient;
+          quotient = isInfinite.y ? sign : quotient;
+          quotient = any(bvec2(isInfinite.x, isZero.y)) ? sign | PK64_INFINITY : quotient;
           bool isNan = any(bvec4(pk64_isNan(a), pk64_isNan(b), all(isZero), all(isInfinite)));
           return isNan ? PK64_NAN : quotient;
         }
@@ -206,7 +209,8 @@ DEFINITIONS = {
           uint size = floatBitsToUint(x) & 0x7fffffffu;
           // A subnormal float's bits, as an integer, convert to a normal one with no rounding.
           uint bits = size < 0x800000u ? floatBitsToUint(float(size)) : size;
-          uint bias = size >= 0x7f800000u ? 1792u : size >= 0x800000u ? 896u : size > 0u ? 747u : 0u;
+          uint bias = size >= 0x7f800000u ? 1792u : size >= 0x800000u ? 896u : 747u;
+          bias = size > 0u ? bias : 0u;
           return uvec2(bits << 29, (bits >> 3) + (bias << 20) | floatBitsToUint(x) & 0x80000000u);
         }
     """,
@@ -219,14 +223,16 @@ DEFINITIONS = {
         // What fits in neither int64 nor uint64 gives the least int64.
         uvec2 pk64_doubleToInteger(uvec2 a) {
           int exponent = pk64_exponent(a);
-          uvec2 bits = pk64_shiftRight(pk64_shiftLeft(pk64_significand(a), 11), clamp(11 - exponent, 0, 63));
+          uvec2 bits = pk64_shiftLeft(pk64_significand(a), 11);
+          bits = pk64_shiftRight(bits, clamp(11 - exponent, 0, 63));
           bits = pk64_negateIf(exponent < -52 ? uvec2(0u) : bits, int(a.y) < 0);
           return exponent > 11 ? PK64_SIGN : bits;
         }
     """,
     "pk64_roundToFloat": """
         float pk64_roundToFloat(uint sign, uvec2 bits, int exponent) {
-          int top = pk64_highestBit(bits), biased = (bits.x | bits.y) == 0u ? 0 : exponent + top + 127;
+          int top = pk64_highestBit(bits);
+          int biased = (bits.x | bits.y) == 0u ? 0 : exponent + top + 127;
           uint word = pk64_shiftSticky(pk64_shiftLeft(bits, 63 - top), max(34 - biased, 33)).x;
           word = (word + 0x3fu + (word >> 7 & 1u) >> 7) + (uint(max(biased, 1) - 1) << 23);
           return uintBitsToFloat((biased > 254 ? 0x7f800000u : word) | sign & 0x80000000u);
@@ -234,8 +240,8 @@ DEFINITIONS = {
     """,
     "pk64_doubleToFloat": """
         float pk64_doubleToFloat(uvec2 a) {
-          uint bits = floatBitsToUint(pk64_roundToFloat(a.y, pk64_significand(a), pk64_exponent(a)));
-          return uintBitsToFloat(bits | uint(pk64_isNan(a)) << 22);
+          float rounded = pk64_roundToFloat(a.y, pk64_significand(a), pk64_exponent(a));
+          return uintBitsToFloat(floatBitsToUint(rounded) | uint(pk64_isNan(a)) << 22);
         }
     """,
     "pk64_integerToFloat": """

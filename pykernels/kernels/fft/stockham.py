@@ -184,7 +184,7 @@ def stockham(x: Node, axis: int, kept: int, direction: int, scale: float = 1.0) 
     """The first `kept` frequencies of float32 or complex64 data. `direction` is -1 or 1."""
     before, length, after = x.shape[:axis], x.shape[axis], x.shape[axis + 1 :]
     plan = _plan(math.prod(before), length, math.prod(after), kept, x.dtype == FLOAT32)
-    if x.dtype == COMPLEX64:
+    if x.dtype.kind == "c":
         x = reinterpret(x, shape=(2 * x.size,), dtype=FLOAT32)
     else:
         x = reshape(x, shape=(x.size,))

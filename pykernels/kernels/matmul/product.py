@@ -31,7 +31,7 @@ _QUAD_DRAWS = 2**20
 @lowers(matmul)
 def _matmul(a: Node, b: Node, *, transpose_a: bool, transpose_b: bool) -> Node:
     shape = product_shape(a, b, transpose_a, transpose_b)
-    if a.dtype == COMPLEX64:
+    if a.dtype.kind == "c":
         a, b = swap_last_axes(a) if transpose_a else a, swap_last_axes(b) if transpose_b else b
         blocks = move(specialize(ComplexAsBlocks, b.shape), [_as_floats(b)])
         product = _multiply(_as_floats(a), blocks, False, False)

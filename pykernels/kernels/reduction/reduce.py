@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...dtypes import COMPLEX64, Shape
+from ...dtypes import Shape
 from ...flags import current_settings
 from ...glsl.program import Program, ProgramSpec
 from ...graph.node import Node
@@ -41,7 +41,7 @@ def _reduce(x: Node, *, reducer: Reducer, axes: Shape, keepdims: bool) -> Node:
 
 def reduce_in_passes(x: Node, reducer: Reducer, axes: Shape, shape: Shape, *divisor: Node) -> Node:
     combiner, nodes = combiner_for(reducer, x.dtype), [x]
-    may_pack = current_settings().WEBGL_PACK and x.dtype != COMPLEX64
+    may_pack = current_settings().WEBGL_PACK and x.dtype.kind != "c"
     (rows, count, inner), *others = runs = list(_runs(x.shape, axes))
     if (
         may_pack

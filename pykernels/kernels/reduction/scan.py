@@ -302,7 +302,7 @@ def _choose_kind(count: int, inner: int, may_pack: bool) -> type[Program]:
 
 def _scan(x: Node, reducer: Combiner, axis: int, exclusive: bool) -> Node:
     outer, count, inner = math.prod(x.shape[:axis]), x.shape[axis], math.prod(x.shape[axis + 1 :])
-    kind = _choose_kind(count, inner, current_settings().WEBGL_PACK and x.dtype != COMPLEX64)
+    kind = _choose_kind(count, inner, current_settings().WEBGL_PACK and x.dtype.kind != "c")
     fetches_per_step = x.size // 4 if kind.packed_output else x.size
     steps = min(max(_FETCH_BUDGET // max(fetches_per_step, 1), _MIN_STEPS), _MAX_STEPS)
     block = (4 if kind is ScanRows else 1) << (steps.bit_length() - 1)

@@ -46,7 +46,7 @@ def constant_of_shape(shape: Host, *, value: Value = None) -> Value:
     shape = to_shape("ConstantOfShape", shape)
     if math.prod(shape) <= SMALL:
         return np.full(shape, fill)
-    return pk.full(shape, fill.item(), dtypes.nearest(fill.dtype))
+    return pk.full(shape, fill.item(), dtypes.canonical(fill.dtype))
 
 
 @operator("Range")
@@ -67,7 +67,7 @@ def arithmetic_range(start: Host, limit: Host, delta: Host, *, stash_type: int =
 @operator("EyeLike", folds=Folding.ANYWHERE)
 def eye_like(x: Value, *, dtype: int = 0, k: int = 0) -> Value:
     rows, columns = x.shape
-    return pk.eye(rows, columns, k, dtypes.nearest(ELEMENT_TYPES[dtype] if dtype else x.dtype))
+    return pk.eye(rows, columns, k, dtypes.canonical(ELEMENT_TYPES[dtype] if dtype else x.dtype))
 
 
 @operator("OneHot", since=11)

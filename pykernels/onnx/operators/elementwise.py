@@ -114,7 +114,7 @@ def power(base: Value, exponent: Value) -> Value:
     if isinstance(base, np.ndarray) and isinstance(exponent, int | float):
         return np.asarray(base**exponent).astype(base.dtype)
     power = whole_power if isinstance(exponent, pk.Array) else pk.power
-    return power(pk.asarray(base), exponent).astype(dtypes.nearest(base.dtype), copy=False)
+    return power(pk.asarray(base), exponent).astype(dtypes.canonical(base.dtype), copy=False)
 
 
 @operator("BitShift", folds=Folding.SMALL)
@@ -158,7 +158,7 @@ def cast_like(x: Value, like: Value, *, saturate: int = 1, round_mode: str = "up
 def _converted(x: Value, dtype: dtypes.DType) -> Value:
     if not isinstance(x, pk.Array):
         return x.astype(host_dtype(dtype), copy=False)
-    held = dtypes.nearest(dtype)
+    held = dtypes.canonical(dtype)
     x = x.astype(held, copy=False)
     spare_bits = 8 * (held.itemsize - dtype.itemsize)
     return x << spare_bits >> spare_bits if dtype.kind in "iu" and spare_bits > 0 else x

@@ -35,7 +35,7 @@ def quantize(
 @pointwise
 def _quantized(x: Value, scale: Value, zero_point: Value, *, dtype: dtypes.DType) -> Value:
     steps = pk.rint(x.astype(pk.float32) / scale) + zero_point
-    return pk.clip(steps, np.iinfo(dtype).min, np.iinfo(dtype).max).astype(dtypes.nearest(dtype))
+    return pk.clip(steps, np.iinfo(dtype).min, np.iinfo(dtype).max).astype(dtypes.canonical(dtype))
 
 
 @operator("DequantizeLinear")

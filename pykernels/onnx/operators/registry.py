@@ -133,7 +133,7 @@ def operator(
 def on_gpu(value: Value) -> pk.Array:
     if isinstance(value, pk.Array) or value.size != 1:
         return pk.asarray(value)
-    return pk.full(value.shape, value.item(), dtypes.nearest(value.dtype))  # it needs no texture
+    return pk.full(value.shape, value.item(), dtypes.canonical(value.dtype))  # it needs no texture
 
 
 def one(value: Host) -> Any:

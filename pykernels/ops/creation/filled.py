@@ -6,17 +6,18 @@ import numpy as np
 import numpy.typing as npt
 
 from ... import dtypes
-from ...dtypes import FLOAT32, DType
+from ...defaults import requested
+from ...dtypes import DType
 from ...primitives.core import constant
 from ...primitives.strides import broadcast_shapes, merge_axes
 from ...primitives.views import broadcast
 from ..array import Array, ArrayLike, writable
 from ..checks import ShapeLike, check_device, to_shape
-from ..conversion import asarray, to_node
+from ..conversion import asarray, host_data, to_node
 
 
 def dtype_or(dtype: npt.DTypeLike | None, default: DType) -> DType:
-    return default if dtype is None else dtypes.requested(dtype)
+    return default if dtype is None else requested(dtype)
 
 
 def _filled(
@@ -40,30 +41,30 @@ def _filled_like(
     shape: ShapeLike | None,
     device: str | None,
 ) -> Array:
-    model = x if isinstance(x, Array) else np.asarray(x)
-    wanted = dtype_or(dtype, dtypes.nearest(model.dtype))
+    model = x if isinstance(x, Array) else host_data(x)
+    wanted = dtype_or(dtype, dtypes.canonical(model.dtype))
     return _filled(operation, model.shape if shape is None else shape, value, wanted, device)
 
 
 def zeros(
     shape: ShapeLike, dtype: npt.DTypeLike | None = None, *, device: str | None = None
 ) -> Array:
-    """An array of zeros, by default float32."""
-    return _filled("zeros", shape, 0, dtype_or(dtype, FLOAT32), device)
+    """An array of zeros, of the default float unless a dtype is given."""
+    return _filled("zeros", shape, 0, requested(dtype), device)
 
 
 def ones(
     shape: ShapeLike, dtype: npt.DTypeLike | None = None, *, device: str | None = None
 ) -> Array:
-    """An array of ones, by default float32."""
-    return _filled("ones", shape, 1, dtype_or(dtype, FLOAT32), device)
+    """An array of ones, of the default float unless a dtype is given."""
+    return _filled("ones", shape, 1, requested(dtype), device)
 
 
 def empty(
     shape: ShapeLike, dtype: npt.DTypeLike | None = None, *, device: str | None = None
 ) -> Array:
     """An array that is yet to be filled. It holds zeros, which cost nothing."""
-    return _filled("empty", shape, 0, dtype_or(dtype, FLOAT32), device)
+    return _filled("empty", shape, 0, requested(dtype), device)
 
 
 def full(
@@ -74,7 +75,7 @@ def full(
     device: str | None = None,
 ) -> Array:
     """An array of one value, or of an array that broadcasts to the shape."""
-    wanted = None if dtype is None else dtypes.requested(dtype)
+    wanted = None if dtype is None else requested(dtype)
     return _filled("full", shape, fill_value, wanted, device)
 
 

@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 
 import numpy.typing as npt
 
-from ...dtypes import FLOAT32, INT32, Shape
+from ...defaults import requested
+from ...dtypes import INT64, Shape
 from ...graph.node import Node
 from ...primitives import comparison, views
 from ...primitives.sequences import diagonals, integer_sequence
@@ -35,7 +36,7 @@ def eye(
     """An N by M matrix with ones on diagonal k, which counts upwards from the main one."""
     check_device("eye", device)
     shape = to_shape("eye", (N, N if M is None else M))
-    return Array(cast(comparison.equal(*_diagonals_from(shape, k)), dtype_or(dtype, FLOAT32)))
+    return Array(cast(comparison.equal(*_diagonals_from(shape, k)), requested(dtype)))
 
 
 def identity(n: int, dtype: npt.DTypeLike | None = None) -> Array:
@@ -46,7 +47,7 @@ def identity(n: int, dtype: npt.DTypeLike | None = None) -> Array:
 def tri(N: int, M: int | None = None, k: int = 0, dtype: npt.DTypeLike | None = None) -> Array:
     """An N by M matrix with ones on and below diagonal k."""
     shape = to_shape("tri", (N, N if M is None else M))
-    return Array(cast(comparison.less_equal(*_diagonals_from(shape, k)), dtype_or(dtype, FLOAT32)))
+    return Array(cast(comparison.less_equal(*_diagonals_from(shape, k)), requested(dtype)))
 
 
 def _as_matrices(operation: str, x: ArrayLike) -> Node:
@@ -86,7 +87,7 @@ def meshgrid(*arrays: ArrayLike, sparse: bool = False, indexing: str = "xy") -> 
 
 
 def _coordinates(shape: Shape, dtype: npt.DTypeLike | None, sparse: bool) -> tuple[Array, ...]:
-    vectors = (Array(cast(integer_sequence(size=size), dtype_or(dtype, INT32))) for size in shape)
+    vectors = (Array(cast(integer_sequence(size=size), dtype_or(dtype, INT64))) for size in shape)
     return meshgrid(*vectors, sparse=sparse, indexing="ij")
 
 
@@ -99,7 +100,7 @@ def indices(
     if sparse:
         return grids
     axes = _along_axis(integer_sequence(size=len(shape)), 0, len(shape) + 1)
-    result = cast(axes, dtype_or(dtype, INT32))
+    result = cast(axes, dtype_or(dtype, INT64))
     for axis, grid in enumerate(grids):
         result = comparison.select(comparison.equal(axes, axis), grid._node, result)
     return Array(result)

@@ -8,10 +8,12 @@ import numpy as np
 import numpy.typing as npt
 
 from ... import dtypes
-from ...dtypes import BOOL, FLOAT32, INT32, INTEGER_RANGES
+from ...defaults import default_float, requested
+from ...dtypes import BOOL, INT32, INT64, INTEGER_RANGES, UINT64, DType
 from ...graph.node import Node
 from ...primitives import binary, views
 from ...primitives.sequences import float_sequence, integer_sequence
+from ...primitives.unary import cast
 from ..array import Array, ArrayLike
 from ..checks import check_device, to_axis
 from ..conversion import asarray, astype, to_inexact
@@ -37,7 +39,7 @@ def arange(
     given = (0, start) if stop is None else (start, stop)
     first, end, stride = map(_real_number, (*given, 1 if step is None else step))
     is_whole = all(isinstance(number, int) for number in (first, end, stride))
-    wanted = dtype_or(dtype, INT32 if is_whole else FLOAT32)
+    wanted = dtype_or(dtype, INT64 if is_whole else default_float())
     if stride == 0:
         raise ZeroDivisionError("arange: the step cannot be 0")
     if not math.isfinite((end - first) / stride):
@@ -49,12 +51,19 @@ def arange(
         first, stride = int(first), int(first + stride) - int(first)
         for value in (first, first + (size - 1) * stride) if size else ():
             dtypes.check_fits(value, wanted)
-        return Array(integer_sequence(size=size, start=first, step=stride, dtype=wanted))
+        return Array(_integers(size, first, stride, wanted))
     if wanted == BOOL and size > 2:
         raise TypeError(f"arange: a range of booleans has at most 2 elements, not {size}")
     last = float(first + (size - 1) * stride)
     values = float_sequence(size=size, start=float(first), step=float(stride), last=last)
     return astype(Array(values), wanted)
+
+
+def _integers(size: int, first: int, step: int, dtype: DType) -> Node:
+    if all(n in INTEGER_RANGES[INT32] for n in (first, first + (size - 1) * step)):
+        return cast(integer_sequence(size=size, start=first, step=step), dtype)
+    steps = binary.multiply(cast(integer_sequence(size=size), UINT64), step % 2**64)
+    return cast(binary.add(steps, first % 2**64), dtype)
 
 
 def _real_number(value: Any) -> float:
@@ -104,7 +113,7 @@ def linspace(
     num = operator.index(num)
     if num < 0:
         raise ValueError(f"linspace: the number of samples cannot be negative, but it is {num}")
-    wanted = None if dtype is None else dtypes.requested(dtype)
+    wanted = None if dtype is None else requested(dtype)
     intervals = num - 1 if endpoint else num
     first, last = _host_number_or_array(start), _host_number_or_array(stop)
     if isinstance(first, Array) or isinstance(last, Array):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...dtypes import COMPLEX64, INT32, INTEGER_RANGES, UINT32
+from ...dtypes import INT32, INTEGER_RANGES
 from ...graph.node import Node
 from ...primitives import binary, statistics, unary
 from ...primitives.comparison import clip as clip_kernel
@@ -159,7 +159,7 @@ def square(x: ArrayLike, /, *, out: Out = None) -> Array:
 def absolute(x: ArrayLike, /, *, out: Out = None) -> Array:
     """The magnitude of each element."""
     node = to_node(x)
-    kernel = unary.complex_absolute if node.dtype == COMPLEX64 else unary.absolute
+    kernel = unary.complex_absolute if node.dtype.kind == "c" else unary.absolute
     return deliver(kernel(node), out)
 
 
@@ -191,10 +191,6 @@ def clip(
         return maximum(x, min, out=out)
     operands = [x._node, to_operand(min), to_operand(max)]
     dtype = common_dtype(*operands)
-    if dtype == INT32 and any(type(each) is Node and each.dtype == UINT32 for each in operands):
-        # No dtype holds all three, so they are compared before they are narrowed.
-        is_high = logic.greater(x, max) | logic.greater(min, max)
-        return deliver(logic.where(is_high, max, maximum(x, min))._node, out)
     return deliver(clip_kernel(*[as_dtype(each, dtype) for each in operands]), out)
 
 

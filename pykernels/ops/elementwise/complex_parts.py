@@ -15,13 +15,13 @@ from ..promotion import Out, call_like
 def real(x: ArrayLike, /) -> Array:
     """The real part, as a copy."""
     node = to_node(x)
-    return Array(unary.real(node) if node.dtype == COMPLEX64 else node)
+    return Array(unary.real(node) if node.dtype.kind == "c" else node)
 
 
 def imag(x: ArrayLike, /) -> Array:
     """The imaginary part, as a copy."""
     node = to_node(x)
-    is_complex = node.dtype == COMPLEX64
+    is_complex = node.dtype.kind == "c"
     return Array(unary.imag(node) if is_complex else constant(0, node.shape, node.dtype))
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...dtypes import BOOL, COMPLEX64, FLOAT32
+from ...dtypes import BOOL, FLOAT32
 from ...graph.node import Node
 from ...primitives import binary, comparison, unary
 from ...primitives.core import constant
@@ -77,7 +77,7 @@ def nan_to_num(
         return comparison.select(unary.isnan(part), to_node(nan, FLOAT32), bounded)
 
     node = to_node(x)
-    if node.dtype == COMPLEX64:
+    if node.dtype.kind == "c":
         return Array(binary.make_complex(replace(unary.real(node)), replace(unary.imag(node))))
     return Array(replace(node) if node.dtype == FLOAT32 else node)
 

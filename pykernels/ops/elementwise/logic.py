@@ -1,17 +1,18 @@
 """Element-wise comparisons, bit operations and selection."""
 
 import math
+import operator
 from collections.abc import Callable, Sequence
 from typing import overload
 
 import numpy as np
 
 from ... import ops
-from ...dtypes import BOOL, INT32, INTEGER_RANGES, UINT32, Scalar
+from ...dtypes import BOOL, COMPLEX128, FLOAT64, INTEGER_RANGES, UINT64, Scalar, real_part
 from ...graph.node import Node
 from ...primitives import binary, comparison, unary
+from ...primitives.core import constant
 from ...primitives.elementwise import Elementwise
-from .. import mixed_signs
 from ..array import Array, ArrayLike, writable
 from ..conversion import to_node
 from ..promotion import (
@@ -21,34 +22,56 @@ from ..promotion import (
     call_like,
     common_dtype,
     deliver,
+    needs_doubles,
     promote,
     to_operand,
 )
 
+_ON_NUMBERS: dict[str, Callable[..., bool]] = {
+    "equal": operator.eq,
+    "not_equal": operator.ne,
+    "less": operator.lt,
+    "less_equal": operator.le,
+}
 # An integer n is below a number y just when it is below ceil(y), and so on.
 _ROUNDING_ON_THE_LEFT = {"less": math.floor, "less_equal": math.ceil}
 _ROUNDING_ON_THE_RIGHT = {"less": math.ceil, "less_equal": math.floor}
 
 
 def _compare(kernel: Elementwise, x1: ArrayLike, x2: ArrayLike, out: Out) -> Array:
-    """Integers are compared by value, even where no GPU dtype holds both sides."""
+    """Integers are compared by value, even where no dtype holds both sides."""
     a, b = _to_side(x1), _to_side(x2)
     if isinstance(a, Node):
         if not isinstance(b, Node):
             b = _beside(a, b, _ROUNDING_ON_THE_RIGHT.get(kernel.name))
-        elif a.dtype is not b.dtype and {a.dtype, b.dtype} == {INT32, UINT32}:
-            return deliver(mixed_signs.compare(kernel, a, b), out)
+        elif {a.dtype.kind, b.dtype.kind} == {"i", "u"} and UINT64 in (a.dtype, b.dtype):
+            return deliver(_compare_mixed_signs(kernel, a, b), out)
     elif isinstance(b, Node):
         a = _beside(b, a, _ROUNDING_ON_THE_LEFT.get(kernel.name))
+    else:
+        return deliver(constant(_ON_NUMBERS[kernel.name](a, b), (), BOOL), out)
     dtype = common_dtype(a, b)
+    is_special = any(isinstance(side, float) and not math.isfinite(side) for side in (a, b))
+    if (
+        dtype.kind in "fc"
+        and not is_special
+        and needs_doubles((a, b), real_part(dtype), is_exact=True)
+    ):
+        dtype = COMPLEX128 if dtype.kind == "c" else FLOAT64
     return deliver(kernel(as_dtype(a, dtype), as_dtype(b, dtype)), out)
 
 
+def _compare_mixed_signs(kernel: Elementwise, a: Node, b: Node) -> Node:
+    is_first_signed = a.dtype.kind == "i"
+    is_negative = comparison.less(a if is_first_signed else b, 0)
+    if_negative = _ON_NUMBERS[kernel.name](not is_first_signed, is_first_signed)
+    unsigned = kernel(unary.cast(a, UINT64), unary.cast(b, UINT64))
+    return comparison.select(is_negative, if_negative, unsigned)
+
+
 def _to_side(value: ArrayLike) -> Operand:
-    """A NumPy scalar gives its exact value: its dtype cannot change that of the result."""
-    if type(value) is Array:
-        return value._node
-    return to_operand(value.item() if isinstance(value, np.number) else value)
+    """A NumPy integer gives its exact value: its dtype cannot change that of the result."""
+    return to_operand(value.item() if isinstance(value, np.integer) else value)
 
 
 def _beside(x: Node, number: Scalar, rounding: Callable[[float], int] | None) -> Scalar:

@@ -4,7 +4,7 @@ import operator
 
 import numpy as np
 
-from ...dtypes import BOOL, COMPLEX64, FLOAT32, INTEGER_RANGES
+from ...dtypes import BOOL, FLOAT32, INTEGER_RANGES
 from ...graph.node import Node
 from ...primitives import binary, comparison, unary
 from ..array import Array, ArrayLike
@@ -35,7 +35,7 @@ def rint(x: ArrayLike, /, *, out: Out = None) -> Array:
 def round(x: ArrayLike, /, decimals: int = 0, *, out: Out = None) -> Array:
     """Round to some decimal places, and halves to even. Negative places are tens, hundreds..."""
     node, decimals = to_node(x), operator.index(decimals)
-    if node.dtype == COMPLEX64:
+    if node.dtype.kind == "c":
         parts = (_round_floats(part(node), decimals) for part in (unary.real, unary.imag))
         return deliver(binary.make_complex(*parts), out)
     if node.dtype == FLOAT32:

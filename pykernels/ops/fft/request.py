@@ -70,7 +70,7 @@ def to_spectrum(request: Request, direction: int) -> Array:
 
 def to_half_spectrum(request: Request, direction: int) -> Array:
     x, (axis, asked) = request.x, request.last_axis()
-    if x.dtype == COMPLEX64:
+    if x.dtype.kind == "c":
         raise TypeError(f"{request.operation} takes real data, not complex64; use fft or fftn")
     length = request.length(asked, x.shape[axis])
     scale = request.scale(length, direction)

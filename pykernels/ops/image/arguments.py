@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...dtypes import COMPLEX64, FLOAT32, DType, Shape
+from ...dtypes import FLOAT32, DType, Shape
 from ...graph.node import Node
 from ...primitives.image import MAX_SIDE
 from ...primitives.sequences import MAX_LITERAL_SIZE, literal
@@ -27,7 +27,7 @@ def height_axis(operation: str, shape: Shape) -> int:
 
 def check_image(operation: str, image: Node | Array) -> None:
     axis = height_axis(operation, image.shape)
-    if image.dtype == COMPLEX64:
+    if image.dtype.kind == "c":
         raise TypeError(f"{operation} takes real images, not complex64")
     if not all(0 < side <= MAX_SIDE for side in image.shape[axis : axis + 2]):
         raise ValueError(

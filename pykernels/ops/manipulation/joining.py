@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import numpy.typing as npt
 
-from ... import dtypes
+from ...defaults import requested
 from ...graph.node import Node
 from ...primitives import concat as kernels
 from ...primitives import views
@@ -34,7 +34,7 @@ def _to_parts(operation: str, arrays: Arrays, dtype: npt.DTypeLike | None) -> li
             return parts
         target = common_dtype(*kinds.values())
     else:
-        target = dtypes.requested(dtype)
+        target = requested(dtype)
         for kind in kinds:
             if not np.can_cast(kind, target, "same_kind"):
                 raise TypeError(f"{operation} will not convert {kind} to {target}; use astype")

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ...dtypes import COMPLEX64, FLOAT32, INT32, UINT32, HostArray
+from ...dtypes import FLOAT32, INT32, UINT32, HostArray
 from ...primitives.core import check_size, constant
 from ...primitives.counting import count_keys, equal_bins
 from ...primitives.faults import depending_on
@@ -36,7 +36,7 @@ def bincount(x: ArrayLike, /, weights: ArrayLike | None = None, minlength: int =
     if minlength < 0:
         raise ValueError(f"bincount: minlength cannot be negative, but is {minlength}")
     amounts = _to_weights("bincount", weights, values)
-    if amounts is not None and amounts.dtype == COMPLEX64:
+    if amounts is not None and amounts.dtype.kind == "c":
         raise TypeError("bincount: the weights must be real numbers, not complex64")
     if values.size and values.dtype == INT32 and (least := int(basic.min(values))) < 0:
         raise ValueError(f"bincount: x cannot hold negative numbers, but holds {least}")

@@ -4,7 +4,7 @@ import functools
 import math
 from typing import Any, NamedTuple
 
-from ...dtypes import COMPLEX64, UINT32
+from ...dtypes import UINT32
 from ...primitives.core import constant
 from ...primitives.sort import NAN_KEY, from_keys, sort_keys, to_keys
 from ..array import Array, ArrayLike
@@ -121,7 +121,7 @@ class Groups:
         count = self._x.shape[self._axis]
         self._inverse_shape = x.shape if axis is None else (count,)
         self._order: Array | None = None
-        has_one_key = self._x.ndim == 1 and x.dtype != COMPLEX64
+        has_one_key = self._x.ndim == 1 and x.dtype.kind != "c"
         self._key_finds_group = has_one_key and (equal_nan or x.dtype.kind != "f")
         if has_one_key:
             keys, *order = sort_keys(
@@ -172,7 +172,7 @@ def _key_columns(items: Array, equal_nan: bool) -> Array:
     items = items.reshape(math.prod(items.shape[:-1]), count)
     if items.size == 0:
         return Array(constant(0, (1, count), UINT32))
-    if items.dtype != COMPLEX64:
+    if items.dtype.kind != "c":
         return Array(to_keys(items._node))
     if equal_nan:
         items = where(isnan(items), math.nan, items)

@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Sequence
 
-from ...dtypes import COMPLEX64, FLOAT32, INT32
+from ...dtypes import FLOAT32, INT32
 from ...graph.node import Node
 from ...primitives import sort as kernels
 from ...primitives import unary, views
@@ -30,7 +30,7 @@ def sort(
     """
     is_stable = _is_stable("sort", kind, stable)
     lines, axis = _to_lines("sort", x, axis)
-    if lines.dtype == COMPLEX64 or (is_stable and lines.dtype == FLOAT32):
+    if lines.dtype.kind == "c" or (is_stable and lines.dtype == FLOAT32):
         return _from_lines(_in_order(lines, _order(lines, bool(descending))), axis)
     return _from_lines(kernels.sort(lines, descending=bool(descending)), axis)
 
@@ -95,7 +95,7 @@ def lexsort(keys: Sequence[ArrayLike] | Array, /, axis: int = -1) -> Array:
     columns: list[tuple[Node, bool]] = []
     for node in reversed(nodes):
         lines = _swap_with_last(node, axis)
-        columns += complex_columns(lines) if lines.dtype == COMPLEX64 else [(lines, False)]
+        columns += complex_columns(lines) if lines.dtype.kind == "c" else [(lines, False)]
     return _from_lines(lexical_order(columns), axis)
 
 
@@ -117,7 +117,7 @@ def complex_columns(x: Node, descending: bool = False) -> list[tuple[Node, bool]
 
 
 def _order(lines: Node, descending: bool, k: int | None = None) -> Node:
-    if lines.dtype == COMPLEX64:
+    if lines.dtype.kind == "c":
         return Array(lexical_order(complex_columns(lines, descending)))[..., :k]._node
     return kernels.argsort(lines, descending=descending, k=k)
 

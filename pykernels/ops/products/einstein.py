@@ -50,7 +50,7 @@ def einsum(
     shapes = tuple(x.shape for x in arrays)
     equation = _parse(subscripts.replace(" ", ""), shapes)
     if dtype is None:
-        dtype = dtypes.nearest(np.result_type(*(x.dtype for x in arrays)))
+        dtype = dtypes.canonical(np.result_type(*(x.dtype for x in arrays)))
     elif unsafe := [x.dtype for x in arrays if not np.can_cast(x.dtype, dtype, "same_kind")]:
         raise TypeError(f"einsum cannot compute with {unsafe[0]} in {np.dtype(dtype)}")
     terms = [_to_term(asarray(x, dtype), s) for x, s in zip(arrays, equation.inputs, strict=True)]

@@ -1,6 +1,5 @@
 """Products of vectors, where the other axes broadcast."""
 
-from ...dtypes import COMPLEX64
 from ...primitives.binary import multiply
 from ...primitives.reduction import SUM, reduce
 from ...primitives.strides import broadcast_shapes
@@ -16,7 +15,7 @@ from .matrices import matmul
 
 def conjugated(x: Array) -> Array:
     """Real numbers stay as they are, views included."""
-    return conjugate(x) if x.dtype == COMPLEX64 else x
+    return conjugate(x) if x.dtype.kind == "c" else x
 
 
 def vecdot(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> Array:

@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 import numpy.typing as npt
 
-from ... import dtypes
+from ...defaults import requested
 from ...dtypes import FLOAT32, INT32, Shape
 from ...primitives import random as kernels
 from ..array import Array, ArrayLike
@@ -153,7 +153,7 @@ class Generator:
     ) -> Array:
         """Uniform in [low, high), or in [0, low) without `high`. `endpoint` includes the end."""
         low, high = (0, low) if high is None else (low, high)
-        return discrete.integers(self._stream, low, high, size, dtypes.requested(dtype), endpoint)
+        return discrete.integers(self._stream, low, high, size, requested(dtype), endpoint)
 
     def poisson(self, lam: ArrayLike = 1.0, size: Size = None) -> Array:
         """Counts of independent events, with mean `lam`."""

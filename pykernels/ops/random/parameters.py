@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from ... import dtypes
+from ...defaults import requested
 from ...dtypes import FLOAT32, Shape
 from ...primitives.strides import broadcast_shapes
 from ..array import Array, ArrayLike
@@ -48,7 +48,7 @@ def sample_shape(operation: str, size: ShapeLike | None, *parameters: Array) -> 
 
 
 def check_float(operation: str, dtype: npt.DTypeLike) -> None:
-    if dtypes.requested(dtype) != FLOAT32:
+    if requested(dtype) != FLOAT32:
         raise TypeError(f"{operation} gives float32, not {np.dtype(dtype)}")
 
 

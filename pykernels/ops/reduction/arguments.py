@@ -5,7 +5,7 @@ import math
 
 import numpy.typing as npt
 
-from ... import dtypes
+from ...defaults import requested
 from ...dtypes import BOOL, INT32, UINT8, UINT32, Shape
 from ...graph.node import Node
 from ...primitives import views
@@ -51,7 +51,7 @@ def check_reduces(operation: str, reducer: Reducer, x: Node) -> None:
 
 def accumulated(x: Node, dtype: npt.DTypeLike | None) -> Node:
     """`x` in the dtype of its sum or product."""
-    wanted = _WIDENED.get(x.dtype) if dtype is None else dtypes.requested(dtype)
+    wanted = _WIDENED.get(x.dtype) if dtype is None else requested(dtype)
     return x if wanted is None else to_node(Array(x), wanted)
 
 

@@ -4,7 +4,7 @@ import warnings
 
 import numpy as np
 
-from ...dtypes import COMPLEX64, FLOAT32
+from ...dtypes import FLOAT32
 from ...primitives.matmul import matmul
 from ...primitives.statistics import half_deviations, half_difference, split_exponent
 from ...primitives.tape import untracked
@@ -77,7 +77,7 @@ def _scaled_covariance(
         halves = halves - average(halves, 1, weights, keepdims=True)
     deviations, exponents = map(Array, split_exponent(halves._node, (1,)))
     weighted = deviations if weights is None else deviations * weights
-    if data.dtype == COMPLEX64:
+    if data.dtype.kind == "c":
         weighted = elementwise.conj(weighted)
     products = Array(matmul(deviations._node, weighted._node, transpose_b=True))
     return products / freedom, exponents + 1
@@ -118,4 +118,4 @@ def corrcoef(x: ArrayLike, /, y: ArrayLike | None = None, rowvar: bool = True) -
     variances = strided_read(covariance._node, shape=(count,), strides=(count + 1,), offset=0)
     spread = elementwise.sqrt(elementwise.real(Array(variances)))
     result = covariance / spread[:, None] / spread
-    return result if result.dtype == COMPLEX64 else elementwise.clip(result, -1, 1)
+    return result if result.dtype.kind == "c" else elementwise.clip(result, -1, 1)

@@ -5,7 +5,7 @@ from typing import Literal, overload
 
 import numpy.typing as npt
 
-from ... import dtypes
+from ...defaults import requested
 from ...dtypes import COMPLEX64, FLOAT32, INT32, INTEGER_RANGES, UINT32, DType, Shape
 from ...graph.node import Node
 from ...primitives import binary, statistics, views
@@ -24,13 +24,13 @@ from .arguments import count_along, reduced_axes, to_mask
 
 
 def _inexact(x: Node) -> Node:
-    return x if x.dtype == COMPLEX64 else cast(x, FLOAT32)
+    return x if x.dtype.kind == "c" else cast(x, FLOAT32)
 
 
 def _as_requested(operation: str, x: Node, dtype: npt.DTypeLike | None) -> Node:
     if dtype is None:
         return x
-    wanted: DType = dtypes.requested(dtype)
+    wanted: DType = requested(dtype)
     if wanted.kind not in "fc":
         raise TypeError(f"{operation}: dtype must be float32 or complex64, not {wanted}")
     return to_node(Array(x), wanted) if COMPLEX64 in (x.dtype, wanted) else x
@@ -74,7 +74,7 @@ def _spread(
     reducer: Reducer, x: Node, axes: Shape, keepdims: bool, mask: Node | None, ddof: float
 ) -> Node:
     """From the deviations themselves: E[x^2] - E[x]^2 would cancel."""
-    if x.dtype == COMPLEX64:
+    if x.dtype.kind == "c":
         parts = (_spread(reducer, part(x), axes, keepdims, mask, ddof) for part in (real, imag))
         return (binary.add if reducer is MEAN_SQUARE else binary.hypot)(*parts)
     count = None if mask is None else _total(mask, axes, True)
@@ -215,7 +215,7 @@ def _weighted_mean(x: Node, weights: Node, axes: Shape, keepdims: bool) -> Node:
     if weights.size:
         weights, _ = statistics.split_exponent(weights, axes)
     terms = binary.multiply(x, weights)
-    if weights.dtype == COMPLEX64:
+    if weights.dtype.kind == "c":
         return binary.divide(*(_mean(each, axes, keepdims, None) for each in (terms, weights)))
     return statistics.average(terms, axes, _total(weights, axes, True), keepdims=keepdims)
 

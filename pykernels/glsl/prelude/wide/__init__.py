@@ -1,4 +1,4 @@
-"""The prelude's functions for 64-bit types, as overloads. Only a shader with such types loads it."""
+"""The prelude's functions for 64-bit types, as overloads. Only shaders with those load it."""
 
 from . import bits, integers
 

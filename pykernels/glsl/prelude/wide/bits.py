@@ -12,6 +12,21 @@ DEFINITIONS = {
           return uint64BitsToDouble(doubleBitsToUint64(abs(magnitude)) | sign);
         }
     """,
+    "pk_isLess": "bool pk_isLess(double a, double b) { return a < b; }",
+    "pk_isEqual": "bool pk_isEqual(double a, double b) { return a == b; }",
+    "pk_isZero": """
+        bool pk_isZero(double x) { return !bool(x); }
+        bool pk_isZero(dvec2 z) { return !any(bvec2(z)); }
+    """,
+    "pk_keepNan": "double pk_keepNan(double value, double x) { return isnan(x) ? x : value; }",
+    "pk_scaleByPowerOfTwo": """
+        double pk_scaleByPowerOfTwo(double x, int power) { return ldexp64(x, power); }
+    """,
+    "complexMultiply": """
+        dvec2 complexMultiply(dvec2 a, dvec2 b) {
+          return dvec2(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
+        }
+    """,
     "safeMax": "double safeMax(double a, double b) { return max(a, b); }",
     "safeMin": "double safeMin(double a, double b) { return min(a, b); }",
     "safeDivide": "double safeDivide(double a, double b) { return a / b; }",
