@@ -24,12 +24,13 @@ from ..primitives.custom import map_elements
 from ..primitives.strides import broadcast_shapes
 from ..primitives.views import broadcast
 from .arguments import Parameters, is_array, parts, type_of
+from .checking import code_dtype, for_call, reporting
 from .kernel import DEFAULT_MAX_ITERATIONS, checked_cap
 from .launching import launch_program
-from .program import capped_run, dtype_of
+from .program import checked_run, dtype_of
 from .snippets import as_body, check_compiles, typed_parameters
 from .translator.translation import Translation, Translations, translate
-from .translator.unit import element_type
+from .translator.unit import Options, element_type
 from .translator.values import INT_MAX, Number
 from .vectors import Vector
 
@@ -60,7 +61,7 @@ def elementwise_kernel(
         if parameters is not None or dtype is not None:
             raise TypeError("elementwise_kernel infers a Python function's parameters and dtype")
         cap = DEFAULT_MAX_ITERATIONS if max_iterations is None else checked_cap(max_iterations)
-        return _FromPython(function, cap, fast_math)
+        return _FromPython(function, Options(cap, fast_math))
     if not parameters:
         raise TypeError('elementwise_kernel needs the names of the GLSL\'s inputs, as in "a b"')
     if max_iterations is not None or fast_math:
@@ -70,17 +71,24 @@ def elementwise_kernel(
 
 
 def _apply(
-    snippets: Sequence[tuple[Snippet, DType]], nodes: Sequence[Node], *, has_loops: bool
-) -> list[Array]:
+    snippets: Sequence[tuple[Snippet, DType]],
+    nodes: Sequence[Node],
+    *,
+    has_loops: bool,
+    codes: tuple[Snippet, DType] | None = None,
+) -> list[Node]:
+    """A node for each snippet, and a last one for `codes`, which gives the faults of them all."""
     shape = broadcast_shapes(snippets[0][0].name, *(node.shape for node in nodes))
     inputs = tuple(broadcast(node, shape=shape) for node in nodes)
     if not has_loops:
-        return [
-            Array(map_elements(*inputs, kernel=snippet, dtype=dtype)) for snippet, dtype in snippets
-        ]
-    given = tuple(node.dtype for node in inputs)
-    specs = (specialize(_Looping, s, given, shape, t)._replace(name=s.name) for s, t in snippets)
-    return [Array(launch_program(spec, inputs, {})[0]) for spec in specs]
+        wanted = [*snippets, codes] if codes else snippets
+        return [map_elements(*inputs, kernel=snippet, dtype=dtype) for snippet, dtype in wanted]
+    given, results = tuple(node.dtype for node in inputs), []
+    for k, (snippet, dtype) in enumerate(snippets, 1):  # the last writes the codes too
+        code_type = codes[1] if codes and k == len(snippets) else None
+        spec = specialize(_Looping, snippet, given, shape, dtype, code_type)
+        results += launch_program(spec._replace(name=snippet.name), inputs, {})
+    return results
 
 
 class _Looping(Program):
@@ -89,11 +97,19 @@ class _Looping(Program):
     reads_per_element = 1
 
     def __init__(
-        self, snippet: Snippet, given: tuple[DType, ...], shape: Shape, result: DType
+        self,
+        snippet: Snippet,
+        given: tuple[DType, ...],
+        shape: Shape,
+        result: DType,
+        codes: DType | None,
     ) -> None:
         self.input_dtypes = {f"Operand{k}": dtype for k, dtype in enumerate(given)}
         self.variable_names = tuple(self.input_dtypes)
-        self.output_shape, self.output_dtype = shape, result
+        self.output_shape = shape
+        self.output_dtype = (
+            {"Result": result} if codes is None else {"Result": result, "Fault": codes}
+        )
         self.steps_per_element = snippet.cost
         pairs = zip(given, snippet.parameters, strict=True)
         declared = ", ".join(f"{SCALAR_TYPE[dtype]} {parameter}" for dtype, parameter in pairs)
@@ -102,7 +118,11 @@ class _Looping(Program):
         sections = [
             *(definition for _, definition in snippet.definitions),
             glsl_function(f"{SCALAR_TYPE[result]} pk_ofScalars({declared})", body),
-            glsl_function("void main()", f"setOutput(pk_ofScalars({operands}));"),
+            glsl_function(
+                "void main()",
+                f"setResult(pk_ofScalars({operands}));",
+                "" if codes is None else "setFault(pk_fault);",
+            ),
         ]
         self.user_code = "\n\n".join(sections)
 
@@ -116,19 +136,18 @@ def _from_glsl(body: str, parameters: dict[str, DType], result: DType) -> Callab
             raise TypeError(f"this kernel takes {list(parameters)}, but was given {len(arrays)}")
         check_compiles("elementwise_kernel", body, result, *parameters.items())
         nodes = list(map(to_node, arrays, parameters.values()))
-        return _apply([(snippet, result)], nodes, has_loops=has_loops)[0]
+        return Array(_apply([(snippet, result)], nodes, has_loops=has_loops)[0])
 
     return call
 
 
 class _FromPython:
-    def __init__(self, function: Callable[..., Any], max_iterations: int, fast_math: bool) -> None:
+    def __init__(self, function: Callable[..., Any], options: Options) -> None:
         self._parameters = Parameters(function)
         assert isinstance(function, FunctionType)
         functools.update_wrapper(self, function)
         self._python_function = function
-        self._max_iterations = max_iterations
-        self._fast_math = fast_math
+        self._options = options
         self._translations = Translations()
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
@@ -142,9 +161,12 @@ class _FromPython:
             for value in values
             for x in (value if isinstance(value, Vector) else [value])
         ]
-        snippets = _snippets(translation, self._max_iterations)
-        results = _apply(snippets, nodes, has_loops=bool(translation.counted_loops))
-        return tuple(results) if translation.returns_tuple else results[0]
+        translation = for_call(translation, dict(zip(translation.uniforms, values, strict=True)))
+        snippets, codes = _snippets(translation)
+        outputs = _apply(snippets, nodes, has_loops=bool(translation.counted_loops), codes=codes)
+        if codes:
+            outputs = reporting(translation, outputs[:-1], outputs[-1])
+        return tuple(map(Array, outputs)) if translation.returns_tuple else Array(outputs[0])
 
     def _type_of(self, value: Any) -> Hashable:
         if not is_array(value):
@@ -158,12 +180,14 @@ class _FromPython:
 
     def _translate(self, *types: Hashable) -> Translation:
         arguments = functools.partial(self._parameters.declare, types)
-        return translate(self._python_function, arguments, fast_math=self._fast_math)
+        return translate(self._python_function, arguments, self._options)
 
 
 @functools.lru_cache(maxsize=512)
-def _snippets(translation: Translation, max_iterations: int) -> list[tuple[Snippet, DType]]:
-    """One for each result. What the function captured reaches its helpers through globals."""
+def _snippets(
+    translation: Translation,
+) -> tuple[list[tuple[Snippet, DType]], tuple[Snippet, DType] | None]:
+    """One for each result, and one for faults. Captured values reach helpers through globals."""
     definitions: dict[str, str] = {}
     parameters: list[str] = []
     statements = []
@@ -175,17 +199,19 @@ def _snippets(translation: Translation, max_iterations: int) -> list[tuple[Snipp
         target = name if is_captured else f"{type} {name}"
         statements.append(f"{target} = {type}({', '.join(given)});")
     definitions |= translation.definitions
-    statements.append(capped_run(translation, max_iterations))
+    statements.append(checked_run(translation))
     cost = _cost("\n".join(definitions.values()))
     if translation.counted_loops:
-        cost = max(cost, max_iterations)
+        cost = max(cost, translation.options.max_iterations)
 
     def snippet(result: Number) -> Snippet:
         body = lines(*statements, f"return {result.code};")
         needed = tuple(definitions.items())
         return Snippet(translation.name, tuple(parameters), body, _PACK_FLAG, cost, needed)
 
-    return [(snippet(result), dtype_of(result)) for result in translation.results]
+    codes = snippet(Number("uint", "pk_fault")), code_dtype(translation)
+    results = [(snippet(result), dtype_of(result)) for result in translation.results]
+    return results, codes if translation.reports else None
 
 
 def _cost(code: str) -> int:

@@ -2,36 +2,26 @@
 
 import functools
 import operator
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from types import FunctionType
 from typing import Any, NamedTuple, overload
 
-import numpy as np
-
 from ..dtypes import Shape, nearest
-from ..flags import current_settings
 from ..glsl.program import ProgramSpec
-from ..graph.node import Node
 from ..ops.array import Array
 from ..ops.checks import ShapeLike, check_rank, to_shape
 from ..ops.conversion import to_node
 from ..primitives.core import check_size
-from ..schedule.recording import is_tracing
-from ..schedule.transfers import read
 from .arguments import Parameters, is_array, parts, type_of
+from .checking import for_call, reporting
+from .faults import BOUNDS
 from .launching import launch_program
 from .lines import ShaderText
-from .program import (
-    fetches_per_element,
-    passes_per_element,
-    stored_width,
-    write_cap_check,
-    write_program,
-)
+from .program import fetches_per_element, passes_per_element, stored_width, write_program
 from .shader_text import glsl_text, wgsl_text
-from .simulation import simulate, too_many_passes
+from .simulation import simulate
 from .translator.translation import Translation, Translations, translate
-from .translator.unit import FewerAxes
+from .translator.unit import FewerAxes, Options
 from .translator.values import INT_MAX
 from .vectors import Vector
 
@@ -59,13 +49,15 @@ class Kernel:
         *,
         max_iterations: int = DEFAULT_MAX_ITERATIONS,
         fast_math: bool = False,
+        bounds: str = "raise",
     ) -> None:
+        if bounds not in BOUNDS:
+            raise ValueError(f'bounds must be "raise", "clip" or "wrap", not {bounds!r}')
         self._parameters = Parameters(function, reserved=["shape"])
         assert isinstance(function, FunctionType)
         functools.update_wrapper(self, function)
         self._python_function = function
-        self._max_iterations = checked_cap(max_iterations)
-        self._fast_math = fast_math
+        self._options = Options(checked_cap(max_iterations), fast_math, bounds)
         self._translations = Translations()
 
     def __call__(self, *args: Any, shape: ShapeLike | None = None, **kwargs: Any) -> Any:
@@ -77,8 +69,8 @@ class Kernel:
         call = self._prepare(args, kwargs, shape)
         spec, nodes = self._program(call), list(map(to_node, call.arrays))
         outputs = launch_program(spec, nodes, call.uniforms)
-        if current_settings().DEBUG and call.translation.counted_loops and not is_tracing():
-            self._report_capped(call, nodes)
+        if call.translation.reports:
+            outputs = reporting(call.translation, outputs[:-1], outputs[-1])
         width, results = stored_width(call.translation), []
         for node, result in zip(outputs, call.translation.results, strict=True):
             array = Array(node)
@@ -100,13 +92,11 @@ class Kernel:
     def simulate(self, *args: Any, shape: ShapeLike | None = None, **kwargs: Any) -> Any:
         """Run the function as plain Python, which needs no GPU, and give NumPy arrays.
 
-        `print`, `assert` and debuggers work. An index out of range, an int that outgrows 32 bits
-        and a loop that passes the cap all raise. It reads back any Array that it is given.
+        `print` and debuggers work, and it raises what the GPU would, with a traceback. It reads
+        back any Array that it is given.
         """
         call = self._prepare(args, kwargs, shape)
-        results = simulate(
-            self._python_function, call.translation, call.arguments, call.grid, self._max_iterations
-        )
+        results = simulate(self._python_function, call.translation, call.arguments, call.grid)
         return tuple(results) if call.translation.returns_tuple else results[0]
 
     def __repr__(self) -> str:
@@ -144,13 +134,13 @@ class Kernel:
             uniform: tuple(value) if isinstance(value, Vector) else value
             for uniform, value in zip(translation.uniforms, numbers, strict=True)
         }
+        values = dict(zip(translation.inputs, arrays, strict=True), **uniforms)
+        translation = for_call(translation, values, grid, tuple([x.shape for x in arrays]))
         return _Call(translation, arguments, arrays, uniforms, grid)
 
     def _translate(self, types: tuple[Hashable, ...], rank: int) -> Translation:
         arguments = functools.partial(self._parameters.declare, types)
-        attempt = functools.partial(
-            translate, self._python_function, arguments, fast_math=self._fast_math
-        )
+        attempt = functools.partial(translate, self._python_function, arguments, self._options)
         try:
             return attempt(rank=rank, may_drop_axis=True)
         except FewerAxes:
@@ -161,13 +151,7 @@ class Kernel:
         translation, shapes = call.translation, [array.shape for array in call.arrays]
         reads = fetches_per_element(translation, call.grid, shapes)
         passes = passes_per_element(translation, call.grid, shapes, call.uniforms.values())
-        return _cached_program(translation, call.grid, self._max_iterations, reads, passes)
-
-    def _report_capped(self, call: _Call, nodes: Sequence[Node]) -> None:
-        spec = write_cap_check(call.translation, call.grid, self._max_iterations)
-        if len(capped := np.argwhere(read(launch_program(spec, nodes, call.uniforms)[0]))):
-            problem = too_many_passes(self._max_iterations)
-            raise RuntimeError(f"{spec.name}, at {tuple(capped[0].tolist())}: {problem}")
+        return _cached_program(translation, call.grid, reads, passes)
 
 
 def checked_cap(max_iterations: int) -> int:
@@ -180,7 +164,7 @@ def checked_cap(max_iterations: int) -> int:
 def kernel(function: Callable[..., Any], /) -> Kernel: ...
 @overload
 def kernel(
-    *, max_iterations: int = ..., fast_math: bool = ...
+    *, max_iterations: int = ..., fast_math: bool = ..., bounds: str = ...
 ) -> Callable[[Callable[..., Any]], Kernel]: ...
 def kernel(
     function: Callable[..., Any] | None = None,
@@ -188,14 +172,19 @@ def kernel(
     *,
     max_iterations: int = DEFAULT_MAX_ITERATIONS,
     fast_math: bool = False,
+    bounds: str = "raise",
 ) -> Any:
     """Turn a Python function into a GPU kernel. It returns the element at `pk.index()`.
 
     Args:
-        max_iterations: How many passes one element's loops may make in all. Past it they stop and
-            the element is NaN; `simulate` and the DEBUG flag raise instead.
-        fast_math: Use GLSL's own division, roots and other functions. They are faster, less exact,
-            and undefined where Python would raise.
+        max_iterations: How many passes one element's loops may make in all. Past it they stop, and
+            reading the result raises.
+        fast_math: Use GLSL's own division, roots and other functions, and leave the arithmetic of
+            ints unchecked. They are faster, less exact, and undefined where Python would raise.
+        bounds: What an index outside an array does. With "raise", a negative one counts from the
+            end, and any other raises IndexError. "clip" and "wrap" are as in `np.take`.
     """
-    make = functools.partial(Kernel, max_iterations=max_iterations, fast_math=fast_math)
+    make = functools.partial(
+        Kernel, max_iterations=max_iterations, fast_math=fast_math, bounds=bounds
+    )
     return make if function is None else make(function)

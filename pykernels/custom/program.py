@@ -9,12 +9,11 @@ from ..glsl import addressing
 from ..glsl.program import Program, ProgramSpec, freeze_program
 from ..glsl.source import function, indent, lines
 from ..glsl.types import TEXEL_TYPE
+from .checking import code_dtype
 from .translator.translation import Translation
 from .translator.values import Number
 
 _DTYPES = {"bool": BOOL, "int": INT32, "uint": UINT32}
-# What an element becomes when its loops pass the cap.
-_SPOILED = {"bool": "false", "int": "int(0x80000000u)", "uint": "0xffffffffu"}
 # One texel from the two vectors that it overlaps, when it skips `skipped` floats of the first.
 _TEXEL_FROM = {
     2: "vec4({0}, {1})",
@@ -23,29 +22,26 @@ _TEXEL_FROM = {
 # In lockstep, a texel that spans two rows is computed twice, and holds up those around it.
 _LEAST_UNEVEN_ROW = 100
 _LONG_LOOP = 32  # passes
+_NO_FAULT = "pk_fault = 0u;"
 
 
 def dtype_of(result: Number) -> DType:
     return _DTYPES.get(result.type, FLOAT32)
 
 
-def capped_run(translation: Translation, max_iterations: int) -> str:
+def capped_run(translation: Translation) -> str:
     """Statements that compute one element's results."""
-    if "pk_passesLeft" not in translation.definitions:
-        return translation.statements
-    spoil = [f"if (pk_passesLeft < 0) {statement}" for statement in _spoiling(translation)]
-    return lines(_allowance(max_iterations), translation.statements, *spoil)
+    return lines(_allowance(translation), translation.statements)
 
 
-def _allowance(max_iterations: int) -> str:
-    return f"pk_passesLeft = {max_iterations};"
+def checked_run(translation: Translation) -> str:
+    """The same, leaving in pk_fault only what this element did."""
+    return lines(_NO_FAULT * bool(translation.reports), capped_run(translation))
 
 
-def _spoiling(translation: Translation) -> tuple[str, ...]:
-    """Statements that mark the results of an element whose loops passed the cap."""
-    return tuple(
-        f"{r.code} = {_SPOILED.get(r.type, f'{r.type}(NAN)')};" for r in translation.results
-    )
+def _allowance(translation: Translation) -> str:
+    counts = "pk_passesLeft" in translation.definitions
+    return f"pk_passesLeft = {translation.options.max_iterations};" * counts
 
 
 def stored_width(translation: Translation) -> int:
@@ -63,46 +59,33 @@ def stored_width(translation: Translation) -> int:
 def write_program(
     translation: Translation,
     grid: Shape,
-    max_iterations: int,
     reads_per_element: float,
     passes: float,
 ) -> ProgramSpec:
+    """If any check is left, a last output has a code for each element."""
     width = stored_width(translation)
     program = _declare(translation, grid if width == 1 else (*grid, width))
-    program.output_dtype = {f"Result{k}": dtype_of(r) for k, r in enumerate(translation.results)}
+    outputs = {f"Result{k}": dtype_of(r) for k, r in enumerate(translation.results)}
     program.reads_per_element = reads_per_element
-    program.steps_per_element = min(passes, max_iterations) / width
-    lockstep = (
-        _lockstep(translation, max_iterations) if _suits_lockstep(translation, grid) else None
-    )
+    program.steps_per_element = min(passes, translation.options.max_iterations) / width
+    lockstep = _lockstep(translation) if _suits_lockstep(translation, grid) else None
     program.packed_output = width > 1 or lockstep is not None
 
     if translation.uneven_passes >= _LONG_LOOP and len(grid) > 1:
         program._row_lanes = grid[-1] * width
 
-    run = lines(_locate(translation), capped_run(translation, max_iterations))
+    run = lines(_locate(translation), capped_run(translation))
     write = _two_for_each_texel if width in _TEXEL_FROM else _one_for_each_call
     definitions, main = lockstep or (
         _definitions(translation),
         write(translation.results, run, width),
     )
+    if translation.reports:  # only the greatest code is wanted, so a texel's elements share one
+        outputs["Fault"] = code_dtype(translation)
+        code = "uvec4(pk_fault)" if program.packed_output else "pk_fault"
+        main = lines(_NO_FAULT, main, f"setFault({code});")
+    program.output_dtype = outputs
     program.user_code = "\n\n".join([*definitions, function("void main()", main)])
-    return freeze_program(program)._replace(name=translation.name)
-
-
-def write_cap_check(translation: Translation, grid: Shape, max_iterations: int) -> ProgramSpec:
-    """A program that gives whether each element's loops passed the cap."""
-    program = _declare(translation, grid)
-    program.output_dtype = BOOL
-    program.steps_per_element = max_iterations
-    main = function(
-        "void main()",
-        "int element = getOutputIndex();",
-        _locate(translation),
-        capped_run(translation, max_iterations),
-        "setOutput(pk_passesLeft < 0);",
-    )
-    program.user_code = "\n\n".join([*_definitions(translation), main])
     return freeze_program(program)._replace(name=translation.name)
 
 
@@ -130,12 +113,10 @@ def _suits_lockstep(translation: Translation, grid: Shape) -> bool:
 
 
 @functools.lru_cache(maxsize=128)
-def _lockstep(translation: Translation, max_iterations: int) -> tuple[tuple[str, ...], str] | None:
+def _lockstep(translation: Translation) -> tuple[tuple[str, ...], str] | None:
     from .lockstep import in_lockstep  # which loads the parser
 
-    if "pk_passesLeft" not in translation.definitions:
-        return in_lockstep(translation, "", ())
-    return in_lockstep(translation, _allowance(max_iterations), _spoiling(translation))
+    return in_lockstep(translation, _allowance(translation))
 
 
 def fetches_per_element(translation: Translation, grid: Shape, shapes: list[Shape]) -> float:

@@ -10,7 +10,8 @@ import numpy as np
 import numpy.typing as npt
 
 from .. import dtypes
-from ..dtypes import COMPLEX64, FLOAT32, INTEGER_RANGES, DType
+from ..dtypes import COMPLEX64, FLOAT32, INT32, INTEGER_RANGES, UINT32, DType
+from ..glsl.source import function as glsl_function
 from ..glsl.source import lines
 from ..glsl.types import SCALAR_TYPE
 from ..kernels.reduction.reducers import Combiner
@@ -18,23 +19,35 @@ from ..ops.array import Array, ArrayLike
 from ..ops.checks import AxisLike
 from ..ops.conversion import asarray, to_node
 from ..ops.reduction.arguments import reduced_axes
-from ..primitives.reduction import Reducer, reduce
+from ..primitives.reduction import Reducer, reduce, reduced_shape
+from ..primitives.unary import cast
+from ..primitives.views import reshape, transpose
 from .arguments import Parameters
+from .checking import reporting
 from .kernel import DEFAULT_MAX_ITERATIONS
 from .program import capped_run, dtype_of
 from .snippets import as_body, check_compiles
 from .translator.translation import Translation, Translations, translate
-from .translator.unit import element_type
+from .translator.unit import Options, element_type
 from .translator.values import Number, common_type, convert, literal
 
 _NAME = "reduction_kernel"
+_OPTIONS = Options(DEFAULT_MAX_ITERATIONS, bakes_floats=True)
+
+
+class _Reducers(NamedTuple):
+    """If `combine` has checks, a second reduction goes the same way and gives their codes."""
+
+    values: Reducer
+    codes: Reducer | None = None
+    translation: Translation | None = None
 
 
 class _Recipe(NamedTuple):
     combine: object
     before: Callable[..., ArrayLike] | None
     after: Callable[[Array], Any] | None
-    reducer_for: Callable[[DType], Reducer]
+    reducer_for: Callable[[DType], _Reducers]
 
 
 def reduction_kernel(
@@ -82,11 +95,19 @@ def _run(
     x = asarray(arrays[0] if before is None else before(*map(asarray, arrays)))
     if x.dtype == COMPLEX64:
         raise TypeError(f"{_NAME} combines real numbers, not complex64")
-    reducer = reducer_for(x.dtype)
+    reducer, faults, translation = reducer_for(x.dtype)
     assert isinstance(reducer.kernel, Combiner)
     node = to_node(x, reducer.kernel.dtype)
     axes = reduced_axes(_NAME, axis, node)
-    result = Array(reduce(node, reducer=reducer, axes=axes, keepdims=keepdims))
+    if faults and translation:
+        shape, kept = reduced_shape(node.shape, axes, keepdims), node.ndim - len(axes)
+        # A state of two numbers needs adjacent axes.
+        node = transpose(node, (*(k for k in range(node.ndim) if k not in axes), *axes))
+        last = tuple(range(kept, node.ndim))
+        values, codes = (reduce(node, reducer=each, axes=last) for each in (reducer, faults))
+        result = Array(*reporting(translation, [reshape(values, shape=shape)], cast(codes, UINT32)))
+    else:
+        result = Array(reduce(node, reducer=reducer, axes=axes, keepdims=keepdims))
     return result if after is None else after(result)
 
 
@@ -100,18 +121,20 @@ def _identity_code(identity: float, dtype: DType) -> str:
 
 def _from_glsl(
     body: str, identity: float, declared: npt.DTypeLike | None
-) -> Callable[[DType], Reducer]:
+) -> Callable[[DType], _Reducers]:
     dtype = FLOAT32 if declared is None else dtypes.requested(declared)
     reducer = Reducer(_NAME, kernel=Combiner(_NAME, dtype, body, _identity_code(identity, dtype)))
 
-    def reducer_for(given: DType) -> Reducer:
+    def reducer_for(given: DType) -> _Reducers:
         check_compiles(_NAME, body, dtype, ("a", dtype), ("b", dtype))
-        return reducer
+        return _Reducers(reducer)
 
     return reducer_for
 
 
-def _from_python(combine: Callable[[Any, Any], Any], identity: float) -> Callable[[DType], Reducer]:
+def _from_python(
+    combine: Callable[[Any, Any], Any], identity: float
+) -> Callable[[DType], _Reducers]:
     def builtin(a: Any, b: Any) -> Any:
         return combine(a, b)
 
@@ -125,7 +148,7 @@ def _from_python(combine: Callable[[Any, Any], Any], identity: float) -> Callabl
     def settle(type: str) -> Translation:
         """Widen the type of a partial result until it can hold what `combine` returns."""
         arguments = dict(zip(names, (Number(type, "a"), Number(type, "b")), strict=True))
-        translation = translate(function, lambda unit: arguments, bakes_floats=True)
+        translation = translate(function, lambda unit: arguments, _OPTIONS).for_spans({})
         if translation.returns_tuple:
             raise TypeError(f"{_NAME}: combine must return one number, not a tuple")
         result = translation.results[0]
@@ -133,7 +156,7 @@ def _from_python(combine: Callable[[Any, Any], Any], identity: float) -> Callabl
             return settle(wider)
         return dataclasses.replace(translation, results=(convert(result, type),))
 
-    def reducer_for(given: DType) -> Reducer:
+    def reducer_for(given: DType) -> _Reducers:
         type = common_type(element_type(given), literal(identity).type)
         return _reducer(translations.get((type,), settle), identity)
 
@@ -141,10 +164,36 @@ def _from_python(combine: Callable[[Any, Any], Any], identity: float) -> Callabl
 
 
 @functools.lru_cache(maxsize=256)
-def _reducer(translation: Translation, identity: float) -> Reducer:
+def _reducer(translation: Translation, identity: float) -> _Reducers:
     (result,) = translation.results
-    body = lines(capped_run(translation, DEFAULT_MAX_ITERATIONS), f"return {result.code};")
     definitions = "\n\n".join(translation.definitions.values())
-    dtype = dtype_of(result)
+    dtype, run = dtype_of(result), capped_run(translation)
     start = _identity_code(identity, dtype)
-    return Reducer(_NAME, kernel=Combiner(_NAME, dtype, body, start, definitions=definitions))
+    plain = Combiner(
+        _NAME, dtype, lines(run, f"return {result.code};"), start, definitions=definitions
+    )
+    if not translation.reports:
+        return _Reducers(Reducer(_NAME, kernel=plain))
+
+    # The state holds a value's bits and its fault, so one that no result uses raises nothing.
+    type = SCALAR_TYPE[dtype]
+    to_bits, from_bits = ("floatBitsToInt", "intBitsToFloat") if dtype == FLOAT32 else ("int", type)
+    step = glsl_function(
+        f"ivec2 pk_combineChecked({type} a, {type} b, int fault)",
+        "pk_fault = uint(fault);",
+        run,
+        f"return ivec2({to_bits}({result.code}), int(pk_fault));",
+    )
+    values = dataclasses.replace(
+        plain,
+        combine=f"pk_combineChecked({from_bits}(a.x), {from_bits}(b.x), max(a.y, b.y))",
+        identity=f"State({to_bits}({start}), 0)",
+        pair=INT32,
+        lift=f"State({to_bits}(x), 0)",
+        finish=f"{from_bits}(a.x)",
+        definitions=f"{definitions}\n\n{step}",
+    )
+    codes = dataclasses.replace(values, finish="a.y", result=INT32)
+    return _Reducers(
+        Reducer(_NAME, kernel=values), Reducer(_NAME, INT32, kernel=codes), translation
+    )

@@ -13,7 +13,7 @@ def sample(image: Any, y: float, x: float, mode: str = "edge") -> Any:
     axis of 2 to 4 channels gives a vector. `mode` says what lies outside, as in `np.pad`: "edge",
     "wrap", "reflect", "symmetric", or "constant" for zeros.
     """
-    top, left = math.floor(min(max(y, -1e9), 1e9)), math.floor(min(max(x, -1e9), 1e9))
+    top, left = math.floor(min(max(-1e9, y), 1e9)), math.floor(min(max(-1e9, x), 1e9))
     down, across = y % 1, x % 1
     upper = _blend(_pixel(image, top, left, mode), _pixel(image, top, left + 1, mode), across)
     top += 1

@@ -1,43 +1,59 @@
 """Runs a kernel's function as plain Python, one element after another.
 
 The function is compiled again from its own lines, so that tracebacks and debuggers show them,
-with checks added for what a GPU would get wrong in silence.
+with the GPU's arithmetic in place of Python's.
 """
 
 import ast
 import copy
 from collections.abc import Iterator
 from types import FunctionType
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from ..dtypes import HostArray, Shape
 from ..ops.array import Array
 from ..ops.conversion import host_data
-from . import element
+from . import element, simulated_numbers
+from .faults import ARRAY_INDEX, EMPTY_AXIS, too_many_passes
 from .program import dtype_of
+from .simulated_numbers import FUNCTIONS, Unsigned
 from .source import find_source
+from .translator.expressions import SYMBOLS
+from .translator.frame import is_library
 from .translator.translation import Translation
 from .translator.unit import array_type
-from .translator.values import INT_MIN, UINT_MAX, Number
+from .translator.values import INT_MAX, UINT_MAX, Number
 from .vectors import Vector
+
+_Place: TypeAlias = tuple[type[ast.AST], int, int, int | None, int | None]
 
 
 class _Input:
     """An array that gives Python's numbers, since NumPy's would wrap and round differently."""
 
-    def __init__(self, data: HostArray) -> None:
-        self._data = data
+    def __init__(self, data: HostArray, bounds: str) -> None:
+        self._data, self._bounds = data, bounds
         self.shape, self.ndim, self.size = data.shape, data.ndim, data.size
 
     def __getitem__(self, key: Any) -> Any:
-        part = self._data[tuple(map(int, key)) if isinstance(key, tuple) else int(key)]
+        keys = key if isinstance(key, tuple) else (key,)
+        part = self._data[tuple(map(self._place, keys, self.shape))]
         if part.ndim == 0:
-            return part.item()
-        if part.ndim == 1 and array_type(part.shape, part.dtype).has_vectors:
+            return _number(part)
+        if keys and part.ndim == 1 and array_type(part.shape, part.dtype).has_vectors:
             return Vector(*part.tolist())
-        return _Input(part)
+        return _Input(part, self._bounds)
+
+    def _place(self, index: int, size: int) -> int:
+        if not size:
+            raise EMPTY_AXIS.error()
+        if self._bounds == "clip":
+            return min(max(int(index), 0), size - 1)
+        if self._bounds == "raise" and not -size <= index < size:
+            raise ARRAY_INDEX.error()
+        return int(index) % size
 
     def __len__(self) -> int:
         return len(self._data)
@@ -49,14 +65,17 @@ class _Input:
         return repr(self._data)
 
 
+def _number(data: Any) -> Any:
+    return Unsigned(data.item()) if data.dtype == np.uint32 else data.item()
+
+
 def simulate(
     function: FunctionType,
     translation: Translation,
     arguments: dict[str, Any],
     grid: Shape,
-    max_iterations: int,
 ) -> list[HostArray]:
-    world = _World(translation, max_iterations)
+    world, max_iterations = _World(translation), translation.options.max_iterations
     run = world.adapt(function)
     values = [world.adapt(value) for value in arguments.values()]
     by_position = function.__code__.co_argcount
@@ -92,18 +111,29 @@ def _to_array(values: list[Any], result: Number, grid: Shape) -> HostArray:
 class _World:
     """What the checked code calls."""
 
-    def __init__(self, translation: Translation, max_iterations: int) -> None:
+    binary = staticmethod(simulated_numbers.binary)
+    unary = staticmethod(simulated_numbers.unary)
+    typed = staticmethod(simulated_numbers.typed)
+
+    def __init__(self, translation: Translation) -> None:
         self._counted_loops = translation.counted_loops
-        self._max_iterations = max_iterations
+        self._options = translation.options
         self._adapted: dict[int, tuple[Any, Any]] = {}
+        self._types: dict[str, dict[_Place, set[str]]] = {}
+        for filename, types in translation.types:
+            known = self._types.setdefault(filename, {})
+            for node, type in types.items():
+                known.setdefault(_place_of(node), set()).add(type)
 
     def adapt(self, value: Any) -> Any:
         """A value from outside, as the kernel sees it."""
         if isinstance(value, np.generic):
-            return value.item()
+            value = value.item()
+        if isinstance(value, int):
+            return Unsigned(value) if INT_MAX < value <= UINT_MAX else value
         value = getattr(value, "_python_function", None) or value
         if not isinstance(value, Array | np.ndarray | FunctionType | tuple | list):
-            return value
+            return FUNCTIONS.get(value, value) if callable(value) and value.__hash__ else value
         if id(value) not in self._adapted:
             self._adapted[id(value)] = (value, self._convert(value))
         return self._adapted[id(value)][1]
@@ -112,34 +142,21 @@ class _World:
         state = element.current.get()
         state.passes_left -= 1
         if state.passes_left < 0:
-            raise RuntimeError(too_many_passes(self._max_iterations))
-
-    @staticmethod
-    def check_fits(value: Any) -> Any:
-        if isinstance(value, int) and not INT_MIN <= value <= UINT_MAX:
-            raise OverflowError(
-                f"{value} does not fit in the GPU's 32 bits; use a float, or wrap it on purpose "
-                "with & 0xFFFFFFFF"
-            )
-        return value
+            raise too_many_passes(self._options.max_iterations).error()
 
     @staticmethod
     def indexable(value: Any) -> Any:
         """An array of rank 0 has become a number, which must still take the index ()."""
-        return {(): value} if type(value) in (bool, int, float) else value
-
-    def modulo(self, a: Any, b: Any) -> Any:
-        is_mask = isinstance(b, int) and b.bit_count() == 1
-        return (a if is_mask else self.check_fits(a)) % b
+        return {(): value} if type(value) in (bool, int, Unsigned, float) else value
 
     def _convert(self, value: Any) -> Any:
         if isinstance(value, tuple | list):
             items = tuple(map(self.adapt, value))
             return value._make(items) if hasattr(value, "_make") else items
         if isinstance(value, FunctionType):
-            return value if str(value.__module__).startswith("pykernels.") else self._check(value)
+            return value if is_library(value) else self._check(value)
         data = host_data(value)
-        return _Input(data) if data.ndim else data.item()
+        return _Input(data, self._options.bounds) if data.ndim else _number(data)
 
     def _check(self, function: FunctionType) -> FunctionType:
         source, code = find_source(function), function.__code__
@@ -150,7 +167,8 @@ class _World:
             if isinstance(parameter, ast.arg):
                 parameter.annotation = None
         loops = {place[1:] for place in self._counted_loops if place[0] == source.filename}
-        checks = _Checks({*code.co_varnames, *code.co_cellvars}, loops)
+        types = self._types.get(source.filename, {})
+        checks = _Checks({*code.co_varnames, *code.co_cellvars}, loops, types)
         tree.body = [checks.visit(statement) for statement in tree.body]
         module = ast.fix_missing_locations(ast.Module([tree], []))
 
@@ -165,25 +183,52 @@ class _World:
         return checked
 
 
-def too_many_passes(max_iterations: int) -> str:
-    return (
-        f"one element's loops made more than {max_iterations:,} passes; if that is meant, raise "
-        "the kernel's max_iterations"
-    )
+def _place_of(node: Any) -> _Place:
+    return type(node), node.lineno, node.col_offset, node.end_lineno, node.end_col_offset
 
 
-def _world_call(method: str, place: ast.AST, *arguments: ast.expr) -> ast.Call:
+def _world_call(method: str, place: ast.AST, *arguments: ast.expr | str | None) -> ast.Call:
     function = ast.Attribute(ast.Name("_pk_world", ast.Load()), method, ast.Load())
-    return ast.copy_location(ast.Call(function, list(arguments), []), place)
+    given = [each if isinstance(each, ast.expr) else ast.Constant(each) for each in arguments]
+    return ast.copy_location(ast.Call(function, given, []), place)
 
 
 class _Checks(ast.NodeTransformer):
-    def __init__(self, local_names: set[str], counted_loops: set[tuple[int, int]]) -> None:
-        self._local_names = local_names
+    def __init__(
+        self,
+        local_names: set[str],
+        counted_loops: set[tuple[int, int]],
+        types: dict[_Place, set[str]],
+    ) -> None:
+        self._local_names = {*local_names, "_pk_key"}
         self._counted_loops = counted_loops
+        self._types = types
+
+    def _type_of(self, node: ast.AST) -> str | None:
+        """What was never translated, such as the arguments of `print`, is Python's."""
+        types = self._types.get(_place_of(node), {"exact"})
+        types = types - {"exact"} or types
+        return next(iter(types)) if len(types) == 1 else None
+
+    def _typed(self, node: ast.expr, written: ast.expr) -> ast.expr:
+        if _place_of(node) not in self._types or isinstance(getattr(node, "ctx", 0), ast.Store):
+            return written
+        return _world_call("typed", node, written, self._type_of(node))
+
+    def _visit_value(self, node: ast.expr) -> ast.expr:
+        self.generic_visit(node)
+        return self._typed(node, node)
+
+    visit_Call = visit_IfExp = visit_BoolOp = _visit_value
+
+    def visit_Constant(self, node: ast.Constant) -> ast.expr:
+        is_large = isinstance(node.value, int) and node.value > INT_MAX
+        return _world_call("adapt", node, node) if is_large else node
 
     def visit_Name(self, node: ast.Name) -> ast.expr:
-        return node if node.id in self._local_names else _world_call("adapt", node, node)
+        if node.id not in self._local_names:
+            return _world_call("adapt", node, node)
+        return node if self._type_of(node) in ("int", "exact", None) else self._typed(node, node)
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
         self.generic_visit(node)
@@ -192,24 +237,29 @@ class _Checks(ast.NodeTransformer):
     def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
         self.generic_visit(node)
         node.value = _world_call("indexable", node.value, node.value)
-        return node
+        return self._typed(node, node)
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
-        """Sums, products and masks agree with Python's in their low 32 bits, and these do not."""
         self.generic_visit(node)
-        if isinstance(node.op, ast.FloorDiv | ast.RShift | ast.Div):
-            node.left = _checked(node.left)
-        elif isinstance(node.op, ast.Mod):
-            return _world_call("modulo", node, node.left, node.right)
-        return node
+        symbol = SYMBOLS[type(node.op)]
+        return _world_call("binary", node, node.left, symbol, node.right, self._type_of(node))
 
-    def visit_Compare(self, node: ast.Compare) -> ast.expr:
+    def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.expr:
         self.generic_visit(node)
-        node.left = _checked(node.left)
-        node.comparators = [
-            _checked(x) if isinstance(x, ast.BinOp) else x for x in node.comparators
-        ]
-        return node
+        if isinstance(node.op, ast.Not):
+            return node
+        return _world_call("unary", node, SYMBOLS[type(node.op)], node.operand, self._type_of(node))
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> ast.stmt:
+        target, before = node.target, copy.copy(node.target)
+        before.ctx = ast.Load()
+        if isinstance(target, ast.Subscript) and isinstance(before, ast.Subscript):
+            before.slice = ast.NamedExpr(ast.Name("_pk_key", ast.Store()), target.slice)
+            target.slice = ast.Name("_pk_key", ast.Load())
+            ast.fix_missing_locations(before)
+        operands = self.visit(before), SYMBOLS[type(node.op)], self.visit(node.value)
+        result = _world_call("binary", node, *operands, self._type_of(node))
+        return ast.copy_location(ast.Assign([target], result), node)
 
     def visit_For(self, node: ast.For | ast.While) -> ast.stmt:
         self.generic_visit(node)
@@ -221,9 +271,3 @@ class _Checks(ast.NodeTransformer):
         return node
 
     visit_While = visit_For
-
-
-def _checked(node: ast.expr) -> ast.expr:
-    """Arithmetic on literals alone is folded exactly, however large."""
-    has_variable = any(isinstance(part, ast.Name) for part in ast.walk(node))
-    return _world_call("check_fits", node, node) if has_variable else node

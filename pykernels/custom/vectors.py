@@ -5,6 +5,8 @@ import operator
 from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
+from . import floats
+
 _Operand: TypeAlias = "Vector | float"
 _Method: TypeAlias = Callable[["Vector", _Operand], "Vector"]
 
@@ -68,10 +70,10 @@ class Vector:
     __add__, __radd__ = _operators(operator.add)
     __sub__, __rsub__ = _operators(operator.sub)
     __mul__, __rmul__ = _operators(operator.mul)
-    __truediv__, __rtruediv__ = _operators(operator.truediv)
-    __floordiv__, __rfloordiv__ = _operators(operator.floordiv)
-    __mod__, __rmod__ = _operators(operator.mod)
-    __pow__, __rpow__ = _operators(math.pow)
+    __truediv__, __rtruediv__ = _operators(floats.divide)
+    __floordiv__, __rfloordiv__ = _operators(floats.floor_divide)
+    __mod__, __rmod__ = _operators(floats.modulo)
+    __pow__, __rpow__ = _operators(floats.power)
 
     def __neg__(self) -> "Vector":
         return self.map(operator.neg)

@@ -31,10 +31,9 @@ class Surroundings(NamedTuple):
     """What the function's statements refer to."""
 
     gathers: Mapping[str, str]  # for each getter of one element, what gets four
-    helpers: frozenset[str]
+    helpers: frozenset[str]  # and checks: what an idle lane must not call
     charging: frozenset[str]  # the functions that spend the cap on loops
     results: tuple[str, ...]
-    spoiling: Sequence[Expression]  # what is done to the results if the loops passed the cap
 
 
 class _Masks(NamedTuple):
@@ -194,11 +193,6 @@ class LaneWriter:
         if value:
             result = _local(self._around.results[0], value.type)
             self._evaluate(tree.Assignment("", result, value), masks)
-        if self._around.spoiling:
-            self._emit(f"if ({PASSES_LEFT} < 0) {{")
-            for assignment in self._around.spoiling:
-                self._evaluate(assignment, masks)
-            self.lines.append(("}", ""))
         if masks.names:
             self._varying.add(RUNNING)
             self._leave(RUNNING, masks)
@@ -266,7 +260,7 @@ class LaneWriter:
         return rewritten(whole, fetched)
 
     def _guard_of_calls(self, node: Expression | None, masks: _Masks) -> tuple[str, ...]:
-        """An idle lane's values may be anything, and could keep a helper's loop going."""
+        """An idle lane's values may be anything, and could fail a check or keep a loop going."""
         return self._living(masks) if self._around.helpers & names_in(node) else ()
 
     def _living(self, masks: _Masks) -> tuple[str, ...]:

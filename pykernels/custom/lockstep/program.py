@@ -23,7 +23,7 @@ class Lockstep(NamedTuple):
     main: str
 
 
-def in_lockstep(translation: Translation, start: str, spoiling: tuple[str, ...]) -> Lockstep | None:
+def in_lockstep(translation: Translation, start: str) -> Lockstep | None:
     """None if it cannot be done, or would save no fetch. `start` comes before each call."""
     others = dict(translation.definitions)
     if sum(map(len, others.values())) > _LONGEST_SOURCE or "pk_rand" in others:
@@ -32,7 +32,7 @@ def in_lockstep(translation: Translation, start: str, spoiling: tuple[str, ...])
         return None
     del others[translation.entry]
     try:
-        definitions = read(translation, spoiling).definitions
+        definitions = read(translation).definitions
     except ShaderCompileError:  # it is past one of the parser's limits, which WebGL may not share
         return None
     functions = {node.signature.name: node for node in definitions if isinstance(node, Function)}
@@ -40,8 +40,9 @@ def in_lockstep(translation: Translation, start: str, spoiling: tuple[str, ...])
     column = f"pk_c{(translation.rank or 0) - 1}"
     if any(column in names_in(f) or "inout" in f.signature.directions for f in called):
         return None
-    surroundings = _surroundings(translation, called, functions["main"])
-    varying = {column, *surroundings.results}
+    surroundings = _surroundings(translation, called)
+    # A check is made lane by lane even if they agree, since perhaps none of them takes part.
+    varying = {column, *surroundings.results, *_reaching("pk_fault", called)}
     try:
         writer = _settle(entry, surroundings, varying)
     except Divergent:
@@ -64,17 +65,22 @@ def in_lockstep(translation: Translation, start: str, spoiling: tuple[str, ...])
     return Lockstep(sections, _main(translation, start))
 
 
-def _surroundings(translation: Translation, called: list[Function], main: Function) -> Surroundings:
-    charging: set[str] = set()
+def _reaching(variable: str, called: list[Function]) -> frozenset[str]:
+    """The functions that use a global variable, themselves or through others."""
+    found: set[str] = set()
     for callee in called:  # each comes after those that it calls
-        if not names_in(callee).isdisjoint([PASSES_LEFT, *charging]):
-            charging.add(callee.signature.name)
+        if not names_in(callee).isdisjoint([variable, *found]):
+            found.add(callee.signature.name)
+    return frozenset(found)
+
+
+def _surroundings(translation: Translation, called: list[Function]) -> Surroundings:
+    helpers = (f.signature.name for f in called if f.signature.name.endswith("_py"))
     return Surroundings(
         {f"get{name}Flat": f"gather{name}" for name in map(capitalize, translation.inputs)},
-        frozenset(f.signature.name for f in called if f.signature.name.endswith("_py")),
-        frozenset(charging),
+        _reaching("pk_fault", called).union(helpers),
+        _reaching(PASSES_LEFT, called),
         tuple(result.code for result in translation.results),
-        [node.expression for node in main.body if isinstance(node, tree.Evaluate)],
     )
 
 

@@ -21,8 +21,7 @@ bool opaqueTruth(bool condition) { return condition; }
 """ + "".join(f"{t} opaque({t} x) {{ return x; }}\n" for t in ("float", "vec2", "vec3", "vec4"))
 
 
-def read(translation: Translation, statements: tuple[str, ...]) -> Shader:
-    """Its `main` holds the declarations of the results, and then the statements."""
+def read(translation: Translation) -> Shader:
     source = SourceBuilder("")
     for axis in range(translation.rank or 0):
         source.declare(f"int pk_c{axis};")
@@ -37,6 +36,5 @@ def read(translation: Translation, statements: tuple[str, ...]) -> Shader:
             source.offer(getter, function(f"{type} {getter}(int index)", f"return {type}(0);"))
     for name, code in translation.definitions.items():
         source.add(_UNEXPANDED * (name == translation.entry) + code)
-    results = (f"{result.type} {result.code};" for result in translation.results)
-    source.add(function("void main()", *results, *statements))
+    source.add("void main() {}")
     return parse(source.finish().text)

@@ -7,10 +7,14 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+from ..faults import NAN_TO_INT, NEGATIVE_SHIFT, OVERFLOW, ZERO_DIVISION
+from . import checks
 from .frame import Frame
+from .terms import fixed, opposite
 from .values import (
     INT_MAX,
     INT_MIN,
+    INT_WIDTH,
     UINT_MAX,
     Number,
     Unsupported,
@@ -27,7 +31,7 @@ from .values import (
     select,
 )
 
-_PYTHON: dict[str, Callable[[Any, Any], Any]] = {
+PYTHON: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
@@ -46,6 +50,14 @@ _PYTHON: dict[str, Callable[[Any, Any], Any]] = {
     ">=": operator.ge,
     "==": operator.eq,
     "!=": operator.ne,
+}
+_OVERFLOW_TESTS = {
+    "+": "pk_sumOverflows",
+    "-": "pk_differenceOverflows",
+    "*": "pk_productOverflows",
+    "//": "pk_quotientOverflows",
+    "<<": "pk_shiftOverflows",
+    "**": "pk_powerOverflows",
 }
 _LARGEST_FOLDED_EXPONENT = 128
 _LARGEST_MULTIPLIED_POWER = 4
@@ -72,14 +84,16 @@ def truth(value: Value) -> Number:
         return literal(bool(value.constant))
     if value.type == "bool":
         return value
-    return prefix("!", infix("bool", value, "==", convert(literal(0), value.type)))
+    test = prefix("!", infix("bool", value, "==", convert(literal(0), value.type)))
+    return test._replace(claim=value.term and ("!=", value.term, fixed(0, 0)))
 
 
 def negation(condition: Number) -> Number:
     if condition.constant is not None:
         return literal(not condition.constant)
     # Some drivers turn !(a < b) into a >= b, even where the comparison came through a variable.
-    return prefix("!", call("bool", "opaqueTruth", condition))
+    test = prefix("!", call("bool", "opaqueTruth", condition))
+    return test._replace(claim=opposite(condition.claim))
 
 
 def numeric(value: Value) -> Number:
@@ -88,7 +102,7 @@ def numeric(value: Value) -> Number:
     return convert(result, "int") if result.type == "bool" else result
 
 
-def unary(symbol: str, a: Number) -> Number:
+def unary(frame: Frame, symbol: str, a: Number) -> Number:
     a = numeric(a)
     if symbol == "+":
         return a
@@ -96,23 +110,38 @@ def unary(symbol: str, a: Number) -> Number:
         _check_integers("~", a)
     if a.constant is not None:
         return literal(-a.constant if symbol == "-" else ~a.constant)
-    return bounded(prefix("-", a), -a.high, -a.low) if symbol == "-" else prefix("~", a)
+    if a.type != "int":
+        return prefix(symbol, a)
+    if symbol == "~":
+        return prefix("~", a)._replace(term=frame.ledger.derive("-", fixed(-1, -1), frame.term(a)))
+    return _checked(
+        frame, literal(0), "-", a, lambda _, x: bounded(prefix("-", x), -x.high, -x.low)
+    )
 
 
 def binary(frame: Frame, a: Number, symbol: str, b: Number) -> Number:
     if (folded := _fold(a, symbol, b)) is not None:
         return folded
     if symbol in ("&", "|", "^") and a.type == b.type == "bool":
-        return infix("bool", a, {"&": "&&", "|": "||", "^": "!="}[symbol], b)
+        result = infix("bool", a, {"&": "&&", "|": "||", "^": "!="}[symbol], b)
+        word = {"&": "and", "|": "or"}.get(symbol)
+        return result._replace(claim=(word, a.claim, b.claim)) if word else result
     a, b = numeric(a), numeric(b)
     if symbol in ("+", "-", "*"):
         return _ring(frame, a, symbol, b)
     if symbol in ("&", "|", "^", "<<", ">>"):
         _check_integers(symbol, a, b)
-        return _shift(a, symbol, b) if len(symbol) == 2 else _bitwise(a, symbol, b)
+        if len(symbol) == 1:
+            return _bitwise(frame, a, symbol, b)
+        count = checks.not_negative(frame, checks.saturated(b, ""), NEGATIVE_SHIFT)
+        if symbol == ">>":
+            return _derived(frame, _shift(a, symbol, count), symbol, a, count)
+        return _checked(frame, a, symbol, count, lambda x, y: _shift(x, symbol, y))
     if symbol == "/" and (frame.unit.fast_math or _is_power_of_two(b.constant)):
         type = common_type("float", a.type, b.type)
         return infix(type, _floating(a), "/", _floating(b))
+    if symbol in ("//", "%") and {a.type, b.type} <= {"int", "uint"}:
+        b = checks.not_zero(frame, b, ZERO_DIVISION)
     function = {"/": _divide, "//": _floor_divide, "%": _modulo, "**": _power}[symbol]
     return by_component(frame, functools.partial(function, frame), a, b)
 
@@ -130,18 +159,19 @@ def compare(frame: Frame, a: Number, symbol: str, b: Number) -> Number:
     if type == "float" and (a.type != "float" or b.type != "float"):
         ends = [x.constant if _is_past_32_bits(x.constant) else 0 for x in (a, b)]
         if any(ends):  # as floats, 2**32 and the greatest uint would be equal
-            return literal(_PYTHON[symbol](*ends))
+            return literal(PYTHON[symbol](*ends))
     if type == "uint" and any(x.type == "int" and x.low < 0 for x in (a, b)):
         a, b = frame.pin(a), frame.pin(b)
         is_negative = infix("bool", a if a.type == "int" else b, "<", literal(0))
-        outcome = _PYTHON[symbol](*((-1, 0) if a.type == "int" else (0, -1)))
+        outcome = PYTHON[symbol](*((-1, 0) if a.type == "int" else (0, -1)))
         unsigned = infix("bool", convert(a, type), symbol, convert(b, type))
         return select(is_negative, literal(outcome), unsigned)
     if type == "float" and a.code == b.code:
         b = call(type, "opaque", b)  # x != x must find a NaN
+    plain = _plain(a, symbol, b)._replace(claim=frame.claim(a, symbol, b))
     if symbol == "!=":  # some drivers make != false for a NaN
-        return prefix("!", compare(frame, a, "==", b)) if type == "float" else _plain(a, symbol, b)
-    return _plain(a, symbol, b)
+        return prefix("!", compare(frame, a, "==", b)) if type == "float" else plain
+    return plain
 
 
 def extreme(frame: Frame, name: str, a: Number, b: Number) -> Number:
@@ -153,23 +183,41 @@ def extreme(frame: Frame, name: str, a: Number, b: Number) -> Number:
         return binary(frame, a, "&" if name == "min" else "|", b)
     a, b = numeric(a), numeric(b)
     type = common_type(a.type, b.type)
+    if name == "min" and type == "uint" and a.type != b.type:  # the lesser fits in an int
+        return extreme(frame, name, checks.saturated(a, ""), checks.saturated(b, ""))
     if type == "uint":
         a, b = frame.pin(a), frame.pin(b)
         is_second = compare(frame, b, "<" if name == "min" else ">", a)
         return select(is_second, convert(b, type), convert(a, type))
     function = f"pk_{name}" if type == "float" and not frame.unit.fast_math else name
     result = call(type, function, convert(a, type), convert(b, type))
-    result = bounded(result, pick(a.low, b.low), pick(a.high, b.high))
+    result = _derived(frame, bounded(result, pick(a.low, b.low), pick(a.high, b.high)), name, a, b)
     if name == "min":
         return result._replace(ceiling=b.ceiling or a.ceiling)
     return result
 
 
-def absolute(a: Number) -> Number:
+def absolute(frame: Frame, a: Number) -> Number:
     a = numeric(a)
     if a.constant is not None:
         return literal(abs(a.constant))
-    return a if a.type == "uint" else bounded(call(a.type, "abs", a), 0, max(-a.low, a.high))
+    if a.type != "int":
+        return a if a.type == "uint" else call(a.type, "abs", a)
+    term, is_doubted = checks.outcome(frame, "abs", a)
+    if is_doubted:
+        checks.report(frame, OVERFLOW, infix("bool", a := frame.pin(a), "==", literal(INT_MIN)))
+    return bounded(call("int", "abs", a), 0, max(-a.low, a.high))._replace(term=term)
+
+
+def to_int(frame: Frame, x: Number) -> Number:
+    """A float without its fraction."""
+    if checks.is_doubted(frame, NAN_TO_INT):
+        checks.report(frame, NAN_TO_INT, call("bool", "isnan", x := frame.pin(x)))
+    if checks.is_doubted(frame, OVERFLOW):
+        x = frame.pin(x)
+        for symbol, end in (("<", INT_MIN), (">=", INT_MAX + 1)):
+            checks.report(frame, OVERFLOW, infix("bool", x, symbol, literal(float(end))))
+    return convert(x, "int")
 
 
 def real_function(frame: Frame, name: str, *arguments: Number) -> Number:
@@ -193,9 +241,29 @@ def _fold(a: Number, symbol: str, b: Number) -> Number | None:
     if symbol in ("**", "<<") and abs(b.constant) > _LARGEST_FOLDED_EXPONENT:
         return None
     with contextlib.suppress(ArithmeticError, TypeError, ValueError):  # left to the usual rules
-        if not isinstance(result := _PYTHON[symbol](a.constant, b.constant), complex):
+        if not isinstance(result := PYTHON[symbol](a.constant, b.constant), complex):
             return literal(result)
     return None
+
+
+def _derived(frame: Frame, result: Number, operation: str, *operands: Number) -> Number:
+    """The result of an operation that cannot overflow, with its place in the proofs."""
+    if result.type != "int" or result.constant is not None:
+        return result
+    return result._replace(term=frame.ledger.derive(operation, *map(frame.term, operands)))
+
+
+def _checked(
+    frame: Frame, a: Number, symbol: str, b: Number, write: Callable[[Number, Number], Number]
+) -> Number:
+    """An operation that raises if it is on signed ints, and its result does not fit one."""
+    if a.type != "int" or b.type != "int":
+        return write(a, b)
+    term, is_doubted = checks.outcome(frame, symbol, a, b)
+    if is_doubted:
+        a, b = frame.pin(a), frame.pin(b)
+        checks.report(frame, OVERFLOW, call("bool", _OVERFLOW_TESTS[symbol], a, b))
+    return write(a, b)._replace(term=term)
 
 
 def _plain(a: Number, symbol: str, b: Number) -> Number:
@@ -234,26 +302,34 @@ def _ring(frame: Frame, a: Number, symbol: str, b: Number) -> Number:
         is_square = symbol == "*" and a.code == b.code
         least = a.least + b.least if symbol == "+" else 0 if is_square else -math.inf
         return infix(type, a, symbol, b)._replace(is_sum=symbol != "*", least=least)
+    return _checked(frame, a, symbol, b, lambda x, y: _integer_ring(x, symbol, y))
+
+
+def _integer_ring(a: Number, symbol: str, b: Number) -> Number:
+    type = common_type(a.type, b.type)
     result = infix(type, convert(a, type), symbol, convert(b, type))
-    ends = [_PYTHON[symbol](x, y) for x in (a.low, a.high) for y in (b.low, b.high)]
+    ends = [PYTHON[symbol](x, y) for x in (a.low, a.high) for y in (b.low, b.high)]
     result = bounded(result, min(ends), max(ends))
     if a.ceiling and symbol != "*" and b.constant is not None and result.low == min(ends):
-        return result._replace(ceiling=(a.ceiling[0], _PYTHON[symbol](a.ceiling[1], b.constant)))
+        return result._replace(ceiling=(a.ceiling[0], PYTHON[symbol](a.ceiling[1], b.constant)))
     return result
 
 
-def _bitwise(a: Number, symbol: str, b: Number) -> Number:
+def _bitwise(frame: Frame, a: Number, symbol: str, b: Number) -> Number:
+    """An int masks a uint down to an int, but an unsigned literal asks for a uint."""
     type = common_type(a.type, b.type)
     result = infix(type, convert(a, type), symbol, convert(b, type))
     masks = [x.high for x in (a, b) if x.type == "int" and x.low >= 0]
-    return bounded(convert(result, "int"), 0, min(masks)) if symbol == "&" and masks else result
+    if symbol == "&" and masks and not any(x.type == "uint" and x.constant for x in (a, b)):
+        result = bounded(convert(result, "int"), 0, min(masks))
+    return _derived(frame, result, symbol, a, b)
 
 
 def _shift(a: Number, symbol: str, b: Number) -> Number:
-    if b.low < 0 or b.high > 31:
+    if b.low < 0 or b.high >= INT_WIDTH:
         name = "left" if symbol == "<<" else "right"
         return call(a.type, f"pk_{name}_shift_{a.type}", a, convert(b, a.type))
-    ends = [_PYTHON[symbol](x, y) for x in (a.low, a.high) for y in (b.low, b.high)]
+    ends = [PYTHON[symbol](x, y) for x in (a.low, a.high) for y in (b.low, b.high)]
     return bounded(infix(a.type, a, symbol, b), min(ends), max(ends))
 
 
@@ -264,33 +340,45 @@ def _divide(frame: Frame, a: Number, b: Number) -> Number:
 def _floor_divide(frame: Frame, a: Number, b: Number) -> Number:
     type = common_type(a.type, b.type)
     if a.type != "float" and _is_past_32_bits(b.constant) and b.constant > 0:
-        return _shift(a, ">>", literal(32))
+        return _shift(a, ">>", literal(INT_WIDTH))
     if type == "float" and b.constant == 1:
         return call(type, "floor", _floating(a))
+    if type == "uint" and a.type == "int":
+        return call("int", "pk_divideByUnsigned", a, b)
+    if type == "uint" and b.type == "int" and b.low < 0:
+        return call("uint", "pk_divideBySigned", a, b)
     if type != "int":
         return call(type, f"pk_floor_divide_{type}", convert(a, type), convert(b, type))
+    return _checked(frame, a, "//", b, _integer_quotient)
+
+
+def _integer_quotient(a: Number, b: Number) -> Number:
     if _is_power_of_two(b.constant):
         return _shift(a, ">>", literal(b.constant.bit_length() - 1))
     if a.low >= 0 and b.low > 0:
-        return bounded(infix(type, a, "/", b), 0, a.high // b.low)
-    return call(type, "floorDivide", a, b)
+        return bounded(infix("int", a, "/", b), 0, a.high // b.low)
+    return call("int", "floorDivide", a, b)
 
 
 def _modulo(frame: Frame, a: Number, b: Number) -> Number:
     type = common_type(a.type, b.type)
-    is_mask = isinstance(b.constant, int) and b.constant <= 2**32 and _is_power_of_two(b.constant)
-    if is_mask and a.type != "float":
-        return _bitwise(a, "&", literal(b.constant - 1))
+    is_mask = isinstance(b.constant, int) and b.constant <= UINT_MAX + 1
+    if is_mask and _is_power_of_two(b.constant) and a.type != "float":
+        return _bitwise(frame, a, "&", literal(b.constant - 1))
     if type == "float" and b.constant == 1:
         a = frame.pin(_floating(a))
         return infix(type, a, "-", call(type, "floor", a))
     if type == "int":
         result = call(type, "pk_wrap" if b.low > 0 and b.constant is None else "floorMod", a, b)
+    elif type == "uint" and any(x.type == "int" and x.low < 0 for x in (a, b)):
+        a, b = frame.pin(a), frame.pin(b)
+        whole = infix(type, convert(_floor_divide(frame, a, b), type), "*", convert(b, type))
+        result = infix(type, convert(a, type), "-", whole)
     else:
         result = call(type, f"pk_remainder_{type}", convert(a, type), convert(b, type))
     if type == "float" or b.type != "int":
         return result
-    result = convert(result, "int")
+    result = _derived(frame, convert(result, "int"), "%", a, b)
     if b.low <= 0:
         return result
     ceiling = b.ceiling and (b.ceiling[0], b.ceiling[1] - 1)
@@ -303,7 +391,13 @@ def _power(frame: Frame, a: Number, b: Number) -> Number:
     if exponent and abs(exponent) <= _LARGEST_MULTIPLIED_POWER and exponent % 0.5 == 0:
         return _small_power(frame, a if b.type == "int" else _floating(a), exponent)
     if a.type != "float" and (b.type == "uint" or (b.type == "int" and b.low >= 0)):
-        return convert(call("uint", "wrappingPow", convert(a, "uint"), convert(b, "uint")), a.type)
+        b = frame.pin(b) if b.type == "uint" else b
+
+        def write(base: Number, count: Number) -> Number:
+            count = convert(count if b.type == "int" else b, "uint")
+            return convert(call("uint", "wrappingPow", convert(base, "uint"), count), a.type)
+
+        return _checked(frame, a, "**", checks.saturated(b, ""), write)
     return real_function(frame, "pow", a, b)
 
 

@@ -9,9 +9,11 @@ from typing import Any, TypeAlias
 
 from ...primitives.core import MAX_SIZE
 from .. import element, sampling, vectors
-from . import arithmetic, library, sequences
+from ..faults import NEGATIVE_ARGUMENT, OVERFLOW
+from . import arithmetic, checks, library, sequences
 from .arithmetic import binary, numeric, real_function, truth
 from .frame import Frame
+from .terms import Call, given, placeholder
 from .unit import constant
 from .values import (
     Group,
@@ -24,11 +26,14 @@ from .values import (
     call,
     convert,
     describe,
+    infix,
     integer,
     leaves,
     literal,
     number,
+    open_ints,
     scalar,
+    with_terms,
 )
 
 _Handler: TypeAlias = Callable[..., Value]
@@ -62,27 +67,32 @@ def call_helper(
     keywords: Mapping[str, Value] = {},
 ) -> Value:
     bound = _bind(function.__name__, function, arguments, keywords)
-    given = {
+    values = {
         name: bound.arguments[name] if name in bound.arguments else constant(parameter.default)
         for name, parameter in bound.signature.parameters.items()
     }
-    helper = frame.unit.define(function, given)
+    helper = frame.unit.define(function, values)
+    terms = [frame.term(x) for value in values.values() for x in open_ints(value)]
+    outcomes = [placeholder() for _ in helper.summary.results]
+    if helper.summary.steps:
+        frame.ledger.steps.append(Call(helper.summary, terms, outcomes))
+    returned = with_terms(helper.result, outcomes)
     frame.has_effects |= helper.has_effects
     frame.counted_loops += helper.has_counted_loops
     frame.loops.update(frame.nest + nest for nest in helper.loops)
     for name, count in helper.reads.items():
         frame.reads[name] += count * frame.repeats
 
-    passed = [leaf for value in given.values() for leaf in leaves(value)]
+    passed = [leaf for value in values.values() for leaf in leaves(value)]
     passed = [frame.pin(leaf) if isinstance(leaf, LocalList) else leaf for leaf in passed]
     lists = [leaf.code for leaf in passed if isinstance(leaf, LocalList)]
     if len(set(lists)) < len(lists):
         raise Unsupported("one list cannot be passed twice; pass list(...) of it, which is a copy")
     codes = [leaf.code for leaf in passed]
-    if isinstance(helper.result, Number):
-        result = helper.result._replace(code=f"{helper.name}({', '.join(codes)})")
+    if isinstance(returned, Number):
+        result = returned._replace(code=f"{helper.name}({', '.join(codes)})")
         return frame.copy(result) if helper.has_effects or lists else result
-    results = frame.declare(helper.result)
+    results = frame.declare(returned)
     frame.emit(f"{helper.name}({', '.join(codes + [leaf.code for leaf in leaves(results)])});")
     return results
 
@@ -141,7 +151,7 @@ def _numbers(frame: Frame, value: Value) -> list[Number]:
 
 @_handles(abs)
 def _abs(frame: Frame, x: Value, /) -> Value:
-    return arithmetic.absolute(number(x))
+    return arithmetic.absolute(frame, number(x))
 
 
 @_handles(bool)
@@ -160,7 +170,9 @@ def _whole(python: Callable[[float], int], glsl: str) -> _Handler:
     def handle(frame: Frame, value: Value, /) -> Value:
         if (x := numeric(scalar(value))).constant is not None and math.isfinite(x.constant):
             return literal(python(x.constant))
-        return convert(call("float", glsl, x) if glsl else x, "int") if x.type == "float" else x
+        if x.type != "float":
+            return x
+        return arithmetic.to_int(frame, call("float", glsl, x) if glsl else x)
 
     return handle
 
@@ -175,7 +187,7 @@ def _round(frame: Frame, x: Value, /, ndigits: Value | None = None) -> Value:
         return _whole(round, "roundEven")(frame, x)
     if scalar(x).type != "float":
         raise Unsupported("round(x, digits) takes a float; for an int, use // and *")
-    return call_function(frame, library.round_to_digits, [x, integer(ndigits, "ndigits")])
+    return call_function(frame, library.round_to_digits, [x, checks.saturated(ndigits, "ndigits")])
 
 
 def _extreme(name: str) -> _Handler:
@@ -273,9 +285,32 @@ def _hypot(frame: Frame, *sides: Value) -> Value:
 def _gcd(frame: Frame, a: Value, b: Value, /) -> Value:
     signed = [integer(x, "gcd's argument") for x in (a, b)]
     if all(number(x).type != "uint" for x in (a, b)):
-        return call("int", "pk_gcd_int", *signed)
-    sizes = (convert(arithmetic.absolute(number(x)), "uint") for x in (a, b))
+        term, is_doubted = checks.outcome(frame, "gcd", *signed)
+        result = call("int", "pk_gcd_int", *signed)._replace(term=term)
+        if is_doubted:
+            result = frame.pin(result)
+            checks.report(frame, OVERFLOW, infix("bool", result, "<", literal(0)))
+        return result
+    numbers = [numeric(x) for x in (a, b)]
+    sizes = (x if x.type == "uint" else convert(call("int", "abs", x), "uint") for x in numbers)
     return call("uint", "pk_gcd_uint", *sizes)
+
+
+def _of_naturals(name: str) -> _Handler:
+    def handle(frame: Frame, *arguments: Value) -> Value:
+        naturals = []
+        for x in arguments:
+            if x != Static(None) and (name != "isqrt" or number(x).type != "uint"):
+                x = checks.signed(frame, x, f"{name}'s argument")
+                x = checks.not_negative(frame, x, NEGATIVE_ARGUMENT)
+            naturals.append(x)
+        return call_helper(frame, getattr(library, name), naturals)
+
+    return handle
+
+
+for _name in ("isqrt", "factorial", "perm", "comb"):
+    _HANDLERS[getattr(math, _name)] = _of_naturals(_name)
 
 
 @_handles(math.nextafter)
@@ -285,7 +320,7 @@ def _nextafter(frame: Frame, x: Value, y: Value, /) -> Value:
 
 @_handles(math.ldexp)
 def _ldexp(frame: Frame, x: Value, i: Value, /) -> Value:
-    return call("float", "pk_scaleByPowerOfTwo", _real(x), integer(i, "the exponent"))
+    return call("float", "pk_scaleByPowerOfTwo", _real(x), checks.saturated(i, "the exponent"))
 
 
 @_handles(math.frexp)
@@ -309,6 +344,7 @@ def _index(frame: Frame) -> Value:
         Number("int", f"pk_c{axis}", low=0, high=MAX_SIZE - 1, ceiling=(f"outShape[{axis}]", -1))
         for axis in range(_rank(frame, "index"))
     ]
+    axes = [axis._replace(term=given(axis.code)) for axis in axes]
     return axes[0]._replace(is_index=True) if len(axes) == 1 else Group(tuple(axes), is_index=True)
 
 

@@ -10,12 +10,15 @@ from typing import Any
 
 import numpy as np
 
+from ..faults import unbound
 from ..vectors import Vector, swizzle
-from . import arithmetic, calls, sequences
+from . import arithmetic, calls, checks, sequences
 from .arithmetic import negation, truth
 from .frame import Block, Frame
+from .terms import Need, opposite
 from .unit import check_length, constant
 from .values import (
+    UINT_MAX,
     Conflict,
     Group,
     Input,
@@ -23,13 +26,13 @@ from .values import (
     Static,
     Unsupported,
     Value,
-    convert,
     describe,
     infix,
     join,
     literal,
     number,
     select,
+    stored_as,
 )
 
 SYMBOLS: dict[type[ast.AST], str] = {
@@ -68,23 +71,29 @@ _ADVICE: dict[type[ast.AST], str] = {
     ast.NamedExpr: "kernels have no :=; assign in a statement of its own",
     ast.Slice: "kernels read one element at a time; loop over a range of indices",
 }
+# The low bits of their results depend only on the low bits of their operands.
+_KEEPING_LOW_BITS = (ast.Add, ast.Sub, ast.Mult, ast.BitAnd, ast.BitOr, ast.BitXor)
 _LONGEST_EXPRESSION = 200  # characters; compilers limit how deeply an expression may nest
 
 
 @contextlib.contextmanager
 def blaming(frame: Frame, node: ast.expr | ast.stmt | ast.arg) -> Iterator[None]:
-    """Give what is unsupported a place in the user's source."""
+    """Give checks, and what is unsupported, a place in the user's source."""
+    outer, frame.node = frame.node, node
     try:
         yield
     except Unsupported as problem:
         if frame.is_library:
             raise
         raise frame.source.error(node, str(problem)) from None
+    finally:
+        frame.node = outer
 
 
 def evaluate(frame: Frame, node: ast.expr) -> Value:
     with blaming(frame, node):
         value = _evaluate(frame, node)
+    frame.note_type(node, value)
     if isinstance(value, Number) and len(value.code) > _LONGEST_EXPRESSION:
         return frame.copy(value)
     return value
@@ -135,11 +144,14 @@ def _evaluate(frame: Frame, node: ast.expr) -> Value:
         case ast.BinOp(left=ast.List() as pattern, op=ast.Mult(), right=count):
             return _repeated_list(frame, pattern, count)
         case ast.BinOp():
+            _note_masking(frame, node)
             return operate(frame, evaluate(frame, node.left), node.op, evaluate(frame, node.right))
         case ast.UnaryOp(op=ast.Not()):
             return negation(condition(frame, node.operand))
         case ast.UnaryOp():
-            return arithmetic.unary(SYMBOLS[type(node.op)], number(evaluate(frame, node.operand)))
+            return arithmetic.unary(
+                frame, SYMBOLS[type(node.op)], number(evaluate(frame, node.operand))
+            )
         case ast.BoolOp():
             operands = [functools.partial(evaluate, frame, value) for value in node.values]
             return _short_circuit(frame, isinstance(node.op, ast.And), operands)
@@ -151,6 +163,41 @@ def _evaluate(frame: Frame, node: ast.expr) -> Value:
         case ast.Call():
             return _call(frame, node)
     raise Unsupported(_ADVICE.get(type(node), "this is outside the kernel language"))
+
+
+def _note_masking(frame: Frame, node: ast.BinOp) -> None:
+    """In `(a * b + c) & 0xFFFF`, ints may wrap: the result is Python's all the same."""
+    if not isinstance(node.op, ast.BitAnd):
+        return
+    for operand, mask in ((node.left, node.right), (node.right, node.left)):
+        if isinstance(mask, ast.Constant | ast.Name) and hasattr(operand, "op"):
+            with frame.writing([]):
+                bits = getattr(evaluate(frame, mask), "constant", None)
+            if isinstance(bits, int) and 0 <= bits <= UINT_MAX:
+                frame.wrapping.update(_low_bit_operations(operand))
+
+
+def _low_bit_operations(node: ast.expr) -> Iterator[ast.expr]:
+    match node:
+        case ast.BinOp(op=ast.LShift() | ast.Pow()):
+            operands = [node.left]
+        case ast.BinOp() if isinstance(node.op, _KEEPING_LOW_BITS):
+            operands = [node.left, node.right]
+        case ast.UnaryOp(op=ast.USub() | ast.Invert()):
+            operands = [node.operand]
+        case _:
+            return
+    yield node
+    for operand in operands:
+        yield from _low_bit_operations(operand)
+
+
+def _check_set(frame: Frame, name: str) -> None:
+    """The fact is True, or a claim that the loop which sets the variable makes a pass."""
+    if (fact := frame.ledger.facts.get(("set", name))) is not True:
+        frame.ledger.steps.append(Need(site := frame.unset_site(name), fact))
+        if site in frame.unit.doubts:
+            checks.report(frame, unbound(name), Number("bool", f"!{frame.flag_for(name)}"))
 
 
 def _operand(frame: Frame, node: ast.expr) -> Value:
@@ -165,6 +212,7 @@ def _variable(frame: Frame, name: str) -> Value:
     if isinstance(value := frame.variables.get(name), Conflict):
         raise Unsupported(f"{name} has no single type here: {value.reason}; use two variables")
     if value is not None:
+        _check_set(frame, name)
         return value
     if name in (*code.co_varnames, *code.co_cellvars):
         raise Unsupported(f"{name} has no value yet; give it one earlier, before any loop")
@@ -236,20 +284,29 @@ def _choose(frame: Frame, test: Number, *options: Callable[[], Value]) -> Value:
     if test.constant is not None:
         return options[not test.constant]()
     blocks: tuple[Block, Block] = ([], [])
-    values = []
-    for block, option in zip(blocks, options, strict=True):
+    before, paths = frame.ledger.facts, []
+    for block, option, claim in zip(
+        blocks, options, (test.claim, opposite(test.claim)), strict=True
+    ):
         with frame.writing(block):
-            values.append(option())
+            frame.ledger.assume(claim)
+            paths.append((option(), frame.ledger.facts))
+        frame.ledger.facts = before
+    values = [value for value, _ in paths]
     for value in values:
         frame.check_unshared(value)
-    result = join(values)
-    if isinstance(result, Number) and not any(blocks):
-        a, b = (convert(number(value), result.type) for value in values)
+    result = frame.any_of(join(values), paths)
+    if isinstance(result, Number):
+        a, b = (stored_as(number(value), result.type) for value in values)
+        written = select(test, a, b)
         if a.type == "bool" and b.constant is False:
-            return infix("bool", test, "&&", a)
-        if a.type == "bool" and a.constant is True:
-            return infix("bool", test, "||", b)
-        return select(test, a, b)
+            result = result._replace(claim=("and", test.claim, a.claim))
+            written = infix("bool", test, "&&", a)
+        elif a.type == "bool" and a.constant is True:
+            result = result._replace(claim=("or", test.claim, b.claim))
+            written = infix("bool", test, "||", b)
+        if not any(blocks):
+            return written._replace(term=result.term, claim=result.claim)
     result = frame.declare(result)
     for opening, block, value in zip(
         (f"if ({test.code}) {{", "} else {"), blocks, values, strict=True
@@ -300,6 +357,11 @@ def _compare(frame: Frame, a: Value, operator: ast.cmpop, b: Value) -> Number:
         return literal((len(statics) == 2 and a == b) == isinstance(operator, ast.Is))
     if len(statics) == 2 and isinstance(operator, ast.Eq | ast.NotEq):
         return literal((a == b) == isinstance(operator, ast.Eq))
+    if isinstance(a, Group) and isinstance(b, Group) and isinstance(operator, ast.Eq | ast.NotEq):
+        tests = [_compare(frame, x, ast.Eq(), y) for x, y in zip(a.items, b.items, strict=False)]
+        same = calls.combine_truths(frame, "&", tests)
+        same = same if len(a.items) == len(b.items) else literal(False)
+        return same if isinstance(operator, ast.Eq) else negation(same)
     return arithmetic.compare(frame, number(a), SYMBOLS[type(operator)], number(b))
 
 

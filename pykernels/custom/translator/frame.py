@@ -1,5 +1,6 @@
 """The state of one function as it is translated: its variables, and the GLSL written so far."""
 
+import ast
 import contextlib
 import itertools
 from collections import defaultdict
@@ -7,8 +8,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from types import FunctionType
 from typing import NamedTuple, TypeAlias, TypeVar
 
+from .. import sampling
 from ..lines import line_mark
 from ..source import find_source
+from . import library
+from .terms import Claim, Facts, Ledger, Term, fixed, shared
 from .unit import Names, Nest, Unit
 from .values import (
     Conflict,
@@ -20,12 +24,15 @@ from .values import (
     Value,
     blank,
     bounded,
-    convert,
+    is_open_int,
     join,
     leaves,
     make_list,
+    open_ints,
     renamed,
+    stored_as,
     with_leaves,
+    with_terms,
 )
 
 _Leaf = TypeVar("_Leaf", bound=Number | LocalList | Input)
@@ -40,6 +47,12 @@ class Exit(NamedTuple):
     variables: Variables
     block: Block
     line: int
+    facts: Facts
+    is_break: bool
+
+
+def is_library(function: FunctionType) -> bool:
+    return str(function.__module__).startswith("pykernels.")
 
 
 class Frame:
@@ -52,8 +65,18 @@ class Frame:
         self.unit = unit
         self.function = function
         self.source = find_source(function)
-        self.is_library = str(function.__module__).startswith("pykernels.")
+        self.is_library = is_library(function)
         self.line = self.source.tree.lineno
+        self.node: ast.expr | ast.stmt | ast.arg = self.source.tree  # the innermost in hand
+        is_trusted = self.is_library and function not in library.MAY_OVERFLOW
+        self.checks_arithmetic = not unit.fast_math and not is_trusted
+        self.bounds = unit.bounds
+        if self.is_library:
+            self.bounds = "clip" if function.__module__ == sampling.__name__ else "raise"
+        self.ledger = Ledger()
+        self.wrapping: set[ast.AST] = set()  # operations of which only the low bits are kept
+        self.types: dict[ast.AST, str] = {}
+        self.flags: dict[str, str] = {}  # for variables that may be unset, whether they are set
         self.block: Block = []
         self.variables: Variables = {}
         self.is_reachable = True
@@ -81,6 +104,37 @@ class Frame:
             yield block
         finally:
             self.block, self.line = outer
+
+    def term(self, x: Number, facts: Facts | None = None) -> Term:
+        """All that is known of an int or a bool on the present path, or on another."""
+        if x.constant is not None and x.type in ("int", "bool"):
+            return fixed(int(x.constant), int(x.constant))
+        if x.term is None:
+            return fixed(0, 1) if x.type == "bool" else fixed(x.low, x.high)
+        known: Term = (self.ledger.facts if facts is None else facts).get(x.term.key, x.term)
+        return known
+
+    def claim(self, a: Number, symbol: str, b: Number) -> Claim:
+        return (symbol, self.term(a), self.term(b)) if a.type == b.type == "int" else None
+
+    def any_of(self, common: Value, paths: Sequence[tuple[Value, Facts]]) -> Value:
+        """A value in its common type, whose ints are known to come from one of these paths."""
+        if not open_ints(common):
+            return common
+        columns = zip(leaves(common), *(leaves(value) for value, _ in paths), strict=True)
+        terms = []
+        for leaf, *options in columns:
+            if is_open_int(leaf):
+                pairs = zip(options, paths, strict=True)
+                known = [self.term(x, facts) for x, (_, facts) in pairs if isinstance(x, Number)]
+                terms.append(self.ledger.choice("any", *known))
+        return with_terms(common, terms)
+
+    def note_type(self, node: ast.AST, value: Value) -> None:
+        """For `simulate`, which must wrap and raise where the GPU does."""
+        if isinstance(value, Number):
+            is_exact = value.constant is not None or (node in self.wrapping and value.type == "int")
+            self.types[node] = "exact" if is_exact else value.type
 
     def temporary(self, stem: str = "t") -> str:
         return f"{stem}{next(self._serials)}"
@@ -120,8 +174,23 @@ class Frame:
         return with_leaves(value, iter(places))
 
     def bind(self, name: str, value: Value) -> None:
+        value = narrowable(value)
         self.variables[name] = self.variable_for(name, value)
         self.store(self.variables[name], value)
+        self.mark_set(name)
+
+    def mark_set(self, name: str) -> None:
+        self.ledger.learn(("set", name), True)
+        if self.unset_site(name) in self.unit.doubts:
+            self.emit(f"{self.flag_for(name)} = true;")
+
+    def unset_site(self, name: str) -> tuple[str, int, str]:
+        return self.source.filename, self.source.tree.lineno, name
+
+    def flag_for(self, name: str) -> str:
+        if name not in self.flags:
+            self.flags[name] = self.names.take(name, "isSet")
+        return self.flags[name]
 
     def store(self, target: Value, value: Value) -> None:
         for place, leaf in zip(leaves(target), leaves(value), strict=True):
@@ -130,19 +199,19 @@ class Frame:
 
     def converted(self, leaf: Number | LocalList | Input, like: Value) -> str:
         if isinstance(leaf, Number) and isinstance(like, Number):
-            return convert(leaf, like.type).code
+            return stored_as(leaf, like.type).code
         if isinstance(leaf, LocalList) and isinstance(like, LocalList) and leaf.type != like.type:
             name = self.pin(leaf).code
             items = [Number(leaf.element, f"{name}[{k}]") for k in range(leaf.length)]
             return make_list(like.element, items).code
         return leaf.code
 
-    def exit(self) -> Exit:
+    def exit(self, is_break: bool = False) -> Exit:
         """Leave the present path, to be joined with others."""
         block: Block = []
         self.block.append(block)
         self.is_reachable = False
-        return Exit(dict(self.variables), block, self.line)
+        return Exit(dict(self.variables), block, self.line, self.ledger.facts, is_break)
 
     def joined(self, paths: Sequence[Variables]) -> Variables:
         """Each variable, in the type that suits all of the paths that give it a value."""
@@ -167,6 +236,19 @@ class Frame:
                     if value != variables[name] and not isinstance(variables[name], Conflict):
                         self.store(variables[name], value)
         self.variables, self.is_reachable = dict(variables), bool(exits)
+
+    def merge(self, exits: Sequence[Exit]) -> None:
+        """Continue after the arms of a branch."""
+        variables = self.joined([path.variables for path in exits])
+        self.arrive(exits, variables)
+        self.ledger.facts = shared([path.facts for path in exits])
+        for name, value in variables.items():
+            paths = [(path.variables[name], path.facts) for path in exits if name in path.variables]
+            is_new = any(x.term is None for x in open_ints(value))
+            if is_new and len(paths) == len(exits):
+                self.variables[name] = self.any_of(value, paths)
+            elif is_new:
+                self.variables[name] = narrowable(value)
 
     def forgetting(self, variables: Variables, names: set[str]) -> Variables:
         """The variables, with nothing known of the named ones but their types."""
@@ -224,6 +306,12 @@ def _flatten(block: Block) -> Iterator[tuple[str, int]]:
             yield from _flatten(item)
         else:
             yield item
+
+
+def narrowable(value: Value) -> Value:
+    """With a term for each int, so that a test can narrow it."""
+    ints = open_ints(value)
+    return with_terms(value, (x.term or fixed(x.low, x.high) for x in ints)) if ints else value
 
 
 def join_keeping_facts(values: Sequence[Value]) -> Value:

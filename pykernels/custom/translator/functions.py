@@ -6,8 +6,9 @@ from types import FunctionType
 from ...compiler.lexer import mentions
 from ..lines import function_mark, line_mark
 from .expressions import blaming
-from .frame import Frame, join_keeping_facts
+from .frame import Frame, is_library, join_keeping_facts
 from .statements import write_all
+from .terms import Summary, placeholder
 from .unit import MAX_INLINED_NAMES, Function, Unit
 from .values import (
     INT_MIN,
@@ -18,15 +19,17 @@ from .values import (
     Unsupported,
     Value,
     leaves,
+    open_ints,
     renamed,
     with_leaves,
+    with_terms,
 )
 
 _NAME = "pk_unnamed"
 
 
 def define(unit: Unit, function: FunctionType, arguments: dict[str, Value]) -> Function:
-    if function in unit.calling:
+    if any(frame.function is function for frame in unit.calling):
         raise Unsupported(
             f"{function.__name__} calls itself, and kernels have no recursion; write a loop, with "
             "a local list as its stack if it needs one"
@@ -37,9 +40,13 @@ def define(unit: Unit, function: FunctionType, arguments: dict[str, Value]) -> F
         name: with_leaves(value, map(_generalized, leaves(value)))
         for name, value in arguments.items()
     }
-    if (key := (function, *types.values())) not in unit.functions:
-        unit.calling.append(function)
-        unit.functions[key] = _translate(Frame(unit, function), types)
+    # A check in the library is reported at the user's call, so each call has a version.
+    caller = (
+        unit.users_frame().node if unit.doubts and unit.calling and is_library(function) else None
+    )
+    if (key := (function, caller, *types.values())) not in unit.functions:
+        unit.calling.append(frame := Frame(unit, function))
+        unit.functions[key] = _translate(frame, types)
         unit.calling.pop()
     return unit.functions[key]
 
@@ -63,11 +70,15 @@ def _generalized(leaf: Number | LocalList | Input) -> Value:
 def _translate(frame: Frame, arguments: dict[str, Value]) -> Function:
     source, unit = frame.source, frame.unit
     parameters = _bind_parameters(frame, arguments)
+    received = [frame.term(x) for value in frame.variables.values() for x in open_ints(value)]
     write_all(frame, source.tree.body)
     if frame.is_reachable:
         frame.line = source.tree.body[-1].lineno
         frame.write_return(Static(None))
     result = _finish_returns(frame)
+    returned = frame.any_of(result, [(value, path.facts) for value, path in frame.returns])
+    summary = Summary(received, frame.ledger.steps, list(map(frame.term, open_ints(returned))))
+    unit.types.append((source.filename, frame.types))
 
     outputs = [] if isinstance(result, Number) else list(leaves(result))
     declared = [f"{'inout ' * isinstance(p, LocalList)}{p.type} {p.code}" for p in parameters]
@@ -95,7 +106,7 @@ def _translate(frame: Frame, arguments: dict[str, Value]) -> Function:
                 )
     has_loops = frame.counted_loops > 0
     return Function(
-        unit.bodies[text], result, frame.has_effects, has_loops, frame.reads, frame.loops
+        unit.bodies[text], result, frame.has_effects, has_loops, frame.reads, frame.loops, summary
     )
 
 
@@ -108,7 +119,9 @@ def _bind_parameters(frame: Frame, arguments: dict[str, Value]) -> list[Number |
             for leaf in leaves(frame.variable_for(name, value))
         ]
         frame.borrowed.update(part.code for part in parts if isinstance(part, LocalList))
-        frame.variables[name] = with_leaves(value, iter(parts))
+        terms = (placeholder() for _ in open_ints(value))
+        frame.variables[name] = with_terms(with_leaves(value, iter(parts)), terms)
+        frame.mark_set(name)
         parameters += parts
     return parameters
 
@@ -139,4 +152,5 @@ def _declare_locals(frame: Frame, body: list[str], parameters: set[str]) -> list
         for (_, type), variable in places.items():
             if variable in used:
                 by_type.setdefault(type, []).append(variable)
-    return [f"  {type} {', '.join(variables)};" for type, variables in by_type.items()]
+    declared = [f"  {type} {', '.join(variables)};" for type, variables in by_type.items()]
+    return declared + [f"  bool {flag} = false;" for flag in frame.flags.values()]

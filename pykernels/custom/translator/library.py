@@ -75,7 +75,7 @@ def factorial(n: int) -> int:
 def perm(n: int, k: Any = None) -> int:
     count = n if k is None else k
     product = int(count <= n)
-    for factor in range(min(count, 34)):  # by then, the product has wrapped to 0
+    for factor in range(min(count, 34)):  # by then, the product has overflowed
         product *= n - factor
     return product
 
@@ -89,7 +89,7 @@ def comb(n: int, k: int) -> int:
 
 
 def lcm(a: int, b: int) -> int:
-    return abs(a) // max(math.gcd(a, b), 1) * abs(b)
+    return abs(a) // max(math.gcd(a, b), 1) * abs(b) if a and b else 0
 
 
 def gamma(x: float) -> float:
@@ -110,10 +110,6 @@ def round_to_digits(x: float, digits: int) -> float:
     if not abs(scaled) < 2**23:
         return x
     return round(scaled) / scale if digits >= 0 else round(scaled) * scale
-
-
-def range_length(start: int, stop: int, step: int) -> int:
-    return 0 if step == 0 else max(-((start - stop) // step), 0)
 
 
 def _sin_pi(x: float) -> float:
@@ -141,3 +137,7 @@ def _lgamma_from_half(x: float) -> float:
 
 def _stirling_rest(x: float) -> float:
     return 0.5 * math.log(math.tau) + (1 / 12 - (1 / 360 - 1 / (1260 * x * x)) / (x * x)) / x
+
+
+# Their ints are checked as a user's are. The others' arithmetic cannot go wrong.
+MAY_OVERFLOW = frozenset([sumprod, perm, comb, lcm])

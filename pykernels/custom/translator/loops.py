@@ -6,12 +6,16 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ...primitives.core import MAX_SIZE
-from . import library, sequences
+from ..faults import UNEVEN_ZIP, ZERO_STEP, too_many_passes
+from . import checks, sequences
 from .arithmetic import binary, extreme, negation
-from .calls import call_function
 from .expressions import blaming, condition, evaluate, evaluate_all
-from .frame import Block, Exit, Frame
+from .frame import Block, Exit, Frame, narrowable
+from .proofs import CAP
+from .terms import Carried, Facts, Loop, Term, fixed, shared
 from .values import (
+    INT_MAX,
+    INT_MIN,
     PRECEDENCE,
     Group,
     Input,
@@ -21,9 +25,12 @@ from .values import (
     Unsupported,
     Value,
     bounded,
-    integer,
+    call,
+    infix,
+    is_open_int,
     leaves,
     literal,
+    number,
     with_leaves,
 )
 
@@ -44,21 +51,28 @@ def write_while(frame: Frame, node: ast.While, write_body: Callable[[], None]) -
     def write_pass() -> None:
         with frame.writing([]) as preparation:
             test = condition(frame, node.test)
+        frame.ledger.assume(test.claim)
         if preparation:
             frame.emit("while (true) {")
             frame.block.append(preparation)
-            frame.emit(f"if ({negation(test).within()} || !({_HAS_PASS_LEFT})) break;")
+            frame.emit(
+                f"if ({negation(test).within()}{f' || !({_HAS_PASS_LEFT})' * counts}) break;"
+            )
         else:
-            frame.emit(f"while ({test.within(PRECEDENCE['&&'])} && {_HAS_PASS_LEFT}) {{")
+            frame.emit(
+                f"while ({test.within(PRECEDENCE['&&'])}{f' && {_HAS_PASS_LEFT}' * counts}) {{"
+            )
         write_body()
 
-    frame.block.append(_settle(frame, node, math.inf, math.inf, write_pass))
+    counts = CAP in frame.unit.doubts
+    body, exits = _settle(frame, node, None, math.inf, math.inf, write_pass)
+    frame.block.append(body)
     frame.emit("}")
     _count(frame, node)
     _note_uneven(frame, math.inf)
-    is_endless = isinstance(node.test, ast.Constant) and node.test.value
-    if is_endless and not _has_break(node):
-        frame.is_reachable = False
+    if isinstance(node.test, ast.Constant) and node.test.value:
+        frame.is_reachable = _has_break(node)
+        _learn_set(frame, [path.facts for path in exits if path.is_break], True)
 
 
 def write_for(
@@ -66,8 +80,10 @@ def write_for(
 ) -> None:
     start, stop, item = _iteration(frame, node.iter, node)
     counter = _counter(frame.temporary("i"), start, stop)
+    ends = frame.term(start), frame.term(stop)
+    counter = counter._replace(term=frame.ledger.choice("counter", *ends))
     passes = max(stop.high - start.low, 1)
-    is_free = passes * frame.repeats <= _FREE_PASSES
+    is_free = passes * (1 if frame.is_library else frame.repeats) <= _FREE_PASSES
 
     def write_pass() -> None:
         assign(item(counter))
@@ -75,11 +91,12 @@ def write_for(
 
     loops_before, returns_before = frame.counted_loops, len(frame.returns)
     length = passes if passes < MAX_SIZE // 2 else stop.ceiling[0] if stop.ceiling else ""
-    body = _settle(frame, node, passes if is_free else math.inf, length, write_pass)
+    body, exits = _settle(frame, node, ends, passes if is_free else math.inf, length, write_pass)
+    _learn_set(frame, [path.facts for path in exits], start.high < stop.low or ("<", *ends))
     leaves_helper = len(frame.returns) > returns_before and len(frame.unit.calling) > 1
     i, first, last = counter.code, start.within(), stop.within(PRECEDENCE["+"])
     charge = ""
-    if is_free:
+    if is_free or CAP not in frame.unit.doubts:
         frame.emit(f"for (int {i} = {first}; {i} < {last}; {i}++) {{")
     elif frame.counted_loops > loops_before or leaves_helper:
         frame.emit(f"for (int {i} = {first}; {i} < {last} && {_HAS_PASS_LEFT}; {i}++) {{")
@@ -105,6 +122,16 @@ def _note_uneven(frame: Frame, passes: float) -> None:
 def _count(frame: Frame, node: ast.For | ast.While) -> None:
     frame.counted_loops += 1
     frame.unit.counted_loops.add((frame.source.filename, node.lineno, node.col_offset))
+    if CAP in frame.unit.doubts:
+        fault = too_many_passes(frame.unit.max_iterations)
+        checks.report(frame, fault, Number("bool", "pk_passesLeft < 0"))
+
+
+def _learn_set(frame: Frame, paths: list[Facts], condition: object) -> None:
+    """The variables that every pass sets have values after the loop, on that condition."""
+    for key, fact in shared(paths).items():
+        if fact is True and frame.ledger.facts.get(key) is not True:
+            frame.ledger.learn(key, condition)
 
 
 def _has_break(loop: ast.AST) -> bool:
@@ -123,10 +150,11 @@ def _assigned_in(loop: ast.AST) -> set[str]:
 def _settle(
     frame: Frame,
     node: ast.For | ast.While,
+    ends: tuple[Term, Term] | None,
     passes: float,
     length: float | str,
     write_pass: Callable[[], None],
-) -> Block:
+) -> tuple[Block, list[Exit]]:
     """Translate a loop's pass until each variable ends it with the type that it began with."""
     if node.orelse:
         raise Unsupported("loops in kernels have no else; set a flag before the break")
@@ -138,8 +166,11 @@ def _settle(
     frame.nest += (length,)
     frame.loops.add(frame.nest)
     exits: list[Exit]
+    outer_steps = frame.ledger.steps
     while True:
         frame.variables, frame.is_reachable = dict(head), True
+        frame.ledger.steps, frame.ledger.facts = [], entry.facts
+        carried = _carry(frame, entry, assigned)
         frame.loop_exits.append(exits := [])
         with frame.writing([]) as body:
             write_pass()
@@ -159,8 +190,35 @@ def _settle(
         frame.reads.clear()
         frame.reads.update(reads)
     frame.repeats, frame.nest = repeats, frame.nest[:-1]
-    frame.arrive([entry, *exits], after)
-    return body
+    frame.arrive([entry, *exits], {name: narrowable(value) for name, value in after.items()})
+    records = []
+    for name, value in carried.items():
+        assert value.term
+        records.append(record := Carried(value.term, value.term.operands[0], [], []))
+        for path in exits:
+            last = path.variables[name]
+            term = frame.term(last, path.facts) if isinstance(last, Number) else _anything()
+            (record.leaving if path.is_break else record.continuing).append(term)
+        frame.variables[name] = value
+    outer_steps.append(Loop(ends, passes == math.inf, records, frame.ledger.steps))
+    frame.ledger.steps, frame.ledger.facts = outer_steps, entry.facts
+    return body, exits
+
+
+def _carry(frame: Frame, entry: Exit, assigned: set[str]) -> dict[str, Number]:
+    """Give a term to each int that one pass hands to the next."""
+    carried = {}
+    for name, value in frame.variables.items():
+        if name in assigned and is_open_int(value):
+            first = entry.variables.get(name)
+            start = frame.term(first) if isinstance(first, Number) else _anything()
+            carried[name] = value._replace(term=Term("carried", (start,)))
+    frame.variables.update(carried)
+    return carried
+
+
+def _anything() -> Term:
+    return fixed(INT_MIN, INT_MAX)
 
 
 def _counter(name: str, start: Number, stop: Number) -> Number:
@@ -208,20 +266,37 @@ def _check_unchanged(iterated: ast.expr, loop: ast.For) -> None:
 def _range(frame: Frame, arguments: list[Value]) -> _Iteration:
     if len(arguments) > 3:
         raise Unsupported("range takes a start, a stop and a step")
-    numbers = [integer(_held(frame, integer(x, "a range's bound")), "") for x in arguments]
+    numbers = [number(_held(frame, checks.signed(frame, x, "a range's bound"))) for x in arguments]
     start, stop, *steps = numbers if len(numbers) > 1 else (literal(0), *numbers)
     (step,) = steps or [literal(1)]
     if step.constant == 0:
         raise Unsupported("a range's step cannot be 0")
     if step.constant == 1:
         return _Iteration(start, stop, lambda k: k)
+    checks.not_zero(frame, step, ZERO_STEP)
+    terms = list(map(frame.term, numbers))
     if all(x.constant is not None for x in numbers):
-        count = literal(len(range(start.constant, stop.constant, step.constant)))
+        count = literal(min(max(-((start.constant - stop.constant) // step.constant), 0), INT_MAX))
     else:
-        count = frame.copy(integer(call_function(frame, library.range_length, numbers), ""))
-    return _Iteration(
-        literal(0), count, lambda k: binary(frame, start, "+", binary(frame, k, "*", step))
-    )
+        count = frame.copy(bounded(call("int", "pk_rangeLength", *numbers), 0, INT_MAX))
+        count = count._replace(term=frame.ledger.derive("range length", *terms))
+
+    def item(k: Number) -> Value:
+        """It lies between the ends, even if the product wraps."""
+        value = infix("int", start, "+", infix("int", k, "*", step))
+        if step.low > 0:
+            value = bounded(value, start.low, max(stop.high - 1, start.low))
+        elif step.high < 0:
+            value = bounded(value, min(stop.low + 1, start.high), start.high)
+        return value._replace(term=frame.ledger.choice("range item", *terms))
+
+    return _Iteration(literal(0), count, item)
+
+
+def _check_even(frame: Frame, *counts: Number) -> None:
+    a, b = (extreme(frame, "max", count, literal(0)) for count in counts)
+    if checks.is_doubted(frame, UNEVEN_ZIP, frame.claim(a, "==", b)):
+        checks.report(frame, UNEVEN_ZIP, infix("bool", a, "!=", b))
 
 
 def _combined(frame: Frame, callee: Value, node: ast.Call, loop: ast.For) -> _Iteration:
@@ -233,7 +308,10 @@ def _combined(frame: Frame, callee: Value, node: ast.Call, loop: ast.For) -> _It
         raise Unsupported("in a kernel, enumerate and reversed take one argument, and zip several")
     parts = [_iteration(frame, argument, loop) for argument in node.args]
     count, *others = (binary(frame, part.stop, "-", part.start) for part in parts)
+    is_strict = any(condition(frame, each.value).constant is not False for each in node.keywords)
     for other in others:
+        if is_strict:
+            _check_even(frame, count, other)
         count = extreme(frame, "min", count, other)
     count = frame.pin(count)
 

@@ -5,8 +5,11 @@ from collections.abc import Sequence
 from ...compiler.lexer import mentions
 from ...glsl.program import capitalize
 from ...primitives.core import MAX_SIZE
-from .arithmetic import components
+from ..faults import ARRAY_INDEX, EMPTY_AXIS, ITEM_INDEX, Fault
+from . import checks
+from .arithmetic import binary, components
 from .frame import Frame
+from .terms import fixed, given
 from .unit import check_length, element_type
 from .values import (
     Group,
@@ -15,11 +18,11 @@ from .values import (
     Number,
     Unsupported,
     Value,
+    bounded,
     call,
     common_type,
     describe,
     infix,
-    integer,
     literal,
     make_list,
     scalar,
@@ -28,7 +31,7 @@ from .values import (
 
 def size_of(shape: str, axis: int, low: int = 1) -> Number:
     code = f"{shape}[{axis}]"
-    return Number("int", code, low=low, high=MAX_SIZE, ceiling=(code, 0))
+    return Number("int", code, low=low, high=MAX_SIZE, ceiling=(code, 0), term=given(code))
 
 
 def shape_of(array: Input) -> list[Number]:
@@ -86,7 +89,7 @@ def item(frame: Frame, container: Value, key: Value) -> Value:
     if isinstance(key, Group) and not key.items:  # an array of rank 0 is its one element
         return scalar(container)
     size = length(container)
-    index = place(integer(key, "an index"), size)
+    index = place(frame, key, size)
     match container:
         case Group() if index.constant is None:
             return _choose(frame, container.items, frame.pin(index))
@@ -103,19 +106,53 @@ def item(frame: Frame, container: Value, key: Value) -> Value:
     return Number("float", f"{container.within()}[{index.code}]")
 
 
-def place(index: Number, size: Number) -> Number:
-    """An index within 0 to size - 1, with only the checks that it may need."""
+def place(frame: Frame, key: Value, size: Number, fault: Fault = ITEM_INDEX) -> Number:
+    """An index within 0 to size - 1, by Python's rules."""
+    index = checks.saturated(key, "an index")
     if index.constant is not None and size.constant is not None:
         if not -size.constant <= index.constant < size.constant:
             raise Unsupported(f"the index {index.constant} is out of range for {size.code} items")
         return literal(index.constant % size.constant)
-    if index.low < 0:
-        return call("int", "pk_place", index, size)
-    axis, excess = index.ceiling or ("", 0)
-    if index.high < size.low or (axis == size.code and excess < 0):
+    if _is_inside(index, size):
         return index
+    least = frame.ledger.derive("-", fixed(0, 0), frame.term(size))
+    claim = ("and", (">=", frame.term(index), least), frame.claim(index, "<", size))
+    is_doubted = checks.is_doubted(frame, fault, claim)
+    if index.low < 0:
+        index = call("int", "pk_place", index, size)
+    if not is_doubted:
+        return bounded(index, 0, size.high - 1)
+    index = frame.pin(index)
+    checks.report(frame, fault, Number("bool", f"uint({index.code}) >= uint({size.code})"))
+    return _clipped(index, size)
+
+
+def _is_inside(index: Number, size: Number) -> bool:
+    """Whatever the call."""
+    axis, excess = index.ceiling or ("", 0)
+    return index.low >= 0 and (index.high < size.low or (axis == size.code and excess < 0))
+
+
+def _clipped(index: Number, size: Number) -> Number:
+    index = index if index.low >= 0 else call("int", "max", index, literal(0))
     last = infix("int", size, "-", literal(1)) if size.constant is None else literal(size.low - 1)
-    return call("int", "min", index, last)
+    return (
+        bounded(call("int", "min", index, last), 0, max(size.high - 1, 0))
+        if size.low
+        else literal(0)
+    )
+
+
+def _array_place(frame: Frame, key: Value, size: Number) -> Number:
+    if frame.bounds == "raise":
+        return place(frame, key, size, ARRAY_INDEX)
+    index = checks.saturated(key, "an index")
+    if _is_inside(index, size):
+        return index
+    checks.not_zero(frame, size, EMPTY_AXIS)
+    if frame.bounds == "clip" or not size.low:
+        return _clipped(index, size)
+    return binary(frame, scalar(key), "%", size)
 
 
 def _choose(frame: Frame, options: Sequence[Value], index: Number) -> Value:
@@ -149,7 +186,7 @@ def _read(frame: Frame, array: Input, keys: Sequence[Value]) -> Value:
         return array
     flat = Number("int", array.code, precedence=0) if array.depth else None
     for key, size in zip(keys, sizes, strict=False):
-        index = place(integer(key, "an index"), size)
+        index = _array_place(frame, key, size)
         flat = index if flat is None else infix("int", infix("int", flat, "*", size), "+", index)
     assert flat is not None
     axes_left = len(sizes) - len(keys)
@@ -160,7 +197,11 @@ def _read(frame: Frame, array: Input, keys: Sequence[Value]) -> Value:
     width = array.array.width if axes_left else 1
     frame.reads[array.name] += frame.repeats * width
     if width == 1:
-        return call(element_type(array.array.dtype), f"{getter}Flat", flat)
+        element = call(element_type(array.array.dtype), f"{getter}Flat", flat)
+        if element.type != "int":
+            return element
+        where = [frame.term(scalar(key)) for key in keys] + [fixed(0, 1)] * bool(array.depth)
+        return element._replace(term=frame.ledger.derive("element", given(array.name), *where))
     if width == 4:
         lanes = call("vec4", f"{getter}Texel", flat)
     else:

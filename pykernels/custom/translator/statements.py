@@ -4,9 +4,12 @@ import ast
 from collections.abc import Sequence
 
 from ...compiler.lexer import mentions
-from . import loops, sequences
+from ..faults import Fault
+from . import checks, loops, sequences
+from .arithmetic import negation
 from .expressions import blaming, condition, evaluate, operate
 from .frame import Frame
+from .terms import opposite
 from .unit import MAX_VERSIONS, FewerAxes
 from .values import (
     Group,
@@ -17,11 +20,10 @@ from .values import (
     Unsupported,
     Value,
     common_type,
-    convert,
     describe,
-    integer,
     leaves,
     number,
+    stored_as,
     with_leaves,
 )
 
@@ -56,7 +58,7 @@ def _count_version(frame: Frame, node: ast.stmt) -> None:
 
 def _write(frame: Frame, node: ast.stmt) -> None:
     match node:
-        case ast.Pass() | ast.Assert() | ast.Expr(value=ast.Constant()) | ast.AnnAssign(value=None):
+        case ast.Pass() | ast.Expr(value=ast.Constant()) | ast.AnnAssign(value=None):
             pass
         case ast.Expr():
             evaluate(frame, node.value)
@@ -66,6 +68,8 @@ def _write(frame: Frame, node: ast.stmt) -> None:
             _assign_all(frame, [node.target], evaluate(frame, value))
         case ast.AugAssign():
             _update(frame, node)
+        case ast.Assert():
+            _write_assert(frame, node)
         case ast.If():
             _write_if(frame, node)
         case ast.While():
@@ -78,7 +82,7 @@ def _write(frame: Frame, node: ast.stmt) -> None:
                 lambda: write_all(frame, node.body),
             )
         case ast.Break() | ast.Continue():
-            frame.loop_exits[-1].append(frame.exit())
+            frame.loop_exits[-1].append(frame.exit(isinstance(node, ast.Break)))
             frame.emit("break;" if isinstance(node, ast.Break) else "continue;")
         case ast.Return():
             result = Static(None) if node.value is None else evaluate(frame, node.value)
@@ -87,22 +91,34 @@ def _write(frame: Frame, node: ast.stmt) -> None:
             raise Unsupported(_ADVICE.get(type(node), "this is outside the kernel language"))
 
 
+def _write_assert(frame: Frame, node: ast.Assert) -> None:
+    test = condition(frame, node.test)
+    is_plain = isinstance(node.msg, ast.Constant)
+    fault = Fault(
+        AssertionError, str(getattr(node.msg, "value", "")) if is_plain else "an assertion failed"
+    )
+    if not test.constant and checks.is_doubted(frame, fault, test.claim):
+        checks.report(frame, fault, negation(test))
+
+
 def _write_if(frame: Frame, node: ast.If) -> None:
     test = condition(frame, node.test)
     if test.constant is not None:
         write_all(frame, node.body if test.constant else node.orelse)
         return
-    before, exits = frame.variables, []
+    before, facts, exits = frame.variables, frame.ledger.facts, []
     frame.emit(f"if ({test.code}) {{")
     for branch in (node.body, node.orelse):
         if branch is node.orelse:
             frame.emit("} else {")
         frame.variables, frame.is_reachable = dict(before), True
+        frame.ledger.facts = facts
+        frame.ledger.assume(opposite(test.claim) if branch is node.orelse else test.claim)
         write_all(frame, branch)
         if frame.is_reachable:
             exits.append(frame.exit())
     frame.emit("}")
-    frame.arrive(exits, frame.joined([path.variables for path in exits]))
+    frame.merge(exits)
 
 
 def _assign_all(frame: Frame, targets: Sequence[ast.expr], value: Value) -> None:
@@ -165,12 +181,16 @@ def _update(frame: Frame, node: ast.AugAssign) -> None:
     target = node.target
     if not isinstance(target, ast.Subscript):
         result = operate(frame, evaluate(frame, target), node.op, evaluate(frame, node.value))
+        frame.note_type(node, result)
         _assign(frame, target, result)
         return
     with blaming(frame, target):
         index = frame.pin(_list_index(frame, target))
     before = sequences.item(frame, evaluate(frame, target.value), index)
-    _set_item(frame, target, index, operate(frame, before, node.op, evaluate(frame, node.value)))
+    frame.note_type(target, before)
+    result = operate(frame, before, node.op, evaluate(frame, node.value))
+    frame.note_type(node, result)
+    _set_item(frame, target, index, result)
 
 
 def _list_index(frame: Frame, target: ast.Subscript) -> Number:
@@ -185,8 +205,7 @@ def _list_index(frame: Frame, target: ast.Subscript) -> Number:
             f"only a local list of numbers can be assigned to, by its name, and this is "
             f"{describe(container)}; make one with [0.0] * 8 or list(...)"
         )
-    index = integer(evaluate(frame, target.slice), "an index")
-    return sequences.place(index, sequences.length(container))
+    return sequences.place(frame, evaluate(frame, target.slice), sequences.length(container))
 
 
 def _set_item(frame: Frame, target: ast.Subscript, index: Number, value: Number) -> None:
@@ -203,4 +222,4 @@ def _set_item(frame: Frame, target: ast.Subscript, index: Number, value: Number)
         frame.store(wider, held)
         frame.variables[name] = held = wider
         assert isinstance(held, LocalList)
-    frame.emit(f"{held.code}[{index.code}] = {convert(value, element).code};")
+    frame.emit(f"{held.code}[{index.code}] = {stored_as(value, element).code};")

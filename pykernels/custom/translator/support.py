@@ -18,10 +18,74 @@ _OWN = {
           return stop > start && uint(stop - start) > uint(allowed) ? start + allowed : stop;
         }
     """,
+    "pk_fault": "uint pk_fault;  // the first check that failed, or 0",
+    "pk_check": """
+        void pk_check(bool isBad, uint code) {
+          pk_fault += uint(isBad) * uint(pk_fault == 0u) * code;
+        }
+    """,
+    "pk_sumOverflows": """
+        bool pk_sumOverflows(int a, int b) {
+          int sum = int(uint(a) + uint(b));
+          return ((a ^ sum) & (b ^ sum)) < 0;
+        }
+    """,
+    "pk_differenceOverflows": """
+        bool pk_differenceOverflows(int a, int b) {
+          return ((a ^ b) & (a ^ int(uint(a) - uint(b)))) < 0;
+        }
+    """,
+    "pk_productOverflows": """
+        // A product that has wrapped is at least 2^32 from the true one, which no rounding hides.
+        bool pk_productOverflows(int a, int b) {
+          return abs(float(a) * float(b) - float(int(uint(a) * uint(b)))) > 1e9;
+        }
+    """,
+    "pk_quotientOverflows": """
+        bool pk_quotientOverflows(int a, int b) {
+          return ((uint(a) ^ 0x80000000u) | uint(~b)) == 0u;
+        }
+    """,
+    "pk_shiftOverflows": """
+        bool pk_shiftOverflows(int a, int count) {
+          int within = count & 31;
+          return (count == within ? int(uint(a) << within) >> within : 0) != a;
+        }
+    """,
+    "pk_powerOverflows": """
+        bool pk_powerOverflows(int base, int exponent) {
+          int power = 1, overflows = 0;
+          for (int k = min(exponent, 32); k > 0; k--) {
+            overflows |= int(pk_productOverflows(power, base));
+            power = int(uint(power) * uint(base));
+          }
+          return overflows != 0;
+        }
+    """,
+    "pk_divideByUnsigned": """
+        int pk_divideByUnsigned(int a, uint b) {
+          int sign = a >> 31;
+          return int(uint(a ^ sign) / max(b, 1u)) ^ sign;
+        }
+    """,
+    "pk_divideBySigned": """
+        uint pk_divideBySigned(uint a, int b) {
+          uint divisor = max(b < 0 ? 0u - uint(b) : uint(b), 1u), quotient = a / divisor;
+          return b < 0 ? 0u - quotient - uint(quotient * divisor != a) : quotient;
+        }
+    """,
+    "pk_rangeLength": """
+        int pk_rangeLength(int start, int stop, int step) {
+          int low = step < 0 ? stop : start, high = step < 0 ? start : stop;
+          uint stride = max(step < 0 ? 0u - uint(step) : uint(step), 1u);
+          uint count = min((uint(high) - uint(low) - 1u) / stride + 1u, 0x7fffffffu);
+          return int(count) * int(low < high) * int(step != 0);
+        }
+    """,
     "pk_place": """
-        // A negative index counts from the end, and one out of range is clamped.
+        // A negative index counts from the end.
         int pk_place(int index, int size) {
-          return int(min(uint(index < 0 ? max(index + size, 0) : index), uint(size - 1)));
+          return index + (size & (index >> 31));
         }
     """,
     "pk_wrap": """

@@ -1,14 +1,31 @@
 """The translator's way in, and its result."""
 
+import ast
+import functools
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from types import FunctionType
 from typing import Any
 
+from ..faults import Report
 from ..source import find_source
 from .functions import define
-from .unit import Fetch, Nest, Unit, fingerprint
-from .values import ArrayType, Group, Number, Static, Unsupported, Value, describe, leaves
+from .proofs import doubtful_sites, names_given
+from .terms import Call, Site, Span, Step, fixed, placeholder
+from .unit import Fetch, Nest, Options, Unit, fingerprint
+from .values import (
+    INT_MAX,
+    INT_MIN,
+    ArrayType,
+    Group,
+    Number,
+    Static,
+    Unsupported,
+    Value,
+    describe,
+    leaves,
+    open_ints,
+)
 
 _CACHED_SIGNATURES = 64
 
@@ -18,7 +35,7 @@ class Translation:
     """A function as GLSL. `statements` call it, and leave its `results` in variables.
 
     The user of it declares the inputs and uniforms, and first sets what `definitions` has of
-    pk_passesLeft, pk_element and pk_wordsDrawn.
+    pk_fault, pk_passesLeft, pk_element and pk_wordsDrawn.
     """
 
     name: str
@@ -37,6 +54,17 @@ class Translation:
     counted_loops: frozenset[tuple[str, int, int]]  # file, line and column
     uneven_passes: float  # the most of any loop that some elements may leave before others
     is_current: Callable[[], bool]  # whether all that it took from outside is as it was
+    options: Options
+    types: list[tuple[str, dict[ast.AST, str]]]  # of the expressions of each function, by file
+    reports: tuple[Report, ...]  # what each code in pk_fault means, from 1
+    steps: list[Step]
+    ints_given: tuple[str, ...]  # the inputs and uniforms whose values a proof may need
+    checking: Callable[[frozenset[Site]], "Translation"]  # the same function, with those checks
+
+    def for_spans(self, given: Mapping[str, Span]) -> "Translation":
+        """The function with the checks that cannot be proved needless on such ints."""
+        doubts = doubtful_sites(self.steps, given, self.options.max_iterations)
+        return self.checking(doubts) if doubts else self
 
 
 class Translations:
@@ -57,14 +85,15 @@ class Translations:
 def translate(
     function: FunctionType,
     make_arguments: Callable[[Unit], Mapping[str, Value]],
+    options: Options,
+    doubts: frozenset[Site] = frozenset(),
     *,
     rank: int | None = None,
     may_drop_axis: bool = False,
-    fast_math: bool = False,
-    bakes_floats: bool = False,
 ) -> Translation:
-    source = find_source(function)
-    unit = Unit(define, rank, may_drop_axis, fast_math, bakes_floats)
+    """Without `doubts` it has no check at all, and is right only as far as `for_spans` says."""
+    source, bakes_floats = find_source(function), options.bakes_floats
+    unit = Unit(define, rank, may_drop_axis, options, doubts)
     try:
         arguments = dict(make_arguments(unit))
         entry = unit.define(function, arguments)
@@ -87,10 +116,15 @@ def translate(
         except (KeyError, ValueError, AttributeError):  # a name has been deleted
             return False
 
+    ints = [x for value in arguments.values() for x in open_ints(value)]
+    terms = [x.term or fixed(INT_MIN, INT_MAX) for x in ints]
+    steps: list[Step] = [Call(entry.summary, terms, [placeholder() for _ in entry.summary.results])]
+    again = functools.partial(translate, function, make_arguments, options, rank=rank)
+    definitions = unit.needed_by(entry.name)
     return Translation(
         source.name,
         rank,
-        unit.needed_by(entry.name),
+        definitions,
         entry.name,
         unit.inlined_size(entry.name),
         tuple(codes),
@@ -104,6 +138,12 @@ def translate(
         frozenset(unit.counted_loops),
         unit.uneven_passes,
         is_current,
+        options,
+        unit.types,
+        tuple(unit.reports) if "pk_fault" in definitions else (),
+        steps,
+        tuple(sorted(names_given(steps) & {*unit.inputs, *unit.uniforms})),
+        functools.lru_cache(maxsize=_CACHED_SIGNATURES)(again),
     )
 
 

@@ -7,7 +7,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Hashable
 from types import FunctionType
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -17,9 +17,14 @@ from ...glsl.prelude import PRELUDE
 from ...glsl.program import capitalize
 from ...glsl.types import SCALAR_TYPE
 from ...ops.array import Array
+from ..faults import Report
 from ..vectors import Vector
 from .support import SUPPORT
+from .terms import Site, Summary, given
 from .values import ArrayType, Group, Input, Number, Static, Unsupported, Value, call, literal
+
+if TYPE_CHECKING:
+    from .frame import Frame
 
 Fetch: TypeAlias = Callable[[], Any]
 # For a loop and each one around it, about how many passes it makes: a number, or the name of an
@@ -40,6 +45,14 @@ class Function(NamedTuple):
     has_counted_loops: bool
     reads: dict[str, float]
     loops: set[Nest]
+    summary: Summary
+
+
+class Options(NamedTuple):
+    max_iterations: int
+    fast_math: bool = False
+    bounds: str = "raise"
+    bakes_floats: bool = False
 
 
 class FewerAxes(Exception):
@@ -94,26 +107,31 @@ class Names:
 
 
 class Unit:
-    """`rank` is the number of axes of `pk.index()`, or None for a function of scalars."""
+    """`rank` is the number of axes of `pk.index()`, or None for a function of scalars.
+
+    Only the checks in `doubts` are written.
+    """
 
     def __init__(
         self,
         define: Callable[["Unit", FunctionType, dict[str, Value]], Function],
         rank: int | None,
         may_drop_axis: bool,
-        fast_math: bool,
-        bakes_floats: bool,
+        options: Options,
+        doubts: frozenset[Site],
     ) -> None:
         self.define = functools.partial(define, self)
         self.rank = rank
         self.may_drop_axis = may_drop_axis
-        self.fast_math = fast_math
-        self.bakes_floats = bakes_floats
+        self.max_iterations, self.fast_math, self.bounds, self.bakes_floats = options
+        self.doubts = doubts
+        self.reports: dict[Report, int] = {}  # the code of each
+        self.types: list[tuple[str, dict[ast.AST, str]]] = []  # by file, for each function
         self.names = Names()
         self.definitions = dict(SUPPORT)
         self.functions: dict[Hashable, Function] = {}
         self.bodies: dict[str, str] = {}  # the name of the function that has each text
-        self.calling: list[FunctionType] = []
+        self.calling: list[Frame] = []
         self.counted_loops: set[tuple[str, int, int]] = set()
         self.uneven_passes = 0.0
         # Those that are fetched from outside have a way to do it, and arguments have None.
@@ -124,9 +142,12 @@ class Unit:
         self._captured: dict[Hashable, Value] = {}
         self._sizes: dict[str, int] = {}
 
+    def users_frame(self) -> "Frame":
+        return next((f for f in reversed(self.calling) if not f.is_library), self.calling[0])
+
     def uniform(self, name: str, type: str, fetch: Fetch | None = None) -> Number:
         self.uniforms[name := self.names.take(name, "arg")] = (type, fetch)
-        return Number(type, name)
+        return Number(type, name, term=given(name) if type == "int" else None)
 
     def input(self, name: str, array: ArrayType, fetch: Fetch | None = None) -> Value:
         if array.dtype == COMPLEX64:
@@ -135,7 +156,8 @@ class Unit:
             )
         self.inputs[name := self.names.take(name, "in")] = (array, fetch)
         if array.rank == 0:
-            return call(element_type(array.dtype), f"get{capitalize(name)}Flat", literal(0))
+            only = call(element_type(array.dtype), f"get{capitalize(name)}Flat", literal(0))
+            return only._replace(term=given(name)) if only.type == "int" else only
         return Input(name, array)
 
     def capture(self, name: str, path: Hashable, fetch: Fetch) -> Value:

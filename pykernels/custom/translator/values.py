@@ -1,15 +1,17 @@
 """What an expression stands for during translation, and how types combine."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeGuard
 
 import numpy as np
 
 from ...dtypes import FLOAT32, UINT8, DType
+from .terms import Claim, Term
 
-INT_MIN, INT_MAX, UINT_MAX = -(2**31), 2**31 - 1, 2**32 - 1
+INT_WIDTH = 32
+INT_MIN, INT_MAX, UINT_MAX = -(2 ** (INT_WIDTH - 1)), 2 ** (INT_WIDTH - 1) - 1, 2**INT_WIDTH - 1
 SCALARS = ("bool", "int", "uint", "float")  # each converts to those after it
 
 # How tightly GLSL's operators bind, loosest first.
@@ -38,6 +40,8 @@ class Number(NamedTuple):
     is_sum: bool = False  # a float that drivers might cancel against one of its terms
     least: float = -math.inf  # a float is at least this, or NaN
     is_index: bool = False  # pk.index() of one axis, which also unpacks
+    term: Term | None = None  # an int's place in the proofs
+    claim: Claim = None  # what a bool says of ints
 
     @property
     def width(self) -> int:
@@ -167,6 +171,16 @@ def convert(value: Number, type: str) -> Number:
     return bounded(converted, 0, 1) if value.type == "bool" else converted
 
 
+def stored_as(value: Number, type: str) -> Number:
+    """A value in the type that it shares with those of other paths."""
+    if type == "uint" and value.type == "int" and value.high < 0:
+        raise Unsupported(
+            "a negative int and a uint32 cannot share a variable or a result; use a value that is "
+            "not negative, or convert both with float(...)"
+        )
+    return convert(value, type)
+
+
 def common_type(*types: str) -> str:
     vectors = {type for type in types if type not in SCALARS}
     if len(vectors) > 1:
@@ -269,6 +283,22 @@ def leaves(value: Value) -> Iterator[Number | LocalList | Input]:
         yield value
 
 
+def open_ints(value: Value) -> list[Number]:
+    """The parts of a value that are ints, and not constants."""
+    return [leaf for leaf in leaves(value) if is_open_int(leaf)]
+
+
+def is_open_int(value: Value) -> TypeGuard[Number]:
+    return isinstance(value, Number) and value.type == "int" and value.constant is None
+
+
+def with_terms(value: Value, terms: Iterable[Term]) -> Value:
+    """The value, with one of these for each of its `open_ints`."""
+    each = iter(terms)
+    parts = (x._replace(term=next(each)) if is_open_int(x) else x for x in leaves(value))
+    return with_leaves(value, parts)
+
+
 def with_leaves(value: Value, replacements: Iterator[Value]) -> Value:
     if isinstance(value, Group):
         return value._replace(items=tuple(with_leaves(item, replacements) for item in value.items))
@@ -283,5 +313,5 @@ def renamed(leaf: Number | LocalList | Input, variable: str) -> Number | LocalLi
 
 
 def make_list(element: str, items: Sequence[Number]) -> LocalList:
-    codes = ", ".join(convert(item, element).code for item in items)
+    codes = ", ".join(stored_as(item, element).code for item in items)
     return LocalList(element, len(items), f"{element}[{len(items)}]({codes})")

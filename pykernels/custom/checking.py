@@ -1,0 +1,70 @@
+"""Chooses the checks that a call needs, and ties its results to those that are left."""
+
+import functools
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ..dtypes import INTEGER_RANGES, UINT8, UINT32, DType, Shape, nearest
+from ..graph.node import Node
+from ..ops.array import Array
+from ..ops.faults import raising
+from ..primitives.bounds import bounds_of
+from .faults import explain
+from .translator.terms import Span
+from .translator.translation import Translation
+
+
+def for_call(
+    translation: Translation,
+    values: Mapping[str, Any],
+    grid: Shape = (),
+    shapes: tuple[Shape, ...] = (),
+) -> Translation:
+    """With the checks that it needs. `values` has each uniform's number, and each input's array."""
+    spans = tuple([(name, _span(values[name])) for name in translation.ints_given])
+    if spans:  # a count or a seed that changes at each call should seldom need a new proof
+        rough = tuple([(name, (_below(low), _above(high))) for name, (low, high) in spans])
+        if _settled(translation, grid, shapes, rough) is translation:
+            return translation
+    return _settled(translation, grid, shapes, spans)
+
+
+def code_dtype(translation: Translation) -> DType:
+    return UINT8 if len(translation.reports) in INTEGER_RANGES[UINT8] else UINT32
+
+
+def reporting(translation: Translation, results: Sequence[Node], codes: Node) -> list[Node]:
+    return raising(results, codes, explain, translation.reports)
+
+
+@functools.lru_cache(maxsize=1024)
+def _settled(
+    translation: Translation,
+    grid: Shape,
+    shapes: tuple[Shape, ...],
+    spans: tuple[tuple[str, Span], ...],
+) -> Translation:
+    if 0 in grid:
+        return translation
+    given = dict(spans) | {f"pk_c{axis}": (0, size - 1) for axis, size in enumerate(grid)}
+    for name, shape in zip(("out", *translation.inputs), (grid, *shapes), strict=True):
+        given |= {f"{name}Shape[{axis}]": (size, size) for axis, size in enumerate(shape)}
+    return translation.for_spans(given)
+
+
+def _span(value: Any) -> Span:
+    if isinstance(value, int):
+        return value, value
+    if isinstance(value, Array | Node) and value.size:
+        return bounds_of(value._node if isinstance(value, Array) else value)
+    whole = INTEGER_RANGES[nearest(value.dtype)]
+    return whole[0], whole[-1]
+
+
+def _above(end: int) -> int:
+    """The greatest int of the same sign and bit length."""
+    return (1 << end.bit_length()) - 1 if end >= 0 else ~_below(~end)
+
+
+def _below(end: int) -> int:
+    return (1 << end.bit_length()) >> 1 if end >= 0 else ~_above(~end)

@@ -1,0 +1,64 @@
+"""What can go wrong as a kernel runs. The GPU and `simulate` raise the same errors."""
+
+from typing import NamedTuple
+
+from .translator.values import INT_WIDTH
+
+BOUNDS = ("raise", "clip", "wrap")
+
+
+class Fault(NamedTuple):
+    type: type[Exception]
+    message: str
+    is_arithmetic: bool = False  # fast_math leaves these unchecked
+
+    def error(self) -> Exception:
+        return self.type(self.message)
+
+
+class Report(NamedTuple):
+    """A fault at a place in the user's source."""
+
+    fault: Fault
+    code: str
+    function: str
+    filename: str
+    line: int
+
+
+OVERFLOW = Fault(
+    OverflowError,
+    f"an int does not fit in {INT_WIDTH} bits; use a float, or wrap it on purpose with "
+    "& 0xFFFFFFFF",
+    is_arithmetic=True,
+)
+ZERO_DIVISION = Fault(ZeroDivisionError, "integer division or modulo by zero", is_arithmetic=True)
+NEGATIVE_SHIFT = Fault(ValueError, "negative shift count", is_arithmetic=True)
+NEGATIVE_ARGUMENT = Fault(ValueError, "the argument must not be negative", is_arithmetic=True)
+NAN_TO_INT = Fault(ValueError, "cannot convert float NaN to integer", is_arithmetic=True)
+ARRAY_INDEX = Fault(
+    IndexError, 'an index is out of range; test it first, or use bounds="clip" or "wrap"'
+)
+ITEM_INDEX = Fault(IndexError, "an index is out of range")
+EMPTY_AXIS = Fault(IndexError, "an empty axis has no element to read")
+ZERO_STEP = Fault(ValueError, "a range's step must not be zero")
+WIDE_BOUND = Fault(OverflowError, f"an argument does not fit in a signed int of {INT_WIDTH} bits")
+UNEVEN_ZIP = Fault(ValueError, "the arguments of a strict zip differ in length")
+
+
+def unbound(name: str) -> Fault:
+    return Fault(UnboundLocalError, f"{name} has no value on this path")
+
+
+def too_many_passes(max_iterations: int) -> Fault:
+    return Fault(
+        RuntimeError,
+        f"one element's loops made more than {max_iterations:,} passes; if that is meant, raise "
+        "the kernel's max_iterations",
+    )
+
+
+def explain(code: int, reports: tuple[Report, ...]) -> Exception:
+    """The error for a code from the GPU. Codes count from 1."""
+    fault, text, function, filename, line = reports[code - 1]
+    return fault.type(f'{function}: {fault.message}. It is in `{text}`, "{filename}", line {line}')
