@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, overload
 
 from ..dtypes import Shape, nearest
 from ..glsl.program import ProgramSpec
+from ..glsl.types import uniform_numbers
 from ..ops.array import Array
 from ..ops.checks import ShapeLike, check_rank, to_shape
 from ..ops.conversion import to_node
@@ -96,6 +97,8 @@ class Kernel:
         back any Array that it is given.
         """
         call = self._prepare(args, kwargs, shape)
+        types = tuple((name, type) for name, (type, _) in call.translation.uniforms.items())
+        uniform_numbers(call.translation.name, types, call.uniforms)  # raises unless they fit
         results = simulate(self._python_function, call.translation, call.arguments, call.grid)
         return tuple(results) if call.translation.returns_tuple else results[0]
 

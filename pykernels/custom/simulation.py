@@ -219,7 +219,14 @@ class _Checks(ast.NodeTransformer):
         self.generic_visit(node)
         return self._typed(node, node)
 
-    visit_Call = visit_IfExp = visit_BoolOp = _visit_value
+    visit_IfExp = visit_BoolOp = _visit_value
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        is_power = isinstance(node.func, ast.Name) and node.func.id == "pow"
+        self.generic_visit(node)
+        if is_power and len(node.args) == 2 and self._type_of(node) == "float":
+            node.args[1] = _world_call("typed", node, node.args[1], "float")
+        return self._typed(node, node)
 
     def visit_Constant(self, node: ast.Constant) -> ast.expr:
         is_large = isinstance(node.value, int) and node.value > INT_MAX

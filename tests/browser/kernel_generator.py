@@ -20,6 +20,20 @@ def split(n, scale=2):
         return -n // 3, 0
     return n % 7, n / scale
 
+def positive(n):
+    assert n > 0
+    return n
+
+def unless_zero(n):
+    if n:
+        found = 1
+    return found
+
+def last_below(n):
+    for k in range(n):
+        pass
+    return k
+
 def generated(ints, reals, shift: int):
     row, column = pk.index()
     i, j, k = ints[row, column], column - 2, shift
@@ -27,12 +41,36 @@ def generated(ints, reals, shift: int):
     cells = [row, 2, -3]
 """
 RESULT = "return i + 1000 * j + 1000000 * (k + sum(cells) % 100), x + y * 256.0"
+# Ints that raise now and then. A kernel has one kind, so it does not matter which element is first.
+RISKS = {
+    IndexError: [
+        "ints[row, column + ($Z == 0) * 4]",
+        "ints[row + 1, column] if row < 2 + ($Z == 0) else 0",
+        "ints[-3 - ($Z == 0), column]",
+        "cells[2 + ($Z == 0)]",
+        "TABLE[0][-2 - ($Z == 0)]",
+    ],
+    ZeroDivisionError: ["$I // $Z", "$I % $Z", "divmod(5, $Z)[1]"],
+    OverflowError: [
+        "(2147483647 + ($Z == 0)) % 9",
+        "(-2147483647 - 2 * ($Z == 0)) % 9",
+        "(46340 + ($Z == 0)) ** 2 % 9",
+        "(1 << 30 + ($Z == 0)) % 9",
+        "abs(-2147483647 - ($Z == 0)) % 9",
+        "int(3e9 * ($Z == 0))",
+    ],
+    ValueError: ["$I >> abs($Z) - 1", "math.isqrt(abs($Z) - 1)", "round(0.0 / $Z)"],
+    AssertionError: ["positive(abs($Z))"],
+    UnboundLocalError: ["unless_zero($Z)", "last_below(min(abs($Z), 3))"],
+    RuntimeError: ["last_below(2 + 5000 * ($Z == 0))"],
+}
 
 
 class Generator:
-    def __init__(self, seed):
+    def __init__(self, seed, error=None):
         self._random = random.Random(seed)
         self._loops = 0
+        self._risks = RISKS.get(error, [])
 
     def source(self):
         return HEADER + "\n".join(f"    {line}" for line in [*self._block(5, 2, False), RESULT])
@@ -40,8 +78,13 @@ class Generator:
     def _fill(self, templates, depth):
         """Each capital letter after a $ becomes a new expression of that kind."""
         makers = {"I": self._int, "R": self._real, "B": self._test, "P": self._place}
+        makers["Z"] = self._seldom_zero
         first, *rest = self._random.choice(templates).split("$")
         return first + "".join(makers[part[0]](depth) + part[1:] for part in rest)
+
+    def _seldom_zero(self, depth):
+        forms = ["(ints[row, column] - 7)", "(ints[row, column] + shift - 7)", "($I - 7)"]
+        return self._fill(forms, min(depth, 1) - 1)
 
     def _place(self, depth):
         """A column, in one of the forms whose range the translator reasons about."""
@@ -52,6 +95,8 @@ class Generator:
     def _int(self, depth):
         if depth <= 0:
             return self._random.choice([*INTS, *INTS, "row", str(self._random.randint(-9, 9))])
+        if self._risks and self._random.random() < 0.15:
+            return f"({self._fill(self._risks, depth - 1)})"
         forms = ["$I + $I", "$I - $I", "$I % 31 * ($I % -29)", "$I // ($I | 1)", "$I % ($I | 1)"]
         forms += ["$I // 4", "$I // 3", "$I % 8", "$I & $I", "$I ^ ~$I", "$I >> $I % 5", "-$I"]
         forms += ["$I % 9 << ($I & 3)", "($I % 7 - 3) ** ($I & 3)", "abs($I)", "min($I, $I)"]

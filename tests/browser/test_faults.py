@@ -192,7 +192,7 @@ def test_a_draw_that_could_be_long_is_made_in_bands(faults):
     @pk.kernel
     def count_up(limits):
         count = 0
-        while count < limits[pk.index()]:
+        while count < limits[pk.index()] % 3:
             count += 1
         return count
 

@@ -2,18 +2,18 @@ import linecache
 
 import numpy as np
 import pytest
-from kernel_generator import Generator, LockstepGenerator
+from kernel_generator import RISKS, Generator, LockstepGenerator
 
 import pykernels as pk
 
 SEEDS = [*range(5), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(5, 40))]
 
 
-def compiled(source):
+def compiled(source, **options):
     filename, namespace = f"<generated {hash(source)}>", {"__name__": "made"}
     linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
     exec(compile(source, filename, "exec"), namespace)
-    return pk.kernel(namespace["generated"])
+    return pk.kernel(namespace["generated"], **options)
 
 
 def arguments_of(shape, seed):
@@ -38,6 +38,36 @@ def test_a_generated_kernel_in_lockstep_gives_what_python_gives(seed):
     while "pk_eachLane" not in (kernel := compiled(source := generator.source())).glsl(*arguments):
         pass
     assert_same_as_python(kernel, arguments, source)
+
+
+def error_of(run, arguments):
+    try:
+        for result in run(*arguments):
+            result.tolist()
+    except tuple(RISKS) as error:
+        return type(error)
+    return None
+
+
+@pytest.mark.parametrize(
+    "seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 14))]
+)
+def test_a_generated_kernel_raises_what_python_raises(seed):
+    error, is_lockstep = list(RISKS)[seed % len(RISKS)], seed % 2
+    generator = (LockstepGenerator if is_lockstep else Generator)(seed, error)
+    cases = [(*arguments_of((3, 4), k)[:2], 1) for k in range(8)]
+    while True:  # until some of the cases raise, and some do not
+        kernel = compiled(source := generator.source(), max_iterations=4000)
+        if (
+            is_lockstep
+            and error is not RuntimeError
+            and "pk_eachLane" not in kernel.glsl(*cases[0])
+        ):
+            continue
+        if set(expected := [error_of(kernel.simulate, case) for case in cases]) == {error, None}:
+            break
+    assert [error_of(kernel, case) for case in cases] == expected, source
+    assert_same_as_python(kernel, cases[expected.index(None)], source)
 
 
 def test_a_long_statement_fits_the_macro_that_repeats_it():

@@ -80,7 +80,7 @@ def test_fused_inputs_and_a_third_axis():
     np.testing.assert_array_equal((shifted(pk.asarray(data).T * 2) + 1).numpy(), expected + 1)
 
 
-def test_the_cap_spoils_only_the_lanes_that_reach_it():
+def test_the_cap_stops_only_the_lanes_that_reach_it():
     @pk.kernel(max_iterations=10)
     def find(a):
         (i,) = pk.index()
@@ -89,9 +89,10 @@ def test_the_cap_spoils_only_the_lanes_that_reach_it():
                 return float(count)
         return -1.0
 
-    data = np.float32([3, 50, 9, 10, 0, math.nan])
-    assert "pk_eachLane" in find.glsl(data)
-    np.testing.assert_array_equal(find(data).numpy(), [3, math.nan, 9, math.nan, 0, math.nan])
+    assert_in_lockstep(find, np.float32([3, 5, 9, 9, 0, 1]))
+    for late in (10, math.nan):
+        with pytest.raises(RuntimeError, match="more than 10 passes"):
+            find(np.float32([3, 5, late, 9, 0, 1])).numpy()
 
 
 def test_a_return_in_a_loop_sees_the_values_of_its_own_pass():

@@ -104,8 +104,16 @@ def test_a_looping_kernel_fuses_with_its_neighbours_and_sees_captured_numbers():
             x = grow(x)
         return x
 
+    @pk.elementwise_kernel
+    def repeated(x, count):
+        for _ in range(count):
+            x = grow(x)
+        return x
+
     x = pk.asarray([0.0, 2.0, 4.0])
-    assert str(pk.explain(past(x + 1, 10) - 1)).count("// Draw") == 1
+    assert len(pk.explain(past(x + 1, 10)).draws) == 1
+    assert len(pk.explain(repeated(x + 1, 3) - 1).draws) == 1  # it has no check to report
+    assert_identical(repeated(x + 1, 3) - 1, [7.0, 23.0, 39.0])
     assert_identical(past(x + 1, 10) - 1, [15.0, 11.0, 9.0])
     factor = 3.0
     assert_identical(past(x + 1, 10) - 1, [26.0, 26.0, 14.0])

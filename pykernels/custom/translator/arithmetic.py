@@ -127,6 +127,8 @@ def binary(frame: Frame, a: Number, symbol: str, b: Number) -> Number:
         word = {"&": "and", "|": "or"}.get(symbol)
         return result._replace(claim=(word, a.claim, b.claim)) if word else result
     a, b = numeric(a), numeric(b)
+    if symbol in ("+", "-", "*", "//", "%"):
+        _check_exact(a, symbol, b)
     if symbol in ("+", "-", "*"):
         return _ring(frame, a, symbol, b)
     if symbol in ("&", "|", "^", "<<", ">>"):
@@ -285,6 +287,18 @@ def _is_past_32_bits(value: Any) -> bool:
     return isinstance(value, int) and not INT_MIN <= value <= UINT_MAX
 
 
+def _check_exact(a: Number, symbol: str, b: Number) -> None:
+    """A constant past 32 bits is held as a float, which must not round a result of ints."""
+    if b.constant == UINT_MAX + 1 and symbol in ("//", "%"):
+        return
+    for large, other in ((a, b), (b, a)):
+        if _is_past_32_bits(large.constant) and other.type in ("int", "uint"):
+            raise Unsupported(
+                f"{large.constant} does not fit in {INT_WIDTH} bits; if it may be rounded, convert "
+                "it with float(...)"
+            )
+
+
 def _check_integers(symbol: str, *operands: Number) -> None:
     for operand in operands:
         if operand.type not in ("int", "uint"):
@@ -339,7 +353,7 @@ def _divide(frame: Frame, a: Number, b: Number) -> Number:
 
 def _floor_divide(frame: Frame, a: Number, b: Number) -> Number:
     type = common_type(a.type, b.type)
-    if a.type != "float" and _is_past_32_bits(b.constant) and b.constant > 0:
+    if a.type != "float" and isinstance(b.constant, int) and b.constant == UINT_MAX + 1:
         return _shift(a, ">>", literal(INT_WIDTH))
     if type == "float" and b.constant == 1:
         return call(type, "floor", _floating(a))

@@ -163,6 +163,8 @@ def _bool(frame: Frame, x: Value, /) -> Value:
 def _float(frame: Frame, x: Value, /) -> Value:
     if isinstance(x, Static) and str(x.object).lower().lstrip("+-") in ("inf", "infinity", "nan"):
         return literal(float(x.object))
+    if (known := scalar(x).constant) is not None and abs(known) < 2**128:
+        return literal(float(known))
     return _real(x)
 
 

@@ -50,15 +50,15 @@ def ulp(x: float) -> float:
 
 def dist(p: Any, q: Any) -> float:
     total = 0.0
-    for axis in range(len(p)):
-        total = math.hypot(total, p[axis] - q[axis])
+    for a, b in zip(p, q, strict=True):
+        total = math.hypot(total, float(a) - b)
     return total
 
 
 def sumprod(p: Any, q: Any) -> float:
     total = 0
-    for axis in range(len(p)):
-        total += p[axis] * q[axis]
+    for a, b in zip(p, q, strict=True):
+        total += a * b
     return total
 
 
