@@ -9,7 +9,6 @@ from ..graph.node import Node
 from ..ops.array import Array
 from ..ops.faults import raising
 from ..primitives.bounds import bounds_of
-from .faults import explain
 from .translator.terms import Span
 from .translator.translation import Translation
 
@@ -34,7 +33,12 @@ def code_dtype(translation: Translation) -> DType:
 
 
 def reporting(translation: Translation, results: Sequence[Node], codes: Node) -> list[Node]:
-    return raising(results, codes, explain, translation.reports)
+    return raising(results, codes, _explain, translation)
+
+
+def _explain(code: int, translation: Translation) -> Exception:
+    fault, text, function, filename, line = translation.reports[code - 1]
+    return fault.type(f'{function}: {fault.message}. It is in `{text}`, "{filename}", line {line}')
 
 
 @functools.lru_cache(maxsize=1024)

@@ -56,9 +56,3 @@ def too_many_passes(max_iterations: int) -> Fault:
         f"one element's loops made more than {max_iterations:,} passes; if that is meant, raise "
         "the kernel's max_iterations",
     )
-
-
-def explain(code: int, reports: tuple[Report, ...]) -> Exception:
-    """The error for a code from the GPU. Codes count from 1."""
-    fault, text, function, filename, line = reports[code - 1]
-    return fault.type(f'{function}: {fault.message}. It is in `{text}`, "{filename}", line {line}')

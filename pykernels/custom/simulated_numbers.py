@@ -22,7 +22,11 @@ _ON_FLOATS = PYTHON | {
     "%": floats.modulo,
     "**": floats.power,
 }
-_UNARY = {"+": operator.pos, "-": operator.neg, "~": operator.invert}
+_UNARY: dict[str, Callable[[Any], Any]] = {
+    "+": operator.pos,
+    "-": operator.neg,
+    "~": operator.invert,
+}
 _LONGEST_EXACT = 128  # exponent or shift
 
 

@@ -83,7 +83,7 @@ class Generator:
         return first + "".join(makers[part[0]](depth) + part[1:] for part in rest)
 
     def _seldom_zero(self, depth):
-        forms = ["(ints[row, column] - 7)", "(ints[row, column] + shift - 7)", "($I - 7)"]
+        forms = ["(ints[row, column] - 7)", "(ints[row, column] + shift - 7)", "($I + row - 7)"]
         return self._fill(forms, min(depth, 1) - 1)
 
     def _place(self, depth):

@@ -8,8 +8,8 @@ import pytest
 
 import pykernels as pk
 from pykernels.custom import checking
-from pykernels.custom.translator.spans import COMPARISONS, RULES
 from pykernels.custom.translator.arithmetic import PYTHON
+from pykernels.custom.translator.spans import COMPARISONS, RULES
 
 ROW, SQUARE = np.zeros(9, np.float32), np.zeros((8, 8), np.float32)
 

@@ -85,7 +85,7 @@ def truth(value: Value) -> Number:
     if value.type == "bool":
         return value
     test = prefix("!", infix("bool", value, "==", convert(literal(0), value.type)))
-    return test._replace(claim=value.term and ("!=", value.term, fixed(0, 0)))
+    return test._replace(claim=("!=", value.term, fixed(0, 0))) if value.term else test
 
 
 def negation(condition: Number) -> Number:

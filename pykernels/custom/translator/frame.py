@@ -111,8 +111,7 @@ class Frame:
             return fixed(int(x.constant), int(x.constant))
         if x.term is None:
             return fixed(0, 1) if x.type == "bool" else fixed(x.low, x.high)
-        known: Term = (self.ledger.facts if facts is None else facts).get(x.term.key, x.term)
-        return known
+        return self.ledger.narrowest(x.term, facts)
 
     def claim(self, a: Number, symbol: str, b: Number) -> Claim:
         return (symbol, self.term(a), self.term(b)) if a.type == b.type == "int" else None

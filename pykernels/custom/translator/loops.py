@@ -202,10 +202,10 @@ def _settle(
         frame.variables[name] = value
     outer_steps.append(Loop(ends, passes == math.inf, records, frame.ledger.steps))
     frame.ledger.steps, frame.ledger.facts = outer_steps, entry.facts
-    for name, new in after.items():  # in a nest, an earlier pass could have left anything there
+    for name, latest in after.items():  # in a nest, an earlier pass could have left anything there
         paths = [(path.variables[name], path.facts) for path in exits if name in path.variables]
-        if name not in head and not frame.nest and is_open_int(new):
-            frame.variables[name] = frame.any_of(new, [(literal(0), {}), *paths])  # 0 if unset
+        if name not in head and not frame.nest and is_open_int(latest):
+            frame.variables[name] = frame.any_of(latest, [(literal(0), {}), *paths])  # 0 if unset
     return body, exits
 
 

@@ -8,7 +8,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 Span: TypeAlias = tuple[int, int]  # the least and the greatest
-Site: TypeAlias = Hashable  # one kind of fault, at one place in the source
+Site: TypeAlias = object  # one kind of fault, at one place in the source
 # A comparison of two terms, as ("<", a, b); "and" or "or" of two claims; or None, if it is unknown.
 Claim: TypeAlias = tuple[str, Any, Any] | None
 Facts: TypeAlias = dict[Hashable, Any]
@@ -111,6 +111,10 @@ class Ledger:
         if self.facts.get(key) is not fact:
             self.facts = {**self.facts, key: fact}
 
+    def narrowest(self, term: Term, facts: Facts | None = None) -> Term:
+        known: Term = (self.facts if facts is None else facts).get(term.key, term)
+        return known
+
     def derive(self, operation: str, *operands: Term, site: Site = None) -> Term:
         recipe = (operation, *[operand.key for operand in operands])
         term = Term(operation, operands, self._keys.setdefault(recipe, len(self._keys)), site)
@@ -130,8 +134,8 @@ class Ledger:
             self.assume(a)
             self.assume(b)
             return
-        a, b = self.facts.get(a.key, a), self.facts.get(b.key, b)
-        for subject, relation, other in ((a, symbol, b), (b, _MIRRORED[symbol], a)):
+        left, right = self.narrowest(a), self.narrowest(b)
+        for subject, relation, other in ((left, symbol, right), (right, _MIRRORED[symbol], left)):
             if not subject.span or subject.span[0] < subject.span[1]:
                 self.steps.append(narrower := Term(relation, (subject, other), subject.key))
                 self.learn(subject.key, narrower)
