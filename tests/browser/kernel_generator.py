@@ -71,9 +71,12 @@ class Generator:
         self._random = random.Random(seed)
         self._loops = 0
         self._risks = RISKS.get(error, [])
+        self._length = 2 if error else 5
 
     def source(self):
-        return HEADER + "\n".join(f"    {line}" for line in [*self._block(5, 2, False), RESULT])
+        return HEADER + "\n".join(
+            f"    {line}" for line in [*self._block(self._length, 2, False), RESULT]
+        )
 
     def _fill(self, templates, depth):
         """Each capital letter after a $ becomes a new expression of that kind."""
@@ -95,7 +98,7 @@ class Generator:
     def _int(self, depth):
         if depth <= 0:
             return self._random.choice([*INTS, *INTS, "row", str(self._random.randint(-9, 9))])
-        if self._risks and self._random.random() < 0.15:
+        if self._risks and self._random.random() < 0.3:
             return f"({self._fill(self._risks, depth - 1)})"
         forms = ["$I + $I", "$I - $I", "$I % 31 * ($I % -29)", "$I // ($I | 1)", "$I % ($I | 1)"]
         forms += ["$I // 4", "$I // 3", "$I % 8", "$I & $I", "$I ^ ~$I", "$I >> $I % 5", "-$I"]
@@ -157,7 +160,9 @@ class LockstepGenerator(Generator):
 
     def source(self):
         header = HEADER.replace("cells = [row, 2, -3]", "cells, n, m = (row, 2, -3), 1, row")
-        return header + "\n".join(f"    {line}" for line in [*self._block(5, 3, False), RESULT])
+        return header + "\n".join(
+            f"    {line}" for line in [*self._block(self._length, 3, False), RESULT]
+        )
 
     def _place(self, depth):
         near = ["min(max(column + n, 0), ints.shape[1] - 1)", "(column + m) % ints.shape[1]"]

@@ -50,21 +50,19 @@ def error_of(run, arguments):
 
 
 @pytest.mark.parametrize(
-    "seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 14))]
+    "seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 14))]
 )
 def test_a_generated_kernel_raises_what_python_raises(seed):
-    error, is_lockstep = list(RISKS)[seed % len(RISKS)], seed % 2
+    error = list(RISKS)[seed % len(RISKS)]
+    is_lockstep = seed % 2 and error is not RuntimeError  # lanes cannot share a helper's loop
     generator = (LockstepGenerator if is_lockstep else Generator)(seed, error)
     cases = [(*arguments_of((3, 4), k)[:2], 1) for k in range(8)]
     while True:  # until some of the cases raise, and some do not
         kernel = compiled(source := generator.source(), max_iterations=4000)
-        if (
-            is_lockstep
-            and error is not RuntimeError
-            and "pk_eachLane" not in kernel.glsl(*cases[0])
+        expected = [error_of(kernel.simulate, case) for case in cases]
+        if set(expected) == {error, None} and (
+            not is_lockstep or "pk_eachLane" in kernel.glsl(*cases[0])
         ):
-            continue
-        if set(expected := [error_of(kernel.simulate, case) for case in cases]) == {error, None}:
             break
     assert [error_of(kernel, case) for case in cases] == expected, source
     assert_same_as_python(kernel, cases[expected.index(None)], source)

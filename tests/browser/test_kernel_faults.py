@@ -228,6 +228,7 @@ def test_signed_and_unsigned_ints_meet_exactly():
         assert list(zip(*results, strict=True)) == [mixed(*pair) for pair in pairs]
 
 
+@slow
 def test_a_float_domain_error_is_nan_or_infinite():
     def outside(x, n):
         return (
@@ -244,6 +245,11 @@ def test_a_float_domain_error_is_nan_or_infinite():
     expected = [math.nan, -math.inf, math.nan, math.inf, math.nan, math.nan, math.nan]
     for run in (kernel, kernel.simulate):
         np.testing.assert_array_equal([x.item() for x in run([-1.0], [0])], expected)
+
+
+def test_a_literal_zero_does_not_hide_a_nan():
+    assert_both_raise(on_pairs(lambda a, b: int(0 / a + 0 * b)), ValueError, [0.0], [1.0])
+    assert_both_raise(on_pairs(lambda a, b: int(0 / a + 0 * b)), ValueError, [1.0], [math.inf])
 
 
 def test_fast_math_leaves_only_arithmetic_unchecked():
@@ -292,6 +298,7 @@ def test_an_elementwise_kernel_raises():
         pk.elementwise_kernel(halvings, max_iterations=50)([8, 0])[0].numpy()
 
 
+@slow
 def test_a_reduction_kernel_raises():
     total = pk.reduction_kernel(lambda a, b: a + b, 0)
     data = np.arange(2 * 3 * 301, dtype=np.int32).reshape(2, 3, 301)

@@ -277,6 +277,12 @@ def _floating(a: Number) -> Number:
     return a if a.width > 1 else convert(a, "float")
 
 
+def _unfolded(frame: Frame, a: Number) -> Number:
+    """Drivers take 0 * x and 0 / x to be 0, even where they are NaN."""
+    is_at_risk = a.constant == 0 and not frame.unit.fast_math and not frame.is_library
+    return call("float", "opaque", _floating(a)) if is_at_risk else a
+
+
 def _is_power_of_two(value: Any) -> bool:
     return (
         value is not None and 0 < value < 2**64 and value % 1 == 0 and int(value).bit_count() == 1
@@ -313,6 +319,8 @@ def _ring(frame: Frame, a: Number, symbol: str, b: Number) -> Number:
         a, b = _floating(a), _floating(b)
         if symbol == "-" and not frame.unit.fast_math:  # or (a + b) - a would become b
             a, b = (call(x.type, "opaque", x) if x.is_sum else x for x in (a, b))
+        if symbol == "*":
+            a, b = _unfolded(frame, a), _unfolded(frame, b)
         is_square = symbol == "*" and a.code == b.code
         least = a.least + b.least if symbol == "+" else 0 if is_square else -math.inf
         return infix(type, a, symbol, b)._replace(is_sum=symbol != "*", least=least)
@@ -348,7 +356,7 @@ def _shift(a: Number, symbol: str, b: Number) -> Number:
 
 
 def _divide(frame: Frame, a: Number, b: Number) -> Number:
-    return real_function(frame, "divide", a, b)
+    return real_function(frame, "divide", _unfolded(frame, a), b)
 
 
 def _floor_divide(frame: Frame, a: Number, b: Number) -> Number:
