@@ -10,7 +10,8 @@ import numpy as np
 
 from ..dtypes import FLOAT32
 from ..ops.array import Array
-from ..ops.conversion import host_data
+from ..ops.conversion import host_data, to_node
+from ..schedule.floats import TracedFloat
 from .source import find_source
 from .translator.unit import Unit, array_type, check_length
 from .translator.values import INT_MAX, ArrayType, Group, Static, Value
@@ -66,6 +67,8 @@ class Parameters:
         return {name: _declare(unit, name, type) for name, type in pairs}
 
     def _normalized(self, name: str, value: Any) -> Any:
+        if type(value) is TracedFloat:
+            return Array(to_node(value))  # type: ignore[arg-type]
         if isinstance(value, np.generic):
             value = value.item()
         if isinstance(value, Array | int | float | Vector | str | None) or callable(value):

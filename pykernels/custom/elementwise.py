@@ -122,6 +122,8 @@ def _from_glsl(body: str, parameters: dict[str, DType], result: DType) -> Callab
 
 
 class _FromPython:
+    _is_opaque_to_jit = True
+
     def __init__(self, function: Callable[..., Any], max_iterations: int, fast_math: bool) -> None:
         self._parameters = Parameters(function)
         assert isinstance(function, FunctionType)

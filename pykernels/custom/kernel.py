@@ -53,6 +53,8 @@ class Kernel:
     Make one with `@pk.kernel`. It is translated to GLSL for each combination of argument types.
     """
 
+    _is_opaque_to_jit = True  # its translations report what they read
+
     def __init__(
         self,
         function: Callable[..., Any],

@@ -69,7 +69,6 @@ def reduction_kernel(
     else:
         raise TypeError(f"{_NAME} infers a Python function's dtype; convert in before= instead")
 
-    # pk.jit looks into a partial's arguments for what these functions have captured.
     return functools.partial(_run, _Recipe(combine, before, after, reducer_for))
 
 

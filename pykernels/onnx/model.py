@@ -39,6 +39,8 @@ class Model:
         outputs: The same for each output.
     """
 
+    _is_opaque_to_jit = True
+
     def __init__(self, plan: Plan) -> None:
         def run(*inputs: Any) -> list[Array]:
             values = [item.value() if isinstance(item, _Setting) else item for item in inputs]

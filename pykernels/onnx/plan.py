@@ -31,6 +31,8 @@ class _Step(NamedTuple):
 
 
 class Plan:
+    _is_opaque_to_jit = True
+
     def __init__(self, graph: Graph, opset: int, *, is_subgraph: bool = False) -> None:
         """It takes the graph apart, so that each weight leaves the host as it reaches the GPU."""
         self.inputs, self.outputs, self._opset = graph.inputs, graph.outputs, opset

@@ -23,7 +23,8 @@ from .view import View
 
 _Operator: TypeAlias = Callable[["Array", "ArrayLike"], "Array"]
 
-# While pk.jit traces, it is told of each Array that is `made`, `read` or `written`.
+# While pk.jit traces, it is told of each Array that is `made`, `read` or `written`, and of
+# each variable that a kernel has `fetched`.
 watching: ContextVar[Any] = ContextVar("watching", default=None)
 
 # A write ends a step of a loop, so evaluating a little early there splits no shader.

@@ -12,6 +12,7 @@ from ..graph.node import Node
 from ..primitives.core import check_size, constant
 from ..primitives.unary import cast
 from ..primitives.views import reshape
+from ..schedule.floats import TracedFloat, real
 from ..schedule.transfers import from_host
 from .array import Array, ArrayLike, writable
 from .checks import MAX_RANK, check_device, check_rank, check_real, to_axis
@@ -55,7 +56,12 @@ def to_node(value: ArrayLike, dtype: DType | None = None) -> Node:
         return value._node
     if type(value) in (int, float) and dtype is FLOAT32:  # NumPy would take longer than a draw
         return constant(value, (), dtype)  # type: ignore[arg-type]
-    if isinstance(value, list | tuple) and _holds_arrays(value):
+    if type(traced := value) is TracedFloat:
+        if dtype is None or dtype is FLOAT32:
+            return traced.as_node()
+        value = real(traced)
+    stacked = {Array, TracedFloat} if dtype is None or dtype is FLOAT32 else {Array}
+    if isinstance(value, list | tuple) and _holds(stacked, value):
         value = ops.manipulation.stack([asarray(item) for item in value])
     if not isinstance(value, Array):
         data = host_data(value, dtype)
@@ -104,11 +110,11 @@ def check_is_array(operation: str, x: object) -> None:
         )
 
 
-def _holds_arrays(items: list[Any] | tuple[Any, ...], depth: int = MAX_RANK) -> bool:
+def _holds(wanted: set[Any], items: list[Any] | tuple[Any, ...], depth: int = MAX_RANK) -> bool:
     kinds = set(map(type, items))
-    if Array in kinds or not depth or kinds.isdisjoint((list, tuple)):
-        return Array in kinds
-    return any(_holds_arrays(row, depth - 1) for row in items if isinstance(row, list | tuple))
+    if kinds & wanted or not depth or kinds.isdisjoint((list, tuple)):
+        return bool(kinds & wanted)
+    return any(_holds(wanted, row, depth - 1) for row in items if isinstance(row, list | tuple))
 
 
 def host_data(value: Any, dtype: DType | None = None) -> HostArray:

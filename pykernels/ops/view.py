@@ -85,6 +85,27 @@ class View(NamedTuple):
             left, stride = left // size, stride * size
         return self.restrided(shape, tuple(reversed(strides)))
 
+    def seen_through(self, view: "View") -> "View | None":
+        """A view of a dense copy of this one, as a view of the owner. None if no strides can."""
+        sizes, strides = merge_axes(self.shape, self.strides)
+        is_read_only = self.is_read_only or view.is_read_only
+        if 0 in view.shape:
+            return View(view.shape, view.strides, 0, is_read_only)
+        units = contiguous_strides(tuple(sizes))
+
+        def index(position: int) -> list[int]:
+            return [position // unit % size for unit, size in zip(units, sizes, strict=True)]
+
+        first = index(view.offset)
+        steps = [list(map(operator.sub, index(view.offset + s), first)) for s in view.strides]
+        for axis, size in enumerate(sizes):
+            spans = [step[axis] * (n - 1) for step, n in zip(steps, view.shape, strict=True)]
+            low, high = (first[axis] + sum(end(span, 0) for span in spans) for end in (min, max))
+            if low < 0 or high >= size:
+                return None
+        offset, *moves = (sum(map(operator.mul, each, strides)) for each in (first, *steps))
+        return View(view.shape, tuple(moves), self.offset + offset, is_read_only)
+
 
 def count_unindexed(key: tuple[Any, ...], rank: int) -> int:
     """How many axes a basic index leaves to its Ellipsis, or after its end."""

@@ -4,7 +4,7 @@ A traced value has a stand-in for its buffer or its number. Whatever depends on 
 drawn at once, so constant work is done a single time.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextvars import ContextVar
 from typing import Any, NoReturn, cast
 
@@ -28,7 +28,7 @@ def is_tracing() -> bool:
 def _refuse() -> NoReturn:
     raise TracedValueError(
         "this value is being traced by pk.jit, so it has no contents to read or branch on. Use "
-        "pk.where, return the value, or pass an int, bool or string, which is not traced."
+        "pk.where, return the value, or pass a Python number, which can be read."
     )
 
 
@@ -68,7 +68,7 @@ class Recorder:
         self._arguments: list[Slot] = []
         self._constants: dict[Value, Buffer] = {}
         self._number_count = 0
-        self.sources: list[Callable[[], Sequence[float]]] = []  # their numbers come last
+        self.sources: list[Any] = []  # of a replay's numbers, in their order
         self._is_open = True
 
     def __bool__(self) -> bool:
@@ -85,18 +85,16 @@ class Recorder:
         self._arguments.append(slot := Slot(self, node.buffer.layout))
         return holding(slot, node.shape, node.dtype)
 
-    def scalar(self, dtype: DType) -> Node:
+    def _scalar(self, dtype: DType) -> Node:
         """A stand-in for the next number."""
         self._number_count += 1
         values: Any = _TracedValues(self, Place(self._number_count - 1))
         return Node(CONSTANT, (), (), dtype, values)
 
-    def scalars_from(
-        self, source: Callable[[], Sequence[float]], count: int, dtype: DType
-    ) -> list[Node]:
-        """Scalars that each replay asks `source` for afresh."""
+    def scalars_from(self, source: object, count: int, dtype: DType) -> list[Node]:
+        """Scalars that each replay takes afresh from a function, or from a traced float."""
         self.sources.append(source)
-        return [self.scalar(dtype) for _ in range(count)]
+        return [self._scalar(dtype) for _ in range(count)]
 
     def record(self, routine: Routine, buffers: Sequence[Any], numbers: Sequence[Any]) -> list[Any]:
         """Stand in for `routine.run(buffers, numbers)`."""

@@ -70,7 +70,7 @@ class Routine:
             variables.append(buffer.handle)
         variables += numbers
         if self.is_debugged or observers.get():
-            self._run_observed(variables)
+            self.run_observed(*variables)
         else:
             self.in_javascript(*variables)
         self.stats.draws += len(self.steps)
@@ -106,7 +106,7 @@ class Routine:
         routine = to_javascript({"draws": draws, "constants": self._constants})
         return functools.partial(self._device.loop.run, routine)
 
-    def _run_observed(self, variables: list[Any]) -> None:
+    def run_observed(self, *variables: Any) -> None:
         for step, places in zip(self.steps, self._operands, strict=True):
             operands = [self._constants[~at] if at < 0 else variables[at] for at in places]
             draw_observed(self._device, step.draw, self._prepared[step.draw][0], operands)

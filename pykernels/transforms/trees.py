@@ -1,28 +1,50 @@
-"""Nested tuples, lists and dicts, taken apart into their leaves and put together again."""
+"""Nested tuples, lists, dicts and dataclasses, taken apart into leaves and put together again."""
 
+import dataclasses
+import functools
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
 _MAX_NESTING = 100
-_CONTAINERS = (tuple, list, dict)
+
+
+@functools.lru_cache(maxsize=256)
+def _is_container(kind: type) -> bool:
+    return issubclass(kind, tuple | list | dict) or dataclasses.is_dataclass(kind)
+
+
+def _entries(tree: Any) -> dict[Any, Any] | None:
+    """Those of a dict, or a dataclass's fields and whatever else was set on it."""
+    if isinstance(tree, dict):
+        return tree
+    if isinstance(tree, tuple | list) or not _is_container(type(tree)):
+        return None
+    names = (field.name for field in dataclasses.fields(tree) if hasattr(tree, field.name))
+    return {name: getattr(tree, name) for name in names} | getattr(tree, "__dict__", {})
 
 
 def flatten(tree: Any, leaves: list[Any], depth: int = 0) -> Hashable:
     """Append the leaves, and return the shape of the nesting: None for a leaf."""
-    if not isinstance(tree, _CONTAINERS):
+    kind: Any = type(tree)
+    if kind is tuple or kind is list:
+        keys, items = None, tree
+    elif not _is_container(kind):
         leaves.append(tree)
         return None
+    elif (entries := _entries(tree)) is None:
+        keys, items = None, tree
+    else:
+        keys, items = tuple(entries), entries.values()
     if depth > _MAX_NESTING:
         raise ValueError(f"containers are nested more than {_MAX_NESTING} deep, or hold themselves")
-    keys, items = (tuple(tree), tree.values()) if isinstance(tree, dict) else (None, tree)
     children: list[Hashable] = []
     for item in items:  # leaves are taken here, which saves a call for each
-        if isinstance(item, _CONTAINERS):
+        if _is_container(type(item)):  # type: ignore[arg-type]
             children.append(flatten(item, leaves, depth + 1))
         else:
             leaves.append(item)
             children.append(None)
-    return type(tree), keys, tuple(children)
+    return kind, keys, tuple(children)
 
 
 def unflatten(shape: Any, leaves: Iterator[Any]) -> Any:
@@ -30,9 +52,23 @@ def unflatten(shape: Any, leaves: Iterator[Any]) -> Any:
         return next(leaves)
     kind, keys, children = shape
     items = [unflatten(child, leaves) if child else next(leaves) for child in children]
-    if keys is not None:
+    if keys is None:
+        return kind._make(items) if hasattr(kind, "_fields") else kind(items)
+    if issubclass(kind, dict):
         return dict(zip(keys, items, strict=True))
-    return kind(*items) if hasattr(kind, "_fields") else kind(items)
+    tree = object.__new__(kind)  # `__post_init__` has had its effect on these values already
+    for key, item in zip(keys, items, strict=True):
+        object.__setattr__(tree, key, item)
+    return tree
+
+
+def static_parts(shape: Any) -> Iterator[Any]:
+    """The types of the containers, and their keys."""
+    if shape is not None:
+        kind, keys, children = shape
+        yield from (kind, keys)
+        for child in children:
+            yield from static_parts(child)
 
 
 def map_leaves(function: Callable[[Any], Any], tree: Any) -> Any:
@@ -47,8 +83,8 @@ def flatten_like(what: str, tree: Any, shape: Any) -> list[Any]:
     _, keys, children = shape
     if tree is None:
         items = [None] * len(children)
-    elif keys is not None and isinstance(tree, dict) and set(tree) == set(keys):
-        items = [tree[key] for key in keys]
+    elif keys is not None and (entries := _entries(tree)) is not None and set(entries) == set(keys):
+        items = [entries[key] for key in keys]
     elif keys is None and isinstance(tree, tuple | list) and len(tree) == len(children):
         items = list(tree)
     else:

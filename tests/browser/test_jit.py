@@ -125,7 +125,7 @@ def test_what_a_replay_could_not_repeat_raises():
     for function, message in [
         (lambda x, rate: x if x[0] > 0 else -x, "branch"),
         (lambda x, rate: x.numpy(), "no contents"),
-        (lambda x, rate: float(rate), "no contents"),
+        (lambda x, rate: float(x[0] * rate), "no contents"),
         (lambda x, rate: captured.__iadd__(x), "captured"),
     ]:
         with pytest.raises(pk.TracedValueError, match=message):
@@ -134,10 +134,9 @@ def test_what_a_replay_could_not_repeat_raises():
         pk.jit(lambda state: state.update(x=state["x"] + 1))({"x": captured})
     with pytest.raises(TypeError, match="hashable"):
         pk.jit(lambda x: x)({1, 2})
-    pk.jit(lambda x, rate: leaked.extend([x + 1, rate]))(captured, 0.5)
-    for value in leaked:
-        with pytest.raises(pk.TracedValueError):
-            value.numpy()
+    pk.jit(lambda x, rate: leaked.append(x + rate))(captured, 0.5)
+    with pytest.raises(pk.TracedValueError):
+        leaked[0].numpy()
     assert captured.tolist() == [1]
 
 

@@ -246,10 +246,10 @@ def test_jit_draws_what_plain_calls_would():
 
 
 def test_jit_is_not_traced_again_for_a_captured_generator(rng):
-    traces = itertools.count()
-    noise = pk.jit(lambda: (next(traces), rng.random(), pk.random.default_rng().random())[1:])
+    traces = []
+    noise = pk.jit(lambda: (traces.append(1), rng.random(), pk.random.default_rng().random())[1:])
     assert len({value.item() for _ in range(4) for value in noise()}) == 8
-    assert next(traces) == 1
+    assert len(traces) == 1
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from types import FunctionType
 from typing import Any
 
+from ...ops.array import watching
 from ..source import find_source
 from .functions import define
 from .unit import Fetch, Nest, Unit, fingerprint
@@ -37,10 +38,13 @@ class Translation:
     counted_loops: frozenset[tuple[str, int, int]]  # file, line and column
     uneven_passes: float  # the most of any loop that some elements may leave before others
     is_current: Callable[[], bool]  # whether all that it took from outside is as it was
+    fetches: tuple[Fetch, ...]  # of all that
 
 
 class Translations:
     """A function's translations by signature. One is made again when what it captured changes."""
+
+    _is_opaque_to_jit = True
 
     def __init__(self) -> None:
         self._known: dict[Hashable, Translation] = {}
@@ -51,6 +55,9 @@ class Translations:
             self._known[signature] = translation = make(*signature)
             if len(self._known) > _CACHED_SIGNATURES:
                 del self._known[next(iter(self._known))]
+        if watcher := watching.get():
+            for fetch in translation.fetches:
+                watcher.fetched(fetch)
         return translation
 
 
@@ -104,6 +111,7 @@ def translate(
         frozenset(unit.counted_loops),
         unit.uneven_passes,
         is_current,
+        tuple(fetch for fetch, _ in unit.watched),
     )
 
 

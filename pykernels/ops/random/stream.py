@@ -24,6 +24,7 @@ class Stream:
     """
 
     __slots__ = ("_key",)
+    _is_opaque_to_jit = True
 
     def __init__(self, seed: ShapeLike | None) -> None:
         self.restart(seed)

@@ -1,0 +1,171 @@
+"""Stand-ins for the float arguments of a traced function.
+
+Arithmetic among them is noted, and each replay does it again on the host, in Python's own floats.
+Whatever else the function learns of one becomes a condition for a replay.
+"""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..dtypes import FLOAT32
+from ..graph.node import Node
+from ..primitives.core import constant
+from .recording import Recorder, recorder
+
+_SCALARS = (int, float, np.integer, np.floating, np.bool_)
+_ARITHMETIC = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow")
+
+
+class Calculation(NamedTuple):
+    """Its result is the stand-in's new value, or else must be the same as in the trace."""
+
+    function: Callable[..., Any]
+    operands: tuple[Any, ...]
+    result: Any
+
+
+class Arithmetic:
+    """What one trace did with its floats."""
+
+    def __init__(self, tracing: Recorder) -> None:
+        self.tracing = tracing
+        self.calculations: list[Calculation] = []
+
+    def calculate(self, function: Callable[..., Any], *operands: Any) -> Any:
+        """A float result is a stand-in too."""
+        operands = tuple(each if self.owns(each) else real(each) for each in operands)
+        values = [each._value if type(each) is TracedFloat else each for each in operands]
+        if not self.tracing:
+            return function(*values)
+        try:
+            result = function(*values)
+        except (ArithmeticError, ValueError):  # which the function may catch
+            for operand in operands:
+                real(operand)
+            raise
+        if function is not _itself and isinstance(result, float | np.floating):
+            result = TracedFloat(self, result)
+        self.calculations.append(Calculation(function, operands, result))
+        return result
+
+    def owns(self, value: Any) -> bool:
+        return type(value) is TracedFloat and value._arithmetic is self
+
+
+class TracedFloat:
+    """It is no subclass of float, whose value compiled code would take without a word."""
+
+    __slots__ = ("_arithmetic", "_stand_in", "_value")
+
+    def __init__(self, arithmetic: Arithmetic, value: Any) -> None:
+        self._arithmetic, self._value = arithmetic, value
+        self._stand_in: Node | None = None
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:  # for isinstance
+        return type(self._value)
+
+    def as_node(self) -> Node:
+        tracing = self._arithmetic.tracing
+        if not (tracing and recorder.get() is tracing):
+            return constant(real(self), (), FLOAT32)
+        if self._stand_in is None:
+            (self._stand_in,) = tracing.scalars_from(self, 1, FLOAT32)
+        return self._stand_in
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__") or not hasattr(self._value, name):
+            raise AttributeError(f"{self.__class__.__name__!r} object has no attribute {name!r}")
+        return getattr(real(self), name)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        return np.array(real(self), dtype)
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        if any(map(_is_on_gpu, inputs)):
+            return NotImplemented
+        if method == "__call__" and not options and all(isinstance(x, _SCALARS) for x in inputs):
+            return self._arithmetic.calculate(ufunc, *inputs)
+        return getattr(ufunc, method)(*map(real, inputs), **_real_within(options))
+
+    def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
+        if any(map(_is_on_gpu, types)):
+            return NotImplemented
+        return function._implementation(*_real_within(args), **_real_within(kwargs))
+
+    def __round__(self, digits: int | None = None) -> Any:
+        return self._arithmetic.calculate(round, self, digits)
+
+    def __format__(self, spec: str) -> str:
+        return format(real(self), spec)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.__class__, (real(self),)
+
+    def __copy__(self) -> "TracedFloat":
+        return self
+
+    def __deepcopy__(self, memo: object) -> "TracedFloat":
+        return self
+
+
+def real(value: Any) -> Any:
+    """The number itself, which a replay must then be given again."""
+    return value._arithmetic.calculate(_itself, value) if type(value) is TracedFloat else value
+
+
+def is_same_number(now: Any, before: Any) -> bool:
+    """NaN is the same as itself, and the two zeros differ."""
+    if type(now) is not type(before):
+        return False
+    is_plain = type(now) is not tuple and not isinstance(now, complex | np.complexfloating)
+    return bool(is_plain and now and now == before) or repr(now) == repr(before)
+
+
+def _itself(value: Any) -> Any:
+    return value
+
+
+def _is_on_gpu(value: Any) -> bool:
+    return hasattr(value, "numpy_async")
+
+
+def _real_within(value: Any) -> Any:
+    if type(value) is dict:
+        return {key: _real_within(item) for key, item in value.items()}
+    return type(value)(map(_real_within, value)) if type(value) in (list, tuple) else real(value)
+
+
+def _binary(function: Callable[[Any, Any], Any], *, is_reflected: bool = False) -> Any:
+    def method(self: TracedFloat, other: Any) -> Any:
+        if _is_on_gpu(other):
+            return NotImplemented
+        if isinstance(other, _SCALARS):
+            operands = (other, self) if is_reflected else (self, other)
+            return self._arithmetic.calculate(function, *operands)
+        return function(other, real(self)) if is_reflected else function(real(self), other)
+
+    return method
+
+
+def _calculating(function: Callable[[Any], Any]) -> Any:
+    return lambda self: self._arithmetic.calculate(function, self)
+
+
+def _converting(function: Callable[[Any], Any]) -> Any:
+    return lambda self: function(real(self))
+
+
+for _function in (*(getattr(operator, name) for name in _ARITHMETIC), divmod):
+    setattr(TracedFloat, f"__{_function.__name__}__", _binary(_function))
+    setattr(TracedFloat, f"__r{_function.__name__}__", _binary(_function, is_reflected=True))
+for _function in (operator.lt, operator.le, operator.gt, operator.ge, operator.eq, operator.ne):
+    setattr(TracedFloat, f"__{_function.__name__}__", _binary(_function))
+for _function in (operator.neg, operator.pos, abs, bool, int, math.floor, math.ceil, math.trunc):
+    setattr(TracedFloat, f"__{_function.__name__}__", _calculating(_function))
+for _function in (float, complex, hash, str, repr):
+    setattr(TracedFloat, f"__{_function.__name__}__", _converting(_function))

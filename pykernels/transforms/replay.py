@@ -1,0 +1,237 @@
+"""Writes a trace out as one function, which checks a call, draws, and builds its results."""
+
+import functools
+import operator
+import types
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from ..backends.current import get_live_device
+from ..backends.device import Device
+from ..backends.pool import Buffer
+from ..errors import TracedValueError
+from ..flags import current_settings, overrides, usual
+from ..graph.node import Node, holding
+from ..ops.array import Array, writable
+from ..ops.view import View
+from ..schedule.floats import TracedFloat, is_same_number
+from ..schedule.observing import observers
+from ..schedule.recording import Slot
+from .guards import is_same
+from .state import is_immutable
+from .straight_line import Writer
+from .trace import FLOATS, Trace, owner_of
+from .trees import unflatten
+
+
+class Miss(str):
+    """What a replay gives when it does not apply: the reason."""
+
+
+OTHER_SIGNATURE = Miss("its arguments have a new signature")
+_OTHER_FLOAT = Miss("a float argument has changed, and more than arithmetic was done with it")
+_OTHER_OBJECT = Miss("an argument is another object")
+_OTHER_ARRAY = Miss("an array that it captured has changed")
+_version_of = operator.attrgetter("_version")
+
+
+def write_replay(trace: Trace, leaves: Sequence[Any], device: Device) -> Callable[..., Any]:
+    """`replay(leaves)`. The call that was traced passes `True` as well, and is not checked."""
+    writer = _ReplayWriter(trace)
+    writer.take_arguments(leaves, device)
+    writer.check_state()
+    writer.calculate()
+    writer.draw()
+    writer.deliver()
+    return writer.define("leaves, is_first=False", writer.statements)
+
+
+class _ReplayWriter(Writer):
+    """Argument k is called ak, its node nk and its buffer bk."""
+
+    def __init__(self, trace: Trace) -> None:
+        super().__init__()
+        self._trace = trace
+        self.statements: list[str] = []
+        self._variables: dict[int, str] = {}  # for the trace's stand-ins and arrays, by id
+        self._memory: list[str] = []
+
+    def take_arguments(self, leaves: Sequence[Any], device: Device) -> None:
+        names = "".join(f"a{k}, " for k in range(len(leaves)))
+        self.statements += [
+            f"if len(leaves) != {len(leaves)}: return {self.name(OTHER_SIGNATURE)}",
+            f"({names}) = leaves",
+        ]
+        for k, (leaf, given) in enumerate(zip(leaves, self._trace.arguments, strict=True)):
+            self._demand(OTHER_SIGNATURE, f"type(a{k}) is {self.name(type(leaf))}")
+            if given is not leaf:
+                self._variables[id(given)] = f"a{k}"
+            if type(leaf) is Array:
+                self._take_array(k, leaf, device, OTHER_SIGNATURE)
+            elif given is leaf:
+                self._take_static(f"a{k}", leaf)
+        has_buffers = bool(self._memory)
+        for k, array in enumerate(self._trace.hidden, len(leaves)):
+            self.statements.append(f"a{k} = {self.name(array)}")
+            self._take_array(k, array, device, _OTHER_ARRAY)
+        settings = self.fill("({}[0] if {}() is None else {}())", usual, overrides.get, current_settings)
+        self._demand(
+            OTHER_SIGNATURE,
+            f"{settings} is {self.name(current_settings())}",
+            self.fill("not {}.is_retired", device)
+            if has_buffers
+            else self.fill("{}() is {}", get_live_device, device),
+        )
+
+    def _take_array(self, k: int, array: Array, device: Device, miss: Miss) -> None:
+        node = array._node
+        self.statements.append(f"n{k} = a{k}._latest if a{k}._owner is None else a{k}._node")
+        tests = [
+            f"n{k}.shape == {node.shape}",
+            "(n{0}.dtype is {1} or n{0}.dtype == {1})".format(k, self.name(node.dtype)),
+            f"a{k}._is_scalar is {array._is_scalar}",
+        ]
+        if node.size:
+            self.statements.append(f"b{k} = n{k}.buffer")
+            self._memory.append(f"b{k}")
+            tests += [
+                f"b{k} is not None",
+                f"b{k}.layout == {self.name(node.buffer.layout)}",
+                f"b{k}.shelf.pool is {self.name(device.pool)}",
+            ]
+        self._demand(miss, *tests)
+
+    def _take_static(self, name: str, leaf: Any) -> None:
+        """An object's attributes are guarded on that object, so an equal one will not do."""
+        if isinstance(leaf, (*FLOATS, complex)):
+            self._demand(_OTHER_FLOAT, f"{self.name(is_same)}({name}, {self.name(leaf)})")
+        elif is_immutable(leaf) or type(leaf) is types.MethodType:
+            self._demand(OTHER_SIGNATURE, f"{name} == {self.name(leaf)}")
+        else:
+            self._demand(_OTHER_OBJECT, f"{name} is {self.name(leaf)}")
+
+    def check_state(self) -> None:
+        trace = self._trace
+        constants = [array for array, _ in trace.constants]
+        if constants:
+            versions = [version for _, version in trace.constants]
+            test = self.fill("[*map({}, {})] == {}", _version_of, constants, versions)
+            self._demand(_OTHER_ARRAY, test)
+        self.statements.append(
+            f"if not is_first and (changed := {self.name(trace.what_changed)}()): "
+            f"return {self.name(Miss)}(changed + ' has changed')"
+        )
+        if trace.written:
+            check = functools.partial(_check_writes, trace.written, trace.hidden + constants)
+            self.statements.append(f"{self.name(check)}(leaves)")
+
+    def calculate(self) -> None:
+        """Where the arithmetic raises, the function runs, and raises for itself."""
+        if not (calculations := self._trace.arithmetic.calculations):
+            return
+        self.statements.append("try:")
+        for k, (function, operands, result) in enumerate(calculations):
+            call = f"{self.name(function)}({', '.join(map(self._expression, operands))})"
+            if type(result) is TracedFloat:
+                self._variables[id(result)] = f"f{k}"
+                test = f"type(f{k} := {call}) is {self.name(result.__class__)}"
+            else:
+                test = f"{self.name(is_same_number)}({call}, {self.name(result)})"
+            self.statements.append(f" if not {test}: return {self.name(_OTHER_FLOAT)}")
+        self.statements.append(
+            f"except (ArithmeticError, ValueError): return {self.name(_OTHER_FLOAT)}"
+        )
+
+    def draw(self) -> None:
+        """What `Routine.run` does."""
+        routine = self._trace.routine
+        for k, (shelf, layout) in enumerate(routine.slots):
+            self.statements.append(f"m{k} = " + self.fill("{}({}, {})", Buffer, shelf, layout))
+            self._memory.append(f"m{k}")
+        variables = [f"{buffer}.handle" for buffer in self._memory]
+        for source in self._trace.sources:
+            if type(source) is not TracedFloat:
+                variables.append(f"*{self.name(source)}()")
+            else:
+                number = self._expression(source)
+                variables.append(number if source.__class__ is float else f"float({number})")
+        fast = routine.run_observed if routine.is_debugged else routine.in_javascript
+        run = self.fill("({} if {}() else {})", routine.run_observed, observers.get, fast)
+        self.statements += [
+            f"{run}({', '.join(variables)})",
+            f"{self.name(routine.stats)}.draws += {len(routine.steps)}",
+        ]
+
+    def deliver(self) -> None:
+        trace = self._trace
+        buffers = (self._memory[place] for place in trace.routine.result_places)
+        written = {id(trace.arguments[place]) for place in trace.written}
+        kept = set(map(id, trace.kept))
+        for k, (array, node) in enumerate(trace.outputs):
+            self.statements.append(f"o{k} = {self._result_node(node, buffers)}")
+            if id(array) in written:
+                self.statements.append(f"{self._expression(array)}._write(o{k})")
+            if id(array) in kept:
+                self.statements.append(f"{self.name(_fill)}({self.name(array)}, o{k})")
+            elif id(array) not in written:
+                kind = Array if node.shape or array._is_scalar else writable
+                self.statements.append(f"r{k} = {self.name(kind)}(o{k})")
+                self._variables[id(array)] = f"r{k}"
+        self._make_views()
+        results = list(map(self._expression, trace.results))
+        self.statements.append(f"return {self._nested(trace.nesting, results[::-1])}")
+
+    def _result_node(self, node: Node, buffers: Iterator[str]) -> str:
+        if type(node.buffer) is not Slot:
+            return self.name(node)
+        return f"{self.name(holding)}({next(buffers)}, {node.shape}, {self.name(node.dtype)})"
+
+    def _make_views(self) -> None:
+        for k, result in enumerate(self._trace.results):
+            if type(result) is Array and result._view and id(result) not in self._variables:
+                owner, view = self._expression(owner_of(result)), self.name(result._view)
+                self.statements.append(f"v{k} = {self.name(_view_of)}({owner}, {view})")
+                self._variables[id(result)] = f"v{k}"
+
+    def _nested(self, nesting: Any, reversed_leaves: list[str]) -> str:
+        if nesting is None:
+            return reversed_leaves.pop()
+        kind, keys, children = nesting
+        items = "".join(f"{self._nested(child, reversed_leaves)}, " for child in children)
+        if kind in (tuple, list):
+            return f"({items})" if kind is tuple else f"[{items}]"
+        level = (kind, keys, (None,) * len(children))
+        return f"{self.name(unflatten)}({self.name(level)}, iter(({items})))"
+
+    def _expression(self, value: Any) -> str:
+        return self._variables.get(id(value)) or self.name(value)
+
+    def _demand(self, miss: Miss, *tests: str) -> None:
+        self.statements.append(
+            f"if not ({' and '.join(tests)} or is_first): return {self.name(miss)}"
+        )
+
+
+def _fill(array: Array, node: Node) -> None:
+    array._latest = node
+    array._version += 1
+
+
+def _view_of(array: Array, view: View) -> Array:
+    """`view` takes the array to be dense, as its stand-in was."""
+    if array._view is None:
+        return array._with_view(view)
+    if (composed := array._view.seen_through(view)) is not None:
+        return array._with_view(composed)
+    return array.copy()._with_view(view)  # as a reshape would have copied
+
+
+def _check_writes(written: list[int], captured: list[Array], leaves: Sequence[Any]) -> None:
+    """The trace treats arguments as separate, so a write must not reach any other array."""
+    owners = [owner_of(leaf) for leaf in leaves if type(leaf) is Array] + captured
+    for place in written:
+        if sum(owner is owner_of(leaves[place]) for owner in owners) > 1:
+            raise TracedValueError(
+                "a function under pk.jit writes to an argument that shares its elements with "
+                "another argument or a captured array; pass a copy"
+            )

@@ -1,0 +1,189 @@
+"""One run of a function on stand-ins: its draws, its results, and what it read."""
+
+import contextlib
+import types
+import weakref
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..backends.device import Device
+from ..errors import TracedValueError
+from ..graph.node import Node
+from ..ops.array import Array, stand_in, watching
+from ..ops.view import View
+from ..primitives.views import strided_read
+from ..schedule.evaluate import evaluate
+from ..schedule.floats import Arithmetic, TracedFloat
+from ..schedule.recording import Recorder, Slot, recorder
+from ..scopes import setting
+from . import monitoring
+from .state import NeedsRealFloats, State, is_immutable
+from .trees import flatten, static_parts, unflatten
+
+FLOATS = (float, np.float16, np.float32, np.float64)
+
+
+def owner_of(array: Array) -> Array:
+    return array if array._owner is None else array._owner
+
+
+class NeedsRealValues(Exception):
+    """A stand-in would not do, and the function has changed nothing yet, so it may start again."""
+
+
+class _Watcher:
+    """Hears of each Array that is made, read or written during a trace."""
+
+    def __init__(self, tracing: Recorder, stand_ins: dict[int, Node], state: State) -> None:
+        """`stand_ins` replace some captured arrays, by their ids."""
+        self._tracing = tracing
+        self._stand_ins = stand_ins
+        self._views: dict[tuple[int, View], Node] = {}
+        self._made: dict[int, weakref.ref[Array]] = {}
+        self.captured: dict[int, tuple[Array, int]] = {}  # with its version when first read
+        self.fetched = state.fetched
+
+    def __bool__(self) -> bool:
+        return bool(self._tracing)
+
+    def made(self, array: Array) -> None:
+        self._made[id(array)] = weakref.ref(array)
+
+    def has_made(self, array: Array) -> bool:
+        reference = self._made.get(id(array))
+        return reference is not None and reference() is array
+
+    def survivors(self) -> list[Array]:
+        return [array for each in self._made.values() if (array := each()) is not None]
+
+    def read(self, array: Array) -> Node | None:
+        """The node that stands in for the array, if any does."""
+        owner, view = owner_of(array), array._view
+        if (node := self._stand_ins.get(id(owner))) is None:
+            if not self.has_made(owner):
+                self.captured.setdefault(id(owner), (owner, owner._version))
+            return None
+        if view is None:
+            return node
+        window = strided_read(node, shape=view.shape, strides=view.strides, offset=view.offset)
+        return self._views.setdefault((id(owner), view), window)
+
+    def written(self, owner: Array) -> None:
+        if not self.has_made(owner):
+            raise TracedValueError(
+                "a function under pk.jit cannot write to an array that it captured; pass that "
+                "array as an argument, which it can write to"
+            )
+
+
+class Trace:
+    """A captured array is a constant, unless it is among the `hidden` arguments.
+
+    Attributes:
+        arguments: What the function was given for each leaf.
+        results: The leaves of what it returned.
+        outputs: The arrays that the draws compute, each with its node.
+        written: The places of the arguments that it wrote to.
+        kept: Arrays that outlive a trace which will not be replayed, and so take their values.
+        obstacle: Why it can be run only once, if that is so.
+        what_changed: A function that names some state that is no longer as the function found it.
+    """
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        nesting: Hashable,
+        leaves: Sequence[Any],
+        hidden: list[Array],
+        device: Device,
+        *,
+        traces_floats: bool,
+    ) -> None:
+        tracing = Recorder(device)
+        self.hidden, self.arithmetic = hidden, Arithmetic(tracing)
+        nodes = {
+            place: tracing.array_like(leaf._node) if leaf.size else leaf._node
+            for place, leaf in enumerate(leaves)
+            if type(leaf) is Array
+        }
+        self.arguments = [
+            TracedFloat(self.arithmetic, leaf) if traces_floats and type(leaf) in FLOATS else leaf
+            for leaf in leaves
+        ]
+        state = State(has_traced_floats=any(map(self.arithmetic.owns, self.arguments)))
+        watcher = _Watcher(tracing, {id(x): tracing.array_like(x._node) for x in hidden}, state)
+        with contextlib.closing(tracing), setting(recorder, tracing), setting(watching, watcher):
+            for place, node in nodes.items():
+                self.arguments[place] = stand_in(leaves[place], node)
+            self.results: list[Any] = []
+            self.nesting = flatten(self._call(function, nesting, state), self.results)
+            self.written = [place for place in nodes if self.arguments[place]._version]
+            self._find_obstacle(state)
+            self.kept = watcher.survivors() if self.obstacle else []
+            self.outputs = [(array, array._node) for array in self._output_arrays(watcher)]
+            evaluate(node for _, node in self.outputs)
+        slots = [node.buffer for _, node in self.outputs if type(node.buffer) is Slot]
+        self.routine, self.sources = tracing.finish(slots), tracing.sources
+        self.constants = list(watcher.captured.values())
+
+    def _call(self, function: Callable[..., Any], nesting: Hashable, state: State) -> Any:
+        args, kwargs = given = unflatten(nesting, iter(self.arguments))
+        try:
+            with monitoring.listening(state) as is_heard:
+                if not is_heard:
+                    state.refuse("sys.monitoring has no tool free to watch it")
+                state.reach(function, "the function")
+                for each in (*static_parts(nesting), *self.arguments):
+                    state.reach(each, "an argument")
+                result = function(*args, **kwargs)
+        except (TypeError, NeedsRealFloats) as error:
+            has_floats = any(map(self.arithmetic.owns, self.arguments))
+            may_help = self.hidden if isinstance(error, TracedValueError) else has_floats
+            if may_help and not (state.obstacle or state.finish()()):
+                raise NeedsRealValues from None
+            if isinstance(error, TypeError):
+                raise
+            raise TracedValueError(
+                "pk.jit cannot give type() of a float argument to a function that has changed "
+                "some state, or read any that cannot be watched; use isinstance"
+            ) from None
+        _check_containers_unchanged(nesting, self.arguments, given)
+        return result
+
+    def _find_obstacle(self, state: State) -> None:
+        for result in self.results:
+            is_rebuilt = isinstance(result, Array | TracedFloat) or is_immutable(result)
+            if not (is_rebuilt or state.has_reached(result) or isinstance(result, type)):
+                state.refuse(f"it returns a new {type(result).__name__}, which cannot be rebuilt")
+        self.what_changed: Callable[[], str | None] = types.NoneType
+        if not state.obstacle:
+            self.what_changed = state.finish()
+            if changed := self.what_changed():
+                state.refuse(f"it changes {changed}")
+        self.obstacle = state.obstacle
+
+    def _output_arrays(self, watcher: _Watcher) -> list[Array]:
+        """A view is computed by itself only if nothing else can see its elements."""
+        arrays = {id(each): each for each in self.results if isinstance(each, Array)}
+        sharers = Counter(id(owner_of(each)) for each in arrays.values())
+        given, kept = set(map(id, self.arguments)), set(map(id, self.kept))
+        outputs = [self.arguments[place] for place in self.written] + self.kept
+        for array in arrays.values():
+            owner = owner_of(array)
+            if array._node and watcher.has_made(owner) and id(owner) not in given | kept:
+                is_alone = sharers[id(owner)] == 1 and not array._geometry.is_read_only
+                outputs.append(array if is_alone else owner)
+        return list({id(each): each for each in outputs}.values())
+
+
+def _check_containers_unchanged(nesting: Hashable, leaves: list[Any], arguments: Any) -> None:
+    after: list[Any] = []
+    if flatten(arguments, after) != nesting or any(map(lambda a, b: a is not b, after, leaves)):
+        raise TracedValueError(
+            "a function under pk.jit changed a list or dict that it was given, or a dataclass, "
+            "which the caller would not see; return the new values, or write into the array with "
+            "x[...] = value"
+        )

@@ -1,0 +1,500 @@
+"""pk.jit gives a plain call's results whatever state the function reads, and replays when it can."""
+
+import abc
+import collections
+import contextvars
+import copy
+import dataclasses
+import enum
+import functools
+import itertools
+import math
+import operator
+import os
+import random
+import sys
+import time
+import types
+
+import numpy as np
+import pytest
+
+import pykernels as pk
+
+# Each route defines `get()`, which gives the setting, and `put(value)`.
+ROUTES = {
+    "global": "k = 1\ndef get(): return k\ndef put(v): globals()['k'] = v",
+    "cell": """
+def make(k):
+    def put(v):
+        nonlocal k
+        k = v
+    return lambda: k, put
+get, put = make(1)""",
+    "property": """
+class C:
+    _k = 1
+    k = property(lambda self: self._k)
+c = C()
+def get(): return c.k
+def put(v): c._k = v""",
+    "helper": """
+c = types.SimpleNamespace(k=1)
+def helper(settings): return settings.k
+def get(): return helper(c)
+def put(v): c.k = v""",
+    "nested layers": """
+class Layer:
+    def __init__(self, inner=None): self.inner, self.k = inner, 1
+    def __call__(self): return self.inner[0]() if self.inner else self.k
+get = first = Layer()
+for _ in range(12): get = Layer([get])
+def put(v): first.k = v""",
+    "slots": """
+@dataclasses.dataclass(slots=True)
+class C:
+    k: float = 1
+c = C()
+def get(): return c.k
+def put(v): c.k = v""",
+    "__getitem__": """
+class C:
+    def __getitem__(self, key): return self.table[key]
+c = C()
+c.table = {'k': 1}
+def get(): return c['k']
+def put(v): c.table['k'] = v""",
+    "static method": """
+k = 1
+class C:
+    @staticmethod
+    def read(): return k
+def get(): return C.read()
+def put(v): globals()['k'] = v""",
+    "base class": """
+class B(abc.ABC):
+    k = 1
+    def read(self): return self.k
+class C(B):
+    def read(self): return super().read()
+def get(): return C().read()
+def put(v): B.k = v""",
+    "shadowed": """
+class C:
+    k = 1
+c = C()
+def get(): return c.k
+def put(v): c.k = v""",
+    "replaced method": """
+class C:
+    def __neg__(self): return 1
+c = C()
+def get(): return -c
+def put(v): C.__neg__ = lambda self: v""",
+    "computed name": """
+c = types.SimpleNamespace()
+def get(): return getattr(c, 'k' + str(2), 1)
+def put(v): c.k2 = v""",
+    "__getattr__": """
+class C:
+    def __getattr__(self, name): return self.__dict__['_' + name]
+c = C()
+c._k = 1
+def get(): return c.k
+def put(v): c._k = v""",
+    "attrgetter": """
+c = types.SimpleNamespace(k=1)
+def get(): return operator.attrgetter('k')(c)
+def put(v): c.k = v""",
+    "format": """
+c = types.SimpleNamespace(k=1)
+def get(): return float('{0.k}'.format(c))
+def put(v): c.k = v""",
+    "match": """
+class C:
+    k = 1
+c = C()
+def get():
+    match c:
+        case C(k=k): return k
+def put(v): c.k = v""",
+    "default": "def get(k=1): return k\ndef put(v): get.__defaults__ = (v,)",
+    "function attribute": "def get(): return get.k\nget.k = 1\ndef put(v): get.k = v",
+    "partial": "c = [1]\nget = functools.partial(operator.getitem, c, 0)\ndef put(v): c[0] = v",
+    "bound builtin": "c = {0: 1}\nf = c.get\ndef get(): return f(0)\ndef put(v): c[0] = v",
+    "deque": "c = collections.deque([1], 2)\ndef get(): return c[-1]\nput = c.append",
+    "chain map": """
+c = collections.ChainMap({}, {'k': 1})
+def get(): return c.get('k')
+def put(v): c['k'] = v""",
+    "module": """
+c = types.ModuleType('settings')
+c.k = 1
+def get(): return c.k
+def put(v): c.k = v""",
+    "enum": """
+E = enum.Enum('E', {f'v{n}': n for n in range(1, 9)})
+c = [E(1)]
+def get(): return c[0].value
+def put(v): c[0] = E(v)""",
+    "generator": """
+c = types.SimpleNamespace(k=1)
+def each(): yield c.k
+def get(): return sum(k for k in each())
+def put(v): c.k = v""",
+    "NumPy": "c = np.ones(2)\ndef get(): return float(np.mean(c))\nput = c.fill",
+    "array": "c = pk.ones(1)\ndef get(): return c\nput = c.fill",
+    "array that is read": "c = pk.ones(1)\ndef get(): return c.item()\nput = c.fill",
+    "gradient": """
+c = types.SimpleNamespace(k=1)
+slope = pk.grad(lambda x: x * c.k)
+def get(): return slope(1.0)
+def put(v): c.k = v""",
+    "inner jit": "c = [1]\nget = pk.jit(lambda: c[0])\ndef put(v): c[0] = v",
+}
+UNWATCHABLE_ROUTES = {
+    "context variable": "c = contextvars.ContextVar('c', default=1)\nget, put = c.get, c.set",
+    "eval": "k = 1\ndef get(): return eval('k')\ndef put(v): globals()['k'] = v",
+    "iterator": "c = itertools.count()\ndef get(): return next(c)\ndef put(v): pass",
+    "NumPy generator": """
+c = np.random.default_rng(0)
+def get(): return int(c.integers(8))
+def put(v): pass""",
+    "Python generator": "c = random.Random(0)\ndef get(): return c.randrange(8)\ndef put(v): pass",
+    "its own count": """
+c = types.SimpleNamespace(k=1)
+def get():
+    c.k += 1
+    return c.k
+def put(v): c.k = v""",
+    "its own list": """
+c = []
+def get():
+    c.append(0)
+    return len(c)
+def put(v): c.clear()""",
+}
+MODULES = (abc, collections, contextvars, dataclasses, enum, functools, itertools, operator, random)
+
+
+def make_route(source):
+    names = {module.__name__: module for module in (*MODULES, types)}
+    names |= {"np": np, "pk": pk, "__name__": __name__}
+    exec(source, names)
+    return names["get"], names["put"]
+
+
+def replays(function, *args):
+    """Whether it settles into replaying."""
+    for _ in range(3):
+        function(*args)
+    return function.why_not_replayed() is None
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_a_setting_is_seen_to_change_and_is_replayed_until_then(route):
+    get, put = make_route(ROUTES[route])
+    f, x = pk.jit(lambda x: x * get()), pk.asarray([1.0])
+    for value in (2, 3, 4):
+        before = f(x)
+        assert replays(f, x), f.why_not_replayed()
+        put(value)
+        assert (before.item(), f(x).item()) == (value - 1, value)
+
+
+def random_program(seed):
+    """A function, a way to change its state, and nothing shared with another of the same seed."""
+    choose = random.Random(seed)
+    sources = choose.sample([*ROUTES.values()] * 2 + [*UNWATCHABLE_ROUTES.values()], 3)
+    gets, puts = zip(*map(make_route, sources), strict=True)
+    disguises = [
+        lambda get: lambda: get(),
+        lambda get: functools.partial(lambda table: table["get"](), {"get": get}),
+        lambda get: type("Layer", (), {"__call__": lambda self: get()})(),
+        lambda get: lambda holder=types.SimpleNamespace(get=get): holder.get(),  # noqa: B008
+        lambda get: lambda: next(map(operator.call, [get])),
+    ]
+    for _ in range(choose.randrange(4)):
+        gets = [choose.choice(disguises)(get) for get in gets]
+    use = choose.choice([abs, math.floor, math.sqrt, lambda k: k > 2, lambda k: k * k - 1])
+
+    def function(x, k):
+        return x * gets[0]() + use(k) + (gets[1]() if k < 3 else -gets[2]())
+
+    return function, puts
+
+
+@pytest.mark.parametrize(
+    "seeds", [range(12), pytest.param(range(12, 150), marks=pytest.mark.slow)], ids=["few", "many"]
+)
+def test_random_programs_give_the_same_results_with_and_without_jit(seeds):
+    x, replayed = pk.asarray([1.0, 2.0]), 0
+    for seed in seeds:
+        (plain, plain_puts), (traced, traced_puts) = random_program(seed), random_program(seed)
+        jitted, choose, k = pk.jit(traced), random.Random(seed), 1.0
+        expected, actual = [], []
+        for _ in range(12):
+            if choose.random() < 0.3:
+                which, value = choose.randrange(3), choose.randrange(1, 9)
+                plain_puts[which](value)
+                traced_puts[which](value)
+            if choose.random() < 0.2:
+                k = choose.choice([0.25, 1.0, 2.25, 4.0])
+            pk.eval(result := plain(x, k))
+            expected.append(result)
+            actual.append(jitted(x, k))
+            replayed += jitted.why_not_replayed() is None
+        assert pk.stack(actual).tolist() == pk.stack(expected).tolist(), seed
+    assert replayed > 3 * len(seeds)
+
+
+@pytest.mark.parametrize("route", UNWATCHABLE_ROUTES)
+def test_what_cannot_be_watched_runs_each_time(route):
+    (get, put), (plain, plain_put) = (make_route(UNWATCHABLE_ROUTES[route]) for _ in range(2))
+    f, x = pk.jit(lambda x: x * get()), pk.asarray([1.0])
+    for value in (1, 1, 1, 2, 2):
+        assert f(x).item() == plain()
+        assert f.why_not_replayed()
+        put(value)
+        plain_put(value)
+
+
+def test_it_says_why_it_was_not_replayed():
+    generator, x = np.random.default_rng(0), pk.zeros(1)
+    for function, words in [
+        (lambda x: x + generator.random(), "generator, a Generator"),
+        (lambda x: x + np.random.rand(), "numpy.random.rand"),  # noqa: NPY002
+        (lambda x: x + time.perf_counter(), "time.perf_counter"),
+        (lambda x: x + len(os.urandom(1)), "urandom"),
+        (lambda x: x + pk.stats().draws, "stats"),
+    ]:
+        f = pk.jit(function)
+        assert not replays(f, x)
+        assert words in f.why_not_replayed()
+    gain = 1
+    f = pk.jit(lambda x: x * gain)
+    f(x)
+    assert "signature" in f.why_not_replayed()
+    gain = 2
+    f(x)
+    assert f.why_not_replayed() == "gain has changed"
+
+
+def test_state_that_it_did_not_read_does_not_stop_a_replay():
+    model = types.SimpleNamespace(gain=2.0, frame=0, noise=np.random.default_rng(0), trains=False)
+
+    @pk.jit
+    def f(x):
+        x = x + model.noise.random() if model.trains else x
+        return x * model.gain * np.pi + pk.random.normal(0, 1, 1)
+
+    for model.frame in range(3):  # noqa: B020
+        model.gain = float("2")
+        f(pk.ones(1))
+    assert f.why_not_replayed() is None
+
+
+def test_a_setting_that_keeps_changing_is_seldom_traced_and_replays_once_it_rests():
+    traces, gain, x = [], 0, pk.ones(1)
+
+    @pk.jit
+    def f(x):
+        traces.append(pk.ops.facts.is_tracing())
+        return x * gain
+
+    results = []
+    for gain in range(40):  # noqa: B007
+        results.append(f(x))
+    assert pk.concatenate(results).tolist() == list(range(40))
+    assert sum(traces) <= 6
+    for _ in range(70):
+        f(x)
+    assert f.why_not_replayed() is None
+
+
+def test_a_function_that_keeps_arrays_in_its_state():
+    cell = types.SimpleNamespace(total=pk.zeros(1))
+
+    @pk.jit
+    def accumulate(x):
+        cell.total = cell.total + x
+        return types.SimpleNamespace(twice=2 * cell.total)
+
+    assert [accumulate(pk.ones(1)).twice.item() for _ in range(5)] == [2, 4, 6, 8, 10]
+    assert cell.total.item() == 5
+
+
+def test_an_object_argument_is_watched_and_an_equal_one_is_not_taken_for_it():
+    class Layer(str):
+        __slots__ = ("gain",)
+
+    first, second, x = Layer(), Layer(), pk.ones(1)
+    first.gain, second.gain = 2, 3
+    f = pk.jit(lambda layer, x: x * layer.gain)
+    assert replays(f, first, x)
+    first.gain = 4
+    assert [f(layer, x).item() for layer in (first, second)] == [4, 3]
+
+
+def test_kernels_replay_and_see_what_they_capture():
+    settings, x = types.SimpleNamespace(shift=1, table=np.float32([1])), pk.ones(2)
+
+    @pk.kernel
+    def scale(a, gain: float):
+        return a[pk.index()] * gain + settings.shift * settings.table[0]
+
+    class Double(pk.Program):
+        variable_names = ("A",)
+        output_shape = (2,)
+        user_code = "void main() { setOutput(2.0 * getAAtOutCoords()); }"
+
+    add, total = pk.elementwise_kernel(lambda a, b: a + b), pk.reduction_kernel(lambda a, b: a + b, 0)
+    double = Double()
+    f = pk.jit(lambda x, k: total(add(scale(pk.run_program(double, [x]), k), k)))
+    assert [f(x, k).item() for k in (1.0, 2.0)] == [8, 14]
+    assert f.why_not_replayed() is None
+    settings.table[0] = 2
+    assert f(x, 2.0).item() == 16
+    double.user_code = double.user_code.replace("2.0", "3.0")
+    assert f(x, 2.0).item() == 20
+
+
+def test_tracing_leaves_no_monitoring_behind_and_does_without_it():
+    x, gain = pk.ones(1), 1
+    f = pk.jit(lambda x: x * gain)
+    with pytest.raises(ZeroDivisionError):
+        pk.jit(lambda: 1 // 0)()
+    for tool in (3, 4):
+        sys.monitoring.use_tool_id(tool, "another")
+    try:
+        assert not replays(f, x)
+        gain = 2
+        assert f(x).item() == 2
+    finally:
+        for tool in (3, 4):
+            sys.monitoring.free_tool_id(tool)
+
+
+def test_floats_keep_their_digits_with_no_new_trace():
+    f = pk.jit(lambda x, now, start: (x * (now - start), -now / 2, isinstance(now, float)))
+    for elapsed in (30, 0.5):
+        y, half, is_float = f(pk.ones(1), 1.7e9 + elapsed, 1.7e9)
+        assert (y.item(), half, type(half), is_float) == (elapsed, -(1.7e9 + elapsed) / 2, float, True)
+    assert f.why_not_replayed() is None
+
+
+def assigned(x, k):
+    y = x.copy()
+    y[0] = k
+    y *= k
+    return y
+
+
+def caught(x, k):
+    try:
+        return x * (1 / k)
+    except ZeroDivisionError:
+        return -x
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x, k: (k * x + k) / k - x**k + (k < x),
+        lambda x, k: pk.where(x > k, k, pk.clip(x, -k, k)) + pk.maximum(k, x) + pk.sin(k),
+        lambda x, k: pk.full(2, k) + pk.asarray([k, 2 * k]) + pk.full_like(x, k) + pk.asarray(k),
+        lambda x, k: x * np.exp(-k) * (np.float32(2) * k) * max(k, 0.1) * abs(k) * k**2,
+        lambda x, k: pk.random.default_rng(0).normal(k, k, 2),
+        lambda x, k: pk.random.default_rng(0).uniform(-k, k, 2),
+        lambda x, k: pk.nn.leaky_relu(-x, k) + pk.pad(x, 1, constant_values=k)[:2],
+        lambda x, k: pk.grad(lambda k: (x * k * k).sum())(k) + x.astype(pk.int32) * k,
+        lambda x, k: pk.optim.Adam().update(x, x, pk.optim.Adam().init(x), k)[0],
+        assigned,
+    ],
+)
+def test_a_float_that_meets_arrays_needs_no_new_trace(function):
+    f, x = pk.jit(function), pk.asarray([1.0, 2.0])
+    for k in (0.5, 1.5):
+        np.testing.assert_allclose(f(x, k).numpy(), function(x, k).numpy(), rtol=1e-6)
+    assert f.why_not_replayed() is None
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x, k: x * math.sin(k),
+        lambda x, k: x * math.copysign(1, k),
+        lambda x, k: x if k > 1 else -x,
+        lambda x, k: x * len(f"{k:.3g}" + str(k)),
+        lambda x, k: x * (int(k) + round(k) + k.is_integer() + divmod(k, 2)[1]),
+        lambda x, k: x * {0.5: 2}.get(k, 3),
+        lambda x, k: x * (type(k) is float) * k,
+        lambda x, k: x * (np.float32([1]) * k).itemsize * np.clip(k, 0, 1),
+        lambda x, k: x * abs((-k) ** 0.5) * copy.deepcopy(k),
+        lambda x, k: x * float.__add__(k, 1),
+        lambda x, k: x * pk.full(1, k, dtype=pk.int32),
+        caught,
+    ],
+)
+def test_a_float_that_goes_elsewhere_gives_the_plain_result(function):
+    f, x = pk.jit(function), pk.ones(1)
+    for k in (0.0, 0.0, -0.0, -0.0, 0.5, 0.5, 2.0):
+        assert f(x, k).item() == function(x, k).item()
+    assert replays(f, x, 2.0), f.why_not_replayed()
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x: [x[1:]],
+        lambda x: [x, x.T[::-1]],
+        lambda x: [x.reshape(-1)[::-1]],
+        lambda x: [y := x + 1, y[1], y],
+        lambda x: [(y := x + 1)[:2], y[1:]],
+        lambda x: [x.copy(), x[:0]],
+    ],
+)
+def test_results_alias_as_they_do_without_jit(function):
+    def after_writes(function, choose):
+        whole = pk.asarray(np.arange(24).reshape(4, 6))
+        results = function(choose(whole))
+        for k, result in enumerate(results):
+            result[:1] = -1 - k
+        return [each.tolist() for each in (whole, *results)]
+
+    f = pk.jit(function)
+    for choose in (lambda x: x, lambda x: x[1:], lambda x: x[:3, ::-2], lambda x: x.T[1:4, 1:]):
+        assert after_writes(f, choose) == after_writes(function, choose)
+    assert f.why_not_replayed() is None
+
+
+def test_a_captured_array_and_its_views_are_returned_as_they_are():
+    table = pk.zeros(3)
+    f = pk.jit(lambda: (table, table[1:]))
+    for k in range(3):
+        whole, tail = f()
+        tail[0] = k
+        assert whole is table
+        assert table.tolist() == [0, k, 0]
+
+
+def test_dataclasses_and_named_tuples_nest():
+    @dataclasses.dataclass(frozen=True, slots=True)
+    class Layer:
+        weight: pk.Array
+        gain: float
+
+        def __call__(self, x):
+            return x * self.weight * self.gain
+
+    pair = collections.namedtuple("pair", "layer x")
+    f = pk.jit(lambda p: pair(dataclasses.replace(p.layer, weight=p.layer(p.x)), p.x))
+    for gain in (2.0, 3.0):
+        result = f(pair(Layer(pk.asarray([5.0]), gain), pk.ones(1)))
+        assert (type(result), type(result.layer)) == (pair, Layer)
+        assert (result.layer.weight.item(), result.layer.gain) == (5 * gain, gain)
+    assert f.why_not_replayed() is None
+
+    layer, optimiser = Layer(pk.asarray([5.0]), 2.0), pk.optim.SGD(1.0)
+    slopes = pk.grad(lambda layer: layer(1).sum())(layer)
+    assert optimiser.update(layer, slopes, ())[0].weight.item() == 3
