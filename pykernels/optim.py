@@ -3,7 +3,7 @@
     state = optimiser.init(parameters)
     parameters, state = optimiser.update(parameters, gradients, state)
 
-Parameters may be nested in tuples, lists and dicts, and their gradients are nested alike.
+Parameters may be nested in tuples, lists, dicts and dataclasses, and their gradients alike.
 """
 
 import math

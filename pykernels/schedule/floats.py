@@ -77,6 +77,9 @@ class TracedFloat:
             (self._stand_in,) = tracing.scalars_from(self, 1, FLOAT32)
         return self._stand_in
 
+    def compares_with_integers_as_float32(self) -> bool:
+        return bool(self._arithmetic.calculate(_rounds_past_no_integer, self))
+
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__") or not hasattr(self._value, name):
             raise AttributeError(f"{self.__class__.__name__!r} object has no attribute {name!r}")
@@ -95,6 +98,8 @@ class TracedFloat:
     def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
         if any(map(_is_on_gpu, types)):
             return NotImplemented
+        if function in (np.shape, np.ndim, np.size):
+            return function(self._value)
         return function._implementation(*_real_within(args), **_real_within(kwargs))
 
     def __round__(self, digits: int | None = None) -> Any:
@@ -124,6 +129,12 @@ def is_same_number(now: Any, before: Any) -> bool:
         return False
     is_plain = type(now) is not tuple and not isinstance(now, complex | np.complexfloating)
     return bool(is_plain and now and now == before) or repr(now) == repr(before)
+
+
+def _rounds_past_no_integer(value: float) -> bool:
+    if not abs(value) < 2**24:
+        return not math.isfinite(value)
+    return float(value).is_integer() or not np.float32(value).is_integer()
 
 
 def _itself(value: Any) -> Any:

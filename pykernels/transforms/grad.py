@@ -1,8 +1,8 @@
 """Reverse-mode differentiation of whole functions.
 
-Arguments and results may be nested in tuples, lists and dicts. For complex values the convention
-is PyTorch's: the gradient of a real loss is its derivative by the real part, plus i times that by
-the imaginary part.
+Arguments and results may be nested in tuples, lists, dicts and dataclasses. For complex values the
+convention is PyTorch's: the gradient of a real loss is its derivative by the real part, plus i
+times that by the imaginary part.
 """
 
 import contextlib

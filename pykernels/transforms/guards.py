@@ -32,7 +32,9 @@ class Guards:
         found, wanted = self._writer.fill(template, *values), self._writer.name(value)
         test = f"{found} is {wanted}"
         if issubclass(type(value), _BY_VALUE):
-            test = f"(found := {found}) is {wanted} or {self._writer.name(is_same)}(found, {wanted})"
+            test = (
+                f"(found := {found}) is {wanted} or {self._writer.name(is_same)}(found, {wanted})"
+            )
         self._labels.setdefault(test, label)
 
     def keep_items(self, label: str, items: Collection[Any], template: str, *values: Any) -> None:

@@ -1,5 +1,6 @@
 """Traces a function once for each signature, and replays its draws while that gives its results."""
 
+import contextlib
 import functools
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, ParamSpec, Protocol, TypeVar, cast
@@ -88,10 +89,8 @@ class _Entry:
         self.replay, self.constants, trace = _no_replay, [], None
         if self.takes_stand_ins:
             _evaluate(self.hidden, device)
-            try:
+            with contextlib.suppress(NeedsRealValues):
                 trace = Trace(function, nesting, leaves, [*self.hidden], device, traces_floats=True)
-            except NeedsRealValues:
-                pass
         if trace is None:
             trace = Trace(function, nesting, leaves, [], device, traces_floats=False)
             self.takes_stand_ins, self.hidden = False, []

@@ -74,7 +74,9 @@ class _ReplayWriter(Writer):
         for k, array in enumerate(self._trace.hidden, len(leaves)):
             self.statements.append(f"a{k} = {self.name(array)}")
             self._take_array(k, array, device, _OTHER_ARRAY)
-        settings = self.fill("({}[0] if {}() is None else {}())", usual, overrides.get, current_settings)
+        settings = self.fill(
+            "({}[0] if {}() is None else {}())", usual, overrides.get, current_settings
+        )
         self._demand(
             OTHER_SIGNATURE,
             f"{settings} is {self.name(current_settings())}",

@@ -191,7 +191,9 @@ class State:
     def _read_cell(self, read: Read, cell: types.CellType) -> None:
         value = value_or_missing(getattr, cell, "cell_contents")
         if value is MISSING:
-            self._take(read, cell, value, "{}(getattr, {}, 'cell_contents')", value_or_missing, cell)
+            self._take(
+                read, cell, value, "{}(getattr, {}, 'cell_contents')", value_or_missing, cell
+            )
         else:
             self._take(read, cell, value, "{}.cell_contents", cell)
 
@@ -219,7 +221,9 @@ class State:
         for base in kind.__mro__:
             if type(field := vars(base).get(name)) is types.MemberDescriptorType:
                 value = value_or_missing(field.__get__, holder)
-                self._take(read, holder, value, "{}({}, {})", value_or_missing, field.__get__, holder)
+                self._take(
+                    read, holder, value, "{}({}, {})", value_or_missing, field.__get__, holder
+                )
 
     def _read_library(self, read: Read, module: types.ModuleType) -> None:
         """What a library offers is taken whole: it holds nothing of the user's."""

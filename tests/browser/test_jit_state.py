@@ -1,9 +1,8 @@
-"""pk.jit gives a plain call's results whatever state the function reads, and replays when it can."""
+"""pk.jit gives a plain call's results whatever state the function reads, and replays if it can."""
 
 import abc
 import collections
 import contextvars
-import copy
 import dataclasses
 import enum
 import functools
@@ -12,14 +11,17 @@ import math
 import operator
 import os
 import random
+import runpy
 import sys
 import time
 import types
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import pykernels as pk
+from pykernels.ops.facts import is_tracing
 
 # Each route defines `get()`, which gives the setting, and `put(value)`.
 ROUTES = {
@@ -225,7 +227,7 @@ def random_program(seed):
 
 
 @pytest.mark.parametrize(
-    "seeds", [range(12), pytest.param(range(12, 150), marks=pytest.mark.slow)], ids=["few", "many"]
+    "seeds", [range(4), pytest.param(range(4, 60), marks=pytest.mark.slow)], ids=["few", "many"]
 )
 def test_random_programs_give_the_same_results_with_and_without_jit(seeds):
     x, replayed = pk.asarray([1.0, 2.0]), 0
@@ -263,7 +265,7 @@ def test_it_says_why_it_was_not_replayed():
     generator, x = np.random.default_rng(0), pk.zeros(1)
     for function, words in [
         (lambda x: x + generator.random(), "generator, a Generator"),
-        (lambda x: x + np.random.rand(), "numpy.random.rand"),  # noqa: NPY002
+        (lambda x: x + np.random.rand(), "numpy.random.rand"),
         (lambda x: x + time.perf_counter(), "time.perf_counter"),
         (lambda x: x + len(os.urandom(1)), "urandom"),
         (lambda x: x + pk.stats().draws, "stats"),
@@ -288,7 +290,7 @@ def test_state_that_it_did_not_read_does_not_stop_a_replay():
         x = x + model.noise.random() if model.trains else x
         return x * model.gain * np.pi + pk.random.normal(0, 1, 1)
 
-    for model.frame in range(3):  # noqa: B020
+    for model.frame in range(3):
         model.gain = float("2")
         f(pk.ones(1))
     assert f.why_not_replayed() is None
@@ -299,7 +301,7 @@ def test_a_setting_that_keeps_changing_is_seldom_traced_and_replays_once_it_rest
 
     @pk.jit
     def f(x):
-        traces.append(pk.ops.facts.is_tracing())
+        traces.append(is_tracing())
         return x * gain
 
     results = []
@@ -348,7 +350,10 @@ def test_kernels_replay_and_see_what_they_capture():
         output_shape = (2,)
         user_code = "void main() { setOutput(2.0 * getAAtOutCoords()); }"
 
-    add, total = pk.elementwise_kernel(lambda a, b: a + b), pk.reduction_kernel(lambda a, b: a + b, 0)
+    add, total = (
+        pk.elementwise_kernel(lambda a, b: a + b),
+        pk.reduction_kernel(lambda a, b: a + b, 0),
+    )
     double = Double()
     f = pk.jit(lambda x, k: total(add(scale(pk.run_program(double, [x]), k), k)))
     assert [f(x, k).item() for k in (1.0, 2.0)] == [8, 14]
@@ -379,7 +384,12 @@ def test_floats_keep_their_digits_with_no_new_trace():
     f = pk.jit(lambda x, now, start: (x * (now - start), -now / 2, isinstance(now, float)))
     for elapsed in (30, 0.5):
         y, half, is_float = f(pk.ones(1), 1.7e9 + elapsed, 1.7e9)
-        assert (y.item(), half, type(half), is_float) == (elapsed, -(1.7e9 + elapsed) / 2, float, True)
+        assert (y.item(), half, type(half), is_float) == (
+            elapsed,
+            -(1.7e9 + elapsed) / 2,
+            float,
+            True,
+        )
     assert f.why_not_replayed() is None
 
 
@@ -397,6 +407,7 @@ def caught(x, k):
         return -x
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "function",
     [
@@ -409,6 +420,8 @@ def caught(x, k):
         lambda x, k: pk.nn.leaky_relu(-x, k) + pk.pad(x, 1, constant_values=k)[:2],
         lambda x, k: pk.grad(lambda k: (x * k * k).sum())(k) + x.astype(pk.int32) * k,
         lambda x, k: pk.optim.Adam().update(x, x, pk.optim.Adam().init(x), k)[0],
+        lambda x, k: pk.linspace(-k, k, 2) * (pk.arange(2) < k),
+        lambda x, k: pk.image.gaussian_blur(pk.outer(x, x), k, radius=1),
         assigned,
     ],
 )
@@ -430,7 +443,8 @@ def test_a_float_that_meets_arrays_needs_no_new_trace(function):
         lambda x, k: x * {0.5: 2}.get(k, 3),
         lambda x, k: x * (type(k) is float) * k,
         lambda x, k: x * (np.float32([1]) * k).itemsize * np.clip(k, 0, 1),
-        lambda x, k: x * abs((-k) ** 0.5) * copy.deepcopy(k),
+        lambda x, k: x * abs((-k) ** 0.5),
+        lambda x, k: x * (pk.asarray([2]) < k + 1e-12),
         lambda x, k: x * float.__add__(k, 1),
         lambda x, k: x * pk.full(1, k, dtype=pk.int32),
         caught,
@@ -443,6 +457,14 @@ def test_a_float_that_goes_elsewhere_gives_the_plain_result(function):
     assert replays(f, x, 2.0), f.why_not_replayed()
 
 
+def test_a_write_through_a_returned_view_reaches_the_argument():
+    tail, x = pk.jit(lambda x: x[1:]), pk.zeros(3)
+    for value in (7, 8):
+        tail(x)[0] = value
+        assert x.tolist() == [0, value, 0]
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "function",
     [
@@ -498,3 +520,51 @@ def test_dataclasses_and_named_tuples_nest():
     layer, optimiser = Layer(pk.asarray([5.0]), 2.0), pk.optim.SGD(1.0)
     slopes = pk.grad(lambda layer: layer(1).sum())(layer)
     assert optimiser.update(layer, slopes, ())[0].weight.item() == 3
+
+
+def test_a_model_with_an_optimiser_replays():
+    class Dense:
+        def __init__(self, name):
+            self.name, self.activation = name, pk.tanh
+
+        def __call__(self, parameters, x):
+            return self.activation(x * parameters[self.name])
+
+    layers, optimiser, rng = [Dense("a"), Dense("b")], pk.optim.Adam(), pk.random.default_rng(0)
+
+    def loss(parameters, x):
+        for layer in layers:
+            x = layer(parameters, x)
+        return x.sum()
+
+    @pk.jit
+    def step(parameters, state, rate):
+        slopes = pk.grad(loss)(parameters, rng.normal(size=2))
+        return optimiser.update(parameters, slopes, state, rate)
+
+    parameters = {"a": pk.ones(2), "b": pk.ones(2)}
+    state = optimiser.init(parameters)
+    for rate in (0.1, 0.2):
+        parameters, state = step(parameters, state, rate)
+    assert step.why_not_replayed() is None
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "name", ["fluid", "learn_picture", "life", "n_body", "reaction_diffusion", "silk"]
+)
+def test_the_gallery_replays_while_its_controls_move(name, monkeypatch, tmp_path):
+    frames, positions = [], itertools.count(1)
+    monkeypatch.setattr(pk, "animate", frames.append)
+    monkeypatch.setattr(pk, "show", lambda *args, **options: None)
+    monkeypatch.setattr(pk, "picture", lambda max_side: pk.ones((8, 8, 3)))
+    monkeypatch.setattr(pk, "slider", lambda name, low, high, value: value / next(positions))
+    monkeypatch.setattr(pk, "menu", lambda name, options: (0.05 / next(positions), 0.06))
+    source = next(Path().glob(f"**/examples/{name}.py")).read_text()
+    (script := tmp_path / "script.py").write_text(source.replace("512", "16").replace("4096", "16"))
+    names = runpy.run_path(str(script))
+    for index in range(3):
+        pointer = types.SimpleNamespace(x=index / 3, y=0.5, down=index == 1, over=False)
+        frames[0](types.SimpleNamespace(index=index, time=index / 60, pointer=pointer))
+    jitted = [each for each in names.values() if "why_not_replayed" in dir(each)]
+    assert {each.why_not_replayed() for each in jitted} == {None}

@@ -57,6 +57,9 @@ def test_an_image_network_draws_only_what_one_written_by_hand_would():
     model, inputs = load("classifier")
     x = pk.asarray(inputs["x"])
     assert draws(model) == draws(pk.jit(by_hand))
+    assert model._run_fast.why_not_replayed() is None
+    draws(outer := pk.jit(lambda x: model(x)))
+    assert outer.why_not_replayed() is None
 
 
 @pytest.mark.slow

@@ -59,6 +59,21 @@ def test_a_trace_beside_plain_work_and_another_trace():
     assert together(*jobs) == [[3, 3], [20, 4], [3, 3, 3]]
 
 
+def test_a_trace_watches_only_its_own_task():
+    settings, generator = {"gain": 2}, np.random.default_rng(0)
+
+    def scale(x, is_noisy):
+        pk.arange(3.0).sum().item()  # on WebGPU, the other tasks run here
+        return x + 0 * generator.random() if is_noisy else x * settings["gain"]
+
+    steady, noisy, x = pk.jit(scale), pk.jit(scale), pk.ones(1)
+    together(lambda: steady(x, False), lambda: noisy(x, True), lambda: scale(x, True))
+    assert (steady(x, False).item(), steady.why_not_replayed()) == (2, None)
+    assert "generator" in noisy.why_not_replayed()
+    settings["gain"] = 3
+    assert steady(x, False).item() == 3
+
+
 def test_overrides():
     def seen(**values):
         def job():

@@ -12,6 +12,7 @@ from ...dtypes import BOOL, FLOAT32, INT32, INTEGER_RANGES
 from ...graph.node import Node
 from ...primitives import binary, views
 from ...primitives.sequences import float_sequence, integer_sequence
+from ...schedule.floats import TracedFloat
 from ..array import Array, ArrayLike
 from ..checks import check_device, to_axis
 from ..conversion import asarray, astype, to_inexact
@@ -105,6 +106,8 @@ def linspace(
         raise ValueError(f"linspace: the number of samples cannot be negative, but it is {num}")
     wanted = None if dtype is None else dtypes.requested(dtype)
     intervals = num - 1 if endpoint else num
+    if not (retstep or wanted in INTEGER_RANGES):  # or pk.jit would trace for each value
+        start, stop = (asarray(x) if type(x) is TracedFloat else x for x in (start, stop))
     first, last = _host_number_or_array(start), _host_number_or_array(stop)
     if isinstance(first, Array) or isinstance(last, Array):
         first, last = to_inexact(first), to_inexact(last)

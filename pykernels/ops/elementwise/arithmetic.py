@@ -93,7 +93,8 @@ def power(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
             raise ValueError(
                 "power: integers cannot be raised to negative integer powers; use floats"
             )
-        if isinstance(x2, (int, float, np.number)) and x2 in _CHEAP_POWERS:
+        # Hashing a traced float would tie the trace to its value.
+        if isinstance(x2, (int, float, np.number)) and x2 in (*_CHEAP_POWERS,):
             return _CHEAP_POWERS[x2](base)
         return binary.power(base, exponent)
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import overload
+from typing import Any, overload
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from ...dtypes import BOOL, INT32, INTEGER_RANGES, UINT32, Scalar
 from ...graph.node import Node
 from ...primitives import binary, comparison, unary
 from ...primitives.elementwise import Elementwise
+from ...schedule.floats import TracedFloat, real
 from .. import mixed_signs
 from ..array import Array, ArrayLike
 from ..conversion import to_node
@@ -32,7 +33,7 @@ _ROUNDING_ON_THE_RIGHT = {"less": math.ceil, "less_equal": math.floor}
 
 def _compare(kernel: Elementwise, x1: ArrayLike, x2: ArrayLike, out: Out) -> Array:
     """Integers are compared by value, even where no GPU dtype holds both sides."""
-    a, b = _to_side(x1), _to_side(x2)
+    a, b = _to_side(x1, x2), _to_side(x2, x1)
     if isinstance(a, Node):
         if not isinstance(b, Node):
             b = _beside(a, b, _ROUNDING_ON_THE_RIGHT.get(kernel.name))
@@ -44,10 +45,15 @@ def _compare(kernel: Elementwise, x1: ArrayLike, x2: ArrayLike, out: Out) -> Arr
     return deliver(kernel(as_dtype(a, dtype), as_dtype(b, dtype)), out)
 
 
-def _to_side(value: ArrayLike) -> Operand:
+def _to_side(value: Any, other: ArrayLike) -> Operand:
     """A NumPy scalar gives its exact value: its dtype cannot change that of the result."""
     if type(value) is Array:
         return value._node
+    if type(value) is TracedFloat:
+        meets_floats = isinstance(other, Array) and other.dtype.kind in "fc"
+        if meets_floats or value.compares_with_integers_as_float32():
+            return value.as_node()
+        value = real(value)
     return to_operand(value.item() if isinstance(value, np.number) else value)
 
 

@@ -13,6 +13,7 @@ from ...primitives.image import MAX_TAPS, ROW_STEP, correlate_rows
 from ...primitives.pad import pad_from_input, pad_with_constant
 from ...primitives.unary import cast
 from ...primitives.views import reshape, strided_read
+from ...schedule.floats import TracedFloat
 from ..array import Array, ArrayLike
 from ..conversion import asarray, to_node
 from ..elementwise import exp
@@ -70,9 +71,11 @@ def _has_axes(value: object) -> bool:
 
 def _gaussian_weights(sigma: float | Array, radius: int | None) -> Node:
     if radius is None or not isinstance(sigma, Array):
-        sigma = float(sigma)
+        is_traced = radius is not None and type(sigma) is TracedFloat
+        sigma = sigma if is_traced else float(sigma)
         if not 0 <= sigma < math.inf:
             raise ValueError(f"gaussian_blur: sigma must be finite and not negative, not {sigma}")
+        sigma = asarray(sigma) if is_traced else sigma
     radius = int(_SIGMAS_IN_RADIUS * sigma + 0.5) if radius is None else operator.index(radius)
     if not 0 <= radius <= _MAX_RADIUS:
         raise ValueError(
