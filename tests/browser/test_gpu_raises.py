@@ -215,3 +215,45 @@ def test_indices_in_memory_are_checked_once():
     assert (change.draws, change.downloads) == (1, 1)
     with pytest.raises(IndexError, match="index 2 "):
         x[:2][places].numpy()
+
+
+def test_a_replay_raises_for_its_own_data_only():
+    first = pk.jit(lambda x, i, q: (x[i], pk.quantile(x, q)))
+    outcomes = [first(A(X), A([i]), A(q)) for i, q in [(0, 0.0), (3, 0.0), (2, 2.0), (1, 1.0)]]
+    assert first.why_not_replayed() is None
+    with pytest.raises(IndexError, match=r"index 3 .*raises\.py"):
+        outcomes[1][0].numpy()
+    with pytest.raises(ValueError, match="q must be"):
+        outcomes[2][1].numpy()
+    assert [[each.item() for each in outcomes[k]] for k in (0, 3)] == [[10, 10], [20, 30]]
+
+
+@pytest.mark.parametrize("wrong", [None, 0, 40])
+def test_a_fault_outlasts_later_replays(wrong):
+    step, x, total = pk.jit(lambda total, x, i: total + x[i]), A(X), pk.zeros(1)
+    gc.collect()
+    before = textures_in_use()
+    for count in range(100):
+        total = step(total, x, A([5 if count == wrong else 0]))
+    assert textures_in_use() < before + 20
+    if wrong is None:
+        assert total.item() == 1000
+    else:
+        with pytest.raises(IndexError, match="index 5 "):
+            total.item()
+
+
+def test_a_fault_in_what_a_trace_captured_reaches_each_replay():
+    bad = A(X)[computed([7])]
+    shifted = pk.jit(lambda x: x + bad)
+    for _ in range(3):
+        with pytest.raises(IndexError, match="index 7 "):
+            shifted(pk.ones(1)).numpy()
+
+
+@pytest.mark.parametrize("function", ["inv", "cholesky"])
+def test_a_matrix_that_fails_under_jit_raises(function):
+    jitted = pk.jit(getattr(pk.linalg, function))
+    assert_identical(jitted(pk.eye(2)), np.eye(2))
+    with pytest.raises(np.linalg.LinAlgError, match=r"Singular|not positive definite"):
+        jitted(pk.ones((2, 2))).numpy()

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from types import FunctionType
 from typing import Any
 
+from ...ops.array import watching
 from ..faults import Report
 from ..source import find_source
 from .functions import define
@@ -60,6 +61,7 @@ class Translation:
     steps: list[Step]
     ints_given: tuple[str, ...]  # the inputs and uniforms whose values a proof may need
     checking: Callable[[frozenset[Site]], "Translation"]  # the same function, with those checks
+    fetches: tuple[Fetch, ...]  # of all that it read from outside
 
     def for_spans(self, given: Mapping[str, Span]) -> "Translation":
         """The function with the checks that cannot be proved needless on such ints."""
@@ -70,6 +72,8 @@ class Translation:
 class Translations:
     """A function's translations by signature. One is made again when what it captured changes."""
 
+    _is_opaque_to_jit = True
+
     def __init__(self) -> None:
         self._known: dict[Hashable, Translation] = {}
 
@@ -79,6 +83,9 @@ class Translations:
             self._known[signature] = translation = make(*signature)
             if len(self._known) > _CACHED_SIGNATURES:
                 del self._known[next(iter(self._known))]
+        if watcher := watching.get():
+            for fetch in translation.fetches:
+                watcher.fetched(fetch)
         return translation
 
 
@@ -144,6 +151,7 @@ def translate(
         steps,
         tuple(sorted(names_given(steps) & {*unit.inputs, *unit.uniforms})),
         functools.lru_cache(maxsize=_CACHED_SIGNATURES)(again),
+        tuple(fetch for fetch, _ in unit.watched),
     )
 
 
