@@ -8,11 +8,12 @@ import numpy.typing as npt
 
 from .. import dtypes, ops
 from ..defaults import default_float, default_for, requested
-from ..dtypes import FLOAT32, INTEGER_RANGES, WIDE, DType, HostArray
+from ..dtypes import FLOAT32, INT32, INT64, INTEGER_RANGES, WIDE, DType, HostArray
 from ..graph.node import Node
 from ..primitives.core import check_size, constant
 from ..primitives.unary import cast
 from ..primitives.views import reshape
+from ..schedule.floats import TracedFloat, real
 from ..schedule.transfers import from_host
 from .array import Array, ArrayLike, writable
 from .checks import MAX_RANK, check_device, check_rank, check_real, to_axis
@@ -58,15 +59,16 @@ def to_node(value: ArrayLike, dtype: DType | None = None) -> Node:
         return value._node
     if type(value) in (int, float) and dtype is FLOAT32:  # NumPy would take longer than a draw
         return constant(value, (), dtype)  # type: ignore[arg-type]
-    if isinstance(value, list | tuple) and _holds_arrays(value):
-        value = ops.manipulation.stack([asarray(item) for item in value])
+    if type(traced := value) is TracedFloat:
+        if dtype is None or dtype.kind in "fc":
+            return traced.as_node(requested(traced.__class__ if dtype is None else dtype))
+        value = real(traced)
+    stacked = {Array, TracedFloat} if dtype is None or dtype.kind in "fc" else {Array}
+    if isinstance(value, list | tuple) and _holds(stacked, value):
+        value = ops.manipulation.stack([asarray(item, dtype) for item in value])
     if not isinstance(value, Array):
         data = host_data(value, dtype)
-        return (
-            from_host(data)
-            if data.ndim
-            else constant(data.item(), (), dtypes.canonical(data.dtype))
-        )
+        return from_host(data) if data.ndim else _scalar(data.item(), dtypes.canonical(data.dtype))
     node = value._node
     if dtype is None or dtype == node.dtype:
         return node
@@ -74,6 +76,11 @@ def to_node(value: ArrayLike, dtype: DType | None = None) -> Node:
         message = "casting complex values to real discards the imaginary part"
         warnings.warn(message, np.exceptions.ComplexWarning, stacklevel=3)
     return cast(node, dtype)
+
+
+def _scalar(value: Any, dtype: DType) -> Node:
+    is_small = dtype is INT64 and value in INTEGER_RANGES[INT32]
+    return cast(constant(value, (), INT32), INT64) if is_small else constant(value, (), dtype)
 
 
 def to_real(operation: str, value: ArrayLike) -> Node:
@@ -112,11 +119,11 @@ def check_is_array(operation: str, x: object) -> None:
         )
 
 
-def _holds_arrays(items: list[Any] | tuple[Any, ...], depth: int = MAX_RANK) -> bool:
+def _holds(wanted: set[Any], items: list[Any] | tuple[Any, ...], depth: int = MAX_RANK) -> bool:
     kinds = set(map(type, items))
-    if Array in kinds or not depth or kinds.isdisjoint((list, tuple)):
-        return Array in kinds
-    return any(_holds_arrays(row, depth - 1) for row in items if isinstance(row, list | tuple))
+    if kinds & wanted or not depth or kinds.isdisjoint((list, tuple)):
+        return bool(kinds & wanted)
+    return any(_holds(wanted, row, depth - 1) for row in items if isinstance(row, list | tuple))
 
 
 def host_data(value: Any, dtype: DType | None = None) -> HostArray:

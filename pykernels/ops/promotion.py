@@ -27,6 +27,7 @@ from ..graph.node import CONSTANT, Node
 from ..primitives.bounds import bounds_of
 from ..primitives.core import constant
 from ..primitives.unary import cast
+from ..schedule.floats import TracedFloat, is_beyond
 from .array import Array, ArrayLike, fits_float32
 from .conversion import check_is_array, to_node
 
@@ -44,8 +45,12 @@ _EXACT_UFUNCS = (np.add, np.subtract, np.remainder, np.fmod, np.floor_divide)
 def to_operand(value: ArrayLike) -> Operand:
     if type(value) in _WEAK_TYPES:
         return value  # type: ignore[return-value]
+    if type(traced := value) is TracedFloat and traced.__class__ is float:
+        return value  # type: ignore[return-value]
     node = value._node if type(value) is Array else to_node(value)
-    if node.operation is CONSTANT and type(node.values) is tuple and _is_weak(node):
+    if node.operation is CONSTANT and _is_weak(node):
+        if type(node.values) is not tuple:
+            return node.values.source  # type: ignore[attr-defined, no-any-return]
         return complex(*node.values) if node.dtype.kind == "c" else node.values[0]  # type: ignore[no-any-return]
     return node
 
@@ -57,14 +62,18 @@ def _is_weak(x: Node) -> bool:
 
 def kind_of(operand: Operand) -> Kind:
     if not isinstance(operand, Node):
-        return type(operand)
+        return float if type(operand) is TracedFloat else type(operand)
     if _is_weak(operand):
         return complex if operand.dtype.kind == "c" else float
     return operand.dtype
 
 
 def as_dtype(operand: Operand, dtype: DType) -> Node:
-    return cast(operand, dtype) if isinstance(operand, Node) else constant(operand, (), dtype)
+    if isinstance(operand, Node):
+        return cast(operand, dtype)
+    if type(traced := operand) is TracedFloat:
+        return to_node(traced, dtype)
+    return constant(operand, (), dtype)
 
 
 def common_dtype(*operands: Operand) -> DType:
@@ -107,8 +116,12 @@ def call_like(
 
 def _of_numbers(ufunc: np.ufunc, numbers: Sequence[Any]) -> Node:
     """Python's numbers are doubles until they meet an array, so their result is one more."""
+    traced = next((each for each in numbers if type(each) is TracedFloat), None)
+    typed = [x if type(x) is TracedFloat else _WEAK_TYPES[type(x)].type(x) for x in numbers]
     with np.errstate(all="ignore"):
-        result = ufunc(*(np.array(each, _WEAK_TYPES[type(each)]) for each in numbers))
+        result = ufunc(*typed) if traced is None else traced.through(ufunc, *typed)
+    if type(result) is TracedFloat:
+        return result.as_node(FLOAT64)
     return constant(result.item(), (), canonical(result.dtype))
 
 
@@ -121,21 +134,25 @@ def needs_doubles(operands: Sequence[Operand], held: DType, *, is_exact: bool) -
         return False
     limits = np.finfo(held)
     least = float(limits.smallest_subnormal if held is FLOAT16 else limits.tiny)
+    most = float(limits.max)
     nodes = [each for each in operands if isinstance(each, Node)]
     integers = [each for each in nodes if each.dtype.kind in "biu"]
-    numbers: list[Any] = [each for each in operands if not isinstance(each, Node)]
-    sizes = [abs(part) for each in numbers for part in (each.real, each.imag) if part]
-    if any(map(_is_weak, nodes)) or any(
-        size < least or float(limits.max) < size < np.inf for size in sizes
+    given: list[Any] = [each for each in operands if not isinstance(each, Node)]
+    traced = [each for each in given if type(each) is TracedFloat]
+    sizes = [abs(part) for x in given if type(x) is not TracedFloat for part in (x.real, x.imag)]
+    if (
+        any(map(_is_weak, nodes))
+        or any(is_beyond(size, least, most) for size in sizes)
+        or any(each.is_beyond(least, most) for each in traced)
     ):
         return True
     if not integers:
         return False
     largest = max(abs(end) for each in integers for end in bounds_of(each))
     if not is_exact:
-        return largest > float(limits.max)
+        return largest > most
     may_cancel = any(size > 0.5 and float(held.type(size)) != size for size in sizes)
-    return largest > 2 << limits.nmant or may_cancel
+    return largest > 2 << limits.nmant or may_cancel or bool(traced)
 
 
 def deliver(result: Node, out: Out) -> Array:

@@ -4,7 +4,7 @@ A traced value has a stand-in for its buffer or its number. Whatever depends on 
 drawn at once, so constant work is done a single time.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextvars import ContextVar
 from typing import Any, NoReturn, cast
 
@@ -14,6 +14,8 @@ from ..backends.pool import Buffer
 from ..dtypes import DType
 from ..errors import TracedValueError
 from ..graph.node import CONSTANT, Node, holding
+from ..primitives.unary import beneath_widening
+from ..primitives.unary import cast as cast_to
 from .draws import Step, Value
 from .routine import Place, Routine
 from .structure import count_uses
@@ -28,7 +30,7 @@ def is_tracing() -> bool:
 def _refuse() -> NoReturn:
     raise TracedValueError(
         "this value is being traced by pk.jit, so it has no contents to read or branch on. Use "
-        "pk.where, return the value, or pass an int, bool or string, which is not traced."
+        "pk.where, return the value, or pass a Python number, which can be read."
     )
 
 
@@ -47,8 +49,8 @@ class Slot:
 class _TracedValues:
     """A stand-in for a constant node's values: one place among a replay's numbers."""
 
-    def __init__(self, owner: "Recorder", place: Place) -> None:
-        self._owner, self._place = owner, place
+    def __init__(self, owner: "Recorder", place: Place, source: object) -> None:
+        self._owner, self._place, self.source = owner, place, source
 
     def __len__(self) -> int:
         return 1
@@ -68,7 +70,7 @@ class Recorder:
         self._arguments: list[Slot] = []
         self._constants: dict[Value, Buffer] = {}
         self._number_count = 0
-        self.sources: list[Callable[[], Sequence[float]]] = []  # their numbers come last
+        self.sources: list[Any] = []  # of a replay's numbers, in their order
         self._is_open = True
 
     def __bool__(self) -> bool:
@@ -82,21 +84,20 @@ class Recorder:
 
     def array_like(self, node: Node) -> Node:
         """A stand-in for an evaluated node, which becomes the next argument."""
-        self._arguments.append(slot := Slot(self, node.buffer.layout))
-        return holding(slot, node.shape, node.dtype)
+        stored = beneath_widening(node)
+        self._arguments.append(slot := Slot(self, stored.buffer.layout))
+        return cast_to(holding(slot, node.shape, stored.dtype), node.dtype)
 
-    def scalar(self, dtype: DType) -> Node:
+    def _scalar(self, dtype: DType, source: object) -> Node:
         """A stand-in for the next number."""
         self._number_count += 1
-        values: Any = _TracedValues(self, Place(self._number_count - 1))
+        values: Any = _TracedValues(self, Place(self._number_count - 1), source)
         return Node(CONSTANT, (), (), dtype, values)
 
-    def scalars_from(
-        self, source: Callable[[], Sequence[float]], count: int, dtype: DType
-    ) -> list[Node]:
-        """Scalars that each replay asks `source` for afresh."""
+    def scalars_from(self, source: object, count: int, dtype: DType) -> list[Node]:
+        """Scalars that each replay takes afresh from a function, or from a traced float."""
         self.sources.append(source)
-        return [self.scalar(dtype) for _ in range(count)]
+        return [self._scalar(dtype, source) for _ in range(count)]
 
     def record(self, routine: Routine, buffers: Sequence[Any], numbers: Sequence[Any]) -> list[Any]:
         """Stand in for `routine.run(buffers, numbers)`."""

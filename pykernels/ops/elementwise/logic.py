@@ -3,16 +3,17 @@
 import math
 import operator
 from collections.abc import Callable, Sequence
-from typing import overload
+from typing import Any, overload
 
 import numpy as np
 
 from ... import ops
-from ...dtypes import BOOL, COMPLEX128, FLOAT64, INTEGER_RANGES, UINT64, Scalar, real_part
+from ...dtypes import BOOL, COMPLEX128, FLOAT32, FLOAT64, INTEGER_RANGES, UINT64, Scalar, real_part
 from ...graph.node import Node
 from ...primitives import binary, comparison, unary
 from ...primitives.core import constant
 from ...primitives.elementwise import Elementwise
+from ...schedule.floats import TracedFloat, real
 from ..array import Array, ArrayLike, writable
 from ..conversion import to_node
 from ..promotion import (
@@ -40,7 +41,7 @@ _ROUNDING_ON_THE_RIGHT = {"less": math.ceil, "less_equal": math.floor}
 
 def _compare(kernel: Elementwise, x1: ArrayLike, x2: ArrayLike, out: Out) -> Array:
     """Integers are compared by value, even where no dtype holds both sides."""
-    a, b = _to_side(x1), _to_side(x2)
+    a, b = _to_side(x1, x2), _to_side(x2, x1)
     if isinstance(a, Node):
         if not isinstance(b, Node):
             b = _beside(a, b, _ROUNDING_ON_THE_RIGHT.get(kernel.name))
@@ -51,7 +52,7 @@ def _compare(kernel: Elementwise, x1: ArrayLike, x2: ArrayLike, out: Out) -> Arr
     else:
         return deliver(constant(_ON_NUMBERS[kernel.name](a, b), (), BOOL), out)
     dtype = common_dtype(a, b)
-    is_special = any(isinstance(side, float) and not math.isfinite(side) for side in (a, b))
+    is_special = any(type(side) is float and not math.isfinite(side) for side in (a, b))
     if (
         dtype.kind in "fc"
         and not is_special
@@ -69,9 +70,12 @@ def _compare_mixed_signs(kernel: Elementwise, a: Node, b: Node) -> Node:
     return comparison.select(is_negative, if_negative, unsigned)
 
 
-def _to_side(value: ArrayLike) -> Operand:
+def _to_side(value: Any, other: ArrayLike) -> Operand:
     """A NumPy integer gives its exact value: its dtype cannot change that of the result."""
-    return to_operand(value.item() if isinstance(value, np.integer) else value)
+    side = to_operand(value.item() if isinstance(value, np.integer) else value)
+    if type(side) is not TracedFloat or (isinstance(other, Array) and other.dtype.kind in "fc"):
+        return side
+    return side.as_node(FLOAT32) if side.compares_with_integers_as_float32() else real(side)
 
 
 def _beside(x: Node, number: Scalar, rounding: Callable[[float], int] | None) -> Scalar:
