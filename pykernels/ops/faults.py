@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..dtypes import BOOL, UINT32, DType, HostArray
+from ..dtypes import BOOL, FLOAT32, INT32, INTEGER_RANGES, UINT32, DType, HostArray
 from ..graph.faults import Check, Site
 from ..graph.node import Node
 from ..primitives.binary import bitwise_and
@@ -15,7 +15,7 @@ from ..primitives.comparison import clip, not_equal
 from ..primitives.core import constant, copy, primitive_of
 from ..primitives.faults import CODE_MASK, checked, depending_on, fault_code
 from ..primitives.reduction import MAX, reduce
-from ..primitives.unary import cast
+from ..primitives.unary import beneath_widening, cast
 from ..primitives.views import reshape
 from ..schedule.evaluate import evaluate
 from ..schedule.verdicts import verdicts
@@ -61,7 +61,7 @@ def refuse_where(is_bad: Any, x: _Values, error: type[Exception], message: str) 
         if np.any(is_bad):
             raise error(message.replace("{}", str(x[is_bad][0])) if "{}" in message else message)
         return x
-    values = x._node if "{}" in message and x.dtype != BOOL else constant(1, (), UINT32)
+    values = _in_one_word(x._node) if "{}" in message else constant(1, (), UINT32)
     codes = fault_code(is_bad._node, values)
     return x._with_node(*raising([x._node], codes, _with_value, values.dtype, error, message))
 
@@ -78,13 +78,14 @@ def in_range(
     least, most = bounds_of(x)
     if low <= least <= most <= high:
         return x
-    source, key = x, (low, high, spared)
+    source, key = beneath_widening(x), (low, high, spared)
     while source.inputs and source.operation in _ALIASES:
         (source,) = source.inputs
+    least, most = bounds_of(source)
     known = getattr(source, "range_checks", {})
     if (check := known.get(key)) and check.has_passed:
         return x
-    site = users_site(_with_value, x.dtype, error, message)
+    site = users_site(_with_value, (shown := _in_one_word(source)).dtype, error, message)
     if not (check and check.sites == (site,)):
         if low > min(high, most) or high < least:
             is_bad = constant(True, (), BOOL)
@@ -92,13 +93,22 @@ def in_range(
             is_bad = not_equal(clip(source, max(low, least), min(high, most)), source)
         if spared is not None and least <= spared <= most:
             is_bad = bitwise_and(is_bad, not_equal(source, spared))
-        check = check_codes(fault_code(is_bad, source), site)
+        check = check_codes(fault_code(is_bad, shown), site)
         if source.buffer is not None:
             evaluate(verdicts([check]))  # or the two would hold each other
             source.range_checks = dict([*known.items(), (key, check)][-_RANGES_KEPT:])
     return depending_on(frozenset([check]), x)
 
 
+def _in_one_word(x: Node) -> Node:
+    """The nearest values that a code can hold."""
+    if x.dtype.kind in "fc":
+        return cast(x, FLOAT32)
+    held = INT32 if x.dtype.kind == "i" else UINT32
+    limits = INTEGER_RANGES[held]
+    return cast(clip(x, limits[0], limits[-1]) if x.dtype.itemsize > 4 else x, held)
+
+
 def _with_value(code: int, dtype: DType, error: type[Exception], message: str) -> Exception:
     bits = np.uint32(code ^ CODE_MASK)
-    return error(message.replace("{}", str(bits.view(dtype) if dtype.itemsize == 4 else bits)))
+    return error(message.replace("{}", str(bits.view(dtype))))

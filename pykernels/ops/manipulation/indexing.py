@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from ...dtypes import INT32
 from ...primitives import gather
 from ..array import Array, ArrayLike
 from ..conversion import check_is_array, to_node
@@ -26,7 +25,7 @@ def get_item(x: Array, key: Any) -> Array:
     """Only a mask on the GPU reads back: the number of its true elements."""
     items = key if isinstance(key, tuple) else (key,)
     if not _is_basic(items):
-        if type(key) is Array and key.dtype == INT32 and x.shape and x.size:
+        if type(key) is Array and key.dtype.kind == "i" and x.shape and x.size:
             rows = to_indices("indexing", key, x.shape[0], 0)
             return Array(gather.take(x._node, rows, 0))  # the usual case needs no Selection
         return Selection(x, items).read()

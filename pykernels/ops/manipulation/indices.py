@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from ...dtypes import BOOL, INT32, UINT32, HostArray
+from ...dtypes import BOOL, INT32, INTEGER_RANGES, HostArray
 from ...graph.node import Node
 from ...primitives import views
-from ...primitives.binary import minimum, remainder
+from ...primitives.binary import remainder
+from ...primitives.bounds import bounds_of
 from ...primitives.comparison import clip
 from ...primitives.reduction import SUM, scan
 from ...primitives.search import count_below
@@ -38,9 +39,16 @@ def to_indices(operation: str, indices: Any, size: int, axis: int, mode: str = "
         return to_places(given, -size, size - 1, IndexError, message)
     node = to_node(given)
     if mode == "wrap":
-        return cast(remainder(node if node.dtype == UINT32 else cast(node, INT32), size), INT32)
-    node = cast(minimum(node, 2**31 - 1) if node.dtype == UINT32 else node, INT32)
-    return clip(node, 0, size - 1) if mode == "clip" else node
+        return cast(remainder(node if node.dtype.itemsize >= 4 else cast(node, INT32), size), INT32)
+    return clip(saturated(node), 0, size - 1) if mode == "clip" else saturated(node)
+
+
+def saturated(x: Node) -> Node:
+    """Integers as int32, with any that do not fit at its ends."""
+    limits, (low, high) = INTEGER_RANGES[INT32], bounds_of(x)
+    if low not in limits or high not in limits:
+        x = clip(x, max(INTEGER_RANGES[x.dtype][0], limits[0]), limits[-1])
+    return cast(x, INT32)
 
 
 def to_places(
