@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ...dtypes import BOOL, COMPLEX64, FLOAT32, INT32, UINT8, UINT32, DType
-from ...glsl.source import function, tidy
+from ...glsl.source import function, lines, tidy
 from ...glsl.types import SCALAR_TYPE, TEXEL_TYPE
 from ...primitives import reduction, statistics
 
@@ -181,10 +181,6 @@ POWERS_OF_TWO = """
     float twoTo(int exponent) {
       return intBitsToFloat((127 + exponent) << 23);
     }
-    vec2 splitExponent(float x) {
-      int exponent = exponentOf(x);
-      return vec2(opaque(x * twoTo(-exponent)), exponent);
-    }
 """
 
 # The state is a fraction and an exponent of two.
@@ -192,7 +188,15 @@ _WIDE_PROD = Combiner(
     "prod",
     FLOAT32,
     pair=FLOAT32,
-    definitions=POWERS_OF_TWO,
+    definitions=lines(
+        POWERS_OF_TWO,
+        """
+        vec2 splitExponent(float x) {
+          int exponent = exponentOf(x);
+          return vec2(opaque(x * twoTo(-exponent)), exponent);
+        }
+        """,
+    ),
     identity="State(1.0, 0.0)",
     lift="splitExponent(x)",
     combine="splitExponent(a.x * b.x) + State(0.0, a.y + b.y)",
@@ -201,31 +205,35 @@ _WIDE_PROD = Combiner(
 
 
 def _of_squares(name: str, finish: str) -> Combiner:
-    """The state is the sum of (x / 2 ** exponent) ** 2, and the largest element's exponent."""
+    """The state is the sum of (x / unit) ** 2, and the largest element's power of two, `unit`."""
     return Combiner(
         name,
         FLOAT32,
         pair=FLOAT32,
         divides=True,
-        definitions=POWERS_OF_TWO,
-        identity="State(0.0, -126.0)",
+        definitions="""
+            float ratio(float unit, float larger) {
+              int bits = floatBitsToInt(unit) - floatBitsToInt(larger) + floatBitsToInt(1.0);
+              return intBitsToFloat(max(bits, 0));
+            }
+        """,
+        identity="State(0.0, LEAST_NORMAL)",
         lift="""
-            State parts = splitExponent(x);
-            return State(parts.x * parts.x, parts.y);
+            int bits = clamp(floatBitsToInt(x) & 0x7f800000, 0x00800000, 0x7e800000);
+            float fraction = opaque(x * intBitsToFloat(0x7f000000 - bits));
+            return State(fraction * fraction, intBitsToFloat(bits));
         """,
         combine="""
-            float decay = twoTo(-2 * int(min(abs(a.y - b.y), 63.0)));
-            return a.y > b.y ? State(a.x + b.x * decay, a.y) : State(a.x * decay + b.x, b.y);
+            float unit = max(a.y, b.y), ofA = ratio(a.y, unit), ofB = ratio(b.y, unit);
+            return State(a.x * ofA * ofA + b.x * ofB * ofB, unit);
         """,
         finish=finish,
     )
 
 
-_MEAN_SQUARE = _of_squares(
-    "mean_square", "pk_scaleByPowerOfTwo(safeDivide(a.x, divisor), 2 * int(a.y))"
-)
+_MEAN_SQUARE = _of_squares("mean_square", "opaque(opaque(safeDivide(a.x, divisor)) * a.y) * a.y")
 _ROOT_MEAN_SQUARE = _of_squares(
-    "root_mean_square", "opaque(safeSqrt(safeDivide(a.x, divisor))) * twoTo(int(a.y))"
+    "root_mean_square", "opaque(safeSqrt(safeDivide(a.x, divisor))) * a.y"
 )
 
 _COMBINERS = {
