@@ -3,7 +3,7 @@
 from ..dtypes import Shape
 from ..flags import current_settings
 from ..glsl.program import Program
-from ..glsl.source import function, tidy
+from ..glsl.source import function, lines
 from ..graph.node import Node
 from ..primitives.lrn import lrn, sum_nearby_channels
 from .build import launch, lowers, specialize
@@ -22,30 +22,34 @@ _SCALES = {
 }
 _ANY_SCALE = "return safePow(norm, -beta);"
 
-# Each window's squares are summed three ways: as they are, shrunk for where those overflow, and
-# enlarged for where they underflow. A bias makes the last needless, and it is then compiled away.
-_NORMALIZE = """
-    vec3 squaresOf(float x) {
-      vec3 sizes = vec3(x, opaque(x * exp2(-66.0)), IS_UNBIASED ? opaque(x * exp2(80.0)) : 0.0);
-      return sizes * sizes;
-    }
-
-    float normalized(float x, vec3 sums) {
-      float norm = bias + alpha * sums.x;
-      bool isHuge = isinf(norm), isTiny = IS_UNBIASED && abs(norm) < 1e-30;
-      float factor = isHuge ? exp2(-66.0 * beta) : isTiny ? exp2(80.0 * beta) : 1.0;
-      norm = isHuge ? opaque(bias * exp2(-66.0)) * exp2(-66.0) + alpha * sums.y : norm;
-      norm = isTiny ? opaque(bias * exp2(80.0)) * exp2(80.0) + alpha * sums.z : norm;
-      return opaque(opaque(x * factor) * scaleFor(norm)) * factor;
-    }
-"""
+# A window's squares are also summed shrunk, for where they overflow; and with no bias to hide it,
+# enlarged, for where they underflow. Each is a name, an exponent of two and when it is needed.
+_SHRUNK = ("shrunk", -66.0, "isinf(norm)")
+_ENLARGED = ("enlarged", 80.0, "lessThan(abs(norm), vec4(1e-30))")
 
 
-def _definitions(scale: str, is_unbiased: bool) -> list[str]:
+def _definitions(scale: str, has_bias: bool) -> list[str]:
+    """`addSquares` takes each neighbour of four elements, and `normalized` then those elements."""
+    sums, additions, choices = ["vec4 sum = vec4(0.0);"], [], []
+    for name, exponent, is_needed in (_SHRUNK,) if has_bias else (_SHRUNK, _ENLARGED):
+        unit = f"exp2({exponent})"
+        sums.append(f"vec4 {name} = vec4(0.0);")
+        additions.append(f"scaled = opaque(x * {unit});\n{name} += scaled * scaled;")
+        choices += [
+            f"factor = mix(factor, vec4(exp2({exponent} * beta)), {is_needed});",
+            f"norm = mix(norm, opaque(bias * {unit}) * {unit} + alpha * {name}, {is_needed});",
+        ]
     return [
-        f"#define IS_UNBIASED {str(is_unbiased).lower()}",
+        lines(*sums),
         function("float scaleFor(float norm)", scale),
-        tidy(_NORMALIZE),
+        function("void addSquares(vec4 x)", "vec4 scaled;\nsum += x * x;", *additions),
+        function(
+            "vec4 normalized(vec4 x)",
+            "vec4 norm = bias + alpha * sum, factor = vec4(1.0);",
+            *choices,
+            f"vec4 scales = vec4({', '.join(f'scaleFor(norm.{lane})' for lane in 'xyzw')});",
+            "return opaque(opaque(x * factor) * scales) * factor;",
+        ),
     ]
 
 
@@ -55,7 +59,7 @@ class LRNProgram(Program):
     variable_names = ("X",)
     uniforms = _UNIFORMS
 
-    def __init__(self, shape: Shape, radius: int, scale: str, is_unbiased: bool) -> None:
+    def __init__(self, shape: Shape, radius: int, scale: str, has_bias: bool) -> None:
         self.output_shape = shape
         self.reads_per_element = 2 * radius + 1
         main = f"""
@@ -63,14 +67,13 @@ class LRNProgram(Program):
             int channels = outShape[{len(shape) - 1}];
             int channel = index % channels;
             int last = min(radius, channels - 1 - channel);
-            vec3 sums = vec3(0.0);
             for (int offset = max(-radius, -channel); offset <= last; offset++) {{
-              sums += squaresOf(getXFlat(index + offset));
+              addSquares(vec4(getXFlat(index + offset)));
             }}
-            setOutput(normalized(getXFlat(index), sums));
+            setOutput(normalized(vec4(getXFlat(index))).x);
         """
         self.user_code = "\n\n".join(
-            [*_definitions(scale, is_unbiased), function("void main()", main)]
+            [*_definitions(scale, has_bias), function("void main()", main)]
         )
 
 
@@ -85,17 +88,16 @@ class LRNPackedProgram(Program):
     packed_inputs = True
     packed_output = True
 
-    def __init__(self, shape: Shape, radius: int, scale: str, is_unbiased: bool) -> None:
+    def __init__(self, shape: Shape, radius: int, scale: str, has_bias: bool) -> None:
         self.output_shape = shape
         self.reads_per_element = 2 * -(-radius // 4) + 1
         window = self._unrolled(radius) if radius <= _UNROLLED_RADIUS else self._looped()
         self.user_code = "\n\n".join(
             [
-                *_definitions(scale, is_unbiased),
+                *_definitions(scale, has_bias),
                 function(
-                    "mat4x3 squaresWhere(vec4 values, bvec4 isInWindow)",
-                    "vec4 x = mix(vec4(0.0), values, isInWindow);",
-                    f"return mat4x3({', '.join(f'squaresOf(x.{lane})' for lane in 'xyzw')});",
+                    "void addWhere(vec4 values, bvec4 isInWindow)",
+                    "addSquares(mix(vec4(0.0), values, isInWindow));",
                 ),
                 function(
                     "void main()",
@@ -108,13 +110,10 @@ class LRNPackedProgram(Program):
                     """
                     ivec4 above = channels - 1 - channel;
                     vec4 x = getXTexel(texel);
-                    mat4x3 sum = squaresWhere(x, bvec4(true));
+                    addSquares(x);
                     """,
                     window,
-                    """
-                    setOutput(vec4(normalized(x.x, sum[0]), normalized(x.y, sum[1]),
-                                   normalized(x.z, sum[2]), normalized(x.w, sum[3])));
-                    """,
+                    "setOutput(normalized(x));",
                 ),
             ]
         )
@@ -130,15 +129,15 @@ class LRNPackedProgram(Program):
             for offset, room in ((-distance, "channel"), (distance, "above")):
                 lanes = (f"{texels[i // 4]}.{'xyzw'[i % 4]}" for i in range(offset, offset + 4))
                 is_inside = f"greaterThanEqual({room}, ivec4({distance}))"
-                statements.append(f"sum += squaresWhere(vec4({', '.join(lanes)}), {is_inside});")
+                statements.append(f"addWhere(vec4({', '.join(lanes)}), {is_inside});")
         return "\n".join(statements)
 
     @staticmethod
     def _looped() -> str:
         return """
             for (int step = 1; step <= radius; step++) {
-              sum += squaresWhere(getXRun(index - step), greaterThanEqual(channel, ivec4(step)));
-              sum += squaresWhere(getXRun(index + step), greaterThanEqual(above, ivec4(step)));
+              addWhere(getXRun(index - step), greaterThanEqual(channel, ivec4(step)));
+              addWhere(getXRun(index + step), greaterThanEqual(above, ivec4(step)));
             }
         """
 
@@ -149,7 +148,7 @@ def _lrn(x: Node, *, radius: int, bias: float, alpha: float, beta: float) -> Nod
     kind = LRNPackedProgram if current_settings().WEBGL_PACK_NORMALIZATION else LRNProgram
     usual = (code for power, code in _SCALES.items() if beta == power and bias > 0 and alpha >= 0)
     scale = next(usual, _ANY_SCALE)
-    program = specialize(kind, x.shape, radius, scale, not bias > 1e-30)
+    program = specialize(kind, x.shape, radius, scale, bias > 1e-30)
     return launch(program, [x], {"bias": bias, "alpha": alpha, "beta": beta, "radius": radius})
 
 
