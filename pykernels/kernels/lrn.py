@@ -3,7 +3,7 @@
 from ..dtypes import Shape
 from ..flags import current_settings
 from ..glsl.program import Program
-from ..glsl.source import function, lines
+from ..glsl.source import function
 from ..graph.node import Node
 from ..primitives.lrn import lrn, sum_nearby_channels
 from .build import launch, lowers, specialize
@@ -23,29 +23,32 @@ _SCALES = {
 _ANY_SCALE = "return safePow(norm, -beta);"
 
 # A window's squares are also summed shrunk, for where they overflow; and with no bias to hide it,
-# enlarged, for where they underflow. Each is a name, an exponent of two and when it is needed.
-_SHRUNK = ("shrunk", -66.0, "isinf(norm)")
-_ENLARGED = ("enlarged", 80.0, "lessThan(abs(norm), vec4(1e-30))")
+# enlarged, for where they underflow. Each is an exponent of two, and when it is needed.
+_SHRUNK = (-66.0, "isinf(norm)")
+_ENLARGED = (80.0, "lessThan(abs(norm), vec4(1e-30))")
 
 
 def _definitions(scale: str, has_bias: bool) -> list[str]:
-    """`addSquares` takes each neighbour of four elements, and `normalized` then those elements."""
-    sums, additions, choices = ["vec4 sum = vec4(0.0);"], [], []
-    for name, exponent, is_needed in (_SHRUNK,) if has_bias else (_SHRUNK, _ENLARGED):
-        unit = f"exp2({exponent})"
-        sums.append(f"vec4 {name} = vec4(0.0);")
-        additions.append(f"scaled = opaque(x * {unit});\n{name} += scaled * scaled;")
+    """`squaresOf` takes a neighbour of four elements, and `normalized` the elements and sums."""
+    scaled, choices = ["x"], []
+    for exponent, is_needed in (_SHRUNK,) if has_bias else (_SHRUNK, _ENLARGED):
+        unit, own = f"exp2({exponent})", f"sums[{len(scaled)}]"
+        scaled.append(f"opaque(x * {unit})")
         choices += [
             f"factor = mix(factor, vec4(exp2({exponent} * beta)), {is_needed});",
-            f"norm = mix(norm, opaque(bias * {unit}) * {unit} + alpha * {name}, {is_needed});",
+            f"norm = mix(norm, opaque(bias * {unit}) * {unit} + alpha * {own}, {is_needed});",
         ]
     return [
-        lines(*sums),
+        f"#define Sums mat{len(scaled)}x4",
         function("float scaleFor(float norm)", scale),
-        function("void addSquares(vec4 x)", "vec4 scaled;\nsum += x * x;", *additions),
         function(
-            "vec4 normalized(vec4 x)",
-            "vec4 norm = bias + alpha * sum, factor = vec4(1.0);",
+            "Sums squaresOf(vec4 x)",
+            f"Sums sizes = Sums({', '.join(scaled)});",
+            f"return Sums({', '.join(f'sizes[{k}] * sizes[{k}]' for k in range(len(scaled)))});",
+        ),
+        function(
+            "vec4 normalized(vec4 x, Sums sums)",
+            "vec4 norm = bias + alpha * sums[0], factor = vec4(1.0);",
             *choices,
             f"vec4 scales = vec4({', '.join(f'scaleFor(norm.{lane})' for lane in 'xyzw')});",
             "return opaque(opaque(x * factor) * scales) * factor;",
@@ -67,10 +70,11 @@ class LRNProgram(Program):
             int channels = outShape[{len(shape) - 1}];
             int channel = index % channels;
             int last = min(radius, channels - 1 - channel);
+            Sums sums = Sums(0.0);
             for (int offset = max(-radius, -channel); offset <= last; offset++) {{
-              addSquares(vec4(getXFlat(index + offset)));
+              sums += squaresOf(vec4(getXFlat(index + offset)));
             }}
-            setOutput(normalized(vec4(getXFlat(index))).x);
+            setOutput(normalized(vec4(getXFlat(index)), sums).x);
         """
         self.user_code = "\n\n".join(
             [*_definitions(scale, has_bias), function("void main()", main)]
@@ -96,8 +100,8 @@ class LRNPackedProgram(Program):
             [
                 *_definitions(scale, has_bias),
                 function(
-                    "void addWhere(vec4 values, bvec4 isInWindow)",
-                    "addSquares(mix(vec4(0.0), values, isInWindow));",
+                    "Sums squaresWhere(vec4 values, bvec4 isInWindow)",
+                    "return squaresOf(mix(vec4(0.0), values, isInWindow));",
                 ),
                 function(
                     "void main()",
@@ -110,10 +114,10 @@ class LRNPackedProgram(Program):
                     """
                     ivec4 above = channels - 1 - channel;
                     vec4 x = getXTexel(texel);
-                    addSquares(x);
+                    Sums sum = squaresOf(x);
                     """,
                     window,
-                    "setOutput(normalized(x));",
+                    "setOutput(normalized(x, sum));",
                 ),
             ]
         )
@@ -129,15 +133,15 @@ class LRNPackedProgram(Program):
             for offset, room in ((-distance, "channel"), (distance, "above")):
                 lanes = (f"{texels[i // 4]}.{'xyzw'[i % 4]}" for i in range(offset, offset + 4))
                 is_inside = f"greaterThanEqual({room}, ivec4({distance}))"
-                statements.append(f"addWhere(vec4({', '.join(lanes)}), {is_inside});")
+                statements.append(f"sum += squaresWhere(vec4({', '.join(lanes)}), {is_inside});")
         return "\n".join(statements)
 
     @staticmethod
     def _looped() -> str:
         return """
             for (int step = 1; step <= radius; step++) {
-              addWhere(getXRun(index - step), greaterThanEqual(channel, ivec4(step)));
-              addWhere(getXRun(index + step), greaterThanEqual(above, ivec4(step)));
+              sum += squaresWhere(getXRun(index - step), greaterThanEqual(channel, ivec4(step)));
+              sum += squaresWhere(getXRun(index + step), greaterThanEqual(above, ivec4(step)));
             }
         """
 
