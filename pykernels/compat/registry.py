@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from ..custom.glsl_programs import run_program
-from ..ops.array import Array
+from ..ops.array import Array, watching
 from ..ops.checks import DEVICES
 from ..ops.conversion import asarray
 from ..ops.facts import backend_name
@@ -88,6 +88,8 @@ def run_kernel(
         arrays = [asarray(value) for value in inputs]
     else:
         raise TypeError(f"{name} takes its inputs as a dict, not {type(inputs).__name__}")
+    if watcher := watching.get():
+        watcher.fetched(lambda: _kernels[name].kernel_func, is_run=True)
     return _kernels[name].kernel_func(arrays, Backend(), dict(attrs or {}))
 
 

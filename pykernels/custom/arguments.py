@@ -68,7 +68,7 @@ class Parameters:
 
     def _normalized(self, name: str, value: Any) -> Any:
         if type(value) is TracedFloat:
-            return Array(to_node(value))  # type: ignore[arg-type]
+            return Array(to_node(value))
         if isinstance(value, np.generic):
             value = value.item()
         if isinstance(value, Array | int | float | Vector | str | None) or callable(value):

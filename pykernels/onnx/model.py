@@ -1,5 +1,6 @@
 """A loaded model, which checks its inputs and replays its draws."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -50,7 +51,8 @@ class Model:
         self.inputs: tuple[TensorInfo, ...] = tuple(plan.inputs)
         self.outputs: tuple[TensorInfo, ...] = tuple(plan.outputs)
         self._host_names = plan.host_names
-        self._run, self._run_fast = run, jit(run)
+        self._run = run
+        self._run_fast: Callable[..., list[Array]] = jit(run)
 
     def __call__(self, /, *ordered: ArrayLike, **named: ArrayLike) -> dict[str, Array]:
         """Run the model, and return its outputs by name. Inputs go by position or by name.

@@ -24,6 +24,7 @@ from .trees import flatten, unflatten
 _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
 _Result_co = TypeVar("_Result_co", covariant=True)
+_Replay = Callable[[Sequence[Any]], Any]
 
 _CACHED_TRACES = 64
 # A trace costs more than a plain call. After this many in a row that were never replayed, plain
@@ -73,7 +74,7 @@ class _Entry:
     """What is known of one signature."""
 
     def __init__(self) -> None:
-        self.replay: Callable[[Sequence[Any]], Any] = _no_replay
+        self.replay: _Replay = _no_replay
         self.obstacle: str | None = None
         self.hidden: list[Array] = []
         self.constants: list[tuple[Array, int]] = []
@@ -110,7 +111,8 @@ class _Cache:
         self._function = function
         self._entries: dict[Hashable, _Entry] = {}
         self._nesting: Hashable = None  # of the latest call to be replayed
-        self._replay = self.replay_flat = _no_replay
+        self._replay: _Replay = _no_replay
+        self.replay_flat: _Replay = _no_replay  # the same, if its arguments are not nested
         self.reason: str | None = "it has not been called"
 
     def call(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
@@ -166,7 +168,7 @@ def _evaluate(arrays: list[Array], device: Device) -> None:
             node.buffer.check_usable(device.pool)
 
 
-def _signature_of(leaf: Any) -> Hashable:
+def _signature_of(leaf: Any) -> Any:
     if type(leaf) is not Array:
         return type(leaf) if type(leaf) in FLOATS else (type(leaf), leaf)
     node = leaf._node

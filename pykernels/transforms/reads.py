@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from types import CodeType
 from typing import Literal, NamedTuple
 
-Kind = Literal["global", "cell", "attribute", "import", "any attribute"]
+Kind = Literal["global", "cell", "attribute", "import", "any attribute", "equality", "text"]
 # "count" is the whole of a statement such as `calls += 1`, whose value goes nowhere else.
 Use = Literal["read", "call", "write", "count"]
 
@@ -39,6 +39,10 @@ def reads_in(code: CodeType) -> dict[int, Read]:
         name, kind = instruction.argval, _KINDS.get(source)
         if instruction.opname == "MATCH_CLASS":
             reads[instruction.offset] = Read("any attribute", "")
+        elif instruction.opname == "CONTAINS_OP" or (action == "COMPARE" and name in ("==", "!=")):
+            reads[instruction.offset] = Read("equality", "")
+        elif instruction.opname in ("FORMAT_SIMPLE", "CONVERT_VALUE"):
+            reads[instruction.offset] = Read("text", "")
         elif instruction.opname == "IMPORT_NAME":
             reads[instruction.offset] = Read("import", "." * instructions[place - 2].argval + name)
         elif instruction.opname == "IMPORT_FROM":

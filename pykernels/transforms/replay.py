@@ -18,7 +18,7 @@ from ..schedule.floats import TracedFloat, is_same_number
 from ..schedule.observing import observers
 from ..schedule.recording import Slot
 from .guards import is_same
-from .state import is_immutable
+from .kinds import is_immutable
 from .straight_line import Writer
 from .trace import FLOATS, Trace, owner_of
 from .trees import unflatten

@@ -7,9 +7,6 @@ An object of a kind that is not understood rules out a replay.
 """
 
 import collections
-import functools
-import operator
-import re
 import sys
 import types
 from collections import defaultdict
@@ -22,50 +19,25 @@ from ..ops.array import Array
 from ..schedule.floats import TracedFloat
 from . import monitoring
 from .guards import MISSING, Guards, value_or_missing
+from .kinds import (
+    BACK_DOORS,
+    COLLECTIONS,
+    FORMATTED_ATTRIBUTE,
+    INERT,
+    PARTS,
+    PROTOCOL_NAMES,
+    REFLECTING_FUNCTIONS,
+    REFLECTING_NAMES,
+    REFLECTING_TYPES,
+    has_library_base,
+    is_among,
+    namespace_of,
+)
 from .reads import Read
 from .trust import is_compiled, is_library, is_pure
 
 _MOST_GUARDS = 20_000
 _MOST_ITEMS = 200_000
-
-_ATOMS = (types.NoneType, bool, int, float, complex, str, bytes, range, types.EllipsisType)
-_FIELDS = (types.MemberDescriptorType, types.GetSetDescriptorType)
-_INERT = frozenset(
-    (
-        *_ATOMS,
-        *_FIELDS,
-        *(object, type(MISSING), types.NotImplementedType, types.CodeType, re.Pattern),
-        *(types.GenericAlias, types.UnionType, TracedFloat),
-        type(vars(Read)["name"]),  # a named tuple's field
-    )
-)
-_COLLECTIONS = (list, tuple, set, frozenset, collections.deque, bytearray)
-# Compiled types whose whole state is in these attributes, their items and their `__dict__`.
-_PARTS: dict[type, tuple[str, ...]] = {
-    **dict.fromkeys((*_ATOMS, *_COLLECTIONS, object, dict, collections.OrderedDict), ()),
-    **dict.fromkeys((types.SimpleNamespace, types.MappingProxyType, np.ndarray), ()),
-    collections.defaultdict: ("default_factory",),
-    functools.partial: ("func", "args", "keywords"),
-    types.MethodType: ("__func__", "__self__"),
-    types.MethodWrapperType: ("__self__",),
-    types.MethodDescriptorType: ("__objclass__",),
-    types.WrapperDescriptorType: ("__objclass__",),
-    property: ("fget", "fset", "fdel"),
-    staticmethod: ("__func__",),
-    classmethod: ("__func__",),
-    slice: ("start", "stop", "step"),
-}
-# These take attributes by names that are not in the code.
-_REFLECTING_FUNCTIONS = (getattr, hasattr, setattr, delattr, vars, dir)
-_REFLECTING_TYPES = (operator.attrgetter, operator.methodcaller)
-_REFLECTING_NAMES = ("__dict__", "__getattribute__", "__getstate__", "__reduce__", "__reduce_ex__")
-_FORMATTED_ATTRIBUTE = re.compile(r"\{[^}:]*\.")
-_BACK_DOORS = (
-    *("tb_frame", "gi_frame", "cr_frame", "__subclasses__"),
-    *("__globals__", "__closure__", "__defaults__", "__kwdefaults__"),
-)
-# NumPy asks any object for these.
-_PROTOCOL_NAMES = ("shape", "ndim", "size", "dtype", "__array_interface__")
 
 
 class NeedsRealFloats(BaseException):
@@ -85,7 +57,8 @@ class State:
         self._holders: list[Any] = []  # the objects that have attributes
         self._opened: dict[int, Any] = {}
         self._is_all_open = False
-        self._attribute_reads = dict.fromkeys(Read("attribute", name) for name in _PROTOCOL_NAMES)
+        self._namespaces: list[types.SimpleNamespace] = []
+        self._attribute_reads = dict.fromkeys(Read("attribute", name) for name in PROTOCOL_NAMES)
         self._cell_reads: dict[Read, None] = {}
         self._global_reads: set[tuple[Read, int]] = set()
         self._cells: defaultdict[str, list[types.CellType]] = defaultdict(list)
@@ -106,13 +79,13 @@ class State:
         self._add(value, label)
         self._settle()
 
-    def fetched(self, fetch: Callable[[], Any]) -> None:
-        """A kernel's translation takes this, though none of its Python runs."""
+    def fetched(self, fetch: Callable[[], Any], *, is_run: bool = False) -> None:
+        """The library takes this for a kernel: to translate, or else to run."""
         label = "a variable that a kernel uses"
         self._guards.keep(label, value := fetch(), "{}()", fetch)
         if type(value) is int and any(names - {"append"} for names in self._tallies.values()):
             self.refuse("it changes a count, which a kernel may read")
-        if isinstance(value, np.ndarray | list | tuple):
+        if is_run or isinstance(value, np.ndarray | list | tuple):
             self.reach(value, label)
 
     def finish(self) -> Callable[[], str | None]:
@@ -150,6 +123,8 @@ class State:
             self._read_module(read.name)
         elif read.kind == "any attribute":
             self._open_all()
+        elif read.kind in ("equality", "text"):
+            self._open_namespaces(is_printing=read.kind == "text")
         elif read not in self._cell_reads:
             self._cell_reads[read] = None
             for cell in self._cells[read.name]:
@@ -161,10 +136,10 @@ class State:
         kind = type(first_argument)
         if function is type and kind is TracedFloat:
             raise NeedsRealFloats
-        if function is str.format and _FORMATTED_ATTRIBUTE.search(first_argument):
+        if function is str.format and FORMATTED_ATTRIBUTE.search(first_argument):
             self._open_all()
-        elif _is_among(function, _REFLECTING_FUNCTIONS) or (
-            kind is types.SimpleNamespace and _is_among(function, (str, repr, format))
+        elif is_among(function, REFLECTING_FUNCTIONS) or (
+            issubclass(kind, types.SimpleNamespace) and is_among(function, (str, repr, format))
         ):
             self._open(first_argument if self.has_reached(first_argument) else kind)
             if kind is super:
@@ -201,9 +176,9 @@ class State:
         if read in self._attribute_reads:
             return
         self._attribute_reads[read] = None
-        if read.name in _BACK_DOORS:
+        if read.name in BACK_DOORS:
             self.refuse(f"it uses {read.name}, which cannot be watched")
-        if read.name in _REFLECTING_NAMES:
+        if read.name in REFLECTING_NAMES:
             self._open_all()
         for holder in self._holders:
             self._read_from(read, holder)
@@ -213,7 +188,7 @@ class State:
         if issubclass(kind, types.ModuleType) and is_library(holder.__name__):
             self._read_library(read, holder)
             return
-        if (namespace := _namespace(holder)) is not None:
+        if (namespace := namespace_of(holder)) is not None:
             if name in namespace or read.use == "write":
                 self._read_entry(read, namespace)
             else:
@@ -263,20 +238,20 @@ class State:
             self._read_step(read, value)
         elif read.path == ("append",) and type(value) is list:
             self._tallies[id(value)].add("append")
-        elif not (read.use == "call" and _is_among(value, _REFLECTING_FUNCTIONS)):
+        elif not (read.use == "call" and is_among(value, REFLECTING_FUNCTIONS)):
             self._add(value, read.name)
 
     def _read_step(self, read: Read, module: types.ModuleType) -> None:
         """The module itself is not reached, or `pk.random` would count as `np.random` too."""
         step = Read("attribute", read.path[0], path=read.path[1:])
-        if step.name in _REFLECTING_NAMES:
+        if step.name in REFLECTING_NAMES:
             self._add(vars(module), read.name)
         self._read_from(step, module)
 
     # Objects
 
     def _add(self, value: Any, label: str) -> None:
-        if type(value) not in _INERT and id(value) not in self._reached:
+        if type(value) not in INERT and id(value) not in self._reached:
             self._reached[id(value)] = value
             self._pending.append((value, label))
 
@@ -300,7 +275,7 @@ class State:
             self._hold(value)
         elif issubclass(kind, types.BuiltinFunctionType):
             self._examine_builtin(value, label)
-        elif kind in _REFLECTING_TYPES:
+        elif kind in REFLECTING_TYPES:
             self._open_all()
         elif kind is np.ufunc or kind is type(np.sum):
             if not is_pure(getattr(value, "__module__", None), value.__name__):
@@ -310,7 +285,7 @@ class State:
 
     def _examine_builtin(self, function: Any, label: str) -> None:
         owner = function.__self__
-        if _is_among(function, _REFLECTING_FUNCTIONS):
+        if is_among(function, REFLECTING_FUNCTIONS):
             self._open_all()
         elif owner is not None and not isinstance(owner, types.ModuleType):
             self._add(owner, label)
@@ -348,7 +323,7 @@ class State:
                     self._read_cell(read, cell)
 
     def _examine_class(self, kind: type) -> None:
-        if kind in _REFLECTING_TYPES:
+        if kind in REFLECTING_TYPES:
             self._open_all()
         elif is_library(kind.__module__) or is_compiled(kind):
             if not is_pure(kind.__module__, kind.__name__):
@@ -362,13 +337,13 @@ class State:
             self._hold(kind)
             for name, member in names.items():
                 self._await_method(name, member)
-            if _has_library_base(kind):
+            if has_library_base(kind):
                 self._open(kind)
 
     def _await_method(self, name: str, member: Any) -> None:
         """Python or a library may call it, with no instruction that names it."""
         is_wrapped = type(member) in (property, staticmethod, classmethod)
-        parts = [getattr(member, part) for part in _PARTS[type(member)]] if is_wrapped else [member]
+        parts = [getattr(member, part) for part in PARTS[type(member)]] if is_wrapped else [member]
         for part in parts:
             if type(part) is not types.FunctionType or is_library(part.__globals__.get("__name__")):
                 if name.endswith("__") and callable(part):
@@ -384,29 +359,30 @@ class State:
         if is_library(kind.__module__) and hasattr(kind, "_is_opaque_to_jit"):
             return  # it is constant, or tells the trace itself what it reads
         for base in kind.__mro__:
-            if base not in _PARTS and base.__module__ != "typing" and is_compiled(base):
+            if base not in PARTS and base.__module__ != "typing" and is_compiled(base):
                 self.refuse(f"it uses {label}, a {kind.__name__}, which cannot be watched")
                 return
-            for name in _PARTS.get(base, ()):
+            for name in PARTS.get(base, ()):
                 self._add(getattr(value, name), label)
         self._examine_contents(value, label)
         if not is_compiled(kind):
             self._add(kind, label)
             self._guards.keep(label, kind, "type({})", value)
-        elif kind is not types.SimpleNamespace and not _namespace(value):
+        elif kind is not types.SimpleNamespace and not namespace_of(value):
             return
-        if (names := _namespace(value)) is not None:
-            if kind.__getattribute__ is object.__getattribute__:
+        if (names := namespace_of(value)) is not None:
+            if all("__getattribute__" not in vars(b) or b in PARTS for b in kind.__mro__):
                 self._guards.keep(label, names, "{}.__dict__", value)
             else:
-                self._guards.keep(label, names, "{}({})", _namespace, value)
+                self._guards.keep(label, names, "{}({})", namespace_of, value)
         self._hold(value)
-        if _has_library_base(kind):
+        if has_library_base(kind):
             self._open(value)
 
     def _examine_contents(self, value: Any, label: str) -> None:
         """A subclass's own methods are passed over, since they could hide items."""
         kind = type(value)
+        base: Any
         if self._tallies.get(id(value)):
             self.refuse(f"it changes {label}, which it also reads")
         if issubclass(kind, np.ndarray):
@@ -418,7 +394,7 @@ class State:
                 for part in (base.keys(value), base.values(value)):
                     self._guards.keep_items(label, self._add_items(part, label), "{}", part)
                 return
-        for base in _COLLECTIONS:
+        for base in COLLECTIONS:
             if issubclass(kind, base):
                 items = self._add_items(base.__iter__(value), label)
                 if base is kind and base not in (tuple, frozenset):
@@ -429,17 +405,26 @@ class State:
     def _add_items(self, items: Any, label: str) -> list[Any]:
         found = list(items)
         self._item_count += len(found)
-        if self._item_count <= _MOST_ITEMS and not _INERT.issuperset(map(type, found)):
+        if self._item_count <= _MOST_ITEMS and not INERT.issuperset(map(type, found)):
             for item in found:
                 self._add(item, label)
         return found
 
     def _hold(self, holder: Any) -> None:
         self._holders.append(holder)
+        if issubclass(type(holder), types.SimpleNamespace):
+            self._namespaces.append(holder)
         for read in self._attribute_reads:
             self._read_from(read, holder)
         if self._is_all_open:
             self._open(holder)
+
+    def _open_namespaces(self, *, is_printing: bool) -> None:
+        """Compiled code reads all of one to print it, or to compare it with another."""
+        has_two = len(self._namespaces) + self.has_reached(types.SimpleNamespace) > 1
+        if has_two or is_printing:
+            for namespace in self._namespaces:
+                self._open(namespace)
 
     def _open_all(self) -> None:
         if not self._is_all_open:
@@ -460,7 +445,7 @@ class State:
             if holder.__name__ in ("numpy", "numpy.random", "pykernels"):
                 self.refuse(f"it may take anything from {holder.__name__}, by a computed name")
         else:
-            self._add(_namespace(holder), f"an attribute of a {kind.__name__}")
+            self._add(namespace_of(holder), f"an attribute of a {kind.__name__}")
             self._open(kind)
             for base in kind.__mro__:
                 for name in vars(base) if "__slots__" in vars(base) else ():
@@ -473,29 +458,3 @@ class State:
                 self._read_entry(Read("attribute", name), vars(kind))
         for base in kind.__bases__:
             self._open(base)
-
-
-def is_immutable(value: Any) -> bool:
-    """Whether equal values of its type can stand for each other."""
-    if type(value) in (tuple, frozenset):
-        return all(map(is_immutable, value))
-    return type(value) in _ATOMS or isinstance(value, np.dtype | np.number | np.bool_)
-
-
-def _is_among(value: object, functions: tuple[object, ...]) -> bool:
-    """`in` would call the value's own `__eq__`."""
-    return id(value) in map(id, functions)
-
-
-def _namespace(holder: Any) -> Any:
-    if issubclass(type(holder), type):
-        return vars(holder)
-    try:
-        return object.__getattribute__(holder, "__dict__")
-    except AttributeError:
-        return None
-
-
-def _has_library_base(kind: type) -> bool:
-    """Code that is not followed may then read any attribute."""
-    return any(base.__module__.startswith(("pykernels.", "numpy")) for base in kind.__mro__)

@@ -20,7 +20,8 @@ from ..schedule.floats import Arithmetic, TracedFloat
 from ..schedule.recording import Recorder, Slot, recorder
 from ..scopes import setting
 from . import monitoring
-from .state import NeedsRealFloats, State, is_immutable
+from .kinds import is_immutable
+from .state import NeedsRealFloats, State
 from .trees import flatten, static_parts, unflatten
 
 FLOATS = (float, np.float16, np.float32, np.float64)
@@ -170,7 +171,7 @@ class Trace:
         arrays = {id(each): each for each in self.results if isinstance(each, Array)}
         sharers = Counter(id(owner_of(each)) for each in arrays.values())
         given, kept = set(map(id, self.arguments)), set(map(id, self.kept))
-        outputs = [self.arguments[place] for place in self.written] + self.kept
+        outputs: list[Any] = [self.arguments[place] for place in self.written] + self.kept
         for array in arrays.values():
             owner = owner_of(array)
             if array._node and watcher.has_made(owner) and id(owner) not in given | kept:

@@ -9,7 +9,7 @@ _MAX_NESTING = 100
 
 
 @functools.lru_cache(maxsize=256)
-def _is_container(kind: type) -> bool:
+def _is_container(kind: Any) -> bool:
     return issubclass(kind, tuple | list | dict) or dataclasses.is_dataclass(kind)
 
 
@@ -17,7 +17,7 @@ def _entries(tree: Any) -> dict[Any, Any] | None:
     """Those of a dict, or a dataclass's fields and whatever else was set on it."""
     if isinstance(tree, dict):
         return tree
-    if isinstance(tree, tuple | list) or not _is_container(type(tree)):
+    if isinstance(tree, tuple | list | type) or not dataclasses.is_dataclass(tree):
         return None
     names = (field.name for field in dataclasses.fields(tree) if hasattr(tree, field.name))
     return {name: getattr(tree, name) for name in names} | getattr(tree, "__dict__", {})

@@ -21,6 +21,7 @@ import numpy as np
 import pytest
 
 import pykernels as pk
+from pykernels.compat import registry
 from pykernels.ops.facts import is_tracing
 
 # Each route defines `get()`, which gives the setting, and `put(value)`.
@@ -111,6 +112,14 @@ def put(v): c.k = v""",
     "format": """
 c = types.SimpleNamespace(k=1)
 def get(): return float('{0.k}'.format(c))
+def put(v): c.k = v""",
+    "equality": """
+c, others = types.SimpleNamespace(k=1), [types.SimpleNamespace(k=k) for k in range(9)]
+def get(): return [other == c for other in others].index(True)
+def put(v): c.k = v""",
+    "text": """
+c = types.SimpleNamespace(k=1)
+def get(): return int(f'{c}'[-2])
 def put(v): c.k = v""",
     "match": """
 class C:
@@ -364,6 +373,18 @@ def test_kernels_replay_and_see_what_they_capture():
     assert f(x, 2.0).item() == 20
 
 
+def test_a_registered_kernel_is_watched(monkeypatch):
+    monkeypatch.setattr(registry, "_kernels", dict(registry._kernels))
+    gain, x = 2, pk.ones(1)
+    pk.register_kernel("Scale", "webgl", lambda inputs, backend, attrs: inputs["x"] * gain)
+    f = pk.jit(lambda x: pk.run_kernel("Neg", {"x": pk.run_kernel("Scale", {"x": x})}))
+    assert replays(f, x), f.why_not_replayed()
+    gain = 3
+    assert f(x).item() == -3
+    pk.register_kernel("Scale", "webgl", lambda inputs, backend, attrs: inputs["x"], replace=True)
+    assert f(x).item() == -1
+
+
 def test_tracing_leaves_no_monitoring_behind_and_does_without_it():
     x, gain = pk.ones(1), 1
     f = pk.jit(lambda x: x * gain)
@@ -427,7 +448,7 @@ def caught(x, k):
 )
 def test_a_float_that_meets_arrays_needs_no_new_trace(function):
     f, x = pk.jit(function), pk.asarray([1.0, 2.0])
-    for k in (0.5, 1.5):
+    for k in (0.75, 1.5):
         np.testing.assert_allclose(f(x, k).numpy(), function(x, k).numpy(), rtol=1e-6)
     assert f.why_not_replayed() is None
 

@@ -112,8 +112,9 @@
   const words = new Uint32Array(UNIFORM_WORDS);
   const floats = new Float32Array(words.buffer);
   const wordStep = device.limits.minUniformBufferOffsetAlignment / 4;
-  /** @type {Map<string, GPUBindGroup>} */
+  /** @type {Map<number, any>} by the layout's numbers, and then by each array's id in turn */
   const bindGroups = new Map();
+  let bindGroupCount = 0;
   /** @type {Map<string, [GPUBindGroupLayout, GPUPipelineLayout]>} */
   const layouts = new Map();
   /** @type {GPUCommandEncoder | undefined} */
@@ -172,13 +173,26 @@
     return layoutsFor(outputs, inputs);
   }
 
+  /** @type {(level: Map<number, any>, key: number) => Map<number, any>} */
+  function branch(level, key) {
+    let next = level.get(key);
+    if (!next) level.set(key, (next = new Map()));
+    return next;
+  }
+
+  function forgetBindGroups() {
+    bindGroups.clear();
+    bindGroupCount = 0;
+  }
+
   /** @type {(step: Dispatch, operands: any[], layer: number) => GPUBindGroup} */
   function bindGroupFor({ shader, outputs, inputs }, operands, layer) {
-    let key = `${shader.words} ${outputs} ${layer}`;
-    for (let k = 0; k < outputs + inputs; k++) key += ` ${operands[k].id}`;
-    let group = bindGroups.get(key);
+    if (bindGroupCount === MOST_BIND_GROUPS) forgetBindGroups();
+    let level = branch(branch(branch(bindGroups, shader.words), outputs), inputs);
+    for (let k = 0; k < outputs + inputs; k++) level = branch(level, operands[k].id);
+    let group = level.get(layer);
     if (!group) {
-      if (bindGroups.size === MOST_BIND_GROUPS) bindGroups.clear();
+      bindGroupCount++;
       const arrays = operands.slice(0, outputs + inputs);
       const buffers = arrays.flatMap(({ buffers }, k) => (k < outputs ? buffers[layer] : buffers));
       const resources = [
@@ -186,7 +200,7 @@
         ...buffers.map((buffer) => ({ buffer })),
       ];
       const entries = resources.map((resource, binding) => ({ binding, resource }));
-      bindGroups.set(key, (group = device.createBindGroup({ layout: shader.layout, entries })));
+      level.set(layer, (group = device.createBindGroup({ layout: shader.layout, entries })));
     }
     return group;
   }
@@ -271,7 +285,7 @@
   function destroy(handle) {
     inTurn([], () => {
       flush();
-      bindGroups.clear();
+      forgetBindGroups();
       handle.buffers.forEach((buffer) => buffer.destroy());
     });
   }

@@ -71,7 +71,7 @@ def _has_axes(value: object) -> bool:
 
 def _gaussian_weights(sigma: float | Array, radius: int | None) -> Node:
     if radius is None or not isinstance(sigma, Array):
-        is_traced = radius is not None and type(sigma) is TracedFloat
+        is_traced = radius is not None and isinstance(sigma, TracedFloat)
         sigma = sigma if is_traced else float(sigma)
         if not 0 <= sigma < math.inf:
             raise ValueError(f"gaussian_blur: sigma must be finite and not negative, not {sigma}")

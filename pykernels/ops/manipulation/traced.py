@@ -33,7 +33,7 @@ class TracedSelection(Array):
     def __init__(self, mask: Node, spread: Node, values: Node, inner_rank: int) -> None:
         """`spread` is the mask, shaped to broadcast. `inner_rank` axes follow the masked one."""
         self._owner = self._view = None
-        self._is_scalar = False
+        self._is_scalar, self._version = False, 0
         self._mask, self._spread, self._inner_rank = mask, spread, inner_rank
         # No NaN from the rest reaches a gradient.
         self._values = writable(select(spread, values, 1))
