@@ -16,9 +16,9 @@ COPIES = 64  # of each case, for as many tosses of the coins
 QUICK = {"maximum", "less", "divide", "log", "power", "tanh", "max", "argmax", "softmax"}
 
 
-def each(name, cases):
+def each(name, cases, quick=QUICK):
     marked = (
-        pytest.param(case, id=key, marks=[pytest.mark.slow] * (key not in QUICK))
+        pytest.param(case, id=key, marks=[pytest.mark.slow] * (key not in quick))
         for key, case in cases.items()
     )
     return pytest.mark.parametrize(name, list(marked))
@@ -156,7 +156,7 @@ def check_complex(name, copies):
     assert_same_parts(getattr(pk, name)(z), np.tile(expected, copies), z)
 
 
-@pytest.mark.parametrize("name", STANDARD)
+@each("name", {name: name for name in STANDARD}, {"sqrt", "exp", "sinh", "tanh", "acos", "atanh"})
 def test_complex_special_cases(name):
     check_complex(name, 1)
 
