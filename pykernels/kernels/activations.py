@@ -30,7 +30,7 @@ define_unary(activations.softplus, cost=12, float="return safeSoftplus(x);")
 define_unary(
     activations.softsign,
     cost=2,
-    float="return pk_isLess(1e9, abs(x)) ? sign(x) : x / (1.0 + abs(x));",
+    float="return pk_isLess(1e17, abs(x)) ? sign(x) : x / (1.0 + abs(x));",
 )
 define_unary(activations.silu, cost=8, float=_times_gate("safeSigmoid(x)"))
 define_unary(activations.mish, cost=24, float=_times_gate("safeTanh(safeSoftplus(x))"))

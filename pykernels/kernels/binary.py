@@ -147,7 +147,7 @@ define_binary(
     binary.logaddexp2,
     cost=16,
     float="""
-        float excess = 1.44269504 * safeLog1p(safeExp2(-abs(a - b)));
+        float excess = 1.4426950408889634 * safeLog1p(safeExp2(-abs(a - b)));
         return max(a, b) + (pk_isEqual(a, b) ? 1.0 : excess);
     """,
 )
@@ -161,6 +161,12 @@ define_binary(
         int next = from + (to > from ? 1 : -1);
         float stepped = withSignOf(intBitsToFloat(abs(next)), from == 0 ? b : a);
         return isnan(a) || isnan(b) ? pk_nan : from == to ? b : stepped;
+    """,
+    float16="""
+        uint size = pk_toHalf(abs(a));
+        size = size == 0u || (a < b) == (a > 0.0) ? size + 1u : size - 1u;
+        float stepped = withSignOf(pk_fromHalf(size), a == 0.0 ? b : a);
+        return isnan(a) || isnan(b) ? pk_nan : a == b ? a : stepped;
     """,
 )
 define_binary(binary.scaled, cost=4, float="return pk_scaleByPowerOfTwo(b, a);")

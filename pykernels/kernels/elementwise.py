@@ -1,5 +1,7 @@
 """Gives an element-wise primitive its GLSL: one snippet for each kind of dtype."""
 
+import numpy as np
+
 from ..dtypes import DType
 from ..glsl.group import Snippet
 from ..primitives.elementwise import KINDS, Elementwise
@@ -14,12 +16,12 @@ def define(
 ) -> None:
     """A snippet is a scalar function's body, or an expression that also holds for vectors.
 
-    They are given by kind of dtype, and a later one replaces an earlier.
+    They are given by kind of dtype or by its name, and a later one replaces an earlier.
     """
     SNIPPETS[operation] = {
         dtype: Snippet(operation.name, tuple(parameters.split()), code, pack_flag, cost)
         for kind, code in snippets.items()
-        for dtype in KINDS[kind]
+        for dtype in KINDS.get(kind) or [np.dtype(kind)]
     }
 
 

@@ -1,5 +1,6 @@
 """The GLSL of element-wise operations on one array."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -105,11 +106,11 @@ _from_prelude(unary.sqrt, 4, "complexSqrt(x)")
 _from_prelude(unary.rsqrt, 2)
 _from_prelude(unary.cbrt, 8)
 _from_prelude(unary.exp, 4, "complexExp(x)")
-_from_prelude(unary.exp2, 4, "complexExp(x * 0.693147181)")
+_from_prelude(unary.exp2, 4, f"complexExp(x * {math.log(2)})")
 _from_prelude(unary.expm1, 8, "complexExpm1(x)")
 _from_prelude(unary.log, 8, "complexLog(x)")
-_from_prelude(unary.log2, 8, "complexLog(x) * 1.44269504")
-_from_prelude(unary.log10, 8, "complexLog(x) * 0.434294482")
+_from_prelude(unary.log2, 8, f"complexLog(x) * {math.log2(math.e)}")
+_from_prelude(unary.log10, 8, f"complexLog(x) * {math.log10(math.e)}")
 _from_prelude(unary.log1p, 8, "complexLog1p(x)")
 _from_prelude(unary.erf, 16)
 
@@ -126,16 +127,7 @@ _from_prelude(unary.tanh, 8, "complexTanh(x)")
 _from_prelude(unary.asinh, 16, "complexAsin(x.yx).yx")
 _from_prelude(unary.acosh, 16, "complexAcosh(x)")
 _from_prelude(unary.atanh, 16, "complexAtanh(x)")
-define_unary(
-    unary.sinc,
-    cost=16,
-    float="""
-        // Whole periods are taken away first, which is exact.
-        float phase = opaque(x - 2.0 * roundEven(0.5 * x)), quarters = roundEven(2.0 * phase);
-        float sine = pk_sinCosOfParts(int(quarters), 3.14159265 * opaque(phase - 0.5 * quarters)).x;
-        return pk_isLess(abs(x), 1e-5) ? 1.0 : isinf(x) ? pk_nan : sine * 0.318309886 / x;
-    """,
-)
+define_unary(unary.sinc, cost=16, float="return pk_sinc(x);")
 
 
 def _cast_to(dtype: DType, **special: str) -> None:
@@ -146,9 +138,10 @@ def _cast_to(dtype: DType, **special: str) -> None:
 for _dtype in (*SIGNED, UINT64):
     _cast_to(_dtype)
 for _dtype in (UINT8, UINT16):
-    _cast_to(_dtype, float="return uint(int(x));")
+    _cast_to(_dtype, float="return uint(int(x));", complex="return uint(int(x.x));")
 # GLSL leaves a negative float's conversion to uint undefined, where NumPy's wraps.
-_cast_to(UINT32, float="return x < 0.0 ? uint(int(x)) : uint(x);")
+_WRAPPED = "return {0} < 0.0 ? uint(int({0})) : uint({0});"
+_cast_to(UINT32, float=_WRAPPED.format("x"), complex=_WRAPPED.format("x.x"))
 _cast_to(BOOL, float="return !pk_isZero(x);", complex="return !pk_isZero(x);")
 # A compiler that can see a factor of 0 may fold the product, even with an infinity or NaN.
 for _dtype in FLOATS:

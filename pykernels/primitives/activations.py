@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from ..graph.node import Node
 from .binary import add, divide, gated, minimum, multiply, subtract
 from .comparison import less, select
@@ -11,20 +13,23 @@ from .unary import absolute, exp, expm1, reciprocal, square, tanh, with_slope
 
 define = family(__name__)
 
-SELU_SCALE, SELU_ALPHA = 1.05070099, 1.67326324
-GELU_LINEAR, GELU_CUBIC = 1.59576912, 0.0713548163
+SELU_SCALE, SELU_ALPHA = 1.0507009873554805, 1.6732632423543772
+GELU_LINEAR = 2 * math.sqrt(2 / math.pi)
+GELU_CUBIC = 0.044715 * GELU_LINEAR
 
 
-_SATURATED = 128  # beyond it, every gate is fully open or shut
+def _saturated(x: Node) -> Node:
+    """No further out than where every gate is fully open or shut."""
+    return within(x, max(np.finfo(x.dtype).maxexp, 32))
 
 
 def _silu_slope(x: Node, y: Node) -> Node:
-    x = within(x, _SATURATED)
+    x = _saturated(x)
     return add(sigmoid(x), multiply(x, of_sigmoid(x)))
 
 
 def _mish_slope(x: Node, y: Node) -> Node:
-    x = within(x, _SATURATED)
+    x = _saturated(x)
     inner = softplus(x)
     return add(tanh(inner), multiply(x, multiply(of_tanh(inner), sigmoid(x))))
 
@@ -35,12 +40,13 @@ def _normal_density(x: Node) -> Node:
 
 @differentiated_by(lambda y, x: multiply(subtract(2, square(x)), _normal_density(x)))
 def _gelu_slope(x: Node) -> Node:
-    gate = select(less(absolute(x), 1e-10), 0.5, divide(gelu(x), x))  # 1 + erf would cancel
+    is_small = less(absolute(x), float(np.finfo(x.dtype).eps) / 8)
+    gate = select(is_small, 0.5, divide(gelu(x), x))  # 1 + erf would cancel
     return add(gate, multiply(x, _normal_density(x)))
 
 
 def _gelu_tanh_slope(x: Node, y: Node) -> Node:
-    x = within(x, _SATURATED)
+    x = _saturated(x)
     inner = multiply(x, add(multiply(square(x), GELU_CUBIC), GELU_LINEAR))
     inner_slope = add(multiply(square(x), 3 * GELU_CUBIC), GELU_LINEAR)
     return add(sigmoid(inner), multiply(multiply(x, inner_slope), of_sigmoid(inner)))
@@ -88,9 +94,7 @@ softsign = define(
 )
 silu = define("silu", gradient=with_slope(_silu_slope))
 mish = define("mish", gradient=with_slope(_mish_slope))
-gelu: Elementwise = define(
-    "gelu", gradient=with_slope(lambda x, y: _gelu_slope(within(x, _SATURATED)))
-)
+gelu: Elementwise = define("gelu", gradient=with_slope(lambda x, y: _gelu_slope(_saturated(x))))
 gelu_tanh = define("gelu tanh", gradient=with_slope(_gelu_tanh_slope))
 hard_sigmoid: Elementwise = define("hard_sigmoid", gradient=with_slope(_ramp_slope))
 hard_swish = define(

@@ -6,6 +6,9 @@ import functools
 import math
 from collections.abc import Callable
 
+import numpy as np
+
+from ..dtypes import FLOAT64
 from ..graph.node import Node
 from . import binary, comparison, unary
 from .tape import with_gradient
@@ -83,7 +86,8 @@ def of_atan(x: Node) -> Node:
 @differentiated_by(lambda y, x: binary.multiply(binary.multiply(y, -2), unary.tanh(x)))
 def of_tanh(x: Node) -> Node:
     if x.dtype.kind == "c":
-        x = binary.make_complex(within(unary.real(x), 80), unary.imag(x))
+        short_of_overflow = 0.625 * np.finfo(x.dtype).maxexp
+        x = binary.make_complex(within(unary.real(x), short_of_overflow), unary.imag(x))
     return unary.square(unary.reciprocal(unary.cosh(x)))
 
 
@@ -104,7 +108,8 @@ def of_sinc(x: Node, y: Node) -> Node:
     """(cos(pi x) - y) / x, or near 0 its Taylor series."""
     is_small = comparison.less(unary.absolute(x), 0.25)
     small = comparison.select(is_small, x, 0)
-    terms = [(-(math.pi**2)) ** k * 2 * k / math.factorial(2 * k + 1) for k in range(5, 0, -1)]
+    count = 10 if x.dtype is FLOAT64 else 5
+    terms = [(-(math.pi**2)) ** k * 2 * k / math.factorial(2 * k + 1) for k in range(count, 0, -1)]
     series: Node | float = terms[0]
     for term in terms[1:]:
         series = binary.add(binary.multiply(series, unary.square(small)), term)
@@ -127,8 +132,9 @@ def _over_radius(x: Node, a: Node, b: Node) -> Node:
 def of_hypot(a: Node, b: Node) -> Node:
     """a / hypot(a, b). Where that overflows, both shrink, and an infinity stays far the larger."""
     overflows = unary.isinf(binary.hypot(a, b))
+    least = float(np.finfo(a.dtype).tiny)
     a, b = (
-        comparison.select(overflows, within(binary.multiply(x, 2.0**-126), 2.0**127), x)
+        comparison.select(overflows, within(binary.multiply(x, least), 2 / least), x)
         for x in (a, b)
     )
     return _over_radius(a, a, b)

@@ -214,6 +214,28 @@ DEFINITIONS = {
           return uvec2(bits << 29, (bits >> 3) + (bias << 20) | floatBitsToUint(x) & 0x80000000u);
         }
     """,
+    "pk64_wordToDouble": """
+        // It is exact, so it needs no rounding. The leading bit adds 1 to the exponent.
+        uvec2 pk64_wordToDouble(uint sign, uint size) {
+          int top = pk64_highestBit(uvec2(size, 0u));
+          uint bits = size << 31 - top, bias = size == 0u ? 0u : uint(top + 1022) << 20;
+          return uvec2(bits << 21, (bits >> 11) + bias | sign & 0x80000000u);
+        }
+    """,
+    "pk64_intToDouble": """
+        uvec2 pk64_intToDouble(int a) {
+          return pk64_wordToDouble(uint(a), a < 0 ? 0u - uint(a) : uint(a));
+        }
+    """,
+    "pk64_floatToInteger": """
+        uvec2 pk64_floatToInteger(float x) {
+          uint word = floatBitsToUint(x);
+          int top = int(word << 1 >> 24) - 127;
+          uvec2 bits = pk64_shiftRight(uvec2(0u, word << 8 | 0x80000000u), clamp(63 - top, 0, 63));
+          bits = pk64_negateIf(top < 0 ? uvec2(0u) : bits, int(word) < 0);
+          return top > 63 ? PK64_SIGN : bits;
+        }
+    """,
     "pk64_integerToDouble": """
         uvec2 pk64_integerToDouble(uvec2 a) {
           return pk64_round(a.y, pk64_abs(a), 0);

@@ -95,6 +95,8 @@ _WIDE_INTEGERS = (INT64, UINT64)
 _CONVERSIONS = {
     (FLOAT, DOUBLE): "pk64_floatToDouble({0})",
     (BOOL, DOUBLE): "({0} ? PK64_ONE : uvec2(0u))",
+    (INT, DOUBLE): "pk64_intToDouble({0})",
+    (UINT, DOUBLE): "pk64_wordToDouble(0u, {0})",
     (INT64, DOUBLE): "pk64_integerToDouble({0})",
     (UINT64, DOUBLE): "pk64_round(0u, {0}, 0)",
     (DOUBLE, FLOAT): "pk64_doubleToFloat({0})",
@@ -108,6 +110,7 @@ _CONVERSIONS = {
             ((INT, wide), "pk64_fromInt({0})"),
             ((UINT, wide), "uvec2({0}, 0u)"),
             ((BOOL, wide), "uvec2({0}, 0u)"),
+            ((FLOAT, wide), "pk64_floatToInteger({0})"),
             ((DOUBLE, wide), "pk64_doubleToInteger({0})"),
             ((wide, INT), "int({0}.x)"),
             ((wide, UINT), "{0}.x"),
@@ -125,5 +128,4 @@ def converted(text: str, held: Type, wanted: Type) -> str:
         return f"{wanted}({text})"
     if spelling := _CONVERSIONS.get((held, wanted)):
         return spelling.format(text)
-    between = DOUBLE if held is FLOAT else INT64
-    return converted(converted(text, held, between), between, wanted)
+    return converted(converted(text, held, INT64), INT64, wanted)

@@ -1,6 +1,16 @@
 """Functions of a complex number, held as a vec2. Signed zeros choose the side of a branch cut."""
 
-DEFINITIONS = {
+from ...compiler.lexer import rename
+
+_LIMITS = {
+    "EXP_LIMIT": "80.0",  # a little short of where exp overflows
+    "TANH_LIMIT": "12.0",  # beyond it, tanh rounds to 1
+    "FAR": "1e9",  # its reciprocal is lost beside 1, and its square is in range
+    "ROOT_SCALE": "4.0",  # its square makes any number that is not flushed to zero normal
+    "POWER_LIMIT": "120.0",  # a little short of the largest exponent
+}
+
+_TEMPLATES = {
     "complexMultiply": """
         vec2 complexMultiply(vec2 a, vec2 b) {
           return vec2(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
@@ -36,7 +46,7 @@ DEFINITIONS = {
     """,
     "complexSqrt": """
         vec2 complexSqrt(vec2 z) {
-          float scale = max(abs(z.x), abs(z.y)) > 1.0 ? 0.25 : 4.0;
+          float scale = max(abs(z.x), abs(z.y)) > 1.0 ? 0.25 : ROOT_SCALE;
           vec2 scaled = opaque(z * (scale * scale));
           float large = safeSqrt(0.5 * (abs(scaled.x) + safeHypot(scaled.x, scaled.y))) / scale;
           float small = pk_isZero(large) ? 0.0 : safeDivide(abs(z.y), 2.0 * large);
@@ -64,7 +74,7 @@ DEFINITIONS = {
     """,
     "complexExp": """
         vec2 complexExp(vec2 z) {
-          bool isLarge = z.x > 80.0;
+          bool isLarge = z.x > EXP_LIMIT;
           float size = safeExp(isLarge ? 0.5 * z.x : z.x);
           vec2 value = pk_turned(vec2(size), isLarge ? size : 1.0, z);
           // A size that has only underflowed does not outweigh an unknown angle.
@@ -94,11 +104,17 @@ DEFINITIONS = {
           return vec2(pk_isLess(dot(z, z), 0.25) ? near : far.x, far.y);
         }
     """,
+    "pk_magnitude": """
+        // Roughly the logarithm of its size, to base 2.
+        float pk_magnitude(vec2 z) {
+          return clamp(log2(safeHypot(z.x, z.y)), -126.0, 128.0);
+        }
+    """,
     "pk_complexWholePow": """
         // By repeated squaring, of a base that is scaled towards 1 if a step could leave the range.
         vec2 pk_complexWholePow(vec2 base, int exponent) {
-          float magnitude = clamp(log2(safeHypot(base.x, base.y)), -126.0, 128.0);
-          bool isExtreme = abs(magnitude * float(exponent)) > 120.0 && exponent != 1;
+          float magnitude = pk_magnitude(base);
+          bool isExtreme = abs(magnitude * float(exponent)) > POWER_LIMIT && exponent != 1;
           int shift = isExtreme && !any(isinf(base)) ? int(floor(magnitude + 0.5)) : 0;
           base = vec2(pk_scaleByPowerOfTwo(base.x, -shift), pk_scaleByPowerOfTwo(base.y, -shift));
           vec2 power = base;
@@ -126,7 +142,7 @@ DEFINITIONS = {
           float root = safeExp(0.5 * abs(x));
           vec3 far = vec3(withSignOf(root, x), root, 0.5 * root);
           vec3 near = vec3(safeSinh(x), safeCosh(x), 1.0);
-          return abs(x) > 80.0 ? far : near;
+          return abs(x) > EXP_LIMIT ? far : near;
         }
     """,
     "complexSinh": """
@@ -145,7 +161,7 @@ DEFINITIONS = {
         vec2 complexTanh(vec2 z) {
           vec2 turn = safeSinCos(z.y);
           float product = turn.x * turn.y, growth = safeSinh(z.x);
-          if (pk_isLess(12.0, abs(z.x))) {
+          if (pk_isLess(TANH_LIMIT, abs(z.x))) {
             float rest = pk_timesOrZero(product, 4.0 * safeExp(-2.0 * abs(z.x)));
             return isnan(product) && !isinf(z.x) ? vec2(pk_nan) : vec2(sign(z.x), rest);
           }
@@ -157,8 +173,8 @@ DEFINITIONS = {
     "pk_complexArcs": """
         // The real parts of asin(z) and acos(z), and the imaginary part of asin(z), after Kahan.
         vec3 pk_complexArcs(vec2 z) {
-          if (!pk_isLess(abs(z.x) + abs(z.y), 1e9)) {
-            float size = withSignOf(complexLog(z).x + 0.693147181, z.y);
+          if (!pk_isLess(abs(z.x) + abs(z.y), FAR)) {
+            float size = withSignOf(complexLog(z).x + 0.6931471805599453, z.y);
             // On the imaginary axis the angles are known even if the height is NaN.
             float height = pk_isZero(z.x) ? 1.0 : abs(z.y);
             return vec3(safeAtan2(z.x, height), safeAtan2(height, z.x), size);
@@ -190,18 +206,26 @@ DEFINITIONS = {
     "complexAtanh": """
         vec2 complexAtanh(vec2 z) {
           vec2 size = abs(z), value;
-          if (!pk_isLess(size.x + size.y, 1e9)) {
+          if (!pk_isLess(size.x + size.y, FAR)) {
             value.x = pk_isZero(z.x) || any(isinf(z)) ? 0.0 : pk_complexReciprocal(size).x;
-            value.y = any(isnan(z)) && !isinf(z.y) ? pk_nan : 1.57079633;
+            value.y = any(isnan(z)) && !isinf(z.y) ? pk_nan : 1.5707963267948966;
           } else {
             float gap = opaque(1.0 - size.x), ySquared = size.y * size.y;
             // At the pole's own x, the square of a tiny y would underflow.
             bool isAtPole = gap == 0.0 && size.y < 1e-9;
             float rise = 0.25 * safeLog1p(4.0 * size.x / (gap * gap + ySquared));
-            value.x = isAtPole ? 0.5 * (0.693147181 - safeLog(size.y)) : rise;
+            value.x = isAtPole ? 0.5 * (0.6931471805599453 - safeLog(size.y)) : rise;
             value.y = 0.5 * safeAtan2(2.0 * size.y, gap * (1.0 + size.x) - ySquared);
           }
           return vec2(withSignOf(value.x, z.x), withSignOf(value.y, z.y));
         }
     """,
 }
+
+
+def with_limits(limits: dict[str, str]) -> dict[str, str]:
+    """The definitions, given the numbers in them that depend on a float's width."""
+    return {name: rename(text, limits) for name, text in _TEMPLATES.items()}
+
+
+DEFINITIONS = with_limits(_LIMITS)

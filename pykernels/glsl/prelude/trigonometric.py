@@ -64,6 +64,15 @@ DEFINITIONS = {
           return both.x / both.y;
         }
     """,
+    "pk_sinc": """
+        float pk_sinc(float x) {
+          // Whole periods are taken away first, which is exact.
+          float phase = opaque(x - 2.0 * roundEven(0.5 * x)), quarters = roundEven(2.0 * phase);
+          float rest = 3.14159265 * opaque(phase - 0.5 * quarters);
+          float sine = pk_sinCosOfParts(int(quarters), rest).x;
+          return pk_isLess(abs(x), 1e-5) ? 1.0 : isinf(x) ? pk_nan : sine * 0.318309886 / x;
+        }
+    """,
     "pk_atanToOne": """
         // A minimax fit, for t from 0 to 1.
         float pk_atanToOne(float t) {

@@ -12,6 +12,9 @@ DEFINITIONS = {
           return uint64BitsToDouble(doubleBitsToUint64(abs(magnitude)) | sign);
         }
     """,
+    "pk_timesSignOf": """
+        double pk_timesSignOf(double value, double x) { return signBit(x) ? -value : value; }
+    """,
     "pk_isLess": "bool pk_isLess(double a, double b) { return a < b; }",
     "pk_isEqual": "bool pk_isEqual(double a, double b) { return a == b; }",
     "pk_isZero": """
@@ -21,11 +24,6 @@ DEFINITIONS = {
     "pk_keepNan": "double pk_keepNan(double value, double x) { return isnan(x) ? x : value; }",
     "pk_scaleByPowerOfTwo": """
         double pk_scaleByPowerOfTwo(double x, int power) { return ldexp64(x, power); }
-    """,
-    "complexMultiply": """
-        dvec2 complexMultiply(dvec2 a, dvec2 b) {
-          return dvec2(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
-        }
     """,
     "safeMax": "double safeMax(double a, double b) { return max(a, b); }",
     "safeMin": "double safeMin(double a, double b) { return min(a, b); }",
