@@ -50,9 +50,9 @@ def complex_for(dtype: DType) -> DType:
     return COMPLEX128 if dtype in WIDE else COMPLEX64
 
 
-def unsigned_for(dtype: DType) -> DType:
-    """Of the same size, up to 8 bytes."""
-    return _BY_KIND_AND_SIZE["u", dtype.itemsize]
+def unsigned_for(like: DType | int) -> DType:
+    """Of a dtype's size, or of so many bytes."""
+    return _BY_KIND_AND_SIZE["u", like if isinstance(like, int) else like.itemsize]
 
 
 def check_fits(value: int, dtype: DType) -> None:

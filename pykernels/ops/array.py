@@ -10,12 +10,13 @@ import numpy.typing as npt
 
 from .. import ops
 from ..backends.current import backend_name
+from ..defaults import requested
 from ..dtypes import FLOAT32, DType, HostArray, Shape
 from ..graph.node import CONSTANT, MAX_DEPTH, Node
 from ..primitives import binary, tape
 from ..primitives.core import apply
-from ..primitives.views import strided_read, strided_write
 from ..schedule.backlog import catch_up, settle
+from ..schedule.floats import TracedFloat
 from ..schedule.transfers import read, read_async
 from .checks import MAX_RANK, ShapeLike, check_device, check_rank
 from .methods import FunctionMethods
@@ -35,6 +36,15 @@ _HOST_OPERANDS = (int, float, complex, np.ndarray, np.generic, list, tuple, rang
 def fits_float32(number: Any) -> bool:
     """Whether it is sure to become neither zero nor infinite."""
     return 1.2e-38 < abs(number) < 3.4e38 or not number
+
+
+def _is_operand(value: object) -> bool:
+    return isinstance(value, (Array, *_HOST_OPERANDS))
+
+
+def _is_foreign(kind: type, protocol: str) -> bool:
+    """Whether it is another library's array, which may know what to do with ours."""
+    return hasattr(kind, protocol) and not issubclass(kind, Array | np.ndarray | TracedFloat)
 
 
 def _operator(name: str, family: str = "elementwise", form: str = "plain") -> _Operator:
@@ -108,8 +118,7 @@ class Array(FunctionMethods):
         if (watcher := watching.get()) and (stand_in := watcher.read(self)):
             return stand_in  # type: ignore[no-any-return]
         if (owner := self._owner) is not None and self._version != owner._version:
-            shape, strides, offset, _ = self._geometry
-            self._latest = strided_read(owner._node, shape=shape, strides=strides, offset=offset)
+            self._latest = self._geometry.read(owner._node)
             self._version = owner._version
         return self._latest
 
@@ -144,7 +153,7 @@ class Array(FunctionMethods):
         if (view := self._view) is not None:
             if view.is_read_only:
                 raise ValueError("this view is read-only; write to a copy of it")
-            value = strided_write(owner._node, value, strides=view.strides, offset=view.offset)
+            value = view.written(owner._node, value)
         owner._latest = value
         owner._version += 1
         if value.depth > _DEPTH_TO_SETTLE:
@@ -156,7 +165,9 @@ class Array(FunctionMethods):
 
     @property
     def dtype(self) -> DType:
-        return (self if self._owner is None else self._owner)._latest.dtype
+        if (owner := self._owner) is None:
+            return self._latest.dtype
+        return owner._latest.dtype if (own := self._geometry.dtype) is None else own
 
     @property
     def ndim(self) -> int:
@@ -184,7 +195,7 @@ class Array(FunctionMethods):
 
     @property
     def real(self) -> "Array":
-        """For complex64, this is a read-only copy and not a view."""
+        """For complex numbers, this is a read-only copy and not a view."""
         return self._part(ops.elementwise.real(self)) if self.dtype.kind == "c" else self
 
     @property
@@ -200,8 +211,10 @@ class Array(FunctionMethods):
     def device(self) -> str:
         return backend_name()
 
-    def to_device(self, device: str, /) -> "Array":
+    def to_device(self, device: str, /, *, stream: None = None) -> "Array":
         check_device("to_device", device)
+        if stream is not None:
+            raise ValueError(f"to_device: there are no streams, so it takes None, not {stream!r}")
         return self
 
     def numpy(self) -> HostArray:
@@ -221,6 +234,19 @@ class Array(FunctionMethods):
 
     def astype(self, dtype: npt.DTypeLike, *, copy: bool = True) -> "Array":
         return ops.conversion.astype(self, dtype, copy=copy)
+
+    def view(self, dtype: npt.DTypeLike | None = None) -> "Array":
+        """The same bytes under another dtype. If its size differs, so does the last axis's.
+
+        Bytes that do not lie on the new dtype's grid give a read-only copy.
+        """
+        wanted = self.dtype if dtype is None else requested(dtype)
+        owner = self if self._owner is None else self._owner
+        view = self._geometry.retyped(self.dtype, wanted)
+        if view is None or owner.nbytes % wanted.itemsize:
+            return self._part(self.copy().view(wanted))
+        result = self._with_view(view._replace(dtype=None) if wanted is owner.dtype else view)
+        return Array(result._node) if self._is_scalar else result
 
     def copy(self) -> "Array":
         return self._with_node(self._node)
@@ -266,9 +292,11 @@ class Array(FunctionMethods):
     __hash__ = None  # type: ignore[assignment]
 
     def __divmod__(self, other: "ArrayLike") -> tuple["Array", "Array"]:
-        return self // other, self % other
+        return (self // other, self % other) if _is_operand(other) else NotImplemented
 
     def __rdivmod__(self, other: "ArrayLike") -> tuple["Array", "Array"]:
+        if not _is_operand(other):
+            return NotImplemented
         return self.__rfloordiv__(other), self.__rmod__(other)
 
     def __neg__(self) -> "Array":
@@ -310,9 +338,13 @@ class Array(FunctionMethods):
         return ops.protocols.unpickle_v1, (self.numpy(),)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        if any(_is_foreign(type(each), "__array_ufunc__") for each in inputs):
+            return NotImplemented
         return ops.protocols.call_ufunc(ufunc, method, inputs, options)
 
-    def __array_function__(self, function: Any, types: object, args: Any, kwargs: Any) -> Any:
+    def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
+        if any(_is_foreign(kind, "__array_function__") for kind in types):
+            return NotImplemented
         return ops.protocols.call_function(function, args, kwargs)
 
     def __array_namespace__(self, /, *, api_version: str | None = None) -> Any:

@@ -7,7 +7,7 @@ from typing import Any, SupportsIndex, TypeAlias
 from numpy.lib.array_utils import normalize_axis_index
 
 from ..backends.current import backend_name
-from ..dtypes import COMPLEX64, DType, Shape
+from ..dtypes import DType, Shape
 
 ShapeLike: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
 AxisLike: TypeAlias = int | tuple[int, ...] | None
@@ -51,8 +51,9 @@ def to_axes(operation: str, axis: Any, rank: int) -> Shape:
 
 
 def check_real(operation: str, *dtypes: DType) -> None:
-    if COMPLEX64 in dtypes:
-        raise TypeError(f"{operation} takes real numbers, not complex64")
+    for dtype in dtypes:
+        if dtype.kind == "c":
+            raise TypeError(f"{operation} takes real numbers, not {dtype}")
 
 
 def check_device(operation: str, device: object) -> None:

@@ -8,7 +8,18 @@ import numpy.typing as npt
 
 from .. import dtypes, ops
 from ..defaults import default_float, default_for, requested
-from ..dtypes import FLOAT32, INT32, INT64, INTEGER_RANGES, WIDE, DType, HostArray
+from ..dtypes import (
+    COMPLEX128,
+    FLOAT32,
+    FLOAT64,
+    INT32,
+    INT64,
+    INTEGER_RANGES,
+    WIDE,
+    DType,
+    HostArray,
+)
+from ..flags import flags
 from ..graph.node import Node
 from ..primitives.core import check_size, constant
 from ..primitives.unary import cast
@@ -42,6 +53,18 @@ def asarray(
     if copy is False:
         raise ValueError("asarray: copy=False, but this data must be uploaded or converted")
     return writable(to_node(obj, wanted))
+
+
+def as_arrays(*values: ArrayLike) -> list[Array]:
+    """As `asarray` of each. Beside 64-bit floats, Python's floats keep their digits."""
+    if not any(map(_holds_doubles, values)):
+        return [asarray(value) for value in values]
+    with flags.override(DEFAULT_FLOAT=FLOAT64):
+        return [asarray(value) for value in values]
+
+
+def _holds_doubles(value: object) -> bool:
+    return isinstance(value, Array | np.ndarray) and value.dtype in (FLOAT64, COMPLEX128)
 
 
 def astype(

@@ -1,4 +1,4 @@
-"""Questions about dtypes, answered for the six that the GPU holds."""
+"""Questions about dtypes."""
 
 from typing import Any
 
@@ -6,9 +6,11 @@ import numpy as np
 import numpy.typing as npt
 
 from .. import dtypes
-from ..defaults import requested
+from ..defaults import default_float, requested
 from ..dtypes import DType, Scalar
+from ..graph.node import Node
 from .array import Array, ArrayLike
+from .promotion import Kind, kind_of, result_of, to_operand
 
 __all__ = [
     "can_cast",
@@ -65,8 +67,15 @@ def promote_types(type1: npt.DTypeLike, type2: npt.DTypeLike, /) -> DType:
 
 def result_type(*arrays_and_dtypes: Array | npt.DTypeLike | Scalar) -> DType:
     """The dtype that arithmetic on these gives. Python numbers adapt to the others."""
-    kinds = [
-        value if type(value) in (bool, int, float, complex) else _dtype_of(value)
-        for value in arrays_and_dtypes
+    given: list[Any] = [
+        value._node if isinstance(value, Array) else value for value in arrays_and_dtypes
     ]
-    return dtypes.canonical(np.result_type(*kinds))
+    return result_of(default_float(), *map(_kind, given))
+
+
+def _kind(value: Any) -> Kind:
+    if type(value) in (int, float, complex) or isinstance(value, Node):
+        return kind_of(value)
+    if isinstance(value, np.ndarray | np.generic) and not value.shape:
+        return kind_of(to_operand(value))
+    return dtypes.BOOL if type(value) is bool else _dtype_of(value)

@@ -1,7 +1,4 @@
-"""NumPy's names that compute nothing, so that a program needs no second import.
-
-The wide dtypes are among them, so that asking for one gets an error that says what to use.
-"""
+"""NumPy's names that compute nothing, so that a program needs no second import."""
 
 import builtins
 from typing import Any

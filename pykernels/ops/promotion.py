@@ -6,6 +6,7 @@ complex128 with no axes, while the default float is float32.
 
 import functools
 from collections.abc import Callable, Sequence
+from numbers import Number
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -29,7 +30,7 @@ from ..primitives.core import constant
 from ..primitives.unary import cast
 from ..schedule.floats import TracedFloat, is_beyond
 from .array import Array, ArrayLike, fits_float32
-from .conversion import check_is_array, to_node
+from .conversion import as_arrays, check_is_array, host_data, to_node
 
 Operand: TypeAlias = Node | Scalar
 Out: TypeAlias = Array | None
@@ -53,6 +54,13 @@ def to_operand(value: ArrayLike) -> Operand:
             return node.values.source  # type: ignore[attr-defined, no-any-return]
         return complex(*node.values) if node.dtype.kind == "c" else node.values[0]  # type: ignore[no-any-return]
     return node
+
+
+def to_operands(values: Sequence[ArrayLike]) -> list[Operand]:
+    if any(type(value) is list or type(value) is tuple for value in values):
+        arrays = iter(as_arrays(*(value for value in values if not isinstance(value, Number))))
+        values = [value if isinstance(value, Number) else next(arrays) for value in values]
+    return [to_operand(value) for value in values]
 
 
 def _is_weak(x: Node) -> bool:
@@ -82,8 +90,12 @@ def common_dtype(*operands: Operand) -> DType:
 
 def promote(*values: ArrayLike) -> list[Node]:
     """The values as nodes of the dtype of their combination."""
-    operands = [to_operand(value) for value in values]
+    operands = to_operands(values)
     dtype = common_dtype(*operands)
+    if dtype.kind in "fc" and not any(type(x) is Node and x.dtype.kind in "fc" for x in operands):
+        for number in operands:
+            if type(number) is float and not fits_float32(number):
+                host_data(number)  # it raises if the default float cannot hold it
     return [as_dtype(operand, dtype) for operand in operands]
 
 
@@ -104,7 +116,7 @@ def call_like(
         else:
             if has_array:
                 return Array(kernel(*nodes))
-    operands = [to_operand(value) for value in values]
+    operands = to_operands(values)
     if not any(isinstance(each, Node) for each in operands) and ufunc.nout == 1:
         return deliver(_of_numbers(ufunc, operands), out)
     loop, held = _loop_dtypes(ufunc, _float_for(operands), *map(kind_of, operands))

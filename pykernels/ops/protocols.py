@@ -9,6 +9,7 @@ import numpy as np
 
 from .. import dtypes
 from ..backends.current import backend_name
+from ..defaults import default_for
 from ..dtypes import DType, HostArray
 from .array import Array
 from .checks import MAX_RANK, check_device
@@ -60,6 +61,8 @@ def _counterpart(path: str, shown: str) -> Callable[..., Any]:
 
 
 def call_function(function: Callable[..., Any], args: Any, kwargs: dict[str, Any]) -> Any:
+    kwargs.pop("like", None)
+
     def on_host(value: Any) -> Any:
         return value.numpy() if isinstance(value, Array) else value
 
@@ -116,10 +119,10 @@ class NamespaceInfo:
     def default_dtypes(self, *, device: str | None = None) -> dict[str, DType]:
         check_device("default_dtypes", device)
         return {
-            "real floating": dtypes.FLOAT32,
-            "complex floating": dtypes.COMPLEX64,
-            "integral": dtypes.INT32,
-            "indexing": dtypes.INT32,
+            "real floating": default_for("f"),
+            "complex floating": default_for("c"),
+            "integral": dtypes.INT64,
+            "indexing": dtypes.INT64,
         }
 
     def dtypes(self, *, device: str | None = None, kind: Any = None) -> dict[str, DType]:

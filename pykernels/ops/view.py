@@ -5,8 +5,11 @@ import math
 import operator
 from typing import Any, NamedTuple, SupportsIndex
 
-from ..dtypes import Shape
+from .. import primitives
+from ..dtypes import DType, Shape
+from ..graph.node import Node
 from ..primitives.strides import contiguous_strides, merge_axes
+from ..primitives.views import reshape, strided_read, strided_write
 
 
 class View(NamedTuple):
@@ -16,6 +19,7 @@ class View(NamedTuple):
     strides: Shape
     offset: int
     is_read_only: bool = False  # as every view is that may repeat elements
+    dtype: DType | None = None  # of the elements that it counts, if they are not the owner's
 
     @staticmethod
     @functools.lru_cache(maxsize=1024)
@@ -23,10 +27,10 @@ class View(NamedTuple):
         return View(shape, contiguous_strides(shape), 0)
 
     def restrided(self, shape: Shape, strides: Shape, shift: int = 0) -> "View":
-        return View(shape, strides, self.offset + shift, self.is_read_only)
+        return View(shape, strides, self.offset + shift, self.is_read_only, self.dtype)
 
     def read_only(self) -> "View":
-        return View(self.shape, self.strides, self.offset, True)
+        return self._replace(is_read_only=True)
 
     @functools.lru_cache(maxsize=1024)  # noqa: B019 (a View is a few integers)
     def transposed(self, axes: Shape | None = None) -> "View":
@@ -66,7 +70,7 @@ class View(NamedTuple):
             axis += 1
         shape += self.shape[axis:]
         strides += self.strides[axis:]
-        return View(tuple(shape), tuple(strides), offset, self.is_read_only)
+        return View(tuple(shape), tuple(strides), offset, self.is_read_only, self.dtype)
 
     @functools.lru_cache(maxsize=1024)  # noqa: B019
     def reshaped(self, shape: Shape) -> "View | None":
@@ -85,12 +89,40 @@ class View(NamedTuple):
             left, stride = left // size, stride * size
         return self.restrided(shape, tuple(reversed(strides)))
 
+    def retyped(self, old: DType, new: DType) -> "View | None":
+        """The same bytes in elements of another dtype. None if they do not lie on its grid."""
+        if old.itemsize == new.itemsize:
+            return self._replace(dtype=new)
+        if not self.shape or (self.shape[-1] > 1 and self.strides[-1] != 1):
+            raise ValueError(f"view: from {old} to {new}, the last axis must be contiguous")
+        if self.shape[-1] * old.itemsize % new.itemsize:
+            raise ValueError(f"view: {self.shape[-1]} of {old} make no whole number of {new}")
+        in_bytes = [n * old.itemsize for n in (self.shape[-1], self.offset, *self.strides[:-1])]
+        if any(n % new.itemsize for n in in_bytes):
+            return None
+        length, offset, *strides = (n // new.itemsize for n in in_bytes)
+        return View((*self.shape[:-1], length), (*strides, 1), offset, self.is_read_only, new)
+
+    def read(self, owner: Node) -> Node:
+        source = owner if self.dtype is None else primitives.bits.reinterpret(owner, self.dtype)
+        return strided_read(source, shape=self.shape, strides=self.strides, offset=self.offset)
+
+    def written(self, owner: Node, value: Node) -> Node:
+        if self.dtype is None:
+            return strided_write(owner, value, strides=self.strides, offset=self.offset)
+        changed = self._replace(dtype=None).written(
+            primitives.bits.reinterpret(owner, self.dtype), value
+        )
+        return reshape(primitives.bits.reinterpret(changed, owner.dtype), shape=owner.shape)
+
     def seen_through(self, view: "View") -> "View | None":
         """A view of a dense copy of this one, as a view of the owner. None if no strides can."""
         sizes, strides = merge_axes(self.shape, self.strides)
         is_read_only = self.is_read_only or view.is_read_only
+        if view.dtype is not None:
+            return view if self == View.whole(self.shape) else None
         if 0 in view.shape:
-            return View(view.shape, view.strides, 0, is_read_only)
+            return View(view.shape, view.strides, 0, is_read_only, self.dtype)
         units = contiguous_strides(tuple(sizes))
 
         def index(position: int) -> list[int]:
@@ -104,7 +136,7 @@ class View(NamedTuple):
             if low < 0 or high >= size:
                 return None
         offset, *moves = (sum(map(operator.mul, each, strides)) for each in (first, *steps))
-        return View(view.shape, tuple(moves), self.offset + offset, is_read_only)
+        return View(view.shape, tuple(moves), self.offset + offset, is_read_only, self.dtype)
 
 
 def count_unindexed(key: tuple[Any, ...], rank: int) -> int:

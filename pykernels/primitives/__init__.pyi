@@ -1,4 +1,5 @@
 from . import binary as binary
+from . import bits as bits
 from . import comparison as comparison
 from . import gather as gather
 from . import reduction as reduction

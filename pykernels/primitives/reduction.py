@@ -5,7 +5,7 @@ import math
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from ..dtypes import FLOAT32, INT32, DType, Shape
+from ..dtypes import FLOAT32, INT32, INT64, DType, Shape
 from ..graph.node import Attributes, Node
 from .binary import add, bitwise_and, divide, multiply, subtract
 from .comparison import equal, select
@@ -35,7 +35,7 @@ class Reducer:
 SUM, PROD = Reducer("sum", takes_complex=True), Reducer("prod", takes_complex=True)
 MAX, MIN, NANMAX, NANMIN = map(Reducer, ("max", "min", "nanmax", "nanmin"))
 ARGMAX, ARGMIN = Reducer("argmax", INT32), Reducer("argmin", INT32)
-WIDE_SUM = Reducer("wide_sum", FLOAT32)  # of 32-bit integers, exactly, and then rounded
+WIDE_SUM = Reducer("wide_sum", INT64)  # of 32-bit integers
 WIDE_PROD = Reducer("prod")  # of floats, whose partial products may leave their range
 LOGSUMEXP = Reducer("logsumexp")
 
@@ -89,7 +89,7 @@ def _reduce_gradient(
         case "max" | "min" | "nanmax" | "nanmin":
             is_extreme = equal(x, y)
             ties = reduce(cast(is_extreme, FLOAT32), reducer=SUM, axes=axes, keepdims=True)
-            return select(is_extreme, divide(dy, ties), 0)
+            return select(is_extreme, divide(dy, cast(ties, dy.dtype)), 0)
     raise NotImplementedError(f"{reducer.name} has no gradient rule")
 
 

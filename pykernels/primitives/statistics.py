@@ -2,7 +2,7 @@
 
 import math
 
-from ..dtypes import FLOAT32, Shape
+from ..dtypes import FLOAT16, FLOAT32, Shape, real_part
 from ..graph.node import Node
 from .binary import add, divide, make_complex, multiply, subtract
 from .comparison import select
@@ -13,6 +13,7 @@ from .slopes import as_divisor
 from .strides import contiguous_strides
 from .tape import tracking, untracked
 from .unary import (
+    cast,
     frexp_exponent,
     imag,
     isinf,
@@ -37,7 +38,7 @@ half_difference: Elementwise = family(__name__)(
 @primitive()
 def moment(x: Node, count: Node, *, reducer: Reducer, axes: Shape) -> Result:
     """A sum of floats, or of their squares, over `count`, which has the result's shape."""
-    return count.shape, FLOAT32
+    return count.shape, x.dtype
 
 
 def average(
@@ -51,12 +52,18 @@ def average(
     """`moment`, for complex numbers too. A `count` that is an array keeps the axes."""
     if x.dtype.kind == "c" and reducer is MEAN:
         return make_complex(*(average(p(x), axes, count, keepdims=keepdims) for p in (real, imag)))
-    shape = reduced_shape(x.shape, axes, keepdims)
+    if x.dtype is FLOAT16:  # which cannot hold the count
+        return cast(
+            average(cast(x, FLOAT32), axes, count, reducer=reducer, keepdims=keepdims), FLOAT16
+        )
+    shape, dtype = reduced_shape(x.shape, axes, keepdims), real_part(x.dtype)
     if isinstance(count, Node):
-        count = reshape(broadcast(count, shape=reduced_shape(x.shape, axes, True)), shape=shape)
+        count = reshape(
+            broadcast(cast(count, dtype), shape=reduced_shape(x.shape, axes, True)), shape=shape
+        )
     else:
         size = math.prod(x.shape[axis] for axis in axes)
-        count = constant(size if count is None else count, shape, FLOAT32)
+        count = constant(size if count is None else count, shape, dtype)
     return moment(magnitude(x) if x.dtype.kind == "c" else x, count, reducer=reducer, axes=axes)
 
 

@@ -11,7 +11,6 @@ import operator
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from ..dtypes import FLOAT32
 from ..graph.node import Node
 from ..ops.array import Array, stand_in
 from ..ops.conversion import to_node
@@ -58,13 +57,14 @@ def value_and_grad(
 
         with _recording() as recorded:
             run = _Run(recorded, of_chosen, tuple(args[n] for n in positions), has_aux)
-            if run.nesting is not None or run.outputs[0].shape or run.outputs[0].dtype != FLOAT32:
+            loss = run.outputs[0] if run.nesting is None else None
+            if loss is None or loss.shape or loss.dtype.kind != "f":
                 found = map_leaves(lambda x: f"{x.dtype} of shape {x.shape}", run.value)
                 raise TypeError(
                     f"grad needs a function that returns one float, but got {found}; sum it, or "
                     "use has_aux=True or pk.vjp"
                 )
-            gradients = run.pull_back([constant(1, (), FLOAT32)], keep=False)
+            gradients = run.pull_back([constant(1, (), loss.dtype)], keep=False)
         value = (run.value, run.aux) if has_aux else run.value
         return value, gradients if numbers is argnums else gradients[0]
 

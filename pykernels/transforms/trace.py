@@ -16,7 +16,6 @@ from ..graph.node import Node
 from ..ops.array import Array, stand_in, watching
 from ..ops.view import View
 from ..primitives.unary import beneath_widening
-from ..primitives.views import strided_read
 from ..schedule.evaluate import evaluate, fewest
 from ..schedule.floats import Arithmetic, TracedFloat
 from ..schedule.recording import Recorder, Slot, recorder
@@ -72,8 +71,7 @@ class _Watcher:
             return None
         if view is None:
             return node
-        window = strided_read(node, shape=view.shape, strides=view.strides, offset=view.offset)
-        return self._views.setdefault((id(owner), view), window)
+        return self._views.setdefault((id(owner), view), view.read(node))
 
     def written(self, owner: Array) -> None:
         if not self.has_made(owner):

@@ -41,7 +41,7 @@ def _reduce(x: Node, *, reducer: Reducer, axes: Shape, keepdims: bool) -> Node:
 
 def reduce_in_passes(x: Node, reducer: Reducer, axes: Shape, shape: Shape, *divisor: Node) -> Node:
     combiner, nodes = combiner_for(reducer, x.dtype), [x]
-    may_pack = current_settings().WEBGL_PACK and x.dtype.kind != "c"
+    may_pack = current_settings().WEBGL_PACK and x.dtype.itemsize <= 4
     (rows, count, inner), *others = runs = list(_runs(x.shape, axes))
     if (
         may_pack

@@ -1,8 +1,9 @@
 """What a reduction combines, apart from how it walks the array."""
 
+import functools
 from dataclasses import dataclass
 
-from ...dtypes import BOOL, COMPLEX64, FLOAT32, INT32, UINT8, UINT32, DType
+from ...dtypes import BOOL, COMPLEX64, FLOAT32, FLOAT64, INT32, INT64, UINT8, UINT32, UINT64, DType
 from ...glsl.source import function, lines, tidy
 from ...glsl.types import SCALAR_TYPE, TEXEL_TYPE
 from ...primitives import reduction, statistics
@@ -59,10 +60,12 @@ def snippet_function(signature: str, snippet: str) -> str:
     return function(signature, snippet if "return" in snippet else f"return {snippet};")
 
 
-_INTEGERS = (INT32, UINT32, UINT8)
+_INTEGERS = (INT32, UINT32, UINT8, INT64, UINT64)
 _NUMBERS = (FLOAT32, *_INTEGERS)
 _LOWEST = {FLOAT32: "-pk_inf", INT32: "int(0x80000000u)", UINT32: "0u", UINT8: "0u"}
 _HIGHEST = {FLOAT32: "pk_inf", INT32: "0x7fffffff", UINT32: "0xffffffffu", UINT8: "255u"}
+_LOWEST |= {FLOAT64: "double(-INFINITY)", INT64: "(1l << 63)", UINT64: "0ul"}
+_HIGHEST |= {FLOAT64: "double(INFINITY)", INT64: "~(1l << 63)", UINT64: "~0ul"}
 
 
 def _by_dtype(*reducers: Combiner) -> dict[DType, Combiner]:
@@ -96,20 +99,27 @@ _NANMIN = _MIN | _by_dtype(
 )
 
 
+_BITS = {
+    FLOAT32: ("floatBitsToInt", "intBitsToFloat"),
+    FLOAT64: ("doubleBitsToInt64", "int64BitsToDouble"),
+}
+
+
 def _first_extreme(name: str, dtype: DType, sign: str, worst: str) -> Combiner:
     """The state is an element's bits and its position. A NaN beats every number.
 
     The identity's position, 0, can only win where all elements are equal, and then it is right.
     """
     scalar = SCALAR_TYPE[dtype]
-    to_bits, from_bits, beats = "int", scalar, f"a {sign} b"
-    if dtype == FLOAT32:
-        to_bits, from_bits = "floatBitsToInt", "intBitsToFloat"
+    pair = INT64 if dtype.itemsize == 8 else INT32
+    to_bits, from_bits = _BITS.get(dtype, (SCALAR_TYPE[pair], scalar))
+    beats = f"a {sign} b"
+    if dtype.kind == "f":
         beats = f"all(bvec2(any(bvec2({beats}, isnan(a))), !isnan(b)))"  # || and && would branch
     return Combiner(
         name,
         dtype,
-        pair=INT32,
+        pair=pair,
         result=INT32,
         definitions=function(
             "bool beats(State challenger, State holder)",
@@ -123,26 +133,25 @@ def _first_extreme(name: str, dtype: DType, sign: str, worst: str) -> Combiner:
             return bWins || (!aWins && b.y < a.y) ? b : a;
         """,
         combine_in_order="beats(b, a) ? b : a",
-        finish="a.y",
+        finish="a.y" if pair is INT32 else "int(a.y)",
     )
 
 
-_ARGMAX = _by_dtype(*(_first_extreme("argmax", t, ">", _LOWEST[t]) for t in _NUMBERS))
-_ARGMIN = _by_dtype(*(_first_extreme("argmin", t, "<", _HIGHEST[t]) for t in _NUMBERS))
+_ARGMAX = _by_dtype(*(_first_extreme("argmax", t, ">", _LOWEST[t]) for t in _LOWEST))
+_ARGMIN = _by_dtype(*(_first_extreme("argmin", t, "<", _HIGHEST[t]) for t in _HIGHEST))
 
 
 def _wide_sum(dtype: DType, high_word: str) -> Combiner:
-    """Adds integers in 64 bits, and rounds once, to a float."""
+    """Adds 32-bit integers in two words, so that every pass but the last stays in 32 bits."""
     return Combiner(
         "wide_sum",
         dtype,
         pair=UINT32,
-        result=FLOAT32,
+        result=INT64,
         identity="State(0)",
         lift=f"State(x, {high_word})",
         combine="State(a.x + b.x, a.y + b.y + uint(a.x + b.x < a.x))",
-        # With a signed low word, a small negative sum is no difference of two large numbers.
-        finish="float(int(a.y + (a.x >> 31))) * 4294967296.0 + float(int(a.x))",
+        finish="int64_t(packUint2x32(a))",
     )
 
 
@@ -156,7 +165,7 @@ _LOGSUMEXP = Combiner(
     identity="State(-pk_inf, -1.0)",
     lift="State(x, 0.0)",
     combine="""
-        float decay = a.x == b.x ? 1.0 : exp(max(-abs(a.x - b.x), -104.0));
+        float decay = a.x == b.x ? 1.0 : exp(max(-abs(a.x - b.x), -800.0));
         vec2 rests = a.x > b.x ? vec2(a.y, b.y) : vec2(b.y, a.y);
         return State(safeMax(a.x, b.x), rests.x + (1.0 + rests.y) * decay);
     """,
@@ -241,7 +250,7 @@ _ROOT_MEAN_SQUARE = _of_squares(
     "root_mean_square", "opaque(safeSqrt(safeDivide(a.x, divisor))) * a.y"
 )
 
-_COMBINERS = {
+COMBINERS = {
     reduction.SUM: _SUM,
     reduction.PROD: _PROD,
     reduction.MAX: _MAX,
@@ -259,5 +268,12 @@ _COMBINERS = {
 }
 
 
+@functools.lru_cache(maxsize=256)
 def combiner_for(reducer: reduction.Reducer, dtype: DType) -> Combiner:
-    return reducer.kernel if isinstance(reducer.kernel, Combiner) else _COMBINERS[reducer][dtype]
+    if isinstance(reducer.kernel, Combiner):
+        return reducer.kernel
+    if dtype in COMBINERS[reducer]:
+        return COMBINERS[reducer][dtype]
+    from .doubles import in_doubles
+
+    return in_doubles(reducer, is_complex=dtype.kind == "c")

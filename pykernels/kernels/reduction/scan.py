@@ -11,7 +11,7 @@ by one, in order. `joined` makes each block end exactly where the next begins.
 import math
 
 from ...compiler.lexer import rename
-from ...dtypes import COMPLEX64, FLOAT32, Shape
+from ...dtypes import Shape
 from ...flags import current_settings
 from ...glsl.program import Program
 from ...glsl.source import function, lines, tidy
@@ -41,12 +41,12 @@ _BOUNDED = """
 """
 # From the `total` of `before` and `within`. The block's own total is `whole`.
 _JOINED = {
-    ("sum", FLOAT32): "bounded(total, after, within < whole, within == whole)",
-    ("prod", FLOAT32): "bounded(total, after, (within < whole) != (before < 0.0), within == whole)",
-    ("sum", COMPLEX64): """State(
+    ("sum", "f"): "bounded(total, after, within < whole, within == whole)",
+    ("prod", "f"): "bounded(total, after, (within < whole) != (before < 0.0), within == whole)",
+    ("sum", "c"): """State(
         bounded(total.x, after.x, within.x < whole.x, within.x == whole.x),
         bounded(total.y, after.y, within.y < whole.y, within.y == whole.y))""",
-    ("prod", COMPLEX64): "within == whole && !any(isnan(vec4(total, after))) ? after : total",
+    ("prod", "c"): "within == whole && !any(isnan(vec4(total, after))) ? after : total",
 }
 
 
@@ -157,7 +157,7 @@ class _Scan(_InBlocks):
     uniforms = _InBlocks.uniforms | {"skipOwn": "int"}
 
     def _helpers(self, reducer: Combiner) -> list[str]:
-        result = _JOINED.get((reducer.name, reducer.dtype), "total")
+        result = _JOINED.get((reducer.name, reducer.dtype.kind), "total")
         body = f"State total = append(before, within);\nreturn {result};"
         return [
             *super()._helpers(reducer),
@@ -302,7 +302,7 @@ def _choose_kind(count: int, inner: int, may_pack: bool) -> type[Program]:
 
 def _scan(x: Node, reducer: Combiner, axis: int, exclusive: bool) -> Node:
     outer, count, inner = math.prod(x.shape[:axis]), x.shape[axis], math.prod(x.shape[axis + 1 :])
-    kind = _choose_kind(count, inner, current_settings().WEBGL_PACK and x.dtype.kind != "c")
+    kind = _choose_kind(count, inner, current_settings().WEBGL_PACK and x.dtype.itemsize <= 4)
     fetches_per_step = x.size // 4 if kind.packed_output else x.size
     steps = min(max(_FETCH_BUDGET // max(fetches_per_step, 1), _MIN_STEPS), _MAX_STEPS)
     block = (4 if kind is ScanRows else 1) << (steps.bit_length() - 1)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...dtypes import FLOAT32, Scalar
+from ...dtypes import FLOAT32, FLOAT64, Scalar
 from ...graph.node import Node
 from ...primitives.pad import Paddings, pad_from_input, pad_with_constant
 from ...primitives.sequences import integer_sequence
@@ -92,7 +92,10 @@ def _statistic(name: str, x: Array, axis: int, width: int, length: int | None) -
     if length is not None and length < 1:
         raise ValueError(f"pad: stat_length must be at least 1, not {length}")
     nearest = x[(slice(None),) * axis + (slice(length),)]
-    value = getattr(reduction, name)(nearest, axis, keepdims=True)
+    is_rounded = name in ("mean", "median") and x.dtype.kind in "iu" and x.itemsize > 2
+    value = getattr(reduction, name)(
+        nearest.astype(FLOAT64) if is_rounded else nearest, axis, keepdims=True
+    )
     if value.dtype != x.dtype and x.dtype.kind in "iu":
         value = elementwise.round(value)
     return broadcast_to(value.astype(x.dtype), (*x.shape[:axis], width, *x.shape[axis + 1 :]))
@@ -100,7 +103,7 @@ def _statistic(name: str, x: Array, axis: int, width: int, length: int | None) -
 
 def _ramp(x: Array, axis: int, width: int, end: Scalar) -> Array:
     edge = x[(slice(None),) * axis + (slice(1),)]
-    edge = edge if x.dtype.kind in "fc" else edge.astype(FLOAT32)
+    edge = edge if x.dtype.kind in "fc" else edge.astype(FLOAT64 if x.itemsize > 2 else FLOAT32)
     steps = Array(integer_sequence(size=width)).reshape((width,) + (1,) * (x.ndim - 1 - axis))
     ramp = (edge - end) * steps / width + end
     return (elementwise.floor(ramp) if x.dtype.kind in "iu" else ramp).astype(x.dtype)

@@ -9,15 +9,30 @@ import numpy.typing as npt
 
 from ... import dtypes
 from ...defaults import default_float, requested
-from ...dtypes import BOOL, INT32, INT64, INTEGER_RANGES, UINT64, DType
+from ...dtypes import (
+    BOOL,
+    FLOAT32,
+    FLOAT64,
+    INT32,
+    INT64,
+    INTEGER_RANGES,
+    UINT64,
+    WIDE,
+    DType,
+    canonical,
+    complex_for,
+    real_part,
+)
+from ...flags import flags
 from ...graph.node import Node
 from ...primitives import binary, views
+from ...primitives.comparison import equal, select
 from ...primitives.sequences import float_sequence, integer_sequence
 from ...primitives.unary import cast
 from ...schedule.floats import TracedFloat
-from ..array import Array, ArrayLike
+from ..array import Array, ArrayLike, fits_float32
 from ..checks import check_device, to_axis
-from ..conversion import asarray, astype, to_inexact
+from ..conversion import asarray, astype, host_data
 from ..elementwise import arithmetic, logic, maths, rounding, trigonometry
 from ..faults import refuse_where
 from .filled import dtype_or
@@ -56,8 +71,21 @@ def arange(
     if wanted == BOOL and size > 2:
         raise TypeError(f"arange: a range of booleans has at most 2 elements, not {size}")
     last = float(first + (size - 1) * stride)
-    values = float_sequence(size=size, start=float(first), step=float(stride), last=last)
-    return astype(Array(values), wanted)
+    if wanted in WIDE:  # NumPy steps by this difference
+        stride = (first + stride) - first
+        last = float(first + (size - 1) * stride)
+    return astype(Array(_floats(size, first, stride, last, wanted)), wanted)
+
+
+def _floats(size: int, start: float, step: float, last: float, dtype: DType) -> Node:
+    """As float64 if the dtype has that precision, and otherwise as float32."""
+    if dtype not in WIDE:
+        if not (fits_float32(start) and fits_float32(last)):
+            host_data([float(start), float(last)])  # it raises if the default cannot hold them
+        return float_sequence(size=size, start=float(start), step=float(step), last=float(last))
+    places = integer_sequence(size=size)
+    values = binary.add(binary.multiply(cast(places, FLOAT64), step), start)
+    return select(equal(places, size - 1), last, values)
 
 
 def _integers(size: int, first: int, step: int, dtype: DType) -> Node:
@@ -116,11 +144,12 @@ def linspace(
         raise ValueError(f"linspace: the number of samples cannot be negative, but it is {num}")
     wanted = None if dtype is None else requested(dtype)
     intervals = num - 1 if endpoint else num
+    held = _precision(wanted, start, stop)
     if not (retstep or wanted in INTEGER_RANGES):  # or pk.jit would trace for each value
-        start, stop = (asarray(x) if type(x) is TracedFloat else x for x in (start, stop))
-    first, last = _host_number_or_array(start), _host_number_or_array(stop)
-    if isinstance(first, Array) or isinstance(last, Array):
-        first, last = to_inexact(first), to_inexact(last)
+        start, stop = (asarray(x, held) if type(x) is TracedFloat else x for x in (start, stop))
+    first, last = (x if _is_array(x) else np.asarray(x).item() for x in (start, stop))
+    if _is_array(first) or _is_array(last):
+        first, last = _inexact(first, held), _inexact(last, held)
         values = _between_arrays(first, last, num, intervals)
         if wanted in INTEGER_RANGES:
             values = rounding.floor(values)
@@ -128,28 +157,45 @@ def linspace(
         # Which side of a whole number a sample falls on is decided by float64's rounding.
         values = asarray(np.linspace(first, last, num, endpoint, dtype=np.int64), wanted)
     else:
-        node = _between_numbers(first.real, last.real, num, intervals)
+        node = _between_numbers(first.real, last.real, num, intervals, held)
         if isinstance(first + last, complex):
             node = binary.make_complex(
-                node, _between_numbers(first.imag, last.imag, num, intervals)
+                node, _between_numbers(first.imag, last.imag, num, intervals, held)
             )
-        values = Array(node)
+        values = Array(cast(node, complex_for(held) if node.dtype.kind == "c" else held))
     values = _samples_along("linspace", values, axis, wanted)
     return (
         (values, (last - first) / intervals if intervals > 0 else math.nan) if retstep else values
     )
 
 
-def _host_number_or_array(value: Any) -> Any:
-    return (
-        asarray(value) if isinstance(value, Array) or np.ndim(value) else np.asarray(value).item()
-    )
+def _is_array(value: Any) -> bool:
+    return isinstance(value, Array) or bool(np.ndim(value))
 
 
-def _between_numbers(start: float, stop: float, num: int, intervals: int) -> Node:
+def _precision(wanted: DType | None, *ends: Any) -> DType:
+    """The real float in which samples are computed. A float64 scalar counts as Python's."""
+    given = [
+        real_part(canonical(end.dtype))
+        for end in ends
+        if isinstance(end, Array | np.ndarray | np.floating)
+        and end.dtype.kind in "fc"
+        and (end.shape or end.dtype not in WIDE)
+    ]
+    if wanted is not None and wanted.kind in "fc" and (wanted in WIDE or not given):
+        return FLOAT64 if wanted in WIDE else FLOAT32
+    return max(given, key=lambda dtype: dtype.itemsize, default=default_float())
+
+
+def _inexact(value: Any, held: DType) -> Array:
+    is_complex = (value if isinstance(value, Array) else np.asarray(value)).dtype.kind == "c"
+    return asarray(value, complex_for(held) if is_complex else held)
+
+
+def _between_numbers(start: float, stop: float, num: int, intervals: int, dtype: DType) -> Node:
     step = (stop - start) / max(intervals, 1)
     last = stop if 0 < intervals < num else start + (num - 1) * step
-    return float_sequence(size=num, start=float(start), step=step, last=float(last))
+    return _floats(num, start, step, last, dtype)
 
 
 def _column(node: Node, rank: int) -> Array:
@@ -158,7 +204,9 @@ def _column(node: Node, rank: int) -> Array:
 
 def _between_arrays(start: Array, stop: Array, num: int, intervals: int) -> Array:
     rank = max(start.ndim, stop.ndim)
-    done, left = (_column(_between_numbers(k, 1 - k, num, intervals), rank) for k in (0, 1))
+    held = real_part(start.dtype)
+    shares = (cast(_between_numbers(k, 1 - k, num, intervals, held), held) for k in (0, 1))
+    done, left = (_column(share, rank) for share in shares)
     return arithmetic.interpolate(start, stop, done, left)
 
 
@@ -179,7 +227,10 @@ def logspace(
     axis: int = 0,
 ) -> Array:
     """`num` numbers from base ** start to base ** stop, evenly spaced on a log scale."""
-    values = arithmetic.power(float(base), linspace(start, stop, num, endpoint))
+    held = _precision(None if dtype is None else requested(dtype), start, stop)
+    ends = (_inexact(end, held) if _is_array(end) else end for end in (start, stop))
+    with flags.override(DEFAULT_FLOAT=FLOAT64 if held is FLOAT64 else default_float()):
+        values = arithmetic.power(float(base), linspace(*ends, num, endpoint))
     return _samples_along("logspace", values, axis, dtype)
 
 
@@ -194,10 +245,13 @@ def geomspace(
     """`num` numbers from start to stop, each a constant multiple of the one before."""
     ends = (end if isinstance(end, Array) else np.asarray(end) for end in (start, stop))
     message = "geomspace: a geometric sequence cannot include zero"
-    first, last = (to_inexact(refuse_where(end == 0, end, ValueError, message)) for end in ends)
+    held = _precision(None if dtype is None else requested(dtype), start, stop)
+    first, last = (_inexact(refuse_where(end == 0, end, ValueError, message), held) for end in ends)
     direction = first / abs(first)
     low, high = maths.log10(abs(first)), maths.log10(last / direction)
-    values = direction * logspace(low, high, num, endpoint)
+    values = direction * logspace(
+        low, high, num, endpoint, dtype=None if low.dtype.kind != "f" else held
+    )
     position = _column(integer_sequence(size=operator.index(num)), values.ndim - 1)
     if endpoint:
         values = logic.where(position == num - 1, last, values)

@@ -3,21 +3,26 @@
 import math
 from collections.abc import Sequence
 
-from ...dtypes import INT32, Shape
+from ...dtypes import INT64, Shape
 from ...graph.node import Node
 from ...primitives import coordinates as kernels
 from ...primitives import gather, views
 from ...primitives.concat import concatenate
 from ...primitives.core import constant
+from ...primitives.unary import cast
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike, to_shape
 from ..conversion import asarray, to_node_and_axis
 from .indices import check_mode, host_indices, to_indices, to_places, true_positions
 
 
+def _as_indices(x: Node) -> Array:
+    return Array(cast(x, INT64))
+
+
 def flatnonzero(x: ArrayLike, /) -> Array:
     """The flat indices of the elements that are not zero. It reads back their number."""
-    return Array(true_positions(asarray(x)))
+    return _as_indices(true_positions(asarray(x)))
 
 
 def nonzero(x: ArrayLike, /) -> tuple[Array, ...]:
@@ -25,7 +30,7 @@ def nonzero(x: ArrayLike, /) -> tuple[Array, ...]:
     x = asarray(x)
     if not x.ndim:
         raise ValueError("nonzero: the array needs at least one axis; use atleast_1d")
-    return tuple(map(Array, kernels.unravel(true_positions(x), x.shape)))
+    return tuple(map(_as_indices, kernels.unravel(true_positions(x), x.shape)))
 
 
 def argwhere(x: ArrayLike, /) -> Array:
@@ -33,9 +38,9 @@ def argwhere(x: ArrayLike, /) -> Array:
     x = asarray(x)
     flat = true_positions(x)
     if not x.ndim:
-        return Array(constant(0, (flat.size, 0), INT32))
+        return Array(constant(0, (flat.size, 0), INT64))
     columns = kernels.unravel(views.reshape(flat, shape=(flat.size, 1)), x.shape)
-    return Array(concatenate(*columns, axis=1))
+    return _as_indices(concatenate(*columns, axis=1))
 
 
 def compress(condition: ArrayLike, x: ArrayLike, /, axis: int | None = None) -> Array:
@@ -76,7 +81,7 @@ def unravel_index(indices: ArrayLike, shape: ShapeLike, order: str = "C") -> tup
     """For each axis of a shape, the coordinates of flat indices."""
     sizes, step = _in_order("unravel_index", shape, order)
     flat = to_coordinates("unravel_index", indices, math.prod(sizes), 0, "raise")
-    return tuple(map(Array, kernels.unravel(flat, sizes[::step])[::step]))
+    return tuple(map(_as_indices, kernels.unravel(flat, sizes[::step])[::step]))
 
 
 def ravel_multi_index(
@@ -98,4 +103,4 @@ def ravel_multi_index(
         to_coordinates(name, multi_index[axis], size, axis, modes[axis])
         for axis, size in enumerate(sizes)
     ]
-    return Array(kernels.ravel(places[::step], sizes[::step], "clamp"))
+    return _as_indices(kernels.ravel(places[::step], sizes[::step], "clamp"))

@@ -15,7 +15,7 @@ from ...primitives import views
 from ...primitives.unary import cast
 from ..array import Array, ArrayLike
 from ..checks import to_axis
-from ..conversion import asarray, to_node
+from ..conversion import as_arrays, asarray
 from ..promotion import common_dtype
 from .shaping import atleast_1d, atleast_2d, atleast_3d, with_min_rank
 
@@ -25,14 +25,14 @@ Cuts: TypeAlias = int | Iterable[int]
 
 def _to_parts(operation: str, arrays: Arrays, dtype: npt.DTypeLike | None) -> list[Node]:
     """The arrays as nodes of one dtype."""
-    parts = [to_node(x) for x in arrays]
+    parts = [x._node for x in as_arrays(*arrays)]
     if not parts:
         raise ValueError(f"{operation} needs at least one array")
-    kinds = {part.dtype: part for part in parts}
+    kinds = {part.dtype for part in parts}
     if dtype is None:
         if len(kinds) == 1:
             return parts
-        target = common_dtype(*kinds.values())
+        target = common_dtype(*parts)
     else:
         target = requested(dtype)
         for kind in kinds:
@@ -84,18 +84,22 @@ def stack(arrays: Arrays, /, axis: int = 0, *, dtype: npt.DTypeLike | None = Non
 
 def hstack(arrays: Arrays, /, *, dtype: npt.DTypeLike | None = None) -> Array:
     """Join arrays along axis 1, or vectors end to end."""
-    parts = _to_parts("hstack", [atleast_1d(x) for x in arrays], dtype)
+    parts = _to_parts("hstack", [atleast_1d(x) for x in as_arrays(*arrays)], dtype)
     return _join("hstack", parts, int(parts[0].ndim > 1))
 
 
 def vstack(arrays: Arrays, /, *, dtype: npt.DTypeLike | None = None) -> Array:
     """Join arrays along axis 0, taking vectors as rows."""
-    return _join("vstack", _to_parts("vstack", [atleast_2d(x) for x in arrays], dtype), 0)
+    return _join(
+        "vstack", _to_parts("vstack", [atleast_2d(x) for x in as_arrays(*arrays)], dtype), 0
+    )
 
 
 def dstack(arrays: Arrays, /) -> Array:
     """Join arrays along axis 2, taking matrices as planes."""
-    return _join("dstack", _to_parts("dstack", [atleast_3d(x) for x in arrays], None), 2)
+    return _join(
+        "dstack", _to_parts("dstack", [atleast_3d(x) for x in as_arrays(*arrays)], None), 2
+    )
 
 
 def column_stack(arrays: Arrays, /) -> Array:

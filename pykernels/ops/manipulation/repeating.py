@@ -15,6 +15,7 @@ from ...schedule.evaluate import evaluate
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike, to_axis, to_ints, to_shape
 from ..conversion import asarray, to_node, to_node_and_axis
+from .indices import saturated
 from .joining import stack
 
 
@@ -97,7 +98,7 @@ def repeat(x: ArrayLike, /, repeats: ArrayLike, axis: int | None = None) -> Arra
 
 def _sources_of_repeats(counts: Array | HostArray) -> Node:
     """For each element of the result, the position of the count that it comes from."""
-    node = to_node(counts, INT32)
+    node = saturated(to_node(counts)) if counts.size else to_node(counts, INT32)
     ends = scan(node, reducer=SUM, axis=0)
     if not counts.size:
         return node

@@ -6,17 +6,17 @@ import math
 import numpy.typing as npt
 
 from ...defaults import requested
-from ...dtypes import BOOL, INT32, UINT8, UINT32, Shape
+from ...dtypes import BOOL, INT32, INT64, UINT32, UINT64, Shape
 from ...graph.node import Node
 from ...primitives import views
-from ...primitives.reduction import Reducer
+from ...primitives.reduction import SUM, WIDE_SUM, Reducer, reduce
 from ...primitives.strides import broadcast_shapes
+from ...primitives.unary import beneath_widening, cast
 from ..array import Array, ArrayLike
 from ..checks import AxisLike, to_axes
 from ..conversion import to_node
 
-_WIDENED = {BOOL: INT32, UINT8: UINT32}
-_MOST_BYTES_IN_A_SUM = (2**32 - 1) // 255
+_WIDENED = {"b": INT64, "i": INT64, "u": UINT64}
 
 
 def reduced_axes(operation: str, axis: AxisLike, x: Node) -> Shape:
@@ -51,16 +51,17 @@ def check_reduces(operation: str, reducer: Reducer, x: Node) -> None:
 
 def accumulated(x: Node, dtype: npt.DTypeLike | None) -> Node:
     """`x` in the dtype of its sum or product."""
-    wanted = _WIDENED.get(x.dtype) if dtype is None else requested(dtype)
+    wanted = _WIDENED.get(x.dtype.kind) if dtype is None else requested(dtype)
     return x if wanted is None else to_node(Array(x), wanted)
 
 
-def check_sum_fits(operation: str, x: Node, axes: Shape, dtype: npt.DTypeLike | None) -> None:
-    if dtype is None and x.dtype == UINT8 and count_along(x, axes) > _MOST_BYTES_IN_A_SUM:
-        raise OverflowError(
-            f"{operation}: the sum of {count_along(x, axes):,} uint8 elements could pass 32 bits; "
-            "pass dtype=pk.float32, or dtype=pk.uint32 to let it wrap"
-        )
+def total(x: Node, axes: Shape, keepdims: bool) -> Node:
+    """The sum. Integers that are widened only for it are read in their 32 bits."""
+    result, source = reduce(x, reducer=SUM, axes=axes, keepdims=keepdims), beneath_widening(x)
+    if source is x or not result.size or beneath_widening(result) is not result:
+        return result
+    words = cast(source, UINT32 if source.dtype.kind == "u" else INT32)
+    return cast(reduce(words, reducer=WIDE_SUM, axes=axes, keepdims=keepdims), x.dtype)
 
 
 def to_mask(operation: str, where: ArrayLike, x: Node) -> Node | None:

@@ -5,7 +5,7 @@
 
 import numpy.typing as npt
 
-from ...dtypes import BOOL, FLOAT32, INT32, UINT8, Shape
+from ...dtypes import BOOL, FLOAT32, INT64, UINT8, Shape
 from ...graph.node import Node
 from ...primitives import binary, reduction
 from ...primitives.comparison import select
@@ -19,9 +19,9 @@ from .arguments import (
     accumulated,
     check_not_empty,
     check_reduces,
-    check_sum_fits,
     reduced_axes,
     to_mask,
+    total,
 )
 
 _FOLDS: dict[str, tuple[Reducer, Elementwise, int | None]] = {
@@ -49,9 +49,12 @@ def _fold(
         if neutral is None:
             raise ValueError(f"{name} has no value for no elements, so where= needs initial=")
         x = select(mask, x, neutral)
-    if reducer is reduction.PROD and x.dtype == FLOAT32:
+    if reducer is reduction.PROD and x.dtype.kind == "f":
         reducer = reduction.WIDE_PROD
-    result = reduce(x, reducer=reducer, axes=axes, keepdims=bool(keepdims))
+    if reducer is reduction.SUM:
+        result = total(x, axes, bool(keepdims))
+    else:
+        result = reduce(x, reducer=reducer, axes=axes, keepdims=bool(keepdims))
     return Array(result if start is None else combine(result, start))
 
 
@@ -65,15 +68,11 @@ def sum(
     initial: ArrayLike | None = None,
     where: ArrayLike = True,
 ) -> Array:
-    """The sum. Booleans give int32 and uint8 gives uint32; sums of 32-bit integers wrap.
-
-    A sum of so many uint8 elements that it could pass 32 bits needs a `dtype`.
-    """
+    """The sum. Booleans and integers are added in 64 bits."""
     node = x._node if type(x) is Array else to_node(x)
     axes = reduced_axes("sum", axis, node)
     if node.dtype is FLOAT32 and dtype is initial is None and where is True:  # the usual case
         return Array(reduce(node, reducer=reduction.SUM, axes=axes, keepdims=bool(keepdims)))
-    check_sum_fits("sum", node, axes, dtype)
     return _fold("sum", accumulated(node, dtype), axes, keepdims, initial, where)
 
 
@@ -87,7 +86,7 @@ def prod(
     initial: ArrayLike | None = None,
     where: ArrayLike = True,
 ) -> Array:
-    """The product. Booleans give int32 and uint8 gives uint32; integers wrap."""
+    """The product. Booleans and integers are multiplied in 64 bits."""
     node = accumulated(to_node(x), dtype)
     return _fold("prod", node, reduced_axes("prod", axis, node), keepdims, initial, where)
 
@@ -144,7 +143,7 @@ def all(
 
 def count_nonzero(x: ArrayLike, /, axis: AxisLike = None, *, keepdims: bool = False) -> Array:
     """How many elements are true, or not zero."""
-    node = cast(to_node(x, BOOL), INT32)
+    node = cast(to_node(x, BOOL), INT64)
     return _fold("sum", node, reduced_axes("count_nonzero", axis, node), keepdims, None, True)
 
 
@@ -156,7 +155,7 @@ def _position(name: str, reducer: Reducer, x: ArrayLike, axis: int | None, keepd
     check_not_empty(name, node, axes)
     node = cast(node, UINT8) if node.dtype == BOOL else node
     check_reduces(name, reducer, node)
-    return Array(reduce(node, reducer=reducer, axes=axes, keepdims=bool(keepdims)))
+    return Array(cast(reduce(node, reducer=reducer, axes=axes, keepdims=bool(keepdims)), INT64))
 
 
 def argmax(x: ArrayLike, /, axis: int | None = None, *, keepdims: bool = False) -> Array:

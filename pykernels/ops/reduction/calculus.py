@@ -8,7 +8,7 @@ from ...dtypes import BOOL
 from .. import elementwise
 from ..array import Array, ArrayLike
 from ..checks import AxisLike, to_axes, to_axis
-from ..conversion import asarray, to_inexact
+from ..conversion import as_arrays, asarray, to_inexact
 from ..elementwise.arithmetic import difference, half_difference
 from ..manipulation.joining import concatenate
 from ..manipulation.repeating import broadcast_to
@@ -25,12 +25,14 @@ def _half_rise(x: Array, axis: int, distance: int = 1) -> Array:
     return half_difference(_cut(x, axis, distance, None), _cut(x, axis, None, -distance))
 
 
-def _steps(coordinates: ArrayLike, axis: int) -> Array:
+def _steps(coordinates: ArrayLike, axis: int, beside: Array) -> Array:
     if isinstance(coordinates, Array):
         return difference(_cut(coordinates, axis, 1, None), _cut(coordinates, axis, None, -1))
-    # Narrowed first, coordinates such as times would lose the digits in which they differ.
+    # As float32, a list of times would lose the digits in which they differ.
     precise = np.asarray(coordinates)
-    return asarray(np.diff(precise.astype(np.result_type(precise, np.float64)), axis=axis))
+    steps = np.diff(precise.astype(np.result_type(precise, np.float64)), axis=axis)
+    is_typed = isinstance(coordinates, np.ndarray) and precise.dtype.kind in "fc"
+    return asarray(steps, precise.dtype) if is_typed else as_arrays(steps.tolist(), beside)[0]
 
 
 def _along(vector: Array, axis: int, rank: int) -> Array:
@@ -55,7 +57,7 @@ def diff(
         raise ValueError("diff needs an axis, but the shape is ()")
     axis = to_axis("diff", axis, x.ndim)
     edge = (*x.shape[:axis], 1, *x.shape[axis + 1 :])
-    parts = [asarray(part) for part in (prepend, x, append) if part is not None]
+    parts = as_arrays(*(part for part in (prepend, x, append) if part is not None))
     if len(parts) > 1:
         x = concatenate([p if p.ndim else broadcast_to(p, edge) for p in parts], axis=axis)
     subtract = elementwise.not_equal if x.dtype == BOOL else elementwise.subtract
@@ -98,7 +100,7 @@ def _derivative(f: Array, axis: int, spacing: ArrayLike, edge_order: int) -> Arr
             f"gradient: the spacing of axis {axis} must be one number or {count} coordinates, but "
             f"its shape is {given}"
         )
-    steps = _steps(spacing, 0) if given else to_inexact(spacing)
+    steps = _steps(spacing, 0, f) if given else to_inexact(as_arrays(spacing, f)[0])
 
     def step(start: int, stop: int) -> Array:
         return _along(steps[start:stop], axis, f.ndim) if given else steps
@@ -131,8 +133,8 @@ def trapezoid(
     if x is None:
         steps = dx
     elif len(shape(x)) == 1:
-        steps = _along(_steps(x, 0), axis, y.ndim)
+        steps = _along(_steps(x, 0, y), axis, y.ndim)
     else:
-        steps = _steps(x, to_axis("trapezoid", axis - y.ndim, len(shape(x))))
+        steps = _steps(x, to_axis("trapezoid", axis - y.ndim, len(shape(x))), y)
     heights = half_difference(_cut(y, axis, 1, None), -_cut(y, axis, None, -1))
     return basic.sum(heights * steps, axis - y.ndim)

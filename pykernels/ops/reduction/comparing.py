@@ -2,7 +2,7 @@
 
 from .. import elementwise
 from ..array import Array, ArrayLike
-from ..conversion import asarray
+from ..conversion import as_arrays, asarray
 from . import basic
 
 
@@ -15,7 +15,7 @@ def allclose(
 
 def array_equal(a: ArrayLike, b: ArrayLike, /, equal_nan: bool = False) -> Array:
     """Whether the shapes and all elements are equal."""
-    a, b = asarray(a), asarray(b)
+    a, b = as_arrays(a, b)
     if a.shape != b.shape:
         return asarray(False)
     is_equal = elementwise.equal(a, b)

@@ -4,7 +4,8 @@ import warnings
 
 import numpy as np
 
-from ...dtypes import FLOAT32
+from ...defaults import default_float
+from ...dtypes import COMPLEX128, FLOAT64, DType, complex_for
 from ...primitives.matmul import matmul
 from ...primitives.statistics import half_deviations, half_difference, split_exponent
 from ...primitives.tape import untracked
@@ -12,7 +13,7 @@ from ...primitives.unary import with_exponent
 from ...primitives.views import strided_read
 from .. import elementwise
 from ..array import Array, ArrayLike
-from ..conversion import asarray
+from ..conversion import as_arrays, asarray
 from ..faults import refuse_where
 from ..manipulation.joining import concatenate
 from ..manipulation.shaping import squeeze
@@ -33,7 +34,7 @@ def cov(
     """The covariance of each pair of variables: the rows, or columns, of `m` and then of `y`.
 
     It divides by the count less `ddof`, which is 1, or 0 with `bias`. `fweights` say how often each
-    observation occurred, and `aweights` how much it matters; only host values are checked.
+    observation occurred, and `aweights` how much it matters.
     """
     if ddof is not None and ddof != int(ddof):
         raise ValueError(f"cov: ddof must be a whole number, not {ddof}")
@@ -51,13 +52,17 @@ def _scaled_covariance(
     aweights: ArrayLike | None = None,
 ) -> tuple[Array, Array]:
     """That of variables which are brought near 1, and the exponent of two that each has lost."""
-    tables = [_variables(table, rowvar) for table in (m, y) if table is not None]
+    given = as_arrays(*(table for table in (m, y) if table is not None))
+    is_wide = any(table.dtype in (FLOAT64, COMPLEX128) for table in given)
+    held = FLOAT64 if is_wide else default_float()
+    tables = [_variables(table, rowvar, held) for table in given]
     data = concatenate(tables) if len(tables) > 1 else tables[0]
+    data = data.astype(complex_for(held) if data.dtype.kind == "c" else held, copy=False)
     count = data.shape[1]
 
     frequency, importance = (
-        _weights("fweights", fweights, count),
-        _weights("aweights", aweights, count),
+        _weights("fweights", fweights, count, held),
+        _weights("aweights", aweights, count, held),
     )
     freedom: Array | int
     if frequency is None and importance is None:
@@ -83,8 +88,7 @@ def _scaled_covariance(
     return products / freedom, exponents + 1
 
 
-def _variables(table: ArrayLike, rowvar: bool) -> Array:
-    table = asarray(table)
+def _variables(table: Array, rowvar: bool, dtype: DType) -> Array:
     if table.ndim > 2:
         raise ValueError(f"cov takes vectors and matrices, not an array of shape {table.shape}")
     rows = (
@@ -92,10 +96,10 @@ def _variables(table: ArrayLike, rowvar: bool) -> Array:
         if table.ndim == 2 and not rowvar
         else table.reshape(*[1] * (2 - table.ndim), *table.shape)
     )
-    return Array(translated(rows._node, (1,)))
+    return Array(translated(rows._node, (1,), dtype=dtype))
 
 
-def _weights(name: str, values: ArrayLike | None, count: int) -> Array | None:
+def _weights(name: str, values: ArrayLike | None, count: int, dtype: DType) -> Array | None:
     if values is None:
         return None
     given = values if isinstance(values, Array) else np.asarray(values, float)
@@ -103,7 +107,7 @@ def _weights(name: str, values: ArrayLike | None, count: int) -> Array | None:
         message = "cov: fweights must be whole numbers, not {}"
         given = refuse_where(given % 1 != 0, given, TypeError, message)
     message = f"cov: {name} cannot be negative, but one is {{}}"
-    weights = asarray(refuse_where(given < 0, given, ValueError, message), FLOAT32)
+    weights = asarray(refuse_where(given < 0, given, ValueError, message), dtype)
     if weights.shape != (count,):
         raise RuntimeError(f"cov: {name} must have shape {(count,)}, not {weights.shape}")
     return weights

@@ -13,13 +13,12 @@ from ...primitives.reduction import PROD, SUM, scan
 from ..array import Array, ArrayLike
 from ..conversion import asarray, to_node_and_axis
 from ..manipulation.joining import concatenate
-from .arguments import accumulated, check_sum_fits
+from .arguments import accumulated
 
 
 def cumsum(x: ArrayLike, /, axis: int | None = None, dtype: npt.DTypeLike | None = None) -> Array:
     """Running sums along an axis, or of the flattened array. The dtype is as for `sum`."""
     node, axis = to_node_and_axis("cumsum", x, axis)
-    check_sum_fits("cumsum", node, (axis,), dtype)
     node = accumulated(node, dtype)
     return Array(scan(node, reducer=SUM, axis=axis))
 

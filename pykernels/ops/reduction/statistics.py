@@ -5,61 +5,89 @@ from typing import Literal, overload
 
 import numpy.typing as npt
 
-from ...defaults import requested
-from ...dtypes import COMPLEX64, FLOAT32, INT32, INTEGER_RANGES, UINT32, DType, Shape
+from ...defaults import default_float, requested
+from ...dtypes import (
+    FLOAT16,
+    FLOAT32,
+    FLOAT64,
+    INT64,
+    INTEGER_RANGES,
+    WIDE,
+    DType,
+    Shape,
+    unsigned_for,
+)
 from ...graph.node import Node
 from ...primitives import binary, statistics, views
 from ...primitives.comparison import select
 from ...primitives.core import constant
-from ...primitives.reduction import MIN, SUM, WIDE_SUM, Reducer, reduce
+from ...primitives.reduction import MIN, Reducer, reduce
+from ...primitives.small_integers import narrowed
 from ...primitives.statistics import MEAN_SQUARE, ROOT_MEAN_SQUARE
 from ...primitives.unary import cast, imag, real
 from ..array import Array, ArrayLike
 from ..checks import AxisLike
-from ..conversion import asarray, to_node
+from ..conversion import as_arrays, to_node
 from ..faults import refuse_where
 from ..manipulation.shaping import reshape, transpose
 from ..promotion import promote
-from .arguments import count_along, reduced_axes, to_mask
+from .arguments import count_along, reduced_axes, to_mask, total
 
 
 def _inexact(x: Node) -> Node:
-    return x if x.dtype.kind == "c" else cast(x, FLOAT32)
+    return x if x.dtype.kind in "fc" else cast(x, default_float())
 
 
 def _as_requested(operation: str, x: Node, dtype: npt.DTypeLike | None) -> Node:
+    """Integers stay, until they have been added."""
     if dtype is None:
         return x
-    wanted: DType = requested(dtype)
-    if wanted.kind not in "fc":
-        raise TypeError(f"{operation}: dtype must be float32 or complex64, not {wanted}")
-    return to_node(Array(x), wanted) if COMPLEX64 in (x.dtype, wanted) else x
+    if (wanted := requested(dtype)).kind not in "fc":
+        raise TypeError(f"{operation}: dtype must be a float or complex, not {wanted}")
+    return x if x.dtype.kind in "biu" and wanted.kind == "f" else to_node(Array(x), wanted)
 
 
-def _total(x: Node, axes: Shape, keepdims: bool, mask: Node | None = None) -> Node:
-    x = x if x.dtype in (INT32, UINT32) else _inexact(x)
-    x = x if mask is None else select(mask, x, 0)
-    reducer = WIDE_SUM if x.dtype in (INT32, UINT32) else SUM
-    return reduce(x, reducer=reducer, axes=axes, keepdims=bool(keepdims))
+def _float_of_result(x: Node, dtype: npt.DTypeLike | None, axes: Shape, keepdims: bool) -> DType:
+    """For integers. A scalar keeps its digits."""
+    is_scalar = len(axes) == x.ndim and not (keepdims and axes) and x.dtype.kind != "b"
+    return FLOAT64 if dtype is None and is_scalar else requested(dtype)
 
 
-def _mean(x: Node, axes: Shape, keepdims: bool, mask: Node | None) -> Node:
-    if x.dtype.kind not in "fc":
-        count = count_along(x, axes) if mask is None else _total(mask, axes, keepdims)
-        return binary.divide(_total(x, axes, keepdims, mask), count)
-    if mask is None:
-        return statistics.average(x, axes, keepdims=bool(keepdims))
-    chosen = select(mask, x, 0)
-    return statistics.average(chosen, axes, _total(mask, axes, True), keepdims=bool(keepdims))
+def _total(x: Node, axes: Shape, keepdims: bool, dtype: DType | None = None) -> Node:
+    """The sum as floats. Integers are added exactly, unless they could pass 64 bits."""
+    if x.dtype.kind in "fc":
+        return total(x, axes, bool(keepdims))
+    x = narrowed(x)
+    exact = total(cast(x, FLOAT64 if x.dtype.itemsize == 8 else INT64), axes, bool(keepdims))
+    return cast(exact, default_float() if dtype is None else dtype)
 
 
-def translated(x: Node, axes: Shape, mask: Node | None = None) -> Node:
+def _mean(x: Node, axes: Shape, keepdims: bool, mask: Node | None, dtype: DType) -> Node:
+    """`dtype` is the result's, if `x` holds integers."""
+    chosen = x if mask is None else select(mask, x, 0)
+    if x.dtype.kind in "fc":
+        count = None if mask is None else _total(mask, axes, True, _at_least_single(x.dtype))
+        return statistics.average(chosen, axes, count, keepdims=bool(keepdims))
+    held = _at_least_single(dtype)
+    divisor = count_along(x, axes) if mask is None else _total(mask, axes, keepdims, held)
+    return cast(binary.divide(_total(chosen, axes, keepdims, held), divisor), dtype)
+
+
+def _at_least_single(dtype: DType) -> DType:
+    """A real float that can hold a count."""
+    return FLOAT64 if dtype in WIDE else FLOAT32
+
+
+def translated(x: Node, axes: Shape, mask: Node | None = None, dtype: DType | None = None) -> Node:
     """Floats with the differences of `x`: large integers are measured from the least of them."""
-    if x.dtype in (INT32, UINT32):
+    if x.dtype.kind in "fc":
+        return x
+    x = narrowed(x)
+    if x.dtype.itemsize >= 4:
         chosen = x if mask is None else select(mask, x, INTEGER_RANGES[x.dtype][-1])
         least = reduce(chosen, reducer=MIN, axes=axes, keepdims=True)
-        x = cast(binary.subtract(x, least), UINT32)
-    return _inexact(x)
+        x = cast(binary.subtract(x, least), unsigned_for(x.dtype))
+    return cast(x, default_float() if dtype is None else dtype)
 
 
 def half_deviations(x: Array, axes: Shape) -> Array:
@@ -77,8 +105,10 @@ def _spread(
     if x.dtype.kind == "c":
         parts = (_spread(reducer, part(x), axes, keepdims, mask, ddof) for part in (real, imag))
         return (binary.add if reducer is MEAN_SQUARE else binary.hypot)(*parts)
-    count = None if mask is None else _total(mask, axes, True)
-    halves = statistics.half_deviations(translated(x, axes, mask), axes, mask, count)
+    if x.dtype is FLOAT16:
+        return cast(_spread(reducer, cast(x, FLOAT32), axes, keepdims, mask, ddof), FLOAT16)
+    count = None if mask is None else _total(mask, axes, True, x.dtype)
+    halves = statistics.half_deviations(x, axes, mask, count)
     quarter: Node | float = max(count_along(x, axes) - ddof, 0) / 4
     if count is not None:
         quarter = binary.multiply(binary.maximum(binary.subtract(count, ddof), 0), 0.25)
@@ -99,8 +129,10 @@ def _checked_spread(
     if ddof >= count_along(node, axes):
         warnings.warn("Degrees of freedom <= 0 for slice", RuntimeWarning, stacklevel=3)
     reducer = MEAN_SQUARE if operation == "var" else ROOT_MEAN_SQUARE
-    result = _spread(reducer, node, axes, keepdims, to_mask(operation, where, node), ddof)
-    return Array(_as_requested(operation, result, dtype))
+    mask, held = to_mask(operation, where, node), _float_of_result(node, dtype, axes, keepdims)
+    floats = translated(node, axes, mask, _at_least_single(held))
+    result = _spread(reducer, floats, axes, keepdims, mask, ddof)
+    return Array(result if dtype is None else cast(result, held))
 
 
 def mean(
@@ -112,12 +144,13 @@ def mean(
     keepdims: bool = False,
     where: ArrayLike = True,
 ) -> Array:
-    """The mean, in float32 or complex64; NaN for no elements."""
+    """The mean; NaN for no elements. That of a whole array of integers is float64."""
     node = _as_requested("mean", to_node(x), dtype)
     axes = reduced_axes("mean", axis, node)
     if node.size == 0 and count_along(node, axes) == 0:
         warnings.warn("Mean of empty slice", RuntimeWarning, stacklevel=2)
-    return Array(_mean(node, axes, keepdims, to_mask("mean", where, node)))
+    held = _float_of_result(node, dtype, axes, keepdims)
+    return Array(_mean(node, axes, keepdims, to_mask("mean", where, node), held))
 
 
 def degrees_lost(operation: str, ddof: float, correction: float | None) -> float:
@@ -199,8 +232,12 @@ def average(
         result = mean(Array(node), axes, keepdims=keepdims)._node
         scale = constant(count_along(node, axes), (), result.dtype)
     else:
-        aligned = _aligned_weights(asarray(weights), node.shape, None if axis is None else axes)
-        node, factors = promote(Array(_inexact(node)), aligned)
+        values, given = as_arrays(Array(node), weights)
+        aligned = _aligned_weights(given, node.shape, None if axis is None else axes)
+        node, factors = promote(values, aligned)
+        if node.dtype.kind not in "fc":
+            held = _float_of_result(node, None, axes, keepdims)
+            node, factors = cast(values._node, held), cast(aligned._node, held)
         scale = _total(factors, axes, keepdims)
         means = Array(_weighted_mean(node, factors, axes, bool(keepdims)))
         message = "average: the weights sum to zero"
@@ -216,7 +253,9 @@ def _weighted_mean(x: Node, weights: Node, axes: Shape, keepdims: bool) -> Node:
         weights, _ = statistics.split_exponent(weights, axes)
     terms = binary.multiply(x, weights)
     if weights.dtype.kind == "c":
-        return binary.divide(*(_mean(each, axes, keepdims, None) for each in (terms, weights)))
+        return binary.divide(
+            *(statistics.average(each, axes, keepdims=keepdims) for each in (terms, weights))
+        )
     return statistics.average(terms, axes, _total(weights, axes, True), keepdims=keepdims)
 
 
