@@ -9,7 +9,7 @@ from support import assert_identical, assert_matches, reference_lrn, sample
 import pykernels as pk
 from pykernels.onnx.operators import OPERATORS
 
-QUICK = ("norm of order 2", "logaddexp", "std", "nn.sigmoid", "layer_norm without eps")
+QUICK = ("norm of order 2", "nn.sigmoid")
 HUGE = float(np.finfo(np.float32).max)
 FLUSHED = 1e-35  # a factor of a smaller result may be subnormal
 
