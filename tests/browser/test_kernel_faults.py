@@ -292,6 +292,7 @@ def test_an_elementwise_kernel_raises():
 
     quotient = pk.elementwise_kernel(lambda a, b: a // b)
     assert_identical(quotient([[6], [9]], [1, 2, 3]), [[6, 3, 2], [9, 4, 3]])
+    assert_identical(quotient([6] * 5, [1, 2, 3, 6, 7]), [6, 3, 2, 1, 0])  # padded with zeros
     with pytest.raises(ZeroDivisionError, match="`a // b`"):
         (quotient([[6], [9]], [1, 0, 3]) + 1).numpy()
     with pytest.raises(RuntimeError, match="more than 50 passes"):

@@ -80,6 +80,18 @@ def test_fused_inputs_and_a_third_axis():
     np.testing.assert_array_equal((shifted(pk.asarray(data).T * 2) + 1).numpy(), expected + 1)
 
 
+def test_idle_lanes_may_reach_past_either_end_of_a_fused_input():
+    @pk.kernel
+    def inner(a):
+        (i,) = pk.index()
+        return (a[i - len(a) - 1] if i > 0 else 0) + (a[i + 2] if i + 2 < len(a) else 0)
+
+    data = integers(5, 3)
+    assert "pk_check" not in inner.glsl(data.ravel())
+    expected = inner.simulate(data.T.ravel())
+    np.testing.assert_array_equal(inner(pk.asarray(data).T.reshape(-1)).numpy(), expected)
+
+
 def test_the_cap_stops_only_the_lanes_that_reach_it():
     @pk.kernel(max_iterations=10)
     def find(a):

@@ -97,11 +97,12 @@ def _settle(entry: Function, surroundings: Surroundings, varying: set[str]) -> L
 
 
 def _gather(getter: str, type: str, name: str) -> str:
+    """An idle lane's index may be anything, and a run cannot start before the array."""
     lanes, stem = LANES_OF[type], getter.removesuffix("Flat")
     return function(
         f"{lanes} {name}(ivec4 index)",
         f"if (index == (index.x & ~3) + ivec4(0, 1, 2, 3)) return {stem}Texel(index.x >> 2);",
-        f"if (index == index.x + ivec4(0, 1, 2, 3)) return {stem}Run(index.x);",
+        f"if (index == max(index.x, 0) + ivec4(0, 1, 2, 3)) return {stem}Run(index.x);",
         f"return {lanes}({', '.join(f'{getter}(index.{lane})' for lane in 'xyzw')});",
     )
 
