@@ -200,7 +200,8 @@ def _settle(
             term = frame.term(last, path.facts) if isinstance(last, Number) else _anything()
             (record.leaving if path.is_break else record.continuing).append(term)
         frame.variables[name] = value
-    outer_steps.append(Loop(ends, passes == math.inf, records, frame.ledger.steps))
+    may_repeat = not all(path.is_break for path in exits)
+    outer_steps.append(Loop(ends, passes == math.inf, may_repeat, records, frame.ledger.steps))
     frame.ledger.steps, frame.ledger.facts = outer_steps, entry.facts
     for name, latest in after.items():  # in a nest, an earlier pass could have left anything there
         paths = [(path.variables[name], path.facts) for path in exits if name in path.variables]

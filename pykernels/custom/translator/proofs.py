@@ -174,10 +174,10 @@ class _Run:
         return span if span and overlap(span, WHOLE) == span else None
 
     def _passes(self, loop: Loop) -> float:
+        passes = math.inf if loop.may_repeat else 1
         if loop.ends:
             start, stop = map(self._of, loop.ends)
-            return max(stop[1] - start[0], 0) if start and stop else 0
-        passes = math.inf
+            return min(max(stop[1] - start[0], 0), passes) if start and stop else 0
         for each in loop.carried:  # one that always moves the same way must run out of room
             gain = self._gain(Term("any", each.continuing), each.head, {})
             span = hull(*map(self._of, each.continuing))
@@ -215,6 +215,5 @@ class _Run:
 def _widened(head: Span | None, reached: Span | None) -> Span | None:
     if not head or not reached:
         return head or reached
-    return INT_MIN if reached[0] < head[0] else head[0], (
-        INT_MAX if reached[1] > head[1] else head[1]
-    )
+    low = INT_MIN if reached[0] < head[0] else head[0]
+    return low, INT_MAX if reached[1] > head[1] else head[1]

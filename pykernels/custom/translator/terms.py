@@ -66,6 +66,7 @@ class Carried(NamedTuple):
 class Loop(NamedTuple):
     ends: tuple[Term, Term] | None  # of a `for` loop's counter
     is_counted: bool
+    may_repeat: bool  # unless every path leaves it
     carried: list[Carried]
     steps: list["Step"]
 
