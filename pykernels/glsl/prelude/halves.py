@@ -7,7 +7,8 @@ DEFINITIONS = {
           uint normal = (size - 0x38000000u + 0xfffu + (size >> 13 & 1u)) >> 13;
           uint subnormal = uint(roundEven(uintBitsToFloat(min(size, 0x38800000u)) * 16777216.0));
           uint finite = size < 0x38800000u ? subnormal : min(normal, 0x7c00u);
-          return bits >> 16 & 0x8000u | (size > 0x7f800000u ? 0x7e00u : finite);
+          uint nan = 0x7c00u | max(size >> 13 & 0x3ffu, 1u);
+          return bits >> 16 & 0x8000u | (size > 0x7f800000u ? nan : finite);
         }
     """,
     "pk_fromHalf": """
