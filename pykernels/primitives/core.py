@@ -193,7 +193,8 @@ def constant(value: Scalar, shape: Shape, dtype: DType) -> Node:
         values = (int(bool(value)),)
     if shape:
         check_size(shape)
-        if (dtype is INT64 or dtype is UINT64) and values[0] in INTEGER_RANGES[INT32]:
+        is_long = dtype is INT64 or dtype is UINT64
+        if is_long and values[0] in INTEGER_RANGES[INT32] and 0 not in shape:
             return primitives.unary.cast(Node(CONSTANT, (), shape, INT32, values), dtype)
     return Node(CONSTANT, (), shape, dtype, values)
 
