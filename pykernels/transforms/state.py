@@ -270,7 +270,8 @@ class State:
         elif issubclass(kind, type):
             self._examine_class(value)
         elif issubclass(kind, types.ModuleType):
-            self._add(vars(value).get("__getattr__"), label)
+            if not is_library(value.__name__):
+                self._add(vars(value).get("__getattr__"), label)
             self._add(kind, label)
             self._hold(value)
         elif issubclass(kind, types.BuiltinFunctionType):

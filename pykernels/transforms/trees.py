@@ -2,8 +2,11 @@
 
 import dataclasses
 import functools
+from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any
+
+from ..ops.array import Array
 
 _MAX_NESTING = 100
 
@@ -39,7 +42,7 @@ def flatten(tree: Any, leaves: list[Any], depth: int = 0) -> Hashable:
         raise ValueError(f"containers are nested more than {_MAX_NESTING} deep, or hold themselves")
     children: list[Hashable] = []
     for item in items:  # leaves are taken here, which saves a call for each
-        if _is_container(type(item)):  # type: ignore[arg-type]
+        if type(item) is not Array and _is_container(type(item)):  # type: ignore[arg-type]
             children.append(flatten(item, leaves, depth + 1))
         else:
             leaves.append(item)
@@ -55,7 +58,7 @@ def unflatten(shape: Any, leaves: Iterator[Any]) -> Any:
     if keys is None:
         return kind._make(items) if hasattr(kind, "_fields") else kind(items)
     if issubclass(kind, dict):
-        return dict(zip(keys, items, strict=True))
+        return (kind if kind is OrderedDict else dict)(zip(keys, items, strict=True))
     tree = object.__new__(kind)  # `__post_init__` has had its effect on these values already
     for key, item in zip(keys, items, strict=True):
         object.__setattr__(tree, key, item)

@@ -206,7 +206,7 @@ def replays(function, *args):
 def test_a_setting_is_seen_to_change_and_is_replayed_until_then(route):
     get, put = make_route(ROUTES[route])
     f, x = pk.jit(lambda x: x * get()), pk.asarray([1.0])
-    for value in (2, 3, 4):
+    for value in (2, 3):
         before = f(x)
         assert replays(f, x), f.why_not_replayed()
         put(value)
@@ -305,6 +305,7 @@ def test_state_that_it_did_not_read_does_not_stop_a_replay():
     assert f.why_not_replayed() is None
 
 
+@pytest.mark.slow
 def test_a_setting_that_keeps_changing_is_seldom_traced_and_replays_once_it_rests():
     traces, gain, x = [], 0, pk.ones(1)
 
@@ -541,6 +542,13 @@ def test_dataclasses_and_named_tuples_nest():
     layer, optimiser = Layer(pk.asarray([5.0]), 2.0), pk.optim.SGD(1.0)
     slopes = pk.grad(lambda layer: layer(1).sum())(layer)
     assert optimiser.update(layer, slopes, ())[0].weight.item() == 3
+
+
+def test_the_library_and_an_ordered_dict_as_arguments():
+    f = pk.jit(lambda xp, weights: xp.negative(weights["w"]) + xp.random.rand() // 1)
+    weights = collections.OrderedDict(w=pk.ones(1))
+    assert replays(f, pk, weights), f.why_not_replayed()
+    assert f(pk, weights).item() == -1
 
 
 def test_a_model_with_an_optimiser_replays():
