@@ -12,7 +12,7 @@ from ..graph.node import Node
 from ..primitives.core import check_size, constant
 from ..primitives.unary import cast
 from ..primitives.views import reshape
-from ..schedule.floats import TracedFloat, real
+from ..schedule.floats import TracedFloat, pinned
 from ..schedule.transfers import from_host
 from .array import Array, ArrayLike, writable
 from .checks import MAX_RANK, check_device, check_rank, check_real, to_axis
@@ -59,7 +59,7 @@ def to_node(value: ArrayLike, dtype: DType | None = None) -> Node:
     if type(traced := value) is TracedFloat:
         if dtype is None or dtype is FLOAT32:
             return traced.as_node()
-        value = real(traced)
+        value = pinned(traced)
     stacked = {Array, TracedFloat} if dtype is None or dtype is FLOAT32 else {Array}
     if isinstance(value, list | tuple) and _holds(stacked, value):
         value = ops.manipulation.stack([asarray(item) for item in value])

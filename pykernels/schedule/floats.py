@@ -37,7 +37,7 @@ class Arithmetic:
 
     def calculate(self, function: Callable[..., Any], *operands: Any) -> Any:
         """A float result is a stand-in too."""
-        operands = tuple(each if self.owns(each) else real(each) for each in operands)
+        operands = tuple(each if self.owns(each) else pinned(each) for each in operands)
         values = [each._value if type(each) is TracedFloat else each for each in operands]
         if not self.tracing:
             return function(*values)
@@ -45,7 +45,7 @@ class Arithmetic:
             result = function(*values)
         except (ArithmeticError, ValueError):  # which the function may catch
             for operand in operands:
-                real(operand)
+                pinned(operand)
             raise
         if function is not _itself and isinstance(result, float | np.floating):
             result = TracedFloat(self, result)
@@ -72,7 +72,7 @@ class TracedFloat:
     def as_node(self) -> Node:
         tracing = self._arithmetic.tracing
         if not (tracing and recorder.get() is tracing):
-            return constant(real(self), (), FLOAT32)
+            return constant(pinned(self), (), FLOAT32)
         if self._stand_in is None:
             (self._stand_in,) = tracing.scalars_from(self, 1, FLOAT32)
         return self._stand_in
@@ -83,33 +83,33 @@ class TracedFloat:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__") or not hasattr(self._value, name):
             raise AttributeError(f"{self.__class__.__name__!r} object has no attribute {name!r}")
-        return getattr(real(self), name)
+        return getattr(pinned(self), name)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
-        return np.array(real(self), dtype)
+        return np.array(pinned(self), dtype)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
         if any(map(_is_on_gpu, inputs)):
             return NotImplemented
         if method == "__call__" and not options and all(isinstance(x, _SCALARS) for x in inputs):
             return self._arithmetic.calculate(ufunc, *inputs)
-        return getattr(ufunc, method)(*map(real, inputs), **_real_within(options))
+        return getattr(ufunc, method)(*map(pinned, inputs), **_pinned_within(options))
 
     def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
         if any(map(_is_on_gpu, types)):
             return NotImplemented
         if function in (np.shape, np.ndim, np.size):
             return function(self._value)
-        return function._implementation(*_real_within(args), **_real_within(kwargs))
+        return function._implementation(*_pinned_within(args), **_pinned_within(kwargs))
 
     def __round__(self, digits: int | None = None) -> Any:
         return self._arithmetic.calculate(round, self, digits)
 
     def __format__(self, spec: str) -> str:
-        return format(real(self), spec)
+        return format(pinned(self), spec)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self.__class__, (real(self),)
+        return self.__class__, (pinned(self),)
 
     def __copy__(self) -> "TracedFloat":
         return self
@@ -118,7 +118,7 @@ class TracedFloat:
         return self
 
 
-def real(value: Any) -> Any:
+def pinned(value: Any) -> Any:
     """The number itself, which a replay must then be given again."""
     return value._arithmetic.calculate(_itself, value) if type(value) is TracedFloat else value
 
@@ -145,10 +145,12 @@ def _is_on_gpu(value: Any) -> bool:
     return hasattr(value, "numpy_async")
 
 
-def _real_within(value: Any) -> Any:
+def _pinned_within(value: Any) -> Any:
     if type(value) is dict:
-        return {key: _real_within(item) for key, item in value.items()}
-    return type(value)(map(_real_within, value)) if type(value) in (list, tuple) else real(value)
+        return {key: _pinned_within(item) for key, item in value.items()}
+    return (
+        type(value)(map(_pinned_within, value)) if type(value) in (list, tuple) else pinned(value)
+    )
 
 
 def _binary(function: Callable[[Any, Any], Any], *, is_reflected: bool = False) -> Any:
@@ -158,7 +160,7 @@ def _binary(function: Callable[[Any, Any], Any], *, is_reflected: bool = False) 
         if isinstance(other, _SCALARS):
             operands = (other, self) if is_reflected else (self, other)
             return self._arithmetic.calculate(function, *operands)
-        return function(other, real(self)) if is_reflected else function(real(self), other)
+        return function(other, pinned(self)) if is_reflected else function(pinned(self), other)
 
     return method
 
@@ -168,7 +170,7 @@ def _calculating(function: Callable[[Any], Any]) -> Any:
 
 
 def _converting(function: Callable[[Any], Any]) -> Any:
-    return lambda self: function(real(self))
+    return lambda self: function(pinned(self))
 
 
 for _function in (*(getattr(operator, name) for name in _ARITHMETIC), divmod):

@@ -15,7 +15,7 @@ from ..ops.array import Array
 from ..ops.conversion import asarray
 from ..primitives.core import listener
 from ..schedule.evaluate import evaluate
-from ..schedule.floats import real
+from ..schedule.floats import pinned
 from ..schedule.recording import recorder
 from .replay import OTHER_SIGNATURE, Miss, write_replay
 from .trace import FLOATS, NeedsRealValues, Trace
@@ -121,7 +121,7 @@ class _Cache:
         if nesting == self._nesting and type(result := self._replay(given)) is not Miss:
             self.reason = None
             return result
-        leaves = [asarray(x) if isinstance(x, np.ndarray) else real(x) for x in given]
+        leaves = [asarray(x) if isinstance(x, np.ndarray) else pinned(x) for x in given]
         arrays = [leaf for leaf in leaves if type(leaf) is Array and leaf.size]
         device = get_device() if arrays else get_live_device()
         _evaluate(arrays, device)

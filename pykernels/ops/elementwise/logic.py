@@ -11,7 +11,7 @@ from ...dtypes import BOOL, INT32, INTEGER_RANGES, UINT32, Scalar
 from ...graph.node import Node
 from ...primitives import binary, comparison, unary
 from ...primitives.elementwise import Elementwise
-from ...schedule.floats import TracedFloat, real
+from ...schedule.floats import TracedFloat, pinned
 from .. import mixed_signs
 from ..array import Array, ArrayLike
 from ..conversion import to_node
@@ -53,7 +53,7 @@ def _to_side(value: Any, other: ArrayLike) -> Operand:
         meets_floats = isinstance(other, Array) and other.dtype.kind in "fc"
         if meets_floats or value.compares_with_integers_as_float32():
             return value.as_node()
-        value = real(value)
+        value = pinned(value)
     return to_operand(value.item() if isinstance(value, np.number) else value)
 
 
