@@ -85,7 +85,9 @@ def test_slices_of_nothing_but_nan():
     x = np.float32([[np.nan, np.nan], [np.nan, 2]])
     for name in ("nanmax", "nanmin", "nanmean"):
         assert_identical(getattr(pk, name)(x, 1), [np.nan, 2])
-    assert_identical(pk.nanargmax(x, 1), [-1, 1])
+    assert pk.nanargmax(x[1]).item() == 1
+    with pytest.raises(ValueError, match="All-NaN"):
+        pk.nanargmax(x, 1).numpy()
 
 
 def test_means_and_variances_of_large_integers_keep_their_digits():

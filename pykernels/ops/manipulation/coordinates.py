@@ -68,7 +68,7 @@ def to_coordinates(operation: str, indices: ArrayLike, size: int, axis: int, mod
     check_mode(operation, mode)
     if mode != "raise" and size:
         return to_indices(operation, given, size, axis, mode)
-    message = f"{operation}: index {{}} is not from 0 to {size - 1}, as axis {axis} needs"
+    message = f"{operation}: index {{}} is out of bounds for axis {axis}: 0 to {size - 1}"
     return to_places(given, 0, size - 1, ValueError, message)
 
 
