@@ -44,7 +44,7 @@ def test_whole_quotients_roots_and_powers_are_exact():
     assert_identical(pk.asarray(n[:, None] * n[:50]) / x[:50], np.tile(n[:, None], 50))
     assert_identical(pk.sqrt(pk.asarray(n * n)), n)
     assert_identical(10.0 ** pk.asarray(n[:10]), 10.0 ** n[:10].astype(float))
-    assert_identical(pk.asarray([3, -3, 2]) ** pk.asarray([19, 5, 31]), [3**19, -243, -(2**31)])
+    assert_identical(pk.asarray([3, -3, 2]) ** pk.asarray([19, 5, 31]), [3**19, -243, 2**31])
 
 
 def test_promotion_follows_numpy():

@@ -62,7 +62,6 @@ def test_agrees_with_numpy(row):
         (lambda x: pk.copyto(x.astype(int), 0.5), TypeError),
         (lambda x: pk.block([x, [x]]), ValueError),
         (lambda x: pk.r_["-1", x, x], TypeError),
-        (lambda x: x.astype(pk.float64), TypeError),
     ],
 )
 def test_bad_input(call, error):
@@ -81,7 +80,7 @@ def test_files():
         file.seek(0)
         loaded = load(file)
         assert isinstance(loaded, pk.ndarray)
-        assert_matches(loaded, data, 0, 0)
+        assert_matches(loaded, data.astype(float) if load is pk.loadtxt else data, 0, 0)
 
 
 def test_host_values_go_straight_to_the_arrays_dtype():

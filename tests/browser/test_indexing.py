@@ -212,7 +212,7 @@ def test_bad_masks_and_values():
         x[x[1:] > 0]
     with pytest.raises(ValueError, match=r"shape \(2,\) cannot be assigned to shape \(3,\)"):
         x[x > 0] = [1, 2]
-    with pytest.raises(TypeError, match="cannot be stored as int32"):
+    with pytest.raises(TypeError, match="cannot be stored as int64"):
         x[x > 0] += 0.5
     with pytest.raises(ValueError, match="read-only"):
         pk.broadcast_to(x, (2, 4))[[0]] = 1

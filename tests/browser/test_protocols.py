@@ -145,5 +145,5 @@ def test_the_array_api_namespace():
     info = xp.__array_namespace_info__()
     assert info.default_device() == x.device == x.to_device(x.device).device
     assert info.default_dtypes()["integral"] == x.dtype
-    assert list(info.dtypes(kind="unsigned integer")) == ["uint8", "uint32"]
+    assert list(info.dtypes(kind="unsigned integer")) == ["uint8", "uint16", "uint32", "uint64"]
     assert np.from_dlpack(x, device="cpu").tolist() == [1]

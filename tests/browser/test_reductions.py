@@ -18,6 +18,14 @@ def whole(name, **options):
     return Row(name, **{"shapes": [(), (0, 3), (3, 5, 6)], "atol": 1e-5} | options)
 
 
+def widening(name, **options):
+    def reference(x):  # Pyodide's NumPy would stop at 32 bits
+        wide = {"b": np.int64, "i": np.int64, "u": np.uint64}.get(x.dtype.kind)
+        return getattr(np, name)(x, dtype=wide)
+
+    return whole(name, dtypes=ALL, reference=reference, **options)
+
+
 def along(name, axis, dtypes=FLOAT, **keywords):
     def call(xp, x):
         if xp is np and name.endswith("std"):  # in float32, NumPy's squares overflow
@@ -29,8 +37,8 @@ def along(name, axis, dtypes=FLOAT, **keywords):
 
 
 ROWS = [
-    whole("sum", dtypes=ALL),
-    whole("prod", dtypes=ALL, shapes=[(), (0, 3), (7,)]),
+    widening("sum"),
+    widening("prod", shapes=[(), (0, 3), (7,)]),
     whole("max", dtypes=ORDERED, shapes=NOT_EMPTY),
     whole("min", dtypes=ORDERED, shapes=NOT_EMPTY),
     whole("argmax", dtypes=ORDERED, shapes=BLOCK),
@@ -43,8 +51,8 @@ ROWS = [
     whole("var", dtypes=ALL, shapes=BLOCK),
     whole("std", dtypes=FLOAT),
     whole("average", dtypes=FLOAT, shapes=NOT_EMPTY),
-    whole("cumsum", dtypes=ALL, shapes=[(), (0, 3), (7,)]),
-    whole("cumprod", dtypes=ALL, shapes=[(7,)]),
+    widening("cumsum", shapes=[(), (0, 3), (7,)]),
+    widening("cumprod", shapes=[(7,)]),
     along("amax", 0, initial=1.5, where=MASK),
     along("amin", (0, -1), keepdims=True),
     along("sum", -1, initial=2, where=MASK),
@@ -57,7 +65,7 @@ ROWS = [
     along("var", (0, 2), ddof=1, keepdims=True),
     along("var", 2, (np.float32, np.int32), where=MASK),
     along("std", -1, correction=1),
-    along("average", (2, 0), weights=np.arange(18.0).reshape(6, 3), returned=True),
+    along("average", (2, 0), weights=np.arange(18.0, dtype="f4").reshape(6, 3), returned=True),
     along("average", 1, (np.int32,), returned=True, keepdims=True),
     along("cumsum", 0, (np.uint8,), dtype=np.float32),
     along("cumulative_sum", 1, include_initial=True),
@@ -126,17 +134,15 @@ def test_empty_slices_warn_as_in_numpy():
         (lambda x: pk.sum(x, 2), np.exceptions.AxisError, "sum: axis 2 is out of bounds"),
         (lambda x: pk.sum(x, (0, -2)), ValueError, "repeated axis"),
         (lambda x: pk.sum(x, 1.0), TypeError, "integer"),
-        (lambda x: pk.sum(x, dtype=np.float64), TypeError, "float32"),
         (lambda x: pk.sum(x, where=x), TypeError, "where must hold booleans"),
         (lambda x: pk.sum(x[0], where=x > 0), ValueError, r"must broadcast to the shape \(3,\)"),
         (lambda x: pk.sum(x, initial=[1, 2]), ValueError, "one number"),
-        (lambda x: pk.sum(pk.zeros(2**25, pk.uint8)), OverflowError, "pass dtype="),
         (lambda x: pk.max(x[:0], 0), ValueError, "max needs at least one element"),
         (lambda x: pk.argmin(x[:0]), ValueError, "argmin needs at least one element"),
         (lambda x: pk.max(x, where=x > 0), ValueError, "needs initial="),
         (lambda x: pk.max(x * 1j), TypeError, "no order"),
         (lambda x: pk.argmax(x, (0, 1)), TypeError, "integer"),
-        (lambda x: pk.mean(x, dtype=int), TypeError, "float32 or complex64"),
+        (lambda x: pk.mean(x, dtype=int), TypeError, "a float or complex"),
         (lambda x: pk.var(x, ddof=1, correction=1), ValueError, "both"),
         (lambda x: pk.average(x, weights=[1, 2]), TypeError, "need an axis"),
         (lambda x: pk.average(x, 1, [1, 2]), ValueError, r"must have shape \(3,\)"),

@@ -37,7 +37,7 @@ def test_any_memory_order_uploads_correctly():
     frozen.flags.writeable = False
     unaligned = np.frombuffer(b"x" + data.tobytes(), np.float32, offset=1)
     for form in (data[::-2, 1::3], np.asfortranarray(data), data.astype(">f4"), frozen, unaligned):
-        assert_identical(pk.asarray(form), form)
+        assert_identical(pk.asarray(form), form.astype(np.float32))
 
 
 def test_host_data_is_taken_as_it_is_at_the_call():
@@ -47,10 +47,7 @@ def test_host_data_is_taken_as_it_is_at_the_call():
     assert doubled.tolist() == [2, 2, 2]
 
 
-def test_wide_and_narrow_dtypes_map_to_32_bits():
-    held = {"f8": "f4", "f2": "f4", "i8": "i4", "i1": "i4", "i2": "i4", "u2": "u4", "c16": "c8"}
-    for given, expected in held.items():
-        assert pk.asarray(np.ones(2, given)).dtype == expected
+def test_pythons_types_stand_for_the_defaults():
     assert pk.asarray([1], dtype=float).dtype == np.float32
     assert pk.asarray([1.9], dtype=int).tolist() == [1]
 
@@ -82,7 +79,7 @@ def test_idle_textures_are_bounded():
 
 @pytest.mark.parametrize(
     ("kind", "dtype"),
-    [("Float64", "float32"), ("Uint8Clamped", "uint8"), ("Uint32", "uint32"), ("Int16", "int32")],
+    [("Float64", "float64"), ("Uint8Clamped", "uint8"), ("Uint32", "uint32"), ("Int16", "int16")],
 )
 def test_a_javascript_typed_array_keeps_its_dtype(kind, dtype):
     x = pk.asarray(run_js(f"new {kind}Array([9, 1, 2, 200, 9]).subarray(1, 4)"))
@@ -92,4 +89,4 @@ def test_a_javascript_typed_array_keeps_its_dtype(kind, dtype):
 def test_an_array_of_objects_takes_the_dtype_of_its_numbers():
     assert pk.asarray(np.array([1.5, 2], object)).tolist() == [1.5, 2]
     assert pk.asarray([2**70, 0.5]).tolist() == [2**70, 0.5]
-    assert pk.asarray(np.array([1, 2], object)).dtype == pk.int32
+    assert pk.asarray(np.array([1, 2], object)).dtype == pk.int64

@@ -4,7 +4,7 @@ import operator
 
 import numpy as np
 
-from ...dtypes import BOOL
+from ...dtypes import BOOL, real_part
 from .. import elementwise
 from ..array import Array, ArrayLike
 from ..checks import AxisLike, to_axes, to_axis
@@ -101,6 +101,7 @@ def _derivative(f: Array, axis: int, spacing: ArrayLike, edge_order: int) -> Arr
             f"its shape is {given}"
         )
     steps = _steps(spacing, 0, f) if given else to_inexact(as_arrays(spacing, f)[0])
+    steps = steps.astype(real_part(to_inexact(f).dtype), copy=False)
 
     def step(start: int, stop: int) -> Array:
         return _along(steps[start:stop], axis, f.ndim) if given else steps
