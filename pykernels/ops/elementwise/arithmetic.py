@@ -4,16 +4,19 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...dtypes import INT32, INTEGER_RANGES
+from ...defaults import default_float
+from ...dtypes import FLOAT16, FLOAT64, INT32, INT64, INTEGER_RANGES, canonical
 from ...graph.node import Node
 from ...primitives import binary, statistics, unary
 from ...primitives.comparison import clip as clip_kernel
 from ...primitives.core import constant
+from ...primitives.small_integers import narrowed
 from ..array import Array, ArrayLike
-from ..conversion import asarray, to_inexact, to_node
+from ..conversion import as_arrays, to_inexact
 from ..faults import in_range
-from ..promotion import Out, as_dtype, call_like, common_dtype, deliver, promote, to_operand
+from ..promotion import Out, as_dtype, call_like, common_dtype, deliver, promote, to_operands
 from . import logic
+from .numbers import with_all_digits
 
 
 def add(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
@@ -32,7 +35,7 @@ def multiply(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
 
 
 def divide(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
-    """x1 / x2. Integers give float32."""
+    """x1 / x2. Integers give the default float."""
     return call_like(np.divide, binary.divide, x1, x2, out=out)
 
 
@@ -98,8 +101,10 @@ def power(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
                 )
             elif np.less(x2, 0).any():
                 raise ValueError(message)
-        # Hashing a traced float would tie the trace to its value.
-        if isinstance(x2, (int, float, np.number)) and x2 in (*_CHEAP_POWERS,):
+        # Hashing a traced float would tie the trace to its value. In float16, the products that
+        # make a cube would each be rounded.
+        is_cheap = isinstance(x2, (int, float, np.number)) and x2 in (*_CHEAP_POWERS,)
+        if is_cheap and not (base.dtype is FLOAT16 and x2 in (3, 4)):
             return _CHEAP_POWERS[x2](base)
         return binary.power(base, exponent)
 
@@ -107,16 +112,20 @@ def power(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
 
 
 def float_power(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
-    """x1 ** x2, with integers converted to float32."""
+    """x1 ** x2, in floats even for integers."""
     return call_like(np.float_power, binary.power, x1, x2, out=out)
 
 
 def polyval(p: ArrayLike, x: ArrayLike) -> Array:
     """The polynomial with coefficients `p`, highest power first, at each element of x."""
-    coefficients, x = p if isinstance(p, Array) else np.asarray(p), asarray(x)
+    coefficients = p if isinstance(p, Array) else np.asarray(p)
     if not coefficients.ndim:
         raise ValueError(f"polyval takes a sequence of coefficients, not {p!r}")
-    total = Array(constant(0, x.shape, x.dtype))
+    x = as_arrays(p, x)[1] if isinstance(x, list | tuple) else Array(with_all_digits(x))
+    dtype = x.dtype
+    if x.ndim and isinstance(p, Array | np.ndarray):  # one coefficient alone would not widen x
+        dtype = common_dtype(x._node, constant(0, (1,), canonical(p.dtype)))
+    total = Array(constant(0, x.shape, dtype))
     for coefficient in coefficients:
         total = total * x + coefficient
     return total
@@ -159,9 +168,7 @@ def square(x: ArrayLike, /, *, out: Out = None) -> Array:
 
 def absolute(x: ArrayLike, /, *, out: Out = None) -> Array:
     """The magnitude of each element."""
-    node = to_node(x)
-    kernel = unary.complex_absolute if node.dtype.kind == "c" else unary.absolute
-    return deliver(kernel(node), out)
+    return call_like(np.absolute, unary.magnitude, x, out=out)
 
 
 def clip(
@@ -181,16 +188,18 @@ def clip(
     if (min is not None and a_min is not None) or (max is not None and a_max is not None):
         raise ValueError("clip: a bound is given twice, as min and a_min or as max and a_max")
     min, max = a_min if min is None else min, a_max if max is None else max
-    x = asarray(x)
+    x = Array(with_all_digits(x))
     if limits := INTEGER_RANGES.get(x.dtype):
         # As in NumPy, a bound that no element can pass is no overflow.
-        min = None if type(min) is int and min <= limits.start else min
-        max = None if type(max) is int and max >= limits.stop else max
+        min = None if type(min) is int and min <= limits[0] else min
+        max = None if type(max) is int and max >= limits[-1] else max
     if min is None:
         return deliver(x._node, out) if max is None else minimum(x, max, out=out)
     if max is None:
         return maximum(x, min, out=out)
-    operands = [x._node, to_operand(min), to_operand(max)]
+    operands = to_operands([x, min, max])
+    if not any(isinstance(each, Node) for each in operands):
+        return minimum(maximum(x, min), max, out=out)
     dtype = common_dtype(*operands)
     return deliver(clip_kernel(*[as_dtype(each, dtype) for each in operands]), out)
 
@@ -207,15 +216,22 @@ def interpolate(start: Array, stop: Array, done: Array, left: Array) -> Array:
 
 def half_difference(a: Array, b: Array) -> Array:
     """`difference` over 2, which cannot overflow."""
-    if a.dtype.kind in "iu" and b.dtype.kind in "iu":
+    if a.dtype.kind in "iu" or b.dtype.kind in "iu":  # which are too small to overflow a float
         return difference(a, b) * 0.5
     return Array(statistics.half_difference(*promote(to_inexact(a), to_inexact(b))))
 
 
 def difference(a: Array, b: Array) -> Array:
     """a - b as floats. Integers neither wrap nor round before they are subtracted."""
-    if a.dtype.kind not in "iu" or b.dtype.kind not in "iu":
-        return to_inexact(a) - to_inexact(b)
-    a, b = (x.astype(INT32) if x.itemsize == 1 else x for x in (a, b))
-    high = (a >> 16).astype(INT32) - (b >> 16).astype(INT32)
-    return high * 65536.0 + ((a & 0xFFFF).astype(INT32) - (b & 0xFFFF).astype(INT32))
+    if a.dtype.kind in "fc" or b.dtype.kind in "fc":
+        return a - b
+    a, b = (Array(narrowed(x._node)) for x in (a, b))
+    is_long = 8 in (a.itemsize, b.itemsize)
+    signed, exact, bits = (INT64, FLOAT64, 32) if is_long else (INT32, default_float(), 16)
+
+    def halves(x: Array) -> list[Node]:
+        x = x.astype(signed) if x.itemsize < signed.itemsize else x
+        return [unary.cast(half._node, signed) for half in (x >> bits, x & (1 << bits) - 1)]
+
+    high, low = (unary.cast(gap, exact) for gap in map(binary.subtract, halves(a), halves(b)))
+    return Array(unary.cast(binary.add(binary.multiply(high, 2.0**bits), low), default_float()))

@@ -1,26 +1,24 @@
 """The parts of complex numbers."""
 
-import math
-
 import numpy as np
 
-from ...dtypes import COMPLEX64
-from ...primitives import binary, unary
+from ...primitives import unary
 from ...primitives.core import constant
 from ..array import Array, ArrayLike
-from ..conversion import to_node
 from ..promotion import Out, call_like
+from .numbers import with_all_digits
+from .trigonometry import arctan2, rad2deg
 
 
 def real(x: ArrayLike, /) -> Array:
     """The real part, as a copy."""
-    node = to_node(x)
+    node = with_all_digits(x)
     return Array(unary.real(node) if node.dtype.kind == "c" else node)
 
 
 def imag(x: ArrayLike, /) -> Array:
     """The imaginary part, as a copy."""
-    node = to_node(x)
+    node = with_all_digits(x)
     is_complex = node.dtype.kind == "c"
     return Array(unary.imag(node) if is_complex else constant(0, node.shape, node.dtype))
 
@@ -32,9 +30,9 @@ def conjugate(x: ArrayLike, /, *, out: Out = None) -> Array:
 
 def angle(z: ArrayLike, deg: bool = False) -> Array:
     """The angle from the positive real axis, in radians unless `deg` is true."""
-    node = to_node(z, COMPLEX64)
-    radians = binary.atan2(unary.imag(node), unary.real(node))
-    return Array(binary.multiply(radians, 180 / math.pi) if deg else radians)
+    z = Array(with_all_digits(z))
+    radians = arctan2(imag(z), real(z)) if z.dtype.kind == "c" else arctan2(0, z)
+    return rad2deg(radians) if deg else radians
 
 
 def isreal(x: ArrayLike, /) -> Array:

@@ -2,46 +2,50 @@
 
 import numpy as np
 
-from ...dtypes import BOOL, FLOAT32
+from ...dtypes import BOOL, INT32, INTEGER_RANGES
 from ...graph.node import Node
 from ...primitives import binary, comparison, unary
 from ...primitives.core import constant
 from ...primitives.elementwise import Elementwise
+from ...primitives.small_integers import narrowed
 from ..array import Array, ArrayLike
-from ..conversion import asarray, to_inexact, to_node
-from ..promotion import Out, call_like, deliver
-from .arithmetic import difference
+from ..conversion import asarray, to_node
+from ..promotion import Out, call_like, deliver, to_operands
+from .arithmetic import absolute, difference, subtract
+from .logic import equal
+from .numbers import each_result, with_all_digits
 
 
-def _classify(kernel: Elementwise, x: ArrayLike, out: Out, *, for_integers: bool) -> Array:
-    node = to_node(x)
-    is_inexact = node.dtype.kind in "fc"
-    return deliver(kernel(node) if is_inexact else constant(for_integers, node.shape, BOOL), out)
+def _classify(ufunc: np.ufunc, kernel: Elementwise, x: ArrayLike, out: Out) -> Array:
+    node = with_all_digits(x)
+    if node.dtype.kind in "fc":
+        return call_like(ufunc, kernel, Array(node), out=out)
+    return deliver(constant(ufunc is np.isfinite, node.shape, BOOL), out)
 
 
 def isnan(x: ArrayLike, /, *, out: Out = None) -> Array:
     """Whether each element is NaN."""
-    return _classify(unary.isnan, x, out, for_integers=False)
+    return _classify(np.isnan, unary.isnan, x, out)
 
 
 def isinf(x: ArrayLike, /, *, out: Out = None) -> Array:
     """Whether each element is infinite."""
-    return _classify(unary.isinf, x, out, for_integers=False)
+    return _classify(np.isinf, unary.isinf, x, out)
 
 
 def isfinite(x: ArrayLike, /, *, out: Out = None) -> Array:
     """Whether each element is neither infinite nor NaN."""
-    return _classify(unary.isfinite, x, out, for_integers=True)
+    return _classify(np.isfinite, unary.isfinite, x, out)
 
 
 def isposinf(x: ArrayLike, /) -> Array:
     """Whether each element is +inf."""
-    return isinf(x := asarray(x)) & ~signbit(x)
+    return isinf(x := Array(with_all_digits(x))) & ~signbit(x)
 
 
 def isneginf(x: ArrayLike, /) -> Array:
     """Whether each element is -inf."""
-    return isinf(x := asarray(x)) & signbit(x)
+    return isinf(x := Array(with_all_digits(x))) & signbit(x)
 
 
 def isclose(
@@ -52,9 +56,11 @@ def isclose(
     equal_nan: bool = False,
 ) -> Array:
     """Whether abs(a - b) <= atol + rtol * abs(b). An infinity is close only to itself."""
-    x, y = asarray(a), asarray(b)
-    gap, size = abs(difference(x, y)), abs(to_inexact(y))
-    close = (gap <= size * rtol + atol) & isfinite(y) | (x == y)
+    x, y = (Array(each) if isinstance(each, Node) else each for each in to_operands([a, b]))
+    is_whole = all(with_all_digits(each).dtype.kind in "biu" for each in (x, y))
+    gap = difference(asarray(x), asarray(y)) if is_whole else subtract(x, y)
+    size = y.astype(gap.dtype) if isinstance(y, Array) and y.dtype.kind in "biu" else y
+    close = (abs(gap) <= absolute(size) * rtol + atol) & isfinite(y) | equal(x, y)
     return close | isnan(x) & isnan(y) if equal_nan else close
 
 
@@ -67,19 +73,19 @@ def nan_to_num(
     neginf: float | None = None,
 ) -> Array:
     """A copy with NaN replaced, and infinities too: by default with the largest finite floats."""
-    largest = float(np.finfo(FLOAT32).max)
 
     def replace(part: Node) -> Node:
-        high = to_node(largest if posinf is None else posinf, FLOAT32)
-        low = to_node(-largest if neginf is None else neginf, FLOAT32)
+        largest = float(np.finfo(part.dtype).max)
+        high = to_node(largest if posinf is None else posinf, part.dtype)
+        low = to_node(-largest if neginf is None else neginf, part.dtype)
         bound = comparison.select(unary.signbit(part), low, high)
         bounded = comparison.select(unary.isinf(part), bound, part)
-        return comparison.select(unary.isnan(part), to_node(nan, FLOAT32), bounded)
+        return comparison.select(unary.isnan(part), to_node(nan, part.dtype), bounded)
 
-    node = to_node(x)
+    node = with_all_digits(x)
     if node.dtype.kind == "c":
         return Array(binary.make_complex(replace(unary.real(node)), replace(unary.imag(node))))
-    return Array(replace(node) if node.dtype == FLOAT32 else node)
+    return Array(replace(node) if node.dtype.kind == "f" else node)
 
 
 def sign(x: ArrayLike, /, *, out: Out = None) -> Array:
@@ -108,16 +114,22 @@ def heaviside(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
 
 
 def nextafter(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
-    """The next float32 after x1 in the direction of x2."""
+    """The next float after x1 in the direction of x2."""
     return call_like(np.nextafter, binary.nextafter, x1, x2, out=out)
 
 
 def ldexp(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """x1 * 2 ** x2, for integer x2."""
-    return call_like(np.ldexp, binary.ldexp, x1, x2, out=out)
+    return call_like(np.ldexp, _ldexp, x1, x2, out=out)
+
+
+def _ldexp(x: Node, exponent: Node) -> Node:
+    if (exponent := narrowed(exponent)).dtype is not INT32:
+        limits = INTEGER_RANGES[INT32]
+        exponent = unary.cast(comparison.clip(exponent, limits[0], limits[-1]), INT32)
+    return binary.ldexp(x, exponent)
 
 
 def frexp(x: ArrayLike, /) -> tuple[Array, Array]:
     """A fraction of size 0.5 up to 1, and an exponent, such that x is fraction * 2 ** exponent."""
-    fraction = call_like(np.frexp, unary.frexp_fraction, x := asarray(x))
-    return fraction, call_like(np.frexp, unary.frexp_exponent, x)
+    return each_result(np.frexp, unary.frexp_fraction, unary.frexp_exponent, x)

@@ -1,10 +1,11 @@
-"""Roots, exponentials and logarithms. Integers are converted to float32."""
+"""Roots, exponentials and logarithms. Integers are converted to floats."""
 
 import numpy as np
 
 from ...primitives import binary, unary
 from ..array import Array, ArrayLike
 from ..promotion import Out, call_like
+from .numbers import as_inexact
 
 
 def sqrt(x: ArrayLike, /, *, out: Out = None) -> Array:
@@ -69,4 +70,4 @@ def logaddexp2(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
 
 def erf(x: ArrayLike, /) -> Array:
     """The error function."""
-    return call_like(np.exp, unary.erf, x)
+    return Array(unary.erf(as_inexact(x)))

@@ -1,15 +1,16 @@
 """Rounding to whole numbers and to decimal places."""
 
+import math
 import operator
 
 import numpy as np
 
-from ...dtypes import BOOL, FLOAT32, INTEGER_RANGES
+from ...dtypes import BOOL, FLOAT16, FLOAT32, INTEGER_RANGES
 from ...graph.node import Node
 from ...primitives import binary, comparison, unary
 from ..array import Array, ArrayLike
-from ..conversion import asarray, to_node
 from ..promotion import Out, call_like, deliver
+from .numbers import each_result, with_all_digits
 
 
 def floor(x: ArrayLike, /, *, out: Out = None) -> Array:
@@ -34,25 +35,30 @@ def rint(x: ArrayLike, /, *, out: Out = None) -> Array:
 
 def round(x: ArrayLike, /, decimals: int = 0, *, out: Out = None) -> Array:
     """Round to some decimal places, and halves to even. Negative places are tens, hundreds..."""
-    node, decimals = to_node(x), operator.index(decimals)
+    node, decimals = with_all_digits(x), operator.index(decimals)
     if node.dtype.kind == "c":
         parts = (_round_floats(part(node), decimals) for part in (unary.real, unary.imag))
         return deliver(binary.make_complex(*parts), out)
-    if node.dtype == FLOAT32:
+    if node.dtype.kind == "f":
         return deliver(_round_floats(node, decimals), out)
+    if node.dtype == BOOL:
+        if decimals:
+            raise TypeError(f"round: booleans cannot be rounded to {decimals} decimals")
+        return rint(Array(node), out=out)
     if decimals >= 0:
         return deliver(node, out)
-    if node.dtype == BOOL:
-        raise TypeError(f"round: booleans cannot be rounded to {decimals} decimals")
-    return deliver(_round_integers(Array(node), 10 ** min(-decimals, 10))._node, out)
+    return deliver(_round_integers(Array(node), 10 ** min(-decimals, 20))._node, out)
 
 
 def _round_floats(x: Node, decimals: int) -> Node:
     if decimals == 0:
         return unary.rint(x)
-    # Float32 holds no larger power of ten, and no digits beyond it.
-    scale = 10.0 ** min(abs(decimals), 38)
-    if decimals < -38:
+    most = int(math.log10(np.finfo(x.dtype).max))
+    if x.dtype is FLOAT16 and abs(decimals) > most:
+        return unary.cast(_round_floats(unary.cast(x, FLOAT32), decimals), FLOAT16)
+    # The dtype holds no larger power of ten, and no digits beyond it.
+    scale = 10.0 ** min(abs(decimals), most)
+    if decimals < -most:
         return binary.multiply(x, 0.0)
     if decimals < 0:
         return binary.multiply(unary.rint(binary.divide(x, scale)), scale)
@@ -70,7 +76,7 @@ def _round_integers(x: Array, unit: int) -> Array:
 
 def modf(x: ArrayLike, /) -> tuple[Array, Array]:
     """The fractional and the whole part, each with the sign of x."""
-    return call_like(np.modf, _fraction, x := asarray(x)), call_like(np.modf, unary.trunc, x)
+    return each_result(np.modf, _fraction, unary.trunc, x)
 
 
 def _fraction(x: Node) -> Node:

@@ -4,9 +4,12 @@ import math
 
 import numpy as np
 
-from ...primitives import binary, unary
+from ...dtypes import COMPUTED_AS
+from ...graph.node import Node
+from ...primitives import binary, comparison, unary
 from ..array import Array, ArrayLike
 from ..promotion import Out, call_like
+from .numbers import as_inexact
 
 
 def sin(x: ArrayLike, /, *, out: Out = None) -> Array:
@@ -75,15 +78,26 @@ def arctanh(x: ArrayLike, /, *, out: Out = None) -> Array:
 
 
 def sinc(x: ArrayLike, /) -> Array:
-    """sin(pi * x) / (pi * x), and 1 at 0, for real x."""
-    return call_like(np.sin, unary.sinc, x)
+    """sin(pi * x) / (pi * x), and 1 at 0."""
+    node = as_inexact(x)
+    if node.dtype.kind != "c":
+        return Array(unary.sinc(node))
+    is_zero = comparison.equal(node, 0)
+    angle = binary.multiply(comparison.select(is_zero, 1, node), math.pi)
+    return Array(comparison.select(is_zero, 1, binary.divide(unary.sin(angle), angle)))
 
 
 def deg2rad(x: ArrayLike, /, *, out: Out = None) -> Array:
     """Degrees as radians."""
-    return call_like(np.deg2rad, lambda node: binary.multiply(node, math.pi / 180), x, out=out)
+    return call_like(np.deg2rad, lambda node: _times(node, math.pi / 180), x, out=out)
 
 
 def rad2deg(x: ArrayLike, /, *, out: Out = None) -> Array:
     """Radians as degrees."""
-    return call_like(np.rad2deg, lambda node: binary.multiply(node, 180 / math.pi), x, out=out)
+    return call_like(np.rad2deg, lambda node: _times(node, 180 / math.pi), x, out=out)
+
+
+def _times(x: Node, factor: float) -> Node:
+    """The factor is not rounded to float16."""
+    product = binary.multiply(unary.cast(x, COMPUTED_AS.get(x.dtype, x.dtype)), factor)
+    return unary.cast(product, x.dtype)

@@ -55,7 +55,8 @@ DEFINITIONS = {
         ivec4 pk_tailAbove(ivec4 x) {
           ivec4 t = pk_inverse(pk_plus(PK_ONE, pk_scaled(x, -2))), high = pk_leading(x, 30);
           ivec4 square = pk_times(high, high), rest = pk_times(pk_minus(x, high), pk_plus(x, high));
-          ivec4 bell = pk_expOfSum(ivec4(square.xy, square.z - 1, 1), ivec4(rest.xy, rest.z - 1, 1));
+          square = pk_scaled(pk_negated(square), -1);
+          ivec4 bell = pk_expOfSum(square, pk_scaled(pk_negated(rest), -1));
           return pk_times(pk_times(t, bell), pk_tailSeries(pk_minus(t, pk_scaled(PK_ONE, -1))));
         }
     """,
