@@ -166,7 +166,7 @@ define_binary(
         uint size = pk_toHalf(abs(a));
         size = size == 0u || (a < b) == (a > 0.0) ? size + 1u : size - 1u;
         float stepped = withSignOf(pk_fromHalf(size), a == 0.0 ? b : a);
-        return isnan(a) || isnan(b) ? pk_nan : a == b ? a : stepped;
+        return isnan(a) || isnan(b) ? pk_nan : a == b ? b : stepped;
     """,
 )
 define_binary(binary.scaled, cost=4, float="return pk_scaleByPowerOfTwo(b, a);")

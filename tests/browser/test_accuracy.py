@@ -13,15 +13,15 @@ def test_worst_error_over_the_whole_range(function):
 
 
 def test_results_that_should_be_whole_are():
-    n, exponents = np.arange(1, 256), np.arange(-126, 128)
+    n, exponents = np.arange(1, 256, dtype=np.int32), np.arange(-126, 128, dtype=np.int32)
     assert_identical(pk.sqrt(n**2), n * 1.0)
     assert_identical(pk.cbrt(-(n**3)), n * -1.0)
     assert_identical(pk.hypot(3 * n, 4 * n), n * 5.0)
     assert_identical(pk.divide(n[:, None] * n, n), np.outer(n, n**0.0))
     assert_identical(pk.exp2(exponents), 2.0**exponents)
     assert_identical(pk.power(2.0, pk.asarray(exponents)), 2.0**exponents)
-    assert_identical(pk.log2(2.0**exponents), exponents * 1.0)
-    assert_identical(pk.log10(10.0 ** np.arange(-37, 39)), np.arange(-37.0, 39))
+    assert_identical(pk.log2(np.float32(2.0**exponents)), exponents * 1.0)
+    assert_identical(pk.log10(np.float32(10.0 ** np.arange(-37, 39))), np.arange(-37.0, 39))
     assert_identical(pk.power(10.0, pk.arange(-10, 11)), 10.0 ** np.arange(-10, 11))
     for name in ("exp", "cos", "cosh", "sinc"):
         assert getattr(pk, name)([0.0]).item() == 1

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from gradients.families.elementwise import INEXACT, NUMBERS, OPS, SHAPES
-from support import SPECIAL_FLOATS, assert_identical, assert_matches, counting, narrow, sample
+from support import SPECIAL_FLOATS, assert_identical, assert_matches, counting, sample
 from table import Row, check, each_row
 
 import pykernels as pk
@@ -43,7 +43,7 @@ def test_against_numpy(row):
 
 def assert_matches_with_signed_zeros(name, *arguments):
     with np.errstate(all="ignore"):
-        expected = narrow(getattr(np, name)(*arguments))
+        expected = getattr(np, name)(*arguments)
     actual = getattr(pk, name)(*arguments)
     assert_matches(actual, expected, atol=2e-38)
     if expected.dtype.kind == "f" and name not in UNSIGNED_ZEROS:
@@ -118,13 +118,13 @@ UNSIGNED = np.uint32([0, 3, 7, 2**31, 4_000_000_000, 2**32 - 1])[:, None]
         "isclose",
     ],
 )
-def test_int32_beside_uint32_gives_numpys_result_narrowed(name):
+def test_int32_beside_uint32_gives_numpys_int64(name):
     for pair in ((SIGNED, UNSIGNED), (UNSIGNED, SIGNED)):
         with np.errstate(all="ignore"):
             assert_identical(getattr(pk, name)(*pair), getattr(np, name)(*pair))
 
 
-def test_clip_compares_before_it_narrows():
+def test_clip_of_mixed_signs():
     for operands in ((UNSIGNED, SIGNED, 100), (SIGNED, 5, UNSIGNED), (SIGNED, UNSIGNED, 9)):
         assert_identical(pk.clip(*operands), np.clip(*operands))
 
@@ -206,7 +206,6 @@ def test_dtype_queries():
         (lambda: pk.exp([1], out=np.ones(1)), TypeError, "needs a pk.Array"),
         (lambda: pk.exp([1], out=pk.ones(1, int)), TypeError, "cannot be stored"),
         (lambda: pk.exp([1, 2], out=pk.ones(3)), ValueError, "does not fit"),
-        (lambda: pk.finfo(np.float64), TypeError, "float32"),
     ],
 )
 def test_bad_input(call, error, words):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from gradients.families.elementwise import OPS
 from numpy.lib.stride_tricks import sliding_window_view
-from support import SPECIAL_FLOATS, assert_matches, narrow
+from support import SPECIAL_FLOATS, assert_matches
 
 import pykernels as pk
 
@@ -133,7 +133,8 @@ def assert_same_parts(actual, expected, *arguments):
 
     The standard leaves a sign open only beside a NaN, or for a zero that comes of two infinities.
     """
-    actual, expected = actual.numpy(), narrow(expected)
+    actual, expected = actual.numpy(), expected.astype(actual.dtype)
+    tolerances = (1e-14, 1e-322) if arguments[0].dtype == np.complex128 else (1e-5, 2e-38)
     has_no_angle = [np.isinf(z.real) & np.isinf(z.imag) for z in arguments]
     has_nan = np.any(np.isnan([*arguments, expected]), axis=0)
     is_right = np.ones(expected.shape, bool)
@@ -141,7 +142,7 @@ def assert_same_parts(actual, expected, *arguments):
         is_open = has_nan & (np.isnan(expected) | np.isinf(theirs))
         is_open |= (has_nan | np.any(has_no_angle, axis=0)) & (theirs == 0)
         ours = np.where(is_open, np.copysign(ours, theirs), ours)
-        is_right &= np.isclose(ours, theirs, 1e-5, 2e-38, equal_nan=True)
+        is_right &= np.isclose(ours, theirs, *tolerances, equal_nan=True)
         is_right &= np.isnan(theirs) | (np.signbit(ours) == np.signbit(theirs))
     wrong = {
         str([each[i].item() for each in arguments]): f"{actual[i]}, not {expected[i]}"
@@ -150,15 +151,22 @@ def assert_same_parts(actual, expected, *arguments):
     assert not wrong, "\n".join(f"{key}: {text}" for key, text in list(wrong.items())[:12])
 
 
-def check_complex(name, copies):
-    expected = np.array([by_the_standard(name, complex(z)) for z in GRID])
-    z = np.tile(GRID, copies)
+def check_complex(name, copies, grid=GRID):
+    expected = np.array([by_the_standard(name, complex(z)) for z in grid])
+    z = np.tile(grid, copies)
     assert_same_parts(getattr(pk, name)(z), np.tile(expected, copies), z)
 
 
 @each("name", {name: name for name in STANDARD}, {"sqrt", "exp", "sinh", "tanh", "acos", "atanh"})
 def test_complex_special_cases(name):
     check_complex(name, 1)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", STANDARD)
+def test_special_cases_of_complex128(name):
+    parts = [*PARTS, 710, -710, 2000, -2000]
+    check_complex(name, 1, np.array([complex(*pair) for pair in itertools.product(parts, parts)]))
 
 
 @each("name", {name: name for name in STANDARD})
@@ -245,6 +253,17 @@ def test_nothing_overflows_on_the_way_to_a_complex_result(name, arguments):
     arrays = [np.complex64(each) for each in arguments]
     expected = getattr(np, name)(*(each.astype(complex) for each in arrays))
     assert_same_parts(getattr(pk, name)(*arrays), expected, *arrays)
+
+
+@pytest.mark.slow
+def test_powers_and_quotients_of_complex128():
+    z = GRID.astype(complex)
+    a, b = (grid.ravel() for grid in np.meshgrid(z[::2], z[::2]))
+    assert_same_parts(pk.divide(a, b), a / b, a, b)
+    z, w = np.repeat(z, 4), np.tile([0j, 1, 3, np.nan], len(z))
+    assert_same_parts(pk.power(z, w), np.power(z, w), z, w)
+    z, w = np.array([[1e101 + 2e101j, 0.3 - 2j, 0.3 - 2j, 3 + 4j], [-3, 0.5 + 1j, 7, -60]])
+    assert_matches(pk.power(z, w), np.power(z, w), rtol=1e-14, atol=0)
 
 
 def test_complex_arithmetic_with_a_scalar_on_either_side():

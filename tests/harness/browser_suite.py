@@ -13,7 +13,7 @@ from pykernels.host.site import Site
 
 from .environment import TESTS, model_files, reference_files
 
-REQUIREMENTS = ("pytest==9.2.0", "hypothesis==6.177.3")
+REQUIREMENTS = ("pytest==9.2.0", "hypothesis==6.177.3", "mpmath==1.3.0")
 _TIMEOUT_SECONDS = 2400
 
 

@@ -60,13 +60,17 @@ def fitted(function, low, high):
     return [int(mpmath.nint(each * 2**PLACES)) for each in coefficients]
 
 
+def in_hex(number):
+    return f"{number:#X}".replace("X", "x")
+
+
 def extended(value):
     exponent = mpmath.frexp(value)[1] - 1
-    return f"({int(mpmath.nint(mpmath.ldexp(value, 63 - exponent))):#x}, {exponent})"
+    return f"({in_hex(int(mpmath.nint(mpmath.ldexp(value, 63 - exponent))))}, {exponent})"
 
 
 def rows(numbers):
-    return [f"{number:#x}," for number in numbers]
+    return [f"{in_hex(number)}," for number in numbers]
 
 
 def indented(lines):
@@ -91,7 +95,7 @@ def module_text():
         *indented(f'"{name}": {extended(value)},' for name, value in constants.items()),
         "}",
         "# The first 40 binary places of log(2), and the next 44.",
-        "LN2_HIGH, LN2_LOW = {:#x}, {:#x}".format(*divmod(int(ln2 * 2**84), 2**44)),
+        "LN2_HIGH, LN2_LOW = " + ", ".join(map(in_hex, divmod(int(ln2 * 2**84), 2**44))),
         "# 1 / (2 pi), 64 bits at a time. The first word is its whole part.",
         "TURNS_PER_RADIAN = (",
         *indented(rows(turns >> 64 * k & 2**64 - 1 for k in range(19, -1, -1))),

@@ -5,7 +5,6 @@ from ...compiler.lexer import rename
 _LIMITS = {
     "EXP_LIMIT": "80.0",  # a little short of where exp overflows
     "TANH_LIMIT": "12.0",  # beyond it, tanh rounds to 1
-    "FAR": "1e9",  # its reciprocal is lost beside 1, and its square is in range
     "ROOT_SCALE": "4.0",  # its square makes any number that is not flushed to zero normal
     "POWER_LIMIT": "120.0",  # a little short of the largest exponent
 }
@@ -173,8 +172,8 @@ _TEMPLATES = {
     "pk_complexArcs": """
         // The real parts of asin(z) and acos(z), and the imaginary part of asin(z), after Kahan.
         vec3 pk_complexArcs(vec2 z) {
-          if (!pk_isLess(abs(z.x) + abs(z.y), FAR)) {
-            float size = withSignOf(complexLog(z).x + 0.6931471805599453, z.y);
+          if (!pk_isLess(abs(z.x) + abs(z.y), 1e9)) {
+            float size = withSignOf(complexLog(z).x + 0.693147181, z.y);
             // On the imaginary axis the angles are known even if the height is NaN.
             float height = pk_isZero(z.x) ? 1.0 : abs(z.y);
             return vec3(safeAtan2(z.x, height), safeAtan2(height, z.x), size);
@@ -206,15 +205,15 @@ _TEMPLATES = {
     "complexAtanh": """
         vec2 complexAtanh(vec2 z) {
           vec2 size = abs(z), value;
-          if (!pk_isLess(size.x + size.y, FAR)) {
+          if (!pk_isLess(size.x + size.y, 1e9)) {
             value.x = pk_isZero(z.x) || any(isinf(z)) ? 0.0 : pk_complexReciprocal(size).x;
-            value.y = any(isnan(z)) && !isinf(z.y) ? pk_nan : 1.5707963267948966;
+            value.y = any(isnan(z)) && !isinf(z.y) ? pk_nan : 1.57079633;
           } else {
             float gap = opaque(1.0 - size.x), ySquared = size.y * size.y;
             // At the pole's own x, the square of a tiny y would underflow.
             bool isAtPole = gap == 0.0 && size.y < 1e-9;
             float rise = 0.25 * safeLog1p(4.0 * size.x / (gap * gap + ySquared));
-            value.x = isAtPole ? 0.5 * (0.6931471805599453 - safeLog(size.y)) : rise;
+            value.x = isAtPole ? 0.5 * (0.693147181 - safeLog(size.y)) : rise;
             value.y = 0.5 * safeAtan2(2.0 * size.y, gap * (1.0 + size.x) - ySquared);
           }
           return vec2(withSignOf(value.x, z.x), withSignOf(value.y, z.y));

@@ -35,11 +35,15 @@ DEFINITIONS = {
           return withSignOf(pk_aboveEdge(pk_log1p(excess), abs(x), -1.0), x);
         }
     """,
+    "pk_acosh1p": """
+        // acosh(1 + x).
+        ivec4 pk_acosh1p(ivec4 x) {
+          return pk_log1p(pk_plus(x, pk_root(pk_times(x, pk_plus(x, PK_TWO)))));
+        }
+    """,
     "safeAcosh": """
         double safeAcosh(double x) {
-          ivec4 excess = pk_minus(pk_extended(x), PK_ONE);
-          excess = pk_plus(excess, pk_root(pk_times(excess, pk_plus(excess, PK_TWO))));
-          double finite = pk_rounded(pk_log1p(excess));
+          double finite = pk_rounded(pk_acosh1p(pk_minus(pk_extended(x), PK_ONE)));
           return x >= 1.0 ? (isinf(x) ? x : finite) : double(NAN);
         }
     """,

@@ -87,10 +87,16 @@ DEFINITIONS = {
           return pk_keepNan(pk_rounded(pk_angle(pk_extended(x), PK_ONE)), x);
         }
     """,
+    "pk_height": """
+        // Its zero is far less than any other, so that the origin has the angle of the x axis.
+        ivec4 pk_height(double y) {
+          return pk_scaled(pk_extended(y), bool(y) ? 0 : -4096);
+        }
+    """,
     "safeAtan2": """
         double safeAtan2(double y, double x) {
-          ivec4 height = pk_scaled(pk_extended(y), bool(y) ? 0 : -4096);  // less than a zero x
-          return pk_keepNan(pk_keepNan(pk_rounded(pk_angle(height, pk_extended(x))), x), y);
+          double angle = pk_rounded(pk_angle(pk_height(y), pk_extended(x)));
+          return pk_keepNan(pk_keepNan(angle, x), y);
         }
     """,
     "pk_legBeside": """
