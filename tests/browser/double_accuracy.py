@@ -1,6 +1,7 @@
 """Measures each function's worst error in 64 bits against mpmath, and prints the table.
 
-python serve.py run --input MPMATHS_FOLDER tests/browser/double_accuracy.py [SAMPLES]
+python serve.py run --input .cache/venv/lib/python3*/site-packages/mpmath \\
+    tests/browser/double_accuracy.py [SAMPLES]
 """
 
 import functools

@@ -294,6 +294,7 @@ LONG = np.int64([-(2**63), -5, 2**53 + 1, 2**63 - 1])
         (lambda: pk.isclose(np.uint8([0, 255]), 300, atol=50), [False, True]),
         (lambda: pk.isclose(np.array([0.1]), 0.1, rtol=0, atol=0), [True]),
         (lambda: pk.polyval(np.array([1, 0.1]), np.float32([1])), np.array([1.1])),
+        (lambda: pk.polyval([1, 2], np.int32([2**31 - 1])), np.int64([2**31 + 1])),
         (lambda: pk.nan_to_num(np.float16([np.inf])), np.float16([65504])),
     ],
 )

@@ -119,6 +119,8 @@ def float_power(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
 def polyval(p: ArrayLike, x: ArrayLike) -> Array:
     """The polynomial with coefficients `p`, highest power first, at each element of x."""
     coefficients = p if isinstance(p, Array) else np.asarray(p)
+    if isinstance(p, list | tuple) and coefficients.dtype.kind == "i":
+        coefficients = coefficients.astype(INT64)  # Pyodide's NumPy makes them int32
     if not coefficients.ndim:
         raise ValueError(f"polyval takes a sequence of coefficients, not {p!r}")
     x = as_arrays(p, x)[1] if isinstance(x, list | tuple) else Array(with_all_digits(x))
