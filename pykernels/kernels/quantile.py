@@ -8,14 +8,14 @@ from ..primitives.quantile import quantile_places
 from .build import launch_all, lowers, specialize
 
 # Both give twice `last * q`, as a whole number and a fraction: methods turn on exact halves.
-_LOCATE_FLOAT32 = """
+_LOCATE_FLOAT = """
     uint locate(int quantile, uint last, out float rest) {
       float halves = opaque(2.0 * float(last) * clamp(getQFlat(quantile), 0.0, 1.0));
       rest = halves - floor(halves);
       return uint(halves);
     }
 """
-_LOCATE_FLOAT64 = """
+_LOCATE_FIXED_POINT = """
     // The low word of a * b + carry. The high word is left in carry.
     uint multiplyWide(uint a, uint b, inout uint carry) {
       uint low = (a & 0xffffu) * (b & 0xffffu) + (carry & 0xffffu);
@@ -59,9 +59,9 @@ class QuantilePlaces(Program):
     variable_names = ("Counts", "Q")
     output_dtype = {"Lower": INT32, "Upper": INT32, "Weight": FLOAT32}
 
-    def __init__(self, shape: Shape, method: str, is_float32: bool) -> None:
+    def __init__(self, shape: Shape, method: str, is_float: bool) -> None:
         self.output_shape = shape
-        self.input_dtypes = {"Counts": INT32, "Q": FLOAT32 if is_float32 else UINT32}
+        self.input_dtypes = {"Counts": INT32, "Q": FLOAT32 if is_float else UINT32}
         lower, upper, weight = _METHODS[method]
         main = f"""
             ivec2 coords = getOutputCoords();
@@ -74,11 +74,11 @@ class QuantilePlaces(Program):
             setUpper(min({upper}, last));
             setWeight({weight});
         """
-        locate = tidy(_LOCATE_FLOAT32 if is_float32 else _LOCATE_FLOAT64)
+        locate = tidy(_LOCATE_FLOAT if is_float else _LOCATE_FIXED_POINT)
         self.user_code = f"{locate}\n\n{function('void main()', main)}"
 
 
 @lowers(quantile_places)
 def _quantile_places(counts: Node, q: Node, *, method: str) -> list[Node]:
     shape = (counts.size, q.shape[0])
-    return launch_all(specialize(QuantilePlaces, shape, method, q.dtype == FLOAT32), [counts, q])
+    return launch_all(specialize(QuantilePlaces, shape, method, q.dtype.kind == "f"), [counts, q])

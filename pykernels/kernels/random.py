@@ -1,7 +1,10 @@
 """Random samples. Each is a function of a key and of its own index, so it fuses into any reader."""
 
-from ..dtypes import FLOAT32, UINT32, Shape
+import math
+
+from ..dtypes import FLOAT64, DType, Shape
 from ..glsl.movement import Movement
+from ..glsl.source import lines
 from ..graph.node import Node
 from ..primitives import random
 from ..primitives.elementwise import Elementwise
@@ -11,9 +14,16 @@ from .elementwise import BINARY_FLAG, define
 # The GLSL that turns four random words into four samples.
 _CONVERSIONS = {
     "words": "uvec4",
+    "further words": "uvec4",
     "half-open uniforms": "pk_halfOpenUniforms",
     "open uniforms": "pk_openUniforms",
     "normals": "pk_normals",
+}
+# The same from two words to a double. The open one is finest near 0, as its float32 twin is.
+_OPEN_DOUBLE = "min(scaledDouble(packUint2x32({}) | 1ul, -64), 0.99999999999999989)"
+_TO_DOUBLES = {
+    "half-open uniforms": "scaledDouble(packUint2x32({}) >> 11, -53)",
+    "open uniforms": _OPEN_DOUBLE,
 }
 
 
@@ -23,19 +33,27 @@ class RandomSamples(Movement):
     variable_names = ("A", "B", "C", "D")
     cost = 64
 
-    def __init__(self, kind: str, shape: Shape) -> None:
+    def __init__(self, kind: str, shape: Shape, dtype: DType) -> None:
         self.name = f"random {kind}"
         self.output_shape = shape
         key = "uvec4 key = uvec4(getAFlat(0), getBFlat(0), getCFlat(0), getDFlat(0));"
-        four = f"{_CONVERSIONS[kind]}(pk_threefry(uvec4(index >> 2, 0, 0, 0), key))"
+        if dtype is FLOAT64:
+            self.code = lines(
+                key,
+                "uvec4 words = pk_threefry(uvec4(index >> 1, 0, 0, 0), key);",
+                "uvec2 pair = (index & 1) == 0 ? words.xy : words.zw;",
+                f"return {_TO_DOUBLES[kind].format('pair')};",
+            )
+            return
+        counter = f"uvec4(index >> 2, {int(kind == 'further words')}, 0, 0)"
+        four = f"{_CONVERSIONS[kind]}(pk_threefry({counter}, key))"
         self.code = f"{key}\nreturn {four}[index & 3];"
         self.packed_code = f"{key}\nreturn {four};"
 
 
 @lowers(random.samples)
-def _samples(*key: Node, kind: str, shape: Shape) -> Node:
-    dtype = UINT32 if kind == "words" else FLOAT32
-    return move(specialize(RandomSamples, kind, shape), key, {}, dtype)
+def _samples(*key: Node, kind: str, shape: Shape, dtype: DType) -> Node:
+    return move(specialize(RandomSamples, kind, shape, dtype), key, {}, dtype)
 
 
 def _sampler(operation: Elementwise, parameters: str, **snippets: str) -> None:
@@ -51,6 +69,19 @@ _sampler(
         uint count = last + 1u, low = a * count;
         uint carry = uint(low + pk_multiplyHigh(b, count) < low);
         return count == 0u ? a : pk_multiplyHigh(a, count) + carry;
+    """,
+)
+
+# The fraction has 128 bits for a count beyond 32 bits. Any other gets the very numbers above.
+_sampler(
+    random.long_integers_up_to,
+    "c d last",
+    uint="""
+        uint64_t upper = uint64_t(a) << 32 | uint64_t(b);
+        uint64_t lower = last >> 32 == 0ul ? 0ul : uint64_t(c) << 32 | uint64_t(d);
+        uint64_t count = last + 1ul, low = upper * count;
+        uint64_t carry = uint64_t(low + multiplyHigh64(lower, count) < low);
+        return count == 0ul ? upper : multiplyHigh64(upper, count) + carry;
     """,
 )
 
@@ -96,6 +127,31 @@ _sampler(
           }
         }
         return pk_nan;
+    """,
+)
+
+# The same method, with two words for each uniform.
+_sampler(
+    random.double_log_gamma,
+    "shape",
+    float=f"""
+        double d = shape + (shape < 1.0 ? 2.0 / 3.0 : -1.0 / 3.0), spread = inversesqrt(9.0 * d);
+        double logarithm = 0.0;
+        bool isDone = !(shape > 0.0) || isinf(shape);
+        uvec4 more = uvec4(0u);
+        for (uint trial = 0u; trial < 64u && !isDone; trial++) {{
+          uvec4 words = pk_threefry(uvec4(trial, 0, 0, 0), uvec4(a, b, 0, 0));
+          more = pk_threefry(uvec4(trial, 1, 0, 0), uvec4(a, b, 0, 0));
+          double radius = sqrt(-2.0 * safeLog({_OPEN_DOUBLE.format("words.xy")}));
+          double t = spread * radius * safeCos({math.tau} * {_OPEN_DOUBLE.format("words.zw")});
+          logarithm = safeLog1p(t);
+          double series = t * t * t * t * (-0.25 + t * (0.2 - t * (1.0 / 6.0)));
+          double excess = logarithm - t * (1.0 - t * (0.5 - t * (1.0 / 3.0)));
+          double bound = 3.0 * d * mix(excess, series, abs(t) < 1e-3);
+          isDone = all(bvec2(t > -1.0, safeLog({_OPEN_DOUBLE.format("more.xy")}) < bound));
+        }}
+        double boost = safeLog({_OPEN_DOUBLE.format("more.zw")}) / shape;
+        return safeLog(d) + 3.0 * logarithm + (shape < 1.0 ? boost : 0.0);
     """,
 )
 

@@ -5,7 +5,7 @@ is combined from a tree of partial results over blocks of the sorted updates. On
 wholly inside it are used, so no value, not even a NaN, affects another row.
 """
 
-from ..dtypes import BOOL, COMPLEX64, FLOAT32, INT32, UINT8, DType, Shape
+from ..dtypes import BOOL, FLOAT32, INT32, UINT8, DType, Shape
 from ..glsl.program import Program
 from ..glsl.source import function, lines
 from ..glsl.types import SCALAR_TYPE, TEXEL_TYPE
@@ -54,9 +54,9 @@ class _SegmentProgram(Program):
         if combine == "set":
             return
         value = _COMBINE[combine]
-        if self._dtype == FLOAT32 and combine in ("max", "min"):
+        if self._dtype.kind == "f" and combine in ("max", "min"):
             value = keeping_nan(value, "a", "b")
-        elif self._dtype == COMPLEX64 and combine == "multiply":
+        elif self._dtype.kind == "c" and combine == "multiply":
             value = "complexMultiply(a, b)"
         signature = f"{self._unit} combine({self._unit} a, {self._unit} b)"
         self.user_code = f"{function(signature, f'return {value};')}\n\n{self.user_code}"
@@ -117,7 +117,7 @@ class CombineSegments(_SegmentProgram):
 
 
 def _lanes(columns: int, dtype: DType) -> int:
-    return 4 if columns % 4 == 0 and dtype != COMPLEX64 else 1
+    return 4 if columns % 4 == 0 and dtype.itemsize <= 4 else 1
 
 
 @lowers(combine_segments)

@@ -6,6 +6,7 @@ from ..glsl.source import function, tidy
 from ..glsl.types import SCALAR_TYPE, TEXEL_TYPE
 from ..graph.node import Node
 from ..primitives.search import count_below, searchsorted
+from ..primitives.sort import key_dtype
 from .build import launch, lowers, specialize
 from .keys import KEY_CODE
 
@@ -26,9 +27,10 @@ class SearchSorted(Program):
         self.output_shape = shape
         self.input_dtypes = dict.fromkeys(self.variable_names, dtype)
         vector = TEXEL_TYPE[dtype]
+        key, keys = SCALAR_TYPE[key_dtype(dtype)], TEXEL_TYPE[key_dtype(dtype)]
         code = f"""
-            uvec4 keysOf({vector} x) {{
-              return uvec4(keyOf(x.x), keyOf(x.y), keyOf(x.z), keyOf(x.w));
+            {keys} keysOf({vector} x) {{
+              return {keys}(keyOf(x.x), keyOf(x.y), keyOf(x.z), keyOf(x.w));
             }}
 
             int rowOf(int index) {{
@@ -37,23 +39,24 @@ class SearchSorted(Program):
             }}
 
             // Counts the row's elements up to the end of a texel, less those above the bound.
-            int countThrough(int texel, int start, uint bound) {{
+            int countThrough(int texel, int start, {key} bound) {{
               ivec4 place = 4 * texel - start + ivec4(0, 1, 2, 3);
-              ivec4 counts = ivec4(lessThanEqual(keysOf(getSortedTexel(texel)), uvec4(bound)));
+              ivec4 counts = ivec4(lessThanEqual(keysOf(getSortedTexel(texel)), {keys}(bound)));
               counts &= ivec4(lessThan(uvec4(place), uvec4(count)));
               return max(place.x, 0) + counts.x + counts.y + counts.z + counts.w;
             }}
 
             void main() {{
               int index = getOutputIndex();
-              uvec4 key = keysOf(getValuesTexel(index >> 2)), bound = key - uint(1 - isRight);
+              {keys} key = keysOf(getValuesTexel(index >> 2)), bound = key - {key}(1 - isRight);
               ivec4 start =
                   count * ivec4(rowOf(index), rowOf(index + 1), rowOf(index + 2), rowOf(index + 3));
               ivec4 texel = start >> 2, last = (start + count - 1) >> 2;
               for (int stride = firstStep; stride > 0; stride >>= 1) {{
                 ivec4 probe = texel + stride - 1;
-                uvec4 found = keysOf({vector}(getSortedTexel(probe.x).w, getSortedTexel(probe.y).w,
-                                          getSortedTexel(probe.z).w, getSortedTexel(probe.w).w));
+                {keys} found = keysOf({vector}(
+                    getSortedTexel(probe.x).w, getSortedTexel(probe.y).w,
+                    getSortedTexel(probe.z).w, getSortedTexel(probe.w).w));
                 ivec4 isPassed = ivec4(lessThanEqual(found, bound)) & ivec4(lessThan(probe, last));
                 texel += stride * isPassed;
               }}
@@ -64,7 +67,7 @@ class SearchSorted(Program):
               setOutput(place * ivec4(lessThanEqual(bound, key)));
             }}
         """
-        key_of = function(f"uint keyOf({SCALAR_TYPE[dtype]} x)", KEY_CODE[dtype])
+        key_of = function(f"{key} keyOf({SCALAR_TYPE[dtype]} x)", KEY_CODE[dtype])
         self.user_code = f"{key_of}\n\n{tidy(code)}"
 
 

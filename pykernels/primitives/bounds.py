@@ -11,6 +11,7 @@ from . import (
     concat,
     coordinates,
     core,
+    counting,
     faults,
     gather,
     matmul,
@@ -212,6 +213,9 @@ _RULES: dict[Any, _Rule] = {
         (search.count_below, lambda x, of: (0, x.inputs[0].size)),
         (coordinates.digit, lambda x, of: (0, of(x.inputs[2])[1] - 1)),
         (search.searchsorted, lambda x, of: (0, x.inputs[0].shape[-1])),
+        (search.count_below, lambda x, of: (0, x.inputs[0].size)),
+        (counting.count_keys, lambda x, of: (0, x.inputs[0].shape[-1])),
+        (random.long_integers_up_to, lambda x, of: (0, of(x.inputs[-1])[1])),
         (random.integers_up_to, lambda x, of: (0, of(x.inputs[-1])[1])),
         (random.shuffled_place, lambda x, of: (0, of(x.inputs[-1])[1] - 1)),
     ]

@@ -1,8 +1,8 @@
 """What histograms are made of."""
 
-from ..dtypes import FLOAT32, INT32, DType, Shape
+from ..dtypes import FLOAT32, INT32
 from ..graph.node import Node
-from .core import Result, constant, primitive, primitive_of_several
+from .core import Result, constant, primitive
 
 
 @primitive()
@@ -12,7 +12,7 @@ def count_keys(keys: Node, *, bins: int) -> Result:
     return (shape, INT32) if keys.size else constant(0, shape, INT32)
 
 
-@primitive_of_several()
-def equal_bins(low: Node, high: Node, *, bins: int) -> tuple[Shape, tuple[DType, ...]]:
-    """The edges as float32, and the least value in the dtype of `low` that reaches each."""
-    return (bins + 1,), (FLOAT32, low.dtype)
+@primitive()
+def equal_bins(low: Node, high: Node, *, bins: int) -> Result:
+    """The edges between two float32 scalars."""
+    return (bins + 1,), FLOAT32

@@ -2,10 +2,10 @@
 
 import math
 
-from ..dtypes import INT32, UINT32
+from ..dtypes import INT32, INTEGER_RANGES, UINT32
 from ..graph.node import Node
 from .binary import subtract
-from .comparison import equal, select
+from .comparison import clip, equal, select
 from .core import Result, constant, define_gradient, define_gradient_by_position, primitive
 from .elementwise import family
 from .gather import take
@@ -26,6 +26,10 @@ def scatter(base: Node, indices: Node, updates: Node, *, combine: str) -> Result
     two take no complex numbers. `indices` has shape (n,) and any integer dtype. A negative index
     counts from the end, and one that is out of range is dropped.
     """
+    if indices.dtype.itemsize > 4:  # those beyond int32 must stay out of range
+        least = max(INTEGER_RANGES[indices.dtype][0], INTEGER_RANGES[INT32][0])
+        indices = cast(clip(indices, least, INTEGER_RANGES[INT32][-1]), INT32)
+        return scatter(base, indices, updates, combine=combine)
     return (base.shape, base.dtype) if indices.size else base
 
 
@@ -39,7 +43,9 @@ def combine_segments(
 
 def row_keys(indices: Node, rows: int) -> Node:
     """Indices as uint32, with negative ones counted from the end."""
-    return row_key(indices, rows) if indices.dtype == INT32 else cast(indices, UINT32)
+    return (
+        row_key(cast(indices, INT32), rows) if indices.dtype.kind == "i" else cast(indices, UINT32)
+    )
 
 
 def segment_bounds(sorted_keys: Node, segments: int) -> Node:

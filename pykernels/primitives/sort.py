@@ -3,44 +3,55 @@
 Keys are unsigned integers that order as the values do, so that one sort serves every dtype.
 """
 
-from ..dtypes import FLOAT32, INT32, UINT32, DType, Shape
+from .. import primitives
+from ..dtypes import COMPUTED_AS, FLOAT32, FLOAT64, INT32, INT64, UINT32, UINT64, WIDE, DType, Shape
 from ..graph.node import Node
 from .core import Result, define_gradient, primitive, primitive_of_several
 from .elementwise import family
 from .gather import take_along_axis
 from .unary import cast
 
-NAN_KEY = 2**32 - 1
-
 define = family(__name__)
-key = define("sort key", "float int", result=UINT32)
-signed_zero_key = define("sort key", result=UINT32)
+
+
+def key_dtype(dtype: DType) -> DType:
+    return UINT64 if dtype in WIDE else UINT32
+
+
+KEY = {
+    dtype: define("sort key", "float int", result=key_dtype(dtype))
+    for dtype in (FLOAT32, FLOAT64, INT32, INT64)
+}
+SIGNED_ZERO_KEY = {
+    dtype: define("sort key", result=key_dtype(dtype)) for dtype in (FLOAT32, FLOAT64)
+}
+VALUE_OF_KEY = {dtype: define("key's value", "uint", result=dtype) for dtype in KEY}
 reverse_keys = define("reverse keys", "uint")
 reverse_numbers = define("reverse keys", "uint")  # and leave NaN last
-VALUE_OF_KEY = {dtype: define("key's value", "uint", result=dtype) for dtype in (FLOAT32, INT32)}
 
 
 def to_keys(x: Node, *, descending: bool = False, signed_zero: bool = False) -> Node:
-    """NaN is last in both directions. With `signed_zero`, -0.0 is below 0.0."""
-    if x.dtype == FLOAT32:
-        keys = (signed_zero_key if signed_zero else key)(x)
+    """NaN takes the last key, in both directions. With `signed_zero`, -0.0 is below 0.0."""
+    x = cast(x, COMPUTED_AS.get(x.dtype, x.dtype))
+    if x.dtype.kind == "f":
+        keys = (SIGNED_ZERO_KEY if signed_zero else KEY)[x.dtype](x)
         return reverse_numbers(keys) if descending else keys
-    keys = key(x) if x.dtype == INT32 else cast(x, UINT32)
+    keys = KEY[x.dtype](x) if x.dtype.kind == "i" else cast(x, key_dtype(x.dtype))
     return reverse_keys(keys) if descending else keys
 
 
 def from_keys(keys: Node, dtype: DType, *, descending: bool = False) -> Node:
     """The values that have these keys."""
     if descending:
-        keys = (reverse_numbers if dtype == FLOAT32 else reverse_keys)(keys)
-    value_of = VALUE_OF_KEY.get(dtype)
-    return value_of(keys) if value_of else cast(keys, dtype)
+        keys = (reverse_numbers if dtype.kind == "f" else reverse_keys)(keys)
+    value_of = VALUE_OF_KEY.get(COMPUTED_AS.get(dtype, dtype))
+    return cast(value_of(keys) if value_of else keys, dtype)
 
 
 @primitive_of_several()
 def sort_keys(keys: Node, *, k: int, with_positions: bool) -> tuple[Shape, tuple[DType, ...]]:
     """The `k` lowest keys of each row, in order; and where they were, if that is asked."""
-    return (*keys.shape[:-1], k), (UINT32, INT32)[: 1 + with_positions]
+    return (*keys.shape[:-1], k), (keys.dtype, INT32)[: 1 + with_positions]
 
 
 @primitive()
@@ -50,8 +61,8 @@ def sort(x: Node, *, descending: bool = False) -> Result:
 
 
 def argsort(x: Node, *, descending: bool = False, k: int | None = None) -> Node:
-    """The positions that sort real values, stably; or the first `k` of them."""
-    keys = to_keys(x, descending=descending)
+    """The int32 positions that sort real values, stably; or the first `k` of them."""
+    keys = to_keys(primitives.small_integers.narrowed(x), descending=descending)
     return sort_keys(keys, k=x.shape[-1] if k is None else k, with_positions=True)[1]
 
 

@@ -68,7 +68,8 @@ def test_quantiles_that_fall_on_an_element_or_halfway(method):
     q = np.arange(201) / 200
     for count in (1, 11, 101):
         data = np.arange(count, dtype=np.float32)
-        assert_matches(pk.quantile(data, q, method=method), np.quantile(data, q, method=method))
+        expected = np.quantile(data, q, method=method)
+        assert_matches(pk.quantile(data, q.tolist(), method=method), expected)
 
 
 @pytest.mark.parametrize("bins", [3, 10, 49])

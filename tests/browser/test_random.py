@@ -96,6 +96,24 @@ def test_continuous_distributions(rng, name, parameters, cdf):
     assert_uniform(cdf(samples.numpy().astype(float)))
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("row", [2, 11], ids=lambda row: CUMULATIVE[row][0])
+def test_distributions_in_doubles(rng, row):
+    name, parameters, cdf = CUMULATIVE[row]
+    with pk.flags.override(DEFAULT_FLOAT=pk.float64):
+        samples = getattr(rng, name)(*parameters, size=2**13).numpy()
+    assert samples.dtype == np.float64
+    assert_uniform(cdf(samples), 20)
+    assert_frequencies((samples.view("u8") >> 8).astype("u1"), [2**-8] * 256)
+
+
+def test_double_uniforms_have_53_random_bits(rng):
+    bits = rng.random(2**14, np.float64).numpy() * 2.0**53
+    assert not (bits % 1).any()
+    for shift in (0, 24, 45):
+        assert_frequencies((bits.astype("u8") >> shift).astype("u1"), [2**-8] * 256)
+
+
 def test_samples_are_independent_across_lanes_calls_and_seeds(rng):
     first, second = (normal_cdf(rng.standard_normal(COUNT).numpy()) for _ in range(2))
     other = normal_cdf(pk.random.default_rng(1).standard_normal(COUNT).numpy())
@@ -164,6 +182,38 @@ def test_integers(rng):
         assert (set(values[:, 0]), set(values[:, 1])) == ({0}, {10, 11})
 
 
+@pytest.mark.slow
+def test_integers_of_every_width(rng):
+    for dtype in ("i1", "i2", "u2", "i8", "u8"):
+        limits = np.iinfo(dtype)
+        values = rng.integers(limits.min, limits.max + 1, 2**13, dtype).numpy()
+        assert values.dtype == dtype
+        assert_frequencies(values.view("u1"), [2**-8] * 256)
+    thirds = rng.integers(3 * 2**62, size=2**13, dtype="u8").numpy()
+    assert_frequencies((thirds % 3).astype(int), [1 / 3] * 3)
+    assert_frequencies((thirds >> 62).astype(int), [1 / 3] * 3)
+    assert set(rng.integers(2**62, 2**62 + 2, 50).tolist()) == {2**62, 2**62 + 1}
+    assert_uniform(-np.expm1(-1e-12 * rng.geometric(1e-12, 2**13).numpy()), 20)
+
+
+@pytest.mark.slow
+def test_a_seed_gives_the_same_integers_in_any_width():
+    def drawn(high, dtype):
+        return pk.random.default_rng(3).integers(-5, high, (50, 2), dtype).numpy()[:, 0].tolist()
+
+    expected = drawn(1000, "i4")
+    assert drawn(1000, "i8") == drawn([1000, 2**40], "i8") == expected
+    assert drawn(pk.asarray([1000, 2**40]), "i8") == expected
+
+
+def test_integers_are_int64_and_small_ones_need_no_wide_shader(rng):
+    pk.eval(rng.integers(9, size=8, dtype="i4"))
+    with counting() as change:
+        assert rng.integers(9, size=8).numpy().dtype == np.int64
+    assert change.compilations == 0
+    assert rng.permutation(3).dtype == rng.choice(3).dtype == rng.poisson().dtype == np.int64
+
+
 @pytest.mark.parametrize("count", [0, 1, 2, 63, 64, 65, 1000, 2**16 + 1])
 def test_a_permutation_has_each_index_once(rng, count):
     assert sorted(rng.permutation(count).tolist()) == list(range(count))
@@ -202,7 +252,10 @@ def test_choice(rng):
 
 def test_multinomial_kernel():
     chances = np.array([[0.1, 0, 0.9], [0.5, 0.25, 0.25]])
-    inputs, attrs = {"logits": pk.log(chances) + 200}, {"numSamples": COUNT, "seed": -0.5}
+    inputs, attrs = (
+        {"logits": pk.log(np.float32(chances)) + 200},
+        {"numSamples": COUNT, "seed": -0.5},
+    )
     drawn = pk.run_kernel("Multinomial", inputs, attrs).numpy()
     for row, expected in zip(drawn, chances, strict=True):
         assert_frequencies(row, expected)
@@ -258,12 +311,13 @@ def test_jit_is_not_traced_again_for_a_captured_generator(rng):
         (lambda rng: pk.random.seed(-1), ValueError, "negative"),
         (lambda rng: pk.random.default_rng(0.5), TypeError, "seed"),
         (lambda rng: rng.random(-2), ValueError, "negative"),
-        (lambda rng: rng.random(2, np.float64), TypeError, "float32"),
+        (lambda rng: rng.random(2, np.float16), TypeError, "float32 or float64"),
         (lambda rng: rng.random(2**31), pk.OutOfMemoryError, "limit"),
         (lambda rng: rng.normal(0, [1, -2]), ValueError, "at least 0, not -2"),
         (lambda rng: rng.normal([[0], [1]], size=3), ValueError, "size"),
         (lambda rng: rng.integers(3, 3), ValueError, "no integer"),
-        (lambda rng: rng.integers(2**31 + 1), ValueError, "int32"),
+        (lambda rng: rng.integers(2**31 + 1, dtype="int32"), ValueError, "int32"),
+        (lambda rng: rng.integers(2**63 + 1), ValueError, "int64"),
         (lambda rng: rng.poisson(np.nan), ValueError, "lam"),
         (lambda rng: rng.binomial(2.5, 0.5), ValueError, "whole"),
         (lambda rng: rng.choice([]), ValueError, "1 of 0"),

@@ -51,7 +51,7 @@ ROWS = [
             f"searchsorted {side}",
             lambda xp, a, v, side=side: xp.searchsorted(xp.sort(a), v, side),
             shapes=[[(0,), (3,)], [(3,), (0, 2)], [(1,), ()], [(37,), (5, 7)]],
-            dtypes=(*REAL, np.bool_),
+            dtypes=ALL,
         )
         for side in ("left", "right")
     ),
@@ -126,7 +126,9 @@ def test_searchsorted_compares_mixed_dtypes_exactly(side):
         np.uint8([0, 1, 255]),
     ]
     for a, v in itertools.permutations(arrays, 2):
-        assert_identical(pk.searchsorted(np.sort(a), v, side), np.searchsorted(np.sort(a), v, side))
+        a, on_gpu = np.sort(a), pk.asarray(v)
+        for pair in ((a, on_gpu), (pk.asarray(a), v), (pk.asarray(a), on_gpu)):
+            assert_identical(pk.searchsorted(*pair, side), np.searchsorted(a, v, side))
 
 
 def test_searchsorted_with_a_sorter():
@@ -145,7 +147,7 @@ def test_searchsorted_with_a_sorter():
         (lambda x: pk.partition(x, 3), ValueError, "kth 3 is out of bounds"),
         (lambda x: pk.searchsorted(x, 1), ValueError, "must be 1-D"),
         (lambda x: pk.searchsorted(x[0], 1, "up"), ValueError, "not 'up'"),
-        (lambda x: pk.searchsorted(x[0], 1j), TypeError, "real numbers"),
+        (lambda x: pk.digitize(x * 1j, [0]), TypeError, "real numbers"),
         (lambda x: pk.searchsorted(x[0], 1, sorter=[0]), ValueError, "sorter has shape"),
     ],
 )

@@ -6,19 +6,22 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ...dtypes import FLOAT32, INT32, UINT32, HostArray
+from ...dtypes import BOOL, FLOAT32, FLOAT64, INT64, UINT8, UINT32, WIDE, DType, HostArray
 from ...primitives.core import check_size, constant
 from ...primitives.counting import count_keys, equal_bins
 from ...primitives.faults import depending_on
+from ...primitives.small_integers import narrowed
 from ..array import Array, ArrayLike
 from ..checks import check_real
 from ..conversion import asarray
 from ..creation import arange
-from ..elementwise import isnan, where
+from ..elementwise import ceil, isfinite, where
 from ..faults import refuse_where
 from ..manipulation.rows import scatter_rows
+from ..promotion import common_dtype
 from ..reduction import basic
-from .searching import edges_passed, to_edges
+from .exact import float_for, is_untyped, to_exact
+from .searching import search_row, to_edges
 
 Range: TypeAlias = Sequence[float] | None
 
@@ -37,11 +40,11 @@ def bincount(x: ArrayLike, /, weights: ArrayLike | None = None, minlength: int =
         raise ValueError(f"bincount: minlength cannot be negative, but is {minlength}")
     amounts = _to_weights("bincount", weights, values)
     if amounts is not None and amounts.dtype.kind == "c":
-        raise TypeError("bincount: the weights must be real numbers, not complex64")
-    if values.size and values.dtype == INT32 and (least := int(basic.min(values))) < 0:
+        raise TypeError(f"bincount: the weights must be real numbers, not {amounts.dtype}")
+    if values.size and values.dtype.kind == "i" and (least := int(basic.min(values))) < 0:
         raise ValueError(f"bincount: x cannot hold negative numbers, but holds {least}")
     size = max(int(basic.max(values)) + 1 if values.size else 0, minlength)
-    return _tally_all(values, size, None if amounts is None else amounts.astype(FLOAT32))
+    return _tally_all(values, size, None if amounts is None else amounts.astype(float_for(amounts)))
 
 
 def histogram(
@@ -56,13 +59,10 @@ def histogram(
 
     `bins` is a number of equal bins over `range`, by default that of the data; or rising edges.
     """
-    values = asarray(x)
+    values = asarray(to_exact(x))
+    check_real("histogram", values.dtype)
     amounts = _to_weights("histogram", weights, values)
-    edges = bins
-    if range is not None and _is_count("histogram", bins):
-        ends = _to_range("histogram", range)
-        edges = np.histogram_bin_edges(np.empty(0, _numeric(values).dtype), bins, ends)
-    binned = _bin("histogram", values, x, edges, None)
+    binned = _bin("histogram", values, bins, range, float_for(x), _numeric(values).dtype)
     counts = _tally_all(binned.numbers, binned.widths.size, amounts)
     return counts / binned.widths / basic.sum(counts) if density else counts, binned.edges
 
@@ -76,11 +76,12 @@ def histogram2d(
     density: bool | None = None,
     weights: ArrayLike | None = None,
 ) -> tuple[Array, Array, Array]:
-    """The float32 counts of points, with x along the first axis; and the edges in x and in y.
+    """The counts of points as floats, with x along the first axis; and the edges in x and in y.
 
     `bins` is as in `histogram`, for both axes or as a pair. `range` is a pair of ranges.
     """
-    xs, ys = asarray(x), asarray(y)
+    xs, ys = asarray(to_exact(x)), asarray(to_exact(y))
+    check_real("histogram2d", xs.dtype, ys.dtype)
     if xs.ndim != 1 or xs.shape != ys.shape:
         raise ValueError(
             f"histogram2d: x and y must be 1-D and of one length, not {xs.shape} and {ys.shape}"
@@ -89,14 +90,17 @@ def histogram2d(
     is_pair = getattr(bins, "ndim", 1) and hasattr(bins, "__len__") and len(bins) == 2
     x_bins, y_bins = bins if is_pair else (bins, bins)
     x_range, y_range = (None, None) if range is None else range
-    rows = _bin("histogram2d", xs, x, x_bins, x_range)
-    columns = _bin("histogram2d", ys, y, y_bins, y_range)
+    common, real = common_dtype(xs._node, ys._node), float_for(x, y)
+    xs, ys = (each.astype(common) if np.can_cast(each.dtype, common) else each for each in (xs, ys))
+    rows = _bin("histogram2d", xs, x_bins, x_range, real, FLOAT64)
+    columns = _bin("histogram2d", ys, y_bins, y_range, real, FLOAT64)
     areas = rows.widths[:, None] * columns.widths
     height, width = areas.shape
     row, column = rows.numbers.astype(UINT32), columns.numbers.astype(UINT32)
     cells = where((row < height) & (column < width), row * width + column, areas.size)
-    counts = _tally_all(cells, areas.size, None if amounts is None else amounts.astype(FLOAT32))
-    counts = counts.reshape(areas.shape).astype(FLOAT32)
+    dtype = float_for(x, y, amounts)
+    counts = _tally_all(cells, areas.size, None if amounts is None else amounts.astype(dtype))
+    counts = counts.reshape(areas.shape).astype(dtype)
     return counts / areas / basic.sum(counts) if density else counts, rows.edges, columns.edges
 
 
@@ -113,7 +117,8 @@ def tally(numbers: Array, bins: int, weights: Array | None) -> Array:
 
 
 def _tally_all(numbers: Array, bins: int, weights: Array | None) -> Array:
-    return tally(numbers.reshape(1, numbers.size), bins, weights)[0].copy()
+    totals = tally(numbers.reshape(1, numbers.size), bins, weights)[0]
+    return totals.astype(INT64) if weights is None else totals.copy()
 
 
 class _Binned(NamedTuple):
@@ -122,43 +127,66 @@ class _Binned(NamedTuple):
     widths: Array
 
 
-def _bin(operation: str, values: Array, given: ArrayLike, bins: Any, span: Range) -> _Binned:
-    check_real(operation, values.dtype)
-    if _is_count(operation, bins):
-        if span is None and values.size:
-            return _bin_over_own_range(operation, _numeric(values), operator.index(bins))
+def _bin(
+    operation: str, values: Array, bins: Any, span: Range, real: DType, spaced_as: DType
+) -> _Binned:
+    """Doubles that the caller did not give are returned as `real`.
+
+    Equal bins over a given range have the edges that NumPy gives to data of the dtype `spaced_as`.
+    """
+    edges: Array | HostArray
+    if not (is_count := _is_count(operation, bins)):
+        edges = to_edges(operation, bins)
+        message = f"{operation}: the edges must rise monotonically"
+        if not edges.size:
+            raise ValueError(f"{message}, but there are none")
+        edges = refuse_where(edges[:-1] > edges[1:], edges, ValueError, message)
+        numbers = _bin_numbers(operation, edges, values)
+    elif span is None and values.size:
+        numbers, edges = _bin_over_own_range(operation, _numeric(values), operator.index(bins))
+    else:
         ends = (0, 1) if span is None else _to_range(operation, span)
-        bins = np.histogram_bin_edges(np.empty(0), bins, ends)
-    edges = to_edges(operation, bins, given)
-    message = f"{operation}: the edges must rise monotonically"
-    if not edges.size:
-        raise ValueError(f"{message}, but there are none")
-    edges = refuse_where(edges[:-1] > edges[1:], edges, ValueError, message)
-    widths = asarray(edges[1:] - edges[:-1], FLOAT32)
-    return _Binned(_bin_numbers(operation, edges, values), asarray(bins, copy=True), widths)
+        edges = np.histogram_bin_edges(np.empty(0, spaced_as), bins, ends)
+        numbers = _bin_numbers(operation, edges, values)
+    is_double = edges.dtype == FLOAT64
+    dtype = real if is_double and (is_count or is_untyped(bins)) else edges.dtype
+    widths = _numeric(edges)[1:] - _numeric(edges)[:-1]
+    widths = asarray(widths, FLOAT64 if dtype == FLOAT64 else real)
+    return _Binned(numbers, asarray(edges, dtype, copy=True), widths)
 
 
-def _bin_over_own_range(operation: str, values: Array, bins: int) -> _Binned:
-    low, high = basic.min(values), basic.max(values)
-    edges, ceilings = map(Array, equal_bins(low._node, high._node, bins=bins))
-    numbers = _bin_numbers(operation, ceilings, values)
-    if values.dtype == FLOAT32:
-        message = f"{operation}: the data's range is not finite; give a range"
-        edges = refuse_where(isnan(edges[0]), edges, ValueError, message)
-        numbers = Array(depending_on(edges._node.checks, numbers._node))
-        return _Binned(numbers, edges, edges[1:] - edges[:-1])
-    span = where(low == high, 1, high.astype(UINT32) - low.astype(UINT32))
-    widths = span / Array(constant(bins, (bins,), FLOAT32))
-    return _Binned(where(low == high, bins // 2, numbers), edges, widths)
+def _bin_over_own_range(operation: str, values: Array, bins: int) -> tuple[Array, Array]:
+    """Each element's bin, and the edges. Those of integers are doubles, as in NumPy."""
+    values = Array(narrowed(values._node))
+    values = values.astype(FLOAT64) if values.dtype in WIDE else values
+    low, high = basic.min(values).reshape(1), basic.max(values).reshape(1)
+    if values.dtype.kind != "f":
+        edges = _equal_edges(low.astype(FLOAT64), high.astype(FLOAT64), bins)
+        numbers = _bin_numbers(operation, ceil(edges).astype(values.dtype), values)
+        return where(low == high, bins // 2, numbers), edges
+    edges = _equal_edges(low, high, bins)
+    numbers = _bin_numbers(operation, edges, values)
+    message = f"{operation}: the data's range is not finite; give a range"
+    edges = refuse_where(~isfinite(edges[0]), edges, ValueError, message)
+    return Array(depending_on(edges._node.checks, numbers._node)), edges
+
+
+def _equal_edges(low: Array, high: Array, bins: int) -> Array:
+    """With the very roundings of NumPy's. The first is not finite unless the range is."""
+    if low.dtype is FLOAT32:
+        return Array(equal_bins(low._node, high._node, bins=bins))
+    low, high = where(low == high, low - 0.5, low), where(low == high, high + 0.5, high)
+    places = arange(bins + 1)
+    return where(places == bins, high, places.astype(low.dtype) * ((high - low) / bins) + low)
 
 
 def _bin_numbers(operation: str, edges: Array | HostArray, values: Array) -> Array:
-    is_beyond = edges_passed(operation, edges[-1:], values, "left")
-    return edges_passed(operation, edges[:-1], values, "right") + is_beyond - 1
+    is_beyond = search_row(operation, edges[-1:], values, "left")
+    return search_row(operation, edges[:-1], values, "right") + is_beyond - 1
 
 
-def _numeric(values: Array) -> Array:
-    return values.astype(INT32) if values.itemsize == 1 else values
+def _numeric(values: Any) -> Any:
+    return values.astype(UINT8) if values.dtype == BOOL else values
 
 
 def _is_count(operation: str, bins: Any) -> bool:

@@ -1,18 +1,43 @@
 """Finding places in sorted arrays."""
 
+import math
+from typing import TypeVar
+
 import numpy as np
 
-from ...dtypes import BOOL, FLOAT32, INT32, INTEGER_RANGES, DType, HostArray
-from ...primitives import search, sort
+from ...dtypes import (
+    BOOL,
+    FLOAT16,
+    FLOAT32,
+    FLOAT64,
+    INT32,
+    INT64,
+    UINT8,
+    UINT32,
+    UINT64,
+    DType,
+    HostArray,
+    complex_for,
+)
+from ...primitives import search
 from ...primitives.gather import take
+from ...primitives.small_integers import narrowed
 from ..array import Array, ArrayLike
 from ..checks import check_real
-from ..conversion import asarray, to_inexact
+from ..conversion import asarray
 from ..elementwise import isnan, where
 from ..elementwise.arithmetic import half_difference, interpolate
 from ..elementwise.logic import pick
 from ..faults import refuse_where
 from ..manipulation.indices import to_indices
+from ..manipulation.joining import concatenate
+from ..promotion import needs_doubles
+from .exact import float_for, holds, nearest, rounded, to_comparable, to_exact
+from .sorting import argsort, sort
+
+_Values = TypeVar("_Values", Array, HostArray)
+
+_SEARCHED_AS = {BOOL: UINT8, FLOAT16: FLOAT32}
 
 
 def searchsorted(
@@ -20,17 +45,18 @@ def searchsorted(
 ) -> Array:
     """Where each of `v` belongs in the sorted 1-D `a`: "left" or "right" of any equal elements.
 
-    If `a` is not sorted, `sorter` gives the indices that sort it.
+    If `a` is not sorted, `sorter` gives the indices that sort it. Values are compared exactly,
+    whatever their dtypes, and Python's floats keep all their digits.
     """
-    a = asarray(a)
-    if a.ndim != 1:
-        raise ValueError(f"searchsorted: the sorted array must be 1-D, but has shape {a.shape}")
+    row = to_exact(a)
+    if row.ndim != 1:
+        raise ValueError(f"searchsorted: the sorted array must be 1-D, but has shape {row.shape}")
     if sorter is not None:
-        order = to_indices("searchsorted", sorter, a.size, 0)
-        if order.shape != a.shape:
-            raise ValueError(f"searchsorted: the sorter has shape {order.shape}, not {a.shape}")
-        a = Array(take(a._node, order, 0))
-    return search_rows("searchsorted", a, asarray(v), side)
+        order = to_indices("searchsorted", sorter, row.size, 0)
+        if order.shape != row.shape:
+            raise ValueError(f"searchsorted: the sorter has shape {order.shape}, not {row.shape}")
+        row = Array(take(asarray(row)._node, order, 0))
+    return search_row("searchsorted", row, to_exact(v), side).astype(INT64)
 
 
 def digitize(x: ArrayLike, /, bins: ArrayLike, right: bool = False) -> Array:
@@ -38,26 +64,28 @@ def digitize(x: ArrayLike, /, bins: ArrayLike, right: bool = False) -> Array:
 
     A bin holds its lower edge, or with `right` its upper one.
     """
-    edges, values = to_edges("digitize", bins, x), asarray(x)
+    edges, values = to_edges("digitize", bins), to_exact(x)
+    check_real("digitize", values.dtype)
     side = "left" if right else "right"
     does_both = (edges[:-1] > edges[1:]).any() & (edges[:-1] < edges[1:]).any()
     message = "digitize: the bins must rise or fall monotonically"
     edges = refuse_where(does_both, edges, ValueError, message)
     if isinstance(edges, Array):
         falls = edges[0] > edges[-1] if edges.size else False
-        places = edges_passed("digitize", where(falls, edges[::-1], edges), values, side)
-        return pick(falls, edges.size - places, places)
-    if not np.any(edges[:-1] > edges[1:]):
-        return edges_passed("digitize", edges, values, side)
-    return edges.size - edges_passed("digitize", edges[::-1], values, side)
+        places = search_row("digitize", where(falls, edges[::-1], edges), values, side)
+        places = pick(falls, edges.size - places, places)
+    elif np.any(edges[:-1] > edges[1:]):
+        places = edges.size - search_row("digitize", edges[::-1], values, side)
+    else:
+        places = search_row("digitize", edges, values, side)
+    return places.astype(INT64)
 
 
 def isin(element: ArrayLike, test_elements: ArrayLike, /, *, invert: bool = False) -> Array:
     """Whether each element equals any of the test elements. NaN equals nothing."""
-    values, tests = asarray(element), asarray(test_elements).reshape(-1)
-    check_real("isin", values.dtype, tests.dtype)
-    tests = Array(sort.sort(tests._node))
-    first, end = (search_rows("isin", tests, values, side) for side in ("left", "right"))
+    values, tests = to_comparable(element, test_elements)
+    tests = sort(tests, None)
+    first, end = (search_row("isin", tests, values, side) for side in ("left", "right"))
     is_found = (first < end) & ~isnan(values)
     return ~is_found if invert else is_found
 
@@ -74,12 +102,15 @@ def interp(
 
     Beyond them the result is `left` or `right`, by default the nearest of `fp`.
     """
-    x, xp, fp = asarray(x), asarray(xp), to_inexact(fp)
+    real = float_for(x, xp, fp)
+    x, xp = to_comparable(x, xp)
+    fp = asarray(fp, complex_for(real) if to_exact(fp).dtype.kind == "c" else real)
     if xp.ndim != 1 or xp.shape != fp.shape or not xp.size:
         raise ValueError(
             f"interp: xp and fp must be 1-D, not empty and of one length, but have shapes "
             f"{xp.shape} and {fp.shape}"
         )
+    shape, x = x.shape, x.reshape(-1)  # a float64 with no axes would count as a Python float
     passed = search_rows("interp", xp, x, "right")
     x0, y0, x1, y1 = (
         Array(take(points._node, places._node, 0))
@@ -87,73 +118,97 @@ def interp(
         for points in (xp, fp)
     )
     is_between = (passed > 0) & (passed < xp.size)
-    width = where(is_between, half_difference(x1, x0), 1)
+    width, *parts = _distances(x0, x, x1, real)
+    width = where(is_between, width, 1)
     done, left_over = (
-        where(is_between, half_difference(*ends), beyond) / width
-        for ends, beyond in (((x, x0), 0), ((x1, x), 1))
+        (where(is_between, part, beyond) / width).astype(real)
+        for part, beyond in zip(parts, (0, 1), strict=True)
     )
     y = interpolate(y0, y1, done, left_over)
     y = where(passed == 0, fp[0] if left is None else asarray(left, fp.dtype), y)
     y = where(x > xp[-1], fp[-1] if right is None else asarray(right, fp.dtype), y)
-    return pick(isnan(x), x, y)
+    return Array(pick(isnan(x), math.nan, y).reshape(shape)._node)
 
 
-def to_edges(operation: str, bins: ArrayLike, x: ArrayLike) -> Array | HostArray:
-    """Edges on the host keep their precision, unless `x` loses its own on the way to the GPU."""
-    edges = bins if isinstance(bins, Array) else np.asarray(bins)
+def _distances(start: Array, x: Array, stop: Array, dtype: DType) -> list[Array]:
+    """In proportion: from start to stop, and the two parts into which `x` cuts that."""
+    start, x, stop = (Array(narrowed(each._node)) for each in (start, x, stop))
+    pairs = ((stop, start), (x, start), (stop, x))
+    if x.dtype.kind != "f" and start.dtype.kind != "f":
+        held = UINT64 if max(x.itemsize, start.itemsize) > 4 else UINT32
+        return [(a.astype(held) - b.astype(held)).astype(dtype) for a, b in pairs]
+    is_double = FLOAT64 in (x.dtype, start.dtype)
+    if is_double or needs_doubles([x._node, start._node], dtype, is_exact=True):
+        dtype = FLOAT64
+    return [half_difference(a.astype(dtype), b.astype(dtype)) for a, b in pairs]
+
+
+def to_edges(operation: str, bins: ArrayLike) -> Array | HostArray:
+    edges = to_exact(bins)
     if edges.ndim != 1:
         raise ValueError(f"{operation}: the edges must be 1-D, but have shape {edges.shape}")
-    if edges.dtype.kind not in "biuf":
+    if edges.dtype.kind == "c":
         raise TypeError(f"{operation}: the edges must be real numbers, not {edges.dtype}")
-    if isinstance(edges, Array):
-        return edges
-    is_narrowed = not isinstance(x, Array) and np.asarray(x).dtype == np.float64
-    return edges.astype(FLOAT32 if is_narrowed else np.float64)
+    return edges
 
 
-def edges_passed(operation: str, edges: Array | HostArray, x: Array, side: str) -> Array:
-    """As `searchsorted`. Host edges are rounded in the direction that changes no comparison."""
-    if isinstance(edges, Array):
-        return search_rows(operation, edges, x, side)
-    if x.dtype.kind in "fc":
-        with np.errstate(over="ignore"):
-            near = edges.astype(FLOAT32)
-            is_off, towards = (near < edges, np.inf) if side == "right" else (near > edges, -np.inf)
-            near = np.where(is_off, np.nextafter(near, np.float32(towards)), near)
-        return search_rows(operation, asarray(near), x, side)
-    x = x.astype(INT32) if x.dtype == BOOL else x
-    limits, exact = INTEGER_RANGES[x.dtype], edges.astype(np.float64)
-    least = np.ceil(exact) if side == "right" else np.floor(exact) + 1
-    least = np.maximum(least[least < limits.stop], limits.start)
-    return search_rows(operation, asarray(least, x.dtype), x, "right")
+def search_row(
+    operation: str, row: Array | HostArray, values: Array | HostArray, side: str
+) -> Array:
+    """Places in one row, as int32.
+
+    Host data is rounded to the other side's dtype, in the direction that changes no comparison.
+    """
+    _check_side(operation, side)
+    if "c" in (row.dtype.kind, values.dtype.kind):
+        return _search_complex(asarray(row), asarray(values), side)
+    is_left = side == "left"
+    if not isinstance(row, Array):
+        values = _searchable(asarray(values))
+        near, is_lost = rounded(_searchable(row), values.dtype, upwards=not is_left)
+        places = search_rows(operation, asarray(near[~is_lost]), values, side)
+        return places + int(is_lost.sum()) if is_left and is_lost.any() else places
+    if isinstance(values, Array):
+        return search_rows(operation, row, values, side)
+    row = _searchable(row)
+    near, is_lost = rounded(_searchable(values), row.dtype, upwards=is_left)
+    places = search_rows(operation, row, asarray(near), side)
+    return pick(is_lost, row.size if is_left else 0, places) if is_lost.any() else places
 
 
 def search_rows(operation: str, rows: Array, values: Array, side: str) -> Array:
     """Search one row for all values, or each row for its own. Mixed dtypes compare exactly."""
-    if side not in ("left", "right"):
-        raise ValueError(f"{operation}: the side is 'left' or 'right', not {side!r}")
+    _check_side(operation, side)
     check_real(operation, rows.dtype, values.dtype)
+    rows, values = _searchable(rows), _searchable(values)
 
     def places(needles: Array, side: str) -> Array:
         return Array(search.searchsorted(rows._node, needles._node, side=side))
 
-    if values.dtype != rows.dtype and rows.itemsize == 1:
-        rows = rows.astype(rows.dtype if values.dtype == BOOL else values.dtype)
-    if values.dtype == rows.dtype or values.itemsize == 1:
+    if holds(values.dtype, rows.dtype) and rows.size <= values.size:
+        rows = rows.astype(values.dtype)
+    if holds(rows.dtype, values.dtype):
         return places(values.astype(rows.dtype), side)
-    near, is_above, is_below = _nearest(values, rows.dtype)
+    near, is_above, is_below = nearest(values, rows.dtype)
     goes_right = is_above if side == "left" else ~is_below
     return pick(goes_right, places(near, "right"), places(near, "left"))
 
 
-def _nearest(values: Array, dtype: DType) -> tuple[Array, Array, Array]:
-    """A neighbour of each value in another dtype; and where the value is above it, and below it."""
-    near = values.astype(dtype)
-    back = near.astype(values.dtype)
-    if dtype == FLOAT32:
-        has_overflowed = near >= float(INTEGER_RANGES[values.dtype].stop)
-        return near, (values > back) & ~has_overflowed, (values < back) | has_overflowed
-    limits = INTEGER_RANGES[dtype]
-    is_under, is_over = values < limits.start, ~(values < limits.stop)
-    near = where(is_over, limits.stop - 1, where(is_under, limits.start, near))
-    return near, is_over | ((values > back) & ~is_under), is_under | ((values < back) & ~is_over)
+def _search_complex(row: Array, values: Array, side: str) -> Array:
+    """A value's rank among both arrays, less its rank among the values."""
+    dtype = np.result_type(row.dtype, values.dtype)
+    row, needles = row.astype(dtype), values.astype(dtype).reshape(-1)
+    both, first = ([needles, row], 0) if side == "left" else ([row, needles], row.size)
+    ranks = argsort(argsort(concatenate(both)))[first : first + needles.size]
+    return Array((ranks - argsort(argsort(needles))).astype(INT32).reshape(values.shape)._node)
+
+
+def _searchable(x: _Values) -> _Values:
+    if isinstance(x, Array):
+        x = Array(narrowed(x._node))
+    return x.astype(_SEARCHED_AS.get(x.dtype, x.dtype), copy=False)
+
+
+def _check_side(operation: str, side: str) -> None:
+    if side not in ("left", "right"):
+        raise ValueError(f"{operation}: the side is 'left' or 'right', not {side!r}")

@@ -4,9 +4,10 @@ import functools
 import math
 from typing import Any, NamedTuple
 
-from ...dtypes import UINT32
+from ...dtypes import FLOAT64, INT32, INT64, INTEGER_RANGES, UINT32, complex_for, real_part
 from ...primitives.core import constant
-from ...primitives.sort import NAN_KEY, from_keys, sort_keys, to_keys
+from ...primitives.small_integers import narrowed
+from ...primitives.sort import from_keys, sort_keys, to_keys
 from ..array import Array, ArrayLike
 from ..assembly.padding import pad
 from ..checks import to_axis
@@ -18,6 +19,7 @@ from ..manipulation.shaping import moveaxis
 from ..manipulation.taking import take
 from ..promotion import common_dtype
 from ..reduction import basic, cumulative
+from .exact import float_for, to_comparable
 from .searching import isin, search_rows
 from .sorting import argsort, complex_columns, lexical_order, sort
 
@@ -65,7 +67,9 @@ def unique(
         *([groups.inverse()] if return_inverse else []),
         *([groups.counts()] if return_counts else []),
     ]
-    return (groups.values(), *extras) if extras else groups.values()
+    return (
+        (groups.values(), *(each.astype(INT64) for each in extras)) if extras else groups.values()
+    )
 
 
 def unique_all(x: ArrayLike, /) -> UniqueAllResult:
@@ -91,20 +95,30 @@ def unique_values(x: ArrayLike, /) -> Array:
 
 def union1d(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """The distinct values that are in either array, in order. It reads back their number."""
-    values: Array = unique(concatenate([x1, x2], None))
-    return values
+    return _in_precision_of(unique(concatenate(to_comparable(x1, x2), None)), x1, x2)
 
 
 def intersect1d(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """The distinct values that are in both arrays, in order. It reads back their number."""
-    values, others = unique_values(x1), asarray(x2)
-    return values[isin(values, others)].astype(common_dtype(values._node, others._node))
+    first, others = to_comparable(x1, x2)
+    values = unique_values(first)
+    dtype = common_dtype(values._node, others.reshape(-1)._node)
+    return _in_precision_of(values[isin(values, others)].astype(dtype), x1, x2)
 
 
 def setdiff1d(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """The distinct values of x1 that are not in x2, in order. It reads back their number."""
-    values: Array = unique(x1)
-    return values[isin(values, x2, invert=True)]
+    first, others = to_comparable(x1, x2)
+    values = unique(first)
+    return _in_precision_of(values[isin(values, others, invert=True)], x1)
+
+
+def _in_precision_of(values: Array, *given: ArrayLike) -> Array:
+    """Python's floats were compared as doubles, but they give the default float."""
+    if real_part(values.dtype) is not FLOAT64:
+        return values
+    real = float_for(*given)
+    return values.astype(complex_for(real) if values.dtype.kind == "c" else real)
 
 
 _take = functools.partial(take, mode="clip")  # these indices need no check
@@ -116,6 +130,7 @@ class Groups:
     def __init__(
         self, operation: str, x: Array, axis: int | None, equal_nan: bool, *, with_order: bool
     ) -> None:
+        self._dtype, x = x.dtype, Array(narrowed(x._node))
         self._x = x.reshape(-1) if axis is None else x
         self._axis = to_axis(operation, axis or 0, self._x.ndim)
         count = self._x.shape[self._axis]
@@ -136,8 +151,10 @@ class Groups:
 
         differs = self._keys[:, 1:] != self._keys[:, :-1]
         if x.dtype.kind in "fc" and not equal_nan:
-            differs = differs | (self._keys[:, 1:] == NAN_KEY)
-        self._numbers = cumulative.cumsum(pad(basic.any(differs, 0), (min(count, 1), 0)))
+            differs = differs | (self._keys[:, 1:] == INTEGER_RANGES[self._keys.dtype][-1])
+        self._numbers = cumulative.cumsum(
+            pad(basic.any(differs, 0), (min(count, 1), 0)), dtype=INT32
+        )
         groups = int(self._numbers[-1]) + 1 if count else 0
         self._bounds = segment_bounds(self._numbers, groups)
 
@@ -152,8 +169,8 @@ class Groups:
 
     def values(self) -> Array:
         if self._order is None:
-            return Array(from_keys(self._first_keys._node, self._x.dtype))
-        return _take(self._x, self.first_indices, self._axis)
+            return Array(from_keys(self._first_keys._node, self._x.dtype)).astype(self._dtype)
+        return _take(self._x, self.first_indices, self._axis).astype(self._dtype)
 
     def inverse(self) -> Array:
         if self._key_finds_group:

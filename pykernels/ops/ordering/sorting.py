@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Sequence
 
-from ...dtypes import FLOAT32, INT32
+from ...dtypes import INT32, INT64
 from ...graph.node import Node
 from ...primitives import sort as kernels
 from ...primitives import unary, views
@@ -30,7 +30,7 @@ def sort(
     """
     is_stable = _is_stable("sort", kind, stable)
     lines, axis = _to_lines("sort", x, axis)
-    if lines.dtype.kind == "c" or (is_stable and lines.dtype == FLOAT32):
+    if lines.dtype.kind == "c" or (is_stable and lines.dtype.kind == "f"):
         return _from_lines(_in_order(lines, _order(lines, bool(descending))), axis)
     return _from_lines(kernels.sort(lines, descending=bool(descending)), axis)
 
@@ -48,7 +48,7 @@ def argsort(
     _is_stable("argsort", kind, stable)
     node = to_node(x)
     lines, axis = _to_lines("argsort", Array(node) if node.ndim else Array(node)[None], axis)
-    return _from_lines(_order(lines, bool(descending)), axis)
+    return _to_indices(_order(lines, bool(descending)), axis)
 
 
 def top_k(
@@ -66,7 +66,7 @@ def top_k(
     if not 0 <= k <= lines.shape[-1]:
         raise ValueError(f"top_k: k must be from 0 to the axis's size, {lines.shape[-1]}, not {k}")
     order = _order(lines, mode == "largest", k)
-    return _from_lines(_in_order(lines, order), axis), _from_lines(order, axis)
+    return _from_lines(_in_order(lines, order), axis), _to_indices(order, axis)
 
 
 def partition(
@@ -96,7 +96,7 @@ def lexsort(keys: Sequence[ArrayLike] | Array, /, axis: int = -1) -> Array:
     for node in reversed(nodes):
         lines = _swap_with_last(node, axis)
         columns += complex_columns(lines) if lines.dtype.kind == "c" else [(lines, False)]
-    return _from_lines(lexical_order(columns), axis)
+    return _to_indices(lexical_order(columns), axis)
 
 
 def lexical_order(columns: Sequence[tuple[Node, bool]]) -> Node:
@@ -137,6 +137,10 @@ def _to_lines(operation: str, x: ArrayLike, axis: int | None) -> tuple[Node, int
 
 def _from_lines(lines: Node, axis: int) -> Array:
     return Array(_swap_with_last(lines, axis))
+
+
+def _to_indices(order: Node, axis: int) -> Array:
+    return _from_lines(unary.cast(order, INT64), axis)
 
 
 def _swap_with_last(x: Node, axis: int) -> Node:

@@ -8,7 +8,7 @@ import numpy as np
 import numpy.typing as npt
 
 from ...defaults import requested
-from ...dtypes import FLOAT32, Shape
+from ...dtypes import FLOAT32, FLOAT64, DType, Shape
 from ...primitives.strides import broadcast_shapes
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike, to_shape
@@ -25,9 +25,11 @@ _RULES: dict[str, Callable[[Any], Any]] = {
 }
 
 
-def parameter(operation: str, name: str, value: ArrayLike, rule: str) -> Array:
-    """The value as float32, if it obeys one of the rules."""
-    array = asarray(value, FLOAT32)
+def parameter(
+    operation: str, name: str, value: ArrayLike, rule: str, dtype: DType = FLOAT32
+) -> Array:
+    """The value as floats, if it obeys one of the rules."""
+    array = asarray(value, dtype)
     if isinstance(value, int | float) and _RULES[rule](value):
         return array
     given = array if isinstance(value, Array) else np.asarray(value)
@@ -47,9 +49,10 @@ def sample_shape(operation: str, size: ShapeLike | None, *parameters: Array) -> 
     return shape
 
 
-def check_float(operation: str, dtype: npt.DTypeLike) -> None:
-    if requested(dtype) != FLOAT32:
-        raise TypeError(f"{operation} gives float32, not {np.dtype(dtype)}")
+def to_float_dtype(operation: str, dtype: npt.DTypeLike | None) -> DType:
+    if (wanted := requested(dtype)) not in (FLOAT32, FLOAT64):
+        raise TypeError(f"{operation} gives float32 or float64, not {wanted}")
+    return wanted
 
 
 def probabilities(operation: str, p: ArrayLike, count: int) -> Array:

@@ -2,7 +2,7 @@
 
 import numpy.typing as npt
 
-from ...dtypes import INT32
+from ...dtypes import INT64
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike
 from .generator import Generator, Size
@@ -26,7 +26,7 @@ def randn(*shape: int) -> Array:
 
 
 def randint(
-    low: ArrayLike, high: ArrayLike | None = None, size: Size = None, dtype: npt.DTypeLike = INT32
+    low: ArrayLike, high: ArrayLike | None = None, size: Size = None, dtype: npt.DTypeLike = INT64
 ) -> Array:
     """Uniform integers in [low, high), or in [0, low) without `high`."""
     return shared_generator.integers(low, high, size, dtype)

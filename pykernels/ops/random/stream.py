@@ -1,10 +1,11 @@
 """The sequence of keys that a seed gives, and the standard samples of each key."""
 
 import hashlib
+import math
 import os
 from collections.abc import Sequence
 
-from ...dtypes import UINT32, Shape
+from ...dtypes import FLOAT64, UINT32, UINT64, DType, Shape
 from ...graph.node import Node
 from ...primitives import random as kernels
 from ...primitives.core import constant
@@ -12,6 +13,7 @@ from ...primitives.elementwise import Elementwise
 from ...schedule.recording import recorder
 from ..array import Array
 from ..checks import ShapeLike, to_ints
+from ..elementwise import cos, log, sqrt
 
 _KEY_WORDS = 4
 
@@ -40,30 +42,44 @@ class Stream:
         if tracing := recorder.get():
             tracing.scalars_from(reset, 0, UINT32)
 
-    def words(self, shape: Shape) -> Node:
-        return self._samples("words", shape)
+    def uniforms(self, shape: Shape, dtype: DType) -> Array:
+        """Multiples of 2 ** -24, or for float64 of 2 ** -53, from 0 up to 1."""
+        return Array(self._samples("half-open uniforms", shape, dtype))
 
-    def uniforms(self, shape: Shape) -> Array:
-        """Multiples of 2 ** -24, from 0 up to 1."""
-        return Array(self._samples("half-open uniforms", shape))
-
-    def open_uniforms(self, shape: Shape) -> Array:
+    def open_uniforms(self, shape: Shape, dtype: DType) -> Array:
         """Strictly between 0 and 1."""
-        return Array(self._samples("open uniforms", shape))
+        return Array(self._samples("open uniforms", shape, dtype))
 
-    def normals(self, shape: Shape) -> Array:
-        return Array(self._samples("normals", shape))
+    def normals(self, shape: Shape, dtype: DType) -> Array:
+        if dtype is not FLOAT64:
+            return Array(self._samples("normals", shape, dtype))
+        radii = sqrt(-2 * log(self.open_uniforms(shape, dtype)))
+        return radii * cos(math.tau * self.uniforms(shape, dtype))
+
+    def integers_up_to(self, last: Array, shape: Shape) -> Array:
+        """`last` is uint32 or uint64. Where both can hold it, both give the same numbers."""
+        if last.dtype is not UINT64:
+            return self.sample(kernels.integers_up_to, shape, last)
+        keys = self._take_key(), self._take_key()
+        words = (
+            kernels.samples(*key, kind=kind, shape=shape, dtype=UINT32)
+            for kind in ("words", "further words")
+            for key in keys
+        )
+        return Array(kernels.long_integers_up_to(*words, last._node))
 
     def sample(self, sampler: Elementwise, shape: Shape, *parameters: Array) -> Array:
         """Each element of `shape` gets a key of its own for the sampler."""
-        return Array(sampler(self.words(shape), self.words(shape), *(p._node for p in parameters)))
+        words = (self._samples("words", shape, UINT32) for _ in range(2))
+        return Array(sampler(*words, *(p._node for p in parameters)))
 
-    def _samples(self, kind: str, shape: Shape) -> Node:
+    def _samples(self, kind: str, shape: Shape, dtype: DType) -> Node:
+        return kernels.samples(*self._take_key(), kind=kind, shape=shape, dtype=dtype)
+
+    def _take_key(self) -> Sequence[Node]:
         if tracing := recorder.get():
-            key = tracing.scalars_from(self._next_key, _KEY_WORDS, UINT32)
-        else:
-            key = [constant(word, (), UINT32) for word in self._next_key()]
-        return kernels.samples(*key, kind=kind, shape=shape)
+            return tracing.scalars_from(self._next_key, _KEY_WORDS, UINT32)
+        return [constant(word, (), UINT32) for word in self._next_key()]
 
     def _next_key(self) -> list[int]:
         self._key += 1
