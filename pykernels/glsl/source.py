@@ -74,7 +74,9 @@ class SourceBuilder:
         return self.declare(declaration)
 
     def declare_varying(self, name: str, glsl_type: str) -> str:
-        self._varying.append(describe_uniform(name, glsl_type))
+        self._varying.append(uniform := describe_uniform(name, glsl_type))
+        if uniform.type in WIDE_TYPES:  # the code may convert it without naming its type
+            self.wide_types.add(WIDE_TYPES[uniform.type].name)
         return self.declare(f"uniform {glsl_type} {name};")
 
     def offer_shape(self, name: str, value: int | Shape, *, as_uniform: bool) -> None:

@@ -1,7 +1,5 @@
 """Random samples. Each is a function of a key and of its own index, so it fuses into any reader."""
 
-import math
-
 from ..dtypes import FLOAT64, DType, Shape
 from ..glsl.movement import Movement
 from ..glsl.source import lines
@@ -20,10 +18,9 @@ _CONVERSIONS = {
     "normals": "pk_normals",
 }
 # The same from two words to a double. The open one is finest near 0, as its float32 twin is.
-_OPEN_DOUBLE = "min(scaledDouble(packUint2x32({}) | 1ul, -64), 0.99999999999999989)"
 _TO_DOUBLES = {
-    "half-open uniforms": "scaledDouble(packUint2x32({}) >> 11, -53)",
-    "open uniforms": _OPEN_DOUBLE,
+    "half-open uniforms": "scaledDouble(packUint2x32(pair) >> 11, -53)",
+    "open uniforms": "min(scaledDouble(packUint2x32(pair) | 1ul, -64), 0.99999999999999989)",
 }
 
 
@@ -42,7 +39,7 @@ class RandomSamples(Movement):
                 key,
                 "uvec4 words = pk_threefry(uvec4(index >> 1, 0, 0, 0), key);",
                 "uvec2 pair = (index & 1) == 0 ? words.xy : words.zw;",
-                f"return {_TO_DOUBLES[kind].format('pair')};",
+                f"return {_TO_DOUBLES[kind]};",
             )
             return
         counter = f"uvec4(index >> 2, {int(kind == 'further words')}, 0, 0)"
@@ -109,51 +106,29 @@ _sampler(
 # Most trials of the rejection methods below succeed, so the limit of 64 is never reached.
 
 # Marsaglia and Tsang's method. The logarithm is kept, since a small shape's samples underflow.
+_GAMMA = """
+    if (!pk_isLess(0.0, shape) || isinf(shape)) return {if_degenerate};
+    float d = shape + (shape < 1.0 ? 2.0 / 3.0 : -1.0 / 3.0);
+    for (uint trial = 0u; trial < 64u; trial++) {{
+      uvec4 words = pk_threefry(uvec4(trial, 0, 0, 0), uvec4(a, b, 0, 0));
+      vec2 uniforms = pk_openUniforms(words).yw;
+      float normal = pk_normals(words).x;
+      float t = normal * inversesqrt(9.0 * d), logarithm = safeLog1p(t);
+      float series = t * t * t * t * (-0.25 + t * (0.2 + t * (-1.0 / 6.0 + t / 7.0)));
+      float excess = abs(t) < 0.1 ? series : logarithm - t * (1.0 - t * (0.5 - t / 3.0));
+      if (t > -1.0 && log(uniforms.x) < 3.0 * d * excess) {{
+        return {result};
+      }}
+    }}
+    return pk_nan;
+"""
+_LOG_GAMMA = "safeLog(d) + 3.0 * logarithm + (shape < 1.0 ? safeLog(uniforms.y) / shape : 0.0)"
 _sampler(
     random.log_gamma,
     "shape",
-    float="""
-        if (!pk_isLess(0.0, shape) || isinf(shape)) return safeLog(shape);
-        float d = shape + (shape < 1.0 ? 2.0 / 3.0 : -1.0 / 3.0);
-        for (uint trial = 0u; trial < 64u; trial++) {
-          uvec4 words = pk_threefry(uvec4(trial, 0, 0, 0), uvec4(a, b, 0, 0));
-          vec2 uniforms = pk_openUniforms(words).yw;
-          float t = pk_normals(words).x * inversesqrt(9.0 * d), logarithm = safeLog1p(t);
-          float series = t * t * t * t * (-0.25 + t * (0.2 + t * (-1.0 / 6.0 + t / 7.0)));
-          float excess = abs(t) < 0.1 ? series : logarithm - t * (1.0 - t * (0.5 - t / 3.0));
-          if (t > -1.0 && log(uniforms.x) < 3.0 * d * excess) {
-            float boost = shape < 1.0 ? safeLog(uniforms.y) / shape : 0.0;
-            return safeLog(d) + 3.0 * logarithm + boost;
-          }
-        }
-        return pk_nan;
-    """,
+    float=_GAMMA.format(if_degenerate="safeLog(shape)", result=_LOG_GAMMA),
 )
-
-# The same method, with two words for each uniform.
-_sampler(
-    random.double_log_gamma,
-    "shape",
-    float=f"""
-        double d = shape + (shape < 1.0 ? 2.0 / 3.0 : -1.0 / 3.0), spread = inversesqrt(9.0 * d);
-        double logarithm = 0.0;
-        bool isDone = !(shape > 0.0) || isinf(shape);
-        uvec4 more = uvec4(0u);
-        for (uint trial = 0u; trial < 64u && !isDone; trial++) {{
-          uvec4 words = pk_threefry(uvec4(trial, 0, 0, 0), uvec4(a, b, 0, 0));
-          more = pk_threefry(uvec4(trial, 1, 0, 0), uvec4(a, b, 0, 0));
-          double radius = sqrt(-2.0 * safeLog({_OPEN_DOUBLE.format("words.xy")}));
-          double t = spread * radius * safeCos({math.tau} * {_OPEN_DOUBLE.format("words.zw")});
-          logarithm = safeLog1p(t);
-          double series = t * t * t * t * (-0.25 + t * (0.2 - t * (1.0 / 6.0)));
-          double excess = logarithm - t * (1.0 - t * (0.5 - t * (1.0 / 3.0)));
-          double bound = 3.0 * d * mix(excess, series, abs(t) < 1e-3);
-          isDone = all(bvec2(t > -1.0, safeLog({_OPEN_DOUBLE.format("more.xy")}) < bound));
-        }}
-        double boost = safeLog({_OPEN_DOUBLE.format("more.zw")}) / shape;
-        return safeLog(d) + 3.0 * logarithm + (shape < 1.0 ? boost : 0.0);
-    """,
-)
+_sampler(random.gamma_normal, "shape", float=_GAMMA.format(if_degenerate="0.0", result="normal"))
 
 # Inversion for a small mean, and otherwise Hormann's transformed rejection (PTRS and BTRS).
 _sampler(

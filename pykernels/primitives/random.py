@@ -21,6 +21,6 @@ integers_up_to = define("random integers", "uint")  # of the last
 long_integers_up_to = define("random integers", "uint")  # of two further words, and the last
 shuffled_place = define("random permutation", "int")  # of a place and the count
 log_gamma = define("random gamma")  # of the shape
-double_log_gamma = define("random gamma")
+gamma_normal = define("random gamma")  # the normal sample that it would be made from
 poisson = define("random poisson", result=INT32)  # of the mean
 binomial = define("random binomial", result=INT32)  # of n, and p up to a half

@@ -24,9 +24,7 @@ def close_values(dtype, count):
     """The dtype's extremes, and values that tie or differ in only one of their words."""
     dtype = np.dtype(dtype)
     if dtype.kind == "c":
-        return close_values("f8", count).round(-1).clip(-9, 9) + 1j * (
-            1 + sample(count, "f8") / 1e9
-        )
+        return np.arange(count) % 3 + 1j * (1 + np.arange(count) % 7 / 2**40)
     if dtype.kind == "f":
         limits = np.finfo(dtype)
         sizes = [0, limits.smallest_subnormal, 1, 1 + limits.eps, 2, limits.max, np.inf, np.nan]

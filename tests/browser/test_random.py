@@ -55,7 +55,8 @@ class Threefry(pk.Program):
 )
 def test_threefry_gives_its_published_answers(counter_and_key, expected):
     given, wanted = (np.frombuffer(bytes.fromhex(x), ">u4") for x in (counter_and_key, expected))
-    assert_identical(pk.run_program(Threefry(), [pk.asarray(given.reshape(2, 4))]), wanted)
+    words = pk.run_program(Threefry(), [pk.asarray(given.reshape(2, 4))])
+    assert_identical(words, wanted.astype(np.uint32))
 
 
 def normal_cdf(x):

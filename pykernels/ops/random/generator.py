@@ -250,8 +250,16 @@ class Generator:
         return -log(self._stream.open_uniforms(shape, dtype))
 
     def _log_gammas(self, concentration: Array, shape: Shape) -> Array:
-        sampler = kernels.double_log_gamma if concentration.dtype is FLOAT64 else kernels.log_gamma
-        return self._stream.sample(sampler, shape, concentration)
+        if concentration.dtype is not FLOAT64:
+            return self._stream.sample(kernels.log_gamma, shape, concentration)
+        # Trials are judged in float32: a loop of doubles takes some drivers minutes to compile.
+        judged = clip(concentration, 1e-30, 1e30).astype(FLOAT32)
+        normals = self._stream.sample(kernels.gamma_normal, shape, judged).astype(FLOAT64)
+        normals = normals * (1 + (self._stream.uniforms(shape, FLOAT64) - 0.5) * 2.0**-23)
+        is_boosted = judged < 1
+        d = pick(is_boosted, concentration + 2 / 3, concentration - 1 / 3)
+        boost = pick(is_boosted, self._exponentials(shape, FLOAT64) / concentration, 0)
+        return log(d) + 3 * log1p(normals / sqrt(9 * d)) - boost
 
 
 def default_rng(seed: ShapeLike | Generator | None = None) -> Generator:
