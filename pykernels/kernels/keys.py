@@ -32,7 +32,7 @@ _VALUE_CODE = {
 }
 
 for _dtype, _code in _VALUE_CODE.items():
-    define_unary(sort.KEY[_dtype], cost=2, number=KEY_CODE[_dtype])
+    define_unary(sort.KEY[_dtype], cost=2, float=KEY_CODE[_dtype], int=KEY_CODE[_dtype])
     define_unary(sort.VALUE_OF_KEY[_dtype], uint=_code)
 for _dtype, _code in {FLOAT32: _FLOAT_KEY, FLOAT64: _DOUBLE_KEY}.items():
     define_unary(sort.SIGNED_ZERO_KEY[_dtype], cost=2, float=_code.format(negative=">="))
