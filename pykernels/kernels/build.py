@@ -168,7 +168,8 @@ def _in_precision_of(spec: _Spec, dtypes: Sequence[DType]) -> _Spec:
         return spec
     from ..glsl.retyping import in_doubles
 
-    return in_doubles(spec)
+    doubled: _Spec = in_doubles(spec)
+    return doubled
 
 
 def launch_with(spec: ProgramSpec, inputs: Sequence[Node], values: tuple[Any, ...]) -> list[Node]:

@@ -292,7 +292,9 @@ class Array(FunctionMethods):
     __hash__ = None  # type: ignore[assignment]
 
     def __divmod__(self, other: "ArrayLike") -> tuple["Array", "Array"]:
-        return (self // other, self % other) if _is_operand(other) else NotImplemented
+        if not _is_operand(other):
+            return NotImplemented  # type: ignore[no-any-return]
+        return self // other, self % other
 
     def __rdivmod__(self, other: "ArrayLike") -> tuple["Array", "Array"]:
         if not _is_operand(other):

@@ -32,7 +32,7 @@ from ..schedule.floats import TracedFloat, is_beyond
 from .array import Array, ArrayLike, fits_float32
 from .conversion import as_arrays, check_is_array, host_data, to_node
 
-Operand: TypeAlias = Node | Scalar
+Operand: TypeAlias = Node | Scalar | TracedFloat
 Out: TypeAlias = Array | None
 # A dtype, or the type of a Python number.
 Kind: TypeAlias = Any
@@ -43,20 +43,20 @@ _WEAK_SAMPLES = {int: 0, float: 0.0, complex: 0j}
 _EXACT_UFUNCS = (np.add, np.subtract, np.remainder, np.fmod, np.floor_divide)
 
 
-def to_operand(value: ArrayLike) -> Operand:
+def to_operand(value: Any) -> Operand:
     if type(value) in _WEAK_TYPES:
-        return value  # type: ignore[return-value]
+        return value  # type: ignore[no-any-return]
     if type(traced := value) is TracedFloat and traced.__class__ is float:
-        return value  # type: ignore[return-value]
+        return value
     node = value._node if type(value) is Array else to_node(value)
     if node.operation is CONSTANT and _is_weak(node):
         if type(node.values) is not tuple:
             return node.values.source  # type: ignore[attr-defined, no-any-return]
-        return complex(*node.values) if node.dtype.kind == "c" else node.values[0]  # type: ignore[no-any-return]
+        return complex(*node.values) if node.dtype.kind == "c" else node.values[0]
     return node
 
 
-def to_operands(values: Sequence[ArrayLike]) -> list[Operand]:
+def to_operands(values: Sequence[Any]) -> list[Operand]:
     if any(type(value) is list or type(value) is tuple for value in values):
         arrays = iter(as_arrays(*(value for value in values if not isinstance(value, Number))))
         values = [value if isinstance(value, Number) else next(arrays) for value in values]
@@ -79,9 +79,9 @@ def kind_of(operand: Operand) -> Kind:
 def as_dtype(operand: Operand, dtype: DType) -> Node:
     if isinstance(operand, Node):
         return cast(operand, dtype)
-    if type(traced := operand) is TracedFloat:
-        return to_node(traced, dtype)
-    return constant(operand, (), dtype)
+    if type(operand) is TracedFloat:
+        return to_node(operand, dtype)
+    return constant(operand, (), dtype)  # type: ignore[arg-type]
 
 
 def common_dtype(*operands: Operand) -> DType:

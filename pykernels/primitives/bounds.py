@@ -142,7 +142,7 @@ def _of_gather(x: Node, of: Callable[[Node], Bounds]) -> Bounds:
 
 
 def _of_reduction(x: Node, of: Callable[[Node], Bounds]) -> Bounds | None:
-    (source,), attributes = x.inputs, dict(x.attributes)
+    (source,), attributes = x.inputs, dict[str, Any](x.attributes)
     reducer, is_scan = attributes["reducer"], "axis" in attributes
     count = source.shape[attributes["axis"]] if is_scan else source.size // x.size
     if reducer in (reduction.ARGMAX, reduction.ARGMIN):

@@ -1,6 +1,7 @@
 """The one door through which nodes are made."""
 
 import functools
+import importlib
 import math
 from collections.abc import Callable
 from contextvars import ContextVar
@@ -76,10 +77,16 @@ def apply(
     if (
         is_long
         and not getattr(hear, "is_lowering", False)
-        and (small := primitives.small_integers.instead(node))
+        and (small := _small_integers().instead(node))
     ):
-        return small
+        return small  # type: ignore[no-any-return]
     return node if hear is None else hear(node)
+
+
+@functools.cache
+def _small_integers() -> Any:
+    """It knows most primitives, which all need this module."""
+    return importlib.import_module(f"{__package__}.small_integers")
 
 
 def primitive(

@@ -147,6 +147,8 @@ def linspace(
     held = _precision(wanted, start, stop)
     if not (retstep or wanted in INTEGER_RANGES):  # or pk.jit would trace for each value
         start, stop = (asarray(x, held) if type(x) is TracedFloat else x for x in (start, stop))
+    first: Any
+    last: Any
     first, last = (x if _is_array(x) else np.asarray(x).item() for x in (start, stop))
     if _is_array(first) or _is_array(last):
         first, last = _inexact(first, held), _inexact(last, held)
@@ -228,9 +230,9 @@ def logspace(
 ) -> Array:
     """`num` numbers from base ** start to base ** stop, evenly spaced on a log scale."""
     held = _precision(None if dtype is None else requested(dtype), start, stop)
-    ends = (_inexact(end, held) if _is_array(end) else end for end in (start, stop))
+    first, last = (_inexact(end, held) if _is_array(end) else end for end in (start, stop))
     with flags.override(DEFAULT_FLOAT=FLOAT64 if held is FLOAT64 else default_float()):
-        values = arithmetic.power(float(base), linspace(*ends, num, endpoint))
+        values = arithmetic.power(float(base), linspace(first, last, num, endpoint))
     return _samples_along("logspace", values, axis, dtype)
 
 

@@ -8,7 +8,7 @@ from typing import Any, overload
 import numpy as np
 
 from ... import ops
-from ...dtypes import BOOL, COMPLEX128, FLOAT32, FLOAT64, INTEGER_RANGES, UINT64, Scalar, real_part
+from ...dtypes import BOOL, COMPLEX128, FLOAT32, FLOAT64, INTEGER_RANGES, UINT64, real_part
 from ...graph.node import Node
 from ...primitives import binary, comparison, unary
 from ...primitives.core import constant
@@ -78,7 +78,7 @@ def _to_side(value: Any, other: ArrayLike) -> Operand:
     return side.as_node(FLOAT32) if side.compares_with_integers_as_float32() else pinned(side)
 
 
-def _beside(x: Node, number: Scalar, rounding: Callable[[float], int] | None) -> Scalar:
+def _beside(x: Node, number: Any, rounding: Callable[[float], int] | None) -> Any:
     """A number that compares with each element as this one does, and needs no rounding."""
     if x.dtype.kind in "fc" or isinstance(number, complex):
         return number
