@@ -3,20 +3,23 @@
     state = optimiser.init(parameters)
     parameters, state = optimiser.update(parameters, gradients, state)
 
-Parameters may be nested in tuples, lists, dicts and dataclasses, and their gradients alike.
+Parameters may be nested in tuples, lists, dicts and dataclasses, and their gradients alike. Each
+keeps its dtype. The state of a float16 one is float32, since its squares would underflow.
 """
 
+import functools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from .dtypes import COMPLEX64
+from .dtypes import FLOAT32, DType, real_part
 from .ops.array import Array, ArrayLike
 from .ops.conversion import asarray, to_node
 from .ops.creation import zeros, zeros_like
 from .ops.elementwise import expm1, hypot, imag, isinf, real, sqrt, where
 from .ops.elementwise.logic import pick
+from .ops.precision import inexact_dtype, rounded, widened, working_dtype
 from .primitives.binary import make_complex
 from .transforms.trees import flatten, flatten_like, map_leaves, unflatten
 
@@ -32,7 +35,7 @@ class SGD:
 
     def init(self, parameters: Any) -> Any:
         """The state before the first step."""
-        return map_leaves(zeros_like, parameters) if self.momentum else ()
+        return _zeros_for(parameters) if self.momentum else ()
 
     def update(
         self, parameters: Any, gradients: Any, state: Any, learning_rate: ArrayLike | None = None
@@ -40,8 +43,13 @@ class SGD:
         """Return the new parameters and state. `learning_rate` replaces the usual one."""
         rate = self.learning_rate if learning_rate is None else learning_rate
         if self.momentum:
-            gradients = state = _combine(lambda v, g: v * self.momentum + g, state, gradients)
-        return _combine(lambda p, g: p - g * rate, parameters, gradients), state
+            gradients = state = _combine(
+                lambda v, g: v * self.momentum + widened(g), state, gradients
+            )
+        stepped = _combine(
+            _in_own_dtype(lambda p, g: p - g * _like(rate, p)), parameters, gradients
+        )
+        return stepped, state
 
 
 @dataclass(frozen=True)
@@ -55,7 +63,7 @@ class Adam:
 
     def init(self, parameters: Any) -> Any:
         """The state before the first step."""
-        return zeros(())[()], map_leaves(zeros_like, parameters), map_leaves(zeros_like, parameters)
+        return zeros((), FLOAT32)[()], _zeros_for(parameters), _zeros_for(parameters)
 
     def update(
         self, parameters: Any, gradients: Any, state: Any, learning_rate: ArrayLike | None = None
@@ -64,18 +72,44 @@ class Adam:
         rate = self.learning_rate if learning_rate is None else learning_rate
         (steps, means, squares), (first, second) = state, self.betas
         steps = steps + 1
-        means = _combine(lambda m, g: m * first + g * (1 - first), means, gradients)
-        accumulate = _by_parts(lambda v, g: _add_square(v, g, second))
+        means = _combine(lambda m, g: m * first + widened(g) * (1 - first), means, gradients)
+        accumulate = _by_parts(lambda v, g: _add_square(v, widened(g), second))
         squares = _combine(accumulate, squares, gradients)
-        mean_weight, square_weight = (_total_weight(beta, steps) for beta in self.betas)
+
+        @functools.cache
+        def weights(dtype: DType) -> list[Array]:
+            return [_total_weight(beta, rounded(asarray(steps), dtype)) for beta in self.betas]
 
         def step(parameter: Array, mean: Array, square: Array) -> Array:
+            mean_weight, square_weight = weights(mean.dtype)
             direction = mean / mean_weight / (_root(square) / sqrt(square_weight) + self.eps)
             if self.weight_decay:
                 direction = direction + parameter * self.weight_decay
-            return parameter - direction * rate
+            return parameter - direction * _like(rate, parameter)
 
-        return _combine(_by_parts(step), parameters, means, squares), (steps, means, squares)
+        stepped = _combine(_in_own_dtype(_by_parts(step)), parameters, means, squares)
+        return stepped, (steps, means, squares)
+
+
+def _zeros_for(parameters: Any) -> Any:
+    return map_leaves(lambda x: zeros_like(x, dtype=working_dtype(asarray(x).dtype)), parameters)
+
+
+def _like(rate: ArrayLike, parameter: Array) -> ArrayLike:
+    if isinstance(rate, float | int):
+        return rate
+    return asarray(rate, real_part(inexact_dtype(parameter.dtype)))
+
+
+def _in_own_dtype(step: Callable[..., Array]) -> Callable[..., Array]:
+    """Take a step in the parameter's working dtype, and round its result once."""
+
+    def apply(parameter: Array, *others: Array) -> Array:
+        result = step(*map(widened, (parameter, *others)))
+        is_alike = result.dtype.kind == parameter.dtype.kind
+        return rounded(result, parameter.dtype) if is_alike else result
+
+    return apply
 
 
 def _add_square(square: Array, gradient: Array, beta: float) -> Array:
@@ -99,7 +133,7 @@ def _by_parts(function: Callable[..., Array]) -> Callable[..., Array]:
     """Treat a complex number as two real ones, as PyTorch's optimisers do."""
 
     def apply(*arrays: Array) -> Array:
-        if all(array.dtype != COMPLEX64 for array in arrays):
+        if all(array.dtype.kind != "c" for array in arrays):
             return function(*arrays)
         return Array(make_complex(*(to_node(function(*map(p, arrays))) for p in (real, imag))))
 

@@ -67,7 +67,8 @@ _COMPUTE = {
 _FRAGMENT = {"dFdx dFdy fwidth": "F F", "texture textureLod texelFetch textureSize": ""}
 # D, L and W are the 64-bit F, I and U.
 _WIDE = {
-    "floor ceil trunc roundEven sqrt inversesqrt": "D D",
+    "floor ceil trunc roundEven sqrt inversesqrt fract": "D D",
+    "mod": "D D D",
     "abs sign": "D D, L L",
     "min max": "D D D, D D double, L L L, L L int64_t, W W W, W W uint64_t",
     "clamp": "D D D D, D D double double, L L L L, L L int64_t int64_t, W W W W",

@@ -3,7 +3,7 @@
 import functools
 import math
 
-from ..dtypes import FLOAT32, Shape
+from ..dtypes import FLOAT32, FLOAT64, Shape
 from ..glsl.program import ProgramSpec
 from ..graph.node import Node
 from ..primitives.convolution import convolve, convolve_transposed
@@ -61,6 +61,10 @@ def _convolve(x: Node, filters: Node, slides: Slides, groups: int, *, is_transpo
         slides = (Slide(pixels, 1, 1, 1, 0, pixels),)
         x = reshape(x, shape=(1, pixels, x.shape[-1]))
         filters = reshape(filters, shape=(1, in_channels, out_channels))
+    if x.dtype is FLOAT64:
+        from .double_convolution import convolve_doubles
+
+        return reshape(convolve_doubles(x, filters, slides, groups, is_transposed), shape=shape)
     task = Convolution(
         x.shape[0], slides, groups, in_channels, out_channels // groups, is_transposed
     )

@@ -1,6 +1,6 @@
 """Sliding dot products of two vectors, in any real dtype."""
 
-from ..dtypes import FLOAT32, DType
+from ..dtypes import DType
 from ..glsl.program import Program
 from ..glsl.source import function, lines
 from ..glsl.types import TEXEL_TYPE
@@ -8,7 +8,7 @@ from ..graph.node import Node
 from ..primitives.correlation import correlate
 from ..primitives.views import strided_read
 from .build import launch, lowers, specialize
-from .partial_sums import add_parts, count_parts, locate_part
+from .partial_sums import add_parts, count_parts, locate_part, steps_per_term
 from .tiling import single_layer
 from .windows import loop
 
@@ -30,7 +30,7 @@ class CorrelationProgram(Program):
         vector = TEXEL_TYPE[dtype]
         product = (
             "mix(vec4(0.0), values * tap, exists)"
-            if dtype == FLOAT32
+            if dtype.kind == "f"
             else f"values * tap * {vector}(exists)"
         )
         products = function(
@@ -74,6 +74,6 @@ def _correlate(signal: Node, taps: Node, *, before: int, size: int) -> Node:
     texels = -(-size // 4)
     parts = count_parts(texels, -(-taps.size // 4), _TEXELS_WORTH_A_PART)
     program = specialize(CorrelationProgram, parts, texels, signal.dtype)
-    program = program._replace(steps_per_element=taps.size / parts)
+    program = program._replace(steps_per_element=taps.size / parts * steps_per_term(signal.dtype))
     sums = launch(program, [single_layer(signal), single_layer(taps)], {"before": before})
     return strided_read(add_parts(sums, axis=0), shape=(size,), strides=(1,), offset=0)

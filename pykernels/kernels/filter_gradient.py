@@ -2,6 +2,7 @@
 
 import math
 
+from ..dtypes import FLOAT64
 from ..glsl.addressing import ravel
 from ..glsl.program import Program
 from ..glsl.source import function, lines
@@ -122,7 +123,7 @@ def _filter_gradient(x: Node, dy: Node, *, slides: Slides, groups: int) -> Node:
     task = Convolution(x.shape[0], slides, groups, inputs, outputs, is_transposed=False)
     taps, channels = math.prod(window), task.padded_outputs
     limits = tile_limits()
-    for tiles in (8, 4, 2, 1):
+    for tiles in (1,) if x.dtype is FLOAT64 else (8, 4, 2, 1):
         blocks = -(-inputs // tiles)
         fragments = taps * blocks * channels // 4
         parts = count_parts(fragments, dy.size // dy.shape[-1], _WINDOWS_WORTH_A_PART)

@@ -8,16 +8,17 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..dtypes import Shape
+from ..dtypes import FLOAT32, FLOAT64, INT32, Shape
 from ..glsl.movement import Movement
 from ..glsl.program import Program, ProgramSpec
 from ..glsl.source import function, lines
 from ..graph.node import Node
-from ..primitives.binary import divide, subtract
+from ..primitives.binary import add, divide, subtract
+from ..primitives.comparison import equal, select
 from ..primitives.normalization import batch_norm, half_spread, softmax, standardize, sum_over
 from ..primitives.reduction import LOGSUMEXP, MAX, reduce
 from ..primitives.statistics import half_deviations
-from ..primitives.unary import exp
+from ..primitives.unary import cast, exp, log1p
 from .build import launch, lowers, move, specialize
 from .elementwise import define
 from .reduction.programs import BLOCK_STEPS
@@ -233,16 +234,21 @@ def _normalize(rewrite: _Rewrite, x: Node, rank: int, eps: float = 0.0) -> Node:
     return move(specialize(RewriteRows, rewrite, x.shape, span), [x, summaries])
 
 
-def _are_last(axes: Shape, x: Node) -> bool:
-    """Whether the elements along these axes lie side by side."""
-    return not axes or min(axes) == x.ndim - len(axes)
+def _suits_sweeps(axes: Shape, x: Node) -> bool:
+    """They take rows whose elements lie side by side, and repeat work that is dear in doubles."""
+    return x.dtype is FLOAT32 and (not axes or min(axes) == x.ndim - len(axes))
 
 
 @lowers(softmax)
 def _softmax(x: Node, *, axes: Shape, logarithm: bool) -> Node:
-    if _are_last(axes, x):
+    if _suits_sweeps(axes, x):
         return _normalize(_LOG_SOFTMAX if logarithm else _SOFTMAX, x, len(axes))
     shifted = subtract(x, reduce(x, reducer=MAX, axes=axes, keepdims=True))
+    if logarithm and x.dtype is FLOAT64:  # the largest element's own 1 would round the rest away
+        leads = equal(shifted, 0)
+        ties = subtract(sum_over(cast(leads, INT32), axes), 1)
+        rest = add(sum_over(select(leads, 0, exp(shifted)), axes), cast(ties, FLOAT64))
+        return subtract(shifted, log1p(rest))
     if logarithm:
         return subtract(shifted, reduce(shifted, reducer=LOGSUMEXP, axes=axes, keepdims=True))
     weights = exp(shifted)
@@ -251,7 +257,7 @@ def _softmax(x: Node, *, axes: Shape, logarithm: bool) -> Node:
 
 @lowers(standardize)
 def _standardize(x: Node, *, axes: Shape, eps: float) -> Node:
-    if _are_last(axes, x):
+    if _suits_sweeps(axes, x):
         return _normalize(_STANDARDIZE, x, len(axes), eps=eps)
     halves = half_deviations(x, axes)
     return divide(halves, half_spread(halves, axes, eps))

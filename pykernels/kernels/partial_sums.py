@@ -2,7 +2,7 @@
 
 import math
 
-from ..dtypes import Shape
+from ..dtypes import WIDE, DType, Shape
 from ..glsl.movement import Movement
 from ..glsl.source import tidy
 from ..graph.node import Node
@@ -21,6 +21,11 @@ def count_parts(fragments: int, steps: int, shortest: int) -> int:
     to_fill = min(BUSY_FRAGMENTS // fragments, steps // shortest)
     to_bound = min(-(-steps // _LONGEST_LOOP), _MOST_FRAGMENTS // fragments)
     return max(to_fill, to_bound, 1)
+
+
+def steps_per_term(dtype: DType) -> int:
+    """The time of a product and a sum, in ordinary passes of a loop. Doubles are in software."""
+    return {"f": 16, "c": 64}.get(dtype.kind, 2) if dtype in WIDE else 1
 
 
 def locate_part(steps: str, parts: str) -> str:

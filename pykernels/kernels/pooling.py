@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..dtypes import BOOL, FLOAT32, UINT8, Scalar
+from ..dtypes import BOOL, UINT8, Scalar
 from ..graph.node import Node
 from ..primitives.binary import add, divide, maximum, minimum, subtract
 from ..primitives.core import constant
@@ -50,7 +50,7 @@ def _max_pool(x: Node, *heights: Node, slides: Slides, ignores_nan: bool) -> Nod
         if slide.window <= _MOST_TAPS:
             x = max_pool(x, slides=_along(x, axis, slide))
         else:
-            lowest = -math.inf if x.dtype == FLOAT32 else np.iinfo(x.dtype).min
+            lowest = -math.inf if x.dtype.kind == "f" else np.iinfo(x.dtype).min
             taps = _taps_on_an_axis(x, axis, slide, lowest)
             x = reduce(taps, reducer=MAX, axes=(axis + 1,))
     return x
@@ -68,7 +68,7 @@ def _average_pool(x: Node, *, slides: Slides, counts_padding: bool) -> Node:
             sums = reduce(_taps_on_an_axis(x, axis, slide, 0), reducer=SUM, axes=(axis + 1,))
             starts = integer_sequence(size=slide.windows, start=-slide.before, step=slide.stride)
             ends = minimum(add(starts, slide.window), slide.size)
-            counts = cast(maximum(subtract(ends, maximum(starts, 0)), 1), FLOAT32)
+            counts = cast(maximum(subtract(ends, maximum(starts, 0)), 1), x.dtype)
             column = reshape(counts, shape=(slide.windows, *[1] * (x.ndim - axis - 1)))
             x = divide(sums, slide.window if counts_padding else column)
     return x

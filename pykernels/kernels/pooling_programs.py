@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..dtypes import FLOAT32, INT32, DType, Shape
+from ..dtypes import FLOAT32, INT32, INT64, DType, Shape
 from ..glsl.addressing import ravel
 from ..glsl.program import Program
 from ..glsl.source import function, indent, lines, tidy
@@ -176,14 +176,15 @@ class MaxPoolProgram(WindowProgram):
         super().__init__(shape, slides, dtype, needs_only_values=not has_heights)
         self.output_dtype = dtype
         vector = TEXEL_TYPE[dtype]
-        if dtype == FLOAT32:
+        if dtype.kind == "f":
             start = "-pk_inf"
             larger = keeping_nan("max(best, value)", "best", "value")
             if ignores_nan:
                 larger = "mix(max(best, value), best, isnan(value))"
             step = f"vec4 larger = {larger};"
         else:
-            start = f"{np.iinfo(dtype).min + 1} - 1"  # the smallest int has no literal
+            suffix = "l" if dtype is INT64 else ""
+            start = f"{np.iinfo(dtype).min + 1}{suffix} - 1"  # the smallest int has no literal
             step = f"{vector} larger = max(best, value);"
         self.user_code = self._main(
             f"{vector} best = {vector}({start});",
@@ -205,7 +206,7 @@ class WinnerProgram(WindowProgram):
         super().__init__(shape, slides, dtype)
         scalar, vector = SCALAR_TYPE[dtype], TEXEL_TYPE[dtype]
         beats = "value > best"
-        if dtype == FLOAT32:
+        if dtype.kind == "f":
             beats = f"(({beats} || isnan(value)) && !isnan(best))"
         challenge = function(
             f"void challenge(inout {scalar} best, inout int winner, {scalar} value, int label)",

@@ -5,8 +5,7 @@ from ..graph.node import Node
 from ..primitives import binary, correlation, unary
 from ..primitives.views import flip, reshape
 from .array import Array, ArrayLike
-from .conversion import asarray
-from .promotion import promote
+from .precision import promoted
 
 
 def convolve(a: ArrayLike, v: ArrayLike, mode: str = "full") -> Array:
@@ -31,7 +30,7 @@ def correlate(a: ArrayLike, v: ArrayLike, mode: str = "valid") -> Array:
 
 
 def _vectors(operation: str, *values: ArrayLike) -> list[Node]:
-    nodes = promote(*map(asarray, values))
+    nodes = [x._node for x in promoted(*values)]
     for node in nodes:
         if node.ndim > 1 or node.size == 0:
             raise ValueError(

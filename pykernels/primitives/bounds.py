@@ -10,6 +10,7 @@ from . import (
     comparison,
     concat,
     core,
+    correlation,
     faults,
     gather,
     matmul,
@@ -163,6 +164,11 @@ def _of_product(x: Node, of: Callable[[Node], Bounds]) -> Bounds | None:
     return _at_corners(lambda a, b: a * b * depth)(x, of)
 
 
+def _of_correlation(x: Node, of: Callable[[Node], Bounds]) -> Bounds:
+    overlap, (signal, taps) = min(each.size for each in x.inputs), map(of, x.inputs)
+    return _spanning(0, *(a * b * overlap for a in signal for b in taps))
+
+
 def _of_part(x: Node, of: Callable[[Node], Bounds]) -> Bounds | None:
     (whole,) = x.inputs
     is_order = whole.operation is primitive_of(sort.sort_keys) and dict(x.attributes)["index"]
@@ -202,6 +208,7 @@ _RULES: dict[Any, _Rule] = {
         (reduction.scan, _of_reduction),
         (scatter.scatter, _of_scatter),
         (matmul.matmul, _of_product),
+        (correlation.correlate, _of_correlation),
         (binary.floor_divide, _of_quotient),
         (binary.remainder, _of_remainder),
         (binary.bitwise_and, _of_mask),

@@ -1,11 +1,11 @@
 """Convolutions over any number of axes, with channels last.
 
-Filters are (*window, in_channels / groups, out_channels), and all arrays are float32.
+Filters are (*window, in_channels / groups, out_channels), and all arrays have one float dtype.
 """
 
 import math
 
-from ..dtypes import FLOAT32, Shape
+from ..dtypes import Shape
 from ..graph.node import Node
 from .core import Result, constant, define_gradient, primitive
 from .views import reshape, transpose
@@ -13,7 +13,8 @@ from .windows import Slides, shape_after
 
 
 def _sums_of(shape: Shape, *factors: Node) -> Result:
-    return (shape, FLOAT32) if all(x.size for x in factors) else constant(0, shape, FLOAT32)
+    dtype = factors[0].dtype
+    return (shape, dtype) if all(x.size for x in factors) else constant(0, shape, dtype)
 
 
 @primitive()

@@ -3,7 +3,9 @@
 import math
 from collections.abc import Sequence
 
-from ..dtypes import BOOL, FLOAT32, INT32
+import numpy as np
+
+from ..dtypes import BOOL, INT32, real_part
 from ..graph.node import Node
 from .binary import add, divide, make_complex, maximum, multiply, subtract
 from .comparison import equal, less, less_equal, select
@@ -51,7 +53,7 @@ def solve_upper(upper: Node, b: Node) -> Result:
 @primitive()
 def multiply_pivots(pivots: Node, *, result: str) -> Result:
     """The "value", "sign" or "logarithm" of the product along the last axis."""
-    return pivots.shape[:-1], FLOAT32 if result == "logarithm" else pivots.dtype
+    return pivots.shape[:-1], real_part(pivots.dtype) if result == "logarithm" else pivots.dtype
 
 
 def _diagonal_of(x: Node) -> Node:
@@ -162,10 +164,12 @@ def _cofactors(a: Node) -> list[Node]:
     reduced = eliminate(concatenate(a, _identity_like(a), axis=last))
     heights = reduce(magnitude(a), reducer=MAX, axes=(last - 1,))
     tallest = reduce(heights, reducer=MAX, axes=(last - 1,), keepdims=True)
-    units = maximum(select(equal(heights, 0), tallest, heights), 2.0**-90)
+    limits = np.finfo(a.dtype)
+    nudge = limits.nmant + 9
+    units = maximum(select(equal(heights, 0), tallest, heights), 2.0 ** (limits.minexp + nudge + 4))
     is_zero = equal(pivots := _diagonal_of(reduced), 0)
     factors = select(is_zero, cast(units, a.dtype), pivots)
-    nudges = multiply(cast(is_zero, INT32), -32)  # exponents, kept out of the product
+    nudges = multiply(cast(is_zero, INT32), -nudge)  # exponents, kept out of the product
     pivots = with_exponent(factors, nudges)
     place = reduce(magnitude(pivots), reducer=ARGMIN, axes=(last - 1,), keepdims=True)
     is_least = equal(integer_sequence(size=size), place)

@@ -1,6 +1,6 @@
 """Discrete Fourier transforms along one axis."""
 
-from ..dtypes import COMPLEX64, FLOAT32
+from ..dtypes import complex_for, real_part
 from ..graph.node import Node
 from .binary import add, remainder
 from .comparison import equal, select
@@ -8,7 +8,7 @@ from .core import Result, constant, define_gradient, primitive
 from .pad import pad_along
 from .sequences import integer_sequence
 from .strides import with_size
-from .unary import real
+from .unary import cast, real
 from .views import narrow, reshape
 
 
@@ -16,15 +16,15 @@ from .views import narrow, reshape
 def fourier(x: Node, *, axis: int, length: int, kept: int, direction: int, scale: float) -> Result:
     """The first `kept` of scale * sum(x[t] exp(2 pi i direction t k / length)).
 
-    `x` is float32 or complex64, and is first cut or padded with zeros to `length`.
+    `x` is of floats or complex, and is first cut or padded with zeros to `length`.
     """
-    return with_size(x.shape, axis, kept), COMPLEX64
+    return with_size(x.shape, axis, kept), complex_for(x.dtype)
 
 
 @primitive()
 def hermitian_fourier(x: Node, *, axis: int, length: int, direction: int, scale: float) -> Result:
-    """The real transform of a sequence of `length` whose first half is the complex64 `x`."""
-    return with_size(x.shape, axis, length), FLOAT32
+    """The real transform of a sequence of `length` whose first half is the complex `x`."""
+    return with_size(x.shape, axis, length), real_part(x.dtype)
 
 
 def fit(x: Node, axis: int, size: int) -> Node:
@@ -44,7 +44,7 @@ def _fourier_gradient(
 ) -> Node:
     used = min(x.shape[axis], length)
     dx = fourier(dy, axis=axis, length=length, kept=used, direction=-direction, scale=scale)
-    return fit(real(dx) if x.dtype == FLOAT32 else dx, axis, x.shape[axis])
+    return fit(cast(real(dx), x.dtype) if x.dtype.kind == "f" else dx, axis, x.shape[axis])
 
 
 def _hermitian_gradient(

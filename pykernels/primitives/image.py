@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
-from ..dtypes import FLOAT32, INT32, UINT8, Shape
+from ..dtypes import INT32, UINT8, Shape
 from ..graph.node import Node
 from .binary import multiply
 from .concat import concatenate
@@ -25,14 +25,14 @@ MAX_TAPS = 2**14  # bounds one element's loop
 
 @primitive()
 def resize(x: Node, *, size: Shape, method: str, alignment: Alignment) -> Result:
-    """`bilinear` takes float32, and `nearest` any dtype."""
+    """`bilinear` takes floats, and `nearest` any dtype."""
     return (x.shape[0], *size, x.shape[3]), x.dtype
 
 
 @primitive()
 def resize_gradient(dy: Node, *, size: Shape, method: str, alignment: Alignment) -> Result:
     """The transpose of resizing an image of `size` to the size of `dy`."""
-    return (dy.shape[0], *size, dy.shape[3]), FLOAT32
+    return (dy.shape[0], *size, dy.shape[3]), dy.dtype
 
 
 define_gradient(resize, lambda dy, y, x, size, **how: resize_gradient(dy, size=x.shape[1:3], **how))
@@ -75,13 +75,13 @@ def sample_taps(
 
     The images have `shape`. The fill counts as one more pixel, after the last.
     """
-    return (*grid, sampler.taps), INT32 if part == "pixels" else FLOAT32
+    return (*grid, sampler.taps), INT32 if part == "pixels" else places[0].dtype
 
 
 @primitive()
 def warp_position_gradient(corners: Node, *places: Node, sampler: Sampler, shape: Shape) -> Result:
     """For each bilinear sample, the slope of the blend of its four corners in each parameter."""
-    return (*corners.shape[:3], places[0].shape[1]), FLOAT32
+    return (*corners.shape[:3], places[0].shape[1]), corners.dtype
 
 
 def _sample_gradient(
@@ -116,7 +116,7 @@ def _sample_gradient(
         parts = multiply(parts, reshape(shares, shape=(*shares.shape, 1)))
     count = x.size // channels
     sums = scatter(
-        constant(0, (count + 1, channels), FLOAT32),
+        constant(0, (count + 1, channels), dy.dtype),
         reshape(pixels, shape=(pixels.size,)),
         reshape(parts, shape=(pixels.size, channels)),
         combine="add",
@@ -137,7 +137,7 @@ def filter_channels(x: Node, *kernels: Node) -> Result:
     """
     batch, height, width, channels = x.shape
     down, across = _reach(kernels)
-    return (batch, height - down, width - across, channels), FLOAT32
+    return (batch, height - down, width - across, channels), x.dtype
 
 
 def _reach(kernels: Sequence[Node]) -> Shape:
@@ -147,7 +147,7 @@ def _reach(kernels: Sequence[Node]) -> Shape:
 def _filter_gradient(position: int, dy: Node, y: Node, x: Node, *kernels: Node) -> Node:
     if position == 0:
         paddings = tuple((reach, reach) for reach in (0, *_reach(kernels), 0))
-        padded = pad_with_constant(dy, constant(0, (), FLOAT32), paddings=paddings)
+        padded = pad_with_constant(dy, constant(0, (), dy.dtype), paddings=paddings)
         return filter_channels(padded, *(flip(flip(kernel, 0), 1) for kernel in kernels))
     if others := (*kernels[: position - 1], *kernels[position:]):
         x = filter_channels(x, *others)

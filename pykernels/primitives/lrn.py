@@ -1,5 +1,6 @@
 """Local response normalization: x / (bias + alpha * sum of nearby channels' squares) ** beta."""
 
+from ..dtypes import FLOAT64
 from ..graph.node import Node
 from .binary import add, divide, multiply, power, subtract
 from .core import Result, define_gradient, primitive
@@ -8,6 +9,8 @@ from .unary import square
 
 @primitive("bias", "alpha", "beta")
 def lrn(x: Node, *, radius: int, bias: float, alpha: float, beta: float) -> Result:
+    if x.dtype is FLOAT64:
+        return multiply(x, power(_norms(x, radius, bias, alpha), -beta))
     return x.shape, x.dtype
 
 
@@ -17,11 +20,15 @@ def sum_nearby_channels(x: Node, *, radius: int) -> Result:
     return x.shape, x.dtype
 
 
+def _norms(x: Node, radius: int, bias: float, alpha: float) -> Node:
+    return add(multiply(sum_nearby_channels(square(x), radius=radius), alpha), bias)
+
+
 def lrn_gradient(
     x: Node, y: Node, dy: Node, *, radius: int, bias: float, alpha: float, beta: float
 ) -> Node:
     """The gradient for `x`, given its normalization `y` and the gradient for that."""
-    norm = add(multiply(sum_nearby_channels(square(x), radius=radius), alpha), bias)
+    norm = _norms(x, radius, bias, alpha)
     through_norms = sum_nearby_channels(divide(multiply(dy, y), norm), radius=radius)
     direct = multiply(dy, power(norm, -beta))
     return subtract(direct, multiply(multiply(x, through_norms), 2 * alpha * beta))

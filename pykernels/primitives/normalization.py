@@ -2,7 +2,7 @@
 
 import functools
 
-from ..dtypes import FLOAT32, Shape
+from ..dtypes import Shape
 from ..graph.node import Node
 from .binary import add, divide, gated, hypot, multiply, subtract
 from .core import Result, constant, define_gradient, primitive
@@ -29,7 +29,7 @@ def sum_over(x: Node, axes: Shape) -> Node:
 
 def half_spread(halves: Node, axes: Shape, eps: float) -> Node:
     """sqrt(variance + eps) / 2, from `half_deviations`."""
-    least = multiply(sqrt(constant(eps, (), FLOAT32)), 0.5)
+    least = multiply(sqrt(constant(eps, (), halves.dtype)), 0.5)
     return hypot(average(halves, axes, reducer=ROOT_MEAN_SQUARE), least)
 
 

@@ -6,24 +6,29 @@ which makes max pooling a grey-scale dilation.
 
 import math
 
-from ..dtypes import FLOAT32, INT32
+from ..dtypes import INT8, INT16, INT32, INTEGER_RANGES
 from ..graph.node import Node
+from .binary import maximum
 from .comparison import equal, select, unless_nan
 from .core import Result, define_gradient, define_gradient_by_position, primitive
 from .reduction import SUM, reduce
 from .sequences import integer_sequence
+from .unary import cast
 from .views import reshape
 from .windows import Slides, count_taps, shape_after
 
 
 @primitive()
 def max_pool(x: Node, *heights: Node, slides: Slides, ignores_nan: bool = False) -> Result:
+    if x.dtype in (INT8, INT16):  # a window of padding alone gives the least of its own dtype
+        pooled = max_pool(*(cast(each, INT32) for each in (x, *heights)), slides=slides)
+        return cast(maximum(pooled, INTEGER_RANGES[x.dtype].start), x.dtype)
     return shape_after(x.shape[0], slides, x.shape[-1]), x.dtype
 
 
 @primitive()
 def average_pool(x: Node, *, slides: Slides, counts_padding: bool = False) -> Result:
-    return shape_after(x.shape[0], slides, x.shape[-1]), FLOAT32
+    return shape_after(x.shape[0], slides, x.shape[-1]), x.dtype
 
 
 @primitive()
@@ -35,17 +40,17 @@ def find_winners(x: Node, *heights: Node, slides: Slides, as_index: bool = False
 @primitive()
 def take_winners(x: Node, winners: Node, *, slides: Slides) -> Result:
     """For each window, the element at the tap that won it."""
-    return winners.shape, FLOAT32
+    return winners.shape, x.dtype
 
 
 @primitive()
 def max_pool_gradient(dy: Node, winners: Node, *, slides: Slides) -> Result:
-    return shape_after(dy.shape[0], slides, dy.shape[-1], backwards=True), FLOAT32
+    return shape_after(dy.shape[0], slides, dy.shape[-1], backwards=True), dy.dtype
 
 
 @primitive()
 def average_pool_gradient(dy: Node, *, slides: Slides, counts_padding: bool = False) -> Result:
-    return shape_after(dy.shape[0], slides, dy.shape[-1], backwards=True), FLOAT32
+    return shape_after(dy.shape[0], slides, dy.shape[-1], backwards=True), dy.dtype
 
 
 def heights_gradient(dy: Node, winners: Node, *, slides: Slides) -> Node:
@@ -59,7 +64,7 @@ def heights_gradient(dy: Node, winners: Node, *, slides: Slides) -> Node:
 
 
 def without_nan(x: Node) -> Node:
-    return unless_nan(x, -math.inf) if x.dtype == FLOAT32 else x
+    return unless_nan(x, -math.inf) if x.dtype.kind == "f" else x
 
 
 def _to_winners(

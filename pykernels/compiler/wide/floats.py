@@ -192,6 +192,18 @@ DEFINITIONS = {
           return pk64_whole(a, int(a.y >> 31));
         }
     """,
+    "pk64_fract": """
+        uvec2 pk64_fract(uvec2 a) {
+          return pk64_addDoubles(a, pk64_floor(a) ^ PK64_SIGN);
+        }
+    """,
+    "pk64_mod": """
+        // As GLSL defines it, which rounds.
+        uvec2 pk64_mod(uvec2 a, uvec2 b) {
+          uvec2 whole = pk64_multiplyDoubles(b, pk64_floor(pk64_divideDoubles(a, b)));
+          return pk64_addDoubles(a, whole ^ PK64_SIGN);
+        }
+    """,
     "pk64_ceil": """
         uvec2 pk64_ceil(uvec2 a) {
           return pk64_whole(a, int(~a.y >> 31));

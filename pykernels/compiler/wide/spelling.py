@@ -72,6 +72,8 @@ OPERATIONS: dict[Type | None, dict[str, str]] = {
         "sqrt": "pk64_sqrt({0})",
         "inversesqrt": "pk64_divideDoubles(PK64_ONE, pk64_sqrt({0}))",
         "floor": "pk64_floor({0})",
+        "fract": "pk64_fract({0})",
+        "mod": "pk64_mod({0}, {1})",
         "ceil": "pk64_ceil({0})",
         "trunc": "pk64_whole({0}, 0)",
         "roundEven": "pk64_whole({0}, 2)",

@@ -1,22 +1,28 @@
 """Determinants, as the product of the pivots."""
 
-from ...dtypes import FLOAT32, DType, Shape
+from ...dtypes import FLOAT32, FLOAT64, DType, Shape, real_part
 from ...glsl.program import Program
 from ...glsl.source import function, tidy
 from ...graph.node import Node
 from ...primitives.factorization import multiply_pivots
 from ..build import launch, lowers, specialize
-from .steps import ARITHMETIC
+from .steps import SCALARS
 
+_POWERS_OF_TWO = {
+    FLOAT32: """
+        #define exponentOf(x) clamp((floatBitsToInt(x) >> 23 & 255) - 127, -126, 126)
+        #define powerOfTwo(n) intBitsToFloat((127 + clamp(n, -126, 127)) << 23)
+    """,
+    FLOAT64: """
+        #define exponentOf(x) clamp(int(doubleBitsToInt64(x) >> 52 & 2047) - 1023, -1022, 1022)
+        #define powerOfTwo(n) int64BitsToDouble(int64_t(1023 + clamp(n, -1022, 1023)) << 52)
+    """,
+}
 _WITHOUT_EXPONENT = """
     int exponent;
 
-    float powerOfTwo(int power) {
-      return intBitsToFloat((127 + clamp(power, -126, 127)) << 23);
-    }
-
     Scalar withoutExponent(Scalar x) {
-      int power = clamp((floatBitsToInt(magnitude(x)) >> 23 & 255) - 127, -126, 126);
+      int power = exponentOf(magnitude(x));
       exponent += power;
       return opaque(x * powerOfTwo(-power));
     }
@@ -24,7 +30,7 @@ _WITHOUT_EXPONENT = """
 _RESULTS = {
     "value": "opaque(product * powerOfTwo(exponent >> 1)) * powerOfTwo((exponent + 1) >> 1)",
     "sign": "signOf(product)",
-    "logarithm": "safeLog(magnitude(product)) + 0.69314718 * float(exponent)",
+    "logarithm": "safeLog(magnitude(product)) + 0.6931471805599453 * float(exponent)",
 }
 
 
@@ -38,7 +44,7 @@ class MultiplyPivots(Program):
     def __init__(self, shape: Shape, dtype: DType, result: str) -> None:
         self.output_shape = shape
         self.input_dtypes = {"Pivots": dtype}
-        self.output_dtype = FLOAT32 if result == "logarithm" else dtype
+        self.output_dtype = real_part(dtype) if result == "logarithm" else dtype
         main = f"""
             Scalar product = ONE;
             exponent = 0;
@@ -49,8 +55,8 @@ class MultiplyPivots(Program):
             product = product == Scalar(0) ? Scalar(0) : product; // never -0
             setOutput({_RESULTS[result]});
         """
-        parts = tidy(ARITHMETIC[dtype]), tidy(_WITHOUT_EXPONENT), function("void main()", main)
-        self.user_code = "\n\n".join(parts)
+        parts = SCALARS[dtype.kind], _POWERS_OF_TWO[real_part(dtype)], _WITHOUT_EXPONENT
+        self.user_code = "\n\n".join([*map(tidy, parts), function("void main()", main)])
 
 
 @lowers(multiply_pivots)

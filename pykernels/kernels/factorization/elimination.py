@@ -22,7 +22,7 @@ class Eliminate(Step):
           vec4 own = texelAt(source, texel);
           vec4 rest = own - opaque(times(quotient(elementAt(source, k), pivot), top));
           // What is left of a cancellation is rounding error, and would hide a singular matrix.
-          rest = mix(rest, vec4(0.0), lessThan(abs(rest), 1.18e-7 * abs(own)));
+          rest = mix(rest, vec4(0.0), lessThan(abs(rest), EPSILON * abs(own)));
           rest = pivot == Scalar(0) ? own : rest;
           return row == pivotRow ? -rest : rest;
         }
@@ -31,8 +31,8 @@ class Eliminate(Step):
           int texel = (k + 1) >> LANE_BITS, best = k + 1;
           vec4 top = texelAt(pivotRow, texel);
           float largest = 0.0;
-          for (int first = k + 1; first <= last; first += 8) {
-            for (int i = 0; i < 8; i++) { // unrolled, so that the fetches overlap
+          for (int first = k + 1; first <= last; first += UNROLLED) {
+            for (int i = 0; i < UNROLLED; i++) { // so that the fetches overlap
               int row = min(first + i, last);
               Scalar candidate = laneOf(cleared(row, texel, top), k + 1);
               float size = magnitude(candidate);

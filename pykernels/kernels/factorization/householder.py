@@ -31,14 +31,14 @@ class Reflect(Step):
     variable_names = ("X", "Products")
     definitions = """
         vec4 productsAt(int texel) {
-          return getProductsTexel(matrix * (XShape[2] >> 2) + texel);
+          return getProductsTexel(matrix * (XShape[2] >> INDEX_BITS) + texel);
         }
     """
     main = """
         Scalar head = elementAt(k, k);
         float tail = realOf(laneOf(productsAt(k >> LANE_BITS), k));
         // Columns start near 1, so a tail whose squares could underflow is negligible.
-        bool hasTail = !pk_isLess(tail, 1e-30);
+        bool hasTail = !pk_isLess(tail, TINY);
         bool isDone = !hasTail && head == realOf(head) * ONE;
         float norm = safeHypot(magnitude(head), hasTail ? safeSqrt(tail) : 0.0);
         Scalar image = isDone ? head : -withSignOf(norm, realOf(head)) * ONE;
@@ -50,7 +50,7 @@ class Reflect(Step):
         vec4 reflected = isDone ? own : own - times(productOf(v, conjugateOf(tau)), along);
 
         bool isSpare = row == XShape[1] - 1;
-        ivec4 column = texel * LANES + ivec4(0, 1, 2, 3) * LANES / 4;
+        ivec4 column = texel * LANES + LANE_COLUMNS;
         if (!isSpare) own = mix(own, reflected, greaterThan(column, ivec4(k)));
         own = mix(own, repeated(isSpare ? tau : row == k ? image : v), equal(column, ivec4(k)));
         setOutput(row < k ? texelAt(row, texel) : own);

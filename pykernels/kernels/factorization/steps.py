@@ -3,7 +3,8 @@
 import math
 
 from ...backends.layout import lanes_of
-from ...dtypes import COMPLEX64, FLOAT32, DType, Shape
+from ...compiler.lexer import rename
+from ...dtypes import COMPLEX64, COMPLEX128, FLOAT32, FLOAT64, WIDE, DType, Shape
 from ...glsl.program import Program
 from ...glsl.source import function, tidy
 from ...graph.node import Node
@@ -11,20 +12,37 @@ from ...primitives.strides import contiguous_strides
 from ...primitives.views import strided_read
 from ..build import reinterpret
 
-# One source serves both dtypes: a texel holds LANES elements, each a Scalar.
-ARITHMETIC = {
-    FLOAT32: """
+# One source serves every dtype: a texel of memory holds LANES elements, each a Scalar.
+SCALARS = {
+    "f": """
         #define Scalar float
-        #define LANE_BITS 2
         #define ONE 1.0
         #define conjugateOf(x) (x)
         #define realOf(x) (x)
-        #define repeated(x) vec4(x)
         #define magnitude(x) abs(x)
         #define signOf(x) (isnan(x) ? x : sign(x))
-        #define times(factor, lanes) ((factor) * (lanes))
         #define productOf(a, b) ((a) * (b))
         #define quotient(a, b) safeDivide(a, b)
+    """,
+    "c": """
+        #define Scalar vec2
+        #define ONE vec2(1.0, 0.0)
+        #define conjugateOf(z) ((z) * vec2(1.0, -1.0))
+        #define realOf(z) (z).x
+        #define magnitude(z) safeHypot((z).x, (z).y)
+        #define signOf(z) (z == vec2(0.0) ? z : z / magnitude(z))
+        #define productOf(a, b) complexMultiply(a, b)
+
+        vec2 quotient(vec2 a, vec2 b) {
+          return a == b && !(b == vec2(0.0)) ? ONE : complexDivide(a, b);
+        }
+    """,
+}
+_LANES = {
+    FLOAT32: """
+        #define LANE_BITS 2
+        #define repeated(x) vec4(x)
+        #define times(factor, lanes) ((factor) * (lanes))
 
         float laneOf(vec4 lanes, int column) {
           vec2 pair = (column & 2) == 0 ? lanes.xy : lanes.zw;
@@ -37,22 +55,11 @@ ARITHMETIC = {
         }
     """,
     COMPLEX64: """
-        #define Scalar vec2
         #define LANE_BITS 1
-        #define ONE vec2(1.0, 0.0)
-        #define conjugateOf(z) ((z) * vec2(1.0, -1.0))
-        #define realOf(z) (z).x
         #define repeated(z) (z).xyxy
-        #define magnitude(z) safeHypot((z).x, (z).y)
-        #define signOf(z) (z == vec2(0.0) ? z : z / magnitude(z))
-        #define productOf(a, b) complexMultiply(a, b)
 
         vec4 times(vec2 factor, vec4 lanes) {
           return vec4(complexMultiply(factor, lanes.xy), complexMultiply(factor, lanes.zw));
-        }
-
-        vec2 quotient(vec2 a, vec2 b) {
-          return a == b && !(b == vec2(0.0)) ? ONE : complexDivide(a, b);
         }
 
         vec2 laneOf(vec4 lanes, int column) {
@@ -63,6 +70,42 @@ ARITHMETIC = {
           return vec4(quotient(lanes.xy, divisor), quotient(lanes.zw, divisor));
         }
     """,
+    FLOAT64: """
+        #define LANE_BITS 1
+        #define repeated(x) dvec2(x)
+        #define times(factor, lanes) ((factor) * (lanes))
+        #define over(lanes, divisor) ((lanes) / (divisor))
+
+        double laneOf(dvec2 lanes, int column) {
+          return (column & 1) == 0 ? lanes.x : lanes.y;
+        }
+    """,
+    COMPLEX128: """
+        #define LANE_BITS 0
+        #define repeated(z) (z)
+        #define times(factor, lanes) complexMultiply(factor, lanes)
+        #define over(lanes, divisor) quotient(lanes, divisor)
+        #define laneOf(lanes, column) (lanes)
+    """,
+}
+# INDEX_BITS turns an index into a texel's number, and LANE_COLUMNS is each lane's column in it.
+# EPSILON is about the spacing at 1, and a TINY square is close to underflow.
+_IN_FLOATS = {
+    "INDEX_BITS": "2",
+    "LANE_COLUMNS": "ivec4(0, 1, 2, 3) * LANES / 4",
+    "EPSILON": "1.18e-7",
+    "TINY": "1e-30",
+    "UNROLLED": "8",
+}
+# A texel holds two doubles, which a program reads and writes as one complex128.
+_IN_DOUBLES = {
+    "INDEX_BITS": "0",
+    "LANE_COLUMNS": "ivec2(0, LANES - 1)",
+    "EPSILON": "2.2e-16",
+    "TINY": "1e-290",
+    "UNROLLED": "1",
+    "vec4": "dvec2",
+    "ivec4": "ivec2",
 }
 
 _PLACE = """
@@ -71,7 +114,7 @@ _PLACE = """
     int matrix;
 
     vec4 texelAt(int row, int texel) {
-      return getXTexel((matrix * XShape[1] + row) * (XShape[2] >> 2) + texel);
+      return getXTexel((matrix * XShape[1] + row) * (XShape[2] >> INDEX_BITS) + texel);
     }
 
     Scalar elementAt(int row, int column) {
@@ -79,8 +122,8 @@ _PLACE = """
     }
 """
 _LOCATE = """
-    matrix = getOutputIndex() >> 2;
-    int texel = splitOff(matrix, outShape[2] >> 2), row = splitOff(matrix, outShape[1]);
+    matrix = getOutputIndex() >> INDEX_BITS;
+    int texel = splitOff(matrix, outShape[2] >> INDEX_BITS), row = splitOff(matrix, outShape[1]);
 """
 
 
@@ -89,31 +132,38 @@ class Step(Program):
 
     variable_names: tuple[str, ...] = ("X",)
     uniforms = {"k": "int"}
-    packed_inputs = True
-    packed_output = True
     definitions = ""
     main: str
 
     def __init__(self, shape: Shape, dtype: DType) -> None:
         self.output_shape = shape
-        parts = ARITHMETIC[dtype], _PLACE, self.definitions
+        self.packed_inputs = self.packed_output = dtype not in WIDE
+        self.output_dtype = _holder(dtype)
+        self.input_dtypes = dict.fromkeys(self.variable_names, self.output_dtype)
+        parts = SCALARS[dtype.kind], _LANES[dtype], _PLACE, self.definitions
         main = function("void main()", _LOCATE, self.main)
-        self.user_code = "\n\n".join([*(tidy(part) for part in parts if part), main])
+        code = "\n\n".join([*(tidy(part) for part in parts if part), main])
+        self.user_code = rename(code, _IN_DOUBLES if dtype in WIDE else _IN_FLOATS)
+
+
+def _holder(dtype: DType) -> DType:
+    """The dtype under which steps see a matrix."""
+    return COMPLEX128 if dtype in WIDE else FLOAT32
 
 
 def to_texels(x: Node, spare_rows: int = 0) -> Node:
-    """Floats of shape (matrix, row, lane), where rows start a texel. What is added is garbage."""
+    """Of shape (matrix, row, lane), where rows start a texel. What is added is garbage."""
     *batch, rows, columns = x.shape
-    lanes = lanes_of(x.dtype)
+    lanes, holder = lanes_of(x.dtype), _holder(x.dtype)
     count, texels = math.prod(batch), -(-columns // lanes)
     shape = (count, rows + spare_rows, texels * lanes)
     padded = strided_read(x, shape=shape, strides=(rows * columns, columns, 1), offset=0)
-    return reinterpret(padded, shape=(*shape[:2], 4 * texels), dtype=FLOAT32)
+    return reinterpret(padded, shape=(*shape[:2], lanes_of(holder) * texels), dtype=holder)
 
 
 def from_texels(x: Node, shape: Shape, dtype: DType) -> Node:
     """The top left corner of each matrix."""
-    count, height, pitch = *x.shape[:2], x.shape[2] // 4 * lanes_of(dtype)
+    count, height, pitch = *x.shape[:2], x.shape[2] // lanes_of(x.dtype) * lanes_of(dtype)
     elements = reinterpret(x, shape=(count, height, pitch), dtype=dtype)
     strides = tuple(height * pitch * stride for stride in contiguous_strides(shape[:-2]))
     return strided_read(elements, shape=shape, strides=(*strides, pitch, 1), offset=0)

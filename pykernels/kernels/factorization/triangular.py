@@ -16,7 +16,7 @@ class Substitute(Step):
     variable_names = ("X", "Upper")
     definitions = """
         vec4 coefficientsOf(int row) {
-          int first = (matrix * XShape[1] + row) * (UpperShape[2] >> 2);
+          int first = (matrix * XShape[1] + row) * (UpperShape[2] >> INDEX_BITS);
           return getUpperTexel(first + (k >> LANE_BITS));
         }
     """

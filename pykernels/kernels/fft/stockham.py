@@ -137,15 +137,21 @@ def _sums(radix: int) -> list[str]:
     ]
 
 
-@functools.lru_cache(maxsize=256)
-def choose_radices(length: int) -> tuple[int, ...] | None:
-    """As few and as equal factors as will do, or None if a prime factor is too large."""
+def prime_factors(length: int) -> list[int]:
+    """Those up to MAX_PRIME, rising."""
     primes = []
     for prime in range(2, MAX_PRIME + 1):
         while length % prime == 0:
             primes.append(prime)
             length //= prime
-    if length > 1:
+    return primes
+
+
+@functools.lru_cache(maxsize=256)
+def choose_radices(length: int) -> tuple[int, ...] | None:
+    """As few and as equal factors as will do, or None if a prime factor is too large."""
+    primes = prime_factors(length)
+    if math.prod(primes) < length:
         return None
     passes = 1
     while True:

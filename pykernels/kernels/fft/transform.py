@@ -2,7 +2,7 @@
 
 import math
 
-from ...dtypes import COMPLEX64, FLOAT32, Shape
+from ...dtypes import WIDE, Shape, complex_for, real_part
 from ...glsl.movement import Movement
 from ...graph.node import Node
 from ...primitives.binary import multiply
@@ -49,31 +49,39 @@ def _hermitian_fourier(x: Node, *, axis: int, length: int, direction: int, scale
     half = length // 2 + 1
     x = fit(x, axis, half)
     unfold = specialize(UnfoldSpectrum, x.shape, axis, length)
-    hartley = move(unfold, [x], {"imaginarySign": float(direction)}, FLOAT32)
+    hartley = move(unfold, [x], {"imaginarySign": float(direction)}, real_part(x.dtype))
     spectrum = _transform(hartley, axis, half, -1, scale)
-    return move(unfold, [spectrum], {"imaginarySign": 1.0}, FLOAT32)
+    return move(unfold, [spectrum], {"imaginarySign": 1.0}, real_part(x.dtype))
 
 
 def _transform(x: Node, axis: int, kept: int, direction: int, scale: float) -> Node:
     if choose_radices(x.shape[axis]):
-        return stockham(x, axis, kept, direction, scale)
+        return _in_passes(x, axis, kept, direction, scale)
     return _bluestein(x, axis, kept, direction, scale)
+
+
+def _in_passes(x: Node, axis: int, kept: int, direction: int, scale: float = 1.0) -> Node:
+    if x.dtype in WIDE:
+        from .doubles import stockham_in_doubles
+
+        return stockham_in_doubles(x, axis, kept, direction, scale)
+    return stockham(x, axis, kept, direction, scale)
 
 
 def _bluestein(x: Node, axis: int, kept: int, direction: int, scale: float) -> Node:
     """As 2tk = t^2 + k^2 - (k - t)^2, the transform is a convolution, of any larger length."""
-    length = x.shape[axis]
+    length, dtype = x.shape[axis], complex_for(x.dtype)
     size = _convenient_length(length + kept - 1)
 
     def chirp(count: int, centre: int, sign: int) -> Node:
         uniforms = {"centre": centre, "period": 2 * length, "direction": sign}
-        return launch(specialize(Chirp, count), [], uniforms)
+        return launch(specialize(Chirp, count, dtype), [], uniforms)
 
     rows = reshape(x, shape=(math.prod(x.shape[:axis]), length, math.prod(x.shape[axis + 1 :])))
     ends = chirp(length, 0, direction)
-    spectrum = stockham(fit(multiply(cast(rows, COMPLEX64), ends), 1, size), 1, size, -1)
-    response = stockham(chirp(size, length - 1, -direction), 0, size, -1)
-    convolved = stockham(multiply(spectrum, response), 1, length + kept - 1, 1, scale / size)
+    spectrum = _in_passes(fit(multiply(cast(rows, dtype), ends), 1, size), 1, size, -1)
+    response = _in_passes(chirp(size, length - 1, -direction), 0, size, -1)
+    convolved = _in_passes(multiply(spectrum, response), 1, length + kept - 1, 1, scale / size)
     result = multiply(narrow(convolved, 1, length - 1, kept), narrow(ends, 0, 0, kept))
     return reshape(result, shape=with_size(x.shape, axis, kept))
 

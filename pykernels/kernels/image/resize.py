@@ -2,7 +2,7 @@
 
 import math
 
-from ...dtypes import Shape
+from ...dtypes import FLOAT32, Shape
 from ...glsl.program import Program
 from ...glsl.source import function, lines
 from ...graph.node import Node
@@ -98,6 +98,7 @@ def _resize_gradient(dy: Node, *, size: Shape, method: str, alignment: Alignment
         pace, start, unit = _position(sources, targets, method, alignment)
         shape = (*dy.shape[:axis], sources, *dy.shape[axis + 1 :])
         uniforms = {"pace": pace, "start": start, "unit": unit, "columns": columns}
-        program = specialize(ResizeGradient, shape, method, columns % 4 == 0)
+        is_packed = columns % 4 == 0 and dy.dtype is FLOAT32
+        program = specialize(ResizeGradient, shape, method, is_packed)
         dy = launch(program, [dy], uniforms | {"sources": sources, "targets": targets})
     return dy

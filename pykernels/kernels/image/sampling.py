@@ -125,7 +125,8 @@ class ParameterSlopes(Movement):
             placement.slope,
             """
             vec4 corners = getCornersTexel((batch * outSize.y + y) * outSize.x + x);
-            vec2 rise = mix(corners.yz - corners.x, corners.w - corners.zy, weight.yx);
+            vec2 rise = (corners.yz - corners.x) * (1.0 - weight.yx);
+            rise += (corners.w - corners.zy) * weight.yx;
             return isLost ? 0.0 : dot(rise, slope);
             """,
         )

@@ -3,7 +3,8 @@
 import functools
 from collections.abc import Sequence
 
-from ...dtypes import FLOAT32, INT32, Shape
+from ...dtypes import FLOAT64, INT32, Shape
+from ...glsl.movement import MovementSpec
 from ...glsl.source import lines
 from ...graph.node import Node
 from ...primitives.image import Sampler, sample, sample_taps, warp_position_gradient
@@ -124,16 +125,25 @@ def _placement(sampler: Sampler, places: Sequence[Node]) -> Placement:
     return _by_matrix(sampler.method, sampler.edges, entries, count == 1)
 
 
+def _for_places(spec: MovementSpec, places: Sequence[Node]) -> MovementSpec:
+    """Places are worked out in their own dtype, even for a result of integers."""
+    if places[0].dtype is not FLOAT64:
+        return spec
+    from ...glsl.retyping import in_doubles
+
+    return in_doubles(spec)
+
+
 @lowers(sample)
 def _sample(x: Node, fill: Node, *places: Node, sampler: Sampler, grid: Shape) -> Node:
     spec = specialize(Sampling, _placement(sampler, places), x.shape, grid)
-    return move(spec, [x, fill, *places])
+    return move(_for_places(spec, places), [x, fill, *places])
 
 
 @lowers(sample_taps)
 def _sample_taps(*places: Node, sampler: Sampler, shape: Shape, grid: Shape, part: str) -> Node:
     spec = specialize(Taps, _placement(sampler, places), shape, grid, part)
-    return move(spec, places, dtype=INT32 if part == "pixels" else FLOAT32)
+    return move(_for_places(spec, places), places, dtype=INT32 if part == "pixels" else None)
 
 
 @lowers(warp_position_gradient)

@@ -87,8 +87,8 @@ class MatMulProgram(Program):
             int row = c{axis + 1}, column = 4 * c{texel_axis};
             int k = 4 * c{part_axis}, stride = 4 * outShape[{part_axis}];
             int aPitch = AShape[{axis + 1}], bPitch = BShape[{axis + 1}];
-            int aFirst = ({_matrix_number("AShape", axis)} * AShape[{axis}] + row) * aPitch;
-            int bFirst = {_matrix_number("BShape", axis)} * BShape[{axis}] * bPitch;
+            int aFirst = ({matrix_number("AShape", axis)} * AShape[{axis}] + row) * aPitch;
+            int bFirst = {matrix_number("BShape", axis)} * BShape[{axis}] * bPitch;
             int aTile = outShape[{axis + 1}] * aPitch;
             int a = (aFirst + k){a_shift}, aNext = aTile{a_shift};
             int b = (bFirst + {b_start}){b_shift}, bNext = bPitch{b_shift};
@@ -105,7 +105,7 @@ def _getter_for_rows_of(length: int) -> tuple[str, str]:
     return ("Run", "") if length % 4 else ("Texel", " >> 2")
 
 
-def _matrix_number(shape: str, batch_rank: int) -> str:
+def matrix_number(shape: str, batch_rank: int) -> str:
     """An expression for the place in its stack of the matrix that broadcasts to c1, c2, ..."""
     number = "0"
     for axis in range(batch_rank):

@@ -2,7 +2,7 @@
 
 import math
 
-from ...dtypes import BOOL, COMPLEX64, FLOAT32, UINT8, UINT32, Shape
+from ...dtypes import BOOL, COMPLEX64, FLOAT32, UINT8, UINT32, WIDE, Shape
 from ...glsl.movement import Movement
 from ...graph.node import Node
 from ...primitives.binary import multiply
@@ -31,7 +31,7 @@ _QUAD_DRAWS = 2**20
 @lowers(matmul)
 def _matmul(a: Node, b: Node, *, transpose_a: bool, transpose_b: bool) -> Node:
     shape = product_shape(a, b, transpose_a, transpose_b)
-    if a.dtype.kind == "c":
+    if a.dtype is COMPLEX64:
         a, b = swap_last_axes(a) if transpose_a else a, swap_last_axes(b) if transpose_b else b
         blocks = move(specialize(ComplexAsBlocks, b.shape), [_as_floats(b)])
         product = _multiply(_as_floats(a), blocks, False, False)
@@ -87,6 +87,10 @@ def _multiply(a: Node, b: Node, transpose_a: bool, transpose_b: bool) -> Node:
         a, b = (reshape(x, shape=(1,) * (rank - x.ndim) + x.shape) for x in (a, b))
     count = math.prod(map(max, a.shape[:-2], b.shape[:-2]))
     sizes = (count, rows, depth, columns)
+    if a.dtype in WIDE:
+        from .wide import multiply_wide
+
+        return multiply_wide(a, b, sizes, transpose_a, transpose_b)
     if a.dtype == FLOAT32 and suits_blocks(*sizes) and _holds_all_or_one(a, b, sizes):
         return multiply_in_blocks(a, b, sizes, transpose_a, transpose_b)
     if workers := _choose_workers(a, b, sizes, transpose_a, transpose_b):

@@ -1,4 +1,7 @@
-"""Discrete Fourier transforms, as in `numpy.fft`. Results are complex64 or float32."""
+"""Discrete Fourier transforms, as in `numpy.fft`.
+
+float64 and complex128 are transformed in double precision, and integers as the default float.
+"""
 
 from .frequencies import fftfreq, fftshift, ifftshift, rfftfreq
 from .transforms import (

@@ -5,7 +5,7 @@ import operator
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
-from ...dtypes import COMPLEX64
+from ...dtypes import complex_for, real_part
 from ...graph.node import Node
 from ...primitives.fft import fourier, hermitian_fourier
 from ...primitives.unary import cast
@@ -71,7 +71,7 @@ def to_spectrum(request: Request, direction: int) -> Array:
 def to_half_spectrum(request: Request, direction: int) -> Array:
     x, (axis, asked) = request.x, request.last_axis()
     if x.dtype.kind == "c":
-        raise TypeError(f"{request.operation} takes real data, not complex64; use fft or fftn")
+        raise TypeError(f"{request.operation} takes real data, not {x.dtype}; use fft or fftn")
     length = request.length(asked, x.shape[axis])
     scale = request.scale(length, direction)
     x = fourier(x, axis=axis, length=length, kept=length // 2 + 1, direction=direction, scale=scale)
@@ -81,9 +81,11 @@ def to_half_spectrum(request: Request, direction: int) -> Array:
 def from_half_spectrum(request: Request, direction: int) -> Array:
     axis, asked = request.last_axis()
     length = request.length(asked, 2 * (request.x.shape[axis] - 1))
-    x = cast(_each_axis(request, request.x, request.axes[:-1], direction), COMPLEX64)
+    x = _each_axis(request, request.x, request.axes[:-1], direction)
+    dtype, x = real_part(x.dtype), cast(x, complex_for(x.dtype))
     scale = request.scale(length, direction)
-    return Array(hermitian_fourier(x, axis=axis, length=length, direction=direction, scale=scale))
+    result = hermitian_fourier(x, axis=axis, length=length, direction=direction, scale=scale)
+    return Array(cast(result, dtype))
 
 
 def _to_signal(operation: str, a: ArrayLike, norm: Norm) -> Node:

@@ -1,24 +1,26 @@
 """Resizing, cropping and warping.
 
-The method "bilinear" gives float32, and "nearest" keeps the dtype.
+The method "bilinear" gives floats, and "nearest" keeps the dtype.
 """
 
 from typing import Any
 
 import numpy as np
 
-from ...dtypes import FLOAT32, INT32, Shape
+from ...dtypes import INT32, Shape
 from ...graph.node import Node
 from ...primitives import image as imaging
 from ...primitives.image import Alignment as Alignment
 from ...primitives.views import reshape
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike, to_ints
-from ..conversion import asarray, to_node
+from ..conversion import asarray, to_inexact, to_node
 from ..manipulation.indices import host_indices, to_places
 from .arguments import (
     EDGE_MODES,
+    as_result,
     check_choice,
+    float_for,
     for_method,
     from_batch,
     height_axis,
@@ -46,12 +48,12 @@ def resample(
     x = to_node(image)
     images = for_method(operation, to_batch(operation, x), method)
     size = to_size(operation, size)
-    return from_batch(imaging.resize(images, size=size, method=method, alignment=alignment), x.ndim)
+    return from_batch(imaging.resize(images, size=size, method=method, alignment=alignment), x)
 
 
 def resample_gradient(dy: Array, size: Shape, method: str, alignment: Alignment) -> Array:
     """For a batch of images that had this size."""
-    node = to_node(dy, FLOAT32)
+    node = to_inexact(dy)._node
     return Array(imaging.resize_gradient(node, size=size, method=method, alignment=alignment))
 
 
@@ -82,17 +84,18 @@ def crop_and_resize(
 
     A box is (top, left, bottom, right), where 0 and 1 are the centres of the first and last
     pixels; samples beyond them take `fill`. For a batch, `box_indices` names each box's image.
+    The boxes take the image's precision.
     """
     name, x = "crop_and_resize", to_node(image)
     images = for_method(name, to_batch(name, x), method)
-    corners = to_node(boxes, FLOAT32)
+    corners = to_node(boxes, float_for(x))
     if corners.ndim != 2 or corners.shape[1] != 4:
         raise ValueError(f"{name}: boxes must have the shape (count, 4), not {corners.shape}")
     indices = _to_box_indices(box_indices, corners.shape[0], images.shape[0])
     colour = to_fill(name, fill, images.shape[3], images.dtype)
     size = to_size(name, size)
     crops = imaging.crop_and_resize(images, corners, indices, colour, size=size, method=method)
-    return Array(reshape(crops, shape=crops.shape[:3]) if x.ndim == 2 else crops)
+    return as_result(reshape(crops, shape=crops.shape[:3]) if x.ndim == 2 else crops, x)
 
 
 def affine_warp(
@@ -108,10 +111,11 @@ def affine_warp(
 
     `matrix` is 2 by 3, or 3 by 3 for a perspective; a batch may have one for each image. `mode`
     extends the image as in `pad`: "constant" (with `fill`), "edge", "reflect", "symmetric" or
-    "wrap".
+    "wrap". The matrix takes the image's precision, so a float64 one widens nothing.
     """
-    name, x, matrices = "affine_warp", to_node(image), to_parameters(matrix)
+    name, x = "affine_warp", to_node(image)
     images = for_method(name, to_batch(name, x), method)
+    matrices = to_parameters(matrix, float_for(x))
     check_choice(name, "mode", mode, EDGE_MODES)
     batch, rows = matrices.shape[:-2], matrices.shape[-2:]
     if rows not in ((2, 3), (3, 3)) or batch not in ((), (1,), images.shape[:1]):
@@ -120,7 +124,7 @@ def affine_warp(
             f"{images.shape[0]} images, but its shape is {matrices.shape}"
         )
     matrices = reshape(matrices, shape=(*(batch or (1,)), 3 * rows[0]))
-    return from_batch(_warp(name, images, matrices, size, method, mode, fill), x.ndim)
+    return from_batch(_warp(name, images, matrices, size, method, mode, fill), x)
 
 
 def project(
@@ -134,7 +138,8 @@ def project(
 ) -> Array:
     """`affine_warp` of a batch, by rows of eight numbers: 3 by 3 matrices whose last is 1."""
     x = for_method(operation, to_batch(operation, images._node), method)
-    return Array(_warp(operation, x, to_node(matrices, FLOAT32), size, method, mode, fill))
+    result = _warp(operation, x, to_node(matrices, float_for(x)), size, method, mode, fill)
+    return as_result(result, images._node)
 
 
 def _warp(

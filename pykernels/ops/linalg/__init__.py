@@ -1,4 +1,7 @@
-"""Linear algebra on matrices in the last two axes, in float32 or complex64."""
+"""Linear algebra on matrices in the last two axes.
+
+Results have the precision of the data, and integers give the default float.
+"""
 
 from numpy.linalg import LinAlgError
 

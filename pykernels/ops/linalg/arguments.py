@@ -3,13 +3,15 @@
 import numpy as np
 from numpy.linalg import LinAlgError
 
+from ...dtypes import DType, canonical
 from ...graph.node import Node
 from ...schedule.recording import is_tracing
 from ...schedule.transfers import read
 from ..array import Array, ArrayLike
-from ..conversion import asarray, to_inexact
+from ..conversion import asarray
 from ..faults import refuse_where
 from ..manipulation.shaping import matrix_transpose
+from ..precision import inexact_dtype, working_dtype
 from ..products.vectors import conjugated
 
 
@@ -17,7 +19,7 @@ def to_matrices(operation: str, value: ArrayLike) -> Array:
     x = asarray(value)
     if x.ndim < 2:
         raise LinAlgError(f"{operation} takes matrices, with two or more axes, not shape {x.shape}")
-    return to_inexact(x)
+    return x
 
 
 def to_square(operation: str, value: ArrayLike) -> Array:
@@ -25,6 +27,17 @@ def to_square(operation: str, value: ArrayLike) -> Array:
     if x.shape[-1] != x.shape[-2]:
         raise LinAlgError(f"{operation}: the last two axes must be square, not shape {x.shape}")
     return x
+
+
+def result_dtype(*arrays: Array) -> DType:
+    """As in NumPy's linalg, each array of integers counts as the default float."""
+    return canonical(np.result_type(*(inexact_dtype(x.dtype) for x in arrays)))
+
+
+def to_working(x: Array) -> tuple[Array, DType]:
+    """`x` in the dtype that it is factorized in, and the dtype of the results."""
+    dtype = inexact_dtype(x.dtype)
+    return asarray(x, working_dtype(dtype)), dtype
 
 
 def adjoint(x: Array) -> Array:

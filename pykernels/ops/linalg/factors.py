@@ -2,8 +2,12 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from ...dtypes import real_part
 from ...graph.node import Node
 from ...primitives import factorization, unary
+from ...primitives.core import constant
 from ...primitives.factorization import householder, solve_upper
 from ...primitives.tape import with_gradient
 from ..array import Array, ArrayLike
@@ -12,9 +16,10 @@ from ..creation.grids import eye, tril, triu
 from ..elementwise import clip, ldexp, where
 from ..manipulation.joining import concatenate
 from ..manipulation.repeating import broadcast_to
+from ..precision import rounded
 from ..products.matrices import matmul
 from ..reduction.basic import max
-from .arguments import adjoint, to_matrices, to_square, unless_failed
+from .arguments import adjoint, to_matrices, to_square, to_working, unless_failed
 
 
 class QRResult(NamedTuple):
@@ -28,9 +33,10 @@ def cholesky(a: ArrayLike, /, *, upper: bool = False) -> Array:
     With `upper`, it is conj(L).mT, from the upper triangle. It reads back whether each matrix is
     positive definite, and raises LinAlgError if not, as `solve` does.
     """
-    a = to_square("cholesky", a)
+    a, dtype = to_working(to_square("cholesky", a))
     factor, failed = factorization.cholesky((a if upper else adjoint(a))._node)
-    result = unless_failed(factor, failed, "cholesky: Matrix is not positive definite")
+    message = "cholesky: Matrix is not positive definite"
+    result = rounded(unless_failed(factor, failed, message), dtype)
     return result if upper else adjoint(result)
 
 
@@ -40,10 +46,10 @@ def qr(a: ArrayLike, /, mode: str = "reduced") -> Any:
     For M by N matrices, Q has min(M, N) columns in mode "reduced", and M in mode "complete". Mode
     "r" gives R alone.
     """
-    a = to_matrices("qr", a)
+    a, dtype = to_working(to_matrices("qr", a))
     if mode not in ("reduced", "complete", "r"):
         raise ValueError(f"qr: the mode is 'reduced', 'complete' or 'r', not {mode!r}")
-    factors = [Array(node) for node in _qr(a._node, mode=mode)]
+    factors = [rounded(node, dtype) for node in _qr(a._node, mode=mode)]
     return factors[0] if mode == "r" else QRResult(*factors)
 
 
@@ -60,9 +66,10 @@ def _qr(matrices: Node, *, mode: str) -> list[Node]:
 
     # Scaling each column by a power of two is exact, leaves Q as it is, and keeps squares in range.
     exponents = Array(unary.frexp_exponent(max(abs(a), -2, keepdims=True)._node))
-    exponents = clip(exponents, -126, 126)
-    packed = Array(householder((a * ldexp(1.0, -exponents))._node))
-    r = triu(packed[..., :width, :]) * ldexp(1.0, exponents)
+    one, limit = Array(constant(1, exponents.shape, real_part(a.dtype))), -np.finfo(a.dtype).minexp
+    exponents = clip(exponents, -limit, limit)
+    packed = Array(householder((a * ldexp(one, -exponents))._node))
+    r = triu(packed[..., :width, :]) * ldexp(one, exponents)
     if mode == "r":
         return [r._node]
     return [_reflect(q, packed[..., :rows, :rank], packed[..., rows:, :rank])._node, r._node]
@@ -72,7 +79,7 @@ def _reflect(identity: Array, tails: Array, tau: Array) -> Array:
     """All reflections at once: I - V T V*, where T's inverse is triu(V* V, 1) + diag(1 / tau)."""
     rows, rank = tails.shape[-2:]
     is_skipped = tau == 0
-    v = where(is_skipped, 0, tril(tails, -1) + eye(rows, rank))
+    v = where(is_skipped, 0, tril(tails, -1) + eye(rows, rank, dtype=real_part(tails.dtype)))
     inverse = where(eye(rank, dtype=bool), 1 / where(is_skipped, 1, tau), matmul(adjoint(v), v))
     coordinates = solve_upper(inverse._node, adjoint(v[..., : identity.shape[-1], :])._node)
     return identity - matmul(v, Array(coordinates))

@@ -2,16 +2,18 @@
 
 import math
 
-from ...dtypes import FLOAT32, Shape
+from ...dtypes import Shape, real_part
 from ...graph.node import Node
 from ...primitives.statistics import ROOT_MEAN_SQUARE, average
 from ...primitives.tape import with_gradient
 from ..array import Array, ArrayLike
 from ..checks import AxisLike, to_axes
-from ..conversion import astype, to_inexact
+from ..conversion import asarray
 from ..elementwise import isinf, where
 from ..manipulation.shaping import expand_dims, moveaxis, squeeze, with_min_rank
+from ..precision import inexact_dtype, rounded, widened
 from ..reduction.basic import max, min, sum
+from .arguments import to_working
 from .on_host import svdvals
 
 
@@ -24,8 +26,12 @@ def vector_norm(
     """
     if isinstance(ord, str):
         raise ValueError(f"a vector norm's order is a number, not {ord!r}")
-    x = to_inexact(x)
-    axes = to_axes("vector_norm", axis, x.ndim)
+    x, dtype = to_working(asarray(x))
+    result = _vector_norm(x, to_axes("vector_norm", axis, x.ndim), keepdims, ord)
+    return rounded(result, real_part(dtype))
+
+
+def _vector_norm(x: Array, axes: Shape, keepdims: bool, ord: float) -> Array:
     if ord == 2:
         return Array(average(x._node, axes, 1, reducer=ROOT_MEAN_SQUARE, keepdims=bool(keepdims)))
     sizes = abs(x)
@@ -34,7 +40,7 @@ def vector_norm(
     if ord == -math.inf:
         return min(sizes, axes, keepdims=keepdims)
     if ord == 0:
-        return astype(sum(sizes != 0, axes, keepdims=keepdims), FLOAT32)
+        return sum(sizes != 0, axes, keepdims=keepdims)
     if ord == 1:
         return sum(sizes, axes, keepdims=keepdims)
     result = Array(_power_norm(sizes._node, axes=axes, order=ord)[0])
@@ -73,18 +79,19 @@ def matrix_norm(x: ArrayLike, /, *, keepdims: bool = False, ord: float | str = "
     | 2, -2, "nuc" | the largest, smallest or sum of `svdvals`, which reads back |
     """
     x = with_min_rank("matrix_norm", x, 2)
+    dtype = real_part(inexact_dtype(x.dtype))
     if ord in ("fro", "f"):
         return vector_norm(x, axis=(-2, -1), keepdims=keepdims)
     if ord in (2, -2, "nuc"):
-        sizes = svdvals(x)
+        sizes = svdvals(widened(x))
     elif ord in (1, -1, math.inf, -math.inf):
-        sizes = vector_norm(x, axis=-2 if ord in (1, -1) else -1, ord=1)
+        sizes = vector_norm(widened(x), axis=-2 if ord in (1, -1) else -1, ord=1)
     else:
         raise ValueError(
             f"a matrix norm's order is 'fro', 'nuc', or plus or minus 1, 2 or inf, not {ord!r}"
         )
     order = 1 if isinstance(ord, str) else ord * math.inf
-    result = vector_norm(sizes, axis=-1, ord=order)
+    result = rounded(vector_norm(sizes, axis=-1, ord=order), dtype)
     return result[..., None, None] if keepdims else result
 
 
@@ -92,7 +99,7 @@ def norm(
     x: ArrayLike, /, ord: float | str | None = None, axis: AxisLike = None, keepdims: bool = False
 ) -> Array:
     """`vector_norm` over one axis, or `matrix_norm` over two. With no `ord`, any axes will do."""
-    x = to_inexact(x)
+    x = asarray(x)
     axes = to_axes("norm", axis, x.ndim)
     if ord is None:
         return vector_norm(x, axis=axes, keepdims=keepdims)

@@ -4,10 +4,11 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from ...dtypes import HostArray
+from ...dtypes import FLOAT16, INT64, WIDE, HostArray, real_part
 from ..array import Array, ArrayLike
 from ..conversion import asarray
-from .arguments import to_matrices, to_square
+from ..precision import all_as, widened
+from .arguments import result_dtype, to_matrices, to_square
 
 
 class EighResult(NamedTuple):
@@ -26,27 +27,31 @@ def eigh(a: ArrayLike, /, UPLO: Literal["L", "U"] = "L") -> EighResult:
 
     `UPLO` names the triangle that is used. It reads back, and runs in NumPy.
     """
-    return EighResult(*map(asarray, np.linalg.eigh(to_square("eigh", a).numpy(), UPLO)))
+    a = to_square("eigh", a)
+    return EighResult(*(_like(each, a) for each in np.linalg.eigh(_widened(a), UPLO)))
 
 
 def eigvalsh(a: ArrayLike, /, UPLO: Literal["L", "U"] = "L") -> Array:
     """The eigenvalues that `eigh` gives. It reads back, and runs in NumPy."""
-    return asarray(np.linalg.eigvalsh(to_square("eigvalsh", a).numpy(), UPLO))
+    a = to_square("eigvalsh", a)
+    return _like(np.linalg.eigvalsh(_widened(a), UPLO), a)
 
 
 def svd(
     a: ArrayLike, /, full_matrices: bool = True, compute_uv: bool = True, hermitian: bool = False
 ) -> Any:
     """(U, S, Vh), where U * S @ Vh = a, or S alone. It reads back, and runs in NumPy."""
-    data = to_matrices("svd", a).numpy()
+    data = _widened(a := to_matrices("svd", a))
     if not compute_uv:
-        return asarray(np.linalg.svd(data, compute_uv=False, hermitian=hermitian))
-    return SVDResult(*map(asarray, np.linalg.svd(data, full_matrices, hermitian=hermitian)))
+        return _like(np.linalg.svd(data, compute_uv=False, hermitian=hermitian), a)
+    factors = np.linalg.svd(data, full_matrices, hermitian=hermitian)
+    return SVDResult(*(_like(each, a) for each in factors))
 
 
 def svdvals(x: ArrayLike, /) -> Array:
     """The falling singular values of each matrix. It reads back, and runs in NumPy."""
-    return asarray(np.linalg.svdvals(to_matrices("svdvals", x).numpy()))
+    x = to_matrices("svdvals", x)
+    return _like(np.linalg.svdvals(_widened(x)), x)
 
 
 def lstsq(
@@ -57,10 +62,15 @@ def lstsq(
     Singular values below `rcond` times the largest count as zero. By default, only those do that
     the rounding of `a` could have made. It reads back, and runs in NumPy.
     """
-    to_matrices("lstsq", a := asarray(a))
-    matrix, rcond = (_widened(a), rcond) if rcond is not None else _without_rounding(_widened(a), a)
-    x, residuals, rank, values = np.linalg.lstsq(matrix, _widened(asarray(b)), rcond)
-    return asarray(x), asarray(residuals), int(rank), asarray(values)
+    arrays = to_matrices("lstsq", a), asarray(b)
+    # Integers stay as they are, since the host holds them exactly.
+    precise = all_as(result_dtype(*arrays), arrays, (a, b))
+    a, b = (x if x.dtype.kind in "biu" else y for x, y in zip(arrays, precise, strict=True))
+    matrix, rcond = (
+        (_widened(a), rcond) if rcond is not None else _without_rounding(_widened(a), arrays[0])
+    )
+    x, residuals, rank, values = np.linalg.lstsq(matrix, _widened(b), rcond)
+    return _like(x, a, b), _like(residuals, a, b), int(rank), _like(values, a, b)
 
 
 def pinv(a: ArrayLike, /, *, rtol: ArrayLike | None = None, hermitian: bool = False) -> Array:
@@ -68,12 +78,11 @@ def pinv(a: ArrayLike, /, *, rtol: ArrayLike | None = None, hermitian: bool = Fa
 
     Singular values below `rtol` times the largest count as zero. The default is as in `lstsq`.
     """
-    to_matrices("pinv", a := asarray(a))
-    data = _widened(a)
+    data = _widened(a := to_matrices("pinv", a))
     if hermitian:
         data = np.tril(data) + np.tril(data, -1).conj().mT
     data, rtol = (data, _on_host(rtol)) if rtol is not None else _without_rounding(data, a)
-    return asarray(np.linalg.pinv(data, rtol=_on_host(rtol), hermitian=hermitian))
+    return _like(np.linalg.pinv(data, rtol=_on_host(rtol), hermitian=hermitian), a)
 
 
 def matrix_rank(
@@ -89,8 +98,17 @@ def matrix_rank(
     The default is the longer side times epsilon, which for integers is float64's. It reads back,
     and runs in NumPy.
     """
-    data = asarray(a).numpy()
-    return asarray(np.linalg.matrix_rank(data, _on_host(tol), hermitian, rtol=_on_host(rtol)))
+    a = asarray(a)
+    if tol is None and rtol is None and a.dtype is FLOAT16:  # which NumPy does not take
+        rtol = max(a.shape[-2:], default=1) * float(np.finfo(FLOAT16).eps)
+    rank = np.linalg.matrix_rank(widened(a).numpy(), _on_host(tol), hermitian, rtol=_on_host(rtol))
+    return asarray(rank, INT64)
+
+
+def _like(result: HostArray, *given: Array) -> Array:
+    """In the precision of the arrays that it came from."""
+    dtype = result_dtype(*given)
+    return asarray(result, dtype if result.dtype.kind == "c" else real_part(dtype))
 
 
 def _widened(x: Array) -> HostArray:
@@ -104,7 +122,7 @@ def _without_rounding(data: HostArray, given: Array) -> tuple[HostArray, float]:
     """
     rows, columns = data.shape[-2:]
     cutoff = float(np.finfo(data.dtype).eps) * max(rows, columns)
-    if given.dtype.kind not in "fc" or not data.size:
+    if given.dtype.kind not in "fc" or given.dtype in WIDE or not data.size:
         return data, cutoff
     units = np.linalg.norm(data, axis=-2 if rows >= columns else -1, keepdims=True)
     u, s, vh = np.linalg.svd(data / np.where(units, units, 1), full_matrices=False)

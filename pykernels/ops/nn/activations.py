@@ -2,16 +2,16 @@
 
 from ...primitives import activations as kernels
 from ...primitives.elementwise import Elementwise
+from ...primitives.unary import negative
 from ..array import Array, ArrayLike
-from ..checks import check_real
 from ..conversion import to_node
+from ..precision import rounded, to_floats
 from ..promotion import promote
 
 
 def _on_floats(kernel: Elementwise, *values: ArrayLike) -> Array:
-    nodes = promote(*values, 0.0)[:-1]
-    check_real(kernel.name, nodes[0].dtype)
-    return Array(kernel(*nodes))
+    nodes, dtype = to_floats(kernel.name, *values)
+    return rounded(kernel(*nodes), dtype)
 
 
 def relu(x: ArrayLike, /) -> Array:
@@ -51,7 +51,8 @@ def sigmoid(x: ArrayLike, /) -> Array:
 
 def log_sigmoid(x: ArrayLike, /) -> Array:
     """log(sigmoid(x)), without underflow."""
-    return -softplus(Array(to_node(x)) * -1.0)
+    (node,), dtype = to_floats("log_sigmoid", x)
+    return rounded(negative(kernels.softplus(negative(node))), dtype)
 
 
 def softplus(x: ArrayLike, /) -> Array:

@@ -1,13 +1,15 @@
 """Convolutions. As in other neural-network libraries, the filters are not flipped."""
 
 import operator
+from typing import NamedTuple
 
+from ...dtypes import DType
 from ...graph.node import Node
 from ...primitives import binary
 from ...primitives.convolution import convolve, convolve_transposed, filter_gradient, input_gradient
 from ...primitives.views import reshape
 from ..array import Array, ArrayLike
-from ..conversion import to_float
+from ..precision import rounded, to_floats
 from .windows import (
     Padding,
     PerAxis,
@@ -18,6 +20,13 @@ from .windows import (
     to_slides,
     to_window,
 )
+
+
+class _Operands(NamedTuple):
+    x: Node
+    filters: Node
+    bias: Node | None
+    dtype: DType  # of the result
 
 
 def conv1d(
@@ -32,8 +41,8 @@ def conv1d(
     groups: int = 1,
 ) -> Array:
     """`conv2d` over (batch, length, channels)."""
-    images, weights = _operands("conv1d", x, filters, 1)
-    return _convolve("conv1d", images, weights, bias, stride, padding, dilation, groups)
+    operands = _operands("conv1d", x, filters, bias, 1)
+    return _convolve("conv1d", operands, stride, padding, dilation, groups)
 
 
 def conv2d(
@@ -47,7 +56,7 @@ def conv2d(
     dilation: PerAxis = 1,
     groups: int = 1,
 ) -> Array:
-    """Slide filters over (batch, height, width, channels), in float32.
+    """Slide filters over (batch, height, width, channels). Integers give the default float.
 
     Args:
         filters: (*window, in_channels / groups, out_channels).
@@ -59,8 +68,8 @@ def conv2d(
         dilation: The step between a window's taps.
         groups: Splits the input and output channels into this many separate convolutions.
     """
-    images, weights = _operands("conv2d", x, filters, 2)
-    return _convolve("conv2d", images, weights, bias, stride, padding, dilation, groups)
+    operands = _operands("conv2d", x, filters, bias, 2)
+    return _convolve("conv2d", operands, stride, padding, dilation, groups)
 
 
 def conv3d(
@@ -75,8 +84,8 @@ def conv3d(
     groups: int = 1,
 ) -> Array:
     """`conv2d` over (batch, depth, height, width, channels)."""
-    images, weights = _operands("conv3d", x, filters, 3)
-    return _convolve("conv3d", images, weights, bias, stride, padding, dilation, groups)
+    operands = _operands("conv3d", x, filters, bias, 3)
+    return _convolve("conv3d", operands, stride, padding, dilation, groups)
 
 
 def depthwise_conv2d(
@@ -94,17 +103,19 @@ def depthwise_conv2d(
     TensorFlow's (*window, channels, multiplier) is the same data, and is taken too.
     """
     name = "depthwise_conv2d"
-    images, weights = _operands(name, x, filters, 2)
+    operands = _operands(name, x, filters, bias, 2)
+    images, weights = operands.x, operands.filters
     *window, inputs, outputs = weights.shape
     channels = images.shape[-1]
     if inputs == channels:
         weights = reshape(weights, shape=(*window, 1, inputs * outputs))
+        operands = operands._replace(filters=weights)
     elif inputs != 1 or outputs % max(channels, 1):
         raise ValueError(
             f"{name}: for x of shape {images.shape}, the filters are (*window, 1, a multiple of "
             f"{channels}) or (*window, {channels}, multiplier), not {weights.shape}"
         )
-    return _convolve(name, images, weights, bias, stride, padding, dilation, channels)
+    return _convolve(name, operands, stride, padding, dilation, channels)
 
 
 def conv_transpose1d(
@@ -121,8 +132,8 @@ def conv_transpose1d(
 ) -> Array:
     """`conv_transpose2d` over (batch, length, channels)."""
     name = "conv_transpose1d"
-    images, weights = _operands(name, x, filters, 1)
-    return _spread(name, images, weights, bias, stride, padding, output_padding, dilation, groups)
+    operands = _operands(name, x, filters, bias, 1)
+    return _spread(name, operands, stride, padding, output_padding, dilation, groups)
 
 
 def conv_transpose2d(
@@ -147,8 +158,8 @@ def conv_transpose2d(
             convolution maps to one.
     """
     name = "conv_transpose2d"
-    images, weights = _operands(name, x, filters, 2)
-    return _spread(name, images, weights, bias, stride, padding, output_padding, dilation, groups)
+    operands = _operands(name, x, filters, bias, 2)
+    return _spread(name, operands, stride, padding, output_padding, dilation, groups)
 
 
 def conv_transpose3d(
@@ -165,12 +176,12 @@ def conv_transpose3d(
 ) -> Array:
     """`conv_transpose2d` over (batch, depth, height, width, channels)."""
     name = "conv_transpose3d"
-    images, weights = _operands(name, x, filters, 3)
-    return _spread(name, images, weights, bias, stride, padding, output_padding, dilation, groups)
+    operands = _operands(name, x, filters, bias, 3)
+    return _spread(name, operands, stride, padding, output_padding, dilation, groups)
 
 
 def convolve_by(x: Array, filters: Array, slides: Slides, groups: int) -> Array:
-    """This and its two gradients take float32 arrays whose shapes suit the slides."""
+    """This and its two gradients take arrays of one float dtype, whose shapes suit the slides."""
     return Array(convolve(x._node, filters._node, slides=slides, groups=groups))
 
 
@@ -182,43 +193,44 @@ def gradient_to_filters(x: Array, dy: Array, slides: Slides, groups: int) -> Arr
     return Array(filter_gradient(x._node, dy._node, slides=slides, groups=groups))
 
 
-def _operands(operation: str, x: ArrayLike, filters: ArrayLike, rank: int) -> tuple[Node, Node]:
-    images, weights = to_float(operation, x), to_float(operation, filters)
+def _operands(
+    operation: str, x: ArrayLike, filters: ArrayLike, bias: ArrayLike | None, rank: int
+) -> _Operands:
+    given = (x, filters) if bias is None else (x, filters, bias)
+    (images, weights, *offsets), dtype = to_floats(operation, *given)
     if not images.ndim == weights.ndim == rank + 2:
         raise ValueError(
             f"{operation}: x is (batch, *axes, channels) and the filters are (*window, "
             f"in_channels / groups, out_channels), both of rank {rank + 2}, but their shapes are "
             f"{images.shape} and {weights.shape}"
         )
-    return images, weights
+    return _Operands(images, weights, offsets[0] if offsets else None, dtype)
 
 
 def _convolve(
     operation: str,
-    x: Node,
-    filters: Node,
-    bias: ArrayLike | None,
+    operands: _Operands,
     stride: PerAxis,
     padding: Padding,
     dilation: PerAxis,
     groups: int,
 ) -> Array:
+    x, filters = operands.x, operands.filters
     groups = _to_groups(operation, x, filters, groups)
     slides = to_slides(operation, x.shape[1:-1], filters.shape[:-2], stride, dilation, padding)
-    return _add_bias(operation, convolve(x, filters, slides=slides, groups=groups), bias)
+    return _add_bias(operation, convolve(x, filters, slides=slides, groups=groups), operands)
 
 
 def _spread(
     operation: str,
-    x: Node,
-    filters: Node,
-    bias: ArrayLike | None,
+    operands: _Operands,
     stride: PerAxis,
     padding: Padding,
     output_padding: PerAxis,
     dilation: PerAxis,
     groups: int,
 ) -> Array:
+    x, filters = operands.x, operands.filters
     groups, rank = _to_groups(operation, x, filters, groups), x.ndim - 2
     window = to_window(operation, rank, filters.shape[:-2], stride, dilation)
     extras = per_axis(operation, "output padding", output_padding, rank, least=0)
@@ -233,7 +245,7 @@ def _spread(
             )
         slides.append(slide._replace(size=size))
     result = convolve_transposed(x, filters, slides=tuple(slides), groups=groups)
-    return _add_bias(operation, result, bias)
+    return _add_bias(operation, result, operands)
 
 
 def _to_groups(operation: str, x: Node, filters: Node, groups: int) -> int:
@@ -248,13 +260,12 @@ def _to_groups(operation: str, x: Node, filters: Node, groups: int) -> int:
     return groups
 
 
-def _add_bias(operation: str, result: Node, bias: ArrayLike | None) -> Array:
-    if bias is None:
-        return Array(result)
-    offsets = to_float(operation, bias)
+def _add_bias(operation: str, result: Node, operands: _Operands) -> Array:
+    if (offsets := operands.bias) is None:
+        return rounded(result, operands.dtype)
     if offsets.shape != result.shape[-1:]:
         raise ValueError(
             f"{operation}: the bias needs a number for each of {result.shape[-1]} output channels, "
             f"but its shape is {offsets.shape}"
         )
-    return Array(binary.add(result, offsets))
+    return rounded(binary.add(result, offsets), operands.dtype)

@@ -2,13 +2,13 @@
 
 import operator
 
-from ...dtypes import FLOAT32
+from ...dtypes import DType
 from ...graph.node import Node
 from ...primitives import binary, normalization
 from ...primitives.lrn import lrn, lrn_gradient
 from ..array import Array, ArrayLike
 from ..checks import AxisLike
-from ..conversion import to_float, to_node
+from ..precision import rounded, to_floats
 from ..reduction.arguments import check_broadcasts_to, reduced_axes
 
 
@@ -19,19 +19,21 @@ def local_response_norm(
 
     Channels are the last axis, and the window reaches `depth_radius` of them to either side.
     """
-    node, radius = to_float("local_response_norm", x), operator.index(depth_radius)
+    (node,), dtype = to_floats("local_response_norm", x)
+    radius = operator.index(depth_radius)
     if node.ndim == 0:
         raise ValueError("local_response_norm needs a channel axis, but the shape is ()")
     if radius < 0:
         raise ValueError(f"local_response_norm: the radius cannot be negative, but is {radius}")
-    return Array(lrn(node, radius=radius, bias=float(bias), alpha=float(alpha), beta=float(beta)))
+    result = lrn(node, radius=radius, bias=float(bias), alpha=float(alpha), beta=float(beta))
+    return rounded(result, dtype)
 
 
 def local_response_gradient(
     x: Array, y: Array, dy: Array, radius: int, bias: float, alpha: float, beta: float
 ) -> Array:
-    nodes = (to_node(each, FLOAT32) for each in (x, y, dy))
-    return Array(lrn_gradient(*nodes, radius=radius, bias=bias, alpha=alpha, beta=beta))
+    nodes, dtype = to_floats("local_response_norm", x, y, dy)
+    return rounded(lrn_gradient(*nodes, radius=radius, bias=bias, alpha=alpha, beta=beta), dtype)
 
 
 def layer_norm(
@@ -47,14 +49,14 @@ def layer_norm(
 
     `weight` and `bias` broadcast against `x`. The last axes are the fastest.
     """
-    node = to_float("layer_norm", x)
+    node, given, dtype = _operands("layer_norm", x, weight=weight, bias=bias)
     axes = reduced_axes("layer_norm", axis, node)
     result = normalization.standardize(node, axes=axes, eps=float(eps))
     if weight is not None:
-        result = binary.multiply(result, _parameter("layer_norm", "weight", weight, node))
+        result = binary.multiply(result, given["weight"])
     if bias is not None:
-        result = binary.add(result, _parameter("layer_norm", "bias", bias, node))
-    return Array(result)
+        result = binary.add(result, given["bias"])
+    return rounded(result, dtype)
 
 
 def batch_norm(
@@ -71,17 +73,20 @@ def batch_norm(
 
     All broadcast against `x`, so vectors apply to its last axis, the channels.
     """
-    node = to_float("batch_norm", x)
-    parameters = (
-        _parameter("batch_norm", "mean", mean, node),
-        _parameter("batch_norm", "variance", variance, node),
-        1.0 if weight is None else _parameter("batch_norm", "weight", weight, node),
-        0.0 if bias is None else _parameter("batch_norm", "bias", bias, node),
+    node, given, dtype = _operands(
+        "batch_norm", x, mean=mean, variance=variance, weight=weight, bias=bias
     )
-    return Array(normalization.batch_norm(node, *parameters, float(eps)))
+    parameters = given["mean"], given["variance"], given.get("weight", 1.0), given.get("bias", 0.0)
+    return rounded(normalization.batch_norm(node, *parameters, float(eps)), dtype)
 
 
-def _parameter(operation: str, name: str, value: ArrayLike, x: Node) -> Node:
-    node = to_float(operation, value)
-    check_broadcasts_to(operation, name, node, x)
-    return node
+def _operands(
+    operation: str, x: ArrayLike, **parameters: ArrayLike | None
+) -> tuple[Node, dict[str, Node], DType]:
+    """`x` and the parameters that were given, as `to_floats` leaves them."""
+    given = {name: value for name, value in parameters.items() if value is not None}
+    (node, *others), dtype = to_floats(operation, x, *given.values())
+    nodes = dict(zip(given, others, strict=True))
+    for name, parameter in nodes.items():
+        check_broadcasts_to(operation, name, parameter, node)
+    return node, nodes, dtype

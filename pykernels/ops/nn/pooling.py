@@ -30,7 +30,7 @@ def max_pool(
 def avg_pool(
     x: ArrayLike, /, window: PerAxis, stride: PerAxis | None = None, padding: Padding = "valid"
 ) -> Array:
-    """The mean of each window of (batch, *axes, channels), in float32.
+    """The mean of each window of (batch, *axes, channels). Integers give the default float.
 
     The stride defaults to the window. The padding is given as for `conv2d`, and is not counted;
     to count it as zeros, apply `pk.pad` first.

@@ -14,8 +14,9 @@ from ...primitives.reduction import LOGSUMEXP, SUM, reduce, reduced_shape
 from ...primitives.views import reshape
 from ..array import Array, ArrayLike
 from ..checks import AxisLike, to_axis
-from ..conversion import asarray, to_float
+from ..conversion import asarray
 from ..manipulation.indices import to_places
+from ..precision import rounded, to_floats
 from ..reduction import mean, sum
 from ..reduction.arguments import reduced_axes
 
@@ -34,9 +35,9 @@ def log_softmax(x: ArrayLike, /, axis: AxisLike = -1) -> Array:
 
 def logsumexp(x: ArrayLike, /, axis: AxisLike = None, *, keepdims: bool = False) -> Array:
     """log(sum(exp(x))) along `axis`, or of all elements."""
-    node = to_float("logsumexp", x)
+    (node,), dtype = to_floats("logsumexp", x)
     axes = reduced_axes("logsumexp", axis, node)
-    return Array(reduce(node, reducer=LOGSUMEXP, axes=axes, keepdims=bool(keepdims)))
+    return rounded(reduce(node, reducer=LOGSUMEXP, axes=axes, keepdims=bool(keepdims)), dtype)
 
 
 def cross_entropy(
@@ -57,10 +58,12 @@ def cross_entropy(
     name = "cross_entropy"
     if reduction not in _REDUCTIONS:
         raise ValueError(f"{name}: reduction is one of {list(_REDUCTIONS)}, not {reduction!r}")
-    node = to_float(name, logits)
-    axis = to_axis(name, axis, node.ndim)
     given = target if isinstance(target, Array) else np.asarray(target)
-    has_labels, others = given.dtype.kind in "iu", reduced_shape(node.shape, (axis,), False)
+    has_labels = given.dtype.kind in "iu"
+    nodes, dtype = to_floats(name, logits) if has_labels else to_floats(name, logits, target)
+    node, weights = nodes[0], nodes[-1]
+    axis = to_axis(name, axis, node.ndim)
+    others = reduced_shape(node.shape, (axis,), False)
     if given.shape != (wanted := others if has_labels else node.shape):
         raise ValueError(
             f"{name}: for logits of shape {node.shape}, "
@@ -69,12 +72,12 @@ def cross_entropy(
         )
     logs = normalization.softmax(node, axes=(axis,), logarithm=True)
     if has_labels:
-        return _loss_of_labels(logs, given, axis, reduction, operator.index(ignore_index))
-    weights = to_float(name, given)
+        loss = _loss_of_labels(logs, given, axis, reduction, operator.index(ignore_index))
+        return rounded(loss, dtype)
     is_masked = binary.multiply(equal(weights, 0), unary.isinf(logs))  # 0 * log(0) is 0
     terms = binary.multiply(weights, select(is_masked, 0, logs))
     totals = reduce(terms, reducer=SUM, axes=(axis,))
-    return _REDUCTIONS[reduction](Array(unary.negative(totals)))
+    return rounded(_REDUCTIONS[reduction](Array(unary.negative(totals))), dtype)
 
 
 def _loss_of_labels(
@@ -89,10 +92,12 @@ def _loss_of_labels(
         return _REDUCTIONS[reduction](Array(losses))
     is_counted = Array(labels) != ignored
     kept = Array(select(is_counted._node, losses, 0))
-    return sum(kept) / sum(is_counted) if reduction == "mean" else _REDUCTIONS[reduction](kept)
+    if reduction == "mean":
+        return sum(kept) / rounded(sum(is_counted), kept.dtype)
+    return _REDUCTIONS[reduction](kept)
 
 
 def _softmax(operation: str, x: ArrayLike, axis: AxisLike, *, logarithm: bool) -> Array:
-    node = to_float(operation, x)
+    (node,), dtype = to_floats(operation, x)
     axes = reduced_axes(operation, axis, node)
-    return Array(normalization.softmax(node, axes=axes, logarithm=logarithm))
+    return rounded(normalization.softmax(node, axes=axes, logarithm=logarithm), dtype)

@@ -2,15 +2,18 @@
 
 import math
 
-from ...dtypes import BOOL, FLOAT32
+from ...defaults import default_float
+from ...dtypes import BOOL
 from ...primitives.strides import broadcast_shapes
 from ..array import Array, ArrayLike
 from ..checks import check_real
-from ..conversion import asarray
+from ..creation.filled import zeros
 from ..creation.grids import tri
 from ..elementwise.logic import where
 from ..manipulation.shaping import atleast_1d, matrix_transpose, with_min_rank
+from ..precision import all_as, rounded, working_dtype
 from ..products.matrices import matmul
+from ..promotion import result_of
 from ..reduction.basic import any
 from .probabilities import softmax
 
@@ -34,7 +37,12 @@ def attention(
     and a float one is added to the scores. With `is_causal`, query i sees keys 0 to i at most. A
     query that sees no key gives zeros.
     """
-    q, k, v = map(_to_sequence, (query, key, value))
+    q, k, v = (with_min_rank("attention", x, 2) for x in (query, key, value))
+    mask = None if mask is None else _to_mask(mask)
+    operands = (q, k, v) if mask is None else (q, k, v, mask)
+    dtype = result_of(default_float(), float, *(x.dtype for x in operands))
+    check_real("attention", dtype)
+    q, k, v = all_as(working_dtype(dtype), (q, k, v), (query, key, value))
     if q.shape[-1] != k.shape[-1] or k.shape[-2] != v.shape[-2]:
         raise ValueError(
             "attention: query and key need the same features, and key and value the same "
@@ -42,34 +50,28 @@ def attention(
         )
     broadcast_shapes("attention", q.shape[:-2], k.shape[:-2], v.shape[:-2])
     scale = 1 / math.sqrt(q.shape[-1] or 1) if scale is None else scale
-    scores = matmul(q, matrix_transpose(k)) * scale
+    scores = rounded(matmul(q, matrix_transpose(k)) * scale, q.dtype)
     visible = tri(q.shape[-2], k.shape[-2], dtype=BOOL) if is_causal else None
     if mask is None:
-        return matmul(softmax(scores if visible is None else where(visible, scores, -math.inf)), v)
+        weights = softmax(scores if visible is None else where(visible, scores, -math.inf))
+        return rounded(matmul(weights, v), dtype)
 
-    mask = _to_mask(mask, scores)
-    if mask.dtype == FLOAT32:
+    if broadcast_shapes("attention", mask.shape, scores.shape) != scores.shape:
+        raise ValueError(f"attention: the mask {mask.shape} exceeds the scores {scores.shape}")
+    if mask.dtype is not BOOL:
         scores, mask = scores + mask, mask != -math.inf
     visible = mask if visible is None else visible & mask
     sees_any = any(visible, -1, keepdims=True)
     # A row of -inf would make NaN, which would reach the gradients although its result is dropped.
-    weights = softmax(where(visible, scores, where(sees_any, -math.inf, 0.0)))
-    return where(sees_any, matmul(weights, v), 0.0)
+    weights = softmax(where(visible, scores, where(sees_any, -math.inf, zeros((), q.dtype))))
+    return rounded(where(sees_any, matmul(weights, v), 0.0), dtype)
 
 
-def _to_sequence(x: ArrayLike) -> Array:
-    x = with_min_rank("attention", x, 2)
-    check_real("attention", x.dtype)
-    return asarray(x, FLOAT32)
-
-
-def _to_mask(value: ArrayLike, scores: Array) -> Array:
+def _to_mask(value: ArrayLike) -> Array:
     mask: Array = atleast_1d(value)
-    if mask.dtype not in (BOOL, FLOAT32):
+    if mask.dtype.kind not in "bf":
         raise TypeError(
             f"attention: the mask holds booleans, or floats to add, not {mask.dtype}; for ones and "
             "zeros, pass mask != 0"
         )
-    if broadcast_shapes("attention", mask.shape, scores.shape) != scores.shape:
-        raise ValueError(f"attention: the mask {mask.shape} exceeds the scores {scores.shape}")
     return mask

@@ -12,12 +12,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from ... import dtypes
-from ...dtypes import Shape
+from ...defaults import requested
+from ...dtypes import DType, Shape
 from ..array import Array
 from ..checks import check_rank
 from ..conversion import asarray
 from ..manipulation.shaping import reshape
+from ..precision import all_as, promoted, rounded, widened
 from .contraction import Labelled, contract
 
 _LETTERS = string.ascii_uppercase + string.ascii_lowercase  # in the order of NumPy's numbers
@@ -46,14 +47,12 @@ def einsum(
     """
     if not isinstance(subscripts, str):
         subscripts, operands = _from_sublists((subscripts, *operands))
-    arrays = [asarray(operand) for operand in operands]
+    arrays = promoted(*operands) if dtype is None else _converted(operands, requested(dtype))
     shapes = tuple(x.shape for x in arrays)
     equation = _parse(subscripts.replace(" ", ""), shapes)
-    if dtype is None:
-        dtype = dtypes.canonical(np.result_type(*(x.dtype for x in arrays)))
-    elif unsafe := [x.dtype for x in arrays if not np.can_cast(x.dtype, dtype, "same_kind")]:
-        raise TypeError(f"einsum cannot compute with {unsafe[0]} in {np.dtype(dtype)}")
-    terms = [_to_term(asarray(x, dtype), s) for x, s in zip(arrays, equation.inputs, strict=True)]
+    # One operand may give a view, and has no partial results to round.
+    working = map(widened, arrays) if len(arrays) > 1 else arrays
+    terms = [_to_term(x, labels) for x, labels in zip(working, equation.inputs, strict=True)]
 
     strategy = optimize if isinstance(optimize, bool | str) else tuple(optimize)
     for places in _order(equation, shapes, strategy):
@@ -66,7 +65,14 @@ def einsum(
         terms.append(product)
     result = terms[0].summed_to(equation.output)
     order = [label for label in equation.output if label in result.labels]
-    return reshape(result.ordered(order), equation.shape)
+    return rounded(reshape(result.ordered(order), equation.shape), arrays[0].dtype)
+
+
+def _converted(operands: Sequence[Any], dtype: DType) -> list[Array]:
+    arrays = [asarray(operand) for operand in operands]
+    if unsafe := [x.dtype for x in arrays if not np.can_cast(x.dtype, dtype, "same_kind")]:
+        raise TypeError(f"einsum cannot compute with {unsafe[0]} in {dtype}")
+    return all_as(dtype, arrays, operands)
 
 
 def _from_sublists(arguments: tuple[Any, ...]) -> tuple[str, tuple[Any, ...]]:

@@ -2,19 +2,20 @@
 
 from ...graph.node import Node
 from ...primitives import matmul as kernels
-from ...primitives.unary import cast
 from ...primitives.views import reshape
 from ..array import Array, ArrayLike
-from ..conversion import asarray
-from ..promotion import Out, common_dtype, deliver
+from ..precision import promoted
+from ..promotion import Out, deliver
 
 
 def matmul(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
     """x1 @ x2: the matrix product over the last two axes, where the others broadcast.
 
-    A vector is a row on the left and a column on the right. Integers are exact, and wrap.
+    A vector is a row on the left and a column on the right. Integers are exact, and wrap at their
+    own width. float16 is summed in 32 bits.
     """
-    x1, x2 = asarray(x1), asarray(x2)
+    if not (type(x1) is Array and type(x2) is Array and x1.dtype is x2.dtype):
+        x1, x2 = promoted(x1, x2)
     left, right = x1.shape, x2.shape
     if not left or not right:
         raise ValueError(f"matmul needs at least one axis, but the shapes are {left} and {right}")
@@ -24,9 +25,6 @@ def matmul(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
             f"{right[-2:][0]} must be equal"
         )
     (a, transpose_a), (b, transpose_b) = _as_stored(x1), _as_stored(x2)
-    if a.dtype is not b.dtype:
-        dtype = common_dtype(a, b)
-        a, b = cast(a, dtype), cast(b, dtype)
     transpose_b = transpose_b or len(right) == 1
     product = kernels.matmul(a, b, transpose_a=transpose_a, transpose_b=transpose_b)
     if len(left) == 1 or len(right) == 1:

@@ -8,11 +8,10 @@ import numpy.typing as npt
 from ...primitives import binary, views
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike, to_axes
-from ..conversion import asarray
 from ..elementwise.arithmetic import multiply
 from ..manipulation.diagonals import diagonal
 from ..manipulation.shaping import ravel, with_min_rank
-from ..promotion import promote
+from ..precision import promoted
 from ..reduction.basic import sum
 from .contraction import Labelled, contract
 from .matrices import matmul
@@ -20,7 +19,7 @@ from .matrices import matmul
 
 def dot(a: ArrayLike, b: ArrayLike, /) -> Array:
     """The sum of products over the last axis of `a` and the second-last, or only, axis of `b`."""
-    a, b = asarray(a), asarray(b)
+    a, b = promoted(a, b)
     left, right = a.shape, b.shape
     if not left or not right:
         return multiply(a, b)
@@ -31,12 +30,13 @@ def dot(a: ArrayLike, b: ArrayLike, /) -> Array:
 
 def inner(a: ArrayLike, b: ArrayLike, /) -> Array:
     """The sum of products over the last axis of each."""
-    a, b = asarray(a), asarray(b)
+    a, b = promoted(a, b)
     return _sum_over("inner", a, b, -1, -1) if a.ndim and b.ndim else multiply(a, b)
 
 
 def outer(a: ArrayLike, b: ArrayLike, /) -> Array:
     """The matrix of every element of `a` times every element of `b`."""
+    a, b = promoted(a, b)
     return multiply(ravel(a)[:, None], ravel(b))
 
 
@@ -46,7 +46,7 @@ def tensordot(a: ArrayLike, b: ArrayLike, /, axes: int | Sequence[ShapeLike] = 2
     `axes` lists those of `a` and those of `b`. A number pairs that many last axes of `a` with as
     many first axes of `b`.
     """
-    a, b = asarray(a), asarray(b)
+    a, b = promoted(a, b)
     if not isinstance(axes, Iterable):
         count = operator.index(axes)
         if not 0 <= count <= min(a.ndim, b.ndim):
@@ -72,7 +72,7 @@ def _sum_over(operation: str, a: Array, b: Array, a_axes: ShapeLike, b_axes: Sha
 
 def kron(a: ArrayLike, b: ArrayLike, /) -> Array:
     """The Kronecker product: a block for each element of `a`, which holds it times `b`."""
-    left, right = promote(asarray(a), asarray(b))
+    left, right = (x._node for x in promoted(a, b))
     rank = max(left.ndim, right.ndim)
     blocks, block = ((1,) * (rank - x.ndim) + x.shape for x in (left, right))
     product = binary.multiply(

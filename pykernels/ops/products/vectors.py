@@ -5,11 +5,10 @@ from ...primitives.reduction import SUM, reduce
 from ...primitives.strides import broadcast_shapes
 from ..array import Array, ArrayLike
 from ..checks import to_axis
-from ..conversion import asarray
 from ..elementwise.complex_parts import conjugate
 from ..manipulation.shaping import matrix_transpose, moveaxis, ravel, with_min_rank
 from ..manipulation.taking import roll
-from ..promotion import promote
+from ..precision import promoted, rounded, widened
 from .matrices import matmul
 
 
@@ -20,22 +19,24 @@ def conjugated(x: Array) -> Array:
 
 def vecdot(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> Array:
     """The sum of conj(x1) * x2 along an axis."""
-    return _dot_last_axes("vecdot", *(_with_last("vecdot", x, axis) for x in (x1, x2)))
+    return _dot_last_axes("vecdot", *(_with_last("vecdot", x, axis) for x in promoted(x1, x2)))
 
 
 def vdot(a: ArrayLike, b: ArrayLike, /) -> Array:
     """The sum of conj(a) * b over all elements, whatever their shapes."""
-    return _dot_last_axes("vdot", ravel(a), ravel(b))
+    return _dot_last_axes("vdot", *map(ravel, promoted(a, b)))
 
 
 def matvec(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """Each matrix of `x1` times a vector of `x2`."""
+    x1, x2 = promoted(x1, x2)
     matrices, vectors = with_min_rank("matvec", x1, 2), with_min_rank("matvec", x2, 1)
     return matmul(vectors[..., None, :], matrix_transpose(matrices))[..., 0, :]
 
 
 def vecmat(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """The conjugate of each vector of `x1`, times a matrix of `x2`."""
+    x1, x2 = promoted(x1, x2)
     vectors, matrices = with_min_rank("vecmat", x1, 1), with_min_rank("vecmat", x2, 2)
     return matmul(conjugated(vectors)[..., None, :], matrices)[..., 0, :]
 
@@ -55,16 +56,17 @@ def cross(
     """
     if axis is not None:
         axisa = axisb = axisc = axis
-    a, b = _with_last("cross", a, axisa), _with_last("cross", b, axisb)
+    a, b = promoted(a, b)
+    dtype = a.dtype
+    a, b = _with_last("cross", widened(a), axisa), _with_last("cross", widened(b), axisb)
     if a.shape[-1] != 3 or b.shape[-1] != 3:
         raise ValueError(f"cross takes vectors of 3 elements, not {a.shape[-1]} and {b.shape[-1]}")
     broadcast_shapes("cross", a.shape, b.shape)
     product = roll(a, -1, -1) * roll(b, 1, -1) - roll(a, 1, -1) * roll(b, -1, -1)
-    return moveaxis(product, -1, to_axis("cross", axisc, product.ndim))
+    return moveaxis(rounded(product, dtype), -1, to_axis("cross", axisc, product.ndim))
 
 
-def _with_last(operation: str, x: ArrayLike, axis: int) -> Array:
-    x = asarray(x)
+def _with_last(operation: str, x: Array, axis: int) -> Array:
     return moveaxis(x, to_axis(operation, axis, x.ndim), -1)
 
 
@@ -74,6 +76,5 @@ def _dot_last_axes(operation: str, a: Array, b: Array) -> Array:
             f"{operation}: the vectors must have one length, not {a.shape[-1]} and {b.shape[-1]}"
         )
     broadcast_shapes(operation, a.shape, b.shape)
-    left, right = promote(conjugated(a), b)
-    terms = multiply(left, right)
-    return Array(reduce(terms, reducer=SUM, axes=(terms.ndim - 1,)))
+    terms = multiply(widened(conjugated(a))._node, widened(b)._node)
+    return rounded(reduce(terms, reducer=SUM, axes=(terms.ndim - 1,)), a.dtype)
