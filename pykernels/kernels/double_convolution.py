@@ -47,7 +47,8 @@ class DoubleConvolution(Program):
                 int source = {ravel([*windows.pixel_reached(rank), "firstInput"], "XShape")};
                 int weight = {windows.tap_number(slides)} * inputs * outputs + channel;
                 for (int k = first; k < last; k++) {{
-                  sum += mix(0.0lf, getXFlat(source + k), isInside) * getWFlat(weight + k * outputs);
+                  double x = mix(0.0lf, getXFlat(source + k), isInside);
+                  sum += x * getWFlat(weight + k * outputs);
                 }}
                 """,
             ),

@@ -8,17 +8,16 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..dtypes import FLOAT32, FLOAT64, INT32, Shape
+from ..dtypes import FLOAT32, Shape
 from ..glsl.movement import Movement
 from ..glsl.program import Program, ProgramSpec
 from ..glsl.source import function, lines
 from ..graph.node import Node
-from ..primitives.binary import add, divide, subtract
-from ..primitives.comparison import equal, select
+from ..primitives.binary import divide, subtract
 from ..primitives.normalization import batch_norm, half_spread, softmax, standardize, sum_over
 from ..primitives.reduction import LOGSUMEXP, MAX, reduce
 from ..primitives.statistics import half_deviations
-from ..primitives.unary import cast, exp, log1p
+from ..primitives.unary import exp
 from .build import launch, lowers, move, specialize
 from .elementwise import define
 from .reduction.programs import BLOCK_STEPS
@@ -244,11 +243,6 @@ def _softmax(x: Node, *, axes: Shape, logarithm: bool) -> Node:
     if _suits_sweeps(axes, x):
         return _normalize(_LOG_SOFTMAX if logarithm else _SOFTMAX, x, len(axes))
     shifted = subtract(x, reduce(x, reducer=MAX, axes=axes, keepdims=True))
-    if logarithm and x.dtype is FLOAT64:  # the largest element's own 1 would round the rest away
-        leads = equal(shifted, 0)
-        ties = subtract(sum_over(cast(leads, INT32), axes), 1)
-        rest = add(sum_over(select(leads, 0, exp(shifted)), axes), cast(ties, FLOAT64))
-        return subtract(shifted, log1p(rest))
     if logarithm:
         return subtract(shifted, reduce(shifted, reducer=LOGSUMEXP, axes=axes, keepdims=True))
     weights = exp(shifted)

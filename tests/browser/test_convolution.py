@@ -104,19 +104,19 @@ def test_depthwise_takes_either_layout_of_filters():
 
 def test_depthwise_over_816_channels():
     filters = np.arange(9 * 816, dtype=np.float32).reshape(3, 3, 816, 1)
-    result = pk.nn.depthwise_conv2d(np.ones((1, 3, 3, 816)), filters)
+    result = pk.nn.depthwise_conv2d(pk.ones((1, 3, 3, 816)), filters)
     assert result.numpy().ravel()[[0, 407, 815]].tolist() == [29376, 33039, 36711]
 
 
 def test_same_padding_puts_the_larger_half_at_the_end():
     x = np.arange(16).reshape(1, 4, 4, 1)
-    result = pk.nn.conv2d(x, np.ones((3, 3, 1, 1)), stride=2, padding="same")
+    result = pk.nn.conv2d(x, pk.ones((3, 3, 1, 1)), stride=2, padding="same")
     assert_identical(result[0, :, :, 0], np.float32([[45, 39], [66, 50]]))
 
 
 def test_empty_arrays():
     assert pk.nn.conv2d(np.ones((0, 5, 5, 2)), np.ones((3, 3, 2, 4))).shape == (0, 3, 3, 4)
-    no_channels = pk.nn.conv1d(np.ones((1, 4, 0)), np.ones((3, 0, 2)), [1, 2])
+    no_channels = pk.nn.conv1d(pk.ones((1, 4, 0)), pk.ones((3, 0, 2)), [1, 2])
     assert_identical(no_channels, np.float32([[[1, 2], [1, 2]]]))
 
 

@@ -215,7 +215,7 @@ def test_neither_units_nor_many_samples_lower_the_rank():
     x, _, rank, _ = pk.linalg.lstsq(a, years - 2000)
     assert rank == 2
     assert_close(x, [1.0, -2000])
-    assert_close(pk.linalg.pinv(np.diag([1, 1e-9])), np.diag([1, 1e9]))
+    assert_close(pk.linalg.pinv(np.diag(np.float32([1, 1e-9]))), np.diag([1, 1e9]))
     assert pk.linalg.matrix_rank(np.int32([[10**6, 10**6 + 1], [10**6 + 1, 10**6 + 2]])) == 2
 
 

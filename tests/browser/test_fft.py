@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from support import assert_identical, assert_matches, counting, narrow, sample
+from support import assert_identical, assert_matches, counting, sample
 from table import ALL, Row, check, each_row
 
 import pykernels as pk
@@ -108,7 +108,7 @@ def test_shifts(row):
 @pytest.mark.parametrize("name", ["fftfreq", "rfftfreq"])
 def test_frequencies(name):
     for n in (1, 2, 9, 10):
-        assert_matches(getattr(pk.fft, name)(n, 0.3), narrow(getattr(np.fft, name)(n, 0.3)))
+        assert_matches(getattr(pk.fft, name)(n, 0.3), getattr(np.fft, name)(n, 0.3))
 
 
 @pytest.mark.parametrize(

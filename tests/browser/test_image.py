@@ -12,7 +12,7 @@ CHANNELS = (1, 2, 3, 4, 5)  # each packs into texels in its own way
 # No place that it gives lies halfway between two pixels.
 TURN = np.float32([[1.313, 0.717, -9.1003], [-0.811, 1.219, 2.2007]])
 BOXES = np.float32([[0, 0, 1, 1], [0.11, 0.23, 0.77, 0.91], [0.9, 0.8, -0.31, 1.27]])
-IMAGE = np.ones((4, 5, 3))
+IMAGE = np.ones((4, 5, 3), np.float32)
 
 
 @pytest.mark.parametrize("channels", CHANNELS)

@@ -94,15 +94,15 @@ def test_residuals_stay_small_when_ill_conditioned(size):
     "a", [np.zeros((7, 5)), np.ones((12, 12)), np.eye(5), sample((7, 5)) * np.logspace(-30, 30, 5)]
 )
 def test_qr_of_degenerate_matrices(a):
-    q, r = map(np.asarray, pk.linalg.qr(a))
+    q, r = map(np.asarray, pk.linalg.qr(np.float32(a)))
     np.testing.assert_allclose(q.T @ q, np.eye(len(r)), atol=2e-6)
     assert np.all(np.abs(q @ r - a) <= 4e-6 * np.abs(a).max(0))
 
 
 def test_determinants_beyond_the_range_of_a_partial_product():
-    assert_matches(pk.linalg.det(np.diag([1e30, 1e30, 1e-30, -1e-29])), -10.0)
-    assert_identical(pk.linalg.det(np.diag([1e30, 1e30, 1e30, 0])), 0.0)
-    huge = np.diag([1e30, 1e30, -1e30, 1e30])
+    assert_matches(pk.linalg.det(np.diag(np.float32([1e30, 1e30, 1e-30, -1e-29]))), -10.0)
+    assert_identical(pk.linalg.det(np.diag(np.float32([1e30, 1e30, 1e30, 0]))), 0.0)
+    huge = np.diag(np.float32([1e30, 1e30, -1e30, 1e30]))
     assert_identical(pk.linalg.det(huge), -np.inf)
     assert_matches(pk.stack(pk.linalg.slogdet(huge)), [-1, 120 * np.log(10)])
 
@@ -112,7 +112,7 @@ def test_determinants_beyond_the_range_of_a_partial_product():
 )
 def test_singular_matrices(a):
     with pytest.raises(np.linalg.LinAlgError, match=r"Singular matrix, at index \[1\]"):
-        pk.linalg.inv([np.eye(2), a])
+        pk.linalg.inv([[[1, 0], [0, 1]], a])
     sign, logarithm = pk.linalg.slogdet(a)
     assert (pk.linalg.det(a).item(), sign.item(), logarithm.item()) == (0, 0, -np.inf)
 
@@ -128,7 +128,7 @@ def test_under_jit_a_failed_matrix_is_nan(name):
     compiled = pk.jit(getattr(pk.linalg, name))
     compiled(pk.asarray([good, good]))
     expected = [np.full((2, 2), np.nan), getattr(np.linalg, name)(good)]
-    assert_matches(compiled(pk.asarray([np.ones((2, 2)), good])), expected)
+    assert_matches(compiled(pk.asarray([np.ones_like(good), good])), expected)
 
 
 def test_nan_stays_in_its_own_matrix():

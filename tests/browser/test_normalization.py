@@ -141,7 +141,7 @@ def test_cross_entropy_of_labels_and_of_probabilities():
     logits, labels = sample((5, 7)), np.int32([2, 0, 6, 6, 1])
     logits[:, 3] = -np.inf  # a masked class costs nothing
     losses = -log_softmax(logits)[range(5), labels]
-    for target in (labels, pk.asarray(labels), np.eye(7)[labels]):
+    for target in (labels, pk.asarray(labels), np.eye(7, dtype=np.float32)[labels]):
         assert_matches(pk.nn.cross_entropy(logits, target), losses.mean())
     assert_matches(pk.nn.cross_entropy(logits.T, labels, axis=0, reduction="none"), losses)
     assert_matches(pk.nn.cross_entropy(logits[0], 2, reduction="sum"), losses[0])

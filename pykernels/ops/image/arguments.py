@@ -75,7 +75,7 @@ def to_size(operation: str, size: ShapeLike) -> Shape:
 
 
 def to_parameters(value: ArrayLike, dtype: DType) -> Node:
-    """Numbers that every pixel reads. A few floats from the host need neither an upload nor fetches."""
+    """Numbers that every pixel reads. A few floats from the host need no upload and no fetches."""
     if dtype is not FLOAT32 or isinstance(value, Array | int | float):
         return to_node(value, dtype)
     data = host_data(value, FLOAT32)

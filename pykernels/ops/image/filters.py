@@ -41,8 +41,8 @@ def filter2d(
     """Correlate each channel with a 2-D kernel, whose centre is at (height // 2, width // 2).
 
     `mode` extends the image as in `pad`: "constant" (with `fill`), "edge", "reflect",
-    "symmetric" or "wrap". For a convolution, pass `kernel[::-1, ::-1]`. The kernel takes the image's
-    precision, so a float64 one widens nothing.
+    "symmetric" or "wrap". For a convolution, pass `kernel[::-1, ::-1]`. The kernel takes the
+    image's precision, so a float64 one widens nothing.
     """
     if np.iscomplexobj(kernel):
         raise TypeError("filter2d takes a real kernel, not a complex one")
