@@ -35,11 +35,15 @@ DEFINITIONS = {
           return withSignOf(pk_aboveEdge(pk_log1p(excess), abs(x), -1.0), x);
         }
     """,
+    "pk_acosh1p": """
+        // acosh(1 + x).
+        ivec4 pk_acosh1p(ivec4 x) {
+          return pk_log1p(pk_plus(x, pk_root(pk_times(x, pk_plus(x, PK_TWO)))));
+        }
+    """,
     "safeAcosh": """
         double safeAcosh(double x) {
-          ivec4 excess = pk_minus(pk_extended(x), PK_ONE);
-          excess = pk_plus(excess, pk_root(pk_times(excess, pk_plus(excess, PK_TWO))));
-          double finite = pk_rounded(pk_log1p(excess));
+          double finite = pk_rounded(pk_acosh1p(pk_minus(pk_extended(x), PK_ONE)));
           return x >= 1.0 ? (isinf(x) ? x : finite) : double(NAN);
         }
     """,
@@ -55,7 +59,8 @@ DEFINITIONS = {
         ivec4 pk_tailAbove(ivec4 x) {
           ivec4 t = pk_inverse(pk_plus(PK_ONE, pk_scaled(x, -2))), high = pk_leading(x, 30);
           ivec4 square = pk_times(high, high), rest = pk_times(pk_minus(x, high), pk_plus(x, high));
-          ivec4 bell = pk_expOfSum(ivec4(square.xy, square.z - 1, 1), ivec4(rest.xy, rest.z - 1, 1));
+          square = pk_scaled(pk_negated(square), -1);
+          ivec4 bell = pk_expOfSum(square, pk_scaled(pk_negated(rest), -1));
           return pk_times(pk_times(t, bell), pk_tailSeries(pk_minus(t, pk_scaled(PK_ONE, -1))));
         }
     """,
