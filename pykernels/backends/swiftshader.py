@@ -96,6 +96,8 @@ def _bypassed(function: Function, positive: Variable) -> Function:
     body = bypasses.within(function.body) if branches > _FEW_BRANCHES else function.body
     body = [bypasses.around(body)]
     if function.signature.result is not VOID:
+        # Two returns are two arms, and equally long ones if the body's choices become selects.
+        body = [bypasses.around(body)]
         unset = Variable("pk_unset", function.signature.result, "local")
         body += [tree.Declaration(unset, None), tree.Jump("return", tree.Name(unset))]
     return replaced(function, body=body)
