@@ -13,7 +13,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from .dtypes import FLOAT32, DType, real_part
+from .dtypes import FLOAT32, WIDE, DType, real_part
 from .ops.array import Array, ArrayLike
 from .ops.conversion import asarray, to_node
 from .ops.creation import zeros, zeros_like
@@ -95,9 +95,7 @@ def _zeros_for(parameters: Any) -> Any:
     return map_leaves(lambda x: zeros_like(x, dtype=working_dtype(asarray(x).dtype)), parameters)
 
 
-def _like(rate: ArrayLike, parameter: Array) -> ArrayLike:
-    if isinstance(rate, float | int):
-        return rate
+def _like(rate: ArrayLike, parameter: Array) -> Array:
     return asarray(rate, real_part(inexact_dtype(parameter.dtype)))
 
 
@@ -149,4 +147,11 @@ def _combine(function: Callable[..., Array], tree: Any, *others: Any) -> Any:
         if len({array.shape for array in row}) > 1:
             shapes = " and ".join(str(array.shape) for array in row[:2])
             raise ValueError(f"update: a parameter and its gradient have the shapes {shapes}")
-    return unflatten(nesting, (function(*row) for row in rows))
+    return unflatten(nesting, (_with_all_digits(function, row) for row in rows))
+
+
+def _with_all_digits(function: Callable[..., Array], row: list[Array]) -> Array:
+    """A double with no axes would count as a Python float, which may become a float32."""
+    if row[0].shape or row[0].dtype not in WIDE:
+        return function(*row)
+    return function(*(array[None] for array in row))[0]

@@ -22,22 +22,22 @@ ROOT_OF_UNITY = """
     }
 """
 
-
-def _series(first: int) -> str:
-    """Taylor's, in s = x * x, from the term in x ** first on. It serves to an eighth of a turn."""
-    *terms, total = (repr((-1) ** (n // 2) / math.factorial(n)) + "lf" for n in range(first, 18, 2))
-    for term in reversed(terms):
-        total = f"{term} + s * (\n          {total})"
-    return total
-
-
+# Taylor's series, from their last terms down, after the 1 of a cosine and the x of a sine.
+_TERMS = ",\n      ".join(
+    "dvec2({}lf, {}lf)".format(*((-1) ** (n // 2) / math.factorial(k) for k in (n, n + 1)))
+    for n in range(16, 0, -2)
+)
 DOUBLE_ROOT_OF_UNITY = f"""
+    const dvec2 TERMS[8] = dvec2[8](
+      {_TERMS});
+
     dvec2 rootOfUnity(int phase, int period) {{
       int quarters = int(floor(4.0 * float(phase) / float(period) + 0.5));
       double x = double(4 * phase - quarters * period) / double(period) * {math.pi / 2}lf;
       double s = x * x;
-      double sine = x + x * s * ({_series(3)});
-      double cosine = 1.0lf + s * ({_series(2)});
+      dvec2 rests = dvec2(0);
+      for (int k = 0; k < 8; k++) rests = (rests + TERMS[k]) * s;
+      double cosine = 1.0lf + rests.x, sine = x + x * rests.y;
       dvec2 root = (quarters & 1) != 0 ? dvec2(-sine, cosine) : dvec2(cosine, sine);
       return (quarters & 2) != 0 ? -root : root;
     }}

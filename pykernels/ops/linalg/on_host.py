@@ -6,8 +6,8 @@ import numpy as np
 
 from ...dtypes import FLOAT16, INT64, WIDE, HostArray, real_part
 from ..array import Array, ArrayLike
-from ..conversion import asarray
-from ..precision import all_as, widened
+from ..conversion import as_arrays, asarray
+from ..precision import widened
 from .arguments import result_dtype, to_matrices, to_square
 
 
@@ -62,13 +62,9 @@ def lstsq(
     Singular values below `rcond` times the largest count as zero. By default, only those do that
     the rounding of `a` could have made. It reads back, and runs in NumPy.
     """
-    arrays = to_matrices("lstsq", a), asarray(b)
-    # Integers stay as they are, since the host holds them exactly.
-    precise = all_as(result_dtype(*arrays), arrays, (a, b))
-    a, b = (x if x.dtype.kind in "biu" else y for x, y in zip(arrays, precise, strict=True))
-    matrix, rcond = (
-        (_widened(a), rcond) if rcond is not None else _without_rounding(_widened(a), arrays[0])
-    )
+    a, b = as_arrays(a, b)
+    to_matrices("lstsq", a)
+    matrix, rcond = (_widened(a), rcond) if rcond is not None else _without_rounding(_widened(a), a)
     x, residuals, rank, values = np.linalg.lstsq(matrix, _widened(b), rcond)
     return _like(x, a, b), _like(residuals, a, b), int(rank), _like(values, a, b)
 

@@ -9,10 +9,11 @@ from ...primitives.factorization import determinant, log_determinant
 from ...primitives.strides import broadcast_shapes
 from ...primitives.views import broadcast
 from ..array import Array, ArrayLike
+from ..conversion import as_arrays, asarray
 from ..creation.grids import eye
 from ..manipulation.repeating import broadcast_to
 from ..manipulation.shaping import moveaxis, reshape, with_min_rank
-from ..precision import all_as, rounded, widened, working_dtype
+from ..precision import rounded, widened, working_dtype
 from ..products.matrices import matmul
 from .arguments import result_dtype, to_square, to_working, unless_failed
 
@@ -28,9 +29,9 @@ def solve(a: ArrayLike, b: ArrayLike, /) -> Array:
     It reads back whether a matrix is singular, and raises LinAlgError if so. Under `pk.jit`, the
     first read of what depends on it raises.
     """
-    given, arrays = (a, b), (to_square("solve", a), with_min_rank("solve", b, 1))
-    dtype = result_dtype(*arrays)
-    a, b = all_as(working_dtype(dtype), arrays, given)
+    a, b = as_arrays(a, b)
+    a, b, dtype = to_square("solve", a), with_min_rank("solve", b, 1), result_dtype(a, b)
+    a, b = asarray(a, working_dtype(dtype)), asarray(b, working_dtype(dtype))
     size = a.shape[-1]
     if b.shape[-2:][0] != size:
         raise ValueError(f"solve: a has shape {a.shape}, so b needs {size} rows, not {b.shape}")

@@ -7,11 +7,12 @@ from ...dtypes import BOOL
 from ...primitives.strides import broadcast_shapes
 from ..array import Array, ArrayLike
 from ..checks import check_real
+from ..conversion import as_arrays, asarray
 from ..creation.filled import zeros
 from ..creation.grids import tri
 from ..elementwise.logic import where
 from ..manipulation.shaping import atleast_1d, matrix_transpose, with_min_rank
-from ..precision import all_as, rounded, working_dtype
+from ..precision import rounded, working_dtype
 from ..products.matrices import matmul
 from ..promotion import result_of
 from ..reduction.basic import any
@@ -37,12 +38,12 @@ def attention(
     and a float one is added to the scores. With `is_causal`, query i sees keys 0 to i at most. A
     query that sees no key gives zeros.
     """
-    q, k, v = (with_min_rank("attention", x, 2) for x in (query, key, value))
+    q, k, v = (with_min_rank("attention", x, 2) for x in as_arrays(query, key, value))
     mask = None if mask is None else _to_mask(mask)
     operands = (q, k, v) if mask is None else (q, k, v, mask)
     dtype = result_of(default_float(), float, *(x.dtype for x in operands))
     check_real("attention", dtype)
-    q, k, v = all_as(working_dtype(dtype), (q, k, v), (query, key, value))
+    q, k, v = (asarray(x, working_dtype(dtype)) for x in (q, k, v))
     if q.shape[-1] != k.shape[-1] or k.shape[-2] != v.shape[-2]:
         raise ValueError(
             "attention: query and key need the same features, and key and value the same "
@@ -50,7 +51,7 @@ def attention(
         )
     broadcast_shapes("attention", q.shape[:-2], k.shape[:-2], v.shape[:-2])
     scale = 1 / math.sqrt(q.shape[-1] or 1) if scale is None else scale
-    scores = rounded(matmul(q, matrix_transpose(k)) * scale, q.dtype)
+    scores = matmul(q, matrix_transpose(k)) * asarray(scale, q.dtype)
     visible = tri(q.shape[-2], k.shape[-2], dtype=BOOL) if is_causal else None
     if mask is None:
         weights = softmax(scores if visible is None else where(visible, scores, -math.inf))

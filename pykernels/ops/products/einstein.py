@@ -13,12 +13,13 @@ import numpy as np
 import numpy.typing as npt
 
 from ...defaults import requested
-from ...dtypes import DType, Shape
+from ...dtypes import FLOAT32, FLOAT64, WIDE, DType, Shape
+from ...flags import flags
 from ..array import Array
 from ..checks import check_rank
 from ..conversion import asarray
 from ..manipulation.shaping import reshape
-from ..precision import all_as, promoted, rounded, widened
+from ..precision import promoted, rounded, widened
 from .contraction import Labelled, contract
 
 _LETTERS = string.ascii_uppercase + string.ascii_lowercase  # in the order of NumPy's numbers
@@ -69,10 +70,11 @@ def einsum(
 
 
 def _converted(operands: Sequence[Any], dtype: DType) -> list[Array]:
-    arrays = [asarray(operand) for operand in operands]
+    with flags.override(DEFAULT_FLOAT=FLOAT64 if dtype in WIDE else FLOAT32):  # for Python's floats
+        arrays = [asarray(operand) for operand in operands]
     if unsafe := [x.dtype for x in arrays if not np.can_cast(x.dtype, dtype, "same_kind")]:
         raise TypeError(f"einsum cannot compute with {unsafe[0]} in {dtype}")
-    return all_as(dtype, arrays, operands)
+    return [asarray(x, dtype) for x in arrays]
 
 
 def _from_sublists(arguments: tuple[Any, ...]) -> tuple[str, tuple[Any, ...]]:
