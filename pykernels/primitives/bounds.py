@@ -12,6 +12,7 @@ from . import (
     coordinates,
     core,
     correlation,
+    counting,
     faults,
     gather,
     matmul,
@@ -142,7 +143,7 @@ def _of_gather(x: Node, of: Callable[[Node], Bounds]) -> Bounds:
 
 
 def _of_reduction(x: Node, of: Callable[[Node], Bounds]) -> Bounds | None:
-    (source,), attributes = x.inputs, dict(x.attributes)
+    (source,), attributes = x.inputs, dict[str, Any](x.attributes)
     reducer, is_scan = attributes["reducer"], "axis" in attributes
     count = source.shape[attributes["axis"]] if is_scan else source.size // x.size
     if reducer in (reduction.ARGMAX, reduction.ARGMIN):
@@ -219,6 +220,9 @@ _RULES: dict[Any, _Rule] = {
         (search.count_below, lambda x, of: (0, x.inputs[0].size)),
         (coordinates.digit, lambda x, of: (0, of(x.inputs[2])[1] - 1)),
         (search.searchsorted, lambda x, of: (0, x.inputs[0].shape[-1])),
+        (search.count_below, lambda x, of: (0, x.inputs[0].size)),
+        (counting.count_keys, lambda x, of: (0, x.inputs[0].shape[-1])),
+        (random.long_integers_up_to, lambda x, of: (0, of(x.inputs[-1])[1])),
         (random.integers_up_to, lambda x, of: (0, of(x.inputs[-1])[1])),
         (random.shuffled_place, lambda x, of: (0, of(x.inputs[-1])[1] - 1)),
     ]
