@@ -8,7 +8,7 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..dtypes import Shape
+from ..dtypes import FLOAT32, Shape
 from ..glsl.movement import Movement
 from ..glsl.program import Program, ProgramSpec
 from ..glsl.source import function, lines
@@ -233,14 +233,14 @@ def _normalize(rewrite: _Rewrite, x: Node, rank: int, eps: float = 0.0) -> Node:
     return move(specialize(RewriteRows, rewrite, x.shape, span), [x, summaries])
 
 
-def _are_last(axes: Shape, x: Node) -> bool:
-    """Whether the elements along these axes lie side by side."""
-    return not axes or min(axes) == x.ndim - len(axes)
+def _suits_sweeps(axes: Shape, x: Node) -> bool:
+    """They take rows whose elements lie side by side, and repeat work that is dear in doubles."""
+    return x.dtype is FLOAT32 and (not axes or min(axes) == x.ndim - len(axes))
 
 
 @lowers(softmax)
 def _softmax(x: Node, *, axes: Shape, logarithm: bool) -> Node:
-    if _are_last(axes, x):
+    if _suits_sweeps(axes, x):
         return _normalize(_LOG_SOFTMAX if logarithm else _SOFTMAX, x, len(axes))
     shifted = subtract(x, reduce(x, reducer=MAX, axes=axes, keepdims=True))
     if logarithm:
@@ -251,7 +251,7 @@ def _softmax(x: Node, *, axes: Shape, logarithm: bool) -> Node:
 
 @lowers(standardize)
 def _standardize(x: Node, *, axes: Shape, eps: float) -> Node:
-    if _are_last(axes, x):
+    if _suits_sweeps(axes, x):
         return _normalize(_STANDARDIZE, x, len(axes), eps=eps)
     halves = half_deviations(x, axes)
     return divide(halves, half_spread(halves, axes, eps))
