@@ -19,7 +19,6 @@ from ...dtypes import (
     UINT64,
     WIDE,
     DType,
-    canonical,
     complex_for,
     real_part,
 )
@@ -33,6 +32,7 @@ from ...schedule.floats import TracedFloat
 from ..array import Array, ArrayLike, fits_float32
 from ..checks import check_device, to_axis
 from ..conversion import asarray, astype, host_data
+from ..dtype_queries import result_type
 from ..elementwise import arithmetic, logic, maths, rounding, trigonometry
 from ..faults import refuse_where
 from .filled import dtype_or
@@ -176,17 +176,13 @@ def _is_array(value: Any) -> bool:
 
 
 def _precision(wanted: DType | None, *ends: Any) -> DType:
-    """The real float in which samples are computed. A float64 scalar counts as Python's."""
-    given = [
-        real_part(canonical(end.dtype))
-        for end in ends
-        if isinstance(end, Array | np.ndarray | np.floating)
-        and end.dtype.kind in "fc"
-        and (end.shape or end.dtype not in WIDE)
-    ]
-    if wanted is not None and wanted.kind in "fc" and (wanted in WIDE or not given):
+    """The real float in which samples are computed."""
+    typed = [end for end in ends if isinstance(end, Array | np.ndarray | np.generic)]
+    if wanted is not None and wanted.kind in "fc" and (wanted in WIDE or not typed):
         return FLOAT64 if wanted in WIDE else FLOAT32
-    return max(given, key=lambda dtype: dtype.itemsize, default=default_float())
+    floats = [end for end in typed if isinstance(end, Array) and end.dtype.kind in "fc"]
+    are_doubles = floats and all(end.dtype in WIDE for end in floats)
+    return FLOAT64 if are_doubles else real_part(result_type(*typed, 1.0))
 
 
 def _inexact(value: Any, held: DType) -> Array:

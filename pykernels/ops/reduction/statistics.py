@@ -15,6 +15,7 @@ from ...dtypes import (
     WIDE,
     DType,
     Shape,
+    complex_for,
     unsigned_for,
 )
 from ...graph.node import Node
@@ -235,8 +236,9 @@ def average(
         values, given = as_arrays(Array(node), weights)
         aligned = _aligned_weights(given, node.shape, None if axis is None else axes)
         node, factors = promote(values, aligned)
-        if node.dtype.kind not in "fc":
+        if node.dtype.kind not in "fc" or (values.dtype.kind in "biu" and default_float() in WIDE):
             held = _float_of_result(node, None, axes, keepdims)
+            held = complex_for(held) if node.dtype.kind == "c" else held
             node, factors = cast(values._node, held), cast(aligned._node, held)
         scale = _total(factors, axes, keepdims)
         means = Array(_weighted_mean(node, factors, axes, bool(keepdims)))
