@@ -206,7 +206,7 @@ def test_rank_follows_the_precision_of_the_data():
     assert (rank, pk.linalg.matrix_rank(a).item()) == (1, 1)
     assert_matches(x, [0.173, 0.569], atol=1e-3)
     assert_matches(pk.linalg.pinv(a) @ b, [0.173, 0.569], atol=1e-3)
-    assert pk.linalg.lstsq(np.c_[a * 1e9, np.ones(4)], b)[2] == 2
+    assert pk.linalg.lstsq(np.c_[a * 1e9, np.ones(4, np.float32)], b)[2] == 2
 
 
 def test_neither_units_nor_many_samples_lower_the_rank():

@@ -31,7 +31,7 @@ def test_resize_follows_the_half_pixel_convention():
 
 def test_a_long_row_is_sampled_at_exact_places():
     sources, targets = 100_003, 70_001
-    actual = pk.image.resize(np.arange(sources)[None], (1, targets), "nearest")
+    actual = pk.image.resize(np.arange(sources, dtype=np.int64)[None], (1, targets), "nearest")
     assert_identical(
         actual, (2 * np.arange(targets, dtype=np.int64)[None] + 1) * sources // (2 * targets)
     )

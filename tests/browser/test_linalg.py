@@ -123,12 +123,13 @@ def test_a_matrix_that_is_not_positive_definite():
 
 
 @pytest.mark.parametrize("name", ["inv", "cholesky"])
-def test_under_jit_a_failed_matrix_is_nan(name):
+def test_under_jit_a_failed_matrix_raises_at_the_read(name):
     good = np.float32([[4, 2], [2, 2]])
     compiled = pk.jit(getattr(pk.linalg, name))
-    compiled(pk.asarray([good, good]))
-    expected = [np.full((2, 2), np.nan), getattr(np.linalg, name)(good)]
-    assert_matches(compiled(pk.asarray([np.ones_like(good), good])), expected)
+    assert_matches(compiled(pk.asarray([good, good])), getattr(np.linalg, name)([good, good]))
+    failed = compiled(pk.asarray([np.ones_like(good), good]))
+    with pytest.raises(np.linalg.LinAlgError):
+        failed.numpy()
 
 
 def test_nan_stays_in_its_own_matrix():

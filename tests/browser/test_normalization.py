@@ -153,7 +153,7 @@ def test_cross_entropy_checks_its_target():
         pk.nn.cross_entropy(logits, np.eye(2, 3, dtype=int))
     with pytest.raises(ValueError, match=r"probabilities need shape \(2, 3\), not \(2,\)"):
         pk.nn.cross_entropy(logits, [0.0, 1.0])
-    with pytest.raises(IndexError, match="cross_entropy: index 3 is out of bounds"):
+    with pytest.raises(IndexError, match="cross_entropy: the label 3 is not one of 3 classes"):
         pk.nn.cross_entropy(logits, [0, 3])
     with pytest.raises(ValueError, match="reduction is one of"):
         pk.nn.cross_entropy(logits, [0, 1], reduction="max")

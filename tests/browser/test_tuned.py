@@ -95,6 +95,6 @@ def test_rows(shape):
 
 def test_a_row_sum_takes_work_before_and_after_it():
     data = sample((33, 257), np.int32)
-    result = (pk.asarray(data) * 3).sum(1) % 7 == 2
+    result = (pk.asarray(data) * 3).sum(1, pk.int32) % 7 == 2
     assert len(operations(result)) == 1
     assert_identical(result, (data * 3).sum(1, np.int32) % 7 == 2)

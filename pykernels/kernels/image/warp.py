@@ -131,7 +131,8 @@ def _for_places(spec: MovementSpec, places: Sequence[Node]) -> MovementSpec:
         return spec
     from ...glsl.retyping import in_doubles
 
-    return in_doubles(spec)
+    doubled: MovementSpec = in_doubles(spec)
+    return doubled
 
 
 @lowers(sample)
