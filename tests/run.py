@@ -15,6 +15,7 @@ import os
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -24,7 +25,7 @@ from serve import load_host_tools  # noqa: E402
 
 load_host_tools()
 
-from harness import browser_suite, conformance, environment, portability  # noqa: E402
+from harness import browser_suite, conformance, cores, environment, portability  # noqa: E402
 
 from pykernels.host.browser import headless_browser  # noqa: E402
 from pykernels.host.cache import HostError  # noqa: E402
@@ -66,9 +67,10 @@ def host(options):
     return host_pytest(options, "tests/host", "--runner=playwright", "--rt=chrome")
 
 
-def on_each_backend(run):
+def on_each_backend(run, *, side_by_side=True):
     def stage(options):
-        results = [run(options, backend) for backend in options.backends]
+        with ThreadPoolExecutor(2 if side_by_side and options.jobs > 1 else 1) as pool:
+            results = list(pool.map(lambda backend: run(options, backend), options.backends))
         return all(results)
 
     return stage
@@ -96,7 +98,7 @@ STAGES = {
     "host": host,
     "browser": on_each_backend(browser),
     "models": on_each_backend(models),
-    "conformance": on_each_backend(specs),
+    "conformance": on_each_backend(specs, side_by_side=False),
     "modest": on_each_backend(modest),
     "firefox": lambda options: portability.in_firefox(options.arguments, options.jobs),
 }
@@ -112,7 +114,7 @@ def parse_arguments():
     )
     parser.add_argument("stages", nargs="*", metavar="STAGE", help=f"any of {', '.join(STAGES)}")
     parser.add_argument("--full", action="store_true", help="include the slow stages and tests")
-    parser.add_argument("--backend", choices=BACKENDS, help="the default is each in turn")
+    parser.add_argument("--backend", choices=BACKENDS, help="the default is both")
     parser.add_argument("--jobs", type=int, help="browsers that share a stage")
     parser.add_argument(
         "--peer", action="store_true", help="run the specs on TensorFlow.js's own WebGL backend"
@@ -136,6 +138,7 @@ def run_stage(name, options):
 
 def main():
     options = parse_arguments()
+    cores.set_count(options.jobs)
     try:
         failed = [name for name in options.stages if not run_stage(name, options)]
     except HostError as error:

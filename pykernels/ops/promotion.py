@@ -24,6 +24,7 @@ from ..dtypes import (
     complex_for,
     real_part,
 )  # fmt: skip
+from ..flags import flags
 from ..graph.node import CONSTANT, Node
 from ..primitives.bounds import bounds_of
 from ..primitives.core import constant
@@ -116,6 +117,11 @@ def call_like(
         else:
             if has_array:
                 return Array(kernel(*nodes))
+    if (
+        type(out) is Array and not out.shape and _is_weak(out._node)
+    ):  # an accumulator, which must keep its digits
+        with flags.override(DEFAULT_FLOAT=FLOAT64):
+            return call_like(ufunc, kernel, *values, out=out)
     operands = to_operands(values)
     if not any(isinstance(each, Node) for each in operands) and ufunc.nout == 1:
         return deliver(_of_numbers(ufunc, operands), out)

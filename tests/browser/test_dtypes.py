@@ -264,6 +264,12 @@ def test_small_integers_need_no_wide_arithmetic():
     assert not any("pk64_" in draw.glsl for draw in profile.draws)
 
 
+def test_a_float64_accumulator_keeps_its_digits():
+    total = pk.array(2.0**30, pk.float64)
+    total += pk.ones(3).sum()
+    assert total.item() == 2**30 + 3
+
+
 def test_small_integers_widen_when_they_must():
     x, wanted = A([3, -7]), np.int64([3, -7])
     for _ in range(3):

@@ -11,6 +11,7 @@ from pykernels.host.cache import PROJECT_ROOT
 from pykernels.host.runner import run_script
 from pykernels.host.site import Site
 
+from . import cores
 from .environment import TESTS, model_files, reference_files
 
 REQUIREMENTS = ("pytest==9.2.0", "hypothesis==6.177.3", "mpmath==1.3.0")
@@ -18,7 +19,8 @@ _TIMEOUT_SECONDS = 2400
 
 
 def run(pytest_arguments, jobs, backend, name="browser", **setting):
-    inputs = [TESTS / "browser", *reference_files()]
+    with cores.setting_up:
+        inputs = [TESTS / "browser", *reference_files()]
     inputs.append(PROJECT_ROOT / "benchmarks" / "suite" / "programs")
     inputs += [TESTS / "gradients", PROJECT_ROOT / "examples" / "train_digits.py"]
     inputs += [*PROJECT_ROOT.glob("README.md"), *PROJECT_ROOT.glob("docs")]
@@ -26,7 +28,8 @@ def run(pytest_arguments, jobs, backend, name="browser", **setting):
 
 
 def run_models(pytest_arguments, jobs, backend):
-    inputs = [TESTS / "models", PROJECT_ROOT / "docs" / "models.md", *model_files()]
+    with cores.setting_up:
+        inputs = [TESTS / "models", PROJECT_ROOT / "docs" / "models.md", *model_files()]
     arguments = ["-o", "testpaths=models", *pytest_arguments]
     return _run("models", inputs, arguments, jobs, backend)
 
@@ -35,13 +38,14 @@ def _run(name, inputs, pytest_arguments, jobs, backend, devices=("",), run_scrip
     """Each of `devices` names the limits to imitate, or none, and is shared among `jobs`."""
     inputs = [*inputs, PROJECT_ROOT / "pyproject.toml", PROJECT_ROOT / "webapp" / "examples"]
     shares = [(device, str(share)) for device in devices for share in range(jobs)]
-    if len(shares) > 1:  # so that the jobs do not all download the same things
+    with cores.setting_up:
         Site(REQUIREMENTS)
-        with headless_browser():
-            pass
+        if len(shares) > 1:
+            with headless_browser():
+                pass
 
     def run_share(share):
-        with tempfile.TemporaryDirectory() as folder:
+        with cores.one(), tempfile.TemporaryDirectory() as folder:
             status = run_script(
                 TESTS / "harness" / "in_browser.py",
                 [*share, str(jobs), *pytest_arguments],
