@@ -10,8 +10,7 @@ import pykernels as pk
 from ...ops.checks import to_axis
 from ...ops.faults import refuse_where
 from ...ops.image.suppression import suppress
-from ...ops.manipulation.indices import to_indices
-from ...ops.manipulation.rows import scatter_rows
+from ...ops.manipulation.rows import checked_indices, scatter_rows
 from .registry import SMALL, Folding, Host, Value, on_gpu, one, operator
 
 Reduction: TypeAlias = Literal["none", "add", "mul", "max", "min", "mean"]
@@ -69,7 +68,7 @@ def _scattered(x: Value, coordinates: list[Value], updates: Value, reduction: Re
     columns = math.prod(x.shape[axes:])
     row = pk.asarray(0)
     for axis, (given, size) in enumerate(zip(coordinates, x.shape[:axes], strict=True)):
-        index = pk.Array(to_indices("Scatter", given, size, axis))
+        index = checked_indices("Scatter", given, size, axis)
         row = row * size + pk.where(index < 0, index + size, index)
 
     def combined(base: Value, parts: Value, combine: str) -> Value:

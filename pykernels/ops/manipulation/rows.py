@@ -1,4 +1,4 @@
-"""Reading, writing and summing by indices that nothing checks, as TensorFlow.js and ONNX do.
+"""Reading, writing and summing by indices that nothing checks, as TensorFlow.js does.
 
 The indices are int32, though a scatter takes any integers. A read that is out of range gives zero,
 and such a write is dropped.
@@ -10,7 +10,13 @@ from ...dtypes import INT32, DType, Scalar, Shape
 from ...primitives import coordinates, gather, scatter, search
 from ...primitives.core import constant
 from ...primitives.views import reshape, strided_read
-from ..array import Array
+from ..array import Array, ArrayLike
+from .indices import to_indices
+
+
+def checked_indices(operation: str, indices: ArrayLike, size: int, axis: int) -> Array:
+    """For a caller that must raise instead."""
+    return Array(to_indices(operation, indices, size, axis))
 
 
 def flat_indices(places: Array, shape: Shape) -> Array:
