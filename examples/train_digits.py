@@ -18,7 +18,10 @@ optimiser = pk.optim.Adam(LEARNING_RATE)
 def initial_parameters(random):
     """The weights and the bias of each layer."""
     return [
-        (pk.asarray(random.normal(0, math.prod(shape[:-1]) ** -0.5, shape)), pk.zeros(shape[-1]))
+        (
+            pk.asarray(random.normal(0, math.prod(shape[:-1]) ** -0.5, shape), pk.float32),
+            pk.zeros(shape[-1]),
+        )
         for shape in LAYERS
     ]
 

@@ -10,16 +10,22 @@ from .backends.stats import Stats
 from .dtypes import Shape
 from .graph.node import Node
 from .ops.array import Array
+from .schedule.draws import Draw
 from .schedule.evaluate import evaluate, evaluate_one, pending_draws
 
 
 @dataclass(frozen=True)
 class ExplainedDraw:
-    """One shader: the operations fused into it, the shape that it writes, and its source."""
+    """One shader: the operations fused into it, the shape that it writes, and its source.
+
+    `emulated` names the 64-bit dtype that it works on in software, if any. The source then has
+    types such as `double`, which become 32-bit words before a driver sees them.
+    """
 
     operations: tuple[str, ...]
     shape: Shape
     glsl: str
+    emulated: str | None
 
 
 @dataclass(frozen=True, repr=False)
@@ -31,7 +37,7 @@ class Explanation:
     def __repr__(self) -> str:
         sections = [
             f"// Draw {number} of {len(self.draws)}, shape {draw.shape}: "
-            f"{', '.join(draw.operations)}\n{draw.glsl}"
+            f"{describe_work(draw.operations, draw.emulated)}\n{draw.glsl}"
             for number, draw in enumerate(self.draws, 1)
         ]
         return "\n".join(sections) or "// Nothing to draw: the value is already on the GPU."
@@ -51,9 +57,7 @@ def eval(*arrays: Any) -> None:
 def explain(*arrays: Any) -> Explanation:
     """The draws that `pk.eval(*arrays)` would make now. It runs and compiles nothing."""
     draws = pending_draws(_nodes_in("explain", arrays))
-    return Explanation(
-        tuple(ExplainedDraw(d.operations, d.shape, d.compiled.source.text) for d in draws)
-    )
+    return Explanation(tuple(map(_explained, draws)))
 
 
 def stats() -> Stats:
@@ -64,6 +68,15 @@ def stats() -> Stats:
 def device_info() -> DeviceInfo:
     """The GPU's name and limits."""
     return get_device().info
+
+
+def describe_work(operations: tuple[str, ...], emulated: str | None) -> str:
+    return ", ".join(operations) + (f" [{emulated} in software]" if emulated else "")
+
+
+def _explained(draw: Draw) -> ExplainedDraw:
+    source = draw.compiled.source
+    return ExplainedDraw(draw.operations, draw.shape, source.readable_text, source.emulated)
 
 
 def _nodes_in(operation: str, items: Any) -> Iterator[Node]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from .backends.current import get_device
 from .backends.timing import Timer
 from .dtypes import Shape
+from .inspection import describe_work
 from .schedule.draws import Draw
 from .schedule.observing import observers, observing
 
@@ -20,6 +21,7 @@ class ProfiledDraw:
     input_bytes: int
     output_bytes: int
     glsl: str
+    emulated: str | None  # the 64-bit dtype that it works on in software
 
 
 class Profile:
@@ -57,11 +59,15 @@ class Profile:
         rows = [f"{'ms':>9}  {'MB in':>8}  {'MB out':>8}  {'shape':<20}  operations"]
         rows += [
             f"{draw.milliseconds:9.3f}  {draw.input_bytes / 1e6:8.2f}  "
-            f"{draw.output_bytes / 1e6:8.2f}  {draw.shape!s:<20}  {', '.join(draw.operations)}"
+            f"{draw.output_bytes / 1e6:8.2f}  {draw.shape!s:<20}  "
+            f"{describe_work(draw.operations, draw.emulated)}"
             for draw in self.draws
         ]
         total = f"{self.milliseconds:9.3f}  in {len(self.draws)} draws, by {self._timer.method}"
-        return "\n".join([*rows, total])
+        rows.append(total)
+        if doubles := [draw.milliseconds for draw in self.draws if draw.emulated == "float64"]:
+            rows.append(f"{sum(doubles):9.3f}  of it in float64; dtype=pk.float32 is faster")
+        return "\n".join(rows)
 
     def _start(self, *, may_wait: bool) -> "Profile":
         if any(isinstance(getattr(each, "__self__", 0), Profile) for each in observers.get() or ()):
@@ -85,7 +91,8 @@ class Profile:
                     math.prod(shape) * dtype.itemsize for shape, dtype in action.inputs
                 ),
                 output_bytes=math.prod(action.shape) * sum(t.itemsize for t in action.dtypes),
-                glsl=action.compiled.source.text,
+                glsl=action.compiled.source.readable_text,
+                emulated=action.compiled.source.emulated,
             )
             for action, milliseconds in zip(self._actions, self._timer.milliseconds, strict=False)
         ]

@@ -31,6 +31,16 @@ class ShaderSource(NamedTuple):
     varying: tuple[Uniform, ...]  # given at each draw
     bindings: tuple[int, int] = (0, 0)  # on WebGPU, the buffers that it writes and reads
     wide_types: frozenset[str] = frozenset()  # those that it does in software
+    wide_text: str = ""  # as it was written, before those became 32-bit words
+
+    @property
+    def readable_text(self) -> str:
+        return self.wide_text or self.text
+
+    @property
+    def emulated(self) -> str | None:
+        """The dtype that makes it slow, if any. Doubles bring 64-bit integers with them."""
+        return next((t for t in ("float64", "int64", "uint64") if t in self.wide_types), None)
 
 
 class Launch(NamedTuple):

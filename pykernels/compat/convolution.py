@@ -5,10 +5,12 @@ from typing import Any
 
 from ..dtypes import Shape
 from ..ops.array import Array
+from ..ops.elementwise import add
 from ..ops.manipulation import reshape
 from ..ops.nn.convolution import convolve_by, gradient_to_filters, gradient_to_input
 from ..ops.nn.windows import PerAxis, Slides
 from .activation import apply_activation
+from .narrowing import alike
 from .registry import builtin
 from .windows import Frame
 
@@ -133,7 +135,7 @@ def _register(
                 for each in (offsets, slopes)
             )
         if offsets is not None:
-            result = result + offsets
+            result = add(*alike(result, offsets))
         return apply_activation(result, activation, slopes, leakyrelu_alpha)
 
 

@@ -3,10 +3,12 @@
 import functools
 from collections.abc import Callable
 
+from ..dtypes import INT32, INTEGER_RANGES
 from ..ops import elementwise, nn
 from ..ops.array import Array
 from ..ops.elementwise import unlisted
 from ..ops.reduction.ignoring_nan import replace_nan
+from .narrowing import alike
 from .registry import builtin
 
 _UNARY: dict[str, Callable[[Array], Array]] = {
@@ -55,7 +57,7 @@ _BINARY: dict[str, Callable[[Array, Array], Array]] = {
     "Atan2": elementwise.arctan2,
     "BitwiseAnd": elementwise.bitwise_and,
     "Equal": elementwise.equal,
-    "FloorDiv": lambda a, b: elementwise.floor_divide(a, b).astype(int),
+    "FloorDiv": lambda a, b: elementwise.floor_divide(a, b).astype(INT32),
     "Greater": elementwise.greater,
     "GreaterEqual": elementwise.greater_equal,
     "Less": elementwise.less,
@@ -79,7 +81,7 @@ def _register_unary(name: str, function: Callable[[Array], Array]) -> None:
 
 
 def _register_binary(name: str, function: Callable[[Array, Array], Array]) -> None:
-    builtin(name)(lambda a, b: function(a, b))
+    builtin(name)(lambda a, b: function(a, b) if a.dtype is b.dtype else function(*alike(a, b)))
 
 
 for _name, _unary in _UNARY.items():
@@ -98,7 +100,7 @@ builtin("Select")(lambda condition, t, e: elementwise.where(condition, t, e))
 def add_n(*tensors: Array) -> Array:
     if len(shapes := {x.shape for x in tensors}) != 1:
         raise ValueError(f"AddN needs one or more inputs of one shape, not {sorted(shapes)}")
-    return functools.reduce(elementwise.add, tensors)
+    return functools.reduce(elementwise.add, alike(*tensors))
 
 
 @builtin("Cast")
@@ -112,7 +114,10 @@ def clip_by_value(x: Array, *, clip_value_min: float, clip_value_max: float) -> 
         raise ValueError(
             f"ClipByValue: clipValueMin {clip_value_min} is above clipValueMax {clip_value_max}"
         )
-    return elementwise.clip(x, clip_value_min, clip_value_max).astype(x.dtype)
+    low, high = clip_value_min, clip_value_max
+    if limits := INTEGER_RANGES.get(x.dtype):  # so that no integer is compared with a float
+        low, high = (int(min(max(end, limits[0]), limits[-1])) for end in (low, high))
+    return elementwise.clip(x, low, high).astype(x.dtype)
 
 
 @builtin("EluGrad")

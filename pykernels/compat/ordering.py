@@ -7,6 +7,7 @@ from ..ops.array import Array
 from ..ops.manipulation import take
 from ..ops.ordering.searching import search_rows
 from ..ops.ordering.sets import Groups
+from .narrowing import alike
 from .registry import builtin, check_rank
 
 
@@ -23,7 +24,7 @@ def search_sorted(sorted_sequence: Array, values: Array, *, side: str = "left") 
         raise ValueError(
             f"SearchSorted: shapes {sorted_sequence.shape} and {values.shape} need as many rows"
         )
-    return search_rows("SearchSorted", sorted_sequence, values, side)
+    return search_rows("SearchSorted", *alike(sorted_sequence, values), side)
 
 
 @builtin("Unique")

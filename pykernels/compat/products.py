@@ -1,9 +1,11 @@
 """Matrix products."""
 
 from ..ops.array import Array
+from ..ops.elementwise import add
 from ..ops.manipulation.shaping import matrix_transpose, with_min_rank
 from ..ops.products import einsum, matmul
 from .activation import apply_activation
+from .narrowing import alike
 from .registry import builtin
 
 
@@ -36,7 +38,7 @@ def fused_mat_mul(
 ) -> Array:
     result = batch_mat_mul(a, b, transpose_a=transpose_a, transpose_b=transpose_b)
     if bias is not None:
-        result = result + bias
+        result = add(*alike(result, bias))
     return apply_activation(result, activation, prelu_activation_weights, leakyrelu_alpha)
 
 

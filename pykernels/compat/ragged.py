@@ -15,10 +15,15 @@ from ..ops.array import Array
 from ..ops.conversion import asarray
 from ..ops.manipulation import broadcast_to, repeat, take
 from ..ops.manipulation.rows import segment_numbers
+from .narrowing import alike
 from .reading import read_together
 from .registry import builtin
 
 _MAX_INT = 2**31 - 1
+
+
+def _places(count: int) -> Array:
+    return creation.arange(count, dtype=INT32)
 
 
 def _to_splits(lengths: HostArray) -> HostArray:
@@ -73,8 +78,8 @@ def ragged_gather(
         shifts, total = splits[rows] - results[-1][:-1], int(results[-1][-1])
         if splits is not levels[-1]:
             rows = np.repeat(shifts, lengths) + np.arange(total)
-    values = take(params_dense_values, repeat(shifts, lengths) + creation.arange(total), 0)
-    return [*map(asarray, results if shape else results[1:]), values]
+    values = take(params_dense_values, repeat(asarray(shifts, INT32), lengths) + _places(total), 0)
+    return [*(asarray(each, INT32) for each in (results if shape else results[1:])), values]
 
 
 @builtin("RaggedRange")
@@ -95,9 +100,10 @@ def ragged_range(starts: Array, limits: Array, deltas: Array) -> list[Array]:
     if not steps.sum() <= _MAX_INT:
         raise ValueError(f"Requires ((limit - start) / delta) <= {_MAX_INT}")
     lengths = steps.astype(INT32)
-    splits = asarray(_to_splits(lengths))
+    splits = asarray(_to_splits(lengths), INT32)
     rows = segment_numbers(splits[1:], int(lengths.sum()))
-    places = (creation.arange(rows.size) - splits[rows]).astype(starts.dtype)
+    places = (_places(rows.size) - splits[rows]).astype(starts.dtype)
+    starts, places, deltas = alike(starts, places, deltas)
     values = broadcast_to(starts, shape)[rows] + places * broadcast_to(deltas, shape)[rows]
     return [splits, values]
 
@@ -157,12 +163,12 @@ def ragged_tensor_to_tensor(
     if not values.size:
         return default
 
-    places = creation.arange(sizes[0])
+    places = _places(sizes[0])
     exists = places < natural[0]
     for level, width in zip(levels, sizes[1:], strict=False):
-        splits = asarray(level)
+        splits = asarray(level, INT32)
         ends = take(splits, places + 1, mode="clip")[..., None]
-        places = take(splits, places, mode="clip")[..., None] + creation.arange(width)
+        places = take(splits, places, mode="clip")[..., None] + _places(width)
         exists = exists[..., None] & (places < ends)
     exists = exists.reshape(exists.shape + (1,) * (values.ndim - 1))
     return elementwise.where(exists, take(values, places, 0, mode="clip"), default)

@@ -8,10 +8,13 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from ..custom.glsl_programs import run_program
+from ..defaults import default_float
+from ..dtypes import FLOAT32
+from ..flags import flags
 from ..ops.array import Array, watching
 from ..ops.checks import DEVICES
-from ..ops.conversion import asarray
 from ..ops.facts import backend_name
+from .narrowing import narrow_input, narrow_results
 
 _LIST_INPUTS = ("paramsNestedSplits", "rowPartitionTensors")  # of the ragged kernels
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -70,7 +73,11 @@ def run_kernel(
     """Run a kernel by its TensorFlow.js name. Several results come back as a list.
 
     `inputs` maps names to arrays, or is a list for a kernel that takes any number of them.
+    Inputs and results have 32 bits at most, whatever the default float.
     """
+    if default_float() is not FLOAT32:
+        with flags.override(DEFAULT_FLOAT=FLOAT32):
+            return run_kernel(name, inputs, attrs)
     if name not in _kernels:
         close = difflib.get_close_matches(str(name), _kernels, n=1)
         hint = f"did you mean {close[0]!r}?" if close else "pk.kernel_names() lists them"
@@ -80,17 +87,17 @@ def run_kernel(
         arrays = dict(inputs)  # its input is a browser's image
     elif isinstance(inputs, (dict, Mapping)):  # a dict is much quicker to recognise
         arrays = {
-            key: list(map(asarray, value)) if key in _LIST_INPUTS else asarray(value)
+            key: list(map(narrow_input, value)) if key in _LIST_INPUTS else narrow_input(value)
             for key, value in inputs.items()
             if value is not None
         }
     elif isinstance(inputs, list | tuple):
-        arrays = [asarray(value) for value in inputs]
+        arrays = list(map(narrow_input, inputs))
     else:
         raise TypeError(f"{name} takes its inputs as a dict, not {type(inputs).__name__}")
     if watcher := watching.get():
         watcher.fetched(lambda: _kernels[name].kernel_func, is_run=True)
-    return _kernels[name].kernel_func(arrays, Backend(), dict(attrs or {}))
+    return narrow_results(_kernels[name].kernel_func(arrays, Backend(), dict(attrs or {})))
 
 
 def builtin(name: str) -> Callable[[_Function], _Function]:

@@ -31,16 +31,17 @@ def sparse_fill_empty_rows(
     height, rows = int(dense_shape[0]), indices[:, 0].astype(INT32)
     if count and not height:
         raise ValueError(f"{name}: denseShape[0] is 0, but indices.shape[0] = {count}")
-    order = ranks = creation.arange(count)
+    order = ranks = creation.arange(count, dtype=INT32)
     if count and not _are_sorted(rows, height):
         order = ordering.argsort(rows)
-        ranks = ordering.argsort(order)
+        ranks = ordering.argsort(order).astype(INT32)
     bounds = segment_bounds(rows[order], height)
     is_empty = bounds[1:] == bounds[:-1]
     shifts, total_added = count_true(is_empty)
+    shifts = shifts.astype(INT32, copy=False)
 
     # An added entry takes its place in an empty row; the others move down by those before them.
-    places = creation.arange(count + total_added)
+    places = creation.arange(count + total_added, dtype=INT32)
     new_rows = segment_numbers(bounds[1:] + shifts, places.size)
     is_added = is_empty[new_rows]
     new_indices = assembly.pad(new_rows[:, None], ((0, 0), (0, rank - 1)))
@@ -81,8 +82,8 @@ def sparse_reshape(input_indices: Array, input_shape: Array, new_shape: Array) -
     elif math.prod(old) < 2**31:
         flat = manipulation.ravel_multi_index(input_indices.T, old)
         indices = manipulation.stack(manipulation.unravel_index(flat, new), 1)
-    else:  # shaders have no integers wide enough for these flat indices
-        indices = asarray(_reshape_on_host(input_indices.numpy(), old, new))
+    else:  # these flat indices would need a 64-bit shader
+        indices = asarray(_reshape_on_host(input_indices.numpy(), old, new), INT32)
     return [indices, asarray(new, INT32)]
 
 

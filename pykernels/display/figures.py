@@ -6,7 +6,9 @@ from typing import Any, NamedTuple, Protocol
 from ..backends.current import get_device
 from ..dtypes import HostArray
 from ..ops.array import Array
+from ..primitives.unary import beneath_widening
 from ..schedule.evaluate import evaluate
+from .scales import format_ends, format_number, within_float32
 from .shading import Raster, shade
 
 _MAX_PIXELS = 2**25  # browsers silently shrink a larger canvas
@@ -42,15 +44,15 @@ class RasterFigure:
         self, array: Array, limits: tuple[float, float], palette: bytes, *, has_legend: bool
     ) -> None:
         self._array = array.copy()  # a later write to the user's array leaves the figure alone
-        self._limits = limits
+        self._drawn, self._limits = within_float32(self._array, limits)
         self._palette = palette
         self.kind = "translucent" if array.shape[2:] == (4,) else "raster"
         self.caption = f"{array.shape} {array.dtype}"
-        self.legend = Legend(palette, *(f"{end:.4g}" for end in limits)) if has_legend else None
-        evaluate([self._array._node])
+        self.legend = Legend(palette, *format_ends(*limits)) if has_legend else None
+        evaluate([self._array._node, self._drawn._node])
 
     def bitmap(self, *, is_opaque: bool = False) -> Any:
-        device, node = get_device(), self._array._node
+        device, node = get_device(), beneath_widening(self._drawn._node)
         buffer = node.buffer
         buffer.check_usable(device.pool)
         rows, columns, channels = (*node.shape, 1)[:3]
@@ -71,7 +73,3 @@ class RasterFigure:
 
     def values(self) -> HostArray:
         return self._array.numpy()
-
-
-def format_number(value: Any) -> str:
-    return f"{value:.6g}".replace("nan", "NaN") if value.dtype.kind == "f" else str(value)

@@ -1,14 +1,16 @@
 """Line plots, painted in colours that read on light and dark pages alike."""
 
 import math
+import sys
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
 from ..dtypes import HostArray
-from .figures import Legend, format_number
+from .figures import Legend
 from .palettes import NAN_COLOUR
+from .scales import format_number, is_narrow
 
 FONT = "12px system-ui, sans-serif"
 INK = "#7c8494"
@@ -16,6 +18,7 @@ INK = "#7c8494"
 _LINE_COLOURS = ("#3d8bfd", "#f0792b", "#22a876", "#a371f7", "#e5484d", "#c9a100")
 _WIDTH, _HEIGHT, _SCALE = 520, 220, 2
 _LEFT, _RIGHT, _TOP, _BOTTOM = 56, 500, 26, 196
+_LARGEST = sys.float_info.max
 _MAX_POINTS = 2 * _SCALE * (_RIGHT - _LEFT)
 
 
@@ -31,12 +34,16 @@ class Plot:
         self._series = series
         self._length = max(map(len, series.values()))
         self.caption = f"{self._length:,} points"
-        finite = np.concatenate([line[np.isfinite(line)] for line in series.values()])
-        least, most = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 1.0)
-        least, most = least if low is None else low, most if high is None else high
-        margin = 0.04 * (most - least) or 0.5 * abs(most) or 1
-        self._low = least - margin if low is None else least
-        self._high = most + margin if high is None else most
+        finite = [line[np.isfinite(line)] for line in series.values()]
+        ends = [end.item() for line in finite if line.size for end in (line.min(), line.max())]
+        least = min(ends, default=0) if low is None else low
+        most = max(ends, default=1) if high is None else high
+        # Ticks have room for six digits, so a narrow axis counts from its least value.
+        self._origin = least if least != most and is_narrow(least, most, 1e-4) else 0
+        least, most = least - self._origin, most - self._origin
+        margin = 0.04 * most - 0.04 * least or 0.5 * abs(most) or 1
+        self._low = max(least - margin, -_LARGEST) if low is None else least
+        self._high = min(most + margin, _LARGEST) if high is None else most
 
     def bitmap(self) -> Any:
         import js
@@ -51,7 +58,7 @@ class Plot:
             pen.strokeStyle = pen.fillStyle = _LINE_COLOURS[number % len(_LINE_COLOURS)]
             pen.fillText(name, label_start, _TOP / 2)
             label_start += pen.measureText(name).width + 16
-            self._paint_line(pen, line.astype(np.float64), js.Path2D.new)
+            self._paint_line(pen, _measured_from(self._origin, line), js.Path2D.new)
         return canvas.transferToImageBitmap()
 
     def probe(self, x: float, y: float) -> str:
@@ -74,7 +81,8 @@ class Plot:
         return _LEFT + index / max(self._length - 1, 1) * (_RIGHT - _LEFT)
 
     def _down(self, value: Any) -> Any:
-        return _BOTTOM - (value - self._low) / (self._high - self._low or 1) * (_BOTTOM - _TOP)
+        low, high = self._low / 2, self._high / 2  # so that the widest range does not overflow
+        return _BOTTOM - (value / 2 - low) / (high - low or 1) * (_BOTTOM - _TOP)
 
     def _paint_axes(self, pen: Any) -> None:
         pen.fillStyle, pen.textAlign = INK, "right"
@@ -83,6 +91,8 @@ class Plot:
             pen.globalAlpha = 0.25
             pen.fillRect(_LEFT, self._down(tick) - 0.5, _RIGHT - _LEFT, 1)
             pen.globalAlpha = 1
+        if self._origin:
+            pen.fillText(f"{self._origin:+}", _RIGHT, _TOP / 2)
         pen.textAlign = "center"
         for tick in _ticks(0, self._length - 1, finest=1):
             pen.fillText(f"{tick:,.0f}", self._across(tick), _BOTTOM + 14)
@@ -103,6 +113,14 @@ class Plot:
         pen.stroke(make_path(path))
 
 
+def _measured_from(origin: float, line: HostArray) -> HostArray:
+    """As float64, which could not tell large integers apart before the subtraction."""
+    if origin and line.dtype.kind in "iu":
+        whole = math.floor(origin)
+        return (line.astype(object) - whole).astype(np.float64) - (origin - whole)
+    return line.astype(np.float64) - float(origin)
+
+
 def _envelope(line: HostArray) -> tuple[HostArray, HostArray]:
     """Indices and values. A long line keeps each pixel's extremes, so that no spike is lost."""
     if len(line) <= _MAX_POINTS:
@@ -114,7 +132,7 @@ def _envelope(line: HostArray) -> tuple[HostArray, HostArray]:
 
 def _ticks(low: float, high: float, finest: float) -> list[float]:
     """About five round numbers between two ends."""
-    rough = max((high - low) / 6, finest)
+    rough = max(high / 6 - low / 6, finest)
     if not 0 < rough < math.inf:
         return [low]
     unit = 10.0 ** math.floor(math.log10(rough))

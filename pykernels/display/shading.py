@@ -7,11 +7,11 @@ from ..backends.current import get_device
 from ..backends.device import Device
 from ..backends.layout import Layout, picture_layout
 from ..backends.source import Launch
-from ..dtypes import COMPLEX64, DType
+from ..dtypes import DType
 from ..glsl import addressing
 from ..glsl.frames import frame_for
 from ..glsl.source import function
-from ..glsl.types import SCALAR_TYPE, TEXEL_TYPE
+from ..glsl.types import SCALAR_TYPE, TEXEL_TYPE, is_paired
 from .palettes import STOPS
 
 _UNIFORMS = {
@@ -116,11 +116,17 @@ def _prepare(
         source.declare_varying(name, glsl_type)
 
     fetch = frame.fetch("data", layout, dtype)
-    pick = addressing.pick_lane("dataTexel", dtype)
-    to_float = "length" if dtype == COMPLEX64 else "float"
-    source.offer("dataTexel", function(f"{TEXEL_TYPE[dtype]} dataTexel(int texel)", fetch))
+    texel_type, pick = TEXEL_TYPE[dtype], addressing.pick_lane("dataTexel", dtype)
+    if is_paired(dtype):
+        texel_type = f"{texel_type[:-1]}2"
+        pick = f"""
+            {texel_type} pair = dataTexel(index >> 1);
+            return (index & 1) == 0 ? pair.x : pair.y;
+        """
+    to_float = "length(vec2(element(index)))" if dtype.kind == "c" else "float(element(index))"
+    source.offer("dataTexel", function(f"{texel_type} dataTexel(int texel)", fetch))
     source.offer("element", function(f"{SCALAR_TYPE[dtype]} element(int index)", pick))
-    source.offer("value", function("float value(int index)", f"return {to_float}(element(index));"))
+    source.offer("value", function("float value(int index)", f"return {to_float};"))
     source.offer("isMissing", _IS_NAN)
     source.offer("level", _LEVEL)
     source.offer("sampledRange", _SAMPLED_RANGE)

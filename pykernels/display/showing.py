@@ -6,16 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from ..dtypes import BOOL, FLOAT32, UINT8, HostArray
-from ..ops import reduction
+from ..dtypes import BOOL, UINT8, HostArray
 from ..ops.array import Array, ArrayLike
 from ..ops.conversion import asarray
-from ..ops.elementwise import where
-from ..ops.manipulation import stack
-from ..schedule.evaluate import evaluate
 from .figures import Figure, RasterFigure
 from .palettes import palette_bytes
 from .plots import Plot
+from .scales import finite_range
 from .stages import current_stage, refuse_under_jit
 
 
@@ -71,7 +68,9 @@ def _rank(x: Any) -> int:
 def _limit(name: str, value: float | None) -> float | None:
     if value is not None and not math.isfinite(value):
         raise ValueError(f"show: {name} must be finite, not {value}")
-    return None if value is None else float(value)
+    if value is None:
+        return None
+    return int(value) if np.asarray(value).dtype.kind in "iu" else float(value)
 
 
 def _check_drawable(x: Array | HostArray) -> None:
@@ -110,18 +109,9 @@ def _raster(x: Array, cmap: str | None, vmin: float | None, vmax: float | None) 
     palette = palette_bytes("gray" if is_image else cmap or "viridis")
     low, high = 0.0, 255.0 if x.dtype.kind in "iu" else 1.0
     if not is_image and (vmin is None or vmax is None):
-        low, high = _finite_range(x)
+        low, high = finite_range(x)
     limits = (low if vmin is None else vmin, high if vmax is None else vmax)
     return RasterFigure(x, limits, palette, has_legend=not is_image)
-
-
-def _finite_range(x: Array) -> tuple[float, float]:
-    evaluate([x._node])  # or its work would be fused into each reduction
-    x = x.astype(FLOAT32)
-    is_finite = abs(x) < math.inf
-    ends = [reduction.max(where(is_finite, signed, -math.inf)) for signed in (-x, x)]
-    negated_low, high = stack(ends).tolist()
-    return (0.0 - negated_low, high) if math.isfinite(high) else (0.0, 1.0)
 
 
 def _paint(canvas: Any, bitmap: Any) -> None:

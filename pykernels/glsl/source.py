@@ -97,9 +97,10 @@ class SourceBuilder:
 
     def finish(self) -> ShaderSource:
         text = "\n\n".join([self._header, "\n".join(self._declarations), *self._sections]) + "\n"
-        if self.wide_types:
-            from ..compiler.wide import narrowed
-
-            text = narrowed(text)
         bound = tuple(self._samplers), tuple(self._fixed), tuple(self._varying)
-        return ShaderSource(text, *bound, wide_types=frozenset(self.wide_types))
+        if not self.wide_types:
+            return ShaderSource(text, *bound)
+        from ..compiler.wide import narrowed
+
+        wide_types = frozenset(self.wide_types)
+        return ShaderSource(narrowed(text), *bound, wide_types=wide_types, wide_text=text)

@@ -12,7 +12,6 @@ from .model import Model
 from .operators import OPERATORS
 from .plan import Plan
 from .reader import external_files, read_model
-from .rewrites import wrap_short_integers
 
 
 def load(source: str | os.PathLike[str] | bytes | bytearray | memoryview, /) -> Model:
@@ -65,7 +64,6 @@ def _decode(data: bytes) -> Any:
 def _build(model: Any, open_external: Callable[[str], BinaryIO]) -> Model:
     graph, opset = read_model(model, open_external)
     model.Clear()  # messages hold cycles, so their bytes would wait for the collector
-    wrap_short_integers(graph, {})
     return Model(Plan(graph, opset))
 
 

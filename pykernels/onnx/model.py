@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from .. import dtypes
-from ..dtypes import DType, HostArray, Shape
+from ..dtypes import FLOAT16, DType, HostArray, Shape, canonical
 from ..errors import ContextLostError, TracedValueError
 from ..ops.array import Array, ArrayLike
 from ..ops.conversion import asarray
 from ..ops.facts import is_tracing
+from ..ops.faults import fitted
 from ..transforms.jit import jit
 from .graph import TensorInfo
 from .plan import Plan
-from .tensors import host_dtype
+from .tensors import held_dtype
 
 _LARGEST_SETTING = 64  # elements
 
@@ -44,9 +44,9 @@ class Model:
 
     def __init__(self, plan: Plan) -> None:
         def run(*inputs: Any) -> list[Array]:
-            values = [item.value() if isinstance(item, _Setting) else item for item in inputs]
+            values = list(map(_entering, plan.inputs, inputs))
             with np.errstate(all="ignore"):
-                return [asarray(result, copy=True) for result in plan.run({}, *values)]
+                return list(map(_leaving, plan.outputs, plan.run({}, *values)))
 
         self.inputs: tuple[TensorInfo, ...] = tuple(plan.inputs)
         self.outputs: tuple[TensorInfo, ...] = tuple(plan.outputs)
@@ -104,9 +104,28 @@ class Model:
         dtype = value.dtype if info.dtype is None else info.dtype
         _check_dtype(info, dtype, value, is_typed=hasattr(given, "dtype"))
         if info.name in self._host_names and value.size <= _LARGEST_SETTING:
-            data = np.asarray(value, host_dtype(dtype))
-            return _Setting(data.dtype, data.shape, data.tobytes())
-        return asarray(value, dtypes.canonical(dtype))
+            data = np.asarray(value)
+            _check_fits(info, dtype, data)
+            return _Setting(dtype, data.shape, data.astype(dtype).tobytes())
+        if isinstance(value, Array):
+            return value
+        _check_fits(info, dtype, value)
+        return asarray(value, canonical(dtype))
+
+
+def _entering(info: TensorInfo, x: Array | _Setting) -> Array | HostArray:
+    """An Array is converted here, in the trace, so that the first draw can do it."""
+    if isinstance(x, _Setting):
+        return x.value().astype(held_dtype(x.dtype))
+    if info.dtype is not None and x.dtype != info.dtype:
+        x = fitted(
+            x, info.dtype, f"the model expects {info}, which cannot hold all that it was given"
+        )
+    return x.astype(held_dtype(x.dtype), copy=False)
+
+
+def _leaving(info: TensorInfo, result: Array | HostArray) -> Array:
+    return asarray(result, FLOAT16 if info.dtype is FLOAT16 else None, copy=True)
 
 
 def _check_shape(info: TensorInfo, shape: Shape) -> None:
@@ -120,15 +139,12 @@ def _check_shape(info: TensorInfo, shape: Shape) -> None:
 def _check_dtype(info: TensorInfo, dtype: DType, value: Any, is_typed: bool) -> None:
     """Any float serves for a float, and any integer that fits for an integer."""
     kinds = {"f": "f" if is_typed else "fi", "i": "iu", "u": "iu"}.get(dtype.kind, dtype.kind)
-    is_exact = dtype.kind not in "iu" or value.dtype == dtypes.canonical(dtype)
-    if value.dtype.kind not in kinds or not (
-        is_exact
-        or isinstance(value, np.ndarray)
-        or np.can_cast(value.dtype, dtypes.canonical(dtype))
-    ):
-        if is_typed or value.size:
-            raise TypeError(f"the model expects {info}, but was given {value.dtype}")
-    elif dtype.kind in "iu" and isinstance(value, np.ndarray) and value.size:
+    if value.dtype.kind not in kinds and (is_typed or value.size):
+        raise TypeError(f"the model expects {info}, but was given {value.dtype}")
+
+
+def _check_fits(info: TensorInfo, dtype: DType, value: HostArray) -> None:
+    if dtype.kind in "iu" and value.size:
         limits = np.iinfo(dtype)
         for extreme in (int(value.min()), int(value.max())):
             if not limits.min <= extreme <= limits.max:

@@ -17,7 +17,7 @@ from ..ops.facts import is_pending
 from .graph import Call, Graph
 from .operators import OPERATORS, Operator
 from .operators.layout import restore_order
-from .operators.registry import SMALL, Folding
+from .operators.registry import SMALL, Body, Folding
 from .rewrites import drop_unused, fold_batch_norms, join_layer_norms
 
 _CALL_ERRORS = (ArithmeticError, AttributeError, LookupError, MemoryError, TypeError, ValueError)
@@ -57,7 +57,10 @@ class Plan:
         values = {**outer, **self._constants}
         values.update(zip([value.name for value in self.inputs], inputs, strict=True))
         for call, operator, subplans, last_uses in self._steps:
-            bodies = {name: functools.partial(plan.run, values) for name, plan in subplans.items()}
+            bodies = {
+                name: Body(functools.partial(plan.run, values), plan.outputs)
+                for name, plan in subplans.items()
+            }
             values.update(self._apply(operator, call, values, bodies))
             for name in last_uses:
                 del values[name]  # so that its texture can be reused

@@ -5,19 +5,7 @@ from collections import Counter
 
 import numpy as np
 
-from ..dtypes import FLOAT32
 from .graph import Call, Graph
-from .tensors import ELEMENT_TYPES
-
-_CODES = {dtype: code for code, dtype in ELEMENT_TYPES.items() if dtype.kind in "iu"}
-_SHORT_INTEGERS = {_CODES[np.dtype(name)] for name in ("int8", "int16", "uint16")}
-_OVERFLOWING = {"Abs", "Add", "BitShift", "BitwiseNot", "Div", "Einsum", "Mul", "Neg", "Sub"}
-_OVERFLOWING |= {"ScatterElements", "ScatterND"}
-# The input whose type the result has, where that is not the first. None stands for a fixed type.
-_TYPED_LIKE: dict[str, int | None] = {"CastLike": 1, "OneHot": 2, "QuantizeLinear": 2, "Where": 1}
-_TYPED_LIKE |= dict.fromkeys(("Equal", "Greater", "GreaterOrEqual", "Less", "LessOrEqual"))
-_TYPED_LIKE |= dict.fromkeys(("ArgMax", "ArgMin", "NonZero", "Shape", "Size"))
-_TYPED_LIKE |= dict.fromkeys(("DequantizeLinear", "MatMulInteger"))
 
 
 def drop_unused(graph: Graph) -> None:
@@ -28,48 +16,6 @@ def drop_unused(graph: Graph) -> None:
             needed.update(call.reads())
     graph.calls = kept[::-1]
     graph.constants = {name: value for name, value in graph.constants.items() if name in needed}
-
-
-def wrap_short_integers(graph: Graph, outer: dict[str, int]) -> None:
-    """8- and 16-bit integers are held in 32 bits, so a Cast follows whatever could overflow.
-
-    It leaves each quantization its range, as the attribute `output_dtype`.
-    """
-    dtypes = {name: value.dtype for name, value in graph.constants.items()}
-    dtypes |= {value.name: value.dtype for value in graph.inputs}
-    types = outer | {name: _CODES.get(dtype, 0) for name, dtype in dtypes.items()}
-    calls = []
-    for call in graph.calls:
-        calls.append(call)
-        for subgraph in call.subgraphs():
-            wrap_short_integers(subgraph, types)
-        code = _result_type(call, types)
-        if code not in _SHORT_INTEGERS or not call.outputs:
-            continue
-        result = call.outputs[0]
-        types |= dict.fromkeys(call.outputs if call.operator == "Split" else [result], code)
-        if call.operator == "QuantizeLinear":
-            call.attributes["output_dtype"] = code
-        elif call.operator in _OVERFLOWING or call.operator == "CastLike":
-            call.outputs[0] = _private_name(result, "unwrapped")
-            calls.append(Call("Cast", call.outputs[:1], [result], {"to": code}))
-    graph.calls = calls
-
-
-def _result_type(call: Call, types: dict[str, int]) -> int:
-    """Its element type, which is only sure to be right if that is a short integer."""
-    if isinstance(value := call.attributes.get("value"), np.ndarray):
-        return _CODES.get(value.dtype, 0)
-    for name in ("to", "dtype", "output_dtype"):
-        if isinstance(code := call.attributes.get(name), int) and code:
-            return code
-    for subgraph in call.subgraphs():
-        declared = subgraph.outputs[call.operator == "Loop" :]
-        return _CODES.get(declared[0].dtype, 0) if declared else 0  # type: ignore[arg-type]
-    position = _TYPED_LIKE.get(call.operator, 0)
-    if position is None or position >= len(call.inputs):
-        return 0
-    return types.get(call.inputs[position], 0)
 
 
 def fold_batch_norms(graph: Graph) -> None:
@@ -97,8 +43,8 @@ def _fold(graph: Graph, convolution: Call, norm: Call) -> bool:
     scale, offset, mean, variance, *bias = (vector.astype(float) for vector in vectors)
     gain = scale / np.sqrt(variance + norm.attributes.get("epsilon", 1e-5))
     folded = {
-        "filters": filters * gain.astype(FLOAT32).reshape(-1, *[1] * (filters.ndim - 1)),
-        "bias": (offset + (sum(bias) - mean) * gain).astype(FLOAT32),
+        "filters": filters * gain.astype(filters.dtype).reshape(-1, *[1] * (filters.ndim - 1)),
+        "bias": (offset + (sum(bias) - mean) * gain).astype(filters.dtype),
     }
     named = {_private_name(norm.outputs[0], role): value for role, value in folded.items()}
     graph.constants |= named
@@ -132,11 +78,12 @@ def join_layer_norms(graph: Graph) -> None:
             (shifted,) = operands(deviation, "Sqrt")
             variance, epsilon = operands(shifted, "Add")
             base, exponent = operands(averaged(variance), "Pow")
-            is_float = graph.constants[epsilon].dtype == FLOAT32
+            dtype = graph.constants[epsilon].dtype
+            is_float = dtype.kind == "f"
             if averaged(mean) == x and base == centred and number(exponent) == 2 and is_float:
                 call.attributes = {"epsilon": number(epsilon)}
                 call.operator, call.inputs = "LayerNormalization", [x, _private_name(x, "one")]
-                graph.constants[call.inputs[1]] = np.ones((), FLOAT32)
+                graph.constants[call.inputs[1]] = np.ones((), dtype)
 
 
 def _private_name(name: str, role: str) -> str:

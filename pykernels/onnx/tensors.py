@@ -7,7 +7,7 @@ from typing import Any, BinaryIO, TypeAlias
 
 import numpy as np
 
-from ..dtypes import FLOAT32, DType, HostArray
+from ..dtypes import FLOAT16, FLOAT32, DType, HostArray, canonical
 from ..ops.checks import MAX_RANK
 from ..ops.facts import MAX_SIZE
 
@@ -31,7 +31,9 @@ _TYPE_NAMES = {
     13: "uint64",
     _BFLOAT16: "float32",
 }
-ELEMENT_TYPES: dict[int, DType] = {code: np.dtype(name) for code, name in _TYPE_NAMES.items()}
+ELEMENT_TYPES: dict[int, DType] = {
+    code: canonical(np.dtype(name)) for code, name in _TYPE_NAMES.items()
+}
 _LACKING_TYPES = {
     "string": [8],
     "complex": [14, 15],
@@ -45,9 +47,9 @@ def describe_lacking_type(code: int) -> str:
     return f"{name} tensors" if name else f"tensors of element type {code}"
 
 
-def host_dtype(dtype: DType) -> DType:
-    """Integers keep their width on the host, so that shape arithmetic is exact."""
-    return FLOAT32 if dtype.kind == "f" else dtype
+def held_dtype(dtype: DType) -> DType:
+    """Inside a model float16 is float32, or each product would take more draws to convert it."""
+    return FLOAT32 if dtype == FLOAT16 else canonical(dtype)
 
 
 def read_tensor(tensor: Any, open_external: Opener) -> HostArray:
@@ -69,7 +71,7 @@ def read_tensor(tensor: Any, open_external: Opener) -> HostArray:
     if is_bfloat:
         return np.asarray(values.astype(np.uint32) << 16).view(FLOAT32)
     with np.errstate(all="ignore"):
-        return values.astype(host_dtype(dtype), copy=False)
+        return values.astype(held_dtype(dtype), copy=False)
 
 
 def external_location(tensor: Any) -> str | None:

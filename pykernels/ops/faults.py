@@ -100,6 +100,14 @@ def in_range(
     return depending_on(frozenset([check]), x)
 
 
+def fitted(x: Array, dtype: DType, message: str) -> Array:
+    """`x` in another dtype. Its reads raise OverflowError if an integer had to wrap."""
+    node = x._node
+    if limits := INTEGER_RANGES.get(dtype):
+        node = in_range(node, limits[0], limits[-1], OverflowError, message)
+    return Array(cast(node, dtype))
+
+
 def _in_one_word(x: Node) -> Node:
     """The nearest values that a code can hold."""
     if x.dtype.kind in "fc":

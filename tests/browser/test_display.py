@@ -7,6 +7,7 @@ from pyodide.ffi import run_sync
 
 import pykernels as pk
 from pykernels.display import stages
+from pykernels.display.showing import _raster
 from pykernels.display.stages.base import Stage
 
 
@@ -49,7 +50,32 @@ def test_how_values_become_colours(x, options, expected):
     assert drawn(x, **options)[0, 0].tolist() == expected
 
 
-@pytest.mark.parametrize("line", [[3], [np.nan] * 2, [-np.inf, 1], [True, False], [-3e38, 3e38]])
+@pytest.mark.parametrize("dtype", ["i1", "i2", "u2", "i8", "u8", "f2", "f8"])
+def test_a_heat_map_takes_any_dtype(dtype):
+    x = np.array([[0, 1, 2], [3, 4, 5]], dtype)
+    assert drawn(x, cmap="gray", vmin=0, vmax=5)[..., 0].tolist() == (51 * x.astype(int)).tolist()
+
+
+STEPS = np.array([[0, 1, 5]], np.int64)
+CLOSE = [1 + STEPS * 2.0**-52, STEPS - 2**62, (STEPS + 2**30).astype(np.int32), STEPS * 1e300]
+
+
+@pytest.mark.parametrize(
+    "x", [CLOSE[0], *(pytest.param(x, marks=pytest.mark.slow) for x in CLOSE[1:])]
+)
+def test_what_float32_cannot_tell_apart_is_shown(x):
+    assert drawn(x, cmap="gray")[0, :, 0].tolist() == [0, 51, 255]
+    figure = _raster(pk.asarray(x), None, None, None)
+    assert figure.legend.low != figure.legend.high
+    assert x.dtype.type(figure.probe(0.5, 0).split(" = ")[1]) == x[0, 1]
+    is_line = (drawn(x[0]) == [0x3D, 0x8B, 0xFD, 255]).all(-1)
+    assert is_line.any(1).mean() > 0.6
+
+
+@pytest.mark.parametrize(
+    "line",
+    [np.array([-1.7e308, 1.7e308]), [3], [np.nan] * 2, [-np.inf, 1], [True, False], [-3e38, 3e38]],
+)
 def test_an_odd_line_is_plotted(line):
     assert drawn(line)[..., 3].any()
 

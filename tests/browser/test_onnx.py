@@ -12,6 +12,7 @@ import pykernels as pk
 
 MODELS = pickle.loads(Path("onnx_models.pickle").read_bytes())["models"]
 QUICK = ("classifier", "encoder", "short_integers", "backward_slices", "sizes_from_data")
+EXACT = ("long_integers", "stated_types", "doubles")
 
 
 def load(name):
@@ -29,7 +30,18 @@ def test_matches_onnxruntime_at_each_size(name):
         results = model(**inputs)
         assert list(results) == list(outputs)
         for key, expected in outputs.items():
-            assert_matches(results[key], expected, rtol=1e-4, atol=1e-4)
+            assert results[key].dtype == expected.dtype
+            if name in EXACT:
+                assert_identical(results[key], expected)
+            else:
+                assert_matches(results[key], expected, rtol=1e-4, atol=1e-4)
+
+
+def test_a_float32_model_with_int64_ids_stays_in_32_bits_under_any_default():
+    model, inputs = load("encoder")
+    with pk.flags.override(DEFAULT_FLOAT=pk.float64), pk.profile() as profile:
+        assert model(**inputs)["y"].dtype == pk.float32
+    assert {draw.emulated for draw in profile.draws} == {None}
 
 
 def test_lists_its_inputs_and_outputs():
@@ -109,6 +121,7 @@ def test_runs_inside_jit_and_grad():
     assert_identical(pk.jit(lambda x: model(x * 2, [2])["y"] + 1)(x), 1 - 2 * x[:2])
     assert pk.grad(lambda x: model(x, [2])["y"].sum())(x).tolist() == [-1, -1] + [0] * 10
     reads_back, inputs = load("sizes_from_data")
+EXACT = ("long_integers", "stated_types", "doubles")
     with pytest.raises(pk.TracedValueError):
         pk.jit(lambda x: reads_back(x))(inputs["x"])
 
@@ -126,7 +139,7 @@ IDS = np.ones((1, 3), np.int64)
         ((IDS[0],), {}, ValueError, r"expects ids: int64\[n, h\], but was given the shape \(3,\)"),
         ((IDS * 1.0,), {}, TypeError, r"expects ids: int64\[n, h\], but was given float64"),
         (([["a"]],), {}, TypeError, "but was given <U1"),
-        ((IDS << 40,), {}, OverflowError, "does not fit"),
+        ((IDS.astype(np.uint64) << 63,), {}, OverflowError, "cannot hold"),
     ],
 )
 def test_a_wrong_input_is_told_what_was_expected(ordered, named, error, message):
@@ -141,6 +154,8 @@ def test_fixed_sizes_and_narrow_types_are_checked():
         load("classifier")[0](np.zeros((1, 3, 4, 4), np.uint8))
     with pytest.raises(OverflowError, match=r"int8\[7\], which cannot hold 200"):
         load("short_integers")[0]([200] * 7, [0] * 7)
+    with pytest.raises(OverflowError, match=r"int8\[7\], which cannot hold"):
+        load("short_integers")[0](pk.asarray([200] * 7), [0] * 7)["y"].numpy()
 
 
 def test_an_error_inside_names_the_node_and_the_inputs():

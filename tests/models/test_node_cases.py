@@ -11,14 +11,8 @@ import pykernels as pk
 
 TYPES = {"FLOAT", "DOUBLE", "FLOAT16", "BFLOAT16", "BOOL"}
 TYPES |= {f"{sign}INT{bits}" for sign in ("", "U") for bits in (8, 16, 32, 64)}
-# The GPU has 32-bit numbers, which serve all the other cases in these dtypes.
-NEED_OTHER_WIDTHS = (
-    "attention_4d_gqa_with_past_and_present_fp16.*",  # it expects the errors of float16 sums
-    "log1p_near_negative_one_float64.*",  # its input is -1 as a float32
-    # These spell an operator out in others, whose intermediate values need 64 bits.
-    "logsoftmax_small_log_probability_float(32|64)_.*_expanded.*",  # Log(1 + 3e-8)
-    "unpack_uint32_axis_expanded",  # it divides by the int64 2**31
-)
+# Sums of float16 are taken in float32, and this expects their errors.
+TOO_EXACT = "attention_4d_gqa_with_past_and_present_fp16.*"
 CLAIMED = set(pk.onnx.operator_names())
 ALL_CASES = pickle.loads(Path("node_cases.pickle").read_bytes())
 
@@ -28,9 +22,7 @@ def is_loadable(case):
 
 
 CASES = [
-    case
-    for case in ALL_CASES
-    if is_loadable(case) and not re.fullmatch("|".join(NEED_OTHER_WIDTHS), case["name"])
+    case for case in ALL_CASES if is_loadable(case) and not re.fullmatch(TOO_EXACT, case["name"])
 ]
 
 
@@ -42,8 +34,11 @@ def test_node(case):
         results = model(*inputs)
         for actual, expected in zip(results.values(), outputs, strict=True):
             assert actual.shape == expected.shape
-            assert actual.dtype == pk.asarray(np.zeros(0, expected.dtype)).dtype
-            np.testing.assert_allclose(actual.numpy(), expected, rtol, case["atol"])
+            assert actual.dtype == expected.dtype
+            if expected.dtype.kind == "f":
+                np.testing.assert_allclose(actual.numpy(), expected, rtol, case["atol"])
+            else:
+                np.testing.assert_array_equal(actual.numpy(), expected)
 
 
 def test_every_operator_has_a_case():

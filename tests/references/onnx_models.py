@@ -45,6 +45,22 @@ MODELS = {
             <int8 k={100}> {
         product = Mul(a, k)  y = Cast<to=1>(product)  flipped = BitwiseNot(b)
         z = Cast<to=6>(flipped) }""",
+    "long_integers": """18 (int64[n,h] a, float[n,h] x) => (int64[n,h] y, int64[n,h] z,
+            int64[n,h] q, int64[n,h] c) <int64 most={9223372036854775807}, int64 low={-3},
+            int64 large={4611686018427387905}, float far={3e9}> {
+        clipped = Clip(a, low, most)  y = Min(clipped, most)  is_low = Less(a, low)
+        z = Where(is_low, most, large)  negated = Neg(z)  q = Div(negated, large)
+        signs = Sign(x)  scaled = Mul(signs, far)  c = Cast<to=7>(scaled) }""",
+    "stated_types": """18 (int32[n,h] a, uint16[n,h] b, float16[n,h] x) => (int32[1,1] s,
+            int32[n,h] c, int64[n,1] i, uint16[n,h] d, float16[n,h] y, int32[?] r, float[n,h] z)
+            <int32 one={1}, int32 four={4}, float third={0.33333}> {
+        s = ReduceSum(a)  c = CumSum(a, one)  i = ArgMax<axis=1>(a)  d = BitwiseNot(b)
+        y = Add(x, x)  r = Range(one, four, one)  f = Cast<to=1>(a)  g = Mul(f, third)
+        half = Cast<to=10>(g)  z = Cast<to=1>(half) }""",
+    "doubles": """18 (double[n,h] x) => (double[n,h] y, double[n,h] z)
+            <double tenth={0.1}, double far={1e300}> {
+        product = Mul(x, tenth)  y = Add(product, x)  is_low = Less(x, tenth)
+        z = Where(is_low, tenth, far) }""",
     "attributes_of_opset_11": """11 (float[n,1,h,w] x) => (float[?,?,?,?] y, float[?,?] z) {
         a = Squeeze<axes=[1]>(x)  b, c = Split<axis=1, split=[2,4]>(a)  d = Softmax(c)
         y = Unsqueeze<axes=[-1]>(d)  z = ReduceSum<axes=[1], keepdims=0>(b) }""",

@@ -25,7 +25,8 @@ def classify(model, photo):
     channels_first = shape[1] in (1, 3)
     size = shape[2:] if channels_first else shape[1:3]
     mean, spread = pk.menu("scale", SCALES)
-    x = (pk.image.resize(photo, size) - pk.asarray(mean)) / pk.asarray(spread)
+    mean, spread = (pk.asarray(each, pk.float32) for each in (mean, spread))
+    x = (pk.image.resize(photo, size) - mean) / spread
     if 1 in shape[1:]:
         x = x.mean(-1, keepdims=True)
     x = x.transpose(2, 0, 1) if channels_first else x

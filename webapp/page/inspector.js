@@ -8,6 +8,7 @@ import { Listing } from "./listing.js";
 /**
  * @typedef {object} Draw
  * @property {string[]} operations
+ * @property {string} emulated the 64-bit dtype that it works on in software, if any
  * @property {string[]} inputs
  * @property {string} output
  * @property {number} bytesRead
@@ -85,6 +86,10 @@ export class Inspector {
 
     const notes = [`Arrays hold ${size(report.heldBytes)}.`, `Timed by ${report.method}.`];
     if (this.#before) notes.unshift(`Before the switch: ${totals(this.#before)}.`);
+    const doubles = report.draws.filter(({ emulated }) => emulated === "float64");
+    if (doubles.length) {
+      notes.unshift(`Float64 takes ${totals({ draws: doubles })}; dtype=pk.float32 is faster.`);
+    }
     if (report.leftOut) notes.push(`${counted(report.leftOut, "later draw")} not listed.`);
     find("#totals").replaceChildren(make("strong", {}, totals(report)), " ", notes.join(" "));
     const slowest = Math.max(...report.draws.map((draw) => draw.milliseconds * draw.count));
@@ -115,13 +120,15 @@ export class Inspector {
     const thumbnail = make("canvas", { width, height, ariaHidden: "true" });
     thumbnail.getContext("bitmaprenderer")?.transferFromImageBitmap(draw.thumbnail ?? null);
     const operations = summarize(draw.operations);
+    const title = `No GPU in a browser has ${draw.emulated}, so this draw does it in software`;
+    const marks = draw.emulated ? [make("mark", { title }, draw.emulated)] : [];
     const shapes = `${draw.inputs.join(", ")} → ${draw.output}`;
     const time = `${draw.count > 1 ? `${draw.count} × ` : ""}${duration(draw.milliseconds)}`;
     const row = make(
       "button",
       { type: "button", onclick: () => this.#select(index) },
       thumbnail,
-      make("strong", { title: operations }, operations),
+      make("strong", { title: operations }, ...marks, operations),
       make("strong", {}, time),
       make("span", { title: shapes }, shapes),
       make("span", {}, `${size(draw.bytesRead)} in, ${size(draw.bytesWritten)} out`),
@@ -146,7 +153,7 @@ function summarize(/** @type {string[]} */ operations) {
   return names.map((name, at) => (counts[at] > 1 ? `${name} ×${counts[at]}` : name)).join(", ");
 }
 
-/** @param {Report} report */
+/** @param {{draws: Draw[]}} report */
 function totals({ draws }) {
   const count = draws.reduce((sum, draw) => sum + draw.count, 0);
   const time = draws.reduce((sum, draw) => sum + draw.count * draw.milliseconds, 0);

@@ -15,6 +15,7 @@ from . import script
 from .counterparts import NoCounterpartError, Overlay, numpy_as_pykernels
 
 TOLERANCE = 1e-3  # of the largest finite value
+_LEAST_SPREAD = 1e-10  # of the largest float64
 _TIMING_SECONDS = 0.3
 
 
@@ -104,20 +105,35 @@ class _Trial:
             self._shown.append(array)
 
 
+def _compare_floats(ours, theirs):
+    is_double = ours.dtype == np.float64
+    ours, theirs = ours.astype(np.float64), theirs.astype(np.float64)
+    finite = theirs[np.isfinite(theirs)]
+    scale = np.abs(finite).max(initial=0)
+    if is_double and finite.size:  # what they show may lie in their last digits
+        scale = np.clip(np.ptp(finite), _LEAST_SPREAD * scale, scale)
+    both = np.isfinite(ours) & np.isfinite(theirs)
+    is_close = np.isclose(ours, theirs, 0, TOLERANCE * scale, equal_nan=True)
+    return ~is_close, np.abs(ours[both] - theirs[both])
+
+
+def _compare_integers(ours, theirs):
+    differs = ours != theirs
+    differences = np.abs(ours[differs].astype(object) - theirs[differs].astype(object))
+    # A byte is most often a rounded colour, which the last bit of a float can tip.
+    return differences > int(theirs.dtype == np.uint8 and theirs.max(initial=0) > 1), differences
+
+
 def _judge(actual, expected):
     shapes = [[array.shape for array in arrays] for arrays in (actual, expected)]
     if shapes[0] != shapes[1]:
         return {"agrees": False, "difference": "the shapes are {}, not {}".format(*shapes)}
     wrong, largest = 0, 0.0
     for ours, theirs in zip(actual, expected, strict=True):
-        is_float, is_byte = theirs.dtype.kind == "f", theirs.dtype == np.uint8
-        ours, theirs = ours.astype(np.float64), theirs.astype(np.float64)
-        scale = np.abs(theirs[np.isfinite(theirs)]).max(initial=0)
-        # A byte is most often a rounded colour, which the last bit of a float can tip.
-        allowed = TOLERANCE * scale if is_float else int(is_byte and scale > 1)
-        wrong += np.count_nonzero(~np.isclose(ours, theirs, 0, allowed, equal_nan=True))
-        both = np.isfinite(ours) & np.isfinite(theirs)
-        largest = max(largest, np.abs(ours[both] - theirs[both]).max(initial=0))
+        are_floats = "f" in (ours.dtype.kind, theirs.dtype.kind)
+        is_wrong, differences = (_compare_floats if are_floats else _compare_integers)(ours, theirs)
+        wrong += np.count_nonzero(is_wrong)
+        largest = max(largest, float(differences.max(initial=0)))
     count = sum(array.size for array in expected)
     found = f"{wrong:,} of {count:,} values differ, and " if wrong else ""
     return {"agrees": not wrong, "difference": f"{found}the largest difference is {largest:.2g}"}

@@ -1,17 +1,22 @@
 """NumPy, dressed as pykernels, so that a script can run on it unchanged."""
 
+import contextlib
 import functools
 import types
 
 import numpy as np
 
 import pykernels as pk
+from pykernels.defaults import default_for
 
 MAX_SIMULATED_ELEMENTS = 2**14
 
 # These compute nothing, so they serve both runs.
 _SHARED = ("slider", "toggle", "menu", "display", "flags", "init", "device_info", "stats")
 _INSIDE_KERNELS = ("index", "output_shape", "sample", "rand", "randn", "vec2", "vec3", "vec4")
+_DOUBLES = ("float64", "complex128")
+_PYTHONS = (int, float, complex)
+_READERS = ("load", "loadtxt", "genfromtxt", "fromfile", "frombuffer")  # they keep NumPy's dtypes
 
 
 class NoCounterpartError(BaseException):
@@ -39,7 +44,8 @@ class _Namespace:
         if not hasattr(self._source, name):
             raise NoCounterpartError(f"NumPy has nothing like {self._path}.{name}.")
         value = getattr(self._source, name)
-        return _narrowing(value) if callable(value) and not isinstance(value, type) else value
+        is_function = callable(value) and not isinstance(value, type)
+        return _with_our_defaults(value) if is_function and name not in _READERS else value
 
 
 def numpy_as_pykernels():
@@ -65,16 +71,32 @@ def numpy_as_pykernels():
     )
 
 
-def _narrowing(function):
-    """NumPy would otherwise work in 64 bits, and so be timed on twice the data."""
+def _with_our_defaults(function):
+    """Where no argument settles it, Pyodide's NumPy picks float64 and int32, and `pk` does not."""
 
     def call(*args, **kwargs):
         result = function(*args, **kwargs)
-        narrow = {"float64": np.float32, "int64": np.int32, "complex128": np.complex64}
-        dtype = narrow.get(result.dtype.name) if isinstance(result, np.ndarray) else None
-        return result if dtype is None else result.astype(dtype)
+        if not isinstance(result, np.ndarray):
+            return result
+        given = set(_dtypes_in([*args, *kwargs.values()]))
+        if result.dtype.name in _DOUBLES and given.isdisjoint(_DOUBLES):
+            return result.astype(default_for(result.dtype.kind), copy=False)
+        return (
+            result.astype(np.int64) if result.dtype == np.int32 and "int32" not in given else result
+        )
 
     return call
+
+
+def _dtypes_in(values):
+    for value in values:
+        if isinstance(value, list | tuple):
+            yield from _dtypes_in(value)
+        elif isinstance(value, np.ndarray | np.integer):
+            yield value.dtype.name
+        elif isinstance(value, str | type | np.dtype) and not any(value is t for t in _PYTHONS):
+            with contextlib.suppress(TypeError, ValueError, SyntaxError):  # a mode, or subscripts
+                yield np.dtype(value).name
 
 
 class _ReadBack:

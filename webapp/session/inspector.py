@@ -73,11 +73,13 @@ class Inspector:
 
 
 def _describe(action, backend):
-    texts = {"glsl": action.compiled.source.text}
+    source = action.compiled.source
+    texts = {"glsl": source.readable_text}
     if backend == "webgpu":
-        texts["wgsl"] = to_wgsl(texts["glsl"]).text
+        texts["wgsl"] = to_wgsl(source.text).text
     return {
         "operations": action.operations,
+        "emulated": source.emulated or "",
         "inputs": [f"{shape} {dtype}" for shape, dtype in action.inputs],
         "output": f"{action.shape} {', '.join(map(str, action.dtypes))}",
         "bytesRead": sum(math.prod(shape) * dtype.itemsize for shape, dtype in action.inputs),

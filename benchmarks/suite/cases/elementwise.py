@@ -116,7 +116,7 @@ CASES = [
     ),
     draws(
         f"Random integers {label(SHAPE)}",
-        lambda rng: rng.integers(1000, size=SHAPE),
+        lambda rng: rng.integers(1000, size=SHAPE, dtype=np.int32),
         f"() => tf.randomUniformInt({list(SHAPE)}, 0, 1000)",
     ),
     draws(

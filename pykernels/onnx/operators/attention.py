@@ -7,6 +7,8 @@ import pykernels as pk
 
 from .registry import Value, operator
 
+_FAR = 2**30  # beyond any key, and near enough for positions to stay in 32 bits
+
 
 @operator("Attention")
 def attention(
@@ -28,7 +30,7 @@ def attention(
     softcap: float = 0.0,
     softmax_precision: int = 1,
 ) -> list[Value]:
-    """The softmax is in float32, whatever precision is asked for."""
+    """The softmax has the precision of the inputs, whatever is asked for."""
     q = _by_head(query, q_num_heads)
     k, v = _by_head(key, kv_num_heads), _by_head(value, kv_num_heads)
     batch, heads, queries, features = q.shape
@@ -39,7 +41,7 @@ def attention(
     keys = k.shape[2]
     limits = []
     if lengths is not None:
-        lengths = lengths.reshape(-1, 1, 1, 1)
+        lengths = pk.clip(lengths, -_FAR, _FAR).reshape(-1, 1, 1, 1)
         offset = lengths - queries if past_key is None else offset
         limits.append(pk.arange(keys) < lengths)
     ahead = pk.arange(keys) - (pk.arange(queries)[:, None] + offset)
@@ -66,7 +68,7 @@ def _bias(mask: Value, limits: list[Value], keys: int) -> Value:
     if mask is not None:
         bias = pk.where(mask, 0.0, -math.inf) if mask.dtype == pk.bool else mask
         missing = [*[(0, 0)] * (mask.ndim - 1), (0, keys - mask.shape[-1])]
-        bias = pk.pad(bias.astype(pk.float32), missing, constant_values=-math.inf)
+        bias = pk.pad(bias.astype(float), missing, constant_values=-math.inf)
     for is_visible in limits:
         bias = pk.where(is_visible, 0.0 if bias is None else bias, -math.inf)
     return bias

@@ -7,12 +7,13 @@ import numpy as np
 
 import pykernels as pk
 
+from ..tensors import held_dtype
 from .registry import Body, Folding, Host, Value, on_gpu, one, operator
 
 
 @operator("If", varies=True)
 def branch(condition: Host, *, then_branch: Body, else_branch: Body) -> list[Value]:
-    return then_branch() if one(condition) else else_branch()
+    return (then_branch if one(condition) else else_branch).run()
 
 
 @operator("Loop", folds=Folding.ANYWHERE, varies=True)
@@ -28,8 +29,12 @@ def loop(
     for step in itertools.count() if limit is None else range(one(limit)):
         if condition is not None and not goes_on.item():
             break
-        goes_on, *results = body(np.asarray(step, np.int64), goes_on, *carried)
+        goes_on, *results = body.run(np.asarray(step, np.int64), goes_on, *carried)
         carried = results[: len(state)]
         for history, result in zip(histories, results[len(state) :], strict=False):
             history.append(on_gpu(result))
-    return [*carried, *(pk.stack(history) if history else pk.zeros(0) for history in histories)]
+    stacks = (
+        pk.stack(history) if history else pk.zeros(0, held_dtype(np.dtype(info.dtype)))
+        for history, info in zip(histories, body.outputs[1 + len(state) :], strict=False)
+    )
+    return [*carried, *stacks]

@@ -7,9 +7,9 @@ import numpy as np
 
 import pykernels as pk
 
-from ... import dtypes
+from ...dtypes import DType
 from ...ops.checks import to_axis, to_shape
-from ..tensors import ELEMENT_TYPES
+from ..tensors import ELEMENT_TYPES, held_dtype
 from .registry import SMALL, Folding, Host, Value, one, operator
 
 
@@ -46,34 +46,38 @@ def constant_of_shape(shape: Host, *, value: Value = None) -> Value:
     shape = to_shape("ConstantOfShape", shape)
     if math.prod(shape) <= SMALL:
         return np.full(shape, fill)
-    return pk.full(shape, fill.item(), dtypes.canonical(fill.dtype))
+    return pk.full(shape, fill.item(), fill.dtype)
 
 
 @operator("Range")
-def arithmetic_range(start: Host, limit: Host, delta: Host, *, stash_type: int = 1) -> Value:
+def arithmetic_range(
+    start: Host, limit: Host, delta: Host, *, input_dtype: DType, stash_type: int = 1
+) -> Value:
     """`stash_type` concerns only 16-bit floats, which are computed in 32 bits."""
     start, limit, delta = one(start), one(limit), one(delta)
-    is_float = isinstance(start, float)
-    if is_float:  # in float32, where 1 / 0.1 is 10
-        count = math.ceil(np.float32(limit - start) / np.float32(delta))
+    if input_dtype.kind == "f":  # in float32, 1 / 0.1 is 10
+        count = math.ceil(input_dtype.type(limit - start) / input_dtype.type(delta))
     else:
         count = -((start - limit) // delta)
     if count <= SMALL:
-        steps = np.arange(max(count, 0), dtype=np.int64)
-        return (start + steps * delta).astype(np.float32 if is_float else np.int64)
-    return start + pk.arange(count) * delta if is_float else pk.arange(start, limit, delta)
+        return np.array([start + step * delta for step in range(count)], input_dtype)
+    if input_dtype.kind == "f":
+        return start + pk.arange(count, dtype=input_dtype) * delta
+    return pk.arange(start, limit, delta, input_dtype)
 
 
 @operator("EyeLike", folds=Folding.ANYWHERE)
 def eye_like(x: Value, *, dtype: int = 0, k: int = 0) -> Value:
     rows, columns = x.shape
-    return pk.eye(rows, columns, k, dtypes.canonical(ELEMENT_TYPES[dtype] if dtype else x.dtype))
+    return pk.eye(rows, columns, k, held_dtype(ELEMENT_TYPES[dtype] if dtype else x.dtype))
 
 
 @operator("OneHot", since=11)
 def one_hot(indices: Value, depth: Host, values: Value, *, axis: int = -1) -> Value:
     depth, axis = int(one(depth)), to_axis("OneHot", axis, indices.ndim + 1)
-    chosen = pk.expand_dims(indices.astype(pk.int32), axis)
+    chosen = pk.expand_dims(
+        indices.astype(pk.int32) if indices.dtype.kind == "f" else indices, axis
+    )
     places = pk.arange(depth).reshape(depth, *[1] * (indices.ndim - axis))
     return pk.where((chosen == places) | (chosen == places - depth), values[1], values[0])
 

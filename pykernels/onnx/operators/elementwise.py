@@ -7,9 +7,9 @@ import numpy as np
 
 import pykernels as pk
 
-from ... import dtypes
+from ...dtypes import DType
 from ...ops.elementwise.unlisted import whole_power
-from ..tensors import ELEMENT_TYPES, host_dtype
+from ..tensors import ELEMENT_TYPES, held_dtype
 from .layout import pointwise
 from .registry import Folding, Value, operator
 
@@ -94,7 +94,10 @@ def is_infinite(x: Value, *, detect_negative: int = 1, detect_positive: int = 1)
 @pointwise
 def divide(a: Value, b: Value, *, xp: Any) -> Value:
     """Integer quotients are rounded towards zero."""
-    return a / b if a.dtype.kind == "f" else (a - xp.fmod(a, b)) // b
+    if a.dtype.kind != "i":
+        return a / b if a.dtype.kind == "f" else a // b
+    below = a // b
+    return xp.where((below < 0) & (a % b != 0), below + 1, below)
 
 
 @operator("Mod", folds=Folding.SMALL)
@@ -111,10 +114,12 @@ def power(base: Value, exponent: Value) -> Value:
         exponent = exponent.item()
     elif base.dtype.kind == "f":
         exponent = exponent.astype(base.dtype, copy=False)
+    elif exponent.dtype == np.uint64:  # with a signed base, it would promote to a float
+        exponent = exponent.astype(np.int64 if base.dtype.kind == "i" else np.uint64)
     if isinstance(base, np.ndarray) and isinstance(exponent, int | float):
         return np.asarray(base**exponent).astype(base.dtype)
     power = whole_power if isinstance(exponent, pk.Array) else pk.power
-    return power(pk.asarray(base), exponent).astype(dtypes.canonical(base.dtype), copy=False)
+    return power(pk.asarray(base), exponent).astype(base.dtype, copy=False)
 
 
 @operator("BitShift", folds=Folding.SMALL)
@@ -155,10 +160,5 @@ def cast_like(x: Value, like: Value, *, saturate: int = 1, round_mode: str = "up
     return pointwise(_converted)(x, dtype=like.dtype)
 
 
-def _converted(x: Value, dtype: dtypes.DType) -> Value:
-    if not isinstance(x, pk.Array):
-        return x.astype(host_dtype(dtype), copy=False)
-    held = dtypes.canonical(dtype)
-    x = x.astype(held, copy=False)
-    spare_bits = 8 * (held.itemsize - dtype.itemsize)
-    return x << spare_bits >> spare_bits if dtype.kind in "iu" and spare_bits > 0 else x
+def _converted(x: Value, dtype: DType) -> Value:
+    return x.astype(dtype, copy=False).astype(held_dtype(dtype), copy=False)

@@ -60,16 +60,19 @@ def scatter_by_coordinates(
 
 def _places(shape: tuple[int, ...]) -> list[Value]:
     """The coordinates along each axis, which broadcast to `shape`."""
-    return [pk.arange(n).reshape(n, *[1] * (len(shape) - 1 - k)) for k, n in enumerate(shape)]
+    return [
+        pk.arange(n, dtype=pk.int32).reshape(n, *[1] * (len(shape) - 1 - k))
+        for k, n in enumerate(shape)
+    ]
 
 
 def _scattered(x: Value, coordinates: list[Value], updates: Value, reduction: Reduction) -> Value:
     """The coordinates index the first axes of `x`."""
     axes = len(coordinates)
     columns = math.prod(x.shape[axes:])
-    row = pk.asarray(0)
+    row = pk.asarray(0, pk.int32)
     for axis, (given, size) in enumerate(zip(coordinates, x.shape[:axes], strict=True)):
-        index = pk.Array(to_indices("Scatter", given, size, axis))
+        index = pk.Array(to_indices("Scatter", given, size, axis)).astype(pk.int32, copy=False)
         row = row * size + pk.where(index < 0, index + size, index)
 
     def combined(base: Value, parts: Value, combine: str) -> Value:
@@ -78,13 +81,14 @@ def _scattered(x: Value, coordinates: list[Value], updates: Value, reduction: Re
     if reduction != "mean":
         return combined(x, updates, {"none": "set", "mul": "multiply"}.get(reduction, reduction))
     counts = combined(pk.ones(x.shape, pk.int32), pk.ones(updates.shape, pk.int32), "add")
-    if x.dtype == pk.float32:
+    if x.dtype.kind == "f":
         return combined(x, updates, "add") / counts
     # The halves are summed apart, since a total may overflow although its mean does not.
-    high = combined((x >> 16).astype(pk.int32), (updates >> 16).astype(pk.int32), "add")
-    low = combined(x.astype(pk.int32) & 0xFFFF, updates.astype(pk.int32) & 0xFFFF, "add")
+    held, bits = (pk.int64, 32) if x.dtype.itemsize == 8 else (pk.int32, 16)
+    high = combined((x >> bits).astype(held), (updates >> bits).astype(held), "add")
+    low = combined(x.astype(held) & (2**bits - 1), updates.astype(held) & (2**bits - 1), "add")
     quotient, rest = divmod(high, counts)
-    return ((quotient << 16) + ((rest << 16) + low) // counts).astype(x.dtype)
+    return ((quotient << bits) + ((rest << bits) + low) // counts).astype(x.dtype)
 
 
 @operator("TensorScatter")
@@ -99,7 +103,8 @@ def update_cache(
     axis = to_axis("TensorScatter", axis, cache.ndim)
     source = _places(cache.shape)[axis].reshape(*[1] * axis, -1, *[1] * (cache.ndim - axis - 1))
     if starts is not None:
-        source = source - starts.reshape(-1, *[1] * (cache.ndim - 1))
+        first = starts % cache.shape[axis] if mode == "circular" else starts
+        source = source - first.astype(pk.int32).reshape(-1, *[1] * (cache.ndim - 1))
     if mode == "circular":
         source = source % cache.shape[axis]
     elif starts is not None:
@@ -117,6 +122,7 @@ def reverse_sequences(
     x: Value, lengths: Value, *, batch_axis: Literal[0, 1] = 1, time_axis: Literal[0, 1] = 0
 ) -> Value:
     steps = pk.arange(x.shape[time_axis]).reshape(-1, 1)
+    lengths = pk.clip(lengths, 0, len(steps) + 1)  # still too long, if it was
     source = pk.where(steps < lengths, lengths - 1 - steps, steps)
     source = source if batch_axis else source.T
     return pk.take_along_axis(x, source.reshape(*source.shape, *[1] * (x.ndim - 2)), time_axis)
@@ -127,12 +133,13 @@ def top_k(
     x: Value, k: Host, *, axis: int = -1, largest: int = 1, sorted: int = 1
 ) -> tuple[Value, Value]:
     mode = "largest" if largest else "smallest"
-    return pk.top_k(x, one(k), axis=axis, mode=mode, sorted=bool(sorted))
+    values, indices = pk.top_k(x, one(k), axis=axis, mode=mode, sorted=bool(sorted))
+    return values, indices.astype(pk.int64, copy=False)
 
 
 @operator("NonZero", folds=Folding.SMALL)
 def nonzero(x: Value, *, xp: Any) -> Value:
-    return xp.argwhere(x).T
+    return xp.argwhere(x).T.astype(np.int64, copy=False)  # NumPy's has 32 bits in Pyodide
 
 
 @operator("Compress", folds=Folding.ANYWHERE)

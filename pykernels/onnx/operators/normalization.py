@@ -1,4 +1,4 @@
-"""Normalization layers. `stash_type` asks for statistics in float32, which they always are."""
+"""Normalization layers. Statistics have the inputs' precision, whatever `stash_type` asks for."""
 
 import math
 from typing import Literal
@@ -8,6 +8,7 @@ import pykernels as pk
 from ...dtypes import Shape
 from ...ops.checks import to_axes, to_axis
 from ...ops.reduction.statistics import half_deviations, root_mean_square
+from ..tensors import ELEMENT_TYPES, held_dtype
 from . import reductions
 from .layout import channels_last, channels_second, per_channel, pointwise
 from .registry import Value, operator
@@ -79,10 +80,9 @@ def layer_norm(
     axes = _axes_from(axis, x)
     results = [pk.nn.layer_norm(x, scale, bias, axis=axes, eps=epsilon)]
     if outputs > 1:
-        results += [
-            x.mean(axes, keepdims=True),
-            1 / pk.hypot(x.std(axes, keepdims=True), math.sqrt(epsilon)),
-        ]
+        inverse = 1 / pk.hypot(x.std(axes, keepdims=True), math.sqrt(epsilon))
+        stashed = held_dtype(ELEMENT_TYPES[stash_type])
+        results += [x.mean(axes, keepdims=True).astype(stashed), inverse.astype(stashed)]
     return results
 
 

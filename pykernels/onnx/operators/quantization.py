@@ -4,13 +4,11 @@ import numpy as np
 
 import pykernels as pk
 
-from ... import dtypes
+from ...dtypes import UINT8, DType
 from ...ops.checks import to_axis
 from ..tensors import ELEMENT_TYPES
 from .layout import pointwise
 from .registry import Value, operator
-
-_UINT8 = 2
 
 
 @operator("QuantizeLinear")
@@ -26,16 +24,17 @@ def quantize(
     saturate: int = 1,
 ) -> Value:
     """The division is always in float32, and `saturate` concerns only 8-bit floats."""
-    if not output_dtype and zero_point is not None and zero_point.dtype != pk.uint8:
-        raise TypeError("QuantizeLinear: the zero point is not known to be of 8 or 16 bits")
-    dtype = ELEMENT_TYPES[output_dtype or _UINT8]
+    implied = UINT8 if zero_point is None else zero_point.dtype
+    dtype = ELEMENT_TYPES[output_dtype] if output_dtype else implied
+    if dtype.kind not in "iu" or dtype.itemsize > 2:
+        raise TypeError(f"QuantizeLinear gives integers of 8 or 16 bits, not {dtype}")
     return _quantized(x, *_spread(x, scale, zero_point, axis, block_size), dtype=dtype)
 
 
 @pointwise
-def _quantized(x: Value, scale: Value, zero_point: Value, *, dtype: dtypes.DType) -> Value:
+def _quantized(x: Value, scale: Value, zero_point: Value, *, dtype: DType) -> Value:
     steps = pk.rint(x.astype(pk.float32) / scale) + zero_point
-    return pk.clip(steps, np.iinfo(dtype).min, np.iinfo(dtype).max).astype(dtypes.canonical(dtype))
+    return pk.clip(steps, np.iinfo(dtype).min, np.iinfo(dtype).max).astype(dtype)
 
 
 @operator("DequantizeLinear")
@@ -48,7 +47,7 @@ def dequantize(
     block_size: int = 0,
     output_dtype: int = 0,
 ) -> Value:
-    """`output_dtype` chooses among floats, which are all held as float32."""
+    """`output_dtype` chooses among floats that a model holds as float32."""
     return _dequantized(x, *_spread(x, scale, zero_point, axis, block_size))
 
 
@@ -76,7 +75,7 @@ def quantize_to_range(x: Value) -> tuple[Value, Value, Value]:
     low, high = pk.minimum(x.min(), 0), pk.maximum(x.max(), 0)
     scale = pk.where(high == low, 1.0, (high - low) / 255)
     zero_point = pk.rint(pk.clip(-low / scale, 0, 255))
-    return _quantized(x, scale, zero_point, dtype=dtypes.UINT8), scale, zero_point.astype(pk.uint8)
+    return _quantized(x, scale, zero_point, dtype=UINT8), scale, zero_point.astype(pk.uint8)
 
 
 @operator("MatMulInteger")

@@ -42,7 +42,7 @@ def _reduce(
 
 
 def total(xp: Any, x: Value, axes: Shape) -> Value:
-    return xp.sum(x, axes, keepdims=True)
+    return xp.sum(x, axes, x.dtype, keepdims=True)
 
 
 def norm(xp: Any, x: Value, axes: Shape, order: int = 2) -> Value:
@@ -82,7 +82,7 @@ _REDUCERS: dict[str, _Reducer] = {
     "ReduceMax": largest,
     "ReduceMean": mean,
     "ReduceMin": _smallest,
-    "ReduceProd": lambda xp, x, axes: xp.prod(x, axes, keepdims=True),
+    "ReduceProd": lambda xp, x, axes: xp.prod(x, axes, x.dtype, keepdims=True),
     "ReduceSum": total,
     "ReduceSumSquare": lambda xp, x, axes: total(xp, x * x, axes),
 }
@@ -101,9 +101,9 @@ def _find(
     keepdims: int = 1,
     select_last_index: int = 0,
 ) -> Value:
-    if select_last_index:
-        return x.shape[axis] - 1 - finder(pk.flip(x, axis), axis, keepdims=bool(keepdims))
-    return finder(x, axis, keepdims=bool(keepdims))
+    searched = pk.flip(x, axis) if select_last_index else x
+    found = finder(searched, axis, keepdims=bool(keepdims)).astype(pk.int64, copy=False)
+    return x.shape[axis] - 1 - found if select_last_index else found
 
 
 operator("ArgMax")(functools.partial(_find, pk.argmax))
@@ -114,7 +114,8 @@ def _accumulate(
     scan: Callable[..., Value], x: Value, axis: Host, *, exclusive: int = 0, reverse: int = 0
 ) -> Value:
     axis = to_axis("a running total", one(axis), x.ndim)
-    result = scan(pk.flip(x, axis) if reverse else x, axis=axis, include_initial=bool(exclusive))
+    terms = pk.flip(x, axis) if reverse else x
+    result = scan(terms, axis=axis, dtype=x.dtype, include_initial=bool(exclusive))
     result = result[(*[slice(None)] * axis, slice(x.shape[axis]))]
     return pk.flip(result, axis) if reverse else result
 

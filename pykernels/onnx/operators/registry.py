@@ -7,29 +7,40 @@ The signature also tells how to call it:
 - An attribute annotated with a `Literal` is checked at load.
 - The keywords `opset` and `outputs` receive the opset and the number of results wanted.
 - The keyword `xp` receives `numpy` when the call folds on the host, and otherwise `pykernels`.
+- The keyword `input_dtype` receives the first input's dtype, which a `Host` value has lost.
+
+The default float follows the inputs, so `pk.zeros` and `astype(float)` have their precision.
 """
 
+import contextlib
 import enum
 import inspect
 import typing
 from collections.abc import Callable, Mapping, Sequence
-from typing import Annotated, Any, Literal, TypeAlias, TypeVar
+from typing import Annotated, Any, Literal, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
 import pykernels as pk
 
-from ... import dtypes
-from ..graph import Call, Graph
+from ...defaults import default_float
+from ...dtypes import FLOAT32, FLOAT64
+from ..graph import Call, Graph, TensorInfo
 
 Value: TypeAlias = Any  # an Array; or, in an operator that folds, a NumPy array
 Host: TypeAlias = Annotated[Any, "host"]
-Body: TypeAlias = Callable[..., list[Value]]
 WeightOrder: TypeAlias = Callable[[int, Mapping[str, Any]], tuple[int, ...]]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 SMALL = 256  # elements; shape arithmetic never has more
-_SUPPLIED = ("opset", "outputs", "xp")
+_SUPPLIED = ("opset", "outputs", "xp", "input_dtype")
+
+
+class Body(NamedTuple):
+    """A subgraph."""
+
+    run: Callable[..., list[Value]]
+    outputs: Sequence[TensorInfo]
 
 
 class Folding(enum.Enum):
@@ -90,9 +101,12 @@ class Operator:
             elif value is not None and not stays:
                 arguments[position] = on_gpu(value)
         supplies = {"opset": opset, "outputs": outputs, "xp": np if stays else pk}
-        results = self._function(
-            *arguments, **attributes, **{name: supplies[name] for name in self.supplied}
-        )
+        if "input_dtype" in self.supplied:
+            supplies["input_dtype"] = inputs[0].dtype
+        with _default_float_for(data):
+            results = self._function(
+                *arguments, **attributes, **{name: supplies[name] for name in self.supplied}
+            )
         results = results if isinstance(results, tuple | list) else [results]
         if len(results) < outputs:
             raise ValueError(f"{outputs} results are asked for, but there are {len(results)}")
@@ -102,6 +116,15 @@ class Operator:
         if self.folds is Folding.NEVER or any(isinstance(x, pk.Array) for x in data):
             return False
         return self.folds is Folding.ALWAYS or all(x.size <= SMALL for x in data)
+
+
+def _default_float_for(data: list[Value]) -> contextlib.AbstractContextManager[None]:
+    """float64 for doubles, and for work on integers whose digits float32 would lose."""
+    is_long = bool(data) and data[0].dtype.kind in "iu" and data[0].dtype.itemsize >= 4
+    wanted = FLOAT64 if is_long or any(x.dtype == FLOAT64 for x in data) else FLOAT32
+    if wanted is default_float():
+        return contextlib.nullcontext()
+    return pk.flags.override(DEFAULT_FLOAT=wanted)
 
 
 OPERATORS: dict[str, Operator] = {}
@@ -133,7 +156,7 @@ def operator(
 def on_gpu(value: Value) -> pk.Array:
     if isinstance(value, pk.Array) or value.size != 1:
         return pk.asarray(value)
-    return pk.full(value.shape, value.item(), dtypes.canonical(value.dtype))  # it needs no texture
+    return pk.full(value.shape, value.item(), value.dtype)  # it needs no texture
 
 
 def one(value: Host) -> Any:

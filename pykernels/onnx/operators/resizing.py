@@ -8,6 +8,7 @@ import numpy as np
 
 import pykernels as pk
 
+from ...defaults import default_float
 from ...dtypes import HostArray
 from ...ops.checks import to_axes
 from ...ops.facts import check_size
@@ -83,7 +84,7 @@ def resize(
         taps, weights = _filter(places, stretch, cubic_coeff_a if mode == "cubic" else None)
         if exclude_outside:
             weights = weights * ((taps >= 0) & (taps < plan.source))
-        weights = weights / weights.sum(1, keepdims=True)
+        weights = (weights / weights.sum(1, keepdims=True)).astype(default_float())
         result = _weighted_sum(result, axis, _clamped(taps, plan), weights, column)
     if is_cropped:
         result = pk.where(is_outside, extrapolation_value, result)

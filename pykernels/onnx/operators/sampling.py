@@ -43,7 +43,8 @@ def grid_sample(
     ]
     total: Value = 0
     for corner in itertools.product(*along_axes):
-        row, weight = pk.arange(batch).reshape(batch, *[1] * len(sizes)), pk.asarray(1.0)
+        row = pk.arange(batch, dtype=pk.int32).reshape(batch, *[1] * len(sizes))
+        weight = pk.asarray(1.0)
         for (index, share), size in zip(corner, sizes, strict=True):
             row, weight = row * size + index, weight * share
         weight = weight[..., None]

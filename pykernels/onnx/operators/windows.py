@@ -118,14 +118,14 @@ def max_pool(
 def _as_onnx_index(index: Value, shape: Shape, is_column_major: int) -> Value:
     """From a flat index with channels last."""
     area = math.prod(shape[2:])
-    pixel, channel = divmod(index, shape[1])
+    pixel, channel = divmod(index.astype(pk.int32, copy=False), shape[1])
     image, pixel = divmod(pixel, area)
     if is_column_major:
         rest, pixel = pixel, 0
         for size in reversed(shape[2:]):
             rest, place = divmod(rest, size)
             pixel = pixel * size + place
-    return (image * shape[1] + channel) * area + pixel
+    return ((image * shape[1] + channel) * area + pixel).astype(pk.int64)
 
 
 @operator("AveragePool")

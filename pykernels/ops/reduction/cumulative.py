@@ -57,7 +57,7 @@ def cumulative_prod(
 
 def running(x: Array, axis: int, *, is_product: bool, exclusive: bool, reverse: bool) -> Array:
     """Sums or products that may leave out each element's own, and start from the end."""
-    node, reducer = accumulated(x._node, None), PROD if is_product else SUM
+    node, reducer = x._node, PROD if is_product else SUM
     return Array(scan(node, reducer=reducer, axis=axis, exclusive=exclusive, reverse=reverse))
 
 

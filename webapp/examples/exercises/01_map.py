@@ -15,7 +15,7 @@ def add_ten(x):
     return x[i]  # your code here
 
 
-x = np.sin(np.arange(64) / 5)
+x = np.sin(np.arange(64) / 5).astype(np.float32)
 result = add_ten(x).numpy()
 expected = x + 10
 

@@ -14,7 +14,8 @@ def larger(a, b):
     return a[i]  # your code here
 
 
-a, b = np.sin(np.arange(64) / 5), np.cos(np.arange(64) / 3)
+a = np.sin(np.arange(64) / 5).astype(np.float32)
+b = np.cos(np.arange(64) / 3).astype(np.float32)
 result = larger(a, b).numpy()
 expected = np.maximum(a, b)
 

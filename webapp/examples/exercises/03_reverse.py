@@ -15,7 +15,7 @@ def reverse(x):
     return x[i]  # your code here
 
 
-x = np.linspace(0, 3, 64) ** 2 % 2
+x = np.linspace(0, 3, 64, dtype=np.float32) ** 2 % 2
 result = reverse(x).numpy()
 expected = x[::-1]
 

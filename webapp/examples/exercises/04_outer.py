@@ -14,7 +14,8 @@ def outer(a, b):
     return a[row] + b[column]  # your code here
 
 
-a, b = np.sin(np.arange(24) / 3), np.cos(np.arange(36) / 4)
+a = np.sin(np.arange(24) / 3).astype(np.float32)
+b = np.cos(np.arange(36) / 4).astype(np.float32)
 result = outer(a, b, shape=(24, 36)).numpy()
 expected = np.outer(a, b)
 

@@ -14,7 +14,7 @@ def transpose(x):
     return x[row, column]  # your code here
 
 
-x = np.tri(32) * np.arange(32)
+x = (np.tri(32) * np.arange(32)).astype(np.float32)
 result = transpose(x).numpy()
 expected = x.T
 

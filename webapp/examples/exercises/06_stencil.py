@@ -15,7 +15,7 @@ def smooth(x):
     return x[i]  # your code here
 
 
-x = np.arange(64) / 16 + np.arange(64) % 3
+x = (np.arange(64) / 16 + np.arange(64) % 3).astype(np.float32)
 result = smooth(x).numpy()
 expected = np.convolve(np.pad(x, 1, "edge"), np.ones(3) / 3, "valid")
 

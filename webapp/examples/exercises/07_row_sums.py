@@ -14,7 +14,7 @@ def row_sums(x):
     return x[row, 0]  # your code here
 
 
-x = np.sin(np.outer(np.arange(64), np.arange(10)) / 20)
+x = np.sin(np.outer(np.arange(64), np.arange(10)) / 20).astype(np.float32)
 result = row_sums(x, shape=64).numpy()
 expected = x.sum(axis=1)
 

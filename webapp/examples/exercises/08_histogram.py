@@ -15,7 +15,7 @@ def histogram(values):
     return values[own]  # your code here
 
 
-values = np.random.default_rng(0).binomial(31, 0.5, 1000)
+values = np.random.default_rng(0).binomial(31, 0.5, 1000).astype(np.int32)
 result = histogram(values, shape=32).numpy()
 expected = np.bincount(values, minlength=32)
 

@@ -18,7 +18,7 @@ def softmax(x):
 
 
 x = 100 + 2 * np.sin(np.outer(np.arange(24), np.arange(36)) / 40)
-result = softmax(x).numpy()
+result = softmax(x.astype(np.float32)).numpy()
 expected = np.exp(x) / np.exp(x).sum(axis=1, keepdims=True)
 
 pk.show(result, title="Yours")

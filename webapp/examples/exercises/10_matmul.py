@@ -14,8 +14,8 @@ def matmul(a, b):
     return a[row, 0] * b[0, column]  # your code here
 
 
-a = np.sin(np.outer(np.arange(24), np.arange(7)) / 9)
-b = np.cos(np.outer(np.arange(7), np.arange(36)) / 11)
+a = np.sin(np.outer(np.arange(24), np.arange(7)) / 9).astype(np.float32)
+b = np.cos(np.outer(np.arange(7), np.arange(36)) / 11).astype(np.float32)
 result = matmul(a, b, shape=(24, 36)).numpy()
 expected = a @ b
 
