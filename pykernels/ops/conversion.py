@@ -8,12 +8,23 @@ import numpy.typing as npt
 
 from .. import dtypes, ops
 from ..defaults import default_float, default_for, requested
-from ..dtypes import FLOAT32, INT32, INT64, INTEGER_RANGES, WIDE, DType, HostArray
+from ..dtypes import (
+    COMPLEX128,
+    FLOAT32,
+    FLOAT64,
+    INT32,
+    INT64,
+    INTEGER_RANGES,
+    WIDE,
+    DType,
+    HostArray,
+)
+from ..flags import flags
 from ..graph.node import Node
 from ..primitives.core import check_size, constant
 from ..primitives.unary import cast
 from ..primitives.views import reshape
-from ..schedule.floats import TracedFloat, real
+from ..schedule.floats import TracedFloat, pinned
 from ..schedule.transfers import from_host
 from .array import Array, ArrayLike, writable
 from .checks import MAX_RANK, check_device, check_rank, check_real, to_axis
@@ -44,6 +55,18 @@ def asarray(
     return writable(to_node(obj, wanted))
 
 
+def as_arrays(*values: ArrayLike) -> list[Array]:
+    """As `asarray` of each. Beside 64-bit floats, Python's floats keep their digits."""
+    if not any(map(_holds_doubles, values)):
+        return [asarray(value) for value in values]
+    with flags.override(DEFAULT_FLOAT=FLOAT64):
+        return [asarray(value) for value in values]
+
+
+def _holds_doubles(value: object) -> bool:
+    return isinstance(value, Array | np.ndarray) and value.dtype in (FLOAT64, COMPLEX128)
+
+
 def astype(
     x: ArrayLike, dtype: npt.DTypeLike, /, *, copy: bool = True, device: str | None = None
 ) -> Array:
@@ -62,7 +85,7 @@ def to_node(value: ArrayLike, dtype: DType | None = None) -> Node:
     if type(traced := value) is TracedFloat:
         if dtype is None or dtype.kind in "fc":
             return traced.as_node(requested(traced.__class__ if dtype is None else dtype))
-        value = real(traced)
+        value = pinned(traced)
     stacked = {Array, TracedFloat} if dtype is None or dtype.kind in "fc" else {Array}
     if isinstance(value, list | tuple) and _holds(stacked, value):
         value = ops.manipulation.stack([asarray(item, dtype) for item in value])

@@ -13,7 +13,7 @@ from ...graph.node import Node
 from ...primitives import binary, comparison, unary
 from ...primitives.core import constant
 from ...primitives.elementwise import Elementwise
-from ...schedule.floats import TracedFloat, real
+from ...schedule.floats import TracedFloat, pinned
 from ..array import Array, ArrayLike, writable
 from ..conversion import to_node
 from ..promotion import (
@@ -75,7 +75,7 @@ def _to_side(value: Any, other: ArrayLike) -> Operand:
     side = to_operand(value.item() if isinstance(value, np.integer) else value)
     if type(side) is not TracedFloat or (isinstance(other, Array) and other.dtype.kind in "fc"):
         return side
-    return side.as_node(FLOAT32) if side.compares_with_integers_as_float32() else real(side)
+    return side.as_node(FLOAT32) if side.compares_with_integers_as_float32() else pinned(side)
 
 
 def _beside(x: Node, number: Scalar, rounding: Callable[[float], int] | None) -> Scalar:
