@@ -121,7 +121,6 @@ def test_runs_inside_jit_and_grad():
     assert_identical(pk.jit(lambda x: model(x * 2, [2])["y"] + 1)(x), 1 - 2 * x[:2])
     assert pk.grad(lambda x: model(x, [2])["y"].sum())(x).tolist() == [-1, -1] + [0] * 10
     reads_back, inputs = load("sizes_from_data")
-EXACT = ("long_integers", "stated_types", "doubles")
     with pytest.raises(pk.TracedValueError):
         pk.jit(lambda x: reads_back(x))(inputs["x"])
 
