@@ -11,8 +11,11 @@ import pykernels as pk
 
 TYPES = {"FLOAT", "DOUBLE", "FLOAT16", "BFLOAT16", "BOOL"}
 TYPES |= {f"{sign}INT{bits}" for sign in ("", "U") for bits in (8, 16, 32, 64)}
-# Sums of float16 are taken in float32, and this expects their errors.
-TOO_EXACT = "attention_4d_gqa_with_past_and_present_fp16.*"
+# These spell an operator out in others, and expect what those others do not give.
+KNOWN_FAILURES = (
+    "attention_4d_causal_fp16_expanded",  # the errors of rounding each step to float16
+    r"logsoftmax_small_log_probability_.*_expanded(_ver18)?",  # Log(1 + x), where 1 + x is 1
+)
 CLAIMED = set(pk.onnx.operator_names())
 ALL_CASES = pickle.loads(Path("node_cases.pickle").read_bytes())
 
@@ -22,7 +25,9 @@ def is_loadable(case):
 
 
 CASES = [
-    case for case in ALL_CASES if is_loadable(case) and not re.fullmatch(TOO_EXACT, case["name"])
+    case
+    for case in ALL_CASES
+    if is_loadable(case) and not re.fullmatch("|".join(KNOWN_FAILURES), case["name"])
 ]
 
 
