@@ -24,7 +24,8 @@ def search_sorted(sorted_sequence: Array, values: Array, *, side: str = "left") 
         raise ValueError(
             f"SearchSorted: shapes {sorted_sequence.shape} and {values.shape} need as many rows"
         )
-    return search_rows("SearchSorted", *alike(sorted_sequence, values), side)
+    sorted_sequence, values = alike(sorted_sequence, values)
+    return search_rows("SearchSorted", sorted_sequence, values, side)
 
 
 @builtin("Unique")

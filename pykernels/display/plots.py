@@ -117,7 +117,7 @@ def _measured_from(origin: float, line: HostArray) -> HostArray:
     """As float64, which could not tell large integers apart before the subtraction."""
     if origin and line.dtype.kind in "iu":
         whole = math.floor(origin)
-        return (line.astype(object) - whole).astype(np.float64) - (origin - whole)
+        line, origin = line.astype(object) - whole, origin - whole
     return line.astype(np.float64) - float(origin)
 
 
