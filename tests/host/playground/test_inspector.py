@@ -11,7 +11,7 @@ def halve(x):
     i = pk.index()
     half = x[i] * 0.5
     return half + 3.25
-pk.eval(halve(np.ones(8)))
+pk.eval(halve(np.ones(8, np.float32)))
 """
 
 
@@ -43,6 +43,14 @@ def test_each_draw_is_listed_and_the_switches_change_them(visitor):
         expect(visitor.page.locator("#totals")).to_contain_text("Before the switch: 1 draw in")
         assert glsl.text_content() != source
         visitor.after(switch.check)
+
+
+@on("webgl", "webgpu")
+def test_float64_work_is_marked_and_readable(visitor):
+    draws = inspect(visitor, "pk.eval(-pk.asarray(np.eye(4)))")
+    expect(draws.locator("mark")).to_have_text(["float64"])
+    expect(visitor.page.locator("#totals")).to_contain_text("dtype=pk.float32")
+    expect(visitor.page.get_by_label("Generated GLSL")).to_contain_text("dvec2")
 
 
 @on("webgl", "webgpu")
