@@ -10,7 +10,7 @@ from .backends.stats import Stats
 from .dtypes import Shape
 from .graph.node import Node
 from .ops.array import Array
-from .schedule.draws import Draw
+from .schedule.draws import Draw, describe_work
 from .schedule.evaluate import evaluate, evaluate_one, pending_draws
 
 
@@ -68,10 +68,6 @@ def stats() -> Stats:
 def device_info() -> DeviceInfo:
     """The GPU's name and limits."""
     return get_device().info
-
-
-def describe_work(operations: tuple[str, ...], emulated: str | None) -> str:
-    return ", ".join(operations) + (f" [{emulated} in software]" if emulated else "")
 
 
 def _explained(draw: Draw) -> ExplainedDraw:

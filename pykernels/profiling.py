@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from .backends.current import get_device
 from .backends.timing import Timer
 from .dtypes import Shape
-from .inspection import describe_work
-from .schedule.draws import Draw
+from .schedule.draws import Draw, describe_work
 from .schedule.observing import observers, observing
 
 

@@ -32,6 +32,10 @@ class Draw:
     is_debugged: bool
 
 
+def describe_work(operations: tuple[str, ...], emulated: str | None) -> str:
+    return ", ".join(operations) + (f" [{emulated} in software]" if emulated else "")
+
+
 Value: TypeAlias = object  # stands for the contents of one buffer
 
 
