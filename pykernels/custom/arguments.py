@@ -8,13 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from ..dtypes import FLOAT32
+from ..defaults import default_float
+from ..dtypes import FLOAT64
 from ..ops.array import Array
-from ..ops.conversion import host_data, to_node
+from ..ops.conversion import host_data
 from ..schedule.floats import TracedFloat
 from .source import find_source
+from .translator.number_types import WEAK, of_width, type_of_int
 from .translator.unit import Unit, array_type, check_length
-from .translator.values import INT_MAX, ArrayType, Group, Static, Value
+from .translator.values import ArrayType, Group, Static, Value
 from .vectors import Vector
 
 _ACCEPTED_KINDS = {"float": "biuf", "int": "biu", "bool": "b"}
@@ -68,7 +70,7 @@ class Parameters:
 
     def _normalized(self, name: str, value: Any) -> Any:
         if type(value) is TracedFloat:
-            return Array(to_node(value))
+            return value
         if isinstance(value, np.generic):
             value = value.item()
         if isinstance(value, Array | int | float | Vector | str | None) or callable(value):
@@ -85,12 +87,17 @@ class Parameters:
     def _as_annotated(self, name: str, value: Any, annotation: str) -> Any:
         if type(value).__name__ == annotation or value is None:
             return value
+        if type(value) is TracedFloat:
+            if annotation == "float":
+                return value
+            raise TypeError(f"{self._title}: {name} is declared {annotation}, but is a float")
         if isinstance(value, int) and annotation != "bool":
             return float(value) if annotation == "float" else int(value)
         if not is_array(value) or value.dtype.kind not in _ACCEPTED_KINDS[annotation]:
             shown = f"an array of {value.dtype}" if is_array(value) else repr(value)
             raise TypeError(f"{self._title}: {name} is declared {annotation}, but is {shown}")
-        return value.astype(FLOAT32, copy=False) if annotation == "float" else value
+        is_converted = annotation == "float" and value.dtype.kind != "f"
+        return value.astype(default_float()) if is_converted else value
 
 
 def is_array(value: Any) -> bool:
@@ -101,12 +108,18 @@ def type_of(value: Any) -> Hashable:
     """A uniform's GLSL type, an ArrayType, a Static, or a tuple of those."""
     if isinstance(value, Array | np.ndarray):
         return array_type(value.shape, value.dtype)
+    if type(value) is TracedFloat:
+        return array_type((), FLOAT64)
     if isinstance(value, float):
-        return "float"
+        return WEAK
+    if isinstance(value, bool):
+        return "bool"
     if isinstance(value, int):
-        return "bool" if isinstance(value, bool) else "int" if value <= INT_MAX else "uint"
+        if (found := type_of_int(value)) is None:
+            raise OverflowError(f"the integer {value} does not fit in 64 bits; pass it as a float")
+        return found
     if isinstance(value, Vector):
-        return f"vec{len(value)}"
+        return of_width(WEAK, len(value))
     return tuple(map(type_of, value)) if isinstance(value, tuple) else Static(value)
 
 

@@ -4,13 +4,15 @@ import functools
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..dtypes import INTEGER_RANGES, UINT8, UINT32, DType, Shape, canonical
+from ..dtypes import INT64, INTEGER_RANGES, UINT8, UINT32, DType, Shape, canonical
 from ..graph.node import Node
 from ..ops.array import Array
 from ..ops.faults import raising
 from ..primitives.bounds import bounds_of
+from ..primitives.unary import cast
 from .translator.terms import Span
 from .translator.translation import Translation
+from .translator.values import INT_MAX, INT_MIN
 
 
 def for_call(
@@ -19,7 +21,27 @@ def for_call(
     grid: Shape = (),
     shapes: tuple[Shape, ...] = (),
 ) -> Translation:
-    """With the checks that it needs. `values` has each uniform's number, and each input's array."""
+    """With the checks that it needs. `values` has each uniform's number, and each input's array.
+
+    Small int64s are read as ints, if that is proved to change no result.
+    """
+    small = frozenset(name for name in translation.longs if _is_small(_span(values[name])))
+    if small and (narrow := translation.narrowed(small, False)):
+        checked = _with_checks(narrow, values, grid, shapes)
+        if translation.is_served_by(checked):
+            if not translation.options.fast_math:
+                return checked
+            translation = translation.narrowed(small, True) or translation
+    return _with_checks(translation, values, grid, shapes)
+
+
+def _is_small(span: Span) -> bool:
+    return span[0] >= INT_MIN and span[1] <= INT_MAX
+
+
+def _with_checks(
+    translation: Translation, values: Mapping[str, Any], grid: Shape, shapes: tuple[Shape, ...]
+) -> Translation:
     spans = tuple([(name, _span(values[name])) for name in translation.ints_given])
     if spans:  # a count or a seed that changes at each call should seldom need a new proof
         rough = tuple([(name, (_below(low), _above(high))) for name, (low, high) in spans])
@@ -30,6 +52,11 @@ def for_call(
 
 def code_dtype(translation: Translation) -> DType:
     return UINT8 if len(translation.reports) in INTEGER_RANGES[UINT8] else UINT32
+
+
+def as_promised(translation: Translation, results: Sequence[Node]) -> list[Node]:
+    """Results that were computed as small int64s become pending casts, which cost nothing."""
+    return list(map(cast, results, translation.dtypes))
 
 
 def reporting(translation: Translation, results: Sequence[Node], codes: Node) -> list[Node]:
@@ -61,7 +88,9 @@ def _span(value: Any) -> Span:
         return value, value
     if isinstance(value, Array | Node) and value.size:
         return bounds_of(value._node if isinstance(value, Array) else value)
-    whole = INTEGER_RANGES[canonical(value.dtype)]
+    if (dtype := canonical(value.dtype)) is INT64:  # its upload would look too
+        return (int(value.min()), int(value.max())) if value.size else (0, 0)
+    whole = INTEGER_RANGES[dtype]
     return whole[0], whole[-1]
 
 

@@ -10,7 +10,7 @@ import numpy.typing as npt
 from .. import dtypes
 from ..compiler.lexer import rename
 from ..defaults import requested
-from ..dtypes import COMPLEX64, FLOAT32, UINT32, DType, Shape
+from ..dtypes import FLOAT32, DType, Shape
 from ..glsl.dialect import guess_steps
 from ..glsl.group import Snippet
 from ..glsl.program import Program
@@ -23,16 +23,19 @@ from ..ops.array import Array, ArrayLike
 from ..ops.conversion import to_node
 from ..primitives.custom import map_elements
 from ..primitives.strides import broadcast_shapes
+from ..primitives.unary import cast
 from ..primitives.views import broadcast
+from ..schedule.floats import TracedFloat
 from .arguments import Parameters, is_array, parts, type_of
-from .checking import code_dtype, for_call, reporting
+from .checking import as_promised, code_dtype, for_call, reporting
 from .kernel import DEFAULT_MAX_ITERATIONS, checked_cap
 from .launching import launch_program
-from .program import checked_run, dtype_of
-from .snippets import as_body, check_compiles, typed_parameters
+from .program import checked_run
+from .snippets import as_body, check_compiles, computed_as, typed_parameters
+from .translator.number_types import WEAK, dtype_of, element_type
 from .translator.translation import Translation, Translations, translate
-from .translator.unit import Options, element_type
-from .translator.values import INT_MAX, Number
+from .translator.unit import Options
+from .translator.values import Number
 from .vectors import Vector
 
 _PACK_FLAG = "WEBGL_PACK_UNARY_OPERATIONS"
@@ -137,7 +140,8 @@ def _from_glsl(body: str, parameters: dict[str, DType], result: DType) -> Callab
             raise TypeError(f"this kernel takes {list(parameters)}, but was given {len(arrays)}")
         check_compiles("elementwise_kernel", body, result, *parameters.items())
         nodes = list(map(to_node, arrays, parameters.values()))
-        return Array(_apply([(snippet, result)], nodes, has_loops=has_loops)[0])
+        (computed,) = _apply([(snippet, computed_as(result))], nodes, has_loops=has_loops)
+        return Array(cast(computed, result))
 
     return call
 
@@ -155,35 +159,47 @@ class _FromPython:
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         arguments = self._parameters.bind(args, kwargs).values()
-        translation = self._translations.get(tuple(map(self._type_of, arguments)), self._translate)
+        has_axes = any(is_array(value) and value.ndim for value in parts(arguments))
+        types = tuple([self._type_of(value, has_axes) for value in arguments])
+        translation = self._translations.get(types, self._translate)
         values = [*parts(arguments), *(f() for _, f in translation.uniforms.values() if f)]
         if not values:
             raise TypeError(f"{translation.name} needs at least one array or number")
+        translation = for_call(translation, dict(zip(translation.uniforms, values, strict=True)))
         nodes = [
-            to_node(x, UINT32 if isinstance(x, int) and x > INT_MAX else None)
-            for value in values
+            _operand(x, dtype_of(type))
+            for value, (type, _) in zip(values, translation.uniforms.values(), strict=True)
             for x in (value if isinstance(value, Vector) else [value])
         ]
-        translation = for_call(translation, dict(zip(translation.uniforms, values, strict=True)))
         snippets, codes = _snippets(translation)
         outputs = _apply(snippets, nodes, has_loops=bool(translation.counted_loops), codes=codes)
         if codes:
             outputs = reporting(translation, outputs[:-1], outputs[-1])
+        outputs = as_promised(translation, outputs)
         return tuple(map(Array, outputs)) if translation.returns_tuple else Array(outputs[0])
 
-    def _type_of(self, value: Any) -> Hashable:
+    def _type_of(self, value: Any, has_axes: bool) -> Hashable:
+        """A float64 with no axes counts as one of Python's floats beside an array that has some."""
+        if isinstance(value, tuple):
+            return tuple(self._type_of(item, has_axes) for item in value)
         if not is_array(value):
-            return tuple(map(self._type_of, value)) if isinstance(value, tuple) else type_of(value)
-        if (dtype := dtypes.canonical(value.dtype)) == COMPLEX64:
+            return WEAK if type(value) is TracedFloat else type_of(value)
+        if (dtype := dtypes.canonical(value.dtype)).kind == "c":
             raise TypeError(
-                f"{self._python_function.__name__} was given complex64, which kernels lack; pass "
+                f"{self._python_function.__name__} was given {dtype}, which kernels lack; pass "
                 "pk.real(x) and pk.imag(x)"
             )
-        return element_type(dtype)
+        is_weak = dtype is dtypes.FLOAT64 and has_axes and not value.ndim
+        return WEAK if is_weak else element_type(dtype)
 
     def _translate(self, *types: Hashable) -> Translation:
         arguments = functools.partial(self._parameters.declare, types)
         return translate(self._python_function, arguments, self._options)
+
+
+def _operand(value: Any, dtype: DType) -> Node:
+    """The snippet widens a narrow array itself."""
+    return to_node(value, None if is_array(value) and value.dtype.itemsize < 4 else dtype)
 
 
 @functools.lru_cache(maxsize=512)
@@ -213,7 +229,7 @@ def _snippets(
         return Snippet(translation.name, tuple(parameters), body, _PACK_FLAG, cost, needed)
 
     codes = snippet(Number("uint", "pk_fault")), code_dtype(translation)
-    results = [(snippet(result), dtype_of(result)) for result in translation.results]
+    results = [(snippet(result), dtype_of(result.type)) for result in translation.results]
     return results, codes if translation.reports else None
 
 

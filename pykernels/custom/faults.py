@@ -28,8 +28,13 @@ class Report(NamedTuple):
 
 OVERFLOW = Fault(
     OverflowError,
-    f"an int does not fit in {INT_WIDTH} bits; use a float, or wrap it on purpose with "
-    "& 0xFFFFFFFF",
+    f"an int does not fit in {INT_WIDTH} bits; widen it with pk.int64(...), or wrap it on purpose "
+    "with & 0xFFFFFFFF",
+    is_arithmetic=True,
+)
+LONG_OVERFLOW = Fault(
+    OverflowError,
+    "an int does not fit in 64 bits; use a float, or pk.uint64(...), which wraps",
     is_arithmetic=True,
 )
 ZERO_DIVISION = Fault(ZeroDivisionError, "integer division or modulo by zero", is_arithmetic=True)

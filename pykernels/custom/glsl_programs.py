@@ -4,7 +4,6 @@ import contextlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..dtypes import COMPLEX64
 from ..errors import ShaderCompileError
 from ..glsl.dialect import adapt, guess_steps
 from ..glsl.program import Program, ProgramSpec, check_program, freeze_program
@@ -65,8 +64,8 @@ def _check_inputs(spec: ProgramSpec, nodes: list[Node]) -> None:
     if len(nodes) != len(names):
         raise TypeError(f"{spec.name} takes the inputs {names}, but was given {len(nodes)}")
     for (name, dtype), node in zip(spec.inputs, nodes, strict=True):
-        if node.dtype == COMPLEX64 and dtype != COMPLEX64:
+        if node.dtype.kind == "c" and dtype.kind != "c":
             raise TypeError(
-                f"{spec.name}: the input {name} is complex64, but is read as {dtype}; declare it "
-                "in input_dtypes"
+                f"{spec.name}: the input {name} is {node.dtype}, but is read as {dtype}; declare "
+                "it in input_dtypes"
             )

@@ -6,15 +6,16 @@ from collections.abc import Callable, Hashable
 from types import FunctionType
 from typing import Any, NamedTuple, overload
 
-from ..dtypes import Shape, canonical
+from ..dtypes import DType, Shape
 from ..glsl.program import ProgramSpec
 from ..glsl.types import uniform_numbers
 from ..ops.array import Array
 from ..ops.checks import ShapeLike, check_rank, to_shape
 from ..ops.conversion import to_node
 from ..primitives.core import check_size
+from ..schedule.floats import TracedFloat
 from .arguments import Parameters, is_array, parts, type_of
-from .checking import for_call, reporting
+from .checking import as_promised, for_call, reporting
 from .faults import BOUNDS
 from .launching import launch_program
 from .lines import ShaderText
@@ -36,6 +37,12 @@ class _Call(NamedTuple):
     arrays: list[Any]  # one for each of the translation's inputs
     uniforms: dict[str, Any]
     grid: Shape
+
+    @property
+    def inputs(self) -> list[tuple[Shape, DType]]:
+        """The shape of each array, and the dtype in which the shader is given it."""
+        pairs = zip(self.arrays, self.translation.inputs.values(), strict=True)
+        return [(x.shape, array.dtype) for x, (array, _) in pairs]
 
 
 class Kernel:
@@ -70,10 +77,12 @@ class Kernel:
         returns a vector adds a last axis to it.
         """
         call = self._prepare(args, kwargs, shape)
-        spec, nodes = self._program(call), list(map(to_node, call.arrays))
+        spec = self._program(call)
+        nodes = [to_node(x, dtype) for x, (_, dtype) in zip(call.arrays, call.inputs, strict=True)]
         outputs = launch_program(spec, nodes, call.uniforms)
         if call.translation.reports:
             outputs = reporting(call.translation, outputs[:-1], outputs[-1])
+        outputs = as_promised(call.translation, outputs)
         width, results = stored_width(call.translation), []
         for node, result in zip(outputs, call.translation.results, strict=True):
             array = Array(node)
@@ -85,12 +94,12 @@ class Kernel:
     def glsl(self, *args: Any, shape: ShapeLike | None = None, **kwargs: Any) -> ShaderText:
         """WebGL's shader for such a call, as a str. Its `line_map` ties its lines to Python's."""
         call = self._prepare(args, kwargs, shape)
-        return glsl_text(self._program(call), [(x.shape, canonical(x.dtype)) for x in call.arrays])
+        return glsl_text(self._program(call), call.inputs)
 
     def wgsl(self, *args: Any, shape: ShapeLike | None = None, **kwargs: Any) -> ShaderText:
         """WebGPU's shader for such a call, as a str. Its `line_map` ties its lines to Python's."""
         call = self._prepare(args, kwargs, shape)
-        return wgsl_text(self._program(call), [(x.shape, canonical(x.dtype)) for x in call.arrays])
+        return wgsl_text(self._program(call), call.inputs)
 
     def simulate(self, *args: Any, shape: ShapeLike | None = None, **kwargs: Any) -> Any:
         """Run the function as plain Python, which needs no GPU, and give NumPy arrays.
@@ -111,11 +120,13 @@ class Kernel:
         name = self._python_function.__name__
         arguments = self._parameters.bind(args, kwargs)
         given = list(parts(arguments.values()))
-        arrays = [value for value in given if is_array(value)]
-        numbers = [value for value in given if not is_array(value)]
+        arrays = [x for x in given if is_array(x) or type(x) is TracedFloat]
+        numbers = [x for x in given if not is_array(x) and type(x) is not TracedFloat]
         if shape is not None:
             grid = to_shape(name, shape)
-        elif (first := next((array for array in arrays if array.ndim), None)) is not None:
+        elif (
+            first := next((array for array in arrays if is_array(array) and array.ndim), None)
+        ) is not None:
             grid = first.shape
         else:
             raise TypeError(f"{name} has no array argument to take its shape from; pass shape=")
@@ -134,6 +145,10 @@ class Kernel:
         check_rank(len(grid) + (stored_width(translation) > 1))
 
         arrays += [fetch() for _, fetch in translation.inputs.values() if fetch]
+        arrays = [
+            Array(x.as_node(array.dtype)) if type(x) is TracedFloat else x
+            for x, (array, _) in zip(arrays, translation.inputs.values(), strict=True)
+        ]
         numbers += [fetch() for _, fetch in translation.uniforms.values() if fetch]
         uniforms = {
             uniform: tuple(value) if isinstance(value, Vector) else value

@@ -4,29 +4,25 @@ import functools
 import math
 from collections.abc import Iterable
 
-from ..dtypes import BOOL, FLOAT32, INT32, UINT8, UINT32, DType, Shape
+from ..dtypes import Shape
 from ..glsl import addressing
 from ..glsl.program import Program, ProgramSpec, freeze_program
 from ..glsl.source import function, indent, lines
 from ..glsl.types import TEXEL_TYPE
 from .checking import code_dtype
+from .translator.number_types import dtype_of, element_type
 from .translator.translation import Translation
 from .translator.values import Number
 
-_DTYPES = {"bool": BOOL, "int": INT32, "uint": UINT32}
 # One texel from the two vectors that it overlaps, when it skips `skipped` floats of the first.
 _TEXEL_FROM = {
-    2: "vec4({0}, {1})",
-    3: "skipped == 0 ? vec4({0}, {1}.x) : skipped == 1 ? vec4({0}.yz, {1}.xy) : vec4({0}.z, {1})",
+    2: "{T}({0}, {1})",
+    3: "skipped == 0 ? {T}({0}, {1}.x) : skipped == 1 ? {T}({0}.yz, {1}.xy) : {T}({0}.z, {1})",
 }
 # In lockstep, a texel that spans two rows is computed twice, and holds up those around it.
 _LEAST_UNEVEN_ROW = 100
 _LONG_LOOP = 32  # passes
 _NO_FAULT = "pk_fault = 0u;"
-
-
-def dtype_of(result: Number) -> DType:
-    return _DTYPES.get(result.type, FLOAT32)
 
 
 def capped_run(translation: Translation) -> str:
@@ -65,7 +61,7 @@ def write_program(
     """If any check is left, a last output has a code for each element."""
     width = stored_width(translation)
     program = _declare(translation, grid if width == 1 else (*grid, width))
-    outputs = {f"Result{k}": dtype_of(r) for k, r in enumerate(translation.results)}
+    outputs = {f"Result{k}": dtype_of(r.type) for k, r in enumerate(translation.results)}
     program.reads_per_element = reads_per_element
     program.steps_per_element = min(passes, translation.options.max_iterations) / width
     lockstep = _lockstep(translation) if _suits_lockstep(translation, grid) else None
@@ -93,8 +89,7 @@ def _declare(translation: Translation, shape: Shape) -> Program:
     program = Program()
     program.variable_names = tuple(translation.inputs)
     program.input_dtypes = {
-        name: INT32 if array.dtype == UINT8 else array.dtype
-        for name, (array, _) in translation.inputs.items()
+        name: dtype_of(element_type(array.dtype)) for name, (array, _) in translation.inputs.items()
     }
     program.uniforms = {name: type for name, (type, _) in translation.uniforms.items()}
     program.output_shape = shape
@@ -107,7 +102,7 @@ def _definitions(translation: Translation) -> tuple[str, ...]:
 
 
 def _suits_lockstep(translation: Translation, grid: Shape) -> bool:
-    if not grid or not translation.inputs or stored_width(translation) > 1:
+    if not grid or not translation.inputs or stored_width(translation) > 1 or translation.is_wide:
         return False
     return len(grid) == 1 or grid[-1] % 4 == 0 or grid[-1] >= _LEAST_UNEVEN_ROW
 
@@ -165,7 +160,7 @@ def _one_for_each_call(results: tuple[Number, ...], run: str, width: int) -> str
     for k, result in enumerate(results):
         value = result.code
         if result.width < width:
-            value = f"{TEXEL_TYPE[dtype_of(result)]}({value}{', 0' * (width - result.width)})"
+            value = f"{TEXEL_TYPE[dtype_of(result.type)]}({value}{', 0' * (width - result.width)})"
         writes.append(f"setResult{k}({value});")
     return lines(f"int element = getOutputIndex(){' >> 2' * (width == 4)};", run, *writes)
 
@@ -176,7 +171,10 @@ def _two_for_each_texel(results: tuple[Number, ...], run: str, width: int) -> st
     body = lines(f"int element = next * {width} < outSize ? next : first;", run, *shifts)
     return lines(
         f"int first = getOutputIndex(), skipped = splitOff(first, {width});",
-        *(f"vec{width} {a}, {b} = vec{width}(0);" for a, b in names),
+        *(f"{r.type} {a}, {b} = {r.type}(0);" for (a, b), r in zip(names, results, strict=True)),
         f"for (int next = first; next < first + 2; next++) {{\n{indent(body)}\n}}",
-        *(f"setResult{k}({_TEXEL_FROM[width].format(*pair)});" for k, pair in enumerate(names)),
+        *(
+            f"setResult{k}({_TEXEL_FROM[width].format(*names[k], T=TEXEL_TYPE[dtype_of(r.type)])});"
+            for k, r in enumerate(results)
+        ),
     )

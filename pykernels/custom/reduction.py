@@ -1,5 +1,6 @@
 """`pk.reduction_kernel`: a user's way to combine two elements, run as `pk.sum` is."""
 
+import contextlib
 import dataclasses
 import functools
 from collections.abc import Callable
@@ -10,36 +11,45 @@ import numpy as np
 import numpy.typing as npt
 
 from .. import dtypes
-from ..defaults import requested
-from ..dtypes import COMPLEX64, FLOAT32, INT32, INTEGER_RANGES, UINT32, DType
+from ..defaults import default_float, requested
+from ..dtypes import FLOAT32, FLOAT64, INT32, INT64, INTEGER_RANGES, UINT32, WIDE, DType
+from ..errors import KernelError
 from ..glsl.source import function as glsl_function
 from ..glsl.source import lines
 from ..glsl.types import SCALAR_TYPE
+from ..graph.node import Node
 from ..kernels.reduction.reducers import Combiner
 from ..ops.array import Array, ArrayLike
 from ..ops.checks import AxisLike
 from ..ops.conversion import asarray, to_node
 from ..ops.reduction.arguments import reduced_axes
 from ..primitives.reduction import Reducer, reduce, reduced_shape
+from ..primitives.small_integers import narrowed
 from ..primitives.unary import cast
 from ..primitives.views import reshape, transpose
 from .arguments import Parameters
 from .checking import reporting
 from .kernel import DEFAULT_MAX_ITERATIONS
-from .program import capped_run, dtype_of
-from .snippets import as_body, check_compiles
+from .program import capped_run
+from .snippets import as_body, check_compiles, computed_as
+from .translator.number_types import dtype_of, element_type
 from .translator.translation import Translation, Translations, translate
-from .translator.unit import Options, element_type
+from .translator.unit import Options
 from .translator.values import Number, common_type, convert, literal
 
 _NAME = "reduction_kernel"
 _OPTIONS = Options(DEFAULT_MAX_ITERATIONS, bakes_floats=True)
+_FLOAT_BITS = {
+    FLOAT32: ("floatBitsToInt", "intBitsToFloat"),
+    FLOAT64: ("doubleBitsToInt64", "int64BitsToDouble"),
+}
 
 
 class _Reducers(NamedTuple):
     """If `combine` has checks, a second reduction goes the same way and gives their codes."""
 
     values: Reducer
+    dtype: DType  # of the result, which may be computed in another
     codes: Reducer | None = None
     translation: Translation | None = None
 
@@ -48,7 +58,7 @@ class _Recipe(NamedTuple):
     combine: object
     before: Callable[..., ArrayLike] | None
     after: Callable[[Array], Any] | None
-    reducer_for: Callable[[DType], _Reducers]
+    reducer_for: Callable[[Node], _Reducers]
 
 
 def reduction_kernel(
@@ -93,11 +103,11 @@ def _run(
     if before is None and len(arrays) != 1:
         raise TypeError(f"without before=, this kernel takes one array, not {len(arrays)}")
     x = asarray(arrays[0] if before is None else before(*map(asarray, arrays)))
-    if x.dtype == COMPLEX64:
-        raise TypeError(f"{_NAME} combines real numbers, not complex64")
-    reducer, faults, translation = reducer_for(x.dtype)
+    if x.dtype.kind == "c":
+        raise TypeError(f"{_NAME} combines real numbers, not {x.dtype}")
+    reducer, dtype, faults, translation = reducer_for(to_node(x))
     assert isinstance(reducer.kernel, Combiner)
-    node = to_node(x, reducer.kernel.dtype)
+    node = cast(to_node(x, dtype), reducer.kernel.dtype)
     axes = reduced_axes(_NAME, axis, node)
     if faults and translation:
         shape, kept = reduced_shape(node.shape, axes, keepdims), node.ndim - len(axes)
@@ -105,14 +115,15 @@ def _run(
         node = transpose(node, (*(k for k in range(node.ndim) if k not in axes), *axes))
         last = tuple(range(kept, node.ndim))
         values, codes = (reduce(node, reducer=each, axes=last) for each in (reducer, faults))
-        result = Array(*reporting(translation, [reshape(values, shape=shape)], cast(codes, UINT32)))
+        (node,) = reporting(translation, [reshape(values, shape=shape)], cast(codes, UINT32))
     else:
-        result = Array(reduce(node, reducer=reducer, axes=axes, keepdims=keepdims))
+        node = reduce(node, reducer=reducer, axes=axes, keepdims=keepdims)
+    result = Array(cast(node, dtype))
     return result if after is None else after(result)
 
 
 def _identity_code(identity: float, dtype: DType) -> str:
-    if dtype != FLOAT32 and identity % 1 != 0:
+    if dtype.kind != "f" and identity % 1 != 0:
         raise ValueError(f"{_NAME}: the identity {identity} is not a value of {dtype}")
     if dtype in INTEGER_RANGES:
         dtypes.check_fits(identity := int(identity), dtype)
@@ -121,20 +132,21 @@ def _identity_code(identity: float, dtype: DType) -> str:
 
 def _from_glsl(
     body: str, identity: float, declared: npt.DTypeLike | None
-) -> Callable[[DType], _Reducers]:
+) -> Callable[[Node], _Reducers]:
     dtype = FLOAT32 if declared is None else requested(declared)
-    reducer = Reducer(_NAME, kernel=Combiner(_NAME, dtype, body, _identity_code(identity, dtype)))
+    combiner = Combiner(_NAME, computed_as(dtype), body, _identity_code(identity, dtype))
+    reducer = Reducer(_NAME, kernel=combiner)
 
-    def reducer_for(given: DType) -> _Reducers:
+    def reducer_for(given: Node) -> _Reducers:
         check_compiles(_NAME, body, dtype, ("a", dtype), ("b", dtype))
-        return _Reducers(reducer)
+        return _Reducers(reducer, dtype)
 
     return reducer_for
 
 
 def _from_python(
     combine: Callable[[Any, Any], Any], identity: float
-) -> Callable[[DType], _Reducers]:
+) -> Callable[[Node], _Reducers]:
     def builtin(a: Any, b: Any) -> Any:
         return combine(a, b)
 
@@ -148,7 +160,8 @@ def _from_python(
     def settle(type: str) -> Translation:
         """Widen the type of a partial result until it can hold what `combine` returns."""
         arguments = dict(zip(names, (Number(type, "a"), Number(type, "b")), strict=True))
-        translation = translate(function, lambda unit: arguments, _OPTIONS).for_spans({})
+        options = _OPTIONS._replace(has_doubles=type == "double")
+        translation = translate(function, lambda unit: arguments, options).for_spans({})
         if translation.returns_tuple:
             raise TypeError(f"{_NAME}: combine must return one number, not a tuple")
         result = translation.results[0]
@@ -156,44 +169,53 @@ def _from_python(
             return settle(wider)
         return dataclasses.replace(translation, results=(convert(result, type),))
 
-    def reducer_for(given: DType) -> _Reducers:
-        type = common_type(element_type(given), literal(identity).type)
-        return _reducer(translations.get((type,), settle), identity)
+    def reducer_for(given: Node) -> _Reducers:
+        type, start = element_type(given.dtype), literal(identity).type
+        if start == "float" and given.dtype.kind != "f":
+            start = SCALAR_TYPE[default_float()]
+        translation = translations.get((common_type(type, start),), settle)
+        dtype = dtype_of(translation.results[0].type)
+        if dtype is INT64 and start in ("bool", "int") and narrowed(given).dtype is INT32:
+            with contextlib.suppress(KernelError):
+                if translation.is_served_by(narrow := translations.get(("int",), settle)):
+                    translation = narrow
+        return _reducer(translation, identity, dtype)
 
     return reducer_for
 
 
 @functools.lru_cache(maxsize=256)
-def _reducer(translation: Translation, identity: float) -> _Reducers:
+def _reducer(translation: Translation, identity: float, promised: DType) -> _Reducers:
     (result,) = translation.results
     definitions = "\n\n".join(translation.definitions.values())
-    dtype, run = dtype_of(result), capped_run(translation)
+    dtype, run = dtype_of(result.type), capped_run(translation)
     start = _identity_code(identity, dtype)
     plain = Combiner(
         _NAME, dtype, lines(run, f"return {result.code};"), start, definitions=definitions
     )
     if not translation.reports:
-        return _Reducers(Reducer(_NAME, kernel=plain))
+        return _Reducers(Reducer(_NAME, kernel=plain), promised)
 
     # The state holds a value's bits and its fault, so one that no result uses raises nothing.
     type = SCALAR_TYPE[dtype]
-    to_bits, from_bits = ("floatBitsToInt", "intBitsToFloat") if dtype == FLOAT32 else ("int", type)
+    held, state = (INT64, "i64vec2") if dtype in WIDE else (INT32, "ivec2")
+    to_bits, from_bits = _FLOAT_BITS.get(dtype, (SCALAR_TYPE[held], type))
     step = glsl_function(
-        f"ivec2 pk_combineChecked({type} a, {type} b, int fault)",
+        f"{state} pk_combineChecked({type} a, {type} b, {SCALAR_TYPE[held]} fault)",
         "pk_fault = uint(fault);",
         run,
-        f"return ivec2({to_bits}({result.code}), int(pk_fault));",
+        f"return {state}({to_bits}({result.code}), int(pk_fault));",
     )
     values = dataclasses.replace(
         plain,
         combine=f"pk_combineChecked({from_bits}(a.x), {from_bits}(b.x), max(a.y, b.y))",
         identity=f"State({to_bits}({start}), 0)",
-        pair=INT32,
+        pair=held,
         lift=f"State({to_bits}(x), 0)",
         finish=f"{from_bits}(a.x)",
         definitions=f"{definitions}\n\n{step}",
     )
-    codes = dataclasses.replace(values, finish="a.y", result=INT32)
+    codes = dataclasses.replace(values, finish="int(a.y)", result=INT32)
     return _Reducers(
-        Reducer(_NAME, kernel=values), Reducer(_NAME, INT32, kernel=codes), translation
+        Reducer(_NAME, kernel=values), promised, Reducer(_NAME, INT32, kernel=codes), translation
     )

@@ -1,8 +1,8 @@
 """A kernel's arithmetic in plain Python, for `simulate`.
 
-Each operation is told the type that the translator gave its result: "int" raises if it does not
-fit, "uint" wraps, and "exact" does neither. It is None in a helper that is used with several types,
-and then the operands decide.
+Each operation is told the type that the translator gave its result: a signed one raises if it
+does not fit, an unsigned one wraps, and "exact" does neither. It is None in a helper that is used
+with several types, and then the operands decide.
 """
 
 import functools
@@ -11,10 +11,14 @@ import operator
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import numpy as np
+
 from . import floats
-from .faults import OVERFLOW, WIDE_BOUND
+from .faults import LONG_OVERFLOW, OVERFLOW, WIDE_BOUND
 from .translator.arithmetic import PYTHON
-from .translator.values import INT_MAX, INT_MIN, INT_WIDTH, UINT_MAX
+from .translator.number_types import LONG, RANGES, ULONG, type_of_int
+from .translator.values import INT_MAX, INT_MIN, common_type
+from .vectors import Vector
 
 _ON_FLOATS = PYTHON | {
     "/": floats.divide,
@@ -34,18 +38,40 @@ class Unsigned(int):
     """An int that the GPU holds as uint32."""
 
 
+class Long(int):
+    """One that it holds as int64."""
+
+
+class UnsignedLong(int):
+    """One that it holds as uint64."""
+
+
+_CLASSES = {"uint": Unsigned, LONG: Long, ULONG: UnsignedLong}
+_TYPES: dict[type, str] = {held: type for type, held in _CLASSES.items()}
+
+
+def _type_held(value: Any) -> str:
+    return _TYPES.get(type(value), "int")
+
+
+def _check_fits(value: int, type: str) -> None:
+    if not RANGES[type].start <= value < RANGES[type].stop:
+        raise (LONG_OVERFLOW if type in (LONG, ULONG) else OVERFLOW).error()
+
+
 def typed(value: Any, type: str | None) -> Any:
     if not isinstance(value, int) or type == "bool":
         return value
     if type == "float":
         return float(value)
-    if type == "uint" or (type is None and isinstance(value, Unsigned)):
-        return Unsigned(value & UINT_MAX)
-    if type in ("int", None) and not INT_MIN <= value <= INT_MAX:
-        raise OVERFLOW.error()
-    if type == "exact" and INT_MAX < value <= UINT_MAX:
-        return Unsigned(value)
-    return int(value) if isinstance(value, Unsigned) else value
+    if type == "exact":
+        type = type_of_int(value) or type
+    type = type or _type_held(value)
+    if type in ("uint", ULONG):
+        value %= RANGES[type].stop
+    elif type in RANGES:
+        _check_fits(value, type)
+    return value if isinstance(value, bool) and type == "int" else _CLASSES.get(type, int)(value)
 
 
 def binary(a: Any, symbol: str, b: Any, type: str | None = None) -> Any:
@@ -57,22 +83,23 @@ def binary(a: Any, symbol: str, b: Any, type: str | None = None) -> Any:
     if type is None:
         type = _inferred(a, symbol, b)
     if symbol == "**" and b > _LONGEST_EXACT:  # too large to write out, unless it is 0 or 1
-        low_bits = pow(a, b, 1 << INT_WIDTH)
-        return typed(a**b if abs(a) < 2 else low_bits + (1 << INT_WIDTH), type)
+        return typed(a**b if abs(a) < 2 else pow(a, b, 2**64) + 2**64, type)
     return typed(PYTHON[symbol](a, min(b, _LONGEST_EXACT) if symbol == "<<" else b), type)
 
 
 def _inferred(a: int, symbol: str, b: int) -> str:
-    if not all(INT_MIN <= x <= UINT_MAX for x in (a, b)):
+    if not (type_of_int(a) and type_of_int(b)):
         return "exact"
     deciding = {"<<": [a], ">>": [a], "**": [a], "//": [a], "%": [b]}.get(symbol, [a, b])
-    return "uint" if any(isinstance(x, Unsigned) for x in deciding) else "int"
+    type = common_type(*map(_type_held, deciding))
+    is_long = any(isinstance(x, Long | UnsignedLong) for x in (a, b))
+    return common_type(type, LONG) if is_long else type
 
 
 def unary(symbol: str, a: Any, type: str | None) -> Any:
     if not isinstance(a, int):
         return _UNARY[symbol](a)
-    return typed(_UNARY[symbol](int(a)), type or ("uint" if isinstance(a, Unsigned) else "int"))
+    return typed(_UNARY[symbol](int(a)), type or _type_held(a))
 
 
 def _accumulating(symbol: str, identity: int) -> Callable[..., Any]:
@@ -85,7 +112,10 @@ def _accumulating(symbol: str, identity: int) -> Callable[..., Any]:
 
 def _on_signed(function: Callable[..., Any]) -> Callable[..., Any]:
     def checked(*arguments: Any) -> Any:
-        if any(x is not None and x > INT_MAX for x in arguments):
+        given = (
+            x for x in arguments if x is not None and (function is range or type(x) is not Long)
+        )
+        if not all(INT_MIN <= x <= INT_MAX for x in given):
             raise WIDE_BOUND.error()
         return function(*arguments)
 
@@ -95,10 +125,24 @@ def _on_signed(function: Callable[..., Any]) -> Callable[..., Any]:
 def _keeping_type(function: Callable[..., Any]) -> Callable[..., Any]:
     def call(*arguments: Any) -> Any:
         result = function(*arguments)
-        is_unsigned = any(isinstance(x, Unsigned) for x in arguments)
-        return Unsigned(result) if is_unsigned and isinstance(result, int) else result
+        held = _CLASSES.get(common_type("int", *map(_type_held, arguments)))
+        return held(result) if held and isinstance(result, int) else result
 
     return call
+
+
+def _to_float32(x: Any) -> Any:
+    with np.errstate(over="ignore"):
+        return x.map(_to_float32) if isinstance(x, Vector) else float(np.float32(float(x)))
+
+
+def _to_integer(type: str) -> Callable[[Any], Any]:
+    def convert(x: Any) -> Any:
+        if isinstance(x, float):  # only an integer wraps
+            _check_fits(x := int(x), type)
+        return typed(int(x), type)
+
+    return convert
 
 
 # What a kernel's calls mean, where that is not what they mean in Python.
@@ -108,6 +152,12 @@ FUNCTIONS: dict[Any, Callable[..., Any]] = {
     **{each: _keeping_type(each) for each in (abs, int, math.gcd, math.lcm)},
     pow: lambda base, exp: binary(base, "**", exp),
     divmod: lambda a, b: (binary(a, "//", b), binary(a, "%", b)),
+    np.float32: _to_float32,
+    np.float64: lambda x: x if isinstance(x, Vector) else float(x),
+    np.int32: _to_integer("int"),
+    np.uint32: _to_integer("uint"),
+    np.int64: _to_integer(LONG),
+    np.uint64: _to_integer(ULONG),
     sum: _accumulating("+", 0),
     math.prod: _accumulating("*", 1),
 }

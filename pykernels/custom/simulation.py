@@ -12,19 +12,20 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..dtypes import HostArray, Shape
+from ..dtypes import DType, HostArray, Shape, canonical
 from ..ops.array import Array
 from ..ops.conversion import host_data
+from ..schedule.floats import real
 from . import element, simulated_numbers
 from .faults import ARRAY_INDEX, EMPTY_AXIS, too_many_passes
-from .program import dtype_of
-from .simulated_numbers import FUNCTIONS, Unsigned
+from .simulated_numbers import FUNCTIONS, typed
 from .source import find_source
 from .translator.expressions import SYMBOLS
 from .translator.frame import is_library
+from .translator.number_types import element_type
 from .translator.translation import Translation
 from .translator.unit import array_type
-from .translator.values import INT_MAX, UINT_MAX, Number
+from .translator.values import INT_MAX, INT_MIN, Number
 from .vectors import Vector
 
 _Place: TypeAlias = tuple[type[ast.AST], int, int, int | None, int | None]
@@ -66,7 +67,7 @@ class _Input:
 
 
 def _number(data: Any) -> Any:
-    return Unsigned(data.item()) if data.dtype == np.uint32 else data.item()
+    return typed(data.item(), element_type(canonical(data.dtype)))
 
 
 def simulate(
@@ -92,15 +93,16 @@ def simulate(
             element.current.reset(token)
         rows.append(result if translation.returns_tuple else (result,))
     return [
-        _to_array([row[k] for row in rows], result, grid)
-        for k, result in enumerate(translation.results)
+        _to_array([row[k] for row in rows], result, dtype, grid)
+        for k, (result, dtype) in enumerate(
+            zip(translation.results, translation.dtypes, strict=True)
+        )
     ]
 
 
-def _to_array(values: list[Any], result: Number, grid: Shape) -> HostArray:
-    dtype = dtype_of(result)
+def _to_array(values: list[Any], result: Number, dtype: DType, grid: Shape) -> HostArray:
     if dtype.kind in "iu":
-        return np.array([v & UINT_MAX for v in values], np.uint32).view(dtype).reshape(grid)
+        return np.array([v % 2**64 for v in values], np.uint64).astype(dtype).reshape(grid)
     if result.width > 1:
         values = [tuple(v) if isinstance(v, Vector) else (v,) * result.width for v in values]
         grid = (*grid, result.width)
@@ -127,10 +129,10 @@ class _World:
 
     def adapt(self, value: Any) -> Any:
         """A value from outside, as the kernel sees it."""
-        if isinstance(value, np.generic):
+        if isinstance(value := real(value), np.generic):
             value = value.item()
         if isinstance(value, int):
-            return Unsigned(value) if INT_MAX < value <= UINT_MAX else value
+            return value if INT_MIN <= value <= INT_MAX else typed(value, "exact")
         value = getattr(value, "_python_function", None) or value
         if not isinstance(value, Array | np.ndarray | FunctionType | tuple | list):
             return FUNCTIONS.get(value, value) if callable(value) and value.__hash__ else value
@@ -147,7 +149,7 @@ class _World:
     @staticmethod
     def indexable(value: Any) -> Any:
         """An array of rank 0 has become a number, which must still take the index ()."""
-        return {(): value} if type(value) in (bool, int, Unsigned, float) else value
+        return {(): value} if isinstance(value, int | float) else value
 
     def _convert(self, value: Any) -> Any:
         if isinstance(value, tuple | list):

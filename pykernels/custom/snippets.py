@@ -7,7 +7,7 @@ import numpy.typing as npt
 
 from ..compiler.lexer import is_name, mentions, read_lines
 from ..defaults import requested
-from ..dtypes import DType
+from ..dtypes import COMPUTED_AS, FLOAT32, DType
 from ..glsl.program import Program
 from ..glsl.source import function, tidy
 from ..glsl.types import SCALAR_TYPE
@@ -23,9 +23,14 @@ def as_body(snippet: str) -> str:
     return f"return {code}\n;" if has_comment else f"return {code.rstrip(';')};"
 
 
+def computed_as(dtype: DType) -> DType:
+    """GLSL has no narrow types, so such a result is wrapped or rounded afterwards."""
+    return COMPUTED_AS.get(dtype, dtype)
+
+
 def typed_parameters(parameters: str | Mapping[str, npt.DTypeLike]) -> dict[str, DType]:
     if isinstance(parameters, str):
-        parameters = dict.fromkeys(parameters.replace(",", " ").split(), float)
+        parameters = dict.fromkeys(parameters.replace(",", " ").split(), FLOAT32)
     for name in parameters:
         if not is_name(name) or name in (*SCALAR_TYPE.values(), "T"):
             raise ValueError(

@@ -5,8 +5,8 @@ from ...compiler.tree import Shader
 from ...glsl.program import capitalize
 from ...glsl.source import SourceBuilder, function
 from ...glsl.types import SCALAR_TYPE, TEXEL_TYPE
+from ..translator.number_types import element_type
 from ..translator.translation import Translation
-from ..translator.unit import element_type
 
 LANES_OF = {SCALAR_TYPE[t]: TEXEL_TYPE[t] for t in SCALAR_TYPE if t.kind != "c"}
 

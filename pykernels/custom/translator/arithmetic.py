@@ -7,15 +7,28 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from ..faults import NAN_TO_INT, NEGATIVE_SHIFT, OVERFLOW, ZERO_DIVISION
-from . import checks
+from ...primitives import binary as operations
+from ..faults import LONG_OVERFLOW, NAN_TO_INT, NEGATIVE_SHIFT, OVERFLOW, ZERO_DIVISION
+from . import checks, long_arithmetic
 from .frame import Frame
+from .number_types import (
+    DOUBLES,
+    INTEGERS,
+    LONG,
+    LONGS,
+    RANGES,
+    REALS,
+    ULONG,
+    UNSIGNED,
+    element_of,
+    of_width,
+    type_of_int,
+)
 from .terms import fixed, opposite
 from .values import (
     INT_MAX,
     INT_MIN,
     INT_WIDTH,
-    UINT_MAX,
     Number,
     Unsupported,
     Value,
@@ -29,6 +42,8 @@ from .values import (
     number,
     prefix,
     select,
+    with_element,
+    with_sign,
 )
 
 PYTHON: dict[str, Callable[[Any, Any], Any]] = {
@@ -65,7 +80,9 @@ _LARGEST_MULTIPLIED_POWER = 4
 
 def components(frame: Frame, vector: Number) -> list[Number]:
     name = frame.pin(vector).code
-    return [Number("float", f"{name}.{letter}") for letter in "xyzw"[: vector.width]]
+    return [
+        Number(element_of(vector.type), f"{name}.{letter}") for letter in "xyzw"[: vector.width]
+    ]
 
 
 def by_component(frame: Frame, function: Callable[..., Number], *operands: Number) -> Number:
@@ -74,7 +91,9 @@ def by_component(frame: Frame, function: Callable[..., Number], *operands: Numbe
     if (width := Number(type).width) == 1:
         return function(*operands)
     columns = [components(frame, x) if x.width > 1 else [frame.pin(x)] * width for x in operands]
-    return call(type, type, *map(function, *columns))
+    results = floating(frame, *map(function, *columns))
+    type = of_width(results[0].type, width)
+    return call(type, type, *results)
 
 
 def truth(value: Value) -> Number:
@@ -110,6 +129,8 @@ def unary(frame: Frame, symbol: str, a: Number) -> Number:
         _check_integers("~", a)
     if a.constant is not None:
         return literal(-a.constant if symbol == "-" else ~a.constant)
+    if a.type == LONG and symbol == "-":
+        return long_arithmetic.negative(frame, a)
     if a.type != "int":
         return prefix(symbol, a)
     if symbol == "~":
@@ -121,27 +142,34 @@ def unary(frame: Frame, symbol: str, a: Number) -> Number:
 
 def binary(frame: Frame, a: Number, symbol: str, b: Number) -> Number:
     if (folded := _fold(a, symbol, b)) is not None:
-        return folded
+        return frame.unit.weakened(folded)
     if symbol in ("&", "|", "^") and a.type == b.type == "bool":
         result = infix("bool", a, {"&": "&&", "|": "||", "^": "!="}[symbol], b)
         word = {"&": "and", "|": "or"}.get(symbol)
         return result._replace(claim=(word, a.claim, b.claim)) if word else result
-    a, b = numeric(a), numeric(b)
+    a, b = (frame.unit.weakened(numeric(x)) for x in (a, b))
+    if a.type in INTEGERS and isinstance(b.constant, int) and symbol in ("//", "%"):
+        bits = 64 if a.type in LONGS else INT_WIDTH
+        if b.constant == 1 << bits:  # which the operand's own width cannot hold
+            rest = (">>", literal(bits)) if symbol == "//" else ("&", literal(b.constant - 1))
+            return binary(frame, a, *rest)
     if symbol in ("+", "-", "*", "//", "%"):
-        _check_exact(a, symbol, b)
+        _check_exact(a, b)
     if symbol in ("+", "-", "*"):
         return _ring(frame, a, symbol, b)
+    if symbol not in ("/", "**") and common_type(a.type, b.type) in LONGS:
+        return long_arithmetic.binary(frame, a, symbol, b)
     if symbol in ("&", "|", "^", "<<", ">>"):
         _check_integers(symbol, a, b)
         if len(symbol) == 1:
             return _bitwise(frame, a, symbol, b)
         count = checks.not_negative(frame, checks.saturated(b, ""), NEGATIVE_SHIFT)
         if symbol == ">>":
-            return _derived(frame, _shift(a, symbol, count), symbol, a, count)
-        return _checked(frame, a, symbol, count, lambda x, y: _shift(x, symbol, y))
+            return _derived(frame, _shift(frame, a, symbol, count), symbol, a, count)
+        return _checked(frame, a, symbol, count, lambda x, y: _shift(frame, x, symbol, y))
     if symbol == "/" and (frame.unit.fast_math or _is_power_of_two(b.constant)):
-        type = common_type("float", a.type, b.type)
-        return infix(type, _floating(a), "/", _floating(b))
+        a, b = floating(frame, a, b)
+        return infix(common_type(a.type, b.type), a, "/", b)
     if symbol in ("//", "%") and {a.type, b.type} <= {"int", "uint"}:
         b = checks.not_zero(frame, b, ZERO_DIVISION)
     function = {"/": _divide, "//": _floor_divide, "%": _modulo, "**": _power}[symbol]
@@ -152,20 +180,18 @@ def compare(frame: Frame, a: Number, symbol: str, b: Number) -> Number:
     if (folded := _fold(a, symbol, b)) is not None:
         return folded
     a, b = numeric(a), numeric(b)
-    if (a.width > 1 or b.width > 1) and (symbol not in ("==", "!=") or a.type != b.type):
+    if (a.width > 1 or b.width > 1) and (symbol not in ("==", "!=") or a.width != b.width):
         raise Unsupported(
             f"{describe(a)} and {describe(b)} cannot be compared with {symbol}; compare "
             "components, or min(v) or max(v)"
         )
     type = common_type(a.type, b.type)
-    if type == "float" and (a.type != "float" or b.type != "float"):
-        ends = [x.constant if _is_past_32_bits(x.constant) else 0 for x in (a, b)]
-        if any(ends):  # as floats, 2**32 and the greatest uint would be equal
-            return literal(PYTHON[symbol](*ends))
-    if type == "uint" and any(x.type == "int" and x.low < 0 for x in (a, b)):
+    if _is_out_of_reach(a, b) or _is_out_of_reach(b, a):
+        return literal(PYTHON[symbol](a.constant or 0, b.constant or 0))
+    if type in UNSIGNED and (a.may_be_negative or b.may_be_negative):
         a, b = frame.pin(a), frame.pin(b)
-        is_negative = infix("bool", a if a.type == "int" else b, "<", literal(0))
-        outcome = PYTHON[symbol](*((-1, 0) if a.type == "int" else (0, -1)))
+        is_negative = checks.is_negative(a if a.may_be_negative else b)
+        outcome = PYTHON[symbol](*((-1, 0) if a.may_be_negative else (0, -1)))
         unsigned = infix("bool", convert(a, type), symbol, convert(b, type))
         return select(is_negative, literal(outcome), unsigned)
     if type == "float" and a.code == b.code:
@@ -187,10 +213,14 @@ def extreme(frame: Frame, name: str, a: Number, b: Number) -> Number:
     type = common_type(a.type, b.type)
     if name == "min" and type == "uint" and a.type != b.type:  # the lesser fits in an int
         return extreme(frame, name, checks.saturated(a, ""), checks.saturated(b, ""))
-    if type == "uint":
+    if type in ("uint", *LONGS, *DOUBLES):
         a, b = frame.pin(a), frame.pin(b)
         is_second = compare(frame, b, "<" if name == "min" else ">", a)
-        return select(is_second, convert(b, type), convert(a, type))
+        if name == "min" and type == ULONG and not {a.type, b.type} <= set(UNSIGNED):
+            type = LONG
+        result = select(is_second, convert(b, type), convert(a, type))
+        signs = (any if name == "min" else all)(x.may_be_negative for x in (a, b))
+        return with_sign(result, signs) if type == LONG else result
     function = f"pk_{name}" if type == "float" and not frame.unit.fast_math else name
     result = call(type, function, convert(a, type), convert(b, type))
     result = _derived(frame, bounded(result, pick(a.low, b.low), pick(a.high, b.high)), name, a, b)
@@ -203,6 +233,8 @@ def absolute(frame: Frame, a: Number) -> Number:
     a = numeric(a)
     if a.constant is not None:
         return literal(abs(a.constant))
+    if a.type in LONGS:
+        return long_arithmetic.absolute(frame, a)
     if a.type != "int":
         return a if a.type == "uint" else call(a.type, "abs", a)
     term, is_doubted = checks.outcome(frame, "abs", a)
@@ -211,22 +243,33 @@ def absolute(frame: Frame, a: Number) -> Number:
     return bounded(call("int", "abs", a), 0, max(-a.low, a.high))._replace(term=term)
 
 
-def to_int(frame: Frame, x: Number) -> Number:
+def to_int(frame: Frame, x: Number, type: str) -> Number:
     """A float without its fraction."""
     if checks.is_doubted(frame, NAN_TO_INT):
         checks.report(frame, NAN_TO_INT, call("bool", "isnan", x := frame.pin(x)))
-    if checks.is_doubted(frame, OVERFLOW):
+    if (x.type, type) != ("float", "int"):  # or a fraction could take it past an end
+        x = call(x.type, "trunc", x)
+    if checks.is_doubted(frame, fault := LONG_OVERFLOW if type in LONGS else OVERFLOW):
         x = frame.pin(x)
-        for symbol, end in (("<", INT_MIN), (">=", INT_MAX + 1)):
-            checks.report(frame, OVERFLOW, infix("bool", x, symbol, literal(float(end))))
-    return convert(x, "int")
+        for symbol, end in (("<", RANGES[type].start), (">=", RANGES[type].stop)):
+            checks.report(frame, fault, _plain(x, symbol, convert(literal(float(end)), x.type)))
+    return convert(x, type)
+
+
+def floating(frame: Frame, *operands: Number) -> list[Number]:
+    """Scalars or vectors, in the floats of their combination."""
+    types = (element_of(frame.unit.weakened(x).type) for x in operands)
+    element = common_type(frame.unit.python_float, *types)
+    return [with_element(x, element) for x in operands]
 
 
 def real_function(frame: Frame, name: str, *arguments: Number) -> Number:
     """The prelude's version of a function, or with fast_math, GLSL's own if it has one."""
     needs_no_care = name == "rsqrt" and arguments[0].least > 1e-30  # as a softened distance is
-    function = _GLSL_OWN.get(name) if frame.unit.fast_math or needs_no_care else None
-    return call("float", function or f"safe{name.capitalize()}", *map(_floating, arguments))
+    reals = floating(frame, *arguments)
+    is_own = reals[0].type == "float" and (frame.unit.fast_math or needs_no_care)
+    function = _GLSL_OWN.get(name) if is_own else None
+    return call(reals[0].type, function or f"safe{name.capitalize()}", *reals)
 
 
 _GLSL_OWN = {
@@ -273,14 +316,10 @@ def _plain(a: Number, symbol: str, b: Number) -> Number:
     return infix("bool", convert(a, type), symbol, convert(b, type))
 
 
-def _floating(a: Number) -> Number:
-    return a if a.width > 1 else convert(a, "float")
-
-
 def _unfolded(frame: Frame, a: Number) -> Number:
     """Drivers take 0 * x and 0 / x to be 0, even where they are NaN."""
     is_at_risk = a.constant == 0 and not frame.unit.fast_math and not frame.is_library
-    return call("float", "opaque", _floating(a)) if is_at_risk else a
+    return call("float", "opaque", a) if is_at_risk and a.type == "float" else a
 
 
 def _is_power_of_two(value: Any) -> bool:
@@ -289,34 +328,39 @@ def _is_power_of_two(value: Any) -> bool:
     )
 
 
-def _is_past_32_bits(value: Any) -> bool:
-    return isinstance(value, int) and not INT_MIN <= value <= UINT_MAX
+def _is_out_of_reach(large: Number, other: Number) -> bool:
+    """Whether one is a constant int that has more bits than the other's integers."""
+    if not isinstance(large.constant, int) or other.type not in INTEGERS:
+        return False
+    return type_of_int(large.constant) not in (INTEGERS if other.type in LONGS else ("int", "uint"))
 
 
-def _check_exact(a: Number, symbol: str, b: Number) -> None:
-    """A constant past 32 bits is held as a float, which must not round a result of ints."""
-    if b.constant == UINT_MAX + 1 and symbol in ("//", "%"):
-        return
+def _check_exact(a: Number, b: Number) -> None:
+    """A constant past 64 bits is held as a float, which must not round a result of ints."""
     for large, other in ((a, b), (b, a)):
-        if _is_past_32_bits(large.constant) and other.type in ("int", "uint"):
+        if isinstance(large.constant, int) and large.type in REALS and other.type in INTEGERS:
             raise Unsupported(
-                f"{large.constant} does not fit in {INT_WIDTH} bits; if it may be rounded, convert "
-                "it with float(...)"
+                f"{large.constant} does not fit in 64 bits; if it may be rounded, convert it with "
+                "float(...)"
             )
 
 
 def _check_integers(symbol: str, *operands: Number) -> None:
     for operand in operands:
-        if operand.type not in ("int", "uint"):
+        if operand.type not in INTEGERS:
             raise Unsupported(
-                f"{symbol} takes 32-bit ints, not {describe(operand)}; convert with int(...)"
+                f"{symbol} takes ints, not {describe(operand)}; convert with int(...)"
             )
 
 
 def _ring(frame: Frame, a: Number, symbol: str, b: Number) -> Number:
     type = common_type(a.type, b.type)
-    if type not in ("int", "uint"):
-        a, b = _floating(a), _floating(b)
+    if type in LONGS:
+        return long_arithmetic.binary(frame, a, symbol, b)
+    if type not in INTEGERS:
+        a, b = floating(frame, a, b)
+        if element_of(type) in DOUBLES:  # drivers see only integers, and so rearrange nothing
+            return infix(type, a, symbol, b)
         if symbol == "-" and not frame.unit.fast_math:  # or (a + b) - a would become b
             a, b = (call(x.type, "opaque", x) if x.is_sum else x for x in (a, b))
         if symbol == "*":
@@ -347,36 +391,36 @@ def _bitwise(frame: Frame, a: Number, symbol: str, b: Number) -> Number:
     return _derived(frame, result, symbol, a, b)
 
 
-def _shift(a: Number, symbol: str, b: Number) -> Number:
+def _shift(frame: Frame, a: Number, symbol: str, b: Number) -> Number:
     if b.low < 0 or b.high >= INT_WIDTH:
-        name = "left" if symbol == "<<" else "right"
-        return call(a.type, f"pk_{name}_shift_{a.type}", a, convert(b, a.type))
+        shift = operations.left_shift if symbol == "<<" else operations.right_shift
+        return call(a.type, frame.unit.borrow(shift, a.type), a, convert(b, a.type))
     ends = [PYTHON[symbol](x, y) for x in (a.low, a.high) for y in (b.low, b.high)]
     return bounded(infix(a.type, a, symbol, b), min(ends), max(ends))
 
 
 def _divide(frame: Frame, a: Number, b: Number) -> Number:
+    a, b = floating(frame, a, b)
     return real_function(frame, "divide", _unfolded(frame, a), b)
 
 
 def _floor_divide(frame: Frame, a: Number, b: Number) -> Number:
     type = common_type(a.type, b.type)
-    if a.type != "float" and isinstance(b.constant, int) and b.constant == UINT_MAX + 1:
-        return _shift(a, ">>", literal(INT_WIDTH))
-    if type == "float" and b.constant == 1:
-        return call(type, "floor", _floating(a))
+    if type in REALS and b.constant == 1:
+        return call(type, "floor", convert(a, type))
     if type == "uint" and a.type == "int":
         return call("int", "pk_divideByUnsigned", a, b)
     if type == "uint" and b.type == "int" and b.low < 0:
         return call("uint", "pk_divideBySigned", a, b)
     if type != "int":
-        return call(type, f"pk_floor_divide_{type}", convert(a, type), convert(b, type))
-    return _checked(frame, a, "//", b, _integer_quotient)
+        function = frame.unit.borrow(operations.floor_divide, type)
+        return call(type, function, convert(a, type), convert(b, type))
+    return _checked(frame, a, "//", b, functools.partial(_integer_quotient, frame))
 
 
-def _integer_quotient(a: Number, b: Number) -> Number:
+def _integer_quotient(frame: Frame, a: Number, b: Number) -> Number:
     if _is_power_of_two(b.constant):
-        return _shift(a, ">>", literal(b.constant.bit_length() - 1))
+        return _shift(frame, a, ">>", literal(b.constant.bit_length() - 1))
     if a.low >= 0 and b.low > 0:
         return bounded(infix("int", a, "/", b), 0, a.high // b.low)
     return call("int", "floorDivide", a, b)
@@ -384,11 +428,10 @@ def _integer_quotient(a: Number, b: Number) -> Number:
 
 def _modulo(frame: Frame, a: Number, b: Number) -> Number:
     type = common_type(a.type, b.type)
-    is_mask = isinstance(b.constant, int) and b.constant <= UINT_MAX + 1
-    if is_mask and _is_power_of_two(b.constant) and a.type != "float":
+    if type in INTEGERS and _is_power_of_two(b.constant):
         return _bitwise(frame, a, "&", literal(b.constant - 1))
-    if type == "float" and b.constant == 1:
-        a = frame.pin(_floating(a))
+    if type in REALS and b.constant == 1:
+        a = frame.pin(convert(a, type))
         return infix(type, a, "-", call(type, "floor", a))
     if type == "int":
         result = call(type, "pk_wrap" if b.low > 0 and b.constant is None else "floorMod", a, b)
@@ -397,8 +440,9 @@ def _modulo(frame: Frame, a: Number, b: Number) -> Number:
         whole = infix(type, convert(_floor_divide(frame, a, b), type), "*", convert(b, type))
         result = infix(type, convert(a, type), "-", whole)
     else:
-        result = call(type, f"pk_remainder_{type}", convert(a, type), convert(b, type))
-    if type == "float" or b.type != "int":
+        function = frame.unit.borrow(operations.remainder, type)
+        result = call(type, function, convert(a, type), convert(b, type))
+    if type in REALS or b.type != "int":
         return result
     result = _derived(frame, convert(result, "int"), "%", a, b)
     if b.low <= 0:
@@ -411,8 +455,10 @@ def _power(frame: Frame, a: Number, b: Number) -> Number:
     """A power of ints is an int only where the exponent is known not to be negative."""
     exponent = b.constant
     if exponent and abs(exponent) <= _LARGEST_MULTIPLIED_POWER and exponent % 0.5 == 0:
-        return _small_power(frame, a if b.type == "int" else _floating(a), exponent)
-    if a.type != "float" and (b.type == "uint" or (b.type == "int" and b.low >= 0)):
+        return _small_power(frame, a if b.type == "int" else floating(frame, a, b)[0], exponent)
+    if (type := common_type(a.type, b.type)) in INTEGERS and not b.may_be_negative:
+        if type in LONGS:
+            return long_arithmetic.binary(frame, a, "**", b)
         b = frame.pin(b) if b.type == "uint" else b
 
         def write(base: Number, count: Number) -> Number:
@@ -433,4 +479,4 @@ def _small_power(frame: Frame, a: Number, exponent: float) -> Number:
         return product(root, int(abs(exponent) * 2))
     if exponent > 0:
         return product(a, int(exponent))
-    return binary(frame, literal(1.0), "/", product(_floating(a), int(-exponent)))
+    return binary(frame, literal(1.0), "/", product(floating(frame, a)[0], int(-exponent)))

@@ -7,12 +7,27 @@ from collections.abc import Callable, Mapping, Sequence
 from types import FunctionType
 from typing import Any, TypeAlias
 
+import numpy as np
+
+from ...primitives import binary as binary_operations
+from ...primitives import unary as unary_operations
 from ...primitives.core import MAX_SIZE
 from .. import element, sampling, vectors
 from ..faults import NEGATIVE_ARGUMENT, OVERFLOW
-from . import arithmetic, checks, library, sequences
-from .arithmetic import binary, numeric, real_function, truth
+from . import arithmetic, checks, library, long_arithmetic, sequences
+from .arithmetic import binary, floating, numeric, real_function, truth
 from .frame import Frame
+from .number_types import (
+    DOUBLES,
+    LONG,
+    LONGS,
+    REALS,
+    ULONG,
+    UNSIGNED,
+    WEAK,
+    element_of,
+    of_width,
+)
 from .terms import Call, given, placeholder
 from .unit import constant
 from .values import (
@@ -33,6 +48,7 @@ from .values import (
     number,
     open_ints,
     scalar,
+    with_element,
     with_terms,
 )
 
@@ -68,7 +84,9 @@ def call_helper(
 ) -> Value:
     bound = _bind(function.__name__, function, arguments, keywords)
     values = {
-        name: bound.arguments[name] if name in bound.arguments else constant(parameter.default)
+        name: bound.arguments[name]
+        if name in bound.arguments
+        else constant(parameter.default, frame.unit.python_float)
         for name, parameter in bound.signature.parameters.items()
     }
     helper = frame.unit.define(function, values)
@@ -138,8 +156,12 @@ def _handles(*functions: Any) -> Callable[[_Handler], _Handler]:
     return register
 
 
-def _real(value: Value) -> Number:
-    return convert(scalar(value), "float")
+def _reals(frame: Frame, *values: Value) -> list[Number]:
+    return floating(frame, *map(scalar, values))
+
+
+def _real(frame: Frame, value: Value) -> Number:
+    return _reals(frame, value)[0]
 
 
 def _numbers(frame: Frame, value: Value) -> list[Number]:
@@ -163,18 +185,21 @@ def _bool(frame: Frame, x: Value, /) -> Value:
 def _float(frame: Frame, x: Value, /) -> Value:
     if isinstance(x, Static) and str(x.object).lower().lstrip("+-") in ("inf", "infinity", "nan"):
         return literal(float(x.object))
-    if (known := scalar(x).constant) is not None and abs(known) < 2**128:
+    if (known := scalar(x).constant) is not None and abs(known) < 2**1023:
         return literal(float(known))
-    return _real(x)
+    return _real(frame, x)
 
 
 def _whole(python: Callable[[float], int], glsl: str) -> _Handler:
     def handle(frame: Frame, value: Value, /) -> Value:
         if (x := numeric(scalar(value))).constant is not None and math.isfinite(x.constant):
             return literal(python(x.constant))
-        if x.type != "float":
+        if x.type not in REALS:
             return x
-        return arithmetic.to_int(frame, call("float", glsl, x) if glsl else x)
+        is_ours = frame.function.__module__ == library.__name__
+        is_long = x.type == "double" or (x.type == WEAK and is_ours)
+        whole = call(x.type, glsl, x) if glsl else x
+        return arithmetic.to_int(frame, whole, LONG if is_long else "int")
 
     return handle
 
@@ -187,7 +212,7 @@ _HANDLERS |= {math.floor: _whole(math.floor, "floor"), math.ceil: _whole(math.ce
 def _round(frame: Frame, x: Value, /, ndigits: Value | None = None) -> Value:
     if ndigits is None:
         return _whole(round, "roundEven")(frame, x)
-    if scalar(x).type != "float":
+    if scalar(x).type not in REALS:
         raise Unsupported("round(x, digits) takes a float; for an int, use // and *")
     return call_function(frame, library.round_to_digits, [x, checks.saturated(ndigits, "ndigits")])
 
@@ -244,7 +269,7 @@ def _from_prelude(name: str, arity: int) -> _Handler:
     def handle(frame: Frame, *arguments: Value) -> Value:
         if len(arguments) != arity:
             raise Unsupported(f"math.{name} was given {len(arguments)} arguments, not {arity}")
-        return real_function(frame, name, *map(_real, arguments))
+        return real_function(frame, name, *map(scalar, arguments))
 
     return handle
 
@@ -257,10 +282,22 @@ for _name in ("sin", "cos", "tan"):
 for _name in ("atan2", "pow", "fmod"):
     _HANDLERS[getattr(math, _name)] = _from_prelude(_name, 2)
 
-_HANDLERS[math.isnan] = lambda frame, x, /: call("bool", "isnan", _real(x))
-_HANDLERS[math.isinf] = lambda frame, x, /: call("bool", "isinf", _real(x))
-_HANDLERS[math.erfc] = lambda frame, x, /: call("float", "pk_erfc", _real(x))
-_HANDLERS[math.copysign] = lambda frame, x, y, /: call("float", "withSignOf", _real(x), _real(y))
+_HANDLERS[math.isnan] = lambda frame, x, /: call("bool", "isnan", _real(frame, x))
+_HANDLERS[math.isinf] = lambda frame, x, /: call("bool", "isinf", _real(frame, x))
+_HANDLERS[library.is_double] = lambda frame, x, /: literal(_real(frame, x).type in DOUBLES)
+
+
+@_handles(math.erfc)
+def _erfc(frame: Frame, value: Value, /) -> Value:
+    if (x := _real(frame, value)).type in DOUBLES:
+        return call_helper(frame, library.double_erfc, [x])
+    return call("float", "pk_erfc", x)
+
+
+@_handles(math.copysign)
+def _copysign(frame: Frame, x: Value, y: Value, /) -> Value:
+    reals = _reals(frame, x, y)
+    return call(reals[0].type, "withSignOf", *reals)
 
 
 @_handles(math.log)
@@ -268,45 +305,49 @@ def _log(frame: Frame, x: Value, base: Value | None = None, /) -> Value:
     if base is None:
         if (known := scalar(x).constant) is not None and known > 0:
             return literal(math.log(known))
-        return real_function(frame, "log", _real(x))
-    return binary(
-        frame,
-        real_function(frame, "log2", _real(x)),
-        "/",
-        real_function(frame, "log2", _real(base)),
-    )
+        return real_function(frame, "log", scalar(x))
+    above, below = (real_function(frame, "log2", each) for each in _reals(frame, x, base))
+    return binary(frame, above, "/", below)
 
 
 @_handles(math.hypot)
 def _hypot(frame: Frame, *sides: Value) -> Value:
-    numbers = [literal(0.0)] * (2 - len(sides)) + list(map(_real, sides))
+    numbers = _reals(frame, *[literal(0.0)] * (2 - len(sides)), *sides)
     return _reduce(frame, functools.partial(real_function, frame, "hypot"), numbers)
 
 
 @_handles(math.gcd)
 def _gcd(frame: Frame, a: Value, b: Value, /) -> Value:
     signed = [integer(x, "gcd's argument") for x in (a, b)]
+    if any(number(x).type in LONGS for x in (a, b)):
+        return long_arithmetic.gcd(frame, numeric(a), numeric(b))
     if all(number(x).type != "uint" for x in (a, b)):
         term, is_doubted = checks.outcome(frame, "gcd", *signed)
-        result = call("int", "pk_gcd_int", *signed)._replace(term=term)
+        result = call("int", frame.unit.borrow(binary_operations.gcd, "int"), *signed)._replace(
+            term=term
+        )
         if is_doubted:
             result = frame.pin(result)
             checks.report(frame, OVERFLOW, infix("bool", result, "<", literal(0)))
         return result
     numbers = [numeric(x) for x in (a, b)]
     sizes = (x if x.type == "uint" else convert(call("int", "abs", x), "uint") for x in numbers)
-    return call("uint", "pk_gcd_uint", *sizes)
+    return call("uint", frame.unit.borrow(binary_operations.gcd, "uint"), *sizes)
 
 
 def _of_naturals(name: str) -> _Handler:
     def handle(frame: Frame, *arguments: Value) -> Value:
         naturals = []
+        is_long = any(isinstance(x, Number) and x.type in LONGS for x in arguments)
         for x in arguments:
-            if x != Static(None) and (name != "isqrt" or number(x).type != "uint"):
-                x = checks.signed(frame, x, f"{name}'s argument")
-                x = checks.not_negative(frame, x, NEGATIVE_ARGUMENT)
+            if x != Static(None) and (name != "isqrt" or number(x).type not in UNSIGNED):
+                if number(x).type != LONG:
+                    x = checks.signed(frame, x, f"{name}'s argument")
+                x = checks.not_negative(frame, number(x), NEGATIVE_ARGUMENT)
+                x = convert(x, LONG)._replace(constant=None) if is_long else x
             naturals.append(x)
-        return call_helper(frame, getattr(library, name), naturals)
+        function = library.long_isqrt if is_long and name == "isqrt" else getattr(library, name)
+        return call_helper(frame, function, naturals)
 
     return handle
 
@@ -317,18 +358,52 @@ for _name in ("isqrt", "factorial", "perm", "comb"):
 
 @_handles(math.nextafter)
 def _nextafter(frame: Frame, x: Value, y: Value, /) -> Value:
-    return call("float", "pk_nextafter_float", _real(x), _real(y))
+    x, y = _reals(frame, x, y)
+    return call(x.type, frame.unit.borrow(binary_operations.nextafter, x.type), x, y)
 
 
 @_handles(math.ldexp)
 def _ldexp(frame: Frame, x: Value, i: Value, /) -> Value:
-    return call("float", "pk_scaleByPowerOfTwo", _real(x), checks.saturated(i, "the exponent"))
+    x = _real(frame, x)
+    return call(x.type, "pk_scaleByPowerOfTwo", x, checks.saturated(i, "the exponent"))
 
 
 @_handles(math.frexp)
 def _frexp(frame: Frame, x: Value, /) -> Value:
-    x = frame.pin(_real(x))
-    return Group((call("float", "pk_frexpFraction", x), call("int", "pk_frexpExponent", x)))
+    x = frame.pin(_real(frame, x))
+    fraction = frame.unit.borrow(unary_operations.frexp_fraction, x.type)
+    exponent = frame.unit.borrow(unary_operations.frexp_exponent, x.type)
+    return Group((call(x.type, fraction, x), call("int", exponent, x)))
+
+
+# NumPy's scalar types. No result is a constant, since that would fold as Python's numbers do.
+
+
+def _to_real(type: str) -> _Handler:
+    def handle(frame: Frame, x: Value, /) -> Value:
+        if type == "double" and not frame.is_library:
+            frame.unit.meet_double()
+        return with_element(number(x), type)._replace(constant=None)
+
+    return handle
+
+
+def _to_integer(type: str) -> _Handler:
+    def handle(frame: Frame, value: Value, /) -> Value:
+        if (x := numeric(scalar(value))).type in REALS:
+            return arithmetic.to_int(frame, x, type)._replace(constant=None)
+        if type == "int":
+            return checks.signed(frame, x, "", OVERFLOW)
+        if (x.type, type) == (ULONG, LONG):
+            return long_arithmetic.from_unsigned(frame, x)
+        return convert(x, type)._replace(constant=None)
+
+    return handle
+
+
+_HANDLERS |= {np.float32: _to_real("float"), np.float64: _to_real("double")}
+_HANDLERS |= {np.int32: _to_integer("int"), np.uint32: _to_integer("uint")}
+_HANDLERS |= {np.int64: _to_integer(LONG), np.uint64: _to_integer(ULONG)}
 
 
 # pykernels
@@ -360,7 +435,8 @@ def _output_shape(frame: Frame) -> Value:
 def _rand(frame: Frame, seed: Value) -> Value:
     _rank(frame, "rand")
     frame.has_effects = True
-    return frame.copy(call("float", "pk_rand", convert(integer(seed, "a seed"), "uint")))
+    drawn = frame.copy(call("float", "pk_rand", convert(integer(seed, "a seed"), "uint")))
+    return convert(drawn, frame.unit.python_float)
 
 
 @_handles(sampling.sample)
@@ -368,20 +444,21 @@ def _sample(frame: Frame, image: Value, y: Value, x: Value, mode: Value = Static
     axes = image.array.rank - image.depth if isinstance(image, Input) else 0
     if not isinstance(image, Input) or not (axes == 2 or (axes == 3 and image.array.has_vectors)):
         raise Unsupported(
-            "pk.sample takes an array of shape (h, w), or a float32 or uint8 one of shape (h, w, "
+            "pk.sample takes an array of shape (h, w), or a float or uint8 one of shape (h, w, "
             f"2 to 4), but this is {describe(image)}"
         )
     if not isinstance(mode, Static) or mode.object not in sampling.EDGE_MODES:
         raise Unsupported(f"the mode of pk.sample is one of {', '.join(sampling.EDGE_MODES)}")
-    return call_helper(frame, sampling.sample, [image, _real(y), _real(x), mode])  # type: ignore[arg-type]
+    return call_helper(frame, sampling.sample, [image, *_reals(frame, y, x), mode])  # type: ignore[arg-type]
 
 
 def _vector(size: int) -> _Handler:
     def handle(frame: Frame, *values: Value) -> Value:
-        parts = [part if part.width > 1 else _real(part) for part in map(number, values)]
+        parts = floating(frame, *map(number, values))
         if (count := sum(part.width for part in parts)) not in (1, size):
             raise Unsupported(f"vec{size} needs {size} components or one number, not {count}")
-        return call(f"vec{size}", f"vec{size}", *parts)
+        type = of_width(element_of(parts[0].type), size)
+        return call(type, type, *parts)
 
     return handle
 
@@ -391,10 +468,11 @@ _HANDLERS |= {vectors.vec2: _vector(2), vectors.vec3: _vector(3), vectors.vec4: 
 
 @_handles(vectors.Vector.dot)
 def _dot(frame: Frame, v: Number, other: Value) -> Value:
-    if number(other).type != v.type:
-        raise Unsupported(f"dot needs another {v.type}, not {describe(other)}")
-    product = call("float", "dot", v, number(other))
-    return product._replace(least=0) if v.code == number(other).code else product
+    if number(other).width != v.width:
+        raise Unsupported(f"dot needs another vec{v.width}, not {describe(other)}")
+    v, w = floating(frame, v, number(other))
+    product = call(element_of(v.type), "dot", v, w)
+    return product._replace(least=0) if v.code == w.code else product
 
 
 @_handles(vectors.Vector.map)
@@ -402,7 +480,7 @@ def _map(frame: Frame, v: Number, function: Value) -> Value:
     if not isinstance(function, Static) or not callable(function.object):
         raise Unsupported(f"map takes a function, such as math.sin, not {describe(function)}")
     return arithmetic.by_component(
-        frame, lambda x: _real(call_function(frame, function.object, [x])), v
+        frame, lambda x: _real(frame, call_function(frame, function.object, [x])), v
     )
 
 
@@ -411,4 +489,4 @@ def _clip(frame: Frame, v: Number, low: Value, high: Value) -> Value:
     def limit(x: Number, low: Number, high: Number) -> Number:
         return arithmetic.extreme(frame, "min", arithmetic.extreme(frame, "max", x, low), high)
 
-    return arithmetic.by_component(frame, limit, v, _real(low), _real(high))
+    return arithmetic.by_component(frame, limit, v, _real(frame, low), _real(frame, high))

@@ -5,22 +5,47 @@ A check is a statement, so it runs only on the path that Python would take.
 
 import ast
 
-from ..faults import OVERFLOW, WIDE_BOUND, Fault, Report
+from ..faults import LONG_OVERFLOW, OVERFLOW, WIDE_BOUND, Fault, Report
 from .frame import Frame
+from .number_types import LONG, LONGS
 from .terms import Claim, Need, Site, Term
-from .values import INT_MAX, Number, Value, call, infix, integer, literal
+from .values import (
+    INT_MAX,
+    INT_MIN,
+    UINT_MAX,
+    Number,
+    Value,
+    bounded,
+    call,
+    convert,
+    infix,
+    integer,
+    literal,
+)
 
 _LONGEST_QUOTE = 60  # characters
 
 
 def site_of(frame: Frame, fault: Fault) -> Site:
     """None if this fault goes unchecked here."""
-    node = frame.node
     if fault.is_arithmetic and not frame.checks_arithmetic:
         return None
-    if fault is OVERFLOW and node in frame.wrapping:
+    if (mask := frame.wrapping.get(frame.node)) is not None and (
+        fault is LONG_OVERFLOW or (fault is OVERFLOW and mask <= UINT_MAX)
+    ):
         return None
+    return _site(frame, fault)
+
+
+def _site(frame: Frame, fault: Fault) -> Site:
+    node = frame.node
     return frame.source.filename, node.lineno, node.col_offset, node.end_col_offset, fault
+
+
+def may_outgrow_long(frame: Frame) -> bool:
+    """Note an operation on int64s that may overflow, and say whether to write its check."""
+    frame.unit.widened.add(_site(frame, OVERFLOW))
+    return is_doubted(frame, LONG_OVERFLOW)
 
 
 def is_doubted(frame: Frame, fault: Fault, claim: Claim = None) -> bool:
@@ -48,9 +73,13 @@ def report(frame: Frame, fault: Fault, is_bad: Number) -> None:
     frame.has_effects = True
 
 
+def is_negative(x: Number) -> Number:
+    return infix("bool", x, "<", convert(literal(0), x.type))
+
+
 def not_negative(frame: Frame, x: Number, fault: Fault) -> Number:
-    if x.type == "int" and x.low < 0 and is_doubted(frame, fault, frame.claim(x, ">=", literal(0))):
-        report(frame, fault, infix("bool", x := frame.pin(x), "<", literal(0)))
+    if x.may_be_negative and is_doubted(frame, fault, frame.claim(x, ">=", literal(0))):
+        report(frame, fault, is_negative(x := frame.pin(x)))
     return x
 
 
@@ -63,19 +92,29 @@ def not_zero(frame: Frame, x: Number, fault: Fault) -> Number:
     return x
 
 
-def signed(frame: Frame, value: Value, purpose: str) -> Number:
-    """An int, from a value that may be unsigned."""
+def signed(frame: Frame, value: Value, purpose: str, fault: Fault = WIDE_BOUND) -> Number:
+    """An int, from a value that may be unsigned or have 64 bits."""
     result = integer(value, purpose)
-    is_unsigned = isinstance(value, Number) and value.type == "uint"
-    if is_unsigned and result.constant is None and is_doubted(frame, WIDE_BOUND):
-        report(frame, WIDE_BOUND, infix("bool", result := frame.pin(result), "<", literal(0)))
+    assert isinstance(value, Number)
+    if value.type in ("bool", "int") or result.constant is not None:
+        return result
+    if is_doubted(frame, fault):
+        value = frame.pin(value)
+        result = integer(value, purpose)
+        if value.type == LONG:
+            report(frame, fault, infix("bool", convert(result, LONG), "!=", value))
+        else:
+            report(frame, fault, infix("bool", value, ">", convert(literal(INT_MAX), value.type)))
     return result
 
 
 def saturated(value: Value, purpose: str) -> Number:
     """The same, where any int too large is as good as another."""
-    if isinstance(value, Number) and value.type == "uint" and value.constant is not None:
-        return literal(min(value.constant, INT_MAX))
-    if isinstance(value, Number) and value.type == "uint":
-        return Number("int", f"int(min({value.code}, {INT_MAX}u))", low=0)
-    return integer(value, purpose)
+    if not isinstance(value, Number) or value.type not in ("uint", *LONGS):
+        return integer(value, purpose)
+    if value.constant is not None:
+        return literal(max(min(value.constant, INT_MAX), INT_MIN))
+    least, most = (convert(literal(end), value.type) for end in (INT_MIN, INT_MAX))
+    if value.may_be_negative:
+        return convert(call(LONG, "clamp", value, least, most), "int")
+    return bounded(convert(call(value.type, "min", value, most), "int"), 0, INT_MAX)

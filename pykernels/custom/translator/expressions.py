@@ -15,10 +15,10 @@ from ..vectors import Vector, swizzle
 from . import arithmetic, calls, checks, sequences
 from .arithmetic import negation, truth
 from .frame import Block, Frame
+from .number_types import RANGES, ULONG, element_of, of_width
 from .terms import Need, opposite
 from .unit import check_length, constant
 from .values import (
-    UINT_MAX,
     Conflict,
     Group,
     Input,
@@ -93,6 +93,8 @@ def blaming(frame: Frame, node: ast.expr | ast.stmt | ast.arg) -> Iterator[None]
 def evaluate(frame: Frame, node: ast.expr) -> Value:
     with blaming(frame, node):
         value = _evaluate(frame, node)
+    if isinstance(value, Number):
+        value = frame.unit.weakened(value)
     frame.note_type(node, value)
     if isinstance(value, Number) and len(value.code) > _LONGEST_EXPRESSION:
         return frame.copy(value)
@@ -130,7 +132,7 @@ def _evaluate(frame: Frame, node: ast.expr) -> Value:
         case ast.Constant(value=str() | bytes()):
             raise Unsupported(_NO_STRINGS)
         case ast.Constant():
-            return constant(node.value)
+            return constant(node.value, frame.unit.python_float)
         case ast.Name():
             return _variable(frame, node.id)
         case ast.Attribute():
@@ -173,8 +175,9 @@ def _note_masking(frame: Frame, node: ast.BinOp) -> None:
         if isinstance(mask, ast.Constant | ast.Name) and hasattr(operand, "op"):
             with frame.writing([]):
                 bits = getattr(evaluate(frame, mask), "constant", None)
-            if isinstance(bits, int) and 0 <= bits <= UINT_MAX:
-                frame.wrapping.update(_low_bit_operations(operand))
+            if isinstance(bits, int) and 0 <= bits < RANGES[ULONG].stop:
+                for operation in _low_bit_operations(operand):
+                    frame.wrapping[operation] = min(bits, frame.wrapping.get(operation, bits))
 
 
 def _low_bit_operations(node: ast.expr) -> Iterator[ast.expr]:
@@ -228,7 +231,7 @@ def _variable(frame: Frame, name: str) -> Value:
     except (KeyError, ValueError):
         raise Unsupported(f"the name {name} is not defined") from None
     if frame.is_library:
-        return constant(found)
+        return constant(found, frame.unit.python_float)
     owner = function if name in code.co_freevars else function.__globals__
     return frame.unit.capture(name, (id(owner), name), fetch)
 
@@ -246,11 +249,11 @@ def _attribute(frame: Frame, owner: Value, name: str) -> Value:
                 "and pass it in, or loop over the elements"
             )
         case Number() if owner.width > 1 and (chosen := swizzle(name, owner.width)):
-            type = "float" if len(chosen) == 1 else f"vec{len(chosen)}"
+            type = of_width(element_of(owner.type), len(chosen))
             return Number(type, f"{owner.within()}.{''.join('xyzw'[k] for k in chosen)}")
         case Static(object=source) if hasattr(source, name):
             if source is math or source is np:
-                return constant(getattr(source, name))
+                return constant(getattr(source, name), frame.unit.python_float)
             return frame.unit.capture(name, (owner, name), lambda: getattr(source, name))
     raise Unsupported(f"{describe(owner)} has no attribute {name} in a kernel")
 

@@ -12,9 +12,11 @@ from .. import sampling
 from ..lines import line_mark
 from ..source import find_source
 from . import library
+from .number_types import LONG, REALS
 from .terms import Claim, Facts, Ledger, Term, fixed, shared
 from .unit import Names, Nest, Unit
 from .values import (
+    UINT_MAX,
     Conflict,
     Input,
     LocalList,
@@ -32,6 +34,7 @@ from .values import (
     renamed,
     stored_as,
     with_leaves,
+    with_sign,
     with_terms,
 )
 
@@ -74,7 +77,7 @@ class Frame:
         if self.is_library:
             self.bounds = "clip" if function.__module__ == sampling.__name__ else "raise"
         self.ledger = Ledger()
-        self.wrapping: set[ast.AST] = set()  # operations of which only the low bits are kept
+        self.wrapping: dict[ast.AST, int] = {}  # operations whose result is masked, and with what
         self.types: dict[ast.AST, str] = {}
         self.flags: dict[str, str] = {}  # for variables that may be unset, whether they are set
         self.block: Block = []
@@ -132,8 +135,12 @@ class Frame:
     def note_type(self, node: ast.AST, value: Value) -> None:
         """For `simulate`, which must wrap and raise where the GPU does."""
         if isinstance(value, Number):
-            is_exact = value.constant is not None or (node in self.wrapping and value.type == "int")
-            self.types[node] = "exact" if is_exact else value.type
+            mask = self.wrapping.get(node)
+            wraps = mask is not None and (
+                value.type == LONG or (value.type == "int" and mask <= UINT_MAX)
+            )
+            type = "float" if value.type in REALS else value.type
+            self.types[node] = "exact" if wraps or value.constant is not None else type
 
     def temporary(self, stem: str = "t") -> str:
         return f"{stem}{next(self._serials)}"
@@ -315,6 +322,8 @@ def narrowable(value: Value) -> Value:
 
 def join_keeping_facts(values: Sequence[Value]) -> Value:
     result = join(values)
+    if isinstance(result, Number) and result.type == LONG:
+        return with_sign(result, any(isinstance(x, Number) and x.may_be_negative for x in values))
     ints = [value for value in values if isinstance(value, Number) and value.type == "int"]
     if isinstance(result, Number) and len(ints) == len(values):
         ceilings = {value.ceiling for value in ints}

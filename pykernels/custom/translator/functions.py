@@ -7,6 +7,7 @@ from ...compiler.lexer import mentions
 from ..lines import function_mark, line_mark
 from .expressions import blaming
 from .frame import Frame, is_library, join_keeping_facts
+from .number_types import REALS
 from .statements import write_all
 from .terms import Summary, placeholder
 from .unit import MAX_INLINED_NAMES, Function, Unit
@@ -55,7 +56,7 @@ def _generalized(leaf: Number | LocalList | Input) -> Value:
     """Keep only the facts that matter most, so that few versions of a function are written."""
     if not isinstance(leaf, Number):
         return leaf._replace(code="")
-    if leaf.constant is not None and leaf.type != "float":
+    if leaf.constant is not None and leaf.type not in REALS:
         return renamed(leaf, "")
     axis, excess = leaf.ceiling or ("", 1)
     return Number(
@@ -78,7 +79,8 @@ def _translate(frame: Frame, arguments: dict[str, Value]) -> Function:
     result = _finish_returns(frame)
     returned = frame.any_of(result, [(value, path.facts) for value, path in frame.returns])
     summary = Summary(received, frame.ledger.steps, list(map(frame.term, open_ints(returned))))
-    unit.types.append((source.filename, frame.types))
+    if not frame.is_library:
+        unit.types.append((source.filename, frame.types))
 
     outputs = [] if isinstance(result, Number) else list(leaves(result))
     declared = [f"{'inout ' * isinstance(p, LocalList)}{p.type} {p.code}" for p in parameters]

@@ -3,6 +3,15 @@
 import math
 from typing import Any
 
+import numpy as np
+
+_STIRLING = (1 / 156, -691 / 360360, 1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12)
+
+
+def is_double(x: float) -> bool:
+    """The translator answers from the type."""
+    return True
+
 
 def degrees(x: float) -> float:
     return x * (180 / math.pi)
@@ -68,6 +77,12 @@ def isqrt(n: int) -> int:
     return root + (root + 1 <= n // (root + 1))
 
 
+def long_isqrt(n: int) -> int:
+    root = int(math.sqrt(np.float64(n)))
+    root -= root > n // max(root, 1)
+    return root + (root + 1 <= n // (root + 1))
+
+
 def factorial(n: int) -> int:
     return perm(n, n)
 
@@ -82,7 +97,7 @@ def perm(n: int, k: Any = None) -> int:
 
 def comb(n: int, k: int) -> int:
     ways = int(k <= n)
-    for step in range(min(k, n - k, 17)):  # a later step cannot fit in 32 bits
+    for step in range(min(k, n - k, 34)):  # a later step cannot fit in 64 bits
         shared = math.gcd(ways, step + 1)
         ways = ways // shared * ((n - step) // ((step + 1) // shared))
     return ways
@@ -107,9 +122,21 @@ def lgamma(x: float) -> float:
 def round_to_digits(x: float, digits: int) -> float:
     scale = 10.0 ** abs(digits)
     scaled = x * scale if digits >= 0 else x / scale
-    if not abs(scaled) < 2**23:
+    if not abs(scaled) < (2.0**52 if is_double(x) else 2.0**23):
         return x
     return round(scaled) / scale if digits >= 0 else round(scaled) * scale
+
+
+def double_erfc(x: float) -> float:
+    """From 1 up, by Laplace's continued fraction."""
+    if not x > 1:
+        return 1 - math.erf(x)
+    x = fraction = min(x, 30)
+    for k in range(200, 0, -1):
+        fraction = x + 0.5 * k / fraction
+    head = math.floor(x * 65536) / 65536  # its square is exact
+    tail = math.exp((head - x) * (head + x)) / (fraction * math.sqrt(math.pi))
+    return math.exp(-head * head) * tail
 
 
 def _sin_pi(x: float) -> float:
@@ -118,24 +145,31 @@ def _sin_pi(x: float) -> float:
 
 
 def _gamma_from_half(x: float) -> float:
-    """Stirling's series from 8 up; smaller arguments climb there by the recurrence."""
+    """Stirling's series; smaller arguments climb to where it serves by the recurrence."""
     climbed = 1.0
-    for _ in range(8):
-        if x < 8:
+    start = 12 if is_double(x) else 8
+    for _ in range(start):
+        if x < start:
             climbed *= x
             x += 1
-    x = min(x, 40)  # past the largest float's argument, yet not a product of infinity and 0
+    # Past the largest float's argument, yet not a product of infinity and 0.
+    x = min(x, 180 if is_double(x) else 40)
     root = math.pow(x, 0.5 * x - 0.25)
     return root * math.exp(-x) * math.exp(_stirling_rest(x)) / climbed * root
 
 
 def _lgamma_from_half(x: float) -> float:
-    if x < 8:
+    if x < (12 if is_double(x) else 8):
         return math.log(_gamma_from_half(x))
     return (x - 0.5) * (math.log(x) - 1) - 0.5 + _stirling_rest(x)
 
 
 def _stirling_rest(x: float) -> float:
+    if is_double(x):
+        square, total = 1 / (x * x), 0.0
+        for coefficient in _STIRLING:
+            total = total * square + coefficient
+        return 0.5 * math.log(math.tau) + total / x
     return 0.5 * math.log(math.tau) + (1 / 12 - (1 / 360 - 1 / (1260 * x * x)) / (x * x)) / x
 
 

@@ -26,6 +26,7 @@ from .values import (
     Value,
     bounded,
     call,
+    convert,
     infix,
     is_open_int,
     leaves,
@@ -236,7 +237,7 @@ def _held(frame: Frame, value: Value) -> Value:
 
     def hold(leaf: Number | LocalList | Input) -> Value:
         if isinstance(leaf, Number) and leaf.constant is not None:
-            return literal(leaf.constant)
+            return convert(literal(leaf.constant), leaf.type)
         is_size = isinstance(leaf, Number) and leaf.ceiling == (leaf.code, 0)
         return leaf if is_size else frame.copy(leaf)
 

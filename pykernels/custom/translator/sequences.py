@@ -9,8 +9,9 @@ from ..faults import ARRAY_INDEX, EMPTY_AXIS, ITEM_INDEX, Fault
 from . import checks
 from .arithmetic import binary, components
 from .frame import Frame
+from .number_types import element_of, element_type, of_width
 from .terms import fixed, given
-from .unit import check_length, element_type
+from .unit import check_length
 from .values import (
     Group,
     Input,
@@ -23,6 +24,7 @@ from .values import (
     common_type,
     describe,
     infix,
+    integer,
     literal,
     make_list,
     scalar,
@@ -103,7 +105,7 @@ def item(frame: Frame, container: Value, key: Value) -> Value:
     assert isinstance(container, Number)
     if container.width == 1:
         return container._replace(is_index=False)
-    return Number("float", f"{container.within()}[{index.code}]")
+    return Number(element_of(container.type), f"{container.within()}[{index.code}]")
 
 
 def place(frame: Frame, key: Value, size: Number, fault: Fault = ITEM_INDEX) -> Number:
@@ -152,7 +154,7 @@ def _array_place(frame: Frame, key: Value, size: Number) -> Number:
     checks.not_zero(frame, size, EMPTY_AXIS)
     if frame.bounds == "clip" or not size.low:
         return _clipped(index, size)
-    return binary(frame, scalar(key), "%", size)
+    return integer(binary(frame, scalar(key), "%", size), "an index")
 
 
 def _choose(frame: Frame, options: Sequence[Value], index: Number) -> Value:
@@ -202,6 +204,11 @@ def _read(frame: Frame, array: Input, keys: Sequence[Value]) -> Value:
             return element
         where = [frame.term(scalar(key)) for key in keys] + [fixed(0, 1)] * bool(array.depth)
         return element._replace(term=frame.ledger.derive("element", given(array.name), *where))
+    if element_type(array.array.dtype) == "double":
+        first = frame.pin(infix("int", flat, "*", literal(width)))
+        places = (infix("int", first, "+", literal(k)) for k in range(width))
+        type = of_width("double", width)
+        return call(type, type, *(call("double", f"{getter}Flat", each) for each in places))
     if width == 4:
         lanes = call("vec4", f"{getter}Texel", flat)
     else:

@@ -9,6 +9,7 @@ from . import checks, loops, sequences
 from .arithmetic import negation
 from .expressions import blaming, condition, evaluate, operate
 from .frame import Frame
+from .number_types import WEAK, spoken
 from .terms import opposite
 from .unit import MAX_VERSIONS, FewerAxes
 from .values import (
@@ -213,10 +214,14 @@ def _set_item(frame: Frame, target: ast.Subscript, index: Number, value: Number)
     name = target.value.id
     held = frame.variables[name]
     assert isinstance(held, LocalList)
-    if (element := common_type(held.element, value.type)) != held.element:
+    element = common_type(held.element, value.type)
+    if held.code in frame.borrowed and (held.element, element) == (WEAK, "float"):
+        element = WEAK  # which holds it as well
+    if element != held.element:
         if held.code in frame.borrowed:
             raise Unsupported(
-                f"the caller's list holds {held.element}s, not {element}s; make it with [0.0] * n"
+                f"the caller's list holds {spoken(held.element)}s, not {spoken(element)}s; make it "
+                "of that type, as in [0.0] * n or [pk.float64(0)] * n"
             )
         wider = frame.variable_for(name, held._replace(element=element))
         frame.store(wider, held)

@@ -1,12 +1,13 @@
 """GLSL that translated code calls, beyond the prelude."""
 
+import functools
+
 from ...compiler.lexer import rename
-from ...dtypes import FLOAT32, INT32, UINT32, DType
 from ...glsl.source import function, tidy
 from ...glsl.types import SCALAR_TYPE
 from ...kernels.build import snippet_of
-from ...primitives import binary, unary
 from ...primitives.elementwise import Elementwise
+from .number_types import WEAK, dtype_of, of_width
 
 _OWN = {
     "pk_element": "int pk_element;",
@@ -115,12 +116,6 @@ _OWN = {
           return x < 0.5 ? 1.0 - safeErf(x) : 2.0 * pk_normalTail(1.41421356 * x);
         }
     """,
-    "pk_frexpFraction": function(
-        "float pk_frexpFraction(float x)", snippet_of(unary.frexp_fraction, FLOAT32).code
-    ),
-    "pk_frexpExponent": function(
-        "int pk_frexpExponent(float x)", snippet_of(unary.frexp_exponent, FLOAT32).code
-    ),
     "pk_wordsDrawn": "int pk_wordsDrawn;",
     "pk_rand": """
         uvec4 pk_words;
@@ -140,26 +135,75 @@ _OWN = {
 }
 
 
-def _borrow(operation: Elementwise, dtype: DType) -> tuple[str, str]:
-    """The arrays' own operation, as a function such as pk_remainder_float."""
-    type = SCALAR_TYPE[dtype]
-    name = f"pk_{operation.name}_{type}"
-    body = rename(snippet_of(operation, dtype).code, {"T": type})
-    return name, function(f"{type} {name}({type} a, {type} b)", body)
-
-
-_BORROWED = {
-    FLOAT32: (binary.floor_divide, binary.remainder, binary.nextafter),
-    INT32: (binary.left_shift, binary.right_shift, binary.gcd),
-    UINT32: (
-        binary.floor_divide,
-        binary.remainder,
-        binary.left_shift,
-        binary.right_shift,
-        binary.gcd,
-    ),
+_FOR_64_BITS = {
+    **{
+        of_width(WEAK, n): f"#define {of_width(WEAK, n)} {of_width('double', n)}"
+        for n in range(1, 5)
+    },
+    "pk_longSumOverflows": """
+        bool pk_longSumOverflows(int64_t a, int64_t b) {
+          int64_t sum = a + b;
+          return ((a ^ sum) & (b ^ sum)) < 0l;
+        }
+    """,
+    "pk_longDifferenceOverflows": """
+        bool pk_longDifferenceOverflows(int64_t a, int64_t b) {
+          return ((a ^ b) & (a ^ (a - b))) < 0l;
+        }
+    """,
+    "pk_longProductOverflows": """
+        // Unless the upper half of the signed product only repeats the sign of the lower.
+        bool pk_longProductOverflows(int64_t a, int64_t b) {
+          int64_t upper = int64_t(multiplyHigh64(uint64_t(a), uint64_t(b)));
+          return upper - (b & (a >> 63)) - (a & (b >> 63)) != (a * b) >> 63;
+        }
+    """,
+    "pk_longQuotientOverflows": """
+        bool pk_longQuotientOverflows(int64_t a, int64_t b) {
+          return ((a ^ (1l << 63)) | ~b) == 0l;
+        }
+    """,
+    "pk_longShiftOverflows": """
+        bool pk_longShiftOverflows(int64_t a, int count) {
+          int within = count & 63;
+          return (count == within ? (a << within) >> within : 0l) != a;
+        }
+    """,
+    "pk_longPowerOverflows": """
+        bool pk_longPowerOverflows(int64_t base, int exponent) {
+          int64_t power = 1l;
+          int overflows = 0;
+          for (int k = min(exponent, 64); k > 0; k--) {
+            overflows |= int(pk_longProductOverflows(power, base));
+            power *= base;
+          }
+          return overflows != 0;
+        }
+    """,
+    "pk_divideLongByUnsigned": """
+        int64_t pk_divideLongByUnsigned(int64_t a, uint64_t b) {
+          int64_t signs = a >> 63;
+          return int64_t(uint64_t(a ^ signs) / b) ^ signs;
+        }
+    """,
+    "pk_divideLongBySigned": """
+        uint64_t pk_divideLongBySigned(uint64_t a, int64_t b) {
+          uint64_t divisor = uint64_t(abs(b)), quotient = a / divisor;
+          return b < 0l ? 0ul - quotient - uint64_t(quotient * divisor != a) : quotient;
+        }
+    """,
 }
 
-SUPPORT = {name: tidy(code) for name, code in _OWN.items()} | dict(
-    _borrow(operation, dtype) for dtype, operations in _BORROWED.items() for operation in operations
-)
+SUPPORT = {name: tidy(code) for name, code in (_OWN | _FOR_64_BITS).items()}
+
+
+@functools.cache
+def borrowed(operation: Elementwise, type: str) -> tuple[str, str]:
+    """The arrays' own operation, as the name and the text of a function."""
+    dtype = dtype_of(type)
+    snippet, result = snippet_of(operation, dtype), SCALAR_TYPE[operation.results[dtype]]
+    name = f"pk_{operation.name}_{SCALAR_TYPE[dtype]}"
+    parameters = ", ".join(f"{SCALAR_TYPE[dtype]} {each}" for each in snippet.parameters)
+    body = rename(snippet.code, {"T": result})
+    body = body if "return" in body else f"return {body};"
+    return name, function(f"{result} {name}({parameters})", body)

@@ -7,13 +7,19 @@ from dataclasses import dataclass
 from types import FunctionType
 from typing import Any
 
+from ...compiler.lexer import mentions
+from ...defaults import default_float
+from ...dtypes import FLOAT64, INT64, DType
+from ...errors import KernelError
+from ...glsl.types import SCALAR_TYPE, WIDE_TYPES
 from ...ops.array import watching
 from ..faults import Report
 from ..source import find_source
 from .functions import define
+from .number_types import LONG, WEAK, dtype_of, element_of
 from .proofs import doubtful_sites, names_given
 from .terms import Call, Site, Span, Step, fixed, placeholder
-from .unit import Fetch, Nest, Options, Unit, fingerprint
+from .unit import Fetch, NeedsDoubles, Nest, Options, Unit, fingerprint
 from .values import (
     INT_MAX,
     INT_MIN,
@@ -26,6 +32,7 @@ from .values import (
     describe,
     leaves,
     open_ints,
+    with_element,
 )
 
 _CACHED_SIGNATURES = 64
@@ -62,6 +69,28 @@ class Translation:
     ints_given: tuple[str, ...]  # the inputs and uniforms whose values a proof may need
     checking: Callable[[frozenset[Site]], "Translation"]  # the same function, with those checks
     fetches: tuple[Fetch, ...]  # of all that it read from outside
+    doubts: frozenset[Site]
+    dtypes: tuple[DType, ...]  # of the results, which may be computed in fewer bits
+    longs: tuple[str, ...]  # the inputs and uniforms that are int64
+    widened: frozenset[Site]  # the overflows of 32 bits that int64s have averted
+    # The same function with these of `longs` as ints, and with fast_math or not, if there is one.
+    narrowed: Callable[[frozenset[str], bool], "Translation | None"]
+
+    @functools.cached_property
+    def is_wide(self) -> bool:
+        return not WIDE_TYPES.keys().isdisjoint(mentions("\n".join(self.definitions.values())))
+
+    @functools.cached_property
+    def meaning(self) -> frozenset[frozenset[tuple[ast.AST, str]]]:
+        """The type of each expression in each version of a function, but for an int's width."""
+        return frozenset(
+            frozenset((node, "int" if type == LONG else type) for node, type in version.items())
+            for _, version in self.types
+        )
+
+    def is_served_by(self, narrow: "Translation") -> bool:
+        """Whether one with ints for its int64s, and with the checks that it needs, is the same."""
+        return narrow.doubts.isdisjoint(self.widened) and _mean_the_same(self, narrow)
 
     def for_spans(self, given: Mapping[str, Span]) -> "Translation":
         """The function with the checks that cannot be proved needless on such ints."""
@@ -78,9 +107,9 @@ class Translations:
         self._known: dict[Hashable, Translation] = {}
 
     def get(self, signature: tuple[Any, ...], make: Callable[..., Translation]) -> Translation:
-        translation = self._known.get(signature)
+        translation = self._known.get(key := (default_float(), signature))
         if translation is None or not translation.is_current():
-            self._known[signature] = translation = make(*signature)
+            self._known[key] = translation = make(*signature)
             if len(self._known) > _CACHED_SIGNATURES:
                 del self._known[next(iter(self._known))]
         if watcher := watching.get():
@@ -97,9 +126,13 @@ def translate(
     *,
     rank: int | None = None,
     may_drop_axis: bool = False,
+    dtypes: tuple[DType, ...] = (),
 ) -> Translation:
     """Without `doubts` it has no check at all, and is right only as far as `for_spans` says."""
     source, bakes_floats = find_source(function), options.bakes_floats
+    if default_float() is FLOAT64:
+        options = options._replace(has_doubles=True)
+    again = functools.partial(translate, function, make_arguments, rank=rank, dtypes=dtypes)
     unit = Unit(define, rank, may_drop_axis, options, doubts)
     try:
         arguments = dict(make_arguments(unit))
@@ -109,6 +142,8 @@ def translate(
             raise Unsupported("only a @pk.kernel can return a vector; return a number")
     except Unsupported as problem:
         raise source.error(source.tree, str(problem)) from None
+    except NeedsDoubles:
+        return again(options._replace(has_doubles=True), doubts, may_drop_axis=may_drop_axis)
 
     codes = [leaf.code for value in arguments.values() for leaf in leaves(value)]
     if isinstance(entry.result, Number):
@@ -116,6 +151,17 @@ def translate(
     else:
         statements = [f"{result.type} {result.code};" for result in results]
         statements.append(f"{entry.name}({', '.join(codes + [r.code for r in results])});")
+
+    real = SCALAR_TYPE[default_float()]
+    results = tuple(with_element(x, real) if element_of(x.type) == WEAK else x for x in results)
+    dtypes = dtypes or tuple(dtype_of(result.type) for result in results)
+
+    @functools.cache
+    def narrowed(small: frozenset[str], fast_math: bool) -> Translation | None:
+        try:
+            return again(options._replace(small=small, fast_math=fast_math), dtypes=dtypes)
+        except KernelError:
+            return None
 
     def is_current() -> bool:
         try:
@@ -126,7 +172,8 @@ def translate(
     ints = [x for value in arguments.values() for x in open_ints(value)]
     terms = [x.term or fixed(INT_MIN, INT_MAX) for x in ints]
     steps: list[Step] = [Call(entry.summary, terms, [placeholder() for _ in entry.summary.results])]
-    again = functools.partial(translate, function, make_arguments, options, rank=rank)
+    longs = [name for name, (array, _) in unit.inputs.items() if array.dtype is INT64]
+    longs += [name for name, (type, _) in unit.uniforms.items() if type == LONG]
     definitions = unit.needed_by(entry.name)
     return Translation(
         source.name,
@@ -150,9 +197,19 @@ def translate(
         tuple(unit.reports) if "pk_fault" in definitions else (),
         steps,
         tuple(sorted(names_given(steps) & {*unit.inputs, *unit.uniforms})),
-        functools.lru_cache(maxsize=_CACHED_SIGNATURES)(again),
+        functools.lru_cache(maxsize=_CACHED_SIGNATURES)(functools.partial(again, options)),
         tuple(fetch for fetch, _ in unit.watched),
+        doubts,
+        dtypes,
+        tuple(longs),
+        frozenset(unit.widened),
+        narrowed,
     )
+
+
+@functools.lru_cache(maxsize=512)
+def _mean_the_same(a: Translation, b: Translation) -> bool:
+    return a.meaning == b.meaning
 
 
 def _results(value: Value) -> tuple[Number, ...]:

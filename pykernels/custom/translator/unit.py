@@ -12,16 +12,28 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 import numpy as np
 
 from ...compiler.lexer import mentions
-from ...dtypes import COMPLEX64, DType, Shape, canonical
+from ...dtypes import INT32, DType, Shape, canonical
 from ...glsl.prelude import PRELUDE
 from ...glsl.program import capitalize
-from ...glsl.types import SCALAR_TYPE
 from ...ops.array import Array
+from ...primitives.elementwise import Elementwise
 from ..faults import Report
 from ..vectors import Vector
-from .support import SUPPORT
+from .number_types import WEAK, dtype_of, element_of, element_type, of_width, width_of
+from .support import SUPPORT, borrowed
 from .terms import Site, Summary, given
-from .values import ArrayType, Group, Input, Number, Static, Unsupported, Value, call, literal
+from .values import (
+    ArrayType,
+    Group,
+    Input,
+    Number,
+    Static,
+    Unsupported,
+    Value,
+    call,
+    convert,
+    literal,
+)
 
 if TYPE_CHECKING:
     from .frame import Frame
@@ -53,6 +65,12 @@ class Options(NamedTuple):
     fast_math: bool = False
     bounds: str = "raise"
     bakes_floats: bool = False
+    has_doubles: bool = False  # then Python's floats are doubles too
+    small: frozenset[str] = frozenset()  # the int64 inputs and uniforms to read in 32 bits
+
+
+class NeedsDoubles(Exception):
+    """The kernel has met its first double, and must be translated again."""
 
 
 class FewerAxes(Exception):
@@ -62,11 +80,6 @@ class FewerAxes(Exception):
 def array_type(shape: Shape, dtype: DType) -> ArrayType:
     width = shape[-1] if shape and 2 <= shape[-1] <= 4 else 0
     return ArrayType(canonical(dtype), len(shape), width, 0 in shape)
-
-
-def element_type(dtype: DType) -> str:
-    """A byte is read as an int, so that a difference of two pixels can be negative."""
-    return "int" if dtype == np.uint8 else SCALAR_TYPE[dtype]
 
 
 def fingerprint(value: Any, bakes_floats: bool = False) -> Any:
@@ -123,7 +136,10 @@ class Unit:
         self.define = functools.partial(define, self)
         self.rank = rank
         self.may_drop_axis = may_drop_axis
-        self.max_iterations, self.fast_math, self.bounds, self.bakes_floats = options
+        self.max_iterations, self.fast_math, self.bounds, self.bakes_floats, *_ = options
+        self.python_float = WEAK if options.has_doubles else "float"
+        self._small = options.small
+        self.widened: set[Site] = set()  # the overflows of 32 bits that int64s have averted
         self.doubts = doubts
         self.reports: dict[Report, int] = {}  # the code of each
         self.types: list[tuple[str, dict[ast.AST, str]]] = []  # by file, for each function
@@ -146,17 +162,52 @@ class Unit:
         return next((f for f in reversed(self.calling) if not f.is_library), self.calling[0])
 
     def uniform(self, name: str, type: str, fetch: Fetch | None = None) -> Number:
-        self.uniforms[name := self.names.take(name, "arg")] = (type, fetch)
-        return Number(type, name, term=given(name) if type == "int" else None)
+        """`type` is WEAK, or a vector of it, for Python's floats."""
+        name, width = self.names.take(name, "arg"), width_of(type)
+        if name in self._small:
+            type = "int"
+        elif element_of(type) == WEAK:
+            type = of_width(self.python_float, width)
+        elif type == "double":
+            self.meet_double()
+        if element_of(type) != WEAK:
+            self.uniforms[name] = (type, fetch)
+            return Number(type, name, term=given(name) if type == "int" else None)
+        if width == 1 or self.rank is None:
+            self.uniforms[name] = (of_width("double", width), fetch)
+            return Number(type, name)
+        self.uniforms[name] = (f"double[{width}]", fetch)  # no uniform is a long dvec
+        return call(type, type, *(Number(WEAK, f"{name}[{k}]") for k in range(width)))
+
+    def meet_double(self) -> None:
+        if self.python_float != WEAK:
+            raise NeedsDoubles
+
+    def weakened(self, x: Number) -> Number:
+        """A constant float is one of Python's."""
+        return convert(x, self.python_float) if x.type == "float" and x.constant is not None else x
+
+    def borrow(self, operation: Elementwise, type: str) -> str:
+        """The name of a function that does the arrays' own operation."""
+        name, self.definitions[name] = borrowed(operation, type)
+        return name
 
     def input(self, name: str, array: ArrayType, fetch: Fetch | None = None) -> Value:
-        if array.dtype == COMPLEX64:
+        if array.dtype.kind == "c":
             raise Unsupported(
-                f"{name} is complex64, which kernels lack; pass pk.real({name}) and pk.imag({name})"
+                f"{name} is {array.dtype}, which kernels lack; pass pk.real({name}) and "
+                f"pk.imag({name})"
             )
-        self.inputs[name := self.names.take(name, "in")] = (array, fetch)
+        name, type = self.names.take(name, "in"), element_type(array.dtype)
+        if name in self._small:
+            type, array = "int", array._replace(dtype=INT32)
+        elif type == "double" and array.rank == 0:  # it counts as one of Python's floats
+            type, array = self.python_float, array._replace(dtype=dtype_of(self.python_float))
+        elif type == "double":
+            self.meet_double()
+        self.inputs[name] = (array, fetch)
         if array.rank == 0:
-            only = call(element_type(array.dtype), f"get{capitalize(name)}Flat", literal(0))
+            only = call(type, f"get{capitalize(name)}Flat", literal(0))
             return only._replace(term=given(name)) if only.type == "int" else only
         return Input(name, array)
 
@@ -172,10 +223,10 @@ class Unit:
                     )
                 captured = self.input(name, array_type(value.shape, value.dtype), fetch)
             elif isinstance(value, float | np.floating | Vector) and not self.bakes_floats:
-                type = f"vec{len(value)}" if isinstance(value, Vector) else "float"
+                type = of_width(WEAK, len(value) if isinstance(value, Vector) else 1)
                 captured = self.uniform(name, type, fetch)
             else:
-                captured = constant(value)
+                captured = constant(value, self.python_float)
             self.watched.append((fetch, fingerprint(value, self.bakes_floats)))
             self._captured[path] = captured
         return self._captured[path]
@@ -203,19 +254,22 @@ class Unit:
         return needed
 
 
-def constant(value: Any) -> Value:
+def constant(value: Any, python_float: str) -> Value:
     """A Python value, written into the shader."""
     if isinstance(value, np.generic):
         value = value.item()
-    if isinstance(value, bool | float):
+    if isinstance(value, bool):
         return literal(value)
+    if isinstance(value, float):
+        return convert(literal(value), python_float)
     if isinstance(value, int):
         return literal(int(value))  # an IntEnum would print as its name
     if isinstance(value, Vector):
-        return call(f"vec{len(value)}", f"vec{len(value)}", *map(literal, value))
+        type = of_width(python_float, len(value))
+        return call(type, type, *(convert(literal(x), python_float) for x in value))
     if isinstance(value, tuple | list):
         check_length(len(value))
-        return Group(tuple(map(constant, value)))
+        return Group(tuple(constant(item, python_float) for item in value))
     if isinstance(value, Array | np.ndarray):
         raise Unsupported(
             "an array in a tuple, a list or a helper's default is out of reach; use it by a name "

@@ -1,18 +1,34 @@
 """What an expression stands for during translation, and how types combine."""
 
 import math
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias, TypeGuard
 
 import numpy as np
 
-from ...dtypes import FLOAT32, UINT8, DType
+from ...dtypes import UINT8, DType
+from .number_types import (
+    DOUBLES,
+    INTEGERS,
+    LONG,
+    LONGS,
+    RANGES,
+    REALS,
+    SCALARS,
+    ULONG,
+    UNSIGNED,
+    element_of,
+    of_width,
+    spoken,
+    type_of_int,
+    width_of,
+)
 from .terms import Claim, Term
 
 INT_WIDTH = 32
 INT_MIN, INT_MAX, UINT_MAX = -(2 ** (INT_WIDTH - 1)), 2 ** (INT_WIDTH - 1) - 1, 2**INT_WIDTH - 1
-SCALARS = ("bool", "int", "uint", "float")  # each converts to those after it
 
 # How tightly GLSL's operators bind, loosest first.
 _LEVELS = ("?", "||", "&&", "|", "^", "&", "== !=", "< <= > >=", "<< >>", "+ -", "* / %", "unary")
@@ -27,7 +43,8 @@ class Unsupported(Exception):
 class Number(NamedTuple):
     """A scalar or a vector, as a GLSL expression with no side effects.
 
-    What is known of an int spares its uses the handling of negative and excessive values.
+    What is known of an int spares its uses the handling of negative and excessive values. Of an
+    int64, `low` says only whether it may be negative, and `high` says nothing.
     """
 
     type: str
@@ -45,7 +62,12 @@ class Number(NamedTuple):
 
     @property
     def width(self) -> int:
-        return int(self.type[3]) if self.type.startswith("vec") else 1
+        return width_of(self.type)
+
+    @property
+    def may_be_negative(self) -> bool:
+        """Of an integer."""
+        return self.type in ("int", LONG) and self.low < 0
 
     def within(self, precedence: int = _ATOM) -> str:
         """The code, bracketed if it would not hold together beside such an operator."""
@@ -79,7 +101,7 @@ class ArrayType(NamedTuple):
 
     @property
     def has_vectors(self) -> bool:
-        return self.width > 0 and self.dtype in (FLOAT32, UINT8)
+        return self.width > 0 and (self.dtype.kind == "f" or self.dtype == UINT8)
 
 
 class Input(NamedTuple):
@@ -115,15 +137,15 @@ Value: TypeAlias = Number | Group | LocalList | Input | Static | Conflict
 
 
 def literal(value: bool | int | float) -> Number:
-    """An int that needs more than 32 bits is a float, but still folds exactly."""
+    """An int that needs more than 64 bits is a float, but still folds exactly."""
     if isinstance(value, bool):
         return Number("bool", str(value).lower(), constant=value)
     precedence = PRECEDENCE["unary"] if str(value).startswith("-") else _ATOM
     if isinstance(value, int) and INT_MIN <= value <= INT_MAX:
         code = "int(0x80000000u)" if value == INT_MIN else str(value)
         return Number("int", code, precedence, value, value, value)
-    if isinstance(value, int) and 0 <= value <= UINT_MAX:
-        return Number("uint", f"{value}u", constant=value)
+    if isinstance(value, int) and (type := type_of_int(value)):
+        return _integer_literal(value, type)
     if abs(value) > 3.4028235e38:
         code = "INFINITY" if value > 0 else "-INFINITY"
     elif 0 < abs(value) < 1e-36:  # Firefox would read such a literal as 0
@@ -131,6 +153,21 @@ def literal(value: bool | int | float) -> Number:
     else:
         code = "NAN" if math.isnan(value) else str(np.float32(value))
     return Number("float", code, precedence, value, least=value if value >= 0 else -math.inf)
+
+
+def _integer_literal(value: int, type: str) -> Number:
+    if type != LONG:
+        value %= RANGES[type].stop
+        return Number(type, f"{value}{'ul' if type == ULONG else 'u'}", constant=value)
+    code = f"{value}l" if value >= 0 else f"int64_t({value % 2**64}ul)"
+    return with_sign(Number(type, code, constant=value), value < 0)
+
+
+def _double_literal(value: float, type: str) -> Number:
+    plain = literal(value)
+    is_finite = abs(value) <= sys.float_info.max
+    code = f"{float(value)!r}lf" if is_finite else f"double({plain.code})"
+    return Number(type, code, PRECEDENCE["unary"], value)
 
 
 def call(type: str, function: str, *arguments: Number) -> Number:
@@ -158,45 +195,60 @@ def bounded(value: Number, low: int, high: int) -> Number:
     return value._replace(low=low, high=high)
 
 
+def with_sign(value: Number, may_be_negative: bool) -> Number:
+    """Record what is known of an int64."""
+    return value._replace(low=INT_MIN if may_be_negative else 0)
+
+
 def convert(value: Number, type: str) -> Number:
     if value.type == type:
         return value
-    if value.constant is not None and type in ("int", "float") and value.type != "float":
-        folded = literal(int(value.constant) if type == "int" else float(value.constant))
-        if folded.type == type:
-            return folded
-    if value.constant is not None and type == "uint" and value.type != "float":
-        return Number("uint", f"{value.constant & UINT_MAX}u", constant=value.constant & UINT_MAX)
+    if (known := value.constant) is not None:
+        if type in DOUBLES:
+            return _double_literal(known, type)
+        if type == "float":
+            return literal(known if abs(known) >= 2**64 else float(known))
+        if type == "int" and value.type not in REALS and INT_MIN <= known <= INT_MAX:
+            return literal(int(known))
+        if type in ("uint", *LONGS) and value.type not in REALS:
+            return _integer_literal(int(known), type)
     converted = call(type, type, value)
+    if type == LONG and value.type in ("bool", "int", "uint"):
+        return with_sign(converted, value.may_be_negative)
     return bounded(converted, 0, 1) if value.type == "bool" else converted
+
+
+def with_element(value: Number, element: str) -> Number:
+    """A scalar or a vector, converted."""
+    return convert(value, of_width(element, value.width))
 
 
 def stored_as(value: Number, type: str) -> Number:
     """A value in the type that it shares with those of other paths."""
-    if type == "uint" and value.type == "int" and value.high < 0:
+    if type in UNSIGNED and value.type == "int" and value.high < 0:
         raise Unsupported(
-            "a negative int and a uint32 cannot share a variable or a result; use a value that is "
-            "not negative, or convert both with float(...)"
+            "a negative int and an unsigned one cannot share a variable or a result; use a value "
+            "that is not negative, or convert both with float(...)"
         )
     return convert(value, type)
 
 
 def common_type(*types: str) -> str:
-    vectors = {type for type in types if type not in SCALARS}
+    vectors = {width_of(type): type for type in types if type not in SCALARS}
     if len(vectors) > 1:
-        raise Unsupported(f"{' and '.join(sorted(vectors))} differ in size")
-    return vectors.pop() if vectors else max(types, key=SCALARS.index)
+        raise Unsupported(f"{' and '.join(sorted(map(spoken, vectors.values())))} differ in size")
+    return of_width(max(map(element_of, types), key=SCALARS.index), max(vectors, default=1))
 
 
 def describe(value: Value) -> str:
     """A value's type, for a message."""
     match value:
         case Number():
-            return f"{'an' if value.type == 'int' else 'a'} {value.type}"
+            return f"{'an' if value.type in ('int', LONG) else 'a'} {spoken(value.type)}"
         case Group():
             return f"a tuple of {len(value.items)}"
         case LocalList():
-            return f"a list of {value.length} {value.element}s"
+            return f"a list of {value.length} {spoken(value.element)}s"
         case Input():
             return f"an array of rank {value.array.rank - value.depth}"
         case Static(object=str()):
@@ -229,7 +281,8 @@ def scalar(value: Value) -> Number:
 
 
 def integer(value: Value, purpose: str) -> Number:
-    if not isinstance(value, Number) or value.type not in ("bool", "int", "uint"):
+    """Its low 32 bits."""
+    if not isinstance(value, Number) or value.type not in ("bool", *INTEGERS):
         raise Unsupported(
             f"{purpose} must be an int, not {describe(value)}; divide with //, or convert with "
             "int(...)"
