@@ -15,7 +15,7 @@ import numpy as np
 from ..dtypes import DType, HostArray, Shape, canonical
 from ..ops.array import Array
 from ..ops.conversion import host_data
-from ..schedule.floats import real
+from ..schedule.floats import pinned
 from . import element, simulated_numbers
 from .faults import ARRAY_INDEX, EMPTY_AXIS, too_many_passes
 from .simulated_numbers import FUNCTIONS, typed
@@ -129,7 +129,7 @@ class _World:
 
     def adapt(self, value: Any) -> Any:
         """A value from outside, as the kernel sees it."""
-        if isinstance(value := real(value), np.generic):
+        if isinstance(value := pinned(value), np.generic):
             value = value.item()
         if isinstance(value, int):
             return value if INT_MIN <= value <= INT_MAX else typed(value, "exact")

@@ -16,9 +16,10 @@ def compiled(source, **options):
     return pk.kernel(namespace["generated"], **options)
 
 
-def arguments_of(shape, seed):
+def arguments_of(shape, seed, bits=32):
     random = np.random.default_rng(seed)
-    return random.integers(-20, 20, shape), random.integers(-30, 30, shape) / 4, seed % 7 - 3
+    ints, reals = random.integers(-20, 20, shape), random.integers(-30, 30, shape) / 4
+    return ints.astype(f"int{bits}"), reals.astype(f"float{bits}"), seed % 7 - 3
 
 
 def assert_same_as_python(kernel, arguments, source):
@@ -30,6 +31,13 @@ def assert_same_as_python(kernel, arguments, source):
 def test_a_generated_kernel_gives_what_python_gives(seed):
     source = Generator(seed).source()
     assert_same_as_python(compiled(source), arguments_of((9, 7), seed), source)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(4))
+def test_a_generated_kernel_gives_what_python_gives_in_64_bits(seed):
+    source = Generator(seed).source()
+    assert_same_as_python(compiled(source), arguments_of((3, 5), seed, 64), source)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -208,12 +208,15 @@ ROWS = [
 @pytest.mark.parametrize(("function", "good", "bad"), ROWS)
 def test_each_operation_is_right_or_raises(function, good, bad):
     kernel = on_pairs(function)
-    assert_both_give(
-        kernel, [function(*pair) for pair in good], *map(list, zip(*good, strict=True))
-    )
+
+    def columns(*pairs):
+        dtype = np.int32 if type(good[0][0]) is int else np.float32
+        return [np.array(column, dtype) for column in zip(*pairs, strict=True)]
+
+    assert_both_give(kernel, [function(*pair) for pair in good], *columns(*good))
     for error, *pairs in bad:
         for pair in pairs:
-            assert_both_raise(kernel, error, *map(list, zip(*good, pair, strict=True)))
+            assert_both_raise(kernel, error, *columns(*good, pair))
 
 
 def test_signed_and_unsigned_ints_meet_exactly():
@@ -276,7 +279,7 @@ def test_idle_lanes_and_padding_never_raise():
 
 @pytest.mark.parametrize("width", [3, pytest.param(2, marks=slow), pytest.param(4, marks=slow)])
 def test_a_kernel_of_vectors_raises(width):
-    kernel, points = pk.kernel(pick), np.arange(5.0 * width).reshape(5, width)
+    kernel, points = pk.kernel(pick), np.arange(5 * width, dtype=np.float32).reshape(5, width)
     assert_both_give(kernel, points[[4, 0, 1]].tolist(), points, [4, 0, 1], shape=3)
     for indices in ([5, 0, 1], [4, 0, 5]):
         assert_both_raise(kernel, IndexError, points, indices, shape=3)

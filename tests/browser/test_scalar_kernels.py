@@ -73,8 +73,8 @@ def test_a_loop_runs_only_on_elements_that_exist():
     # Neither loop would end on 0, which is what pads a texture.
     in_glsl = pk.elementwise_kernel(
         "int twos = 0; while ((n & 1) == 0) { n >>= 1; twos++; } return twos;",
-        {"n": int},
-        dtype=int,
+        {"n": pk.int32},
+        dtype=pk.int32,
     )
 
     def twos(n):
@@ -84,11 +84,13 @@ def test_a_loop_runs_only_on_elements_that_exist():
             count += 1
         return count
 
-    numbers, expected = pk.asarray([8, 3, 20, 1, 64]), np.int32([3, 0, 2, 0, 6])
+    numbers, expected = pk.asarray([8, 3, 20, 1, 64], pk.int32), np.int32([3, 0, 2, 0, 6])
     for kernel in (in_glsl, pk.elementwise_kernel(twos, max_iterations=2**30)):
         assert_identical(kernel(numbers), expected)
         assert_identical(pk.pad(kernel(numbers), 5), np.pad(expected, 5))
-        assert_identical(kernel(numbers[:, None] << pk.arange(3)), expected[:, None] + [0, 1, 2])
+        assert_identical(
+            kernel(numbers[:, None] << pk.arange(3, dtype=pk.int32)), expected[:, None] + [0, 1, 2]
+        )
         assert int(kernel(numbers).sum()) == 11
 
 
@@ -120,7 +122,9 @@ def test_a_looping_kernel_fuses_with_its_neighbours_and_sees_captured_numbers():
 
 
 def test_typed_glsl():
-    shift = pk.elementwise_kernel("return x >> n;", {"x": pk.uint32, "n": int}, dtype=pk.uint32)
+    shift = pk.elementwise_kernel(
+        "return x >> n;", {"x": pk.uint32, "n": pk.int32}, dtype=pk.uint32
+    )
     words = sample(7, np.uint32)
     assert_identical(shift(words, 3), words >> 3)
 
@@ -159,7 +163,9 @@ def test_the_dtype_of_a_reduction_holds_all_that_it_combines():
     assert_matches(pk.reduction_kernel(math.hypot, 0)(np.uint8([3, 4, 12])), 13.0)
     assert_identical(pk.reduction_kernel(lambda a, b: a ^ b, False)([True] * 5), True)
     assert_identical(pk.reduction_kernel("a | b", 0, dtype=int)([1, 4, 2**30]), 2**30 + 5)
-    assert_identical(pk.reduction_kernel(max, -math.inf)(np.zeros((0, 2)), axis=0), [-np.inf] * 2)
+    assert_identical(
+        pk.reduction_kernel(max, -math.inf)(np.zeros((0, 2), np.float32), axis=0), [-np.inf] * 2
+    )
 
 
 def test_a_changed_constant_takes_effect_under_jit():
@@ -186,7 +192,7 @@ def test_a_changed_constant_takes_effect_under_jit():
         (lambda: huber([1, 2], [1, 2, 3]), ValueError, "huber: shapes"),
         (lambda: huber([1j]), TypeError, "complex64"),
         (lambda: pk.reduction_kernel("a + c", 0)([1]), pk.ShaderCompileError, "'c'"),
-        (lambda: pk.reduction_kernel("a + b", 0.5, dtype=int), ValueError, "not a value of int32"),
+        (lambda: pk.reduction_kernel("a + b", 0.5, dtype=int), ValueError, "not a value of int64"),
         (lambda: pk.reduction_kernel(lambda a: a, 0), TypeError, "two numbers"),
         (lambda: pk.reduction_kernel(max, 0)([1], [2]), TypeError, "one array"),
         (lambda: pk.reduction_kernel(pk.add, 0)([1]), pk.KernelError, "add cannot be called"),
@@ -205,7 +211,7 @@ def test_misuse(attempt, error, message):
         (lambda x: pk.where(pk.arange(x.size) == 1024, 9, x), r"\(1025,\).* index \(1024,\).* 9.0"),
         (lambda x: x * math.nan, r"index \(0,\): it gives nan"),
         (lambda x: x[:1], r"has the shape \(1,\)"),
-        (lambda x: x.astype(int), "has the dtype int32"),
+        (lambda x: x.astype(int), "has the dtype int64"),
         (lambda x: (x, x), "gives 2 results"),
     ],
 )

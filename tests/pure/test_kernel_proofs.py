@@ -107,7 +107,11 @@ def wrapping_forever(a, step):
         (largest, (ROW, 1), (ROW, 0)),
         (counting, (ROW, 2**31 // 100), (ROW, 2**31 // 81 + 1)),
         (through_helpers, (ROW, 5), (ROW, 6)),
-        (guarding_an_element, (ROW, np.arange(9), 9), (ROW, np.arange(9), 10)),
+        (
+            guarding_an_element,
+            (ROW, np.arange(9, dtype=np.int32), 9),
+            (ROW, np.arange(9, dtype=np.int32), 10),
+        ),
         (asserting, (ROW, ROW), (ROW, ROW[1:])),
         (wrapping_forever, (ROW[:0], 1), (ROW, 2**30)),
     ],
@@ -137,12 +141,31 @@ def test_a_changing_int_seldom_needs_a_new_proof():
     assert checking._settled.cache_info().misses == before + 1
 
 
-def test_a_constant_past_32_bits_is_not_rounded_in_silence():
-    with pytest.raises(pk.KernelError, match="10000000000 does not fit"):
-        is_checked(lambda n: 100_000**2 % n, 7, shape=1)
+def test_a_constant_past_64_bits_is_not_rounded_in_silence():
+    with pytest.raises(pk.KernelError, match="100000000000000000000 does not fit"):
+        is_checked(lambda n: 100_000**4 % n, 7, shape=1)
+    assert pk.kernel(lambda n: 100_000**2 % n).simulate(7, shape=1) == 4
     assert pk.kernel(lambda n: float(100_000**2) % n).simulate(4, shape=1) == 0
     with pytest.raises(OverflowError):
-        pk.kernel(lambda n: n).simulate(2**32, shape=1)
+        pk.kernel(lambda n: n).simulate(2**64, shape=1)
+
+
+@pytest.mark.parametrize("fast_math", [False, True])
+@pytest.mark.parametrize(
+    ("function", "is_wide"),
+    [
+        (lambda a, v: a[v[pk.index()]], False),
+        (lambda a, v: v[0] * 3 + (v[1] < a[0]) + 2 ** (v[2] % 5), False),
+        (lambda a, v: (v[0] * 374761393) & 0xFFFF, False),
+        (lambda a, v: (v[0] * 374761393) & 0xFFFFFFFFFF, True),
+        (lambda a, v: v[0] * v[0] > 5, True),
+        (lambda a, v: v[0] + 2**31 > 5, True),  # in 32 bits it would be unsigned
+        (lambda a, v: math.factorial(v[0]), True),
+    ],
+)
+def test_small_int64s_are_read_in_32_bits_if_nothing_can_outgrow_them(function, is_wide, fast_math):
+    kernel, values = pk.kernel(function, fast_math=fast_math), np.int64([-9, 0, 100_000])
+    assert ("pk64_" in kernel.glsl(ROW, values)) == is_wide
 
 
 def test_a_negative_int_cannot_share_a_result_with_a_uint():

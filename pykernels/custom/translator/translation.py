@@ -78,7 +78,10 @@ class Translation:
 
     @functools.cached_property
     def is_wide(self) -> bool:
-        return not WIDE_TYPES.keys().isdisjoint(mentions("\n".join(self.definitions.values())))
+        """Whether it has any 64-bit type."""
+        texts = [*self.definitions.values(), *(type for type, _ in self.uniforms.values())]
+        texts += [SCALAR_TYPE[array.dtype] for array, _ in self.inputs.values()]
+        return not WIDE_TYPES.keys().isdisjoint(mentions("\n".join(texts)))
 
     @functools.cached_property
     def meaning(self) -> frozenset[frozenset[tuple[ast.AST, str]]]:

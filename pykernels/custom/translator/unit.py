@@ -265,8 +265,8 @@ def constant(value: Any, python_float: str) -> Value:
     if isinstance(value, int):
         return literal(int(value))  # an IntEnum would print as its name
     if isinstance(value, Vector):
-        type = of_width(python_float, len(value))
-        return call(type, type, *(convert(literal(x), python_float) for x in value))
+        vector = of_width(python_float, len(value))
+        return call(vector, vector, *(convert(literal(x), python_float) for x in value))
     if isinstance(value, tuple | list):
         check_length(len(value))
         return Group(tuple(constant(item, python_float) for item in value))
