@@ -1,8 +1,9 @@
 """A kernel's arguments: what of them shapes the translation, and what goes to the GPU."""
 
 import ast
+import contextlib
 import inspect
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from types import FunctionType
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 
 from ..defaults import default_float
 from ..dtypes import FLOAT64
+from ..flags import flags
 from ..ops.array import Array
 from ..ops.conversion import host_data
 from ..schedule.floats import TracedFloat
@@ -58,7 +60,8 @@ class Parameters:
                 raise TypeError(f"{self._title}(): {error}") from None
             bound.apply_defaults()
             given = bound.arguments
-        values = {name: self._normalized(name, value) for name, value in given.items()}
+        with _keeping_digits(given.values()):
+            values = {name: self._normalized(name, value) for name, value in given.items()}
         for name, annotation in self._annotations.items():
             values[name] = self._as_annotated(name, values[name], annotation)
         return values
@@ -98,6 +101,15 @@ class Parameters:
             raise TypeError(f"{self._title}: {name} is declared {annotation}, but is {shown}")
         is_converted = annotation == "float" and value.dtype.kind != "f"
         return value.astype(default_float()) if is_converted else value
+
+
+def _keeping_digits(values: Collection[Any]) -> contextlib.AbstractContextManager[Any]:
+    """Beside an array of doubles, a list of Python's floats becomes one too."""
+    if list in map(type, values) and any(
+        is_array(x) and x.ndim and x.dtype == FLOAT64 for x in values
+    ):
+        return flags.override(DEFAULT_FLOAT=FLOAT64)
+    return contextlib.nullcontext()
 
 
 def is_array(value: Any) -> bool:

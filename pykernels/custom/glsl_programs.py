@@ -10,11 +10,10 @@ from ..glsl.program import Program, ProgramSpec, check_program, freeze_program
 from ..graph.node import Node
 from ..ops.array import Array, ArrayLike
 from ..ops.checks import to_shape
-from ..ops.conversion import to_node
 from ..primitives import tape
 from ..schedule.evaluate import compile_on_stand_ins
 from .compile_errors import in_users_terms
-from .launching import launch_program
+from .launching import launch_program, read_as
 
 
 def run_program(
@@ -32,8 +31,7 @@ def run_program(
     to_shape(f"{spec.name}.output_shape", spec.shape)
     if not isinstance(inputs, list | tuple):
         raise TypeError(f"run_program takes its inputs as a list, not {type(inputs).__name__}")
-    nodes = [to_node(value) for value in inputs]
-    _check_inputs(spec, nodes)
+    nodes = _checked_inputs(spec, inputs)
 
     def launch_as(code: str) -> Any:
         results = list(
@@ -59,13 +57,15 @@ def _launch_compiled(
     return results
 
 
-def _check_inputs(spec: ProgramSpec, nodes: list[Node]) -> None:
+def _checked_inputs(spec: ProgramSpec, inputs: Sequence[ArrayLike]) -> list[Node]:
     names = [name for name, _ in spec.inputs]
-    if len(nodes) != len(names):
-        raise TypeError(f"{spec.name} takes the inputs {names}, but was given {len(nodes)}")
+    if len(inputs) != len(names):
+        raise TypeError(f"{spec.name} takes the inputs {names}, but was given {len(inputs)}")
+    nodes = [read_as(x, dtype) for x, (_, dtype) in zip(inputs, spec.inputs, strict=True)]
     for (name, dtype), node in zip(spec.inputs, nodes, strict=True):
         if node.dtype.kind == "c" and dtype.kind != "c":
             raise TypeError(
                 f"{spec.name}: the input {name} is {node.dtype}, but is read as {dtype}; declare "
                 "it in input_dtypes"
             )
+    return nodes

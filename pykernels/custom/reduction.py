@@ -21,7 +21,7 @@ from ..graph.node import Node
 from ..kernels.reduction.reducers import Combiner
 from ..ops.array import Array, ArrayLike
 from ..ops.checks import AxisLike
-from ..ops.conversion import asarray, to_node
+from ..ops.conversion import as_arrays
 from ..ops.reduction.arguments import reduced_axes
 from ..primitives.reduction import Reducer, reduce, reduced_shape
 from ..primitives.small_integers import narrowed
@@ -30,6 +30,7 @@ from ..primitives.views import reshape, transpose
 from .arguments import Parameters
 from .checking import reporting
 from .kernel import DEFAULT_MAX_ITERATIONS
+from .launching import read_as
 from .program import capped_run
 from .snippets import as_body, check_compiles, computed_as
 from .translator.number_types import dtype_of, element_type
@@ -59,6 +60,7 @@ class _Recipe(NamedTuple):
     before: Callable[..., ArrayLike] | None
     after: Callable[[Array], Any] | None
     reducer_for: Callable[[Node], _Reducers]
+    declared: DType
 
 
 def reduction_kernel(
@@ -86,28 +88,29 @@ def reduction_kernel(
     for option in (before, after):
         if option is not None and not callable(option):
             raise TypeError(f"{_NAME}: before and after are functions of arrays, not {option!r}")
+    declared = FLOAT32 if dtype is None else requested(dtype)
     if isinstance(combine, str):
-        reducer_for = _from_glsl(as_body(combine), start, dtype)
+        reducer_for = _from_glsl(as_body(combine), start, declared)
     elif dtype is None:
         reducer_for = _from_python(combine, start)
     else:
         raise TypeError(f"{_NAME} infers a Python function's dtype; convert in before= instead")
 
-    return functools.partial(_run, _Recipe(combine, before, after, reducer_for))
+    return functools.partial(_run, _Recipe(combine, before, after, reducer_for, declared))
 
 
 def _run(
     recipe: _Recipe, /, *arrays: ArrayLike, axis: AxisLike = None, keepdims: bool = False
 ) -> Any:
-    _, before, after, reducer_for = recipe
+    _, before, after, reducer_for, declared = recipe
     if before is None and len(arrays) != 1:
         raise TypeError(f"without before=, this kernel takes one array, not {len(arrays)}")
-    x = asarray(arrays[0] if before is None else before(*map(asarray, arrays)))
+    x = read_as(arrays[0] if before is None else before(*as_arrays(*arrays)), declared)
     if x.dtype.kind == "c":
         raise TypeError(f"{_NAME} combines real numbers, not {x.dtype}")
-    reducer, dtype, faults, translation = reducer_for(to_node(x))
+    reducer, dtype, faults, translation = reducer_for(x)
     assert isinstance(reducer.kernel, Combiner)
-    node = cast(to_node(x, dtype), reducer.kernel.dtype)
+    node = cast(cast(x, dtype), reducer.kernel.dtype)
     axes = reduced_axes(_NAME, axis, node)
     if faults and translation:
         shape, kept = reduced_shape(node.shape, axes, keepdims), node.ndim - len(axes)
@@ -130,10 +133,7 @@ def _identity_code(identity: float, dtype: DType) -> str:
     return convert(literal(identity), SCALAR_TYPE[dtype]).code
 
 
-def _from_glsl(
-    body: str, identity: float, declared: npt.DTypeLike | None
-) -> Callable[[Node], _Reducers]:
-    dtype = FLOAT32 if declared is None else requested(declared)
+def _from_glsl(body: str, identity: float, dtype: DType) -> Callable[[Node], _Reducers]:
     combiner = Combiner(_NAME, computed_as(dtype), body, _identity_code(identity, dtype))
     reducer = Reducer(_NAME, kernel=combiner)
 

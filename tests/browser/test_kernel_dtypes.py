@@ -44,6 +44,7 @@ def test_pythons_floats_keep_their_digits_beside_doubles():
     data = sample(5, np.float64)
     kernel = pk.kernel(lambda a, gain: function(a[pk.index()], gain))
     assert_both_give(kernel, np.array([function(x, 0.1) for x in data]), data, 0.1)
+    assert_same(pk.elementwise_kernel(weighted)(data, [0.1]), data * 0.1)
     for traced in (pk.jit(kernel), pk.jit(pk.elementwise_kernel(function))):
         for gain in (0.3, 0.9, 1.1):
             assert_same(traced(data, gain), np.array([function(x, gain) for x in data]))
@@ -237,7 +238,9 @@ def test_a_program_reads_its_inputs_as_it_declares_them():
         """
 
     x, n = sample(5, np.float64), sample(5, np.int64) >> 2
-    real, whole, single = pk.run_program(Mixed(), [x, n, x], {"gain": 0.1, "offset": 2**60 + 1})
+    real, whole, single = pk.run_program(
+        Mixed(), [x.tolist(), n, x], {"gain": 0.1, "offset": 2**60 + 1}
+    )
     assert_same(real, 0.1 * x)
     assert_same(whole, n + (2**60 + 1))
     assert_same(single, x.astype(np.float32))
