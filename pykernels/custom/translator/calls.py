@@ -78,7 +78,7 @@ def call_function(
 
 def call_helper(
     frame: Frame,
-    function: FunctionType,
+    function: Any,
     arguments: Sequence[Value],
     keywords: Mapping[str, Value] = {},
 ) -> Value:
@@ -449,7 +449,7 @@ def _sample(frame: Frame, image: Value, y: Value, x: Value, mode: Value = Static
         )
     if not isinstance(mode, Static) or mode.object not in sampling.EDGE_MODES:
         raise Unsupported(f"the mode of pk.sample is one of {', '.join(sampling.EDGE_MODES)}")
-    return call_helper(frame, sampling.sample, [image, *_reals(frame, y, x), mode])  # type: ignore[arg-type]
+    return call_helper(frame, sampling.sample, [image, *_reals(frame, y, x), mode])
 
 
 def _vector(size: int) -> _Handler:
