@@ -4,7 +4,7 @@ import functools
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..dtypes import INT64, INTEGER_RANGES, UINT8, UINT32, DType, Shape, canonical
+from ..dtypes import INT32, INT64, INTEGER_RANGES, UINT8, UINT32, DType, Shape, canonical
 from ..graph.node import Node
 from ..ops.array import Array
 from ..ops.faults import raising
@@ -12,7 +12,6 @@ from ..primitives.bounds import bounds_of
 from ..primitives.unary import cast
 from .translator.terms import Span
 from .translator.translation import Translation
-from .translator.values import INT_MAX, INT_MIN
 
 
 def for_call(
@@ -36,7 +35,7 @@ def for_call(
 
 
 def _is_small(span: Span) -> bool:
-    return span[0] >= INT_MIN and span[1] <= INT_MAX
+    return all(end in INTEGER_RANGES[INT32] for end in span)
 
 
 def _with_checks(

@@ -94,11 +94,11 @@ def _run_program(
             writes = [function(halves, *writes)]
         source.offer("writeTexel", function("void writeTexel(int texel)", _take(spec), *writes))
         return ["pk_main();"]
-    return [
-        frame.locate(),
-        (_run_packed if spec.packed_output else _run_each_lane)(spec, root.dtype),
-        *writes,
-    ]
+    if spec.packed_output:
+        return [frame.locate(), _run_packed(spec, root.dtype), *writes]
+    # SwiftShader takes minutes over a loop around a double's sine or logarithm.
+    is_unrolled = source.brings_in("pk_main", "pk_extended")
+    return [frame.locate(), _run_each_lane(spec, root.dtype, is_unrolled), *writes]
 
 
 def _take(spec: ProgramSpec) -> str:
@@ -119,7 +119,7 @@ def _run_packed(spec: ProgramSpec, root: DType) -> str:
     return lines(run, _take(spec))
 
 
-def _run_each_lane(spec: ProgramSpec, root: DType) -> str:
+def _run_each_lane(spec: ProgramSpec, root: DType, is_unrolled: bool) -> str:
     """Results are shifted in from the right, since writing to a computed lane is slow."""
     lanes = lanes_of(root)
     step = [f"{OUTPUT_INDEX} = texel * {lanes} + lane;"]
@@ -131,5 +131,7 @@ def _run_each_lane(spec: ProgramSpec, root: DType) -> str:
         kept = {4: f"{vector}.yzw, ", 2: f"{vector}.zw, ", 1: ""}[room]
         step.append(f"{vector} = {TEXEL_TYPE[dtype]}({kept}{_result(name, dtype)});")
         after += [f"{vector} = {vector}.zwzw;"] * (lanes < room)
+    if is_unrolled:
+        return lines(*(rename(lines(*step), {"lane": str(k)}) for k in range(lanes)), *after)
     loop = f"for (int lane = 0; lane < {lanes}; lane++) {{\n{indent(lines(*step))}\n}}"
     return lines(loop, *after)

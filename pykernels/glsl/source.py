@@ -51,6 +51,13 @@ class SourceBuilder:
 
         self._overloads = dict(OVERLOADS)
 
+    def brings_in(self, name: str, overload: str) -> bool:
+        """In a wide shader, define `name` now, and say whether that took this of the overloads."""
+        if not self._overloads:
+            return False
+        self.add(str(self._offers.pop(name)))
+        return overload not in self._overloads
+
     def add(self, code: str, *, may_be_wide: bool = True) -> None:
         """Append code, after the definitions that it mentions."""
         for name in mentions(code):

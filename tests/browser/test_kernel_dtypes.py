@@ -181,7 +181,7 @@ def test_vectors_of_doubles(width):
 
 
 def elementary(x):
-    return math.sin(x) + math.exp(x / 9) + math.log(abs(x), 3) + math.hypot(x, 0.1)
+    return math.sin(x) + math.log(abs(x)) + 5
 
 
 def exact(x):

@@ -202,7 +202,7 @@ def borrowed(operation: Elementwise, type: str) -> tuple[str, str]:
     """The arrays' own operation, as the name and the text of a function."""
     dtype = dtype_of(type)
     snippet, result = snippet_of(operation, dtype), SCALAR_TYPE[operation.results[dtype]]
-    name = f"pk_{operation.name}_{SCALAR_TYPE[dtype]}"
+    name = f"pk_{operation.name.replace(' ', '_')}_{SCALAR_TYPE[dtype]}"
     parameters = ", ".join(f"{SCALAR_TYPE[dtype]} {each}" for each in snippet.parameters)
     body = rename(snippet.code, {"T": result})
     body = body if "return" in body else f"return {body};"
