@@ -24,7 +24,8 @@ def gather(x: Value, indices: Value, *, axis: int = 0) -> Value:
         if indices.ndim == 0:
             return x[(*[slice(None)] * axis, int(indices), ...)]
         if isinstance(x, np.ndarray) and max(x.size, indices.size) <= SMALL:
-            return np.take(x, indices.astype(np.intp, casting="same_kind"), axis)
+            size = x.shape[axis]  # past which any index raises, even in Pyodide's 32 bits
+            return np.take(x, indices.clip(-size - 1, size).astype(np.intp), axis)
     return pk.take(x, indices, axis)
 
 
