@@ -293,12 +293,12 @@ class Array(FunctionMethods):
 
     def __divmod__(self, other: "ArrayLike") -> tuple["Array", "Array"]:
         if not _is_operand(other):
-            return NotImplemented  # type: ignore[no-any-return]
+            return NotImplemented
         return self // other, self % other
 
     def __rdivmod__(self, other: "ArrayLike") -> tuple["Array", "Array"]:
         if not _is_operand(other):
-            return NotImplemented
+            return NotImplemented  # type: ignore[no-any-return]
         return self.__rfloordiv__(other), self.__rmod__(other)
 
     def __neg__(self) -> "Array":

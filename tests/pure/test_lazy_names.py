@@ -40,6 +40,7 @@ def test_an_unknown_name_is_an_attribute_error():
 def test_importing_loads_almost_nothing():
     code = "import sys, pykernels; print(*sorted(m for m in sys.modules if 'pykernels.' in m))"
     assert in_a_new_python(code).split() == [
+        "pykernels.dtypes",
         "pykernels.flags",
         "pykernels.lazy",
         "pykernels.scopes",
