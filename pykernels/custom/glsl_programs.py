@@ -11,6 +11,7 @@ from ..graph.node import Node
 from ..ops.array import Array, ArrayLike
 from ..ops.checks import to_shape
 from ..primitives import tape
+from ..primitives.small_integers import narrowed
 from ..schedule.evaluate import compile_on_stand_ins
 from .compile_errors import in_users_terms
 from .launching import launch_program, read_as
@@ -61,7 +62,7 @@ def _checked_inputs(spec: ProgramSpec, inputs: Sequence[ArrayLike]) -> list[Node
     names = [name for name, _ in spec.inputs]
     if len(inputs) != len(names):
         raise TypeError(f"{spec.name} takes the inputs {names}, but was given {len(inputs)}")
-    nodes = [read_as(x, dtype) for x, (_, dtype) in zip(inputs, spec.inputs, strict=True)]
+    nodes = [narrowed(read_as(x, dtype)) for x, (_, dtype) in zip(inputs, spec.inputs, strict=True)]
     for (name, dtype), node in zip(spec.inputs, nodes, strict=True):
         if node.dtype.kind == "c" and dtype.kind != "c":
             raise TypeError(

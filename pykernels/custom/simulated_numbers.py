@@ -65,13 +65,14 @@ def typed(value: Any, type: str | None) -> Any:
     if type == "float":
         return float(value)
     if type == "exact":
-        type = type_of_int(value) or type
+        if (type := type_of_int(value)) is None:
+            return int(value)
     type = type or _type_held(value)
     if type in ("uint", ULONG):
         value %= RANGES[type].stop
     elif type in RANGES:
         _check_fits(value, type)
-    return value if isinstance(value, bool) and type == "int" else _CLASSES.get(type, int)(value)
+    return value if type == _type_held(value) else _CLASSES.get(type, int)(value)
 
 
 def binary(a: Any, symbol: str, b: Any, type: str | None = None) -> Any:

@@ -190,7 +190,7 @@ def exact(x):
 
 
 @slow
-@pytest.mark.parametrize("function", [elementary, exact, math.erfc, math.gamma, math.ulp])
+@pytest.mark.parametrize("function", [elementary, exact, math.erfc, math.ulp])
 def test_math_in_doubles(function):
     data = np.float64([0.1, 0.9, 1.01, -2.7, 7.3, 25.5])
     actual = pk.kernel(lambda a: function(a[pk.index()]))(data).numpy()

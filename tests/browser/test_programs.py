@@ -75,7 +75,7 @@ def test_a_packed_getter_reads_four_elements_from_any_coordinates():
 def test_several_outputs_come_from_one_draw():
     data = sample(20_001)
     code = "void main() { float a = getAAtOutCoords(); setWhole(int(a)); setSign(a < 0.0); }"
-    kernel = program(data.shape, code, output_dtype={"Whole": int, "Sign": bool})
+    kernel = program(data.shape, code, output_dtype={"Whole": pk.int32, "Sign": bool})
     with counting() as change:
         whole, sign = pk.run_program(kernel, [data])
         assert_identical(sign, data < 0)
@@ -183,7 +183,7 @@ def test_more_outputs_than_render_targets():
         ({}, [[1j]], None, TypeError, "complex64"),
         ({}, [[1]], {"gain": 1}, TypeError, "takes the uniforms"),
         ({"uniforms": {"n": "int"}}, [[1]], {"n": 0.5}, TypeError, "cannot hold 0.5"),
-        ({"uniforms": {"n": "double"}}, [[1]], {"n": 0.5}, TypeError, "not a uniform type"),
+        ({"uniforms": {"n": "dvec3"}}, [[1]], {"n": 0.5}, TypeError, "not a uniform type"),
         ({"names": "AB"}, [[1]], None, TypeError, "must be a tuple"),
     ],
 )
