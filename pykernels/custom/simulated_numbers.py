@@ -64,9 +64,8 @@ def typed(value: Any, type: str | None) -> Any:
         return value
     if type == "float":
         return float(value)
-    if type == "exact":
-        if (type := type_of_int(value)) is None:
-            return int(value)
+    if type == "exact" and (type := type_of_int(value)) is None:
+        return int(value)
     type = type or _type_held(value)
     if type in ("uint", ULONG):
         value %= RANGES[type].stop

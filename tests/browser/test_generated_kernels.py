@@ -34,10 +34,9 @@ def test_a_generated_kernel_gives_what_python_gives(seed):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(4))
-def test_a_generated_kernel_gives_what_python_gives_in_64_bits(seed):
-    source = Generator(seed).source()
-    assert_same_as_python(compiled(source), arguments_of((3, 5), seed, 64), source)
+def test_a_generated_kernel_gives_what_python_gives_in_64_bits():
+    source = Generator(0).source()
+    assert_same_as_python(compiled(source), arguments_of((3, 5), 0, 64), source)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

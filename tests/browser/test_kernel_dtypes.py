@@ -1,6 +1,8 @@
 """Users' kernels keep each argument's type. Python's own numbers say what they must give."""
 
 import math
+import runpy
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -251,3 +253,11 @@ def test_the_default_float_is_that_of_a_result_that_is_given_none():
     assert kernel(shape=3).dtype == pk.float32
     with pk.flags.override(DEFAULT_FLOAT=pk.float64):
         assert_both_give(kernel, np.arange(3) / 4 + 0.1, shape=3)
+
+
+@slow
+def test_the_deep_zoom_goes_past_where_float32_breaks_up(monkeypatch):
+    monkeypatch.setattr(pk, "animate", lambda frame: None)
+    example = runpy.run_path(str(next(Path().glob("**/examples/mandelbrot_deep.py"))))
+    single, double = (example["picture"](1e-12, t).numpy() for t in (pk.float32, pk.float64))
+    assert len(np.unique(single[..., 0])) == 1 and len(np.unique(double[..., 0])) > 5000
