@@ -12,7 +12,6 @@ from ..glsl.types import TEXEL_TYPE
 from .checking import code_dtype
 from .translator.number_types import dtype_of, element_type
 from .translator.translation import Translation
-from .translator.values import Number
 
 # One texel from the two vectors that it overlaps, when it skips `skipped` floats of the first.
 _TEXEL_FROM = {
@@ -74,7 +73,7 @@ def write_program(
     write = _two_for_each_texel if width in _TEXEL_FROM else _one_for_each_call
     definitions, main = lockstep or (
         _definitions(translation),
-        write(translation.results, run, width),
+        write(translation, run, width),
     )
     if translation.reports:  # only the greatest code is wanted, so a texel's elements share one
         outputs["Fault"] = code_dtype(translation)
@@ -155,7 +154,8 @@ def _locate(translation: Translation) -> str:
     return lines(*statements)
 
 
-def _one_for_each_call(results: tuple[Number, ...], run: str, width: int) -> str:
+def _one_for_each_call(translation: Translation, run: str, width: int) -> str:
+    results = translation.results
     writes = []
     for k, result in enumerate(results):
         value = result.code
@@ -165,14 +165,18 @@ def _one_for_each_call(results: tuple[Number, ...], run: str, width: int) -> str
     return lines(f"int element = getOutputIndex(){' >> 2' * (width == 4)};", run, *writes)
 
 
-def _two_for_each_texel(results: tuple[Number, ...], run: str, width: int) -> str:
+def _two_for_each_texel(translation: Translation, run: str, width: int) -> str:
+    results = translation.results
     names = [(f"earlier{k}", f"later{k}") for k in range(len(results))]
     shifts = [f"{a} = {b};\n{b} = {r.code};" for (a, b), r in zip(names, results, strict=True)]
     body = lines(f"int element = next * {width} < outSize ? next : first;", run, *shifts)
+    both = f"for (int next = first; next < first + 2; next++) {{\n{indent(body)}\n}}"
+    if translation.is_wide:  # SwiftShader takes minutes over a loop around a double's logarithm
+        both = lines(*(f"{{\n  int next = first + {k};\n{indent(body)}\n}}" for k in range(2)))
     return lines(
         f"int first = getOutputIndex(), skipped = splitOff(first, {width});",
         *(f"{r.type} {a}, {b} = {r.type}(0);" for (a, b), r in zip(names, results, strict=True)),
-        f"for (int next = first; next < first + 2; next++) {{\n{indent(body)}\n}}",
+        both,
         *(
             f"setResult{k}({_TEXEL_FROM[width].format(*names[k], T=TEXEL_TYPE[dtype_of(r.type)])});"
             for k, r in enumerate(results)

@@ -10,7 +10,7 @@ import math
 import pykernels as pk
 
 SIZE = 128
-# A point at the heart of a spiral, which looks alike at every depth.
+# Three branches meet at this point, and look alike at every depth.
 REAL, IMAGINARY = -0.10109636384562216, 0.9562865108091415
 
 
@@ -40,7 +40,7 @@ def picture(radius, dtype):
 
 
 def frame(now):
-    radius = 10 ** (6.5 * math.cos(0.1 * now.time + 1.2) - 7)
+    radius = 10 ** (6.5 * math.cos(0.1 * now.time + 0.9) - 7)
     return pk.concatenate(
         [picture(radius, pk.float32), picture(radius, pk.float64)], axis=1
     )
