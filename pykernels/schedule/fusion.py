@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..backends.info import DeviceInfo
 from ..backends.layout import Layout, lanes_of
-from ..dtypes import DType, Shape
+from ..dtypes import COMPLEX128, FLOAT64, DType, Shape
 from ..flags import Settings
 from ..glsl.group import RESHAPE, Alias, Operation, Snippet
 from ..glsl.movement import MovementSpec
@@ -21,6 +21,7 @@ _MAX_COUNTED_STRETCH = 4
 _MAX_NESTED_MOVEMENTS = 5
 _MAX_VIEW_SITES = 9
 _MAX_GROUP_SIZE = 256  # bounds the time that a shader takes to compile
+_SIZE_IN_DOUBLES = 16  # their arithmetic is written out in integers, and inlined at each use
 
 
 class Kernel(NamedTuple):
@@ -157,6 +158,11 @@ def _split_at_limits(entries: Sequence[Kernel], stored: set[int], device: Device
     """Store the largest operands of any entry whose shader would not fit the device."""
     vectors = [_uniform_vectors(entries, entry) for entry in entries]
     bindings = [_bindings(entry, device) for entry in entries]
+    in_doubles = {
+        index
+        for index, entry in enumerate(entries)
+        if entry.dtype in (FLOAT64, COMPLEX128) and isinstance(entry.operation, Snippet)
+    }
     members: list[set[int]] = []
 
     def underlying(index: int) -> int:
@@ -166,9 +172,10 @@ def _split_at_limits(entries: Sequence[Kernel], stored: set[int], device: Device
 
     def fits(group: set[int]) -> bool:
         samplers = sum(bindings[i] for i in group & stored)
+        size = len(group) + _SIZE_IN_DOUBLES * len((group & in_doubles) - stored)
         return (
             samplers <= device.max_samplers
-            and len(group) <= _MAX_GROUP_SIZE
+            and size <= _MAX_GROUP_SIZE
             and samplers + sum(vectors[i] for i in group - stored) < device.max_uniform_vectors
         )
 

@@ -324,7 +324,7 @@ def mixed_work(chance, kept):
     y[0] = 1
     z = pk.maximum(pk.concatenate([y, y]).sum(1), 0) / 2
     kept[chance.randrange(len(kept))] = z
-    steps = pk.clip(mirror(x) * 3, 0, 2).astype(int) % 5 + jitted(DATA, 0.0).astype(int)[0]
+    steps = pk.clip(mirror(x) * 3, 0, 2).astype("i4") % 5 + jitted(DATA, 0.0).astype("i4")[0]
     pk.eval(z, steps)
     read = run_sync(steps.numpy_async()) if chance.random() < 0.05 else steps.numpy()
     assert (read == 2).all()

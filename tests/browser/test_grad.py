@@ -142,7 +142,7 @@ def test_the_host_cannot_silently_cut_a_gradient(capsys):
     ("call", "message"),
     [
         (lambda: pk.grad(lambda x: x)(X), r"one float, but got float32 of shape \(5,\)"),
-        (lambda: pk.grad(cubes)(2), "one is int32"),
+        (lambda: pk.grad(cubes)(2), "one is int64"),
         (lambda: pk.grad(cubes, 1)(X), "argnums"),
         (lambda: pk.grad(cubes, has_aux=True)(X), r"\(value, aux\)"),
     ],
@@ -167,7 +167,7 @@ def test_a_long_chain_takes_few_programs_and_frees_its_tape(steps):
         x, slope = x + x * x * rate, slope * (1 + 2 * x * rate)
     before = textures_in_use()
     with counting() as change:
-        assert_matches(pk.grad(decay)(start), slope, rtol=1e-4)
+        assert_matches(pk.grad(decay)(np.float32(start)), slope, rtol=1e-4)
     assert change.draws < 2 * steps
     assert change.compilations < 40
     assert textures_in_use() == before

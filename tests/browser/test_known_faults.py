@@ -92,10 +92,12 @@ def test_value(name):
     assert_matches(compute(), expected, rtol=1e-6, atol=0)
 
 
-def test_an_index_out_of_range_raises_on_the_host_and_clamps_on_the_gpu():
+def test_an_index_out_of_range_raises_on_the_host_and_on_the_gpu():
     with pytest.raises(IndexError):
         pk.take(f4([10, 20, 30]), [1, 50])
-    assert_identical(pk.take(f4([10, 20, 30]), pk.asarray([1, 50])), [20.0, 30])
+    with pytest.raises(IndexError):
+        pk.take(f4([10, 20, 30]), pk.asarray([1, 50])).numpy()
+    assert_identical(pk.take(f4([10, 20, 30]), pk.asarray([1, 50]), mode="clip"), [20.0, 30])
 
 
 @pytest.mark.slow

@@ -15,10 +15,11 @@ GEOMETRIES = [
 ]
 
 
-def test_sums_take_each_element_once():
+@pytest.mark.parametrize("dtype", [np.int32, pytest.param(np.int64, marks=pytest.mark.slow)])
+def test_sums_take_each_element_once(dtype):
     for shape in GEOMETRIES:
         x = sample(shape, np.int32)
-        assert_identical(pk.sum(x, 1), x.sum(1))
+        assert_identical(pk.sum(x, 1, dtype), x.sum(1, dtype))
 
 
 @pytest.mark.parametrize("dtype", [np.float32, pytest.param(np.int32, marks=pytest.mark.slow)])
@@ -42,10 +43,11 @@ def test_a_nan_reaches_its_own_result_and_no_other():
         assert_matches(pk.cumsum(x, 1), x.cumsum(1, np.float64), atol=1e-3)
 
 
-def test_running_sums_take_each_element_once():
+@pytest.mark.parametrize("dtype", [np.int32, pytest.param(np.int64, marks=pytest.mark.slow)])
+def test_running_sums_take_each_element_once(dtype):
     for shape in GEOMETRIES:
         x = sample(shape, np.int32)
-        assert_identical(pk.cumsum(x, 1), x.cumsum(1))
+        assert_identical(pk.cumsum(x, 1, dtype), x.cumsum(1, dtype))
 
 
 def assert_steps_follow(totals, x, neutral):
@@ -92,14 +94,14 @@ def test_steps_hold_for_complex_sums_and_through_many_levels_of_blocks():
 def test_each_flag_setting(each_flag_setting):
     for shape in [(17, 1023), (3, 604, 12)]:
         x = sample(shape, np.int32)
-        assert_identical(pk.sum(x, 1), x.sum(1))
-        assert_identical(pk.cumsum(x, 1), x.cumsum(1))
+        assert_identical(pk.sum(x, 1), x.sum(1, np.int64))
+        assert_identical(pk.cumsum(x, 1, pk.int32), x.cumsum(1, np.int32))
 
 
 @pytest.mark.parametrize("axes", [(0, 2), (1, 3), (3, 0), (0, 1, 3), (-1, 1, 2), ()])
 def test_any_set_of_axes(axes):
     x = sample((3, 301, 2, 5), np.int32)
-    assert_identical(pk.sum(x, axes), x.sum(axes))
+    assert_identical(pk.sum(x, axes), x.sum(axes, np.int64))
     assert_identical(pk.max(x, axes, keepdims=True), x.max(axes, keepdims=True))
 
 

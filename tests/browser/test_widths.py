@@ -6,7 +6,7 @@ import mpmath
 import numpy as np
 import pytest
 from double_accuracy import FUNCTIONS, worst_error
-from support import assert_matches
+from support import assert_identical, assert_matches
 
 import pykernels as pk
 from pykernels.dtypes import ALL
@@ -300,3 +300,11 @@ LONG = np.int64([-(2**63), -5, 2**53 + 1, 2**63 - 1])
 )
 def test_arguments_keep_their_digits(call, expected):
     assert_same_bits(call(), np.asarray(expected))
+
+
+def test_a_long_chain_of_doubles_is_cut_into_shaders_that_compile_quickly():
+    x = pk.asarray(expected := np.linspace(0.5, 1, 4))
+    for _ in range(20):
+        x, expected = x + x * x * -0.01, expected + expected * expected * -0.01
+    assert len(pk.explain(x).draws) >= 4
+    assert_identical(x, expected)

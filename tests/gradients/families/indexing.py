@@ -24,6 +24,12 @@ def assigned(xp, base, value, indices):
     return base
 
 
+def put_or_dropped(xp, base, value, indices):
+    base = base * 1
+    xp.put(base, indices, value, mode="drop")
+    return base
+
+
 def masked(xp, base, value):
     base = base * 1
     base[base > 0] = value
@@ -62,16 +68,22 @@ CASES = [
         torch=lambda xp, x, i: (x.gather(1, i.long()), x.gather(1, i[:, :1].long())),
     ),
     Case(
-        "indices out of range are clamped",
-        lambda xp, x, i: x[i],
+        "indices out of range are clipped on request",
+        lambda xp, x, i: xp.take(x, i, 0, mode="clip"),
         [(3, 2), np.int32([7, -9, 1])],
         torch=lambda xp, x, i: x[[2, 0, 1]],
     ),
     Case(
-        "the last write wins, and a stray one is dropped",
+        "the last write wins",
         assigned,
-        [(4, 3), (4, 3), np.int32([3, 0, -1, 9])],
+        [(4, 3), (3, 3), np.int32([3, 0, -1])],
         torch=lambda xp, base, value, i: xp.stack([value[1], base[1], base[2], value[2]]),
+    ),
+    Case(
+        "a stray write is dropped on request",
+        put_or_dropped,
+        [(4,), (3,), np.int32([3, 9, 0])],
+        torch=lambda xp, base, value, i: xp.stack([value[2], base[1], base[2], value[0]]),
     ),
     Case("write through a mask", masked, [(3, 5), ()]),
     Case(
