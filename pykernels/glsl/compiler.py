@@ -90,7 +90,9 @@ def _run_program(
         writes.append(write_root(0, "texel"))
     if spec.workgroups:
         if is_paired(root.dtype):
-            halves = "for (int quad = texel, texel = 2 * quad; texel < 2 * quad + 2; texel++)"
+            # A write past the end of a buffer may land on its last texel.
+            end = "min(2 * quad + 2, (outSize + 1) >> 1)"
+            halves = f"for (int quad = texel, texel = 2 * quad; texel < {end}; texel++)"
             writes = [function(halves, *writes)]
         source.offer("writeTexel", function("void writeTexel(int texel)", _take(spec), *writes))
         return ["pk_main();"]

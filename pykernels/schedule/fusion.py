@@ -70,6 +70,8 @@ def _store_where_fusion_costs(entries: Sequence[Kernel], stored: set[int]) -> se
             must_store = True
         elif isinstance(operation, ProgramSpec):
             must_store = not _can_take_epilogue(entries, index, needed_at, groups_with_program)
+        elif _is_in_doubles(entries, entry) and _feeds_program(entries, needed_at):
+            must_store = True  # a program's every read would hold a copy of the code
         else:
             is_shared = len(needed_at) > 1
             must_store = (
@@ -95,6 +97,18 @@ def _store_where_fusion_costs(entries: Sequence[Kernel], stored: set[int]) -> se
 def _cost(entry: Kernel) -> int:
     operation = entry.operation
     return operation.cost if isinstance(operation, Snippet | MovementSpec) else 0
+
+
+def _is_in_doubles(entries: Sequence[Kernel], entry: Kernel) -> bool:
+    operands = (entries[index] for index in entry.inputs)
+    return isinstance(entry.operation, Snippet) and any(
+        each.shape and each.dtype in (FLOAT64, COMPLEX128) for each in operands
+    )
+
+
+def _feeds_program(entries: Sequence[Kernel], sites: set[Site]) -> bool:
+    readers = (entries[index] for site in sites for index, _ in site.path)
+    return any(isinstance(reader.operation, ProgramSpec) for reader in readers)
 
 
 def _fused_work(entries: Sequence[Kernel]) -> tuple[list[int], list[bool]]:
@@ -158,11 +172,7 @@ def _split_at_limits(entries: Sequence[Kernel], stored: set[int], device: Device
     """Store the largest operands of any entry whose shader would not fit the device."""
     vectors = [_uniform_vectors(entries, entry) for entry in entries]
     bindings = [_bindings(entry, device) for entry in entries]
-    in_doubles = {
-        index
-        for index, entry in enumerate(entries)
-        if entry.dtype in (FLOAT64, COMPLEX128) and isinstance(entry.operation, Snippet)
-    }
+    in_doubles = {index for index, entry in enumerate(entries) if _is_in_doubles(entries, entry)}
     members: list[set[int]] = []
 
     def underlying(index: int) -> int:

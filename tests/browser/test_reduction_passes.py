@@ -127,3 +127,11 @@ def test_two_hundred_shapes_compile_at_most_five_programs(name, axis):
         result = getattr(pk, name)(np.ones((n, n + n % 7), np.float32), axis)
         sources |= {draw.glsl for draw in pk.explain(result).draws}
     assert len(sources) <= 5
+
+
+@pytest.mark.parametrize("rows", [1, 2, 3, 5, 6])
+def test_wide_results_fill_a_last_texel_and_no_more(rows):
+    x = sample((rows, 300), np.int32) >> 20
+    assert_identical(pk.sum(x << 20, 1), (x << 20).sum(1, np.int64))
+    for dtype in (np.float64, np.complex64, np.complex128):
+        assert_identical(pk.sum(np.float32(x), 1).astype(dtype), x.sum(1).astype(dtype))

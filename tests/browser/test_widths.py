@@ -308,3 +308,12 @@ def test_a_long_chain_of_doubles_is_cut_into_shaders_that_compile_quickly():
         x, expected = x + x * x * -0.01, expected + expected * expected * -0.01
     assert len(pk.explain(x).draws) >= 4
     assert_identical(x, expected)
+
+
+def test_work_in_doubles_is_not_copied_into_a_programs_reads():
+    z = pk.asarray(np.array([3 + 4j, 1e-300j, 1e300]))
+    is_close = pk.allclose(z, z * (1 + 1e-9))
+    assert (
+        pk.explain(is_close).draws[-1].emulated == pk.explain(pk.zeros(3).any()).draws[-1].emulated
+    )
+    assert is_close
