@@ -77,7 +77,9 @@ def on_each_backend(run, *, side_by_side=True):
 
 
 def browser(options, backend):
-    return browser_suite.run(selection(options), options.jobs, backend)
+    is_dealt = len(options.backends) > 1 and not options.arguments
+    arguments = [*selection(options), *["--deal-sweeps"] * is_dealt]
+    return browser_suite.run(arguments, options.jobs, backend)
 
 
 def models(options, backend):

@@ -14,9 +14,38 @@ device, share, shares, *arguments = sys.argv[1:]
 outcomes = Counter()
 
 
+# Long sweeps over code that both back ends share.
+SWEEPS = {
+    "test_generated_kernels",
+    "test_gradient_rules",
+    "test_kernel_dtypes",
+    "test_linear_dtypes",
+    "test_order_dtypes",
+    "test_random",
+    "test_training",
+    "test_widths",
+}
+
+
+def deal_sweeps(items):
+    """Gives each slow test of a sweep to one back end, by twos, since many come in pairs."""
+    for name in SWEEPS:
+        slow = [
+            each for each in items if each.path.stem == name and each.get_closest_marker("slow")
+        ]
+        for number, item in enumerate(slow):
+            if not any(map(item.get_closest_marker, ("webgl", "webgpu"))):
+                item.add_marker("webgl" if (number + 1) // 2 % 2 else "webgpu")
+
+
 class Share:
+    def pytest_addoption(self, parser):
+        parser.addoption("--deal-sweeps", action="store_true")
+
     @pytest.hookimpl(trylast=True)
-    def pytest_collection_modifyitems(self, items):
+    def pytest_collection_modifyitems(self, config, items):
+        if config.getoption("--deal-sweeps"):
+            deal_sweeps(items)
         other = {"webgl": "webgpu", "webgpu": "webgl"}[pk.device_info().backend]
         items[:] = [item for item in items if not item.get_closest_marker(other)]
         # Neighbouring tests tend to share shaders, so they are dealt out in runs.
