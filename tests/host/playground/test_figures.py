@@ -54,7 +54,7 @@ def test_a_flood_of_figures_keeps_the_latest(visitor):
 @on("webgl", "webgpu", "hardware")
 def test_controls_change_an_animation_and_compile_nothing(visitor):
     code = (
-        "x, counts, shown = pk.asarray(np.ones((2, 2, 3))), [], []\n"
+        "x, counts, shown = pk.ones((2, 2, 3)), [], []\n"
         "def frame(now):\n"
         "    gain = pk.slider('gain', 0, 1, 1) * pk.menu('part', {'all': 1, 'half': 0.5})\n"
         "    pk.show(x * gain + 0.2 * (lift := pk.toggle('lift')))\n"
