@@ -36,6 +36,10 @@ def at_layout_size(source: Any) -> Any:
     return on_a_canvas(source, source.height, source.width)
 
 
+def upright(source: Any) -> Any:
+    return on_a_canvas(source, *source_size(source)) if _is_turned(source) else source
+
+
 def is_video(source: Any) -> bool:
     return hasattr(source, "videoWidth") or hasattr(source, "displayWidth")
 
@@ -55,17 +59,24 @@ def with_straight_alpha(source: Any) -> Iterator[Any]:
 
     if source.constructor.name != "ImageBitmap":
         yield source
-    elif _frames_know_their_alpha():
+        return
+    if _frames_know_their_alpha():
         with contextlib.closing(
             js.VideoFrame.new(source, to_javascript({"timestamp": 0}))
         ) as frame:
-            yield frame
-    else:
-        # A canvas knows too, but rounds the colours of a bitmap that is not premultiplied.
-        canvas = on_a_canvas(source, source.height, source.width)
-        drawn = canvas.getContext("2d").getImageData(0, 0, source.width, source.height)
-        is_opaque = (_bytes_of(drawn)[3::4] == 255).all()
-        yield source if is_opaque or not _is_stored_as_on(canvas, source) else canvas
+            if not _is_turned(frame):
+                yield frame
+                return
+    # A canvas knows too, but rounds the colours of a bitmap that is not premultiplied.
+    canvas = on_a_canvas(source, source.height, source.width)
+    drawn = canvas.getContext("2d").getImageData(0, 0, source.width, source.height)
+    is_opaque = (_bytes_of(drawn)[3::4] == 255).all()
+    yield source if is_opaque or not _is_stored_as_on(canvas, source) else canvas
+
+
+def _is_turned(source: Any) -> bool:
+    """Uploads ignore a VideoFrame's orientation, which it may have from a photograph's EXIF."""
+    return bool(getattr(source, "rotation", 0) or getattr(source, "flip", False))
 
 
 def _is_stored_as_on(canvas: Any, bitmap: Any) -> bool:

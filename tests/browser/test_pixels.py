@@ -129,3 +129,14 @@ def taken_canvas():
 def test_bad_input(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+@pytest.mark.parametrize(("rotation", "flip"), [(90, False), (180, False), (0, True)])
+def test_a_turned_frame_and_its_bitmap_arrive_as_the_browser_draws_them(rotation, flip):
+    frame = js.VideoFrame.new(canvas_of(OPAQUE), options(timestamp=0, rotation=rotation, flip=flip))
+    expected = OPAQUE
+    if hasattr(frame, "rotation"):  # Firefox has no such option
+        expected = np.rot90(OPAQUE, -rotation // 90)[:, :: -1 if flip else 1]
+    for source in (frame, run_sync(js.createImageBitmap(frame))):
+        assert_identical(pk.image.from_pixels(source, 4), expected)
+        source.close()

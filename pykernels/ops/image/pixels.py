@@ -4,7 +4,7 @@ import operator
 from typing import Any
 
 from ...dtypes import FLOAT32
-from ...images import paint, source_size, to_image_data
+from ...images import paint, source_size, to_image_data, upright
 from ...primitives.image import to_rgba
 from ...primitives.unary import cast
 from ...primitives.views import reshape
@@ -25,7 +25,7 @@ def from_pixels(source: Any, channels: int = 3) -> Array:
     height, width = source_size(source)
     if not (height and width):
         raise ValueError("from_pixels: the source has no pixels: it is empty, closed or not loaded")
-    return Array(from_image(source, (height, width, operator.index(channels))))
+    return Array(from_image(upright(source), (height, width, operator.index(channels))))
 
 
 def to_pixels(image: ArrayLike, canvas: Any = None) -> Any:
