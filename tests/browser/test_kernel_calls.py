@@ -35,7 +35,8 @@ def test_a_kernel_under_each_flag():
 
 
 def test_new_scalars_and_shapes_compile_nothing():
-    pk.eval(row_blur(sample((2, 9)), 1))
+    for width in (8, 9):  # rows of whole texels run in lockstep, which is a second shader
+        pk.eval(row_blur(sample((2, width)), 1))
     with counting() as change:
         for radius in range(4):
             image = sample((3 + radius, 2 + radius))
