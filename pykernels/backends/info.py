@@ -8,7 +8,7 @@ class DeviceInfo:
     """The GPU's name and limits, the back end ("webgl" or "webgpu"), and the reason for it.
 
     On WebGPU, samplers and render targets are a shader's input and output buffers, and an array
-    past `max_buffer_bytes` lies in several.
+    past `max_buffer_bytes` lies in several. A workgroup's threads share `max_shared_bytes`.
     """
 
     renderer: str
@@ -22,3 +22,4 @@ class DeviceInfo:
     backend: str = "webgl"
     reason: str = ""
     max_buffer_bytes: int | None = None
+    max_shared_bytes: int = 0

@@ -51,6 +51,7 @@ class Launch(NamedTuple):
     tiles: int = 1
     work: float = 0  # the steps of all its elements, each a fetch or two and a little arithmetic
     groups: int = 0  # on WebGPU, the workgroups for each layer
+    is_cleared: bool = False  # on WebGPU, whether its output starts as zeros
 
     @property
     def bands(self) -> int:

@@ -57,7 +57,9 @@ _CHEAP = {
     "not": "vB vB",
     "matrixCompMult outerProduct transpose": "",
 }
-_COMPUTE = {
+# The first argument is an item of an array that is declared with `layout(atomic)`.
+_ATOMIC = {"atomicAdd atomicMax": "uint uint uint", "atomicLoad": "uint uint"}
+_COMPUTE = _ATOMIC | {
     "barrier": "void",
     "fma": "F F F F",
     "packUnorm4x8 packSnorm4x8": "uint vec4",
@@ -101,6 +103,7 @@ FUNCTIONS |= {
     for name, forms in _by_name(_WIDE).items()
 }
 COMPUTE_FUNCTIONS = frozenset(_by_name(_COMPUTE))
+ATOMIC_FUNCTIONS = frozenset(_by_name(_ATOMIC))
 FRAGMENT_FUNCTIONS = frozenset(_by_name(_FRAGMENT))
 COSTLY_FUNCTIONS = frozenset(_by_name(_EXPENSIVE | _FRAGMENT))
 

@@ -3,7 +3,7 @@
 import functools
 
 from . import folding, tree
-from .builtins import COSTLY_FUNCTIONS
+from .builtins import ATOMIC_FUNCTIONS, COSTLY_FUNCTIONS
 from .errors import MAX_SCALARS, Mistake
 from .lexer import integer_value
 from .tree import Expression, Signature
@@ -217,6 +217,11 @@ def call(signature: Signature, arguments: list[Expression]) -> Expression:
     name, traits = signature.name, 0
     if signature.overload is not None or name == "barrier":
         traits = tree.VARIES | tree.CALLS
+    elif name in ATOMIC_FUNCTIONS:
+        traits = tree.VARIES | tree.CALLS
+        array = getattr(getattr(arguments[0], "base", None), "variable", None)
+        if array is None or "atomic" not in array.layout:
+            raise Mistake(name, "needs an item of an array that is declared with layout(atomic)")
     elif name in COSTLY_FUNCTIONS and any(argument.traits for argument in arguments):
         traits = tree.IS_COSTLY
     for direction, argument in zip(signature.directions, arguments, strict=True):

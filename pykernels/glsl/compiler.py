@@ -7,8 +7,9 @@ from ..backends.source import ShaderSource
 from ..compiler.lexer import rename
 from ..dtypes import DType
 from .accessors import OUTPUT_INDEX, offer_accessors, program_result
-from .frames import TILE_TEXELS, Frame, frame_for
-from .group import Term
+from .frames import TILE_TEXELS, ComputeFrame, Frame, frame_for
+from .group import RESHAPE, Snippet, Term
+from .movement import MovementSpec
 from .program import ProgramSpec
 from .readers import Readers, program_lanes
 from .source import function, indent, lines, tidy
@@ -39,7 +40,7 @@ def _written(
     if isinstance(spec, ProgramSpec):
         frame = frame_for(layout, len(spec.outputs), spec.tiles, spec.workgroups)
     else:
-        frame = frame_for(layout)
+        frame = frame_for(layout, row_lanes=_transposed_row(root) * 4 // lanes_of(root.dtype))
     if is_wide:
         frame.source.offer_wide_prelude()
     readers = Readers(frame, root)
@@ -49,6 +50,17 @@ def _written(
         body = [frame.locate(), frame.write(0, 0, _texel_of(readers, root, "texel"), root.dtype)]
     frame.source.add(function("void main()", *body))
     return frame, readers
+
+
+def _transposed_row(root: Term) -> int:
+    """The `row_length` of a movement that is read at the root's own index, if any has one."""
+    terms = [root]
+    for term in terms:
+        if isinstance(term.operation, MovementSpec) and term.operation.row_length:
+            return term.operation.row_length
+        if term.operation is RESHAPE or isinstance(term.operation, Snippet):
+            terms += [source for source in term.inputs if source not in terms]
+    return 0
 
 
 def _texel_of(readers: Readers, term: Term, texel: str) -> str:
@@ -74,6 +86,16 @@ def _run_program(
         lanes, vector = program_lanes(name), TEXEL_TYPE[dtype]
         source.offer(lanes, f"{vector} {lanes} = {vector}(0);")
     source.offer("pk_main", f"// {spec.name}\n{rename(tidy(spec.code), {'main': 'pk_main'})}")
+
+    if isinstance(frame, ComputeFrame) and spec.workgroups and not spec.packed_output:
+        ((name, dtype),) = spec.outputs
+        if spec.is_atomic:
+            frame.declare_atomic_output()
+        else:
+            take = f"{program_lanes(name)} = {TEXEL_TYPE[dtype]}({program_result(name)});"
+            write = frame.write_element(f"{readers.name(root)}Flat(index)", root.dtype)
+            source.offer("writeElement", function("void writeElement(int index)", take, write))
+        return ["pk_main();"]
 
     def write_root(tile: int, texel: str) -> str:
         return frame.write(0, tile, _texel_of(readers, root, texel), root.dtype)

@@ -7,9 +7,14 @@ from ..backends.source import FIRST_GROUP_UNIFORM, PASS_UNIFORM, ShaderSource
 from ..dtypes import UINT8, DType
 from .source import SourceBuilder, function, lines
 from .storage import from_words, to_words
+from .types import TEXEL_TYPE
 
 TILE_TEXELS = "pk_tileTexels"
 _THREADS = 128
+_PATCH_ROWS, _PATCH_TEXELS = 32, 8
+DOWN = 8
+DIRECT = True
+_WORDS = "layout({}std430, binding = 1) buffer pk_words {{ uint {}[]; }};"
 _PRECISION = "precision highp float;\nprecision highp int;"
 
 # How a texel of narrow lanes lies in a buffer, by a lane's bytes.
@@ -41,6 +46,10 @@ class Frame(abc.ABC):
     def fetch_own(self, name: str, layout: Layout, dtype: DType) -> str:
         """An expression for the input's texel that has the number of the one being written."""
         return f"{name}Texel(texel)"
+
+    def fetch_element(self, name: str, layout: Layout, dtype: DType) -> str | None:
+        """An expression for the input's element at `index`, if it needs no whole texel."""
+        return None
 
     @abc.abstractmethod
     def declare_input(self, name: str, layout: Layout, dtype: DType) -> str: ...
@@ -122,12 +131,24 @@ class ComputeFrame(Frame):
     """Binding 0 holds the uniforms. The outputs follow, and then each layer of each input."""
 
     def __init__(
-        self, layout: Layout, outputs: int, tiles: int, workgroups: tuple[int, int] | None
+        self,
+        layout: Layout,
+        outputs: int,
+        tiles: int,
+        workgroups: tuple[int, int] | None,
+        row_lanes: int,
     ) -> None:
         tile_texels = layout.layer_texels // tiles
+        self._has_patches = bool(row_lanes) and not workgroups and layout.layers == 1
+        if self._has_patches:
+            rows, width = -(-4 * tile_texels // row_lanes), -(-row_lanes // 4)
+            across = -(-width // _PATCH_TEXELS)
+            workgroups = across * -(-rows // _PATCH_ROWS), _PATCH_ROWS * _PATCH_TEXELS
         self.groups, self._threads = workgroups or (-(-tile_texels // _THREADS), _THREADS)
         header = f"#version 310 es\n{_PRECISION}\nlayout(local_size_x = {self._threads}) in;"
         super().__init__(header, layout, tiles, tile_texels)
+        if self._has_patches:
+            self.source.offer_shape("pk_rows", (row_lanes, across), as_uniform=True)
         self._outputs = self._bindings = outputs
         self.source.declare(f"uniform int {FIRST_GROUP_UNIFORM};")
         group = f"return {FIRST_GROUP_UNIFORM} + int(gl_WorkGroupID.x);"
@@ -159,7 +180,22 @@ class ComputeFrame(Frame):
             f"return {value(name)};",
         )
 
+    def fetch_element(self, name: str, layout: Layout, dtype: DType) -> str | None:
+        if layout.layers > 1 or dtype.itemsize != 4 or not DIRECT:
+            return None
+        return f"{from_words(f'uvec4({name}[index >> 2][index & 3])', dtype)}.x"
+
     def locate(self) -> str:
+        if self._has_patches:
+            return f"""
+                // Eight neighbouring threads go down a column, so a transpose reads whole lines.
+                int thread = int(gl_LocalInvocationID.x), row = getGroupIndex();
+                int column = splitOff(row, pk_rows[1]) * {_PATCH_TEXELS};
+                column += thread / {DOWN} % {_PATCH_TEXELS};
+                row = row * {_PATCH_ROWS} + thread / {DOWN * _PATCH_TEXELS} * {DOWN} + thread % {DOWN};
+                int texel = (row * pk_rows[0] >> 2) + column;
+                if (texel >= min((row + 1) * pk_rows[0] >> 2, {TILE_TEXELS})) return;
+            """
         return lines(
             f"int texel = getGroupIndex() * {self._threads} + int(gl_LocalInvocationID.x);",
             f"if (texel >= {TILE_TEXELS}) return;",
@@ -174,6 +210,14 @@ class ComputeFrame(Frame):
         if self._layout.layers > 1:
             place += f" - {PASS_UNIFORM} * {TILE_TEXELS}"
         return f"{target}[{place}] = {_PACKINGS.get(dtype.itemsize, _UNPACKED)[2].format(bits)};"
+
+    def write_element(self, value: str, dtype: DType) -> str:
+        """WGSL may write all of a vector for one of its lanes, so this buffer holds words."""
+        self.source.declare(_WORDS.format("", "pk_target0"))
+        return f"pk_target0[index] = {to_words(f'{TEXEL_TYPE[dtype]}({value})', dtype)}.x;"
+
+    def declare_atomic_output(self) -> None:
+        self.source.declare(_WORDS.format("atomic, ", "atomicOutput"))
 
     def declare_pixels(self) -> str:
         self.declare_input("pixels", Layout(0, 1, 1), UINT8)
@@ -197,8 +241,13 @@ def _buffer(binding: int, qualifiers: str, name: str, dtype: DType) -> str:
 
 
 def frame_for(
-    layout: Layout, outputs: int = 1, tiles: int = 1, workgroups: tuple[int, int] | None = None
+    layout: Layout,
+    outputs: int = 1,
+    tiles: int = 1,
+    workgroups: tuple[int, int] | None = None,
+    row_lanes: int = 0,
 ) -> Frame:
+    """With `row_lanes`, a workgroup takes a patch of such rows instead of a stretch of one."""
     if layout.width:
         return FragmentFrame(layout, tiles)
-    return ComputeFrame(layout, outputs, tiles, workgroups)
+    return ComputeFrame(layout, outputs, tiles, workgroups, row_lanes)

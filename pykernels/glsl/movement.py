@@ -23,6 +23,7 @@ class Movement:
         cost: Its arithmetic, where an addition counts 1.
         is_view: Whether it is cheap enough to repeat in each consumer, even with fusion off.
         origin: What a later operation needs, to restate it instead of reading its result.
+        row_length: How far apart it puts neighbours in memory, if it is a transpose.
     """
 
     name: str
@@ -36,6 +37,7 @@ class Movement:
     cost: int = 8
     is_view: bool = False
     origin: Hashable = None
+    row_length: int = 0
 
 
 class MovementSpec(NamedTuple):
@@ -52,6 +54,7 @@ class MovementSpec(NamedTuple):
     cost: int
     is_view: bool
     origin: Hashable
+    row_length: int
 
 
 def freeze_movement(movement: Movement) -> MovementSpec:
@@ -67,4 +70,5 @@ def freeze_movement(movement: Movement) -> MovementSpec:
         movement.cost,
         movement.is_view,
         movement.origin,
+        movement.row_length,
     )

@@ -48,9 +48,12 @@ class Program:
     # A GPU runs a patch of fragments until the slowest is done. A program whose loops vary over a
     # picture gives the lanes in one of its rows, so that a patch holds neighbouring pixels.
     _row_lanes: int = 0
-    # On WebGPU, a packed program may run as so many workgroups of so many threads. Its `main` then
-    # asks `getGroupIndex()`, and follows each `setOutput(value)` with `writeTexel(texel)`.
+    # On WebGPU, a program may run as so many workgroups of so many threads. Its `main` then asks
+    # `getGroupIndex()`, and follows each `setOutput(value)` with `writeTexel(texel)`; or, if its
+    # output is not packed and has 32 bits, with `writeElement(index)`.
     _workgroups: tuple[int, int] | None = None
+    # Instead, such a program may work on the words of `atomicOutput`, which start as zeros.
+    _is_atomic: bool = False
 
 
 class ProgramSpec(NamedTuple):
@@ -69,6 +72,7 @@ class ProgramSpec(NamedTuple):
     steps_per_element: float | None
     row_lanes: int = 0
     workgroups: tuple[int, int] | None = None
+    is_atomic: bool = False
 
 
 def freeze_program(program: Program) -> ProgramSpec:
@@ -91,6 +95,7 @@ def freeze_program(program: Program) -> ProgramSpec:
         program.steps_per_element,
         program._row_lanes,
         program._workgroups,
+        program._is_atomic,
     )
 
 

@@ -88,6 +88,10 @@ class Readers:
         if isinstance(operation, Layout) and is_paired(term.dtype):
             pair = f"{TEXEL_TYPE[term.dtype][:-1]}2 pair = {name}Pair(index >> 1);"
             return lines(pair, "return (index & 1) == 0 ? pair.x : pair.y;")
+        if isinstance(operation, Layout) and (
+            element := self._frame.fetch_element(name, operation, term.dtype)
+        ):
+            return f"return {element};"
         return addressing.pick_lane(f"{name}Texel", term.dtype)
 
     def _texel_body(self, term: Term, name: str) -> str:

@@ -1,12 +1,15 @@
 """The movement behind every view: slices, transposes, flips and broadcasts."""
 
 import functools
+import math
 
 from ..dtypes import Shape
 from ..primitives.strides import broadcast_strides, contiguous_strides, merge_axes
 from .addressing import unravel
 from .movement import Movement, MovementSpec, freeze_movement
 from .source import lines
+
+_LEAST_TRANSPOSED_SIDE = 16
 
 
 def choose_lanes(condition: str, chosen: str, other: str) -> str:
@@ -28,6 +31,10 @@ class StridedRead(Movement):
         rank = len(sizes)
         self.shape_uniforms = {"sizes": sizes, "strides": steps}
         self.uniforms = {"offset": "int"} if has_offset else {}
+        if 1 in steps[:-1] and abs(steps[-1]) > 1:
+            axis = steps.index(1)
+            length = math.prod(sizes[axis + 1 :])
+            self.row_length = length if min(sizes[axis], length) >= _LEAST_TRANSPOSED_SIDE else 0
         locate = self._locate("source", "index", rank, "c")
         self.code = lines(locate, "return getXFlat(source);")
 

@@ -3,7 +3,7 @@
 import functools
 import math
 
-from ..dtypes import FLOAT32, FLOAT64, Shape
+from ..dtypes import FLOAT32, FLOAT64
 from ..glsl.program import ProgramSpec
 from ..graph.node import Node
 from ..primitives.convolution import convolve, convolve_transposed
@@ -18,8 +18,7 @@ from .convolution_program import Convolution, ConvolutionProgram, without_padded
 from .depthwise_program import DepthwiseProgram
 from .partial_sums import BUSY_FRAGMENTS, assemble, count_parts
 from .tiling import TileLimits, kept, single_layer, tile_limits
-from .tuned.convolution import convolve_in_blocks
-from .tuned.matmul import suits_blocks
+from .tuned.convolution import convolve_in_blocks, suits_windows
 
 _RUNS = (1, 2, 4, 7, 8)  # each is another shader; 7 divides the widths of most image networks
 # In fetches: writing a tiled texel and putting it back in order, and the draw that does it.
@@ -65,12 +64,12 @@ def _convolve(x: Node, filters: Node, slides: Slides, groups: int, *, is_transpo
         from .double_convolution import convolve_doubles
 
         return reshape(convolve_doubles(x, filters, slides, groups, is_transposed), shape=shape)
+    if groups == 1 and not is_transposed and suits_windows(x, slides, out_channels):
+        return reshape(convolve_in_blocks(x, filters, slides), shape=shape)
     task = Convolution(
         x.shape[0], slides, groups, in_channels, out_channels // groups, is_transposed
     )
     x, filters = _padded_operands(task, x, filters)
-    if _suits_blocks(task, shape):
-        return without_padded_channels(task, convolve_in_blocks(x, filters, slides), shape)
     program = _choose_program(task, tile_limits())
     result = launch(program, [x, single_layer(filters)])
     if program.name == ConvolutionProgram.__name__:
@@ -79,12 +78,6 @@ def _convolve(x: Node, filters: Node, slides: Slides, groups: int, *, is_transpo
         row_length = math.prod(shape[:-1]) // rows * channels
         result = assemble(result, rows, row_length, task.phases * channels)
     return without_padded_channels(task, result, shape)
-
-
-def _suits_blocks(task: Convolution, shape: Shape) -> bool:
-    windows, depth = math.prod(shape[:-1]), task.taps * task.in_channels
-    is_dense = task.groups == 1 and not (task.is_transposed or task.has_lone_channels)
-    return is_dense and suits_blocks(1, windows, depth, shape[-1])
 
 
 @functools.lru_cache(maxsize=1024)

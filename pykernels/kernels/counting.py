@@ -15,6 +15,8 @@ from ..primitives.sort import sort_keys
 from ..primitives.views import broadcast, reshape, strided_read
 from . import bin_edges  # noqa: F401 (it lowers its primitive)
 from .build import launch, lowers, specialize
+from .tuned import can_cooperate
+from .tuned.scatter import count_atomically
 
 # With this many keys for each bin, searching a chunk costs less than merging it with another.
 _KEYS_PER_BIN = 4
@@ -90,6 +92,8 @@ def sum_few_bins(keys: Node, weights: Node | None, bins: int) -> Node:
 def _count_keys(keys: Node, *, bins: int) -> Node:
     """Chunks of a row are sorted and searched apart, so fewer bins take fewer merges."""
     rows, count = keys.shape
+    if can_cooperate(rows * bins):
+        return count_atomically(keys, bins)
     if bins <= FEW_BINS:
         return sum_few_bins(keys, None, bins)
     length = min(count, 1 << (_KEYS_PER_BIN * bins - 1).bit_length())

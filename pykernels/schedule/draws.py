@@ -114,9 +114,9 @@ def plan_draw(group: tuple[Kernel, ...], device: DeviceInfo) -> Draw:
     root = terms[-1]
     program = next((term for term in terms if isinstance(term.operation, ProgramSpec)), None)
     dtypes: tuple[DType, ...] = (root.dtype,)
-    tiles, row_lanes = 1, 0
+    tiles, row_lanes, is_atomic = 1, 0, False
     if program is not None and isinstance(spec := program.operation, ProgramSpec):
-        tiles, row_lanes = spec.tiles, spec.row_lanes
+        tiles, row_lanes, is_atomic = spec.tiles, spec.row_lanes, spec.is_atomic
         if program is root:
             dtypes = tuple(dtype for _, dtype in spec.outputs)
     limit = root.settings.WEBGL_MAX_TEXTURE_SIZE
@@ -130,7 +130,7 @@ def plan_draw(group: tuple[Kernel, ...], device: DeviceInfo) -> Draw:
         inputs=tuple((t.shape, t.dtype) for t in terms if isinstance(t.operation, Layout)),
         shape=root.shape,
         dtypes=dtypes,
-        launch=Launch(layout, len(dtypes), tiles, estimate_work(terms), compiled.groups),
+        launch=Launch(layout, len(dtypes), tiles, estimate_work(terms), compiled.groups, is_atomic),
         compiled=compiled,
         is_debugged=root.settings.DEBUG,
     )

@@ -147,9 +147,13 @@ def _can_take_epilogue(
     program, root = entries[index].operation, entries[site.group].dtype
     assert isinstance(program, ProgramSpec)
     would_repeat = program.packed_output and lanes_of(root) < lanes_of(entries[index].dtype)
-    return not (others or site.path or site.group in groups_with_program or would_repeat) and all(
-        entry.dtype.kind != "c" for entry in entries[index : site.group + 1]
-    )
+    if others or site.path or site.group in groups_with_program or would_repeat:
+        return False
+    if program.workgroups:  # it writes to one buffer, and only a whole word can be written alone
+        fits = root.itemsize <= 4 if program.packed_output else root.itemsize == 4
+        if program.is_atomic or not fits:
+            return False
+    return all(entry.dtype.kind != "c" for entry in entries[index : site.group + 1])
 
 
 def _sites_of_input(

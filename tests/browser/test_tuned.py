@@ -1,11 +1,16 @@
 """WebGPU's tuned kernels, on odd shapes and with work fused before and after."""
 
+import dataclasses
+
 import numpy as np
 import pytest
 from support import assert_identical, assert_matches, sample
 
 import pykernels as pk
-from pykernels.kernels.tuned import matmul
+from pykernels.backends.current import get_device
+from pykernels.kernels.tuned import blocks
+from pykernels.ops.manipulation.rows import scatter_rows
+from pykernels.ops.ordering.histograms import tally
 from pykernels.schedule.evaluate import forget_plans
 
 pytestmark = pytest.mark.webgpu
@@ -20,10 +25,33 @@ def operations(array):
     return [draw.operations for draw in pk.explain(array).draws]
 
 
-@pytest.fixture(params=[blocking for blocking, _ in matmul._BLOCKINGS], ids=str)
+@pytest.fixture(params=[blocking for blocking, _ in blocks._BLOCKINGS], ids=str)
 def each_blocking(request, monkeypatch, fresh_plans):
-    monkeypatch.setattr(matmul, "_LEAST_TERMS", 0)
-    monkeypatch.setattr(matmul, "_BLOCKINGS", [(request.param, 4)])
+    monkeypatch.setattr(blocks, "_LEAST_TERMS", 0)
+    monkeypatch.setattr(blocks, "_BLOCKINGS", [(request.param, 4)])
+    monkeypatch.setattr(blocks, "_SHORTEST_PART", 128)
+
+
+@pytest.fixture
+def both_ways(monkeypatch, fresh_plans):
+    """It gives what a function computes with a tuned kernel, and what it does without any."""
+
+    def run(kernel, compute):
+        def uses_it(array):
+            return any(kernel in names for names in operations(array))
+
+        assert uses_it(tuned := compute())
+        pk.eval(tuned)
+        with monkeypatch.context() as patch:
+            device = get_device()
+            patch.setattr(device, "info", dataclasses.replace(device.info, max_shared_bytes=0))
+            forget_plans()
+            assert not uses_it(portable := compute())
+            expected = portable.numpy()
+        forget_plans()
+        return tuned, expected
+
+    return run
 
 
 @pytest.mark.parametrize("transposes", [(0, 0), (0, 1), (1, 0), (1, 1)], ids=str)
@@ -63,20 +91,127 @@ def test_a_product_takes_work_before_and_after_it(each_blocking):
     ("image", "filters", "options"),
     [
         ((2, 9, 11, 3), (3, 3, 3, 18), {"padding": "same"}),
-        ((1, 13, 10, 30), (3, 3, 30, 20), {"stride": (2, 1), "dilation": (1, 2), "padding": 2}),
+        ((1, 13, 10, 28), (3, 2, 28, 20), {"stride": (2, 1), "dilation": (1, 2), "padding": 2}),
     ],
 )
-def test_convolutions(each_blocking, monkeypatch, image, filters, options):
+def test_convolutions(each_blocking, both_ways, image, filters, options):
     x, weights = whole(image), whole(filters, 1)
     x[0, 0, 0, 0] = np.nan
-    tuned = pk.nn.relu(pk.nn.conv2d(x, weights, **options))
-    assert any("TiledConvolution" in names for names in operations(tuned))
-    pk.eval(tuned)
-    monkeypatch.setattr(matmul, "_LEAST_TERMS", np.inf)
-    forget_plans()
-    portable = pk.nn.relu(pk.nn.conv2d(x, weights, **options))
-    assert not any("TiledConvolution" in names for names in operations(portable))
-    assert_identical(tuned, portable.numpy())
+
+    def convolve(weights=weights):
+        return pk.nn.conv2d(x, weights, **options)
+
+    assert_identical(*both_ways("TiledConvolution", lambda: pk.nn.relu(convolve())))
+    dy = whole(convolve().shape, 2)
+    gradient = pk.grad(lambda weights: (convolve(weights) * dy).sum())
+    assert_identical(*both_ways("TiledFilterGradient", lambda: gradient(pk.asarray(weights))))
+
+
+@pytest.mark.parametrize(
+    ("convolve", "image", "filters"),
+    [(pk.nn.conv1d, (3, 50, 8), (5, 8, 16)), (pk.nn.conv3d, (2, 5, 6, 7, 4), (2, 3, 2, 4, 16))],
+)
+def test_convolutions_of_other_ranks(both_ways, monkeypatch, convolve, image, filters):
+    monkeypatch.setattr(blocks, "_LEAST_TERMS", 0)
+    x, weights = whole(image), whole(filters, 1)
+    assert_identical(*both_ways("TiledConvolution", lambda: convolve(x, weights, padding=1)))
+
+
+@pytest.mark.parametrize("function", ["softmax", "log_softmax", "layer_norm"])
+def test_normalized_rows(both_ways, function):
+    for shape in [(70, 3), (5, 3, 100), (3, 4099)]:
+        x = whole(shape) / 4
+        x[1, ..., 1], x[2, ..., 2] = np.nan, -np.inf
+        compute = getattr(pk.nn, function)
+        assert_matches(*both_ways("NormalizeInTeams", lambda: compute(x) * 2))  # noqa: B023
+
+
+def test_only_whole_words_are_written_one_by_one():
+    x = whole((9, 7))
+    assert len(operations((pk.nn.softmax(x) * 9).astype(pk.int32))) == 1
+    expected = pk.nn.softmax(x).numpy()
+    assert_identical(pk.nn.softmax(x) > 0.1, expected > 0.1)
+    assert_identical(pk.nn.softmax(x).astype(pk.float64), expected.astype(np.float64))
+
+
+@pytest.mark.parametrize(
+    ("q", "k", "v", "mask", "is_causal"),
+    [
+        ((2, 3, 70, 64), (3, 131, 64), (2, 1, 131, 40), bool, False),
+        ((37, 35), (41, 35), (41, 7), float, True),
+        ((100, 8), (100, 8), (100, 72), None, True),
+    ],
+)
+def test_attention(both_ways, q, k, v, mask, is_causal):
+    q, k, v = whole(q) / 4, whole(k, 1) / 4, whole(v, 2) / 9
+    if mask is not None:
+        is_seen = whole((q.shape[-2], k.shape[-2]), 3) > -5
+        is_seen[2], is_seen[3, :-2], is_seen[:, 4], is_seen[7, 4] = False, False, False, True
+        k[..., 4, 0], q[..., 9, 0] = np.nan, np.inf
+        mask = is_seen if mask is bool else np.where(is_seen, whole(is_seen.shape), -np.inf)
+        mask = mask if mask.dtype == bool else mask.astype(np.float32)
+    tuned, portable = both_ways(
+        "Attention", lambda: pk.nn.attention(q, k, v, mask, is_causal=is_causal)
+    )
+    np.testing.assert_allclose(tuned.numpy(), portable, rtol=0, atol=2e-6)
+
+
+def test_attention_stores_nothing_but_its_result():
+    x = pk.asarray(whole((2, 300, 16)))
+    assert [draw.shape for draw in pk.explain(pk.nn.attention(x, x, x)).draws] == [x.shape]
+
+
+@pytest.mark.parametrize("shape", [(5,), (301, 3), (5000,)])
+@pytest.mark.parametrize("dtype", [np.float32, np.int32])
+def test_scatters(both_ways, shape, dtype):
+    places = np.random.default_rng(0).integers(-shape[0], shape[0] + 2, 3000)
+    base, updates = whole(shape).astype(dtype), whole((3000, *shape[1:]), 1).astype(dtype)
+
+    def scatter(combine):
+        return scatter_rows(*map(pk.asarray, (base, places, updates)), 1, combine)
+
+    assert_identical(*both_ways("Scatter", lambda: scatter("set")))
+    if shape != (5,):  # which has a quicker way still
+        assert_identical(*both_ways("Scatter", lambda: scatter("add")))
+
+
+def test_scattered_floats_are_added_exactly_and_rounded_once():
+    random, big = np.random.default_rng(0), np.finfo(np.float32).max
+    scales = np.repeat(10.0 ** random.uniform(-30, 30, 290), 40)
+    groups = [
+        *(random.standard_normal(scales.size) * scales).reshape(290, 40),
+        [0.1] * 50_000,
+        [big, big, -big],
+        [big, big],
+        [1, np.inf, np.inf],
+        [-np.inf, big],
+        [np.inf, -np.inf],
+        [np.nan, 1],
+        [2**24, 1, 2**-10],
+        [1e20, 1e-20],
+        [],
+    ]
+    places = np.repeat(np.arange(300), list(map(len, groups)))
+    updates = np.concatenate(groups).astype(np.float32)
+    result = scatter_rows(pk.zeros(300), pk.asarray(places), pk.asarray(updates), 1, "add")
+    assert any("from_scaled" in names for names in operations(result))
+    with np.errstate(over="ignore"):
+        assert_identical(result, np.bincount(places, updates, 300).astype(np.float32))
+
+
+@pytest.mark.parametrize("bins", [7, 5000])
+def test_counts(both_ways, bins):
+    numbers = pk.asarray(np.random.default_rng(0).integers(0, bins + 2, (3, 4001), np.int32))
+    assert_identical(*both_ways("Scatter", lambda: tally(numbers, bins, None)))
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.uint8, np.float64, np.complex128])
+def test_transposes_go_by_patches(dtype):
+    for shape, axes in [((67, 45), (1, 0)), ((2, 40, 3, 17), (0, 3, 1, 2)), ((64, 32), (1, 0))]:
+        data = abs(whole(shape)).astype(dtype)
+        result = pk.asarray(data).transpose(axes).copy()
+        assert "pk_rows" in pk.explain(result).draws[0].glsl
+        assert_identical(result, data.transpose(axes))
 
 
 @pytest.mark.parametrize("shape", [(1, 64), (7, 65), (3, 2, 1001), (130, 300), (2, 70_001)])

@@ -10,6 +10,7 @@ from .waiting import can_wait, wait_for
 
 _RAISED_LIMITS = (
     "maxBufferSize",
+    "maxComputeWorkgroupStorageSize",
     "maxStorageBufferBindingSize",
     "maxStorageBuffersPerShaderStage",
     "maxTextureDimension2D",
@@ -66,4 +67,5 @@ def _describe(adapter: Any, device: Any, reason: str) -> DeviceInfo:
         backend="webgpu",
         reason=reason,
         max_buffer_bytes=int(min(limits.maxStorageBufferBindingSize, limits.maxBufferSize)),
+        max_shared_bytes=limits.maxComputeWorkgroupStorageSize,
     )

@@ -16,6 +16,7 @@
  * @property {number} groups for each layer of the output
  * @property {number} bandGroups how many one dispatch takes
  * @property {boolean} isLong whether each dispatch must be submitted by itself
+ * @property {boolean} isCleared whether its output starts as zeros
  * @property {number} groupWord
  * @property {number} passWord
  * @property {[number, number][]} fixed each int's word and value
@@ -213,6 +214,7 @@
   function issue(step, operands) {
     const { shader, groups, bandGroups } = step;
     if (failure || !shader.pipeline) return;
+    if (step.isCleared) commands().clearBuffer(operands[0].buffers[0]);
     for (let layer = 0; layer < operands[0].buffers.length; layer++) {
       for (let first = 0; first < groups; first += bandGroups) {
         if (usedWords + shader.words > UNIFORM_WORDS) flush();
@@ -340,6 +342,23 @@
     commands().copyBufferToBuffer(source, 0, staging, 0, size);
     flush();
     const mapping = staging.mapAsync(GPUMapMode.READ, 0, size).catch((error) => error);
+    const poll = globalThis.PK_POLL;
+    if (poll) {
+      let over = false;
+      mapping.then(() => (over = true));
+      const { port1, port2 } = new MessageChannel();
+      let last = performance.now();
+      port1.onmessage = () => {
+        if (over) return port1.close();
+        if (performance.now() - last >= globalThis.PK_GAP) {
+          last = performance.now();
+          if (poll === 1) queue.submit([]);
+          if (poll === 2) queue.onSubmittedWorkDone();
+        }
+        port2.postMessage(0);
+      };
+      port2.postMessage(0);
+    }
     const [, refusal] = await Promise.all([verdict(), mapping]);
     if (refusal) noteLoss(refusal);
     if (!failure) use(new Uint8Array(staging.getMappedRange(0, size), 0, length));

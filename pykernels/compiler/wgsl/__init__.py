@@ -70,6 +70,8 @@ def print_wgsl(shader: Shader) -> Wgsl:
 def _global(node: Declaration) -> _Printed:
     printer, variable = StatementPrinter({}), node.variable
     declared = f"{safe_name(variable.name)}: {printer.helpers.type(variable.type)}"
+    if "atomic" in variable.layout:
+        declared = declared.replace("<u32", "<atomic<u32>")
     if node.initial and node.initial.value is not None:
         declared += f" = {printer.code(node.initial)[0]}"
     if variable.storage == "buffer":

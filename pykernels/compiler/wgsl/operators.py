@@ -1,5 +1,6 @@
 """WGSL for operators, constructors and built-in functions, given their operands' code."""
 
+from ..builtins import ATOMIC_FUNCTIONS
 from ..tree import Expression, Signature
 from ..types import FLOAT, INT, UINT, Type, vector
 from .helpers import Helpers, is_missing
@@ -144,6 +145,8 @@ def builtin(
     name, result, types = signature[:3]
     if name in _BITCASTS:
         return applied(f"bitcast<{type_name(result)}>", codes)
+    if name in ATOMIC_FUNCTIONS:
+        return applied(name, [prefixed("&", codes[0]), *codes[1:]])
     if is_missing(signature):
         return applied(helpers.builtin(signature), codes)
     if name in _COMPARISONS:

@@ -12,7 +12,8 @@ from ...primitives.unary import cast
 from ...primitives.views import reshape, swap_last_axes
 from ..build import device_info, lowers, move, reinterpret, specialize
 from ..tiling import is_uploaded, round_up, tile_limits
-from ..tuned.matmul import multiply_in_blocks, suits_blocks
+from ..tuned.blocks import suits_blocks
+from ..tuned.matmul import multiply_in_blocks
 from .direct import multiply_directly
 from .quads import BLOCK_COLUMNS, BLOCK_ROWS, UNROLLED_STEPS, count_workers, multiply_in_quads
 

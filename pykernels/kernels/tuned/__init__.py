@@ -1,12 +1,43 @@
 """Compute kernels, whose threads cooperate. On WebGPU, each takes over from a portable kernel for
 the shapes at which it is faster."""
 
+from ...glsl.source import function
 from ..build import device_info
 
 THREADS = 256  # the most that every device allows in a workgroup
 
 
+def read_four(name: str, index: str, is_aligned: bool) -> str:
+    """An expression for the four elements of an input from `index` on."""
+    return f"get{name}Texel(({index}) >> 2)" if is_aligned else f"get{name}Run({index})"
+
+
+def write_four(is_aligned: bool) -> str:
+    """GLSL that defines `writeFour`, for rows that are whole texels or else an unpacked output."""
+    aligned = "setOutput(values);\nwriteTexel(index >> 2);"
+    one_by_one = """
+        for (int lane = 0; lane < min(left, 4); lane++) {
+          setOutput(values.x);
+          writeElement(index + lane);
+          values = values.yzwx;
+        }
+    """
+    signature = "void writeFour(int index, int left, vec4 values)"
+    return function(signature, aligned if is_aligned else one_by_one)
+
+
+def join_in_teams(array: str, combine: str) -> str:
+    """Statements that leave each team's total in its first member's place in a shared array."""
+    return f"""
+        barrier();
+        for (int gap = team >> 1; gap > 0; gap >>= 1) {{
+          if (member < gap) {array}[thread] = {combine}({array}[thread], {array}[thread + gap]);
+          barrier();
+        }}
+    """
+
+
 def can_cooperate(result_size: int) -> bool:
     """Whether a tuned kernel can write so many elements: it needs them in one buffer."""
-    most_bytes = device_info().max_buffer_bytes
-    return most_bytes is not None and 4 * result_size <= most_bytes - 4096
+    device = device_info()
+    return device.max_shared_bytes > 0 and 4 * result_size <= (device.max_buffer_bytes or 0) - 4096

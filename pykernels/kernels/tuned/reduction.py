@@ -9,7 +9,7 @@ from ...glsl.source import function, lines
 from ..build import specialize
 from ..reduction.programs import Pass
 from ..reduction.reducers import Combiner
-from . import THREADS
+from . import THREADS, join_in_teams
 
 SHORTEST_ROW = 64
 _LARGEST_TEAM = THREADS // 4  # four teams' results fill a texel
@@ -53,14 +53,8 @@ class ReduceInTeams(Pass):
             State total = IDENTITY;
             """,
             function("if (result < outSize)", walk),
-            """
-            totals[thread] = total;
-            barrier();
-            for (int gap = team >> 1; gap > 0; gap >>= 1) {
-              if (member < gap) totals[thread] = combine(totals[thread], totals[thread + gap]);
-              barrier();
-            }
-            """,
+            "totals[thread] = total;",
+            join_in_teams("totals", "combine"),
             function(
                 "if (member == 0 && (result & 3) == 0 && result < outSize)",
                 self._write(*results),

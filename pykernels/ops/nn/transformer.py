@@ -4,19 +4,14 @@ import math
 
 from ...defaults import default_float
 from ...dtypes import BOOL
+from ...primitives.attention import attend
 from ...primitives.strides import broadcast_shapes
 from ..array import Array, ArrayLike
 from ..checks import check_real
 from ..conversion import as_arrays, asarray
-from ..creation.filled import zeros
-from ..creation.grids import tri
-from ..elementwise.logic import where
-from ..manipulation.shaping import atleast_1d, matrix_transpose, with_min_rank
+from ..manipulation.shaping import atleast_1d, with_min_rank
 from ..precision import rounded, working_dtype
-from ..products.matrices import matmul
 from ..promotion import result_of
-from ..reduction.basic import any
-from .probabilities import softmax
 
 
 def attention(
@@ -50,22 +45,15 @@ def attention(
             f"positions, but the shapes are {q.shape}, {k.shape} and {v.shape}"
         )
     broadcast_shapes("attention", q.shape[:-2], k.shape[:-2], v.shape[:-2])
-    scale = 1 / math.sqrt(q.shape[-1] or 1) if scale is None else scale
-    scores = matmul(q, matrix_transpose(k)) * asarray(scale, q.dtype)
-    visible = tri(q.shape[-2], k.shape[-2], dtype=BOOL) if is_causal else None
-    if mask is None:
-        weights = softmax(scores if visible is None else where(visible, scores, -math.inf))
-        return rounded(matmul(weights, v), dtype)
-
-    if broadcast_shapes("attention", mask.shape, scores.shape) != scores.shape:
-        raise ValueError(f"attention: the mask {mask.shape} exceeds the scores {scores.shape}")
-    if mask.dtype is not BOOL:
-        scores, mask = scores + mask, mask != -math.inf
-    visible = mask if visible is None else visible & mask
-    sees_any = any(visible, -1, keepdims=True)
-    # A row of -inf would make NaN, which would reach the gradients although its result is dropped.
-    weights = softmax(where(visible, scores, where(sees_any, -math.inf, zeros((), q.dtype))))
-    return rounded(where(sees_any, matmul(weights, v), 0.0), dtype)
+    scores = (*broadcast_shapes("attention", q.shape[:-2], k.shape[:-2]), q.shape[-2], k.shape[-2])
+    factor = asarray(1 / math.sqrt(q.shape[-1] or 1) if scale is None else scale, q.dtype)
+    nodes = [q._node, k._node, v._node, factor._node]
+    if mask is not None:
+        scores = broadcast_shapes("attention", scores, factor.shape)
+        if broadcast_shapes("attention", mask.shape, scores) != scores:
+            raise ValueError(f"attention: the mask {mask.shape} exceeds the scores {scores}")
+        nodes.append(asarray(mask, BOOL if mask.dtype is BOOL else q.dtype)._node)
+    return rounded(attend(*nodes, is_causal=bool(is_causal)), dtype)
 
 
 def _to_mask(value: ArrayLike) -> Array:
