@@ -71,6 +71,10 @@ class Device(abc.ABC):
         """`data` is C-contiguous and aligned."""
 
     @abc.abstractmethod
+    def paste(self, target: Buffer, rows: Buffer, first_texel: int) -> None:
+        """Copy whole rows of the usual width over the target's. Both have one layer."""
+
+    @abc.abstractmethod
     def download(self, *parts: Part) -> list[HostArray]:
         """It waits for the GPU once."""
 

@@ -8,7 +8,7 @@ from ..errors import OutOfMemoryError
 from .info import DeviceInfo
 
 # Nearly every texture has this width, so that shaders can bake it in and still be shared.
-_USUAL_WIDTH = 256
+USUAL_WIDTH = 256
 _LEAST_FITTED_SIDE = 16
 PIXEL_ROW_STEP = 64  # WebGPU copies a picture's rows in multiples of 256 bytes
 _LAYER_STEP = 256  # texels; a buffer holds whole workgroups' results
@@ -67,11 +67,11 @@ def choose_layout(
     fitted = (row_lanes + 2) // 4
     if (
         _LEAST_FITTED_SIDE <= fitted <= limit
-        and _USUAL_WIDTH * 4 % row_lanes
+        and USUAL_WIDTH * 4 % row_lanes
         and (_LEAST_FITTED_SIDE * fitted <= texels <= limit * fitted)
     ):
         return Layout(fitted, texels, tiles)
-    for width in (min(_USUAL_WIDTH, limit), limit):
+    for width in (min(USUAL_WIDTH, limit), limit):
         if texels <= width * limit:
             return Layout(width, texels, tiles)
     rows = -(-texels // limit)
@@ -115,7 +115,7 @@ class Storage(NamedTuple):
 def storage_for(layout: Layout, dtype: DType) -> Storage:
     """A single row is rounded up to a power of two, so that small arrays share textures."""
     lane_bytes, texels = min(dtype.itemsize, 4), layout.layer_texels
-    if texels <= (layout.width or _USUAL_WIDTH):
+    if texels <= (layout.width or USUAL_WIDTH):
         return Storage(lane_bytes, 1 << (texels - 1).bit_length(), 1, layout.layers)
     if not layout.width:
         return Storage(lane_bytes, texels + -texels % _LAYER_STEP, 1, layout.layers)

@@ -30,6 +30,7 @@ watching: ContextVar[Any] = ContextVar("watching", default=None)
 
 # A write ends a step of a loop, so evaluating a little early there splits no shader.
 _DEPTH_TO_SETTLE = 3 * MAX_DEPTH // 4
+_BYTES_TO_WRITE_IN_PLACE = 2**23  # a smaller array is copied sooner than that is arranged
 _HOST_OPERANDS = (int, float, complex, np.ndarray, np.generic, list, tuple, range)
 
 
@@ -154,8 +155,13 @@ class Array(FunctionMethods):
             if view.is_read_only:
                 raise ValueError("this view is read-only; write to a copy of it")
             value = view.written(owner._node, value)
+            self._latest, self._version = value, -1  # its old value would hold the owner's
         owner._latest = value
         owner._version += 1
+        if view is not None and value.size * value.dtype.itemsize >= _BYTES_TO_WRITE_IN_PLACE:
+            from ..schedule.overwriting import write_in_place
+
+            write_in_place(value)
         if value.depth > _DEPTH_TO_SETTLE:
             settle(value)
 

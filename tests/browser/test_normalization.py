@@ -108,7 +108,7 @@ def test_work_before_and_after_is_fused():
     x, weight = pk.asarray(sample((6, 40))), pk.asarray(sample(40))
     with counting() as change:
         pk.eval(pk.nn.relu(pk.nn.layer_norm(x + 1, weight, weight)))
-    assert change.draws == 2
+    assert change.draws == {"webgl": 2, "webgpu": 1}[pk.device_info().backend]
 
 
 @pytest.mark.parametrize("channels", [1, 3, 8])

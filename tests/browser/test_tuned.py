@@ -40,13 +40,15 @@ def both_ways(monkeypatch, fresh_plans):
         def uses_it(array):
             return any(kernel in names for names in operations(array))
 
-        assert uses_it(tuned := compute())
+        tuned = compute()
+        assert uses_it(tuned)
         pk.eval(tuned)
         with monkeypatch.context() as patch:
             device = get_device()
             patch.setattr(device, "info", dataclasses.replace(device.info, max_shared_bytes=0))
             forget_plans()
-            assert not uses_it(portable := compute())
+            portable = compute()
+            assert not uses_it(portable)
             expected = portable.numpy()
         forget_plans()
         return tuned, expected
@@ -226,6 +228,16 @@ def test_rows(shape):
         portable = pk.nn.logsumexp(x, -1)
     assert "ReduceInTeams" not in operations(portable)[0]
     assert_matches(pk.nn.logsumexp(x, -1), portable.numpy())
+
+
+@pytest.mark.parametrize("shape", [(64, 16), (3, 131, 44), (9000, 20)])
+def test_columns(shape):
+    data = whole(shape)
+    x = pk.asarray(data)
+    assert "ReduceColumnsInTeams" in operations(x.sum(-2))[0]
+    for name in ("sum", "argmin"):
+        assert_identical(getattr(x, name)(-2), getattr(data, name)(-2))
+    assert_matches(x.mean(-2), data.mean(-2))
 
 
 def test_a_row_sum_takes_work_before_and_after_it():

@@ -325,6 +325,11 @@
     });
   }
 
+  /** @type {(target: Handle, source: Handle, offset: number, size: number) => void} */
+  function paste({ buffers: [target] }, { buffers: [source] }, offset, size) {
+    inTurn([], () => commands().copyBufferToBuffer(source, 0, target, offset, size));
+  }
+
   /** @type {Map<number, GPUBuffer>} one idle staging buffer for each power of two */
   const stagings = new Map();
 
@@ -343,7 +348,11 @@
     flush();
     const mapping = staging.mapAsync(GPUMapMode.READ, 0, size).catch((error) => error);
     const poll = globalThis.PK_POLL;
-    if (poll) {
+    if (poll === 4) {
+      let over = false;
+      mapping.then(() => (over = true));
+      (async () => { while (!over) { device.pushErrorScope("validation"); await device.popErrorScope(); } })();
+    } else if (poll) {
       let over = false;
       mapping.then(() => (over = true));
       const { port1, port2 } = new MessageChannel();
@@ -491,6 +500,7 @@
     failure: () => failure,
     isLost: () => isLost,
     lose: () => (device.destroy(), noteLoss()),
+    paste,
     present,
     presentByReading,
     read,

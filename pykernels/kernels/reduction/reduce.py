@@ -11,8 +11,7 @@ from ...glsl.program import Program, ProgramSpec
 from ...graph.node import Node
 from ...primitives.reduction import REDUCE, Reducer, reduced_shape
 from ..build import launch_all, lowers, specialize
-from ..tuned import can_cooperate
-from ..tuned import reduction as teams
+from ..tuned.reduction import passes_in_teams
 from .programs import ReduceColumns, ReduceElements, ReduceRows, ReduceUnalignedColumns
 from .reducers import Combiner, combiner_for
 
@@ -42,17 +41,9 @@ def _reduce(x: Node, *, reducer: Reducer, axes: Shape, keepdims: bool) -> Node:
 def reduce_in_passes(x: Node, reducer: Reducer, axes: Shape, shape: Shape, *divisor: Node) -> Node:
     combiner, nodes = combiner_for(reducer, x.dtype), [x]
     may_pack = current_settings().WEBGL_PACK and x.dtype.itemsize <= 4
-    (rows, count, inner), *others = runs = list(_runs(x.shape, axes))
-    if (
-        may_pack
-        and not others
-        and inner == 1
-        and count >= teams.SHORTEST_ROW
-        and can_cooperate(rows)
-    ):
-        passes = teams.passes_in_teams(combiner, rows, count, shape)
-    else:
-        passes = _passes(combiner, runs, shape, may_pack)
+    runs = list(_runs(x.shape, axes))
+    passes = passes_in_teams(combiner, runs[0], shape) if may_pack and len(runs) == 1 else None
+    passes = passes or _passes(combiner, runs, shape, may_pack)
     *earlier, (last, last_sizes) = passes
     for program, sizes in earlier:
         nodes = launch_all(program, nodes, sizes)

@@ -12,6 +12,7 @@ from ..build import device_info, launch, specialize
 from . import can_cooperate, write_four
 from .blocks import ADD_PRODUCTS, Operand, matrix_patches
 
+PREFETCH = True
 _SIDES = (64, 32)
 _MOST_FEATURES = 128  # more would not fit in registers
 _LEAST_QUERIES = 16
@@ -43,6 +44,7 @@ class Attention(Program):
             const int SIDE = {side}, QUADS = SIDE / 4, FEATURES = {features}, OUTPUTS = {outputs};
             const int DEPTH = {-(-features // 4) * 4}, K_PATCHES = {-(-features // side)};
             const int V_PATCHES = {-(-outputs // side)}, matrix = 1;
+            const bool PREFETCH = {"true" if PREFETCH else "false"};
             const float LOWEST = -3.4028234e38;
             struct Layer {{ vec4 quads[QUADS]; }};
             shared Layer ownQueries[DEPTH], weights[SIDE];
@@ -106,7 +108,7 @@ _SWEEP = """
     for (int p = 0; p < V_PATCHES; p++) results[p] = mat4(0.0);
     for (int p = 0; p < K_PATCHES; p++) {
       int feature = 4 * y + p * SIDE;
-      mat4 fetched = patchOfQ(firstQuery + 4 * x, feature, FEATURES);
+      mat4 fetched = transpose(patchOfQ(firstQuery + 4 * x, feature, FEATURES));
       if (feature < DEPTH) for (int i = 0; i < 4; i++) ownQueries[feature + i].quads[x] = fetched[i];
       nextKeys[p] = patchOfK(4 * x, feature, FEATURES);
     }
@@ -115,7 +117,8 @@ _SWEEP = """
     for (int first = 0; first < end; first += SIDE) {
       for (int p = 0; p < K_PATCHES; p++) {
         int feature = 4 * y + p * SIDE;
-        if (feature < DEPTH) for (int i = 0; i < 4; i++) tile[feature + i].quads[x] = nextKeys[p][i];
+        mat4 fetched = transpose(PREFETCH ? nextKeys[p] : patchOfK(first + 4 * x, feature, FEATURES));
+        if (feature < DEPTH) for (int i = 0; i < 4; i++) tile[feature + i].quads[x] = fetched[i];
       }
       barrier();
       for (int p = 0; p < V_PATCHES; p++) {
@@ -136,6 +139,7 @@ _SWEEP = """
         grown = max(grown, weights[other].quads[(y + other) % QUADS]);
       }
       for (int p = 0; p < V_PATCHES; p++) {
+        if (!PREFETCH) nextValues[p] = patchOfV(4 * x + p * SIDE, first + 4 * y, keys);
         for (int i = 0; i < 4; i++) tile[p * SIDE + 4 * y + i].quads[x] = nextValues[p][i];
       }
       barrier();

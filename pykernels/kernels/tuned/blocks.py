@@ -6,9 +6,9 @@ from typing import NamedTuple
 from ...dtypes import Shape
 from ...glsl.program import Program
 from ...glsl.source import function, lines
-from . import can_cooperate, read_four, write_four
+from . import can_cooperate, fetch_four, write_four
 
-ZORDER, UNROLL, RUN = True, False, 2
+DOUBLE, UNROLL, RUN = False, 1, 2
 
 
 class Blocking(NamedTuple):
@@ -36,8 +36,9 @@ class Blocking(NamedTuple):
 # more patches than threads.
 _BLOCKINGS = (
     (Blocking(128, 128, 8, 8, 16), 200),
-    (Blocking(64, 64, 8, 4, 16), 250),
-    (Blocking(32, 32, 4, 4, 64, 4), 64),
+    (Blocking(64, 64, 8, 4, 16), 360),
+    (Blocking(64, 64, 8, 4, 32, 2), 120),
+    (Blocking(32, 32, 4, 4, 64, 4), 200),
 )
 _SHORTEST_PART = 512
 _LEAST_SIDE = 16
@@ -80,22 +81,20 @@ class Operand(NamedTuple):
 def matrix_patches(name: str, operand: Operand, pitch: str, stack: str) -> str:
     """GLSL for `patchOf` an input whose rows lie `pitch` apart, and whose matrices `stack` apart.
 
-    A patch has 4 by 4 elements from `first` and `k`: a column for each `k`, and zeros from `end`.
+    A patch has 4 by 4 elements from `first` and `k`, with zeros from `k = end` on. Its columns are
+    neighbours in memory.
     """
-    reads = [read_four(name, f"source + {i} * {pitch}", operand.is_aligned) for i in range(4)]
     if operand.is_along_depth:
-        start = f"first * {pitch} + k"
-        inside = ["lessThan(k + ivec4(0, 1, 2, 3), ivec4(end))"] * 4
+        start, counts = f"first * {pitch} + k", ["end - k"] * 4
     else:
-        start = f"k * {pitch} + first"
-        inside = [f"bvec4(k + {i} < end)" for i in range(4)]
-    quads = (f"mix(vec4(0.0), {read}, {test})" for read, test in zip(reads, inside, strict=True))
-    return function(
+        start, counts = f"k * {pitch} + first", [f"k + {i} < end ? 4 : 0" for i in range(4)]
+    quads = (f"fourOf{name}(source + {i} * {pitch}, {count})" for i, count in enumerate(counts))
+    patch = function(
         f"mat4 patchOf{name}(int first, int k, int end)",
         f"int source = matrix * {stack} + {start};",
-        "mat4 fetched = mat4(\n  {});".format(",\n  ".join(quads)),
-        "return transpose(fetched);" if operand.is_along_depth else "return fetched;",
+        "return mat4(\n  {});".format(",\n  ".join(quads)),
     )
+    return f"{fetch_four(name, operand.is_aligned)}\n\n{patch}"
 
 
 ADD_PRODUCTS = """
@@ -137,7 +136,8 @@ class BlockProduct(Program):
             const int DEPTH = {blocking.depth}, TEAMS = {blocking.teams};
             const int DOWN = ROWS / {blocking.own_rows}, ACROSS = COLUMNS / {blocking.own_columns};
             const int THREADS = DOWN * ACROSS * TEAMS, A_RUN = {runs[0]}, B_RUN = {runs[1]};
-            const int A_QUADS = ROWS / 4, PITCH = (ROWS + COLUMNS) / 4, WIDTH = TEAMS * PITCH;
+            const int A_QUADS = ROWS / 4, PITCH = (ROWS + COLUMNS) / 4, WIDTH = TEAMS * PITCH * {1 + DOUBLE};
+            int side = 0;
             // With a subscript for each axis, the test of a range stays out of the inner loop.
             struct Layer {{ vec4 quads[WIDTH]; }};
             shared Layer tiles[{math.ceil(max(blocking.depth / blocking.teams, 16 * blocking.threads / blocking.teams / (blocking.rows + blocking.columns)))}];
@@ -147,23 +147,23 @@ class BlockProduct(Program):
         multiply = function(
             "void multiply(int k)",
             *(
-                f"vec4 a{i} = tiles[k].quads[team * PITCH + y + {i} * DOWN];"
+                f"vec4 a{i} = tiles[k].quads[side + team * PITCH + y + {i} * DOWN];"
                 for i, j in own
                 if not j
             ),
             *(
-                f"vec4 b{j} = tiles[k].quads[team * PITCH + A_QUADS + x + {j} * ACROSS];"
+                f"vec4 b{j} = tiles[k].quads[side + team * PITCH + A_QUADS + x + {j} * ACROSS];"
                 for i, j in own
                 if not i
             ),
             *(f"addProducts(sums{i}{j}, a{i}, b{j});" for i, j in own),
         )
         lanes = "x = member / 2 % ACROSS;\ny = member / (2 * ACROSS) * 2 + member % 2;"
-        if not ZORDER:
-            lanes = "x = member % ACROSS;\ny = member / ACROSS;"
-        inner = "for (int k = 0; k < DEPTH / TEAMS; k++) multiply(k);"
-        if UNROLL:
-            inner = " ".join(f"multiply({k});" for k in range(blocking.depth // blocking.teams))
+        inner = (
+            f"for (int k = 0; k < DEPTH / TEAMS; k += {UNROLL}) {{"
+            + " ".join(f"multiply(k + {k});" for k in range(UNROLL))
+            + "}"
+        )
         main = function(
             "void main()",
             """
@@ -192,15 +192,18 @@ class BlockProduct(Program):
             mat4 next = isOfA ? patchOfA(first, start + 4 * own.y, end)
                               : patchOfB(first, start + 4 * own.y, end);
             for (int done = start + DEPTH; done < end + DEPTH; done += DEPTH) {{
-              if (fetches) for (int i = 0; i < 4; i++) tiles[layer + i].quads[quad] = next[i];
+              if (isOfA ? A_RUN > 1 : B_RUN > 1) next = transpose(next);
+              {"side = WIDTH / 2 - side;" * DOUBLE}
+              if (fetches) for (int i = 0; i < 4; i++) tiles[layer + i].quads[side + quad] = next[i];
               barrier();
               if (fetches && done < end) {{
                 int k = done + 4 * own.y;
                 next = isOfA ? patchOfA(first, k, end) : patchOfB(first, k, end);
               }}
               {inner}
-              barrier();
+              {"barrier();" * (not DOUBLE)}
             }}
+            {"barrier();" * DOUBLE}
             """,
             *(f"put(4 * (y + {i} * DOWN), 4 * (x + {j} * ACROSS), sums{i}{j});" for i, j in own),
         )

@@ -35,26 +35,18 @@ def _windows(rank: int, is_aligned: bool) -> str:
         *(f"int at{a} = splitOff(tap, window[{a}]) * dilation[{a}];" for a in axes if a),
         f"int at0 = tap * dilation[0];\nreturn ivec4({place}, {index} + channel);",
     )
-    is_inside = "exists && all(lessThan(uvec3(at), uvec3(size)))"
-    if is_aligned:
-        terms = "termAt(first)"
-        read = f"""
-            ivec4 at = start + terms[0];
-            bool exists = count > 0;
-            return mix(vec4(0.0), getATexel(at.w >> 2), bvec4({is_inside}));
-        """
-    else:
-        terms = ", ".join(f"termAt(first + {i})" for i in range(4))
-        read = f"""
-            vec4 values;
-            for (int i = 0; i < 4; i++) {{
-              ivec4 at = start + terms[i];
-              bool exists = count > i;
-              values[i] = mix(0.0, getAFlat(at.w), {is_inside});
-            }}
-            return values;
-        """
-    array = f"ivec4[{1 if is_aligned else 4}]"
+    count = 1 if is_aligned else 4
+    terms = ", ".join(f"termAt(first + {i})" for i in range(count))
+    load = "values = getATexel(at.w >> 2)" if is_aligned else "values[i] = getAFlat(at.w)"
+    read = f"""
+        vec4 values = vec4(0.0);
+        for (int i = 0; i < {count}; i++) {{
+          ivec4 at = start + terms[i];
+          if (all(bvec4(lessThan(uvec3(at), uvec3(size)), i < count))) {load};
+        }}
+        return values;
+    """
+    array = f"ivec4[{count}]"
     return "\n\n".join(
         [
             window,
@@ -92,7 +84,7 @@ class TiledConvolution(_WindowProduct):
           ivec4[TERMS] terms = termsFrom(k);
           mat4 fetched;
           for (int i = 0; i < 4; i++) fetched[i] = fourTerms(starts[i], terms, end - k);
-          return transpose(fetched);
+          return fetched;
         }
     """
 

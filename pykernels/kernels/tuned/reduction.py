@@ -1,4 +1,4 @@
-"""Reduces the last axis with a team of threads for each row, or for each part of one."""
+"""Reduces one axis with a team of threads for each result, or for each part of one."""
 
 import math
 from collections.abc import Iterator
@@ -9,12 +9,16 @@ from ...glsl.source import function, lines
 from ..build import specialize
 from ..reduction.programs import Pass
 from ..reduction.reducers import Combiner
-from . import THREADS, join_in_teams
+from . import THREADS, can_cooperate, join_in_teams
 
-SHORTEST_ROW = 64
+_SHORTEST_AXIS = 64
 _LARGEST_TEAM = THREADS // 4  # four teams' results fill a texel
 _LEAST_STEPS, _MOST_STEPS = 8, 256  # the texels that one thread takes
 _BUSY_THREADS = 2**16
+_STRIP = 8  # texels, which fill a line of the cache
+_COLUMN_TEAM = THREADS // _STRIP
+
+_Passes = Iterator[tuple[ProgramSpec, dict[str, int]]]
 
 
 class ReduceInTeams(Pass):
@@ -63,10 +67,84 @@ class ReduceInTeams(Pass):
         )
 
 
-def passes_in_teams(
-    combiner: Combiner, rows: int, count: int, shape: Shape
-) -> Iterator[tuple[ProgramSpec, dict[str, int]]]:
-    """The passes that turn rows of `count` elements into a result of `shape`."""
+class ReduceColumnsInTeams(Pass):
+    """A workgroup takes a few neighbouring texels of each row, with a team for each of them."""
+
+    packed_inputs = True
+    packed_output = True
+    uniforms = {"count": "int", "teamsForColumn": "int", "inner": "int"}
+    _output_index = "result"
+
+    def __init__(
+        self, combiner: Combiner, shape: Shape, is_first: bool, is_last: bool, groups: int
+    ) -> None:
+        self._workgroups = groups, THREADS
+        super().__init__(combiner, shape, is_first, is_last)
+
+    def _definitions(self) -> str:
+        return f"shared State totals[{4 * THREADS}];"
+
+    def _main(self) -> str:
+        lanes = range(4)
+        others = f"totals[{{}} * {THREADS} + thread + gap * {_STRIP}]".format
+        return lines(
+            f"""
+            int thread = int(gl_LocalInvocationID.x), member = thread / {_STRIP};
+            int row = getGroupIndex(), strip = splitOff(row, (inner / 4 + {_STRIP - 1}) / {_STRIP});
+            int column = 4 * (strip * {_STRIP} + thread % {_STRIP}), result = row * inner + column;
+            int parts = {_COLUMN_TEAM} * teamsForColumn, stride = parts * inner;
+            int part = splitOff(row, teamsForColumn);
+            ivec4 position = ivec4(column < inner ? part * {_COLUMN_TEAM} + member : count);
+            int index = (row * count + position.x) * inner + column;
+            """,
+            self._walk_texels(is_aligned=True),
+            function(
+                f"for (int gap = {_COLUMN_TEAM // 2}; gap > 0; gap >>= 1)",
+                *(f"totals[{k} * {THREADS} + thread] = total{k};" for k in lanes),
+                "barrier();",
+                function(
+                    "if (member < gap)",
+                    *(f"total{k} = combine(total{k}, {others(k)});" for k in lanes),
+                ),
+                "barrier();",
+            ),
+            function(
+                "if (member == 0 && column < inner)",
+                self._write(*(f"total{k}" for k in lanes)),
+                "writeTexel(result >> 2);",
+            ),
+        )
+
+
+def passes_in_teams(combiner: Combiner, run: tuple[int, int, int], shape: Shape) -> _Passes | None:
+    """The passes that reduce the middle of three axes to a result of `shape`, if teams suit it."""
+    rows, count, inner = run
+    if count < _SHORTEST_AXIS or not can_cooperate(rows * inner * max(count // _MOST_STEPS, 2)):
+        return None
+    if inner == 1:
+        return _along_rows(combiner, rows, count, shape)
+    is_wide = inner % 4 == 0 and inner >= 2 * _STRIP
+    return _down_columns(combiner, rows, count, inner, shape) if is_wide else None
+
+
+def _down_columns(combiner: Combiner, rows: int, count: int, inner: int, shape: Shape) -> _Passes:
+    is_first, strips = True, rows * -(-inner // (4 * _STRIP))
+    while True:
+        steps = -(-count // _COLUMN_TEAM)
+        wanted = min(steps // (2 * _LEAST_STEPS), _BUSY_THREADS // (strips * THREADS))
+        parts = max(-(-steps // _MOST_STEPS), wanted if wanted > 2 else 1)
+        own = (rows, parts, inner) if parts > 1 else shape
+        sizes = {"count": count, "teamsForColumn": parts, "inner": inner}
+        yield (
+            specialize(ReduceColumnsInTeams, combiner, own, is_first, parts == 1, strips * parts),
+            sizes,
+        )
+        if parts == 1:
+            return
+        count, is_first = parts, False
+
+
+def _along_rows(combiner: Combiner, rows: int, count: int, shape: Shape) -> _Passes:
     is_first = True
     while True:
         threads = max(count // (4 * _LEAST_STEPS), 1)

@@ -1,0 +1,119 @@
+"""A small write to a large array changes that array's own memory, unless anything else holds it."""
+
+import numpy as np
+import pytest
+from support import assert_identical, counting
+
+import pykernels as pk
+from pykernels.ops import array
+
+SHAPE = (301, 203)
+
+
+@pytest.fixture(autouse=True)
+def small_arrays_count(monkeypatch):
+    monkeypatch.setattr(array, "_BYTES_TO_WRITE_IN_PLACE", 2**15)
+
+
+def pair(dtype=np.float32):
+    data = np.random.default_rng(0).integers(0, 99, SHAPE).astype(dtype)
+    return pk.asarray(data), data
+
+
+def edit(x):
+    x[5] = 7
+    x[6] += x[5]
+    x[300, 200:] = x[0, :3]
+    x[9:12] = x[10:13]
+    x[40:20:-3, ::-2] = x[0, ::2]
+    x[100, 100] = 1
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.uint8, np.float64])
+def test_writes_keep_the_memory(dtype):
+    x, data = pair(dtype)
+    buffer = x._node.buffer.handle
+    with counting() as change:
+        edit(x)
+    edit(data)
+    assert x._node.buffer.handle == buffer
+    assert change.downloads == 0
+    assert_identical(x, data)
+
+
+@pytest.mark.webgpu
+def test_a_column_keeps_the_memory():
+    x, data = pair()
+    buffer = x._node.buffer.handle
+    x[:, 7], data[:, 7] = x[:, 8] * 2, data[:, 8] * 2
+    assert x._node.buffer.handle == buffer
+    assert_identical(x, data)
+
+
+@pytest.mark.webgl
+def test_a_wide_texture_keeps_the_memory():
+    with pk.flags.override(WEBGL_MAX_TEXTURE_SIZE=512):
+        data = np.arange(600_000, dtype=np.int32)
+        x = pk.asarray(data)
+        buffer = x._node.buffer.handle
+        assert x._node.buffer.layout.width == 512
+        x[1500:5000], data[1500:5000] = -1, -1
+    assert x._node.buffer.handle == buffer
+    assert_identical(x, data)
+
+
+def reshaped_in_memory(x):
+    pk.eval(flat := x.reshape(-1).copy())
+    return flat.reshape(SHAPE)
+
+
+def captured(x):
+    old = x.copy()
+    add = pk.jit(lambda y: y + old)
+    add(pk.asarray(np.zeros(1, np.float32)))
+    return lambda: add(pk.asarray(np.zeros(1, np.float32)))
+
+
+@pytest.mark.parametrize("keep", [pk.Array.copy, lambda x: x * 1, reshaped_in_memory, captured])
+def test_whatever_holds_the_old_value_keeps_it(keep):
+    x, data = pair()
+    old, before = keep(x), data.copy()
+    for _ in range(3):
+        edit(x)
+        edit(data)
+    assert_identical(old() if callable(old) else old, before)
+    assert_identical(x, data)
+
+
+def test_views_see_the_write_and_gradients_the_old_value():
+    x, data = pair()
+    row = x[5]
+    assert_identical(row, data[5])
+    x[5] = 3
+    assert_identical(row, np.full(203, 3, np.float32))
+
+    def loss(x):
+        squares = x * x
+        pk.eval(squares)
+        total = (squares * squares).sum()
+        squares[0] = 0
+        return total
+
+    assert_identical(pk.grad(loss)(pk.asarray(data)), 4 * data**3)
+
+
+def test_a_loop_that_fills_an_array_stops_copying_it():
+    x = pk.zeros(SHAPE)
+    for row in range(12):
+        x[row] = row
+    buffer = x._node.buffer.handle
+    x[12] = 12
+    assert x._node.buffer.handle == buffer
+    assert_identical(x[:14, 0], np.array([*range(13), 0], np.float32))
+
+
+def test_a_fault_in_the_value_is_raised_by_the_array():
+    x, _ = pair()
+    x[0, :2] = x[1][pk.asarray(np.array([0, 999], np.int32))]
+    with pytest.raises(IndexError):
+        x.numpy()
