@@ -27,15 +27,14 @@ def scripts():
 
 
 def onnx_runtime():
-    """The scripts of its WebGL and wasm providers, and the files that the latter loads."""
-    names = ["ort.webgl.min.js", "ort.wasm.min.js"]
-    names += [f"ort-wasm-simd-threaded.{suffix}" for suffix in ("mjs", "wasm")]
+    """Its smallest build with a WebGPU provider, which needs JSPI as pykernels does."""
+    names = ["ort.jspi.min.js", *(f"ort-wasm-simd-threaded.jspi.{end}" for end in ("mjs", "wasm"))]
 
     def copy(source, to):
         for name in names:
             shutil.copy(source / "dist" / name, to.parent)
 
-    return [*_from_package("onnxruntime-web", names[0], copy).parent.iterdir()]
+    return [*_from_package("onnxruntime-web", names[0], copy, "-jspi").parent.iterdir()]
 
 
 def _shipped(package, script):
@@ -55,13 +54,14 @@ def _bundled(package, global_name):
     return _from_package(package, f"{global_name}.bundle.js", bundle)
 
 
-def _from_package(package, file_name, make):
+def _from_package(package, file_name, make, build=""):
     def fill(folder):
         _npm(folder, "install", "--prefix=.", "--ignore-scripts", "--no-save", _pinned(package))
         make(folder / "node_modules" / package, folder / file_name)
         shutil.rmtree(folder / "node_modules")
 
-    return cached_folder(f"peers/{Path(package).name}-{_VERSIONS[package]}", fill) / file_name
+    name = f"peers/{Path(package).name}{build}-{_VERSIONS[package]}"
+    return cached_folder(name, fill) / file_name
 
 
 def _pinned(package):

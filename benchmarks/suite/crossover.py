@@ -51,8 +51,7 @@ def _round_trip(work, data):
     return _seconds_per_call(lambda: work(pk, pk.asarray(data)).numpy())
 
 
-def table():
-    rows = ["| Faster than NumPy from | Data on the GPU | With upload and read |", "|---|--:|--:|"]
-    for name, work in WORK.items():
-        rows.append(f"| {name} | {_first_win(work, _resident)} | {_first_win(work, _round_trip)} |")
-    return "\n".join(rows)
+def measure():
+    return {
+        name: [_first_win(w, _resident), _first_win(w, _round_trip)] for name, w in WORK.items()
+    }

@@ -1,35 +1,47 @@
-// jax-js's side of each case, on its WebGL backend and under its own jit. The file is one expression.
+// jax-js's side of each case, on WebGPU and under its own jit. The file is one expression.
+//
+// A case's source may use `jax` and `np`. It is a function, which gives an array or a list whose
+// first is compared. Or it is `{ before, compute, after }`, where the other two are not timed,
+// and change the inputs to the layout that jax-js prefers and the result back. `isEager: true` leaves
+// out the jit, for what fails under it.
 
-(async () => {
+async (/** @type {any} */ shared) => {
   const { jax } = /** @type {any} */ (globalThis);
-  // It refuses a software renderer, which is one of those compared.
-  const canvas = /** @type {any} */ (OffscreenCanvas.prototype);
-  const { getContext } = canvas;
-  canvas.getContext = function (/** @type {string} */ kind, /** @type {object} */ options) {
-    return getContext.call(this, kind, { ...options, failIfMajorPerformanceCaveat: false });
-  };
-  if (!(await jax.init("webgl")).includes("webgl")) throw new Error("jax-js found no WebGL");
-  canvas.getContext = getContext;
-  jax.defaultDevice("webgl");
+  if (!(await jax.init("webgpu")).includes("webgpu")) throw new Error("jax-js found no WebGPU");
+  jax.defaultDevice("webgpu");
+  const device = jax.getWebGPUDevice();
+
+  /** It is lazy. Asking for an array's buffer submits its work, with no wait and no read. */
+  const submit = (/** @type {any} */ array) => (array.ref.gpuBufferSync(), array);
+  const same = (/** @type {any} */ value) => value;
 
   /** @type {(source: string, arrays: any[], shapes: number[][]) => object} */
   function prepare(source, arrays, shapes) {
-    const compute = jax.jit(new Function("jax", "np", `return ${source}`)(jax, jax.numpy));
-    const inputs = arrays.map((values, index) => jax.numpy.array(values, { shape: shapes[index] }));
-    const call = () => compute(...inputs.map((input) => input.ref));
+    const side = new Function("jax", "np", `return ${source}`)(jax, jax.numpy);
+    const { before = same, compute = side, after = same, isEager = false } = side;
+    const compiled = isEager ? compute : jax.jit(compute);
+    const given = arrays.map((values, index) => jax.numpy.array(values, { shape: shapes[index] }));
+    /** @type {any[]} */
+    const inputs = before(given).map(submit);
+    const call = () => [compiled(...inputs.map((input) => input.ref))].flat();
+
+    /** @param {number} calls */
+    function run(calls) {
+      for (let index = 0; index < calls; index++) jax.tree.dispose(call().map(submit));
+      return device.queue.onSubmittedWorkDone();
+    }
+
     return {
-      values: () => call().dataSync(),
-      /** @param {number} calls */
-      run(calls) {
-        // jax-js draws only what is read, so each call's result gives up one element.
-        for (let index = 0; index < calls; index++) {
-          const result = call();
-          result.slice(...result.shape.map(() => 0)).dataSync();
-        }
+      run,
+      values() {
+        const [first, ...rest] = call();
+        jax.tree.dispose(rest);
+        return after(first).data();
       },
-      dispose: () => inputs.forEach((input) => input.dispose()),
+      peakBytes: () => shared.boundBytes(device, () => run(1)),
+      dispose: () => (jax.tree.dispose(inputs), compiled.dispose?.()),
     };
   }
 
   return { prepare };
-})();
+};

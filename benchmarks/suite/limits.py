@@ -1,21 +1,24 @@
-"""The device's own ceilings, measured: how fast it writes texels, and how fast it multiplies."""
+"""The device's own ceilings, measured: how fast it copies, and how fast it multiplies."""
 
-import functools
 import math
 import time
-from dataclasses import dataclass
+from pathlib import Path
+
+from pyodide.code import run_js
+from pyodide.ffi import run_sync
 
 import pykernels as pk
 
-from .case import IS_SOFTWARE, Case, normal
+from .case import IS_SOFTWARE, IS_WEBGPU, Case, normal
 from .contenders import Pykernels
 from .measure import seconds_per_call
 
 _ELEMENTS = 2**22
 _STEPS, _UNROLLED = (4, 16) if IS_SOFTWARE else (16, 64)
-_FLOPS = 2 * _ELEMENTS * _STEPS * _UNROLLED
-_WAKING_SECONDS = 1
-_PROBE_SECONDS = 0.015  # long enough to hide the wait for a read
+_WAKING_SECONDS = 0.5
+_AWAKE_SECONDS = 0.1
+_PROBE_SECONDS = 0.008
+_READ_SECONDS = 0.002
 
 
 class MultiplyAdds(pk.Program):
@@ -35,37 +38,55 @@ class MultiplyAdds(pk.Program):
     """
 
 
-@dataclass(frozen=True)
 class Limits:
-    written_bytes_per_second: float
-    flops: float
+    """Each probe has `run(calls)`. The copy's bytes are those read and those written."""
+
+    def __init__(self, copy, copied_bytes, arithmetic, flops):
+        self._arithmetic, self._woken_at = arithmetic, 0
+        self._best = min(seconds_per_call(arithmetic) for _ in range(1 if IS_SOFTWARE else 3))
+        self.flops = flops / self._best
+        self.bytes_per_second = copied_bytes / seconds_per_call(copy)
+
+    def rates(self):
+        return {
+            "GB/s": round(self.bytes_per_second / 1e9, 1),
+            "GFLOP/s": round(self.flops / 1e9, 1),
+        }
 
     def wake_gpu(self):
         """An idle GPU slows its clock, up to sixfold, and needs work to raise it again."""
-        deadline, best = time.perf_counter() + _WAKING_SECONDS, _FLOPS / self.flops
-        calls = math.ceil(_PROBE_SECONDS / best)
-        while not IS_SOFTWARE and time.perf_counter() < deadline:
-            start = time.perf_counter()
-            _arithmetic().run(calls)
-            if time.perf_counter() - start < calls * 1.25 * best:
+        if IS_SOFTWARE or time.perf_counter() < self._woken_at + _AWAKE_SECONDS:
+            return
+        deadline = time.perf_counter() + _WAKING_SECONDS
+        calls = math.ceil(_PROBE_SECONDS / self._best)
+        while (start := time.perf_counter()) < deadline:
+            self._arithmetic.run(calls)
+            if time.perf_counter() - start < calls * 1.25 * self._best + _READ_SECONDS:
                 break
+        self._woken_at = time.perf_counter()
 
-    def milliseconds(self, flops, output_bytes):
-        """The least time that writing the result, or doing the arithmetic, can take."""
-        return 1e3 * max(flops / self.flops, output_bytes / self.written_bytes_per_second)
+    def milliseconds(self, flops, moved_bytes):
+        """The least time that moving the data, or doing the arithmetic, can take."""
+        return 1e3 * max(flops / self.flops, moved_bytes / self.bytes_per_second)
 
 
-def _timed(function):
+class _BareShader:
+    def __init__(self, dispatch):
+        self.run = lambda calls: run_sync(dispatch(calls))
+
+
+def _drawn(function):
     case = Case("limit", normal(_ELEMENTS), function)
     return Pykernels(case, case.inputs())
 
 
-@functools.cache
-def _arithmetic():
-    return _timed(lambda x: pk.run_program(MultiplyAdds(), [x], {"steps": _STEPS}))
-
-
 def measure_limits():
-    copy = _timed(pk.negative)
-    arithmetic = min(seconds_per_call(_arithmetic()) for _ in range(3))
-    return Limits(4 * _ELEMENTS / seconds_per_call(copy), _FLOPS / arithmetic)
+    """WebGL's rates are too low for the library to stand in their way; WebGPU's are not."""
+    if IS_WEBGPU:
+        make = run_js(Path(__file__).with_name("limits.js").read_text())
+        probes = run_sync(make(IS_SOFTWARE))
+        copy, arithmetic = _BareShader(probes.copy), _BareShader(probes.arithmetic)
+        return Limits(copy, probes.bytes, arithmetic, probes.flops)
+    arithmetic = _drawn(lambda x: pk.run_program(MultiplyAdds(), [x], {"steps": _STEPS}))
+    flops = 2 * _ELEMENTS * _STEPS * _UNROLLED
+    return Limits(_drawn(pk.negative), 8 * _ELEMENTS, arithmetic, flops)

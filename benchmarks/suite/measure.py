@@ -1,82 +1,164 @@
 """The method: check that the results agree, warm up, then time interleaved rounds."""
 
+import contextlib
 import itertools
 import math
 import statistics
 import time
+from dataclasses import dataclass
 
 import numpy as np
 
-from .contenders import InJavaScript, NumPy, Pykernels
+from . import report
+from .case import IS_WEBGPU
+from .contenders import NumPy, Pykernels, peers_of
 
-ROUND_SECONDS = 0.1
-_PROBE_SECONDS = 0.02
-_SLOW_SECONDS = 1  # a slower contender is timed once
+_PROBE_SECONDS = 0.008
+_SLOW_SECONDS = 0.2  # a slower contender is timed once
+_MOST_COMPARED = 2**18
 
 
-def measure(case, adapters, limits, with_numpy, rounds):
-    inputs = case.inputs()
-    contenders = {"pykernels": Pykernels(case, inputs)}
-    for name, source in (("tfjs", case.tfjs), ("jax-js", case.jax)):
-        if source and name in adapters:
-            contenders[name] = InJavaScript(adapters[name], source, inputs)
-    if case.numpy and with_numpy:
-        contenders["numpy"] = NumPy(case, inputs)
-    contenders |= {name: make(inputs) for name, make in case.others.items()}
+@dataclass(frozen=True)
+class Method:
+    rounds: int
+    round_seconds: float
+    with_peers: bool
+    with_numpy: bool
 
-    first_call, values, errors = {}, {}, {}
-    for name, contender in contenders.items():
+
+def measure(case, method, limits):
+    """The case's entry in the results."""
+    trial = _Trial(case)
+    try:
+        trial.enter_all(method)
+        if not case.is_cold:
+            trial.time(method, limits)
+        return trial.result(limits)
+    finally:
+        for name, contender in trial.entered.items():
+            with trial.excusing(name):
+                getattr(contender, "close", bool)()
+
+
+class _Trial:
+    def __init__(self, case):
+        self.case, self.inputs = case, case.inputs()
+        self.entered, self.first, self.times, self.peaks, self.faults = {}, {}, {}, {}, {}
+
+    @contextlib.contextmanager
+    def excusing(self, name):
+        """A peer's failure costs only that peer's figures."""
+        try:
+            yield
+        except Exception as error:
+            if name in ("pykernels", "yardstick"):
+                raise
+            self.faults.setdefault(name, report.cause(error))
+
+    def enter(self, name, contender):
+        self.entered[name] = contender
         start = time.perf_counter()
-        values[name] = np.ravel(contender.values())
-        first_call[name] = 1e3 * (time.perf_counter() - start)
-    for name, expected in values.items():
-        error = np.abs(values["pykernels"] - expected.astype(np.result_type(expected, 1.0))).max()
-        if not error <= case.tolerance * np.abs(expected).max():
-            if name not in case.suspects:
-                raise AssertionError(f"{case.name}: pykernels and {name} differ by {error}")
-            errors[name] = float(error)
+        values = np.asarray(contender.values())
+        self.first[name] = time.perf_counter() - start
+        # The hand-written shaders run in pykernels' pool, and would count our inputs.
+        if name == "pykernels" or (name.startswith(report.PEERS) and name != "GPU.js"):
+            self.peaks[name] = contender.peak_bytes()
+        return values
 
-    calls, times = {}, {name: [] for name in contenders}
-    if "numpy" in contenders:
-        is_slow = first_call["numpy"] > 1e3 * _SLOW_SECONDS  # and it has nothing to compile
-        once = first_call["numpy"] if is_slow else 1e3 * _quick_seconds(contenders["numpy"])
-        times["numpy"].append(once / case.operations)
-    for name, contender in contenders.items():
-        if name == "numpy":
-            continue
-        first = _seconds(contender, 1)  # this one also compiles the final read
-        limits.wake_gpu()
-        if first > _SLOW_SECONDS:
-            times[name].append(1e3 * _seconds(contender, 1) / case.operations)
-        else:
-            calls[name] = _calls_to_fill_a_round(contender)
-    for _ in range(rounds):
-        for name, count in calls.items():
+    def enter_all(self, method):
+        case, inputs = self.case, self.inputs
+        ours = self.enter("pykernels", Pykernels(case, inputs))
+        self.moved_bytes = ours.nbytes + sum(x.nbytes for x in inputs)
+        makers = peers_of(case, inputs) if method.with_peers else {}
+        if case.numpy and method.with_numpy:
+            makers["NumPy"] = lambda: NumPy(case, inputs)
+        differing = set()
+        for name, make in makers.items():
+            with self.excusing(name):
+                if error := _difference(ours, self.enter(name, make()), case.tolerance):
+                    self.faults[name] = f"differs by {error:.3g}"
+                    differing.add(name)
+        if "NumPy" in differing or (differing and set(makers) <= set(self.faults)):
+            self.faults["pykernels"] = "its result is not confirmed"
+        if case.yardstick:
+            self.enter("yardstick", Pykernels(case.yardstick, case.yardstick.inputs()))
+
+    def time(self, method, limits):
+        calls = {}
+        for name, contender in self.entered.items():
+            if name in self.faults and name != "pykernels":
+                continue
+            with self.excusing(name):
+                if name == "NumPy":  # it has nothing to compile, and does not vary
+                    first = self.first[name]
+                    self.times[name] = [first if first > _PROBE_SECONDS else _probe(contender)]
+                    continue
+                contender.run(1)  # this one also compiles the final read
+                limits.wake_gpu()
+                if (seconds := _probe(contender)) > _SLOW_SECONDS:
+                    self.times[name] = [seconds]
+                else:
+                    calls[name] = math.ceil(method.round_seconds / seconds)
+        for _, name in itertools.product(range(method.rounds), calls):
             limits.wake_gpu()
-            times[name].append(1e3 * _seconds(contenders[name], count) / count / case.operations)
+            with self.excusing(name):
+                if name == "pykernels" or name not in self.faults:
+                    seconds = _seconds(self.entered[name], calls[name]) / calls[name]
+                    self.times.setdefault(name, []).append(seconds)
+                    calls[name] = math.ceil(method.round_seconds / seconds)
 
-    result = {"name": case.name, "first_call_ms": first_call, "errors": errors}
-    result["ms"] = {name: statistics.median(each) for name, each in times.items()}
-    result["limit_ms"] = limits.milliseconds(case.flops, values["pykernels"].nbytes)
-    result["peak_bytes"] = {
-        name: contenders[name].peak_bytes() for name in ("pykernels", "tfjs") if name in contenders
-    }
-    if case.tfjs:
-        pairs = zip(itertools.cycle(times["tfjs"]), times["pykernels"])
-        ratios = [theirs / ours for theirs, ours in pairs]
-        result["speedup"] = [statistics.median(ratios), min(ratios), max(ratios)]
-    return result
+    def result(self, limits):
+        case = self.case
+        times = (
+            {name: [first] for name, first in self.first.items()} if case.is_cold else self.times
+        )
+        times = {n: each for n, each in times.items() if n == "pykernels" or n not in self.faults}
+        ms = {name: 1e3 * statistics.median(each) / case.operations for name, each in times.items()}
+        result = {
+            "ms": ms,
+            "MB": {name: peak / 1e6 for name, peak in self.peaks.items() if name in ms and peak},
+            "first_ms": 1e3 * self.first["pykernels"],
+            "faults": self.faults,
+            "is_headline": case.is_headline,
+        }
+        if peer := report.fastest_peer(result):
+            pairs = itertools.product(times[peer], times["pykernels"])
+            ratios = [theirs / ours for theirs, ours in pairs]
+            result["range"] = [min(ratios), max(ratios)]
+        if not (case.is_cold or case.has_transfers or case.operations > 1):
+            result["of_limit"] = limits.milliseconds(case.flops, self.moved_bytes) / ms["pykernels"]
+        if case.yardstick:
+            result["yardstick"] = case.yardstick.name
+        if IS_WEBGPU:
+            goals = "enough_of_limit", "least_of_limit", "most_multiple"
+            result |= {goal: getattr(case, goal) for goal in goals}
+            result["target"] = case.target if case.target != 1 else None
+        return {key: _rounded(value) for key, value in result.items() if value}
 
 
-def seconds_per_call(contender):
+def _rounded(value):
+    if isinstance(value, dict):
+        return {key: _rounded(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_rounded(item) for item in value]
+    return float(f"{value:.3g}") if isinstance(value, float) else value
+
+
+def _difference(ours, theirs, tolerance):
+    """The largest difference over evenly spread elements, or 0 if it is within the tolerance."""
+    if ours.size != theirs.size:
+        raise ValueError(f"it gave {theirs.size} elements, not {ours.size}")
+    step = ours.size // _MOST_COMPARED | 1
+    ours, theirs = ours.ravel()[::step], theirs.ravel()[::step]
+    theirs = theirs.astype(np.result_type(theirs, 1.0))
+    error = np.abs(ours - theirs).max()
+    return 0 if error <= tolerance * np.abs(theirs).max() else float(error)
+
+
+def seconds_per_call(contender, round_seconds=0.05):
     contender.run(1)
-    calls = _calls_to_fill_a_round(contender)
-    return min(_seconds(contender, calls) for _ in range(3)) / calls
-
-
-def _quick_seconds(contender):
-    calls = int(_PROBE_SECONDS / max(once := _seconds(contender, 1), 1e-5))
-    return _seconds(contender, calls) / calls if calls else once
+    calls = math.ceil(round_seconds / _probe(contender))
+    return min(_seconds(contender, calls) for _ in range(2)) / calls
 
 
 def _seconds(contender, calls):
@@ -85,8 +167,9 @@ def _seconds(contender, calls):
     return time.perf_counter() - start
 
 
-def _calls_to_fill_a_round(contender):
+def _probe(contender):
+    """Roughly the seconds of one call."""
     calls = 1
     while (seconds := _seconds(contender, calls)) < _PROBE_SECONDS:
-        calls = math.ceil(calls * min(1.5 * _PROBE_SECONDS / max(seconds, 1e-6), 20))
-    return math.ceil(calls * 1.1 * ROUND_SECONDS / seconds)
+        calls = math.ceil(calls * min(2 * _PROBE_SECONDS / max(seconds, 1e-6), 20))
+    return seconds / calls

@@ -1,25 +1,25 @@
-"""ResNet-18 and MiniLM at batch 1. Each contender's first call includes loading the model."""
+"""ResNet-18 and MiniLM, from host data to host data, and from their files to a first result."""
 
 import functools
 import io
+from dataclasses import replace
 from pathlib import Path
 
 import js
 import numpy as np
-from pyodide.code import run_js
-from pyodide.ffi import run_sync, to_js
+from pyodide.ffi import to_js
 
 import pykernels as pk
 from pykernels.onnx.reader import read_model
 from pykernels.onnx.schema import decode
 
-from .case import Case
+from .case import Case, aiming, normal, sized
+from .onnx_models import Model
 
-RESNET, MINILM = "resnet18_folded.onnx", "minilm.onnx"
-TOKEN_INPUTS = ("input_ids", "attention_mask", "token_type_ids")
-WEBGL_PROVIDERS = ("webgl", "webgl packed") if pk.device_info().backend == "webgl" else ()
+RESNET, MINILM = Path("resnet18_folded.onnx"), Path("minilm.onnx")
+SIDE, TOKENS, WORDS = sized(224, 32), sized(128, 8), 30522
 
-# Its weights are handed over decoded and channels last, and its images in that order too.
+# Its weights are handed over decoded and channels last.
 TFJS_RESNET = """(() => {
     let layers;
     return (images) => {
@@ -30,7 +30,8 @@ TFJS_RESNET = """(() => {
             return tf.fused.conv2d(
                 {x, filter, bias, strides, pad, activation, dimRoundingMode: "floor"});
         };
-        let x = tf.tidy(() => tf.maxPool(conv(images, 2, "relu"), 3, 2, 1, "floor"));
+        let x = tf.tidy(() => tf.maxPool(
+            conv(tf.transpose(images, [0, 2, 3, 1]), 2, "relu"), 3, 2, 1, "floor"));
         for (const stride of [1, 1, 2, 1, 2, 1, 2, 1]) {
             const before = x;
             x = tf.tidy(() => {
@@ -45,55 +46,22 @@ TFJS_RESNET = """(() => {
 })()"""
 
 
-class OnnxRuntime:
-    """Its interface takes and gives host data, so each call includes both transfers."""
-
-    def __init__(self, provider, file, feeds):
-        provider, _, packing = provider.partition(" ")
-        ort = run_js(Path(f"ort.{provider}.min.js").read_text() + "\n;ort")
-        ort.env.webgl.pack = bool(packing)
-        wasm = [Path(f"ort-wasm-simd-threaded.{end}").read_bytes() for end in ("mjs", "wasm")]
-        feeds = [(name, x.dtype.name, x.ravel(), x.shape) for name, x in feeds.items()]
-        prepare = run_js(Path(__file__).with_name("onnxruntime.js").read_text())
-        self._run = prepare(ort, provider, *map(to_js, (Path(file).read_bytes(), feeds, *wasm)))
-
-    def values(self):
-        return np.asarray(run_sync(self._run(1)).to_memoryview())
-
-    def run(self, calls):
-        run_sync(self._run(calls))
+@functools.cache
+def resnet_file():
+    """The file fixes the shape of its input, which nothing in its graph depends on."""
+    model = decode(RESNET.read_bytes())
+    (images,), (logits,) = model.graph.input, model.graph.output
+    axes = images.type.tensor_type.shape.dim
+    for axis in axes[0], logits.type.tensor_type.shape.dim[0]:
+        axis.ClearField("dim_value")
+        axis.dim_param = "batch"
+    axes[2].dim_value = axes[3].dim_value = SIDE
+    return model.SerializeToString()
 
 
-class WithTransfers:
-    """pykernels as ONNX Runtime is used: from host data to host data, one call at a time."""
-
-    def __init__(self, file, feeds):
-        self.values = lambda: result(file, *feeds.values()).numpy()
-
-    def run(self, calls):
-        for _ in range(calls):
-            self.values()
-
-
-load = functools.cache(pk.onnx.load)
-
-
-def result(file, *inputs):
-    (only,) = load(file)(*inputs).values()
-    return only
-
-
-def contenders(file, providers, feeds):
-    others = {"pykernels with transfers": lambda inputs: WithTransfers(file, feeds(*inputs))}
-    for provider in providers:
-        others[f"ONNX Runtime {provider}"] = lambda inputs, provider=provider: OnnxRuntime(
-            provider, file, feeds(*inputs)
-        )
-    return others
-
-
-def photograph():
-    graph, _ = read_model(decode(Path(RESNET).read_bytes()), io.BytesIO)
+@functools.cache
+def share_resnet_weights():
+    graph, _ = read_model(decode(RESNET.read_bytes()), io.BytesIO)
     layers = []
     for call in graph.calls:
         if call.operator in ("Conv", "Gemm"):
@@ -101,33 +69,50 @@ def photograph():
             weights = weights.transpose(*range(2, weights.ndim), 1, 0)
             layers.append([(array.ravel(), array.shape) for array in (weights, bias)])
     js.resnetWeights = to_js(layers)
-    return [np.load("resnet18.npz")["images"][:1].transpose(0, 2, 3, 1).copy()]
 
 
-def tokens():
-    paragraph = np.load("minilm_paragraph.npz")
-    return [paragraph[name] for name in TOKEN_INPUTS]
+def result(model, *inputs):
+    (only,) = model(*inputs).values()
+    return only
+
+
+def model_case(name, read, inputs, sizes, tfjs=None):
+    return Case(
+        name,
+        inputs,
+        result,
+        tfjs,
+        onnx=lambda *feeds: Model(read(), list(feeds), sizes),
+        load=lambda: pk.onnx.load(read()),
+        has_transfers=True,
+        tolerance=1e-3,
+    )
+
+
+def resnet(batch):
+    def images():
+        resnet_file()  # before any clock starts
+        share_resnet_weights()
+        return normal((batch, 3, SIDE, SIDE))()
+
+    name = f"ResNet-18, batch {batch}"
+    return model_case(name, resnet_file, images, {"batch": batch}, TFJS_RESNET)
+
+
+def minilm(batch):
+    def tokens():
+        words = np.random.default_rng(0).integers(0, WORDS, (batch, TOKENS), np.int64)
+        return [words, np.ones_like(words), np.zeros_like(words)]
+
+    sizes = {"batch_size": batch, "sequence_length": TOKENS}
+    return model_case(f"MiniLM-L6, {batch}x{TOKENS} tokens", MINILM.read_bytes, tokens, sizes)
+
+
+def from_file(name, case):
+    return replace(case, name=f"File to first result, {name}", tfjs=None, is_cold=True)
 
 
 CASES = [
-    Case(
-        "ResNet-18, one image",
-        photograph,
-        lambda images: result(RESNET, images.transpose(0, 3, 1, 2)),
-        TFJS_RESNET,
-        others=contenders(
-            RESNET,
-            [*WEBGL_PROVIDERS, "wasm"],
-            lambda images: {"images": images.transpose(0, 3, 1, 2).copy()},
-        ),
-        suspects=tuple(f"ONNX Runtime {provider}" for provider in WEBGL_PROVIDERS),
-        flops=3.63e9,
-    ),
-    Case(
-        "MiniLM-L6, 128 tokens",
-        tokens,
-        functools.partial(result, MINILM),
-        others=contenders(MINILM, ["wasm"], lambda *x: dict(zip(TOKEN_INPUTS, x, strict=True))),
-        flops=2.87e9,
-    ),
+    *aiming(1.5, from_file("ResNet-18", resnet(1)), from_file("MiniLM-L6", minilm(1))),
+    *aiming(2, resnet(1), resnet(sized(16, 2)), minilm(1), minilm(sized(32, 2))),
 ]

@@ -1,7 +1,7 @@
 // TensorFlow.js's side of each case, in JavaScript so that it pays for no bridge calls.
 // The file is one expression.
 
-async (/** @type {"webgl" | "webgpu"} */ backend) => {
+async (/** @type {any} */ _shared, /** @type {"webgl" | "webgpu"} */ backend) => {
   const { tf } = /** @type {any} */ (globalThis);
   const isWebGL = backend === "webgl";
   tf.enableProdMode();
@@ -27,17 +27,25 @@ async (/** @type {"webgl" | "webgpu"} */ backend) => {
     return values;
   }
 
-  /** @type {(source: string, arrays: any[], shapes: number[][]) => object} */
-  function prepare(source, arrays, shapes) {
+  /** @type {(source: string, arrays: any[], shapes: number[][], options: any) => object} */
+  function prepare(source, arrays, shapes, { hasTransfers }) {
+    const manager = isWebGL ? tf.backend().getTextureManager() : tf.backend().bufferManager;
+    const inUse = () => manager.numBytesUsed ?? manager.numBytesAllocated - manager.numBytesFree;
+    const heldBefore = inUse();
     const compute = new Function("tf", `return ${source}`)(tf);
-    const inputs = arrays.map((values, index) => tf.tensor(values, shapes[index]));
-    const call = () => tf.tidy(() => compute(...inputs));
+    const upload = () => arrays.map((values, index) => tf.tensor(values, shapes[index]));
+    const inputs = hasTransfers ? [] : upload();
+    const call = () => tf.tidy(() => compute(...(hasTransfers ? upload() : inputs)));
     return {
       values: () => read(call()),
       /** @param {number} calls */
-      run(calls) {
+      async run(calls) {
+        if (hasTransfers) {
+          for (let index = 0; index < calls; index++) await read(call());
+          return;
+        }
         for (let index = 1; index < calls; index++) call().dispose();
-        return read(
+        await read(
           tf.tidy(() => {
             const result = call();
             const corner = result.shape.map(() => 0);
@@ -47,13 +55,11 @@ async (/** @type {"webgl" | "webgpu"} */ backend) => {
       },
       // The most bytes that were in use at once, with the inputs, during one call.
       peakBytes() {
-        const manager = isWebGL ? tf.backend().getTextureManager() : tf.backend().bufferManager;
         const acquire = isWebGL ? "acquireTexture" : "acquireBuffer";
         let peak = 0;
         manager[acquire] = (/** @type {any[]} */ ...request) => {
           const memory = Object.getPrototypeOf(manager)[acquire].apply(manager, request);
-          const used = manager.numBytesUsed ?? manager.numBytesAllocated - manager.numBytesFree;
-          peak = Math.max(peak, used);
+          peak = Math.max(peak, inUse() - heldBefore);
           return memory;
         };
         call().dispose();

@@ -4,8 +4,11 @@ import importlib
 import pkgutil
 
 
-def load_all():
-    modules = (
-        importlib.import_module(f".{m.name}", __name__) for m in pkgutil.iter_modules(__path__)
-    )
-    return [case for module in modules for case in module.CASES]
+def load(only_headline, with_models):
+    """The headline cases come first, and stand in for a family's case of the same name."""
+    families = [] if only_headline else [m.name for m in pkgutil.iter_modules(__path__)]
+    cases = {}
+    for name in ["headline", *[".models"] * with_models, *families]:
+        for case in importlib.import_module(f".{name}", __name__).CASES:
+            cases.setdefault(case.name, case)
+    return list(cases.values())

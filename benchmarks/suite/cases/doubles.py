@@ -13,8 +13,8 @@ POINTS = 2**14 if IS_SOFTWARE else 2**20
 
 def case(title, work, *shapes, dtype=np.float64):
     def noise(seed, shape):
-        parts = np.random.default_rng(seed).standard_normal((2, *shape))
-        return parts[0] + 1j * parts[1] if dtype is np.complex128 else parts[0]
+        part = np.random.default_rng(seed).standard_normal
+        return part(shape) + 1j * part(shape) if dtype is np.complex128 else part(shape)
 
     return Case(
         f"Float64 {title}",

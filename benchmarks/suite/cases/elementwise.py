@@ -66,7 +66,7 @@ CASES = [
     *kernels("Pow RealDiv", "a b", uniform(0.5, 4, 2)),
     *kernels("BitwiseAnd FloorDiv", "a b", INTEGERS),
     # On a GPU, some of TensorFlow.js's remainders differ from NumPy's.
-    replace(kernel("Mod", "a b", INTEGERS), numpy=np.mod, suspects=("tfjs",)),
+    replace(kernel("Mod", "a b", INTEGERS), numpy=np.mod),
     *kernels("LogicalAnd LogicalOr", "a b", flags(2)),
     kernel("LogicalNot", "x", flags(1)),
     kernel("Select", "condition t e", lambda: flags(1)() + TWO()),

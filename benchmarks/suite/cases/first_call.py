@@ -1,4 +1,4 @@
-"""From nothing compiled to the first result of a 20-layer network: see its first-call column."""
+"""From nothing compiled to the first result of a 20-layer network, and its later calls."""
 
 import math
 
@@ -40,7 +40,18 @@ TFJS = f"""(x, ...weights) => {{
     return tf.softmax(tf.matMul(tf.mean(x, [1, 2]), weights.at(-1)));
 }}"""
 
+JAX = f"""(x, ...weights) => {{
+    x = x.transpose([0, 3, 1, 2]);
+    {[stride for _, _, stride in LAYERS]}.forEach((stride, index) => {{
+        const [filter, bias] = weights.slice(2 * index);
+        x = jax.lax.conv(x, filter.transpose([3, 2, 0, 1]), [stride, stride], 'SAME');
+        x = jax.nn.relu(x.add(bias.reshape([-1, 1, 1])));
+    }});
+    return jax.nn.softmax(np.matmul(x.mean([2, 3]), weights.at(-1)));
+}}"""
+
+COLD = Case("Page to first result, 20 layers", inputs, network, TFJS, jax=JAX, is_cold=True)
 CASES = [
-    Case(f"Network of 20 layers, {SIDE}x{SIDE}", inputs, network, TFJS, is_cold=True),
-    Case(f"Network of 20 layers, {SIDE}x{SIDE}, jit", inputs, pk.jit(network), TFJS),
+    Case(f"Network of 20 layers, {SIDE}x{SIDE}", inputs, network, TFJS, jax=JAX),
+    Case(f"Network of 20 layers, {SIDE}x{SIDE}, jit", inputs, pk.jit(network), TFJS, jax=JAX),
 ]

@@ -5,6 +5,7 @@ import numpy as np
 import pykernels as pk
 
 from ..case import Case, label, normal
+from ..onnx_models import operator
 
 PADDING = [[0, 0], [2, 2], [2, 2], [0, 0]]
 TFJS_PAD = f"tf.mirrorPad(x, {PADDING}, 'reflect')"
@@ -52,13 +53,17 @@ def matrix_cases(shape):
             lambda x: pk.clip(x, -1, 1),
             "x => tf.clipByValue(x, -1, 1)",
             lambda x: np.clip(x, -1, 1),
+            jax="x => np.clip(x, -1, 1)",
+            onnx=operator("Clip", np.float32(-1), np.float32(1)),
         ),
         Case(
-            f"Multiply {label(shape)} by a row",
+            f"Add a row to {label(shape)}",
             normal(shape, shape[1:]),
-            lambda x, row: x * row,
-            "(x, row) => tf.mul(x, row)",
-            lambda x, row: x * row,
+            lambda x, row: x + row,
+            "(x, row) => tf.add(x, row)",
+            lambda x, row: x + row,
+            jax="(x, row) => x.add(row)",
+            onnx=operator("Add"),
         ),
         Case(
             f"GELU from nine ops {label(shape)}",

@@ -21,8 +21,8 @@
     return gpu.createKernel(source, { ...SETTINGS, output })(input);
   }
 
-  /** @type {(source: string, options: any, arrays: Float32Array[], shapes: number[][]) => object} */
-  function prepare(source, options, arrays, shapes) {
+  /** @type {(source: string, arrays: Float32Array[], shapes: number[][], options: any) => object} */
+  function prepare(source, arrays, shapes, options) {
     const inputs = arrays.map((values, k) => upload(values, shapes[k], shapes[k][1] === 4));
     const kernel = gpu.createKernel(source, { ...SETTINGS, ...options });
     return {

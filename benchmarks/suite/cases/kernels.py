@@ -1,16 +1,14 @@
 """`@pk.kernel` beside the same algorithms in hand-written GLSL and in GPU.js."""
 
 import functools
-import types
 from pathlib import Path
 
 import numpy as np
 from pyodide.code import run_js
 
 import pykernels as pk
-from pykernels.browser import to_javascript
 
-from ..case import IS_SOFTWARE, Case, label, normal
+from ..case import IS_SOFTWARE, IS_WEBGPU, Case, label, normal
 from ..contenders import InJavaScript, Pykernels
 
 IMAGE = (250, 255) if IS_SOFTWARE else (2000, 2047)
@@ -224,7 +222,7 @@ def in_glsl(main, inputs):
     def run(*arrays):
         return pk.run_program(program, arrays, {"steps": STEPS})
 
-    return Pykernels(types.SimpleNamespace(pykernels=run), inputs)
+    return Pykernels(Case("GLSL", list, run), inputs)
 
 
 @functools.cache
@@ -238,18 +236,13 @@ def in_gpujs(source, inputs):
     constants = {"height": height, "width": width, "steps": STEPS}
     options = {"output": [height] if width == 4 else [width, height], "constants": constants}
     options["loopMaxIterations"] = max(constants.values())
-
-    def prepare(source, arrays, shapes):
-        return gpujs_adapter().prepare(source, to_javascript(options), arrays, shapes)
-
-    return InJavaScript(types.SimpleNamespace(prepare=prepare), source, inputs)
+    return InJavaScript(gpujs_adapter(), source, inputs, **options)
 
 
 def case(name, inputs, kernel, glsl, gpujs):
-    others = {
-        "GLSL": functools.partial(in_glsl, glsl),
-        "GPU.js": functools.partial(in_gpujs, gpujs),
-    }
+    others = {"GLSL": functools.partial(in_glsl, glsl)}
+    if not IS_WEBGPU:
+        others["GPU.js"] = functools.partial(in_gpujs, gpujs)
     return Case(f"Python kernel: {name}", inputs, kernel, others=others)
 
 

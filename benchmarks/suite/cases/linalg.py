@@ -1,5 +1,6 @@
 """Matrix products, attention and factorizations."""
 
+import functools
 import math
 
 import numpy as np
@@ -7,6 +8,8 @@ import numpy as np
 import pykernels as pk
 
 from ..case import IS_SOFTWARE, Case, label, normal
+from ..onnx_models import chain, operator
+from .movement import first_of
 
 
 def product(left, right, transposed=""):
@@ -25,9 +28,12 @@ def product(left, right, transposed=""):
         normal(*held),
         lambda a, b: multiply(pk, a, b),
         f"(a, b) => tf.matMul(a, b, {int(flips[0])} > 0, {int(flips[1])} > 0)",
-        (lambda a, b: multiply(np, a, b)) if flops < 1e10 else None,  # or it takes a minute
+        (lambda a, b: multiply(np, a, b)) if flops < 5e8 else None,  # or it takes seconds
         flops=flops,
-        jax=None if transposed else "(a, b) => np.matmul(a, b)",
+        jax="(a, b) => np.matmul({}, {})".format(
+            *(f"np.matrixTranspose({x})" if f else x for x, f in zip("ab", flips, strict=True))
+        ),
+        onnx=None if transposed else operator("MatMul"),
     )
 
 
@@ -39,6 +45,8 @@ def dense_layer(rows, depth, columns):
         "(a, b, bias) => tf.fused.matMul({ a, b, bias, activation: 'relu' })",
         lambda x, weights, bias: np.maximum(x @ weights + bias, 0),
         flops=2 * rows * depth * columns,
+        jax="(x, weights, bias) => jax.nn.relu(np.matmul(x, weights).add(bias))",
+        onnx=lambda x, weights, bias: chain([x], ("Gemm", weights, bias), ("Relu",)),
     )
 
 
@@ -57,6 +65,9 @@ def attention(*shape):
         f"(q, k, v) => tf.matMul(tf.softmax(tf.matMul(tf.mul(q, {scale}), k, false, true)), v)",
         in_numpy,
         flops=4 * math.prod(shape) * shape[-2],
+        jax=f"""(q, k, v) =>
+            np.matmul(jax.nn.softmax(np.matmul(q.mul({scale}), np.matrixTranspose(k))), v)""",
+        onnx=operator("com.microsoft.MultiHeadAttention", {"num_heads": 1}),
     )
 
 
@@ -68,7 +79,20 @@ def factorization(name, shape, *others):
         return [a + a.mT + np.float32(8 * shape[-1] ** 0.5) * np.eye(shape[-1], dtype="f4"), *rest]
 
     ours, numpy = getattr(pk.linalg, name), getattr(np.linalg, name)
-    return Case(f"linalg.{name} {label(shape)}", inputs, ours, numpy=numpy)
+    jax = f"{{ compute: np.linalg.{name}, isEager: true }}"
+    return Case(f"linalg.{name} {label(shape)}", inputs, ours, numpy=numpy, jax=jax)
+
+
+def qr(shape):
+    """TensorFlow.js compiles shaders for each column, which takes a minute."""
+
+    def magnitudes(xp, a):
+        """Both factors are computed. The signs of R's rows are free."""
+        q, r = xp.linalg.qr(a)
+        return first_of([abs(r), q]) if xp is pk else abs(r)
+
+    ours, numpy = (functools.partial(magnitudes, xp) for xp in (pk, np))
+    return Case(f"linalg.qr {label(shape)}", normal(shape), ours, numpy=numpy, tolerance=1e-3)
 
 
 def square(size):
@@ -99,15 +123,6 @@ CASES = [
         "(a, b) => tf.transpose(tf.matMul(a, b, false, true), [1, 0, 2])",
         lambda a, b: np.einsum(EQUATION, a, b, optimize=True),
     ),
-    factorization("solve", (SIZE, SIZE), (SIZE,)),
     factorization("inv", (SIZE * 64, 4, 4)),
-    factorization("cholesky", (SIZE, SIZE)),
-    Case(
-        f"linalg.qr {SIZE}x64",
-        normal((SIZE, 64)),
-        lambda a: pk.linalg.qr(a).Q,
-        None,  # TensorFlow.js compiles shaders for each column, which takes a minute
-        lambda a: np.linalg.qr(a).Q,
-        tolerance=1e-3,
-    ),
+    qr((SIZE, 64)),
 ]

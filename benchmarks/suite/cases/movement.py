@@ -5,6 +5,7 @@ import numpy as np
 import pykernels as pk
 
 from ..case import Case, label, normal
+from ..onnx_models import operator
 
 IMAGES = (4, 64, 64, 64)
 BLOCKS, NO_PADDING = [2, 2], [[0, 0], [0, 0]]
@@ -16,9 +17,9 @@ def with_indices(shape, index_shape, limit):
     return lambda: [*normal(shape)(), random(1).integers(0, limit, index_shape, np.int32)]
 
 
-def in_both(name, inputs, compute, tfjs):
+def in_both(name, inputs, compute, tfjs, **peers):
     """A case for `compute(xp, *arrays)`, which runs under pykernels and under NumPy."""
-    return Case(name, inputs, lambda *x: compute(pk, *x), tfjs, lambda *x: compute(np, *x))
+    return Case(name, inputs, lambda *x: compute(pk, *x), tfjs, lambda *x: compute(np, *x), **peers)
 
 
 def first_of(results):
@@ -26,11 +27,22 @@ def first_of(results):
     return results[0]
 
 
+def transpose_case(shape):
+    return in_both(
+        f"Transpose {label(shape)}",
+        normal(shape),
+        lambda xp, x: x.T.copy(),
+        "x => tf.transpose(x)",
+        jax="x => x.transpose()",
+        onnx=operator("Transpose"),
+    )
+
+
 def matrix_cases(shape):
     size, one, two = label(shape), normal(shape), normal(shape, shape)
     rows, columns = shape
     return [
-        in_both(f"Transpose {size}", one, lambda xp, x: x.T.copy(), "x => tf.transpose(x)"),
+        transpose_case(shape),
         in_both(
             f"Slice {size}",
             one,

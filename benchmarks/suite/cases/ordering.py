@@ -33,11 +33,26 @@ def top_k_case(shape, k):
             return tf.topk(x, {k}).values;
         }}""",
         lambda x: np.sort(np.partition(x, -k)[..., -k:])[..., ::-1],
+        jax=f"x => jax.lax.topK(x, {k})",
+    )
+
+
+def sort_case(size):
+    name = f"Sort {size}"
+    return in_both(name, normal(size), lambda xp, x: xp.sort(x), None, jax="x => np.sort(x)")
+
+
+def histogram_case(size, bins):
+    return in_both(
+        f"Histogram of {size} in {bins} bins",
+        lambda: [np.random.default_rng(0).random(size, np.float32)],
+        lambda xp, x: xp.histogram(x, bins, (0, 1))[0],
+        f"x => tf.bincount(tf.cast(tf.mul(x, {bins}), 'int32'), tf.zeros([0]), {bins})",
     )
 
 
 def add_at(indices, updates):
-    totals = np.zeros(UPDATES, np.float32)
+    totals = np.zeros(len(updates), np.float32)
     np.add.at(totals, indices[:, 0], updates)
     return totals
 
@@ -48,6 +63,18 @@ def kernel_case(title, kernel, names, inputs, attrs, tfjs, numpy=None):
         return first_of(results) if isinstance(results, list) else results
 
     return Case(f"{kernel} {title}", inputs, compute, f"({', '.join(names)}) => {tfjs}", numpy)
+
+
+def scatter_add_case(size):
+    return kernel_case(
+        f"add of {size} into {size}",
+        "ScatterNd",
+        ("indices", "updates"),
+        lambda: [integers(size, (size, 1)), noise((size,))],
+        {"shape": [size]},
+        f"tf.scatterND(indices, updates, [{size}])",
+        add_at,
+    )
 
 
 def bincount_case(kernel, shape, size, is_weighted):
@@ -80,7 +107,7 @@ CASES = [
     top_k_case((MILLION,), 10),
     top_k_case((1000, 1023), 5),
     top_k_case((8 if IS_SOFTWARE else 32, 32000), 50),
-    in_both(f"Sort {MILLION}", normal((MILLION,)), lambda xp, x: xp.sort(x), None),
+    sort_case(MILLION),
     in_both(
         f"Sort {label(SORTED_ROWS)}",
         normal(SORTED_ROWS),
@@ -90,6 +117,7 @@ CASES = [
             tf.env().set("TOPK_K_CPU_HANDOFF_THRESHOLD", 1024);
             return tf.reverse(tf.topk(x, 1024).values, 1);
         }""",
+        jax="x => np.sort(x)",
     ),
     in_both(
         f"SearchSorted {MILLION} in 4096",
@@ -97,15 +125,7 @@ CASES = [
         lambda xp, a, v: xp.searchsorted(a, v),
         "(a, v) => tf.searchSorted(a, v)",
     ),
-    kernel_case(
-        f"add of {UPDATES} into {UPDATES}",
-        "ScatterNd",
-        ("indices", "updates"),
-        lambda: [integers(UPDATES, (UPDATES, 1)), noise((UPDATES,))],
-        {"shape": [UPDATES]},
-        f"tf.scatterND(indices, updates, [{UPDATES}])",
-        add_at,
-    ),
+    scatter_add_case(UPDATES),
     kernel_case(
         "64 rows of 1024x1024",
         "TensorScatterUpdate",

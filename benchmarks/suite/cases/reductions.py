@@ -5,6 +5,7 @@ import numpy as np
 import pykernels as pk
 
 from ..case import IS_SOFTWARE, Case, label, normal
+from ..onnx_models import chain, operator
 from .elementwise import kernel
 from .movement import in_both
 
@@ -18,13 +19,15 @@ def reduction_case(name, shape, axis):
     call = f"tf.{name}(x)" if axis is None else f"tf.{name}(x, {axis})"
     if name == "argMax" and axis is None:
         call = "tf.argMax(tf.reshape(x, [-1]))"
+    axes = np.int64([0, 1] if axis is None else [axis])
     return Case(
         f"{name.capitalize()} of {label(shape)} over {AXES[axis]}",
         normal(shape),
         lambda x: getattr(pk, name.lower())(x, axis),
         f"x => {call}",
         lambda x: getattr(np, name.lower())(x, axis),
-        jax="x => np.sum(x, 1)" if (name, shape, axis) == ("sum", SQUARE, 1) else None,
+        jax=f"x => np.{name.lower()}(x{'' if axis is None else f', {axis}'})",
+        onnx=operator("ReduceSum", axes, {"keepdims": 0}) if name == "sum" else None,
     )
 
 
@@ -33,9 +36,16 @@ def numpy_softmax(x):
     return weights / weights.sum(-1, keepdims=True)
 
 
-def softmax_case(shape, jax=None):
-    name = f"Softmax {label(shape)}"
-    return Case(name, normal(shape), pk.nn.softmax, "x => tf.softmax(x)", numpy_softmax, jax=jax)
+def softmax_case(shape):
+    return Case(
+        f"Softmax {label(shape)}",
+        normal(shape),
+        pk.nn.softmax,
+        "x => tf.softmax(x)",
+        numpy_softmax,
+        jax="x => jax.nn.softmax(x)",
+        onnx=operator("Softmax"),
+    )
 
 
 def numpy_layer_norm(x, weight, bias):
@@ -56,13 +66,19 @@ def layer_norm_case(shape):
             return tf.batchNorm(x, mean, variance, row(bias), row(weight), 1e-5);
         }""",
         numpy_layer_norm,
+        jax="(x, weight, bias) => jax.nn.standardize(x, -1).mul(weight).add(bias)",
+        onnx=lambda x, weight, bias: chain([x], ("LayerNormalization", weight, bias)),
     )
 
 
 def cumsum_case(shape, axis):
     name = f"Cumsum of {label(shape)} along axis {axis}"
     return in_both(
-        name, normal(shape), lambda xp, x: xp.cumsum(x, axis), f"x => tf.cumsum(x, {axis})"
+        name,
+        normal(shape),
+        lambda xp, x: xp.cumsum(x, axis),
+        f"x => tf.cumsum(x, {axis})",
+        jax=f"x => np.cumsum(x, {axis})",
     )
 
 
@@ -92,7 +108,7 @@ CASES = [
         for name in ("sum", "max", "argMax")
         for axis in AXES
     ),
-    softmax_case(SQUARE, jax="x => jax.nn.softmax(x)"),
+    softmax_case(SQUARE),
     softmax_case(ODD),
     softmax_case((12, 256, 256) if IS_SOFTWARE else (12, 512, 512)),
     layer_norm_case(SQUARE),

@@ -22,12 +22,14 @@ def fourier_case(name, shape):
     def transform(xp):
         return lambda real, imaginary: xp.real(getattr(xp.fft, name)(real + 1j * imaginary))
 
+    jax = f"(real, imag) => Object.values(np.fft.{name}({{ real, imag }}))"
     return Case(
         f"{name.upper()} {label(shape)}",
         normal(shape, shape),
         transform(pk),
         f"(real, imaginary) => tf.real(tf.{name}(tf.complex(real, imaginary)))",
         transform(np),
+        jax=jax if shape[-1].bit_count() == 1 else None,  # it has only powers of two
         tolerance=TFJS_FFT_TOLERANCE,
     )
 

@@ -1,10 +1,7 @@
 """One step of examples/train_digits.py: forwards, backwards and Adam."""
 
-from pathlib import Path
-
 import numpy as np
 import train_digits as example
-from pyodide.code import run_js
 
 from ..case import Case
 
@@ -28,7 +25,6 @@ TFJS_STEP = f"""(() => {{
 
 
 def inputs():
-    run_js(Path("tf-layers.min.js").read_text())  # it registers TensorFlow.js's gradients
     random = np.random.default_rng(0)
     parameters = [array.numpy() for layer in example.initial_parameters(random) for array in layer]
     images = random.random((example.BATCH, 8, 8, 1), np.float32)

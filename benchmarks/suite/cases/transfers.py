@@ -1,5 +1,6 @@
 """Uploads and reads, beside the bare WebGL calls for the same bytes."""
 
+import functools
 from pathlib import Path
 
 import numpy as np
@@ -8,14 +9,17 @@ from pyodide.ffi import to_js
 
 import pykernels as pk
 
-from ..case import Case, label, normal
+from ..case import IS_WEBGPU, Case, label, normal
 
-BARE = run_js(Path(__file__).with_name("transfers.js").read_text())
+
+@functools.cache
+def bare_calls():
+    return run_js(Path(__file__).with_name("transfers.js").read_text())
 
 
 class Bare:
     def __init__(self, direction, data):
-        calls = BARE(to_js(data.ravel()))
+        calls = bare_calls()(to_js(data.ravel()))
         self.run = getattr(calls, direction)
         self.values = lambda: np.asarray(calls.read(1).to_memoryview())[: data.size]
 
@@ -32,13 +36,13 @@ def cases(shape):
             f"Upload {label(shape)}",
             list,
             lambda: pk.asarray(data),
-            others={"texSubImage2D": lambda _: Bare("upload", data)},
+            others={} if IS_WEBGPU else {"texSubImage2D": lambda _: Bare("upload", data)},
         ),
         Case(
             f"Read {label(shape)}",
             lambda: [data],
             read,
-            others={"readPixels": lambda _: Bare("read", data)},
+            others={} if IS_WEBGPU else {"readPixels": lambda _: Bare("read", data)},
         ),
     ]
 

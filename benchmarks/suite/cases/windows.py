@@ -1,5 +1,6 @@
 """Convolutions and pooling: the layers of image networks, then each kernel by name."""
 
+import functools
 import json
 import math
 
@@ -8,8 +9,10 @@ import numpy as np
 import pykernels as pk
 
 from ..case import IS_SOFTWARE, Case, label, normal
+from ..onnx_models import chain
 
 BATCH = 1 if IS_SOFTWARE else 8
+JAX_IMAGES = "x.transpose([0, 3, 1, 2])"
 
 
 def layer(shape, window, outputs, stride=1):
@@ -23,6 +26,15 @@ def layer(shape, window, outputs, stride=1):
     def run(x, weights, bias):
         return pk.nn.relu(getattr(pk.nn, name)(x, weights, bias, stride=stride, padding="same"))
 
+    groups = 1 if outputs else shape[-1]
+
+    def in_onnx(x, weights, bias):
+        """The provider keeps channels last too, so its optimiser removes both transposes."""
+        weights = weights.transpose((3, 2, 0, 1) if outputs else (2, 3, 0, 1))
+        attributes = {"auto_pad": "SAME_UPPER", "strides": [stride] * 2, "group": groups}
+        steps = ("Transpose", {"perm": [0, 3, 1, 2]}), ("Conv", weights, bias, attributes)
+        return chain([x], *steps, ("Relu",), ("Transpose", {"perm": [0, 2, 3, 1]}))
+
     return Case(
         title,
         normal(shape, filters, (outputs or shape[-1],)),
@@ -30,6 +42,58 @@ def layer(shape, window, outputs, stride=1):
         f"""(x, filter, bias) => tf.fused.{"conv2d" if outputs else "depthwiseConv2d"}(
             {{ x, filter, bias, strides: {stride}, pad: 'same', activation: 'relu' }})""",
         flops=2 * pixels * math.prod(filters),
+        jax=f"""{{
+            before: ([x, w, bias]) => [{JAX_IMAGES}, {jax_filters(outputs)}, bias],
+            compute: (x, w, bias) =>
+                jax.nn.relu({jax_conv(stride, groups)}.add(bias.reshape([-1, 1, 1]))),
+            after: y => y.transpose([0, 2, 3, 1]),
+        }}""",
+        onnx=in_onnx,
+    )
+
+
+def jax_filters(outputs):
+    return f"w.transpose({[3, 2, 0, 1] if outputs else [2, 3, 0, 1]})"
+
+
+def jax_conv(stride, groups):
+    options = f"{{ featureGroupCount: {groups} }}"
+    return f"jax.lax.convGeneralDilated(x, w, [{stride}, {stride}], 'SAME', {options})"
+
+
+def gradient(of, shape, window, outputs, stride=1):
+    """A layer's gradient for its "input" or its "filter", as a backward pass computes it."""
+    is_input, name = of == "input", "conv2d" if outputs else "depthwise_conv2d"
+    filters = (window, window, shape[-1], outputs or 1)
+    result = (shape[0], *(-(-size // stride) for size in shape[1:3]), outputs or shape[-1])
+    convolve = functools.partial(getattr(pk.nn, name), stride=stride, padding="same")
+
+    def run(x, weights, dy):
+        if is_input:
+            return pk.vjp(lambda x: convolve(x, weights), x)[1](dy)[0]
+        return pk.vjp(lambda weights: convolve(x, weights), weights)[1](dy)[0]
+
+    kernel = f"{'Conv2D' if outputs else 'DepthwiseConv2dNative'}Backprop{of.title()}"
+    attrs = {"strides": stride, "pad": "same", "dataFormat": "NHWC", "dilations": 1}
+    attrs |= {"inputShape": shape, "filterShape": filters}
+    varied, back = (
+        ("x", [0, 2, 3, 1]) if is_input else ("w", [2, 3, 1, 0] if outputs else [2, 3, 0, 1])
+    )
+    forward = layer(shape, window, outputs, stride)
+    return Case(
+        f"{of.title()} gradient of {forward.name[0].lower()}{forward.name[1:]}",
+        normal(shape, filters, result),
+        pk.jit(run),
+        f"""(x, filter, dy) => tf.engine().runKernel(
+            '{kernel}', {{ dy, {"filter" if is_input else "x"} }}, {json.dumps(attrs)})""",
+        jax=f"""{{
+            before: ([x, w, dy]) =>
+                [{JAX_IMAGES}, {jax_filters(outputs)}, dy.transpose([0, 3, 1, 2])],
+            compute: (x, w, dy) => jax.vjp(
+                {varied} => {jax_conv(stride, 1 if outputs else shape[-1])}, [{varied}])[1](dy),
+            after: y => y.transpose({back}),
+        }}""",
+        flops=forward.flops,
     )
 
 
