@@ -15,6 +15,7 @@ from .contenders import NumPy, Pykernels, peers_of
 
 _PROBE_SECONDS = 0.008
 _SLOW_SECONDS = 0.2  # a slower contender is timed once
+_HOPELESS_SECONDS = 1  # and a slower peer is not warmed up any further
 _MOST_COMPARED = 2**18
 
 
@@ -93,9 +94,10 @@ class _Trial:
                     first = self.first[name]
                     self.times[name] = [first if first > _PROBE_SECONDS else _probe(contender)]
                     continue
-                contender.run(1)  # this one also compiles the final read
+                once = _seconds(contender, 1)  # this one also compiles the final read
                 limits.wake_gpu()
-                if (seconds := _probe(contender)) > _SLOW_SECONDS:
+                is_hopeless = once > _HOPELESS_SECONDS and name.startswith(report.PEERS)
+                if (seconds := once if is_hopeless else _probe(contender)) > _SLOW_SECONDS:
                     self.times[name] = [seconds]
                 else:
                     calls[name] = math.ceil(method.round_seconds / seconds)
