@@ -4,6 +4,7 @@ from support import assert_identical, assert_matches, counting, sample
 from table import FLOAT, Row, check, each_row
 
 import pykernels as pk
+from pykernels.kernels.factorization import blocks, workgroups
 
 INEXACT = (np.float32, np.complex64)
 SQUARE = [(0, 0), (0, 3, 3), (1, 1), (4, 4), (2, 3, 7, 7)]
@@ -91,12 +92,95 @@ def test_residuals_stay_small_when_ill_conditioned(size):
 
 
 @pytest.mark.parametrize(
-    "a", [np.zeros((7, 5)), np.ones((12, 12)), np.eye(5), sample((7, 5)) * np.logspace(-30, 30, 5)]
+    "a",
+    [
+        *(np.zeros((7, 5)), np.ones((12, 12)), np.eye(5), sample((7, 5)) * np.logspace(-30, 30, 5)),
+        *(np.zeros((66, 65)), np.eye(66), np.triu(sample((66, 66)), -1) * (np.arange(66) % 3)),
+    ],
 )
 def test_qr_of_degenerate_matrices(a):
     q, r = map(np.asarray, pk.linalg.qr(np.float32(a)))
     np.testing.assert_allclose(q.T @ q, np.eye(len(r)), atol=2e-6)
     assert np.all(np.abs(q @ r - a) <= 4e-6 * np.abs(a).max(0))
+
+
+def adjoint(x):
+    return x.conj().swapaxes(-1, -2)
+
+
+def check_factorizations(a):
+    """Residuals, against what rounding allows a backward stable method."""
+    rows, columns = a.shape[-2:]
+    unit = np.finfo(a.dtype).eps * max(rows, columns) ** 0.5
+
+    def assert_product(left, right, product):
+        left, right = (np.asarray(x).astype(np.complex128) for x in (left, right))
+        assert np.abs(left @ right - product).max() <= unit * (np.abs(left) @ np.abs(right)).max()
+
+    q, r = map(np.asarray, pk.linalg.qr(a))
+    assert_product(q, r, a)
+    assert_product(adjoint(q), 2 * q, 2 * np.eye(q.shape[-1]))
+    assert np.array_equal(np.sign(r.real.diagonal(0, -2, -1)), signs_of_qr(a))
+    if rows == columns:
+        b = sample((*a.shape[:-1], 37), a.dtype, seed=1)
+        assert_product(a, pk.linalg.solve(a, b), b)
+        np.testing.assert_allclose(pk.linalg.slogdet(a), np.linalg.slogdet(a), 1e3 * unit)
+        positive = a @ adjoint(a) + np.eye(rows, dtype=a.dtype)
+        lower = pk.linalg.cholesky(np.tril(positive)).numpy()
+        assert_product(lower, adjoint(lower), positive)
+
+
+def signs_of_qr(a):
+    return np.sign(np.linalg.qr(a, "r").real.diagonal(0, -2, -1))
+
+
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)
+
+
+@pytest.mark.parametrize(
+    ("shape", "dtype"),
+    [
+        ((2, 67, 67), np.float32),
+        ((64, 64), np.float32),
+        ((19, 19), np.float32),
+        ((101, 65), np.float32),
+        ((2, 66, 99), np.float32),
+        slow((1030, 66), np.float32),  # a workgroup holds its panels if they are halved
+        slow((2, 67, 67), np.complex64),
+        slow((67, 67), np.float64),
+    ],
+)
+def test_across_the_edges_of_blocks(shape, dtype):
+    check_factorizations(sample(shape, dtype))
+
+
+@pytest.mark.slow
+@pytest.mark.webgpu
+def test_panels_that_are_too_tall_for_a_workgroup_at_first(monkeypatch):
+    monkeypatch.setattr(blocks, "BLOCK", 16)
+    monkeypatch.setattr(workgroups, "PANEL_ELEMENTS", 16 * 256)
+    check_factorizations(sample((275, 65)))
+    a = sample((275, 275))
+    assert_matches(pk.stack(pk.linalg.slogdet(a)), np.stack(np.linalg.slogdet(a)))
+
+
+@pytest.mark.slow
+@pytest.mark.webgpu
+def test_a_panel_with_more_rows_than_threads():
+    a = sample((290, 290))
+    assert_matches(pk.stack(pk.linalg.slogdet(a)), np.stack(np.linalg.slogdet(a)))
+
+
+def test_failures_in_a_later_block():
+    a = sample((4, 67, 67))
+    a[1, 60], a[2, :, 40], a[3, 50, 66] = a[1, 3], 0, np.nan
+    sign = pk.linalg.slogdet(a).sign
+    assert_identical(sign, np.float32([np.linalg.slogdet(a[0]).sign, 0, 0, np.nan]))
+    with pytest.raises(np.linalg.LinAlgError, match=r"Singular matrix, at index \[1\]"):
+        pk.linalg.inv(a)
+    with pytest.raises(np.linalg.LinAlgError, match="not positive definite"):
+        pk.linalg.cholesky(np.diag(np.float32(np.arange(67) != 50)))
 
 
 def test_determinants_beyond_the_range_of_a_partial_product():
@@ -145,11 +229,14 @@ def test_under_each_flag_setting(each_flag_setting):
     for name in ("inv", "det", "cholesky"):
         assert_matches(getattr(pk.linalg, name)(a), getattr(np.linalg, name)(a), atol=1e-5)
     assert_matches(pk.linalg.qr(a).Q, np.linalg.qr(a).Q, atol=1e-5)
+    a = dominant(np, sample((67, 67)))
+    assert_matches(pk.linalg.inv(a), np.linalg.inv(a))
 
 
-def test_sizes_share_their_programs():
+@pytest.mark.parametrize("sizes", [range(4, 40, 4), range(68, 140, 16)])
+def test_sizes_share_their_programs(sizes):
     with counting() as change:
-        for size in range(4, 40, 4):
+        for size in sizes:
             pk.eval(pk.linalg.det(sample((size, size))))
     assert change.compilations <= 5
 

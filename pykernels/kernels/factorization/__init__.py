@@ -1,4 +1,4 @@
-"""Matrix factorizations: one draw for each column, for a whole stack of matrices."""
+"""Factorizations of stacks of matrices. Large ones go a block of columns at a time."""
 
 # ruff: noqa: F401 (they lower the primitives)
 

@@ -3,7 +3,7 @@
 import math
 
 from ...backends.layout import lanes_of
-from ...compiler.lexer import rename
+from ...compiler.lexer import mentions, rename
 from ...dtypes import COMPLEX64, COMPLEX128, FLOAT32, FLOAT64, WIDE, DType, Shape
 from ...glsl.program import Program
 from ...glsl.source import function, tidy
@@ -11,6 +11,7 @@ from ...graph.node import Node
 from ...primitives.strides import contiguous_strides
 from ...primitives.views import strided_read
 from ..build import reinterpret
+from ..tiling import stored
 
 # One source serves every dtype: a texel of memory holds LANES elements, each a Scalar.
 SCALARS = {
@@ -110,39 +111,46 @@ _IN_DOUBLES = {
 
 _PLACE = """
     #define LANES (1 << LANE_BITS)
+    #define columnsOf(texel) ((texel) * LANES + LANE_COLUMNS)
 
     int matrix;
+"""
+_READERS = """
+    vec4 texelOf{0}(int row, int texel) {{
+      return get{0}Texel((matrix * {0}Shape[1] + row) * ({0}Shape[2] >> INDEX_BITS) + texel);
+    }}
 
-    vec4 texelAt(int row, int texel) {
-      return getXTexel((matrix * XShape[1] + row) * (XShape[2] >> INDEX_BITS) + texel);
-    }
-
-    Scalar elementAt(int row, int column) {
-      return laneOf(texelAt(row, column >> LANE_BITS), column);
-    }
+    Scalar elementOf{0}(int row, int column) {{
+      return laneOf(texelOf{0}(row, column >> LANE_BITS), column);
+    }}
 """
 _LOCATE = """
     matrix = getOutputIndex() >> INDEX_BITS;
     int texel = splitOff(matrix, outShape[2] >> INDEX_BITS), row = splitOff(matrix, outShape[1]);
 """
+# The step's column; the first column of its block, and how many there are; the matrices' rows;
+# and the parts that a walk down a column is cut into.
+_UNIFORMS = ("k", "first", "depth", "size", "parts")
 
 
 class Step(Program):
-    """Step `k` on the stack X, as `to_texels` lays it out. `main` has its `row` and `texel`."""
+    """A step on stacks as `to_texels` lays them out. `main` has its `row` and `texel`."""
 
     variable_names: tuple[str, ...] = ("X",)
-    uniforms = {"k": "int"}
+    locate = _LOCATE
     definitions = ""
     main: str
 
-    def __init__(self, shape: Shape, dtype: DType) -> None:
+    def __init__(self, shape: Shape, dtype: DType, *context: str) -> None:
         self.output_shape = shape
         self.packed_inputs = self.packed_output = dtype not in WIDE
         self.output_dtype = _holder(dtype)
         self.input_dtypes = dict.fromkeys(self.variable_names, self.output_dtype)
-        parts = SCALARS[dtype.kind], _LANES[dtype], _PLACE, self.definitions
-        main = function("void main()", _LOCATE, self.main)
+        readers = map(_READERS.format, self.variable_names)
+        parts = SCALARS[dtype.kind], _LANES[dtype], _PLACE, *readers, *context, self.definitions
+        main = function("void main()", self.locate, self.main)
         code = "\n\n".join([*(tidy(part) for part in parts if part), main])
+        self.uniforms = {name: "int" for name in _UNIFORMS if name in mentions(code)}
         self.user_code = rename(code, _IN_DOUBLES if dtype in WIDE else _IN_FLOATS)
 
 
@@ -167,3 +175,14 @@ def from_texels(x: Node, shape: Shape, dtype: DType) -> Node:
     elements = reinterpret(x, shape=(count, height, pitch), dtype=dtype)
     strides = tuple(height * pitch * stride for stride in contiguous_strides(shape[:-2]))
     return strided_read(elements, shape=shape, strides=(*strides, pitch, 1), offset=0)
+
+
+def pitch_of(columns: int, dtype: DType) -> int:
+    """The last axis of so many columns, which fill whole texels."""
+    return columns // lanes_of(dtype) * lanes_of(_holder(dtype))
+
+
+def cut(x: Node, shape: Shape, row: int, lane: int) -> Node:
+    """The part of each matrix from that place on. What lies beyond the matrix is garbage."""
+    strides = contiguous_strides(x.shape)
+    return stored(strided_read(x, shape=shape, strides=strides, offset=row * strides[1] + lane))
