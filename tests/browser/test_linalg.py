@@ -134,8 +134,8 @@ def signs_of_qr(a):
     return np.sign(np.linalg.qr(a, "r").real.diagonal(0, -2, -1))
 
 
-def slow(*values):
-    return pytest.param(*values, marks=pytest.mark.slow)
+def slow_on(backend, *values):
+    return pytest.param(*values, marks=[pytest.mark.slow, getattr(pytest.mark, backend)])
 
 
 @pytest.mark.parametrize(
@@ -146,9 +146,10 @@ def slow(*values):
         ((19, 19), np.float32),
         ((101, 65), np.float32),
         ((2, 66, 99), np.float32),
-        slow((1030, 66), np.float32),  # a workgroup holds its panels if they are halved
-        slow((2, 67, 67), np.complex64),
-        slow((67, 67), np.float64),
+        slow_on("webgpu", (1030, 66), np.float32),  # its panels are halved, to fit a workgroup
+        slow_on("webgl", (1100, 66), np.float32),  # its products have many parts
+        slow_on("webgl", (2, 67, 67), np.complex64),
+        slow_on("webgpu", (67, 67), np.float64),
     ],
 )
 def test_across_the_edges_of_blocks(shape, dtype):
@@ -229,8 +230,14 @@ def test_under_each_flag_setting(each_flag_setting):
     for name in ("inv", "det", "cholesky"):
         assert_matches(getattr(pk.linalg, name)(a), getattr(np.linalg, name)(a), atol=1e-5)
     assert_matches(pk.linalg.qr(a).Q, np.linalg.qr(a).Q, atol=1e-5)
-    a = dominant(np, sample((67, 67)))
-    assert_matches(pk.linalg.inv(a), np.linalg.inv(a))
+
+
+@pytest.mark.slow
+@pytest.mark.webgl
+def test_blocks_in_small_textures():
+    a = dominant(np, sample((2, 67, 67)))
+    with pk.flags.override(WEBGL_MAX_TEXTURE_SIZE=64):
+        assert_matches(pk.linalg.inv(a), np.linalg.inv(a))
 
 
 @pytest.mark.parametrize("sizes", [range(4, 40, 4), range(68, 140, 16)])
