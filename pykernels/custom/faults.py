@@ -37,6 +37,12 @@ LONG_OVERFLOW = Fault(
     "an int does not fit in 64 bits; use a float, or pk.uint64(...), which wraps",
     is_arithmetic=True,
 )
+NEGATIVE_UNSIGNED = Fault(
+    OverflowError,
+    "a negative int shares a variable or a result with an unsigned one; use two variables, or wrap "
+    "it on purpose with pk.uint32(...)",
+    is_arithmetic=True,
+)
 ZERO_DIVISION = Fault(ZeroDivisionError, "integer division or modulo by zero", is_arithmetic=True)
 NEGATIVE_SHIFT = Fault(ValueError, "negative shift count", is_arithmetic=True)
 NEGATIVE_ARGUMENT = Fault(ValueError, "the argument must not be negative", is_arithmetic=True)

@@ -14,9 +14,9 @@ from typing import Any
 import numpy as np
 
 from . import floats
-from .faults import LONG_OVERFLOW, OVERFLOW, WIDE_BOUND
+from .faults import LONG_OVERFLOW, NEGATIVE_UNSIGNED, OVERFLOW, WIDE_BOUND
 from .translator.arithmetic import PYTHON
-from .translator.number_types import LONG, RANGES, ULONG, type_of_int
+from .translator.number_types import LONG, RANGES, ULONG, UNSIGNED, type_of_int
 from .translator.values import INT_MAX, INT_MIN, common_type
 from .vectors import Vector
 
@@ -72,6 +72,13 @@ def typed(value: Any, type: str | None) -> Any:
     elif type in RANGES:
         _check_fits(value, type)
     return value if type == _type_held(value) else _CLASSES.get(type, int)(value)
+
+
+def stored(value: Any, type: str | None) -> Any:
+    """The same for a value that no arithmetic has made, so that it must not wrap."""
+    if type in UNSIGNED and isinstance(value, int) and value < 0:
+        raise NEGATIVE_UNSIGNED.error()
+    return typed(value, type)
 
 
 def binary(a: Any, symbol: str, b: Any, type: str | None = None) -> Any:

@@ -18,11 +18,11 @@ from ..ops.conversion import host_data
 from ..schedule.floats import pinned
 from . import element, simulated_numbers
 from .faults import ARRAY_INDEX, EMPTY_AXIS, too_many_passes
-from .simulated_numbers import FUNCTIONS, typed
+from .simulated_numbers import FUNCTIONS, stored, typed
 from .source import find_source
 from .translator.expressions import SYMBOLS
 from .translator.frame import is_library
-from .translator.number_types import element_type
+from .translator.number_types import UNSIGNED, element_type
 from .translator.translation import Translation
 from .translator.unit import array_type
 from .translator.values import INT_MAX, INT_MIN, Number
@@ -102,6 +102,7 @@ def simulate(
 
 def _to_array(values: list[Any], result: Number, dtype: DType, grid: Shape) -> HostArray:
     if dtype.kind in "iu":
+        values = [stored(v, result.type) if result.type in UNSIGNED else v for v in values]
         return np.array([v % 2**64 for v in values], np.uint64).astype(dtype).reshape(grid)
     if result.width > 1:
         values = [tuple(v) if isinstance(v, Vector) else (v,) * result.width for v in values]
@@ -115,7 +116,7 @@ class _World:
 
     binary = staticmethod(simulated_numbers.binary)
     unary = staticmethod(simulated_numbers.unary)
-    typed = staticmethod(simulated_numbers.typed)
+    typed = staticmethod(stored)
 
     def __init__(self, translation: Translation) -> None:
         self._counted_loops = translation.counted_loops

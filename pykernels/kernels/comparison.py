@@ -21,7 +21,7 @@ define_binary(
 define_binary(
     comparison.less_equal,
     integer="return a <= b;",
-    float="return all(bvec3(a <= b, !isnan(a), !isnan(b)));",
+    float="return pk_isAtMost(a, b);",
     bool="return !a || b;",
 )
 

@@ -24,8 +24,8 @@ from .view import View
 
 _Operator: TypeAlias = Callable[["Array", "ArrayLike"], "Array"]
 
-# While pk.jit traces, it is told of each Array that is `made`, `read` or `written`, and of
-# each variable that a kernel has `fetched`.
+# While pk.jit traces, it is told of each Array that is `made`, `read`, `written` or `relaid`, and
+# of each variable that a kernel has `fetched`.
 watching: ContextVar[Any] = ContextVar("watching", default=None)
 
 # A write ends a step of a loop, so evaluating a little early there splits no shader.
@@ -135,6 +135,12 @@ class Array(FunctionMethods):
         result = Array.__new__(Array)
         result._owner = writable(self._node) if self._is_scalar else owner
         result._view, result._version, result._is_scalar = view, -1, False
+        return result
+
+    def _relaid(self, result: "Array") -> "Array":
+        """For a result that is a view or a copy, depending on this array's strides."""
+        if watcher := watching.get():
+            watcher.relaid(self, result)
         return result
 
     def _with_node(self, node: Node) -> "Array":

@@ -26,6 +26,10 @@ class View(NamedTuple):
     def whole(shape: Shape) -> "View":
         return View(shape, contiguous_strides(shape), 0)
 
+    @property
+    def is_contiguous(self) -> bool:
+        return math.prod(self.shape) < 2 or merge_axes(self.shape, self.strides)[1] == (1,)
+
     def restrided(self, shape: Shape, strides: Shape, shift: int = 0) -> "View":
         return View(shape, strides, self.offset + shift, self.is_read_only, self.dtype)
 

@@ -4,9 +4,12 @@ Arithmetic among them is noted, and each replay does it again on the host, in Py
 Whatever else the function learns of one becomes a condition for a replay.
 """
 
+import dis
 import math
 import operator
+import sys
 from collections.abc import Callable
+from types import FrameType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +22,10 @@ from .recording import Recorder, recorder
 
 _SCALARS = (int, float, np.integer, np.floating, np.bool_)
 _ARITHMETIC = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow")
+
+
+class NeedsRealFloats(BaseException):
+    """The function does something that depends on a float's exact type."""
 
 
 class Calculation(NamedTuple):
@@ -171,11 +178,21 @@ def _pinned_within(value: Any) -> Any:
     )
 
 
+def _check_added_plainly(caller: FrameType) -> None:
+    """Compiled code, as `sum` and `math.sumprod` are, may round less when it adds true floats."""
+    is_library = str(caller.f_globals.get("__name__")).startswith("pykernels.")
+    if not is_library and dis.opname[caller.f_code.co_code[caller.f_lasti]] != "BINARY_OP":
+        raise NeedsRealFloats
+
+
 def _binary(function: Callable[[Any, Any], Any], *, is_reflected: bool = False) -> Any:
     def method(self: TracedFloat, other: Any) -> Any:
         if _is_on_gpu(other):
             return NotImplemented
         if isinstance(other, _SCALARS):
+            is_exact = type(other) is int and not other
+            if function is operator.add and self._arithmetic.tracing and not is_exact:
+                _check_added_plainly(sys._getframe(1))
             operands = (other, self) if is_reflected else (self, other)
             return self._arithmetic.calculate(function, *operands)
         return function(other, pinned(self)) if is_reflected else function(pinned(self), other)

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import math
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, ParamSpec, Protocol, TypeVar, cast
 
@@ -18,8 +19,8 @@ from ..primitives.unary import beneath_widening
 from ..schedule.evaluate import evaluate
 from ..schedule.floats import pinned
 from ..schedule.recording import recorder
-from .replay import OTHER_SIGNATURE, Miss, write_replay
-from .trace import FLOATS, NeedsRealValues, Trace
+from .replay import OTHER_SIGNATURE, STRIDED, Miss, write_replay
+from .trace import FLOATS, NeedsPlainCall, NeedsRealValues, Trace
 from .trees import flatten, unflatten
 
 _Parameters = ParamSpec("_Parameters")
@@ -67,7 +68,7 @@ def jit(function: Callable[_Parameters, _Result]) -> Jitted[_Parameters, _Result
     return cast(Jitted[_Parameters, _Result], call)
 
 
-def _no_replay(leaves: Sequence[Any]) -> Any:
+def _no_replay(leaves: Sequence[Any], is_first: bool = False) -> Any:
     return OTHER_SIGNATURE
 
 
@@ -81,21 +82,20 @@ class _Entry:
         self.constants: list[tuple[Array, int]] = []
         self.written: list[int] = []
         self.takes_stand_ins = True  # for floats, and for captured arrays that change
-        self.wasted_traces = self.plain_calls_left = 0
+        self.wasted_traces = 0
+        self.plain_calls_left: float = 0
 
     def trace(
         self, function: Callable[..., Any], nesting: Hashable, leaves: list[Any], device: Device
     ) -> Callable[..., Any]:
         """A captured array that has changed becomes a hidden argument."""
         self.hidden += [x for x, version in self.constants if x._version != version and x.size]
-        self.replay, self.constants, trace = _no_replay, [], None
-        if self.takes_stand_ins:
-            _evaluate(self.hidden, device)
-            with contextlib.suppress(NeedsRealValues):
-                trace = Trace(function, nesting, leaves, [*self.hidden], device, traces_floats=True)
-        if trace is None:
-            trace = Trace(function, nesting, leaves, [], device, traces_floats=False)
-            self.takes_stand_ins, self.hidden = False, []
+        self.replay, self.constants = _no_replay, []
+        try:
+            trace = self._run(function, nesting, leaves, device)
+        except NeedsPlainCall as reason:
+            self.obstacle, self.plain_calls_left = str(reason), math.inf
+            return _no_replay
         replay = write_replay(trace, leaves, device)
         self.obstacle, self.written, self.constants = trace.obstacle, trace.written, trace.constants
         self.replay = _no_replay if trace.obstacle else replay
@@ -103,6 +103,17 @@ class _Entry:
         if self.wasted_traces >= _WASTED_TRACES:
             self.plain_calls_left = min(2 ** min(self.wasted_traces, 30), _MOST_PLAIN_CALLS)
         return replay
+
+    def _run(
+        self, function: Callable[..., Any], nesting: Hashable, leaves: list[Any], device: Device
+    ) -> Trace:
+        if self.takes_stand_ins:
+            _evaluate(self.hidden, device)
+            with contextlib.suppress(NeedsRealValues):
+                return Trace(function, nesting, leaves, [*self.hidden], device, traces_floats=True)
+        trace = Trace(function, nesting, leaves, [], device, traces_floats=False)
+        self.takes_stand_ins, self.hidden = False, []
+        return trace
 
 
 class _Cache:
@@ -122,7 +133,9 @@ class _Cache:
         if nesting == self._nesting and type(result := self._replay(given)) is not Miss:
             self.reason = None
             return result
-        leaves = [asarray(x) if isinstance(x, np.ndarray) else pinned(x) for x in given]
+        uploads = {id(x): x for x in given if isinstance(x, np.ndarray)}
+        uploaded = {key: asarray(x) for key, x in uploads.items()}
+        leaves = [uploaded[id(x)] if id(x) in uploaded else pinned(x) for x in given]
         arrays = [leaf for leaf in leaves if type(leaf) is Array and leaf.size]
         device = get_device() if arrays else get_live_device()
         _evaluate(arrays, device)
@@ -139,13 +152,17 @@ class _Cache:
         self.reason = entry.obstacle or str(result)
         if entry.plain_calls_left:
             entry.plain_calls_left -= 1
+        elif result is not STRIDED:
+            replay = entry.trace(self._function, nesting, leaves, device)
+            self.reason = entry.obstacle or self.reason
+            _check_uploads_unwritten(entry, given)
+            _evaluate(arrays + entry.hidden, device)  # another task may have written to one
+            if type(result := replay(leaves, True)) is not Miss:
+                return result
+            self.reason = entry.obstacle or str(result)
+        if uploaded:
             args, kwargs = unflatten(nesting, iter(leaves))
-            return self._function(*args, **kwargs)
-        replay = entry.trace(self._function, nesting, leaves, device)
-        self.reason = entry.obstacle or self.reason
-        _check_uploads_unwritten(entry, given)
-        _evaluate(arrays + entry.hidden, device)  # another task may have written to one
-        return replay(leaves, True)
+        return self._function(*args, **kwargs)
 
     def _entry(self, signature: Hashable) -> _Entry:
         try:

@@ -4,7 +4,7 @@ import contextlib
 import sys
 from collections.abc import Iterator
 from contextvars import ContextVar
-from types import CodeType
+from types import CodeType, FrameType
 from typing import Any, Protocol
 
 from ..scopes import setting
@@ -16,7 +16,7 @@ _TOOLS = (4, 3)  # those that Python assigns to no kind of tool
 class Listener(Protocol):
     def started(self, code: CodeType) -> None: ...
 
-    def read(self, read: Read, global_names: dict[str, Any]) -> None: ...
+    def read(self, read: Read, frame: FrameType) -> None: ...
 
     def called(self, function: object, first_argument: object) -> None: ...
 
@@ -89,7 +89,7 @@ def _on_instruction(code: CodeType, offset: int) -> Any:
     if (read := reads.get(offset)) is None:
         return _monitoring().DISABLE  # it matters to no task
     if (listener := _listener.get()) and listener in _listeners:
-        listener.read(read, sys._getframe(1).f_globals)
+        listener.read(read, sys._getframe(1))
     return None
 
 

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from types import CodeType
 from typing import Literal, NamedTuple
 
-Kind = Literal["global", "cell", "attribute", "import", "any attribute", "equality", "text"]
+Kind = Literal[
+    "global", "cell", "attribute", "import", "any attribute", "equality", "identity", "text"
+]
 # "count" is the whole of a statement such as `calls += 1`, whose value goes nowhere else.
 Use = Literal["read", "call", "write", "count"]
 
@@ -26,7 +28,8 @@ class Read(NamedTuple):
     kind: Kind
     name: str
     use: Use = "read"
-    path: tuple[str, ...] = ()  # attributes that are taken at once, so that no other can be
+    # Attributes that are taken at once, so that no other can be; or the operands of an `is`.
+    path: tuple[str, ...] = ()
 
 
 @functools.lru_cache(maxsize=1024)
@@ -41,6 +44,9 @@ def reads_in(code: CodeType) -> dict[int, Read]:
             reads[instruction.offset] = Read("any attribute", "")
         elif instruction.opname == "CONTAINS_OP" or (action == "COMPARE" and name in ("==", "!=")):
             reads[instruction.offset] = Read("equality", "")
+        elif instruction.opname == "IS_OP":
+            if operands := _operands_of_is(instructions, place):
+                reads[instruction.offset] = Read("identity", "", path=operands)
         elif instruction.opname in ("FORMAT_SIMPLE", "CONVERT_VALUE"):
             reads[instruction.offset] = Read("text", "")
         elif instruction.opname == "IMPORT_NAME":
@@ -65,6 +71,30 @@ def _attributes_from(instructions: Sequence[dis.Instruction], start: int) -> tup
     while instructions[end].opname == "LOAD_ATTR":
         end += 1
     return tuple(each.argval for each in instructions[start:end])
+
+
+def _operands_of_is(instructions: Sequence[dis.Instruction], place: int) -> tuple[str, ...]:
+    """Each is a dotted name, or empty if it is more than that. None, with a constant or a type."""
+    found: list[str] = []
+    attributes = ""
+    while len(found) < 2 and not instructions[place].is_jump_target:
+        place -= 1
+        name, argument = instructions[place].opname, instructions[place].argval
+        if name in _CONSTANTS or (name == "CALL" and _is_call_of_type(instructions[:place])):
+            return ()
+        if name == "LOAD_ATTR":
+            attributes = f".{argument}{attributes}"
+        elif name.startswith(("LOAD_FAST", "LOAD_DEREF", "LOAD_GLOBAL", "LOAD_NAME")):
+            *others, last = argument if isinstance(argument, tuple) else (argument,)
+            found, attributes = [*found, last + attributes, *others], ""
+        else:
+            break
+    return (*found, "", "")[:2]
+
+
+def _is_call_of_type(before: Sequence[dis.Instruction]) -> bool:
+    loads = [each for each in before if each.opname != "LOAD_ATTR"]
+    return (loads[-2].opname, loads[-2].argval) == ("LOAD_GLOBAL", "type")
 
 
 def _length_of_count(instructions: Sequence[dis.Instruction]) -> int:

@@ -36,6 +36,7 @@ OTHER_SIGNATURE = Miss("its arguments have a new signature")
 _OTHER_FLOAT = Miss("a float argument has changed, and more than arithmetic was done with it")
 _OTHER_OBJECT = Miss("an argument is another object")
 _OTHER_ARRAY = Miss("an array that it captured has changed")
+STRIDED = Miss("it reshapes an argument that is not contiguous, and writes to or returns it")
 _version_of = operator.attrgetter("_version")
 
 
@@ -44,6 +45,7 @@ def write_replay(trace: Trace, leaves: Sequence[Any], device: Device) -> Callabl
     writer = _ReplayWriter(trace)
     writer.take_arguments(leaves, device)
     writer.check_state()
+    writer.check_strides()
     writer.calculate()
     writer.draw()
     writer.deliver()
@@ -132,7 +134,16 @@ class _ReplayWriter(Writer):
             f"if not is_first and (changed := {self.name(trace.what_changed)}()): "
             f"return {self.name(Miss)}(changed + ' has changed')"
         )
+
+    def check_strides(self) -> None:
+        """Stand-ins are separate and contiguous, and the arguments may be neither."""
+        trace = self._trace
+        for k in trace.contiguous:
+            self.statements.append(
+                f"if a{k}._view and not a{k}._view.is_contiguous: return {self.name(STRIDED)}"
+            )
         if trace.written:
+            constants = [array for array, _ in trace.constants]
             check = functools.partial(_check_writes, trace.written, trace.hidden + constants)
             self.statements.append(f"{self.name(check)}(leaves)")
 
@@ -267,7 +278,11 @@ def _view_of(array: Array, view: View) -> Array:
         return array._with_view(view)
     if (composed := array._view.seen_through(view)) is not None:
         return array._with_view(composed)
-    return array.copy()._with_view(view)  # as a reshape would have copied
+    if view.dtype is not None and array._view.is_contiguous:
+        shift, excess = divmod(array._view.offset * array.itemsize, view.dtype.itemsize)
+        if not (excess or owner_of(array).nbytes % view.dtype.itemsize or array._view.is_read_only):
+            return array._with_view(view.restrided(view.shape, view.strides, shift))
+    return array.copy()._with_view(view.read_only())  # a write would not reach the argument
 
 
 def _check_writes(written: list[int], captured: list[Array], leaves: Sequence[Any]) -> None:

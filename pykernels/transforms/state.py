@@ -16,9 +16,10 @@ from typing import Any
 import numpy as np
 
 from ..ops.array import Array
-from ..schedule.floats import TracedFloat
+from ..schedule.floats import NeedsRealFloats, TracedFloat
 from . import monitoring
 from .guards import MISSING, Guards, value_or_missing
+from .identity import NeedsRealObjects, may_tell_apart
 from .kinds import (
     BACK_DOORS,
     COLLECTIONS,
@@ -40,8 +41,13 @@ _MOST_GUARDS = 20_000
 _MOST_ITEMS = 200_000
 
 
-class NeedsRealFloats(BaseException):
-    """The function asks for a float's exact type, which a stand-in cannot give."""
+def _follow_callee(callee: Any) -> None:
+    for each in (
+        callee.__func__ if type(callee) is types.MethodType else callee,
+        type(callee).__call__,
+    ):
+        if type(each) is types.FunctionType and not is_library(each.__globals__.get("__name__")):
+            monitoring.follow(each.__code__)
 
 
 class State:
@@ -49,6 +55,7 @@ class State:
 
     def __init__(self, *, has_traced_floats: bool) -> None:
         self.obstacle: str | None = None  # why there can be no replay
+        self.stand_ins: dict[int, Any] = {}  # by id: what it has in place of its arguments
         self._has_traced_floats = has_traced_floats
         self._guards = Guards()
         self._reached: dict[int, Any] = {}
@@ -98,7 +105,7 @@ class State:
         return self._guards.finish()
 
     def started(self, code: types.CodeType) -> None:
-        if id(code) in self._started or self.obstacle:
+        if id(code) in self._started:
             return
         self._started.add(id(code))
         for constant in code.co_consts:
@@ -110,15 +117,22 @@ class State:
             self._read_attribute(Read("attribute", name))
         self._settle()
 
-    def read(self, read: Read, global_names: dict[str, Any]) -> None:
+    def read(self, read: Read, frame: types.FrameType) -> None:
         if self._has_traced_floats and read == ("global", "type", "read", ()):
             raise NeedsRealFloats  # its calls will not be seen
+        if read.kind == "identity":
+            if self.stand_ins and may_tell_apart(read.path, frame, self.stand_ins):
+                raise NeedsRealObjects
+            return
+        is_id = read == ("global", "id", "read", ()) and "id" not in frame.f_globals
+        if self.stand_ins and (is_id or read.name in ("is_", "is_not")):
+            raise NeedsRealObjects
         if self.obstacle:
             return
         if read.kind == "attribute":
             self._read_attribute(read)
         elif read.kind == "global":
-            self._read_global(read, global_names)
+            self._read_global(read, frame.f_globals)
         elif read.kind == "import":
             self._read_module(read.name)
         elif read.kind == "any attribute":
@@ -136,6 +150,11 @@ class State:
         kind = type(first_argument)
         if function is type and kind is TracedFloat:
             raise NeedsRealFloats
+        if function is id and id(first_argument) in self.stand_ins:
+            raise NeedsRealObjects
+        if self.obstacle:  # nothing more is reached, but stand-ins must still not be found out
+            _follow_callee(function)
+            return
         if function is str.format and FORMATTED_ATTRIBUTE.search(first_argument):
             self._open_all()
         elif is_among(function, REFLECTING_FUNCTIONS) or (

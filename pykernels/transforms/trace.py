@@ -3,7 +3,7 @@
 import contextlib
 import types
 import weakref
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
@@ -17,16 +17,18 @@ from ..ops.array import Array, stand_in, watching
 from ..ops.view import View
 from ..primitives.unary import beneath_widening
 from ..schedule.evaluate import evaluate, fewest
-from ..schedule.floats import Arithmetic, TracedFloat
+from ..schedule.floats import Arithmetic, NeedsRealFloats, TracedFloat
 from ..schedule.recording import Recorder, Slot, recorder
 from ..schedule.verdicts import joined, open_checks, verdicts
 from ..scopes import setting
 from . import monitoring
+from .identity import NeedsRealObjects
 from .kinds import is_immutable
-from .state import NeedsRealFloats, State
-from .trees import flatten, static_parts, unflatten
+from .state import State
+from .trees import all_parts, flatten, is_container, static_parts, unflatten
 
 FLOATS = (float, np.float16, np.float32, np.float64)
+_CANNOT_RESTART = "changed some state, or read any that cannot be watched"
 
 
 def owner_of(array: Array) -> Array:
@@ -35,6 +37,10 @@ def owner_of(array: Array) -> Array:
 
 class NeedsRealValues(Exception):
     """A stand-in would not do, and the function has changed nothing yet, so it may start again."""
+
+
+class NeedsPlainCall(Exception):
+    """The same, where only the arguments themselves will do. It holds the reason."""
 
 
 class _Watcher:
@@ -46,6 +52,8 @@ class _Watcher:
         self._stand_ins = stand_ins
         self._views: dict[tuple[int, View], Node] = {}
         self._made: dict[int, weakref.ref[Array]] = {}
+        self.arguments: set[int] = set()
+        self._relaid: defaultdict[int, list[Array]] = defaultdict(list)  # owners, by argument
         self.captured: dict[int, tuple[Array, int]] = {}  # with its version when first read
         self.fetched = state.fetched
 
@@ -73,6 +81,15 @@ class _Watcher:
             return node
         return self._views.setdefault((id(owner), view), view.read(node))
 
+    def relaid(self, array: Array, result: Array) -> None:
+        if id(owner := owner_of(array)) in self.arguments:
+            self._relaid[id(owner)] += (owner, owner_of(result))
+
+    def shows_strides(self, argument: Array, results: list[Any]) -> bool:
+        """Whether it could be seen if a reshape of the argument was a view or a copy."""
+        returned = {id(owner_of(x)) for x in results if type(x) is Array and x is not argument}
+        return any(x._version or id(x) in returned for x in self._relaid[id(argument)])
+
     def written(self, owner: Array) -> None:
         if not self.has_made(owner):
             raise TracedValueError(
@@ -91,6 +108,7 @@ class Trace:
         check: All the checks that each run makes. Its verdict is the routine's last result.
         constant_checks: Those that were made once, on data that no run changes.
         written: The places of the arguments that it wrote to.
+        contiguous: The places of those that a replay needs to be contiguous, as stand-ins are.
         kept: Arrays that outlive a trace which will not be replayed, and so take their values.
         obstacle: Why it can be run only once, if that is so.
         what_changed: A function that names some state that is no longer as the function found it.
@@ -122,10 +140,21 @@ class Trace:
         with contextlib.closing(tracing), setting(recorder, tracing), setting(watching, watcher):
             for place, node in nodes.items():
                 self.arguments[place] = stand_in(leaves[place], node)
+                watcher.arguments.add(id(self.arguments[place]))
             self.results: list[Any] = []
             self.nesting = flatten(self._call(function, nesting, state), self.results)
             self.written = [place for place in nodes if self.arguments[place]._version]
             self._find_obstacle(state)
+            self.contiguous = [
+                k for k in nodes if watcher.shows_strides(self.arguments[k], self.results)
+            ]
+            if self.obstacle and not all(
+                leaves[k]._geometry.is_contiguous for k in self.contiguous
+            ):
+                raise TracedValueError(
+                    "pk.jit cannot reshape an argument that is not contiguous, and write to or "
+                    f"return it, in a function that has {_CANNOT_RESTART}; pass a copy"
+                )
             self.kept = watcher.survivors() if self.obstacle else []
             self.outputs = [(array, array._node) for array in self._output_arrays(watcher)]
             nodes_out = [beneath_widening(node) for _, node in self.outputs]
@@ -138,6 +167,8 @@ class Trace:
 
     def _call(self, function: Callable[..., Any], nesting: Hashable, state: State) -> Any:
         args, kwargs = given = unflatten(nesting, iter(self.arguments))
+        for argument in (*args, *kwargs.values()):
+            state.stand_ins |= {id(x): x for x in all_parts(argument) if _is_stand_in(x)}
         try:
             with monitoring.listening(state) as is_heard:
                 if not is_heard:
@@ -146,6 +177,13 @@ class Trace:
                 for each in (*static_parts(nesting), *self.arguments):
                     state.reach(each, "an argument")
                 result = function(*args, **kwargs)
+        except NeedsRealObjects:
+            if state.obstacle or state.finish()():
+                raise TracedValueError(
+                    "pk.jit cannot use `is` or id() on the arguments of a function that has "
+                    f"{_CANNOT_RESTART}; make the test outside, and pass its outcome"
+                ) from None
+            raise NeedsPlainCall("it uses `is` or id() on what may be an argument") from None
         except (TypeError, NeedsRealFloats) as error:
             has_floats = any(map(self.arithmetic.owns, self.arguments))
             may_help = self.hidden if isinstance(error, TracedValueError) else has_floats
@@ -154,8 +192,8 @@ class Trace:
             if isinstance(error, TypeError):
                 raise
             raise TracedValueError(
-                "pk.jit cannot give type() of a float argument to a function that has changed "
-                "some state, or read any that cannot be watched; use isinstance"
+                "pk.jit cannot give type() or sum() of float arguments to a function that has "
+                f"{_CANNOT_RESTART}; use isinstance, or math.fsum"
             ) from None
         _check_containers_unchanged(nesting, self.arguments, given)
         return result
@@ -191,6 +229,10 @@ class Trace:
                 is_alone = sharers[id(owner)] == 1 and not array._geometry.is_read_only
                 outputs.append(array if is_alone else owner)
         return list({id(each): each for each in outputs}.values())
+
+
+def _is_stand_in(part: Any) -> bool:
+    return type(part) in (Array, TracedFloat) or is_container(type(part))
 
 
 def _check_containers_unchanged(nesting: Hashable, leaves: list[Any], arguments: Any) -> None:

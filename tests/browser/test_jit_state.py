@@ -467,6 +467,8 @@ def test_a_float_that_meets_arrays_needs_no_new_trace(function):
         lambda x, k: x * (np.float32([1]) * k).itemsize * np.clip(k, 0, 1),
         lambda x, k: x * abs((-k) ** 0.5),
         lambda x, k: x * (pk.asarray([2]) < k + 1e-12),
+        lambda x, k: x * (sum([1e16, k + 1, -1e16]) + sum(k * n for n in (1e16, 1, -1e16))),
+        lambda x, k: x * math.sumprod([1e16, k + 1, -1e16], [1.0, 1.0, 1.0]),
         lambda x, k: x * float.__add__(k, 1),
         lambda x, k: x * pk.full(1, k, dtype=pk.int32),
         caught,
@@ -486,30 +488,129 @@ def test_a_write_through_a_returned_view_reaches_the_argument():
         assert x.tolist() == [0, value, 0]
 
 
+def after_writes(function, choose):
+    whole = pk.asarray(np.arange(24).reshape(4, 6))
+    results = function(choose(whole))
+    for k, result in enumerate(results):
+        result[:1] = -1 - k
+    return [each.tolist() for each in (whole, *results)]
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "function",
     [
         lambda x: [x[1:]],
         lambda x: [x, x.T[::-1]],
-        lambda x: [x.reshape(-1)[::-1]],
         lambda x: [y := x + 1, y[1], y],
         lambda x: [(y := x + 1)[:2], y[1:]],
         lambda x: [x.copy(), x[:0]],
     ],
 )
 def test_results_alias_as_they_do_without_jit(function):
-    def after_writes(function, choose):
-        whole = pk.asarray(np.arange(24).reshape(4, 6))
-        results = function(choose(whole))
-        for k, result in enumerate(results):
-            result[:1] = -1 - k
-        return [each.tolist() for each in (whole, *results)]
-
     f = pk.jit(function)
     for choose in (lambda x: x, lambda x: x[1:], lambda x: x[:3, ::-2], lambda x: x.T[1:4, 1:]):
         assert after_writes(f, choose) == after_writes(function, choose)
     assert f.why_not_replayed() is None
+
+
+def written_flat(x):
+    x.ravel()[0] = 100
+    return []
+
+
+def written_beside_flat(x):
+    flat = x.T.reshape(-1)
+    x += 1
+    return [flat + 0]
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x: [flat := x.reshape(-1), flat[::-1]],
+        lambda x: [x.T.reshape(-1)[:2]],
+        lambda x: [pk.ascontiguousarray(x)[1:]],
+        written_flat,
+        written_beside_flat,
+    ],
+)
+def test_a_reshape_is_a_view_or_a_copy_as_without_jit(function):
+    f = pk.jit(function)
+    for choose in (
+        lambda x: x[:3, ::2],
+        lambda x: x.T[:3, :3],
+        lambda x: x.ravel()[3:12].reshape(3, 3),
+    ):
+        for _ in range(2):
+            assert after_writes(f, choose) == after_writes(function, choose)
+    assert f.why_not_replayed() is None
+    assert after_writes(f, lambda x: x[:3, :3]) == after_writes(function, lambda x: x[:3, :3])
+    assert "contiguous" in f.why_not_replayed()
+
+
+def test_reading_a_reshape_of_any_view_replays():
+    assert replays(pk.jit(lambda x: x.reshape(-1) + 1), pk.ones((2, 3)).T)
+
+
+def test_a_returned_view_of_another_dtype_reaches_a_slice():
+    f, x = pk.jit(lambda x: x.view(pk.int32)[1:]), pk.zeros(3, pk.uint32)
+    f(x[1:])[0] = -1
+    assert x.tolist() == [0, 0, 2**32 - 1]
+
+
+TABLE = {"w": None}
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        lambda a, b: a["w"] is b["w"],
+        lambda a, b: a is b,
+        lambda a, b: b is not TABLE,
+        lambda a, b: (a if a else TABLE) is (b if b else None),
+        lambda a, b: id(a["w"]) == id(b["w"]),
+        lambda a, b: len(set(map(id, (a, b)))),
+        lambda a, b: operator.is_(a["w"], b["w"]),
+    ],
+)
+def test_arguments_keep_their_identity(test, monkeypatch):
+    monkeypatch.setitem(TABLE, "w", x := pk.ones(1))
+    f, other = pk.jit(test), {"w": pk.ones(1)}
+    for pair in [(other, TABLE), (TABLE, TABLE), (TABLE, {"w": x}), (TABLE, other)]:
+        assert f(*pair) == test(*pair)
+    assert "`is`" in f.why_not_replayed()
+
+
+def test_the_identity_of_other_things_replays():
+    @dataclasses.dataclass
+    class Options:
+        mode: object
+
+    mode, model = enum.Enum("Mode", "a b"), types.SimpleNamespace(first=pk.ones(1))
+    model.last, usual = model.first, Options(mode.a)
+
+    @pk.jit
+    def f(x, options):
+        tests = [options.mode is mode.a, model.first is model.last, type(x) is type(model.first)]
+        return x * all([*tests, x.dtype is model.first.dtype, x is not None, options == usual])
+
+    assert replays(f, pk.ones(1), usual), f.why_not_replayed()
+    assert f(pk.ones(1), usual).item() == 1
+
+
+@pytest.mark.parametrize(
+    ("use", "words"),
+    [
+        (lambda x, k: x is x, "`is`"),
+        (lambda x, k: sum([k, k, k]), "math.fsum"),
+        (lambda x, k: x.ravel(), "pass a copy"),
+    ],
+)
+def test_what_needs_a_second_run_raises_where_there_can_be_none(use, words):
+    generator = np.random.default_rng(0)
+    with pytest.raises(pk.TracedValueError, match=words):
+        pk.jit(lambda x, k: (generator.random(), use(x, k)))(pk.ones(4)[::2], 0.5)
 
 
 def test_a_captured_array_and_its_views_are_returned_as_they_are():

@@ -53,6 +53,43 @@ def test_lenient_bounds_are_those_of_take(bounds):
     assert_both_raise(kernel, IndexError, a[:0], [0], shape=1)
 
 
+def shared_by_branches(a, b):
+    value = a
+    if b > 5:
+        value = pk.uint32(b)
+    return value
+
+
+def shared_by_passes(a, b):
+    value = a
+    for _ in range(b // 9):
+        value = pk.uint32(b)
+    return value
+
+
+def shared_by_returns(a, b):
+    if b > 5:
+        return pk.uint32(b)
+    return a
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        shared_by_branches,
+        shared_by_passes,
+        shared_by_returns,
+        lambda a, b: pk.uint32(b) if b > 5 else a,
+        pytest.param(lambda a, b: pk.uint64(b) if b > 5 else pk.int64(a), marks=slow),
+        pytest.param(lambda a, b: [a, pk.uint32(b)][b // 9], marks=slow),
+    ],
+)
+def test_a_negative_int_does_not_wrap_among_unsigned_ones(function):
+    kernel = on_pairs(function)
+    assert_both_give(kernel, [3, 9], np.int32([3, 4]), np.int32([1, 9]))
+    assert_both_raise(kernel, OverflowError, np.int32([-3, 4]), np.int32([1, 1]), match="shares")
+
+
 def test_an_index_counts_from_the_end_once():
     kernel, a = pk.kernel(pick), [10, 20, 30]
     assert_both_give(kernel, [30, 10, 30], a, [-1, -3, 2])

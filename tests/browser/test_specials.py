@@ -76,6 +76,22 @@ def test_real_functions(loose_compiler, op):
         assert_matches(result, wanted)
 
 
+def compared(a, b):
+    tests = (a < b, a <= b, a > b, a >= b, a == b, a != b, not a < b, a != a, bool(a), a - a == 0)
+    limits = (a > 1, a >= 1, a < 1, a * a < 1, a * a <= 1, a < -1, a < np.inf, a == np.nan)
+    bits = int(pk.vec2(a, 0) == pk.vec2(b, 0))
+    for test in (*tests, *limits):
+        bits = 2 * bits + test
+    return bits, min(a, b), max(a, b)
+
+
+def test_python_kernels(loose_compiler):
+    a, b = combinations(np.float32([np.nan, np.inf, -np.inf, 0, -1, 1, 1 + 2**-23, 0.5]), 2)
+    expected = zip(*map(compared, a.tolist(), b.tolist()), strict=True)
+    for result, wanted in zip(pk.elementwise_kernel(compared)(a, b), expected, strict=True):
+        np.testing.assert_array_equal(result.numpy(), wanted)
+
+
 def pools(x):
     return sliding_window_view(x, 3, axis=1)[:, ::3].max(-1)
 

@@ -173,6 +173,19 @@ def test_a_negative_int_cannot_share_a_result_with_a_uint():
         is_checked(lambda a: a[0] if a[1] else -1, np.uint32([1, 2]))
 
 
+def test_an_int_among_uints_is_checked_only_if_it_may_be_negative():
+    def choose(a, n):
+        return n if n >= 0 else a[0]
+
+    def carry(a, n):
+        for _ in range(len(a) - 2):
+            n = a[0]
+        return n
+
+    data = np.uint32([1, 2])
+    assert [is_checked(f, data, n) for f in (choose, carry) for n in (1, -1)] == [0, 0, 0, 1]
+
+
 @pytest.mark.parametrize("name", [*sorted(RULES.keys() & PYTHON.keys()), "min", "max", "gcd"])
 def test_a_span_holds_every_result(name):
     function = PYTHON.get(name) or {"min": min, "max": max, "gcd": math.gcd}[name]

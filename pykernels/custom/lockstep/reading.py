@@ -12,11 +12,11 @@ LANES_OF = {SCALAR_TYPE[t]: TEXEL_TYPE[t] for t in SCALAR_TYPE if t.kind != "c"}
 
 # In the kernel's own function, the prelude's macros keep their names.
 _UNEXPANDED = """
-#undef NAN
-#undef INFINITY
+#undef pk_nan
+#undef pk_inf
 #undef opaque
 #undef opaqueTruth
-float NAN, INFINITY;
+float pk_nan, pk_inf;
 bool opaqueTruth(bool condition) { return condition; }
 """ + "".join(f"{t} opaque({t} x) {{ return x; }}\n" for t in ("float", "vec2", "vec3", "vec4"))
 

@@ -24,7 +24,7 @@ from .number_types import (
     of_width,
     type_of_int,
 )
-from .terms import fixed, opposite
+from .terms import MIRRORED, fixed, opposite
 from .values import (
     INT_MAX,
     INT_MIN,
@@ -74,6 +74,7 @@ _OVERFLOW_TESTS = {
     "<<": "pk_shiftOverflows",
     "**": "pk_powerOverflows",
 }
+_COMPARISONS = {"<": "pk_isLess", "<=": "pk_isAtMost", "==": "pk_isEqual"}
 _LARGEST_FOLDED_EXPONENT = 128
 _LARGEST_MULTIPLIED_POWER = 4
 
@@ -103,6 +104,8 @@ def truth(value: Value) -> Number:
         return literal(bool(value.constant))
     if value.type == "bool":
         return value
+    if value.type == "float":
+        return prefix("!", call("bool", "pk_isZero", value))
     test = prefix("!", infix("bool", value, "==", convert(literal(0), value.type)))
     return test._replace(claim=("!=", value.term, fixed(0, 0))) if value.term else test
 
@@ -194,12 +197,30 @@ def compare(frame: Frame, a: Number, symbol: str, b: Number) -> Number:
         outcome = PYTHON[symbol](*((-1, 0) if a.may_be_negative else (0, -1)))
         unsigned = infix("bool", convert(a, type), symbol, convert(b, type))
         return select(is_negative, literal(outcome), unsigned)
-    if type == "float" and a.code == b.code:
-        b = call(type, "opaque", b)  # x != x must find a NaN
-    plain = _plain(a, symbol, b)._replace(claim=frame.claim(a, symbol, b))
+    if element_of(type) != "float":
+        return _plain(a, symbol, b)._replace(claim=frame.claim(a, symbol, b))
     if symbol == "!=":  # some drivers make != false for a NaN
-        return prefix("!", compare(frame, a, "==", b)) if type == "float" else plain
-    return plain
+        return prefix("!", compare(frame, a, "==", b))
+    if not frame.unit.fast_math:
+        return _false_for_nan(convert(a, type), symbol, convert(b, type))
+    return _plain(a, symbol, call(type, "opaque", b) if a.code == b.code else b)
+
+
+def _false_for_nan(a: Number, symbol: str, b: Number) -> Number:
+    """A comparison of floats. That with a positive limit, as in a loop's test, needs only bits."""
+    if a.constant is not None and b.constant is None:
+        a, symbol, b = b, MIRRORED[symbol], a
+    is_above = symbol in (">", ">=")
+    if b.constant is not None and 1e-37 < b.constant < 1e38 and symbol != "==":
+        if is_above:
+            return call("bool", "pk_exceeds" if symbol == ">" else "pk_reaches", a, b)
+        if a.least >= 0:
+            return infix(
+                "bool", call("uint", "pk_sizeBits", a), symbol, call("uint", "pk_sizeBits", b)
+            )
+    if is_above:
+        a, symbol, b = b, MIRRORED[symbol], a
+    return call("bool", _COMPARISONS[symbol] if a.width == 1 else "pk_areEqual", a, b)
 
 
 def extreme(frame: Frame, name: str, a: Number, b: Number) -> Number:
@@ -363,6 +384,7 @@ def _ring(frame: Frame, a: Number, symbol: str, b: Number) -> Number:
             return infix(type, a, symbol, b)
         if symbol == "-" and not frame.unit.fast_math:  # or (a + b) - a would become b
             a, b = (call(x.type, "opaque", x) if x.is_sum else x for x in (a, b))
+            b = call(b.type, "opaque", b) if a.code == b.code else b  # and inf - inf, 0
         if symbol == "*":
             a, b = _unfolded(frame, a), _unfolded(frame, b)
         is_square = symbol == "*" and a.code == b.code

@@ -3,10 +3,12 @@
 A check is a statement, so it runs only on the path that Python would take.
 """
 
+from __future__ import annotations
+
 import ast
+from typing import TYPE_CHECKING
 
 from ..faults import LONG_OVERFLOW, OVERFLOW, WIDE_BOUND, Fault, Report
-from .frame import Frame
 from .number_types import LONG, LONGS
 from .terms import Claim, Need, Site, Term
 from .values import (
@@ -22,6 +24,9 @@ from .values import (
     integer,
     literal,
 )
+
+if TYPE_CHECKING:
+    from .frame import Frame
 
 _LONGEST_QUOTE = 60  # characters
 

@@ -32,7 +32,6 @@ from .values import (
     literal,
     number,
     select,
-    stored_as,
 )
 
 SYMBOLS: dict[type[ast.AST], str] = {
@@ -300,7 +299,10 @@ def _choose(frame: Frame, test: Number, *options: Callable[[], Value]) -> Value:
         frame.check_unshared(value)
     result = frame.any_of(join(values), paths)
     if isinstance(result, Number):
-        a, b = (stored_as(number(value), result.type) for value in values)
+        for k, (block, (value, facts)) in enumerate(zip(blocks, paths, strict=True)):
+            with frame.back_on(block, facts):
+                values[k] = frame.stored_as(number(value), result.type)
+        a, b = map(number, values)
         written = select(test, a, b)
         if a.type == "bool" and b.constant is False:
             result = result._replace(claim=("and", test.claim, a.claim))

@@ -9,10 +9,11 @@ from types import FunctionType
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from .. import sampling
+from ..faults import NEGATIVE_UNSIGNED
 from ..lines import line_mark
 from ..source import find_source
-from . import library
-from .number_types import LONG, REALS
+from . import checks, library
+from .number_types import LONG, REALS, UNSIGNED
 from .terms import Claim, Facts, Ledger, Term, fixed, shared
 from .unit import Names, Nest, Unit
 from .values import (
@@ -26,13 +27,12 @@ from .values import (
     Value,
     blank,
     bounded,
+    convert,
     is_open_int,
     join,
     leaves,
-    make_list,
     open_ints,
     renamed,
-    stored_as,
     with_leaves,
     with_sign,
     with_terms,
@@ -205,12 +205,35 @@ class Frame:
 
     def converted(self, leaf: Number | LocalList | Input, like: Value) -> str:
         if isinstance(leaf, Number) and isinstance(like, Number):
-            return stored_as(leaf, like.type).code
+            return self.stored_as(leaf, like.type).code
         if isinstance(leaf, LocalList) and isinstance(like, LocalList) and leaf.type != like.type:
             name = self.pin(leaf).code
             items = [Number(leaf.element, f"{name}[{k}]") for k in range(leaf.length)]
-            return make_list(like.element, items).code
+            return self.make_list(like.element, items).code
         return leaf.code
+
+    def stored_as(self, value: Number, type: str) -> Number:
+        """A value in the type that it shares with those of other paths."""
+        if type in UNSIGNED:
+            if value.type == "int" and value.high < 0:
+                raise Unsupported(
+                    "a negative int and an unsigned one cannot share a variable or a result; use a "
+                    "value that is not negative, or convert both with float(...)"
+                )
+            value = checks.not_negative(self, value, NEGATIVE_UNSIGNED)
+        return convert(value, type)
+
+    def make_list(self, element: str, items: Sequence[Number]) -> LocalList:
+        codes = ", ".join(self.stored_as(item, element).code for item in items)
+        return LocalList(element, len(items), f"{element}[{len(items)}]({codes})")
+
+    @contextlib.contextmanager
+    def back_on(self, block: Block, facts: Facts, line: int | None = None) -> Iterator[None]:
+        """Add to the end of a path that has been left."""
+        present, self.ledger.facts = self.ledger.facts, facts
+        with self.writing(block, line):
+            yield
+        self.ledger.facts = present
 
     def exit(self, is_break: bool = False) -> Exit:
         """Leave the present path, to be joined with others."""
@@ -237,7 +260,7 @@ class Frame:
     def arrive(self, exits: Sequence[Exit], variables: Variables) -> None:
         """Continue from where paths join."""
         for path in exits:
-            with self.writing(path.block, path.line):
+            with self.back_on(path.block, path.facts, path.line):
                 for name, value in path.variables.items():
                     if value != variables[name] and not isinstance(variables[name], Conflict):
                         self.store(variables[name], value)

@@ -137,7 +137,7 @@ def _finish_returns(frame: Frame) -> Value:
     outputs = (renamed(leaf, f"result{k}") for k, leaf in enumerate(leaves(result)))
     result = with_leaves(result, outputs)
     for value, path in frame.returns:
-        with frame.writing(path.block, path.line):
+        with frame.back_on(path.block, path.facts, path.line):
             if isinstance(result, Number) and isinstance(value, Number):
                 frame.emit(f"return {frame.converted(value, result)};")
             else:

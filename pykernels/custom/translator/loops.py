@@ -191,7 +191,10 @@ def _settle(
         frame.reads.clear()
         frame.reads.update(reads)
     frame.repeats, frame.nest = repeats, frame.nest[:-1]
-    frame.arrive([entry, *exits], {name: narrowable(value) for name, value in after.items()})
+    arrivals = {name: narrowable(value) for name, value in after.items()}
+    frame.arrive(exits, arrivals)
+    inner_steps, frame.ledger.steps = frame.ledger.steps, outer_steps
+    frame.arrive([entry], arrivals)
     records = []
     for name, value in carried.items():
         assert value.term
@@ -202,8 +205,8 @@ def _settle(
             (record.leaving if path.is_break else record.continuing).append(term)
         frame.variables[name] = value
     may_repeat = not all(path.is_break for path in exits)
-    outer_steps.append(Loop(ends, passes == math.inf, may_repeat, records, frame.ledger.steps))
-    frame.ledger.steps, frame.ledger.facts = outer_steps, entry.facts
+    outer_steps.append(Loop(ends, passes == math.inf, may_repeat, records, inner_steps))
+    frame.ledger.facts = entry.facts
     for name, latest in after.items():  # in a nest, an earlier pass could have left anything there
         paths = [(path.variables[name], path.facts) for path in exits if name in path.variables]
         if name not in head and not frame.nest and is_open_int(latest):

@@ -26,7 +26,6 @@ from .values import (
     infix,
     integer,
     literal,
-    make_list,
     scalar,
 )
 
@@ -49,7 +48,7 @@ def list_of(frame: Frame, values: Sequence[Value]) -> Value:
     numbers = [value for value in values if isinstance(value, Number)]
     if len(numbers) < len(values):
         return Group(tuple(_frozen(frame, value) for value in values))
-    return make_list(common_type(*(item.type for item in numbers)), numbers)
+    return frame.make_list(common_type(*(item.type for item in numbers)), numbers)
 
 
 def _frozen(frame: Frame, value: Value) -> Value:
@@ -168,7 +167,7 @@ def _choose(frame: Frame, options: Sequence[Value], index: Number) -> Value:
             "only a tuple of numbers, or of tuples of one length, can be looped over or indexed "
             "by a variable; write each case out"
         )
-    table = make_list(common_type(*(option.type for option in numbers)), numbers)
+    table = frame.make_list(common_type(*(option.type for option in numbers)), numbers)
     if set(mentions(table.code)) - {table.element}:
         name = frame.pin(table).code
     elif not (name := frame.unit.bodies.get(table.code, "")):

@@ -24,7 +24,6 @@ from .values import (
     describe,
     leaves,
     number,
-    stored_as,
     with_leaves,
 )
 
@@ -227,4 +226,4 @@ def _set_item(frame: Frame, target: ast.Subscript, index: Number, value: Number)
         frame.store(wider, held)
         frame.variables[name] = held = wider
         assert isinstance(held, LocalList)
-    frame.emit(f"{held.code}[{index.code}] = {stored_as(value, element).code};")
+    frame.emit(f"{held.code}[{index.code}] = {frame.stored_as(value, element).code};")

@@ -100,15 +100,41 @@ _OWN = {
           return near;
         }
     """,
+    "pk_exceeds": """
+        // a > limit, for a positive limit, and false for NaN: such floats have one range of bits.
+        bool pk_exceeds(float a, float limit) {
+          uint first = floatBitsToUint(limit) + 1u;
+          return floatBitsToUint(a) - first <= 0x7f800000u - first;
+        }
+    """,
+    "pk_reaches": """
+        bool pk_reaches(float a, float limit) {
+          uint first = floatBitsToUint(limit);
+          return floatBitsToUint(a) - first <= 0x7f800000u - first;
+        }
+    """,
+    "pk_sizeBits": """
+        // They are ordered as the sizes are, with NaN last.
+        uint pk_sizeBits(float a) {
+          return floatBitsToUint(a) & 0x7fffffffu;
+        }
+    """,
+    "pk_areEqual": "\n\n".join(
+        function(
+            f"bool pk_areEqual(vec{n} a, vec{n} b)",
+            "return all(bvec3(a == b, !any(isnan(a)), !any(isnan(b))));",
+        )
+        for n in (2, 3, 4)
+    ),
     # Mesa would turn a plain choice into min or max, which drop a NaN.
     "pk_min": """
         float pk_min(float a, float b) {
-          return b < opaque(a) ? b : a;
+          return pk_isLess(b, opaque(a)) ? b : a;
         }
     """,
     "pk_max": """
         float pk_max(float a, float b) {
-          return b > opaque(a) ? b : a;
+          return pk_isLess(opaque(a), b) ? b : a;
         }
     """,
     "pk_erfc": """

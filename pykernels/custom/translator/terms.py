@@ -15,7 +15,7 @@ Facts: TypeAlias = dict[Hashable, Any]
 
 _OPPOSITE = {"<": ">=", "<=": ">", "==": "!=", "and": "or"}
 _OPPOSITE |= {second: first for first, second in _OPPOSITE.items()}
-_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
+MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 
 
 class Term:
@@ -136,7 +136,7 @@ class Ledger:
             self.assume(b)
             return
         left, right = self.narrowest(a), self.narrowest(b)
-        for subject, relation, other in ((left, symbol, right), (right, _MIRRORED[symbol], left)):
+        for subject, relation, other in ((left, symbol, right), (right, MIRRORED[symbol], left)):
             if not subject.span or subject.span[0] < subject.span[1]:
                 self.steps.append(narrower := Term(relation, (subject, other), subject.key))
                 self.learn(subject.key, narrower)

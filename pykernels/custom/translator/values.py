@@ -18,7 +18,6 @@ from .number_types import (
     REALS,
     SCALARS,
     ULONG,
-    UNSIGNED,
     element_of,
     of_width,
     spoken,
@@ -147,11 +146,11 @@ def literal(value: bool | int | float) -> Number:
     if isinstance(value, int) and (type := type_of_int(value)):
         return _integer_literal(value, type)
     if abs(value) > 3.4028235e38:
-        code = "INFINITY" if value > 0 else "-INFINITY"
+        code = "pk_inf" if value > 0 else "-pk_inf"
     elif 0 < abs(value) < 1e-36:  # Firefox would read such a literal as 0
         code = f"uintBitsToFloat({int(np.float32(value).view(np.uint32)):#x}u)"
     else:
-        code = "NAN" if math.isnan(value) else str(np.float32(value))
+        code = "pk_nan" if math.isnan(value) else str(np.float32(value))
     return Number("float", code, precedence, value, least=value if value >= 0 else -math.inf)
 
 
@@ -221,16 +220,6 @@ def convert(value: Number, type: str) -> Number:
 def with_element(value: Number, element: str) -> Number:
     """A scalar or a vector, converted."""
     return convert(value, of_width(element, value.width))
-
-
-def stored_as(value: Number, type: str) -> Number:
-    """A value in the type that it shares with those of other paths."""
-    if type in UNSIGNED and value.type == "int" and value.high < 0:
-        raise Unsupported(
-            "a negative int and an unsigned one cannot share a variable or a result; use a value "
-            "that is not negative, or convert both with float(...)"
-        )
-    return convert(value, type)
 
 
 def common_type(*types: str) -> str:
@@ -363,8 +352,3 @@ def renamed(leaf: Number | LocalList | Input, variable: str) -> Number | LocalLi
     if isinstance(leaf, Number):
         return leaf._replace(code=variable, precedence=_ATOM)
     return leaf._replace(code=variable)
-
-
-def make_list(element: str, items: Sequence[Number]) -> LocalList:
-    codes = ", ".join(stored_as(item, element).code for item in items)
-    return LocalList(element, len(items), f"{element}[{len(items)}]({codes})")

@@ -24,6 +24,11 @@ DEFINITIONS = {
           return all(bvec3(a < b, !isnan(a), !isnan(b)));
         }
     """,
+    "pk_isAtMost": """
+        bool pk_isAtMost(float a, float b) {
+          return all(bvec3(a <= b, !isnan(a), !isnan(b)));
+        }
+    """,
     "pk_isEqual": """
         bool pk_isEqual(float a, float b) {
           return all(bvec3(a == b, !isnan(a), !isnan(b)));

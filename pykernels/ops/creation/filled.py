@@ -9,7 +9,7 @@ from ... import dtypes
 from ...defaults import requested
 from ...dtypes import DType
 from ...primitives.core import constant
-from ...primitives.strides import broadcast_shapes, merge_axes
+from ...primitives.strides import broadcast_shapes
 from ...primitives.views import broadcast
 from ..array import Array, ArrayLike, writable
 from ..checks import ShapeLike, check_device, to_shape
@@ -150,8 +150,7 @@ def copy(a: ArrayLike) -> Array:
 def ascontiguousarray(a: ArrayLike, dtype: npt.DTypeLike | None = None) -> Array:
     """An array in C order with at least one axis: `a` itself, if it is one."""
     result = asarray(a, dtype)
-    is_in_order = merge_axes(result.shape, result._geometry.strides)[1] == (1,) or result.size < 2
-    return array(result, copy=not is_in_order, ndmin=1)
+    return result._relaid(array(result, copy=not result._geometry.is_contiguous, ndmin=1))
 
 
 def from_dlpack(x: Any, /, *, device: str | None = None, copy: bool | None = None) -> Array:

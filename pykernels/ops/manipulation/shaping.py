@@ -21,10 +21,10 @@ def reshape(x: ArrayLike, /, shape: ShapeLike, *, copy: bool | None = None) -> A
     sizes = _resolved(geometry.shape, to_ints(shape))
     view = None if copy else geometry.reshaped(sizes)
     if view is not None:
-        return x._with_view(view)
+        return x._relaid(x._with_view(view))
     if copy is False:
         raise ValueError(f"reshape: copy=False, but this view must be copied to become {sizes}")
-    return Array(views.reshape(x._node, shape=sizes))
+    return x._relaid(Array(views.reshape(x._node, shape=sizes)))
 
 
 @functools.lru_cache(maxsize=1024)
@@ -80,10 +80,7 @@ def moveaxis(x: ArrayLike, /, source: ShapeLike, destination: ShapeLike) -> Arra
 def ravel(x: ArrayLike, /) -> Array:
     """The elements on one axis, in C order. A view if they are contiguous."""
     x = asarray(x)
-    flat = x._geometry.reshaped((x.size,))
-    if flat is not None and (flat.strides == (1,) or x.size <= 1):
-        return x._with_view(flat)
-    return Array(views.reshape(x._node, shape=(x.size,)))
+    return reshape(x, x.size, copy=not x._geometry.is_contiguous)
 
 
 def expand_dims(x: ArrayLike, /, axis: ShapeLike = 0) -> Array:
