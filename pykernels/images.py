@@ -57,31 +57,40 @@ def with_straight_alpha(source: Any) -> Iterator[Any]:
     """WebGL takes an ImageBitmap as it is stored, and nothing says if that is premultiplied."""
     import js
 
-    if source.constructor.name != "ImageBitmap":
+    is_bitmap = source.constructor.name == "ImageBitmap"
+    if is_bitmap and _frames_know_their_alpha():
+        frame = js.VideoFrame.new(source, to_javascript({"timestamp": 0}))
+        with contextlib.closing(frame):
+            yield _straightened(source) if _is_turned(frame) else frame
+    elif is_bitmap or (_format_of(source) in ("RGBA", "BGRA") and not _frames_know_their_alpha()):
+        yield _straightened(source)
+    else:
         yield source
-        return
-    if _frames_know_their_alpha():
-        with contextlib.closing(
-            js.VideoFrame.new(source, to_javascript({"timestamp": 0}))
-        ) as frame:
-            if not _is_turned(frame):
-                yield frame
-                return
-    # A canvas knows too, but rounds the colours of a bitmap that is not premultiplied.
-    canvas = on_a_canvas(source, source.height, source.width)
-    drawn = canvas.getContext("2d").getImageData(0, 0, source.width, source.height)
-    is_opaque = (_bytes_of(drawn)[3::4] == 255).all()
-    yield source if is_opaque or not _is_stored_as_on(canvas, source) else canvas
+
+
+def _straightened(source: Any) -> Any:
+    """Tells from a bitmap's or a frame's bytes whether it is premultiplied."""
+    height, width = source_size(source)
+    canvas = on_a_canvas(source, height, width)
+    if _pixels_of(canvas.getContext("2d").getImageData(0, 0, width, height))[:, 3].min() == 255:
+        return source
+    stored = through_webgl(source, premultiplied=True)
+    pixels = _pixels_of(stored)
+    if _format_of(source) == "RGBA" or (pixels > pixels[:, 3:]).any():
+        return stored
+    # A canvas premultiplies what was not, which changes and rounds it.
+    drawn = _pixels_of(through_webgl(canvas, premultiplied=True))
+    return canvas if np.array_equal(drawn, pixels) else stored
+
+
+def _format_of(source: Any) -> str | None:
+    """In Firefox, a frame of a canvas is BGRA, so one that is RGBA was made from straight bytes."""
+    return getattr(source, "format", None)
 
 
 def _is_turned(source: Any) -> bool:
     """Uploads ignore a VideoFrame's orientation, which it may have from a photograph's EXIF."""
     return bool(getattr(source, "rotation", 0) or getattr(source, "flip", False))
-
-
-def _is_stored_as_on(canvas: Any, bitmap: Any) -> bool:
-    premultiplied = through_webgl(canvas, premultiplied=True)
-    return np.array_equal(_bytes_of(premultiplied), _bytes_of(through_webgl(bitmap)))
 
 
 @functools.cache
@@ -119,8 +128,8 @@ def through_webgl(source: Any, *, premultiplied: bool = False) -> Any:
             extension.loseContext()
 
 
-def _bytes_of(image_data: Any) -> HostArray:
-    return np.asarray(image_data.data.to_memoryview())
+def _pixels_of(image_data: Any) -> HostArray:
+    return np.asarray(image_data.data.to_memoryview()).reshape(-1, 4)
 
 
 def as_uploadable(source: Any) -> Any:

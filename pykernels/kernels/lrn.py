@@ -1,11 +1,15 @@
 """Local response normalization: x / (bias + alpha * sum of nearby channels' squares) ** beta."""
 
-from ..dtypes import Shape
+from ..dtypes import FLOAT64, Shape
 from ..flags import current_settings
 from ..glsl.program import Program
 from ..glsl.source import function
 from ..graph.node import Node
-from ..primitives.lrn import lrn, sum_nearby_channels
+from ..primitives.binary import add, copysign, divide, multiply
+from ..primitives.comparison import less, select
+from ..primitives.core import constant
+from ..primitives.lrn import ROOT_UNIT, inverse_roots, lrn, sum_nearby_products
+from ..primitives.unary import absolute, isinf, sqrt
 from .build import launch, lowers, specialize
 
 _UNIFORMS = {"bias": "float", "alpha": "float", "beta": "float", "radius": "int"}
@@ -21,6 +25,7 @@ _SCALES = {
     1.0: "return 1.0 / norm;",
 }
 _ANY_SCALE = "return safePow(norm, -beta);"
+_SIGNED_ROOT = "return withSignOf(safeRsqrt(abs(norm)), norm);"
 
 # A window's squares are also summed shrunk, for where they overflow; and with no bias to hide it,
 # enlarged, for where they underflow. Each is an exponent of two, and when it is needed.
@@ -62,7 +67,7 @@ class LRNProgram(Program):
     variable_names = ("X",)
     uniforms = _UNIFORMS
 
-    def __init__(self, shape: Shape, radius: int, scale: str, has_bias: bool) -> None:
+    def __init__(self, shape: Shape, radius: int, scale: str, has_bias: bool, top: str) -> None:
         self.output_shape = shape
         self.reads_per_element = 2 * radius + 1
         main = f"""
@@ -74,7 +79,8 @@ class LRNProgram(Program):
             for (int offset = max(-radius, -channel); offset <= last; offset++) {{
               sums += squaresOf(vec4(getXFlat(index + offset)));
             }}
-            setOutput(normalized(vec4(getXFlat(index)), sums).x);
+            vec4 x = vec4(getXFlat(index));
+            setOutput(normalized({top}, sums).x);
         """
         self.user_code = "\n\n".join(
             [*_definitions(scale, has_bias), function("void main()", main)]
@@ -92,7 +98,7 @@ class LRNPackedProgram(Program):
     packed_inputs = True
     packed_output = True
 
-    def __init__(self, shape: Shape, radius: int, scale: str, has_bias: bool) -> None:
+    def __init__(self, shape: Shape, radius: int, scale: str, has_bias: bool, top: str) -> None:
         self.output_shape = shape
         self.reads_per_element = 2 * -(-radius // 4) + 1
         window = self._unrolled(radius) if radius <= _UNROLLED_RADIUS else self._looped()
@@ -117,7 +123,7 @@ class LRNPackedProgram(Program):
                     Sums sum = squaresOf(x);
                     """,
                     window,
-                    "setOutput(normalized(x, sum));",
+                    f"setOutput(normalized({top}, sum));",
                 ),
             ]
         )
@@ -146,32 +152,62 @@ class LRNPackedProgram(Program):
         """
 
 
-@lowers(lrn)
-def _lrn(x: Node, *, radius: int, bias: float, alpha: float, beta: float) -> Node:
+def _launch(x: Node, radius: int, scale: str, top: str, **uniforms: float) -> Node:
+    """`top` is what the norm divides: a vec4, which may be `x`."""
     radius = min(radius, max(x.shape[-1] - 1, 0))
     kind = LRNPackedProgram if current_settings().WEBGL_PACK_NORMALIZATION else LRNProgram
+    program = specialize(kind, x.shape, radius, scale, uniforms["bias"] > 1e-30, top)
+    return launch(program, [x], uniforms | {"radius": radius})
+
+
+@lowers(lrn)
+def _lrn(x: Node, *, radius: int, bias: float, alpha: float, beta: float) -> Node:
     usual = (code for power, code in _SCALES.items() if beta == power and bias > 0 and alpha >= 0)
-    scale = next(usual, _ANY_SCALE)
-    program = specialize(kind, x.shape, radius, scale, bias > 1e-30)
-    return launch(program, [x], {"bias": bias, "alpha": alpha, "beta": beta, "radius": radius})
+    return _launch(x, radius, next(usual, _ANY_SCALE), "x", bias=bias, alpha=alpha, beta=beta)
 
 
-class SumNearbyChannels(Program):
+@lowers(inverse_roots)
+def _inverse_roots(x: Node, *, radius: int, bias: float, alpha: float) -> Node:
+    if x.dtype is not FLOAT64:
+        top = f"vec4({ROOT_UNIT})"
+        return _launch(x, radius, _SIGNED_ROOT, top, bias=bias, alpha=alpha, beta=0.5)
+
+    def norms_of(unit: float) -> Node:
+        scaled = multiply(x, unit)
+        total = sum_nearby_products(scaled, scaled, constant(1, x.shape, x.dtype), radius=radius)
+        return add(multiply(total, alpha), bias * unit * unit)
+
+    norms, units = norms_of(1.0), constant(ROOT_UNIT, x.shape, x.dtype)
+    rescues = [(2.0**-520, isinf(norms))]
+    if not bias > 1e-290:
+        rescues.append((2.0**600, less(absolute(norms), 1e-290)))
+    for unit, is_needed in rescues:
+        norms = select(is_needed, norms_of(unit), norms)
+        units = select(is_needed, unit * ROOT_UNIT, units)
+    return copysign(divide(units, sqrt(absolute(norms))), norms)
+
+
+class SumNearbyProducts(Program):
     """Channels are the last axis, so a window is a run of flat indices."""
 
-    variable_names = ("X",)
+    variable_names = ("A", "B", "Own")
     uniforms = {"channels": "int", "radius": "int"}
     packed_inputs = True
     packed_output = True
     user_code = """
+        vec4 productsFrom(int index, vec4 own, bvec4 isInWindow) {
+          return mix(vec4(0.0), getARun(index) * opaque(getBRun(index) * own), isInWindow);
+        }
+
         void main() {
           int index = getOutputIndex(), pixel = index;
           ivec4 below = (splitOff(pixel, channels) + ivec4(0, 1, 2, 3)) % channels;
           ivec4 above = channels - 1 - below;
-          vec4 sum = getXTexel(index >> 2);
+          vec4 own = getOwnTexel(index >> 2);
+          vec4 sum = getATexel(index >> 2) * opaque(getBTexel(index >> 2) * own);
           for (int step = 1; step <= radius; step++) {
-            sum += mix(vec4(0.0), getXRun(index - step), greaterThanEqual(below, ivec4(step)));
-            sum += mix(vec4(0.0), getXRun(index + step), greaterThanEqual(above, ivec4(step)));
+            sum += productsFrom(index - step, own, greaterThanEqual(below, ivec4(step)));
+            sum += productsFrom(index + step, own, greaterThanEqual(above, ivec4(step)));
           }
           setOutput(sum);
         }
@@ -182,8 +218,8 @@ class SumNearbyChannels(Program):
         self.reads_per_element = 4 * radius + 1
 
 
-@lowers(sum_nearby_channels)
-def _sum_nearby_channels(x: Node, *, radius: int) -> Node:
-    radius = min(radius, max(x.shape[-1] - 1, 0))
-    program = specialize(SumNearbyChannels, x.shape, radius)
-    return launch(program, [x], {"channels": x.shape[-1], "radius": radius})
+@lowers(sum_nearby_products)
+def _sum_nearby_products(a: Node, b: Node, own: Node, *, radius: int) -> Node:
+    radius = min(radius, max(own.shape[-1] - 1, 0))
+    program = specialize(SumNearbyProducts, own.shape, radius)
+    return launch(program, [a, b, own], {"channels": own.shape[-1], "radius": radius})

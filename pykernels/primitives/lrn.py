@@ -1,40 +1,65 @@
-"""Local response normalization: x / (bias + alpha * sum of nearby channels' squares) ** beta."""
+"""Local response normalization: x / (bias + alpha * sum of nearby channels' squares) ** beta.
+
+That norm is never formed where it could leave the range: the rules go through its inverse root.
+"""
 
 from ..dtypes import FLOAT64
 from ..graph.node import Node
-from .binary import add, divide, multiply, power, subtract
+from .binary import multiply, power, subtract
 from .core import Result, define_gradient, primitive
-from .unary import square
+from .unary import absolute, sign, sqrt
+
+ROOT_UNIT = 16.0  # it keeps the inverse roots of the largest floats from being subnormal
 
 
 @primitive("bias", "alpha", "beta")
 def lrn(x: Node, *, radius: int, bias: float, alpha: float, beta: float) -> Result:
     if x.dtype is FLOAT64:
-        return multiply(x, power(_norms(x, radius, bias, alpha), -beta))
+        roots = inverse_roots(x, radius=radius, bias=bias, alpha=alpha)
+        return _normalized(x, roots, bias, alpha, beta)
+    return x.shape, x.dtype
+
+
+@primitive("bias", "alpha")
+def inverse_roots(x: Node, *, radius: int, bias: float, alpha: float) -> Result:
+    """ROOT_UNIT / sqrt(abs(norm)), with the norm's sign."""
     return x.shape, x.dtype
 
 
 @primitive()
-def sum_nearby_channels(x: Node, *, radius: int) -> Result:
-    """The sum of the channels up to `radius` away. It is its own transpose."""
-    return x.shape, x.dtype
+def sum_nearby_products(a: Node, b: Node, own: Node, *, radius: int) -> Result:
+    """At channel j, the sum of a[i] * (b[i] * own[j]) over the channels i up to `radius` away."""
+    return own.shape, own.dtype
 
 
-def _norms(x: Node, radius: int, bias: float, alpha: float) -> Node:
-    return add(multiply(sum_nearby_channels(square(x), radius=radius), alpha), bias)
+def _normalized(values: Node, roots: Node, bias: float, alpha: float, beta: float) -> Node:
+    """values / norm ** beta, in two halves."""
+    half = power(multiply(sqrt(absolute(roots)), ROOT_UNIT**-0.5), 2 * beta)
+    result = multiply(multiply(values, half), half)
+    return multiply(result, power(sign(roots), beta)) if min(bias, alpha) < 0 else result
 
 
 def lrn_gradient(
     x: Node, y: Node, dy: Node, *, radius: int, bias: float, alpha: float, beta: float
 ) -> Node:
     """The gradient for `x`, given its normalization `y` and the gradient for that."""
-    norm = _norms(x, radius, bias, alpha)
-    through_norms = sum_nearby_channels(divide(multiply(dy, y), norm), radius=radius)
-    direct = multiply(dy, power(norm, -beta))
-    return subtract(direct, multiply(multiply(x, through_norms), 2 * alpha * beta))
+    roots = inverse_roots(x, radius=radius, bias=bias, alpha=alpha)
+    shares = multiply(dy, multiply(y, absolute(roots)))
+    through_norms = sum_nearby_products(shares, roots, x, radius=radius)
+    direct = _normalized(dy, roots, bias, alpha, beta)
+    return subtract(direct, multiply(through_norms, 2 * alpha * beta / ROOT_UNIT**2))
+
+
+def _roots_gradient(dy: Node, y: Node, x: Node, *, radius: int, bias: float, alpha: float) -> Node:
+    total = sum_nearby_products(multiply(multiply(dy, y), y), absolute(y), x, radius=radius)
+    return multiply(total, -alpha / ROOT_UNIT**2)
 
 
 define_gradient(
-    sum_nearby_channels, lambda dy, y, x, radius: sum_nearby_channels(dy, radius=radius)
+    sum_nearby_products,
+    lambda dy, y, a, b, own, radius: sum_nearby_products(dy, own, b, radius=radius),
+    lambda dy, y, a, b, own, radius: sum_nearby_products(dy, own, a, radius=radius),
+    lambda dy, y, a, b, own, radius: sum_nearby_products(a, b, dy, radius=radius),
 )
+define_gradient(inverse_roots, _roots_gradient)
 define_gradient(lrn, lambda dy, y, x, **attrs: lrn_gradient(x, y, dy, **attrs))

@@ -36,7 +36,7 @@ SUM, PROD = Reducer("sum", takes_complex=True), Reducer("prod", takes_complex=Tr
 MAX, MIN, NANMAX, NANMIN = map(Reducer, ("max", "min", "nanmax", "nanmin"))
 ARGMAX, ARGMIN = Reducer("argmax", INT32), Reducer("argmin", INT32)
 WIDE_SUM = Reducer("wide_sum", INT64)  # of 32-bit integers
-WIDE_PROD = Reducer("prod")  # of floats, whose partial products may leave their range
+WIDE_PROD = Reducer("prod", takes_complex=True)  # whose partial products may leave the range
 LOGSUMEXP = Reducer("logsumexp")
 
 
@@ -70,6 +70,20 @@ def scan(
 def reduced_shape(shape: Shape, axes: Shape, keepdims: bool) -> Shape:
     kept = (axis for axis in range(len(shape)) if keepdims or axis not in axes)
     return tuple(1 if axis in axes else shape[axis] for axis in kept)
+
+
+def product_for(dtype: DType) -> Reducer:
+    return WIDE_PROD if dtype.kind in "fc" else PROD
+
+
+def as_rows(x: Node, axes: Shape) -> Node:
+    """A row for each result of a reduction."""
+    count = math.prod(x.shape[axis] for axis in axes)
+    return reshape(transpose(x, _with_last(x, axes)), shape=(x.size // count, count))
+
+
+def _with_last(x: Node, axes: Shape) -> Shape:
+    return (*(axis for axis in range(x.ndim) if axis not in axes), *axes)
 
 
 def _reduce_gradient(
@@ -110,10 +124,7 @@ def _balancing_exponents(rows: Node) -> Node:
 
 
 def _product_of_others(x: Node, axes: Shape) -> Node:
-    order = (*(axis for axis in range(x.ndim) if axis not in axes), *axes)
-    moved = transpose(x, order)
-    count = math.prod(x.shape[axis] for axis in axes)
-    rows = reshape(moved, shape=(x.size // count, count))
+    order, rows = _with_last(x, axes), as_rows(x, axes)
     exponents = _balancing_exponents(rows)
     rows = with_exponent(rows, negative(exponents))
     before, after = (
@@ -121,7 +132,9 @@ def _product_of_others(x: Node, axes: Shape) -> Node:
         for reverse in (False, True)
     )
     lost = subtract(reduce(exponents, reducer=SUM, axes=(1,), keepdims=True), exponents)
-    others = reshape(with_exponent(multiply(before, after), lost), shape=moved.shape)
+    others = reshape(
+        with_exponent(multiply(before, after), lost), shape=tuple(x.shape[k] for k in order)
+    )
     return transpose(others, tuple(map(order.index, range(x.ndim))))
 
 
@@ -148,7 +161,7 @@ def _cumprod_gradient(dy: Node, x: Node, axis: int, exclusive: bool) -> Node:
     for level in range((count - 1).bit_length()):
         sums = add(sums, multiply(factors, ahead(sums, 1 << level)))
         factors = multiply(factors, ahead(factors, 1 << level))
-    return multiply(scan(x, reducer=PROD, axis=axis, exclusive=True), sums)
+    return multiply(scan(x, reducer=WIDE_PROD, axis=axis, exclusive=True), sums)
 
 
 define_gradient(REDUCE, _reduce_gradient)

@@ -199,6 +199,67 @@ def test_local_response_norm(bias, is_packed):
     assert_close(result, reference_lrn(x, 2, bias, 0.5, 0.75))
 
 
+def test_the_gradient_of_a_variance_that_overflows():
+    x = np.outer([1e19, 1e38], [1, -2, 3, 0.5, -3])
+    assert_close(slopes(lambda x: x.var(1), x)[0], np.float32((x - x.mean(1)[:, None]) * 0.4))
+
+
+def exact_lrn(x, bias, beta):
+    """Its values, and the gradient of their sum, for rows that are as large as their last item."""
+    units = np.maximum(x[:, -1:], bias**0.5)
+    x, is_near = x / units, abs(np.subtract.outer(range(6), range(6))) <= 2
+    norms, scales = bias / units / units + 0.5 * x**2 @ is_near, units**-beta
+    gradient = norms**-beta - beta * x * ((x * norms ** (-beta - 1)) @ is_near)
+    return x * norms**-beta * (units * scales) * scales, gradient * scales * scales
+
+
+@pytest.mark.parametrize(
+    ("dtype", "sizes"),
+    [
+        (np.float32, [1e-30, 1, 1e17, 1e20, 6e37]),
+        pytest.param(np.float64, [1e-200, 1, 1e160, 3e307], marks=pytest.mark.slow),
+    ],
+)
+def test_the_gradient_of_local_response_norm(dtype, sizes):
+    x = dtype(np.outer(sizes, [3, -4, 1, 2, 0, 5]))
+    for bias, beta in [(1.0, 0.25), (0.0, 0.25), (1.0, 0.75)]:
+        y, back = pk.vjp(lambda x: pk.nn.local_response_norm(x, 2, bias, 0.5, beta), pk.asarray(x))  # noqa: B023
+        results = (y, *back(pk.ones_like(y)))
+        for actual, exact in zip(results, exact_lrn(np.float64(x), bias, beta), strict=True):
+            np.testing.assert_allclose(actual.numpy(), exact, 3e-5, np.finfo(dtype).tiny)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "large"),
+    [
+        (np.float32, 1e30),
+        *(
+            pytest.param(*case, marks=pytest.mark.slow)
+            for case in [(np.float64, 1e300), (np.complex64, 1e30j)]
+        ),
+    ],
+)
+def test_products_hold_where_a_run_of_their_factors_would_not(dtype, large):
+    x = np.ones((5, 600), dtype)
+    x[0, 0], x[0, 1:] = 0, -large
+    x[1, 0], x[1, 300:302] = 1 / large, large
+    x[2, 0], x[2, 300:302] = large, 1 / large
+    x[3, :256], x[3, 256:] = 1 / large, -1
+    x[4, 0], x[4, 1:] = 1 / large, np.tile([large, large, 1 / large, 1 / large], 150)[1:]
+    x[4, 1:4] = 1
+    with np.errstate(all="ignore"):
+        expected = x.cumprod(1)
+    np.testing.assert_allclose(pk.cumprod(x, 1).numpy(), expected, 1e-4)
+    np.testing.assert_allclose(pk.prod(x, 1).numpy(), expected[:, -1], 1e-4)
+
+
+def test_long_running_products_stay_zero_or_infinite():
+    x = np.full((4, 50_000), 1e38, np.float32)
+    x[1], x[2, 0], x[3, 9], x[3, -9] = -1e-37, 0, nan, inf
+    with np.errstate(all="ignore"):
+        np.testing.assert_array_equal(pk.cumprod(x, 1).numpy(), x.cumprod(1))
+
+
 def test_rank_follows_the_precision_of_the_data():
     metres, b = np.float32([1.3, 2.9, 4.1, 5.7]), f4([2, 6, 8, 12])
     a = np.stack([metres, metres * 3.28084], 1)

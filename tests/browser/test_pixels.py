@@ -39,6 +39,30 @@ def bitmap_of(rgba, alpha):
     return run_sync(js.createImageBitmap(image_data(rgba), options(premultiplyAlpha=alpha)))
 
 
+def frame_of(pixels, format="RGBA"):
+    layout = options(format=format, codedWidth=7, codedHeight=5, timestamp=0)
+    return js.VideoFrame.new(image_data(pixels).data, layout)
+
+
+def frame_of_a_webgl_canvas():
+    gl = js.OffscreenCanvas.new(1, 1).getContext("webgl2")
+    gl.clearColor(0.4, 0.2, 0.1, 0.5)
+    gl.clear(gl.COLOR_BUFFER_BIT)
+    frame = js.VideoFrame.new(gl.canvas, options(timestamp=0))
+    gl.getExtension("WEBGL_lose_context").loseContext()
+    return frame
+
+
+def test_a_frame_is_premultiplied_if_a_canvas_made_it_and_not_if_bytes_did():
+    dark = np.minimum(RGBA, RGBA[..., 3:]) | np.uint8([0, 0, 0, 128])  # it could be either
+    for frame, expected in [
+        (frame_of(dark), dark),
+        (frame_of_a_webgl_canvas(), [204, 102, 51, 128]),
+    ]:
+        assert abs(pk.image.from_pixels(frame, 4).numpy() - np.int32(expected)).max() <= 2
+        frame.close()
+
+
 @pytest.mark.parametrize(
     "make",
     [
@@ -46,8 +70,12 @@ def bitmap_of(rgba, alpha):
         lambda: bitmap_of(RGBA, "premultiply"),
         lambda: canvas_of(RGBA).transferToImageBitmap(),
         lambda: js.VideoFrame.new(canvas_of(RGBA), options(timestamp=0)),
+        lambda: js.VideoFrame.new(bitmap_of(RGBA, "none"), options(timestamp=0)),
+        lambda: frame_of(RGBA),
+        lambda: frame_of(RGBA[..., [2, 1, 0, 3]], "BGRA"),
+        lambda: run_sync(js.createImageBitmap(frame_of(RGBA))),
     ],
-    ids=["default", "premultiplied", "transferred", "frame"],
+    ids=["default", "premultiplied", "transferred", "frame", "straight", "RGBA", "BGRA", "of RGBA"],
 )
 def test_translucent_pixels_keep_their_colours(make):
     pixels = pk.image.from_pixels(source := make(), 4).numpy().astype(int)

@@ -118,7 +118,7 @@ def test_work_with_many_branches_compiles_inside_the_loop():
 
 
 @pytest.mark.parametrize(
-    "name", ["sum", *(pytest.param(name, marks=pytest.mark.slow) for name in ("argmin", "cumprod"))]
+    "name", ["sum", *(pytest.param(name, marks=pytest.mark.slow) for name in ("argmin", "cumsum"))]
 )
 @pytest.mark.parametrize("axis", [None, 0, 1])
 def test_two_hundred_shapes_compile_at_most_five_programs(name, axis):

@@ -13,7 +13,8 @@ TYPES = {"FLOAT", "DOUBLE", "FLOAT16", "BFLOAT16", "BOOL"}
 TYPES |= {f"{sign}INT{bits}" for sign in ("", "U") for bits in (8, 16, 32, 64)}
 # These spell an operator out in others, and expect what those others do not give.
 KNOWN_FAILURES = (
-    "attention_4d_causal_fp16_expanded",  # the errors of rounding each step to float16
+    # The errors of rounding each step to float16: 8.7e-4 from the exact result, against our 6.9e-4.
+    "attention_4d_causal_fp16_expanded",
     r"logsoftmax_small_log_probability_.*_expanded(_ver18)?",  # Log(1 + x), where 1 + x is 1
 )
 CLAIMED = set(pk.onnx.operator_names())

@@ -9,9 +9,10 @@ from ...dtypes import Shape
 from ...flags import current_settings
 from ...glsl.program import Program, ProgramSpec
 from ...graph.node import Node
-from ...primitives.reduction import REDUCE, Reducer, reduced_shape
+from ...primitives.reduction import PROD, REDUCE, WIDE_PROD, Reducer, reduced_shape
 from ..build import launch_all, lowers, specialize
 from ..tuned.reduction import passes_in_teams
+from .products import last_product
 from .programs import ReduceColumns, ReduceElements, ReduceRows, ReduceUnalignedColumns
 from .reducers import Combiner, combiner_for
 
@@ -35,7 +36,10 @@ class _Fold(NamedTuple):
 
 @lowers(REDUCE)
 def _reduce(x: Node, *, reducer: Reducer, axes: Shape, keepdims: bool) -> Node:
-    return reduce_in_passes(x, reducer, axes, reduced_shape(x.shape, axes, keepdims))
+    shape = reduced_shape(x.shape, axes, keepdims)
+    if reducer is WIDE_PROD and x.dtype.kind == "c":
+        return last_product(x, axes, shape) if x.size else reduce_in_passes(x, PROD, axes, shape)
+    return reduce_in_passes(x, reducer, axes, shape)
 
 
 def reduce_in_passes(x: Node, reducer: Reducer, axes: Shape, shape: Shape, *divisor: Node) -> Node:

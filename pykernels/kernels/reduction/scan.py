@@ -18,9 +18,10 @@ from ...glsl.source import function, lines, tidy
 from ...glsl.strided import choose_lanes
 from ...glsl.types import TEXEL_TYPE
 from ...graph.node import Node
-from ...primitives.reduction import Reducer, scan
+from ...primitives.reduction import WIDE_PROD, Reducer, scan
 from ...primitives.views import flip
 from ..build import launch, lowers, reinterpret, specialize
+from .products import running_products
 from .programs import BLOCK_STEPS
 from .reducers import Combiner, combiner_for
 
@@ -286,10 +287,11 @@ _BLOCK_TOTALS: dict[type[Program], type[Program]] = {
 
 @lowers(scan)
 def _lower(x: Node, *, reducer: Reducer, axis: int, exclusive: bool, reverse: bool) -> Node:
-    combiner = combiner_for(reducer, x.dtype)
     if reverse:
-        return flip(_scan(flip(x, axis), combiner, axis, exclusive), axis)
-    return _scan(x, combiner, axis, exclusive)
+        return flip(scan(flip(x, axis), reducer=reducer, axis=axis, exclusive=exclusive), axis)
+    if reducer is WIDE_PROD:
+        return running_products(x, axis, exclusive=exclusive)
+    return _scan(x, combiner_for(reducer, x.dtype), axis, exclusive)
 
 
 def _choose_kind(count: int, inner: int, may_pack: bool) -> type[Program]:

@@ -49,8 +49,8 @@ def _fold(
         if neutral is None:
             raise ValueError(f"{name} has no value for no elements, so where= needs initial=")
         x = select(mask, x, neutral)
-    if reducer is reduction.PROD and x.dtype.kind == "f":
-        reducer = reduction.WIDE_PROD
+    if reducer is reduction.PROD:
+        reducer = reduction.product_for(x.dtype)
     if reducer is reduction.SUM:
         result = total(x, axes, bool(keepdims))
     else:

@@ -1,7 +1,8 @@
 """Running sums and products.
 
 They are grouped in blocks, so float results differ from NumPy's, which go one by one, by rounding.
-As there, a total never moves against the element that it takes in.
+As there, a total never moves against the element that it takes in. Products are scaled on the way,
+so no block's own can overflow.
 """
 
 from collections.abc import Callable
@@ -9,7 +10,7 @@ from collections.abc import Callable
 import numpy.typing as npt
 
 from ...primitives.core import constant
-from ...primitives.reduction import PROD, SUM, scan
+from ...primitives.reduction import SUM, product_for, scan
 from ..array import Array, ArrayLike
 from ..conversion import asarray, to_node_and_axis
 from ..manipulation.joining import concatenate
@@ -27,7 +28,7 @@ def cumprod(x: ArrayLike, /, axis: int | None = None, dtype: npt.DTypeLike | Non
     """Running products along an axis, or of the flattened array. The dtype is as for `prod`."""
     node, axis = to_node_and_axis("cumprod", x, axis)
     node = accumulated(node, dtype)
-    return Array(scan(node, reducer=PROD, axis=axis))
+    return Array(scan(node, reducer=product_for(node.dtype), axis=axis))
 
 
 def cumulative_sum(
@@ -56,7 +57,7 @@ def cumulative_prod(
 
 def running(x: Array, axis: int, *, is_product: bool, exclusive: bool, reverse: bool) -> Array:
     """Sums or products that may leave out each element's own, and start from the end."""
-    node, reducer = x._node, PROD if is_product else SUM
+    node, reducer = x._node, product_for(x.dtype) if is_product else SUM
     return Array(scan(node, reducer=reducer, axis=axis, exclusive=exclusive, reverse=reverse))
 
 
