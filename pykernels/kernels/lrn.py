@@ -8,7 +8,7 @@ from ..graph.node import Node
 from ..primitives.binary import add, copysign, divide, multiply
 from ..primitives.comparison import less, select
 from ..primitives.core import constant
-from ..primitives.lrn import ROOT_UNIT, inverse_roots, lrn, sum_nearby_products
+from ..primitives.lrn import ROOT_UNIT, inverse_roots, lrn, normalized, sum_nearby_products
 from ..primitives.unary import absolute, isinf, sqrt
 from .build import launch, lowers, specialize
 
@@ -162,6 +162,9 @@ def _launch(x: Node, radius: int, scale: str, top: str, **uniforms: float) -> No
 
 @lowers(lrn)
 def _lrn(x: Node, *, radius: int, bias: float, alpha: float, beta: float) -> Node:
+    if x.dtype is FLOAT64:
+        roots = inverse_roots(x, radius=radius, bias=bias, alpha=alpha)
+        return normalized(x, roots, bias, alpha, beta)
     usual = (code for power, code in _SCALES.items() if beta == power and bias > 0 and alpha >= 0)
     return _launch(x, radius, next(usual, _ANY_SCALE), "x", bias=bias, alpha=alpha, beta=beta)
 

@@ -3,7 +3,6 @@
 That norm is never formed where it could leave the range: the rules go through its inverse root.
 """
 
-from ..dtypes import FLOAT64
 from ..graph.node import Node
 from .binary import multiply, power, subtract
 from .core import Result, define_gradient, primitive
@@ -14,9 +13,6 @@ ROOT_UNIT = 16.0  # it keeps the inverse roots of the largest floats from being 
 
 @primitive("bias", "alpha", "beta")
 def lrn(x: Node, *, radius: int, bias: float, alpha: float, beta: float) -> Result:
-    if x.dtype is FLOAT64:
-        roots = inverse_roots(x, radius=radius, bias=bias, alpha=alpha)
-        return _normalized(x, roots, bias, alpha, beta)
     return x.shape, x.dtype
 
 
@@ -32,11 +28,11 @@ def sum_nearby_products(a: Node, b: Node, own: Node, *, radius: int) -> Result:
     return own.shape, own.dtype
 
 
-def _normalized(values: Node, roots: Node, bias: float, alpha: float, beta: float) -> Node:
+def normalized(values: Node, roots: Node, bias: float, alpha: float, beta: float) -> Node:
     """values / norm ** beta, in two halves."""
-    half = power(multiply(sqrt(absolute(roots)), ROOT_UNIT**-0.5), 2 * beta)
+    half = power(multiply(sqrt(absolute(roots)), ROOT_UNIT**-0.5), beta * 2)
     result = multiply(multiply(values, half), half)
-    return multiply(result, power(sign(roots), beta)) if min(bias, alpha) < 0 else result
+    return result if bias >= 0 and alpha >= 0 else multiply(result, power(sign(roots), beta))
 
 
 def lrn_gradient(
@@ -46,7 +42,7 @@ def lrn_gradient(
     roots = inverse_roots(x, radius=radius, bias=bias, alpha=alpha)
     shares = multiply(dy, multiply(y, absolute(roots)))
     through_norms = sum_nearby_products(shares, roots, x, radius=radius)
-    direct = _normalized(dy, roots, bias, alpha, beta)
+    direct = normalized(dy, roots, bias, alpha, beta)
     return subtract(direct, multiply(through_norms, 2 * alpha * beta / ROOT_UNIT**2))
 
 

@@ -24,7 +24,7 @@ def may_tell_apart(
         return False
     values = [_value_of(operand, frame) for operand in operands]
     return any(value is MISSING or id(value) in stand_ins for value in values) and all(
-        value is MISSING or isinstance(value, Array | float) or is_container(type(value))
+        value is MISSING or isinstance(value, Array | float) or is_container(value)
         for value in values
     )
 

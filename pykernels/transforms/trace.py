@@ -85,7 +85,7 @@ class _Watcher:
         if id(owner := owner_of(array)) in self.arguments:
             self._relaid[id(owner)] += (owner, owner_of(result))
 
-    def shows_strides(self, argument: Array, results: list[Any]) -> bool:
+    def shows_strides(self, argument: Any, results: list[Any]) -> bool:
         """Whether it could be seen if a reshape of the argument was a view or a copy."""
         returned = {id(owner_of(x)) for x in results if type(x) is Array and x is not argument}
         return any(x._version or id(x) in returned for x in self._relaid[id(argument)])
@@ -232,7 +232,7 @@ class Trace:
 
 
 def _is_stand_in(part: Any) -> bool:
-    return type(part) in (Array, TracedFloat) or is_container(type(part))
+    return type(part) in (Array, TracedFloat) or is_container(part)
 
 
 def _check_containers_unchanged(nesting: Hashable, leaves: list[Any], arguments: Any) -> None:

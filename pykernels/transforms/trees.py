@@ -12,8 +12,13 @@ _MAX_NESTING = 100
 
 
 @functools.lru_cache(maxsize=256)
-def is_container(kind: Any) -> bool:
+def _is_container(kind: Any) -> bool:
     return issubclass(kind, tuple | list | dict) or dataclasses.is_dataclass(kind)
+
+
+def is_container(value: Any) -> bool:
+    kind: Any = type(value)
+    return _is_container(kind)
 
 
 def _entries(tree: Any) -> dict[Any, Any] | None:
@@ -31,7 +36,7 @@ def flatten(tree: Any, leaves: list[Any], depth: int = 0) -> Hashable:
     kind: Any = type(tree)
     if kind is tuple or kind is list:
         keys, items = None, tree
-    elif not is_container(kind):
+    elif not _is_container(kind):
         leaves.append(tree)
         return None
     elif (entries := _entries(tree)) is None:
@@ -42,7 +47,7 @@ def flatten(tree: Any, leaves: list[Any], depth: int = 0) -> Hashable:
         raise ValueError(f"containers are nested more than {_MAX_NESTING} deep, or hold themselves")
     children: list[Hashable] = []
     for item in items:  # leaves are taken here, which saves a call for each
-        if type(item) is not Array and is_container(type(item)):  # type: ignore[arg-type]
+        if type(item) is not Array and _is_container(type(item)):  # type: ignore[arg-type]
             children.append(flatten(item, leaves, depth + 1))
         else:
             leaves.append(item)
@@ -68,7 +73,7 @@ def unflatten(shape: Any, leaves: Iterator[Any]) -> Any:
 def all_parts(tree: Any) -> Iterator[Any]:
     """The containers as well as the leaves."""
     yield tree
-    if is_container(type(tree)):
+    if is_container(tree):
         for item in tree if (entries := _entries(tree)) is None else entries.values():
             yield from all_parts(item)
 

@@ -229,6 +229,11 @@ def test_the_gradient_of_local_response_norm(dtype, sizes):
             np.testing.assert_allclose(actual.numpy(), exact, 3e-5, np.finfo(dtype).tiny)
 
 
+def test_the_gradient_of_local_response_norm_where_the_norm_is_negative():
+    slope = slopes(lambda x: pk.nn.local_response_norm(x, 0, -9, 1, 1), [1, 4])[0]
+    assert_close(slope, np.float32([-10 / 64, -25 / 49]))
+
+
 @pytest.mark.parametrize(
     ("dtype", "large"),
     [
