@@ -16,6 +16,11 @@ def _is_container(kind: Any) -> bool:
     return issubclass(kind, tuple | list | dict) or dataclasses.is_dataclass(kind)
 
 
+def is_container(value: Any) -> bool:
+    kind: Any = type(value)
+    return _is_container(kind)
+
+
 def _entries(tree: Any) -> dict[Any, Any] | None:
     """Those of a dict, or a dataclass's fields and whatever else was set on it."""
     if isinstance(tree, dict):
@@ -63,6 +68,14 @@ def unflatten(shape: Any, leaves: Iterator[Any]) -> Any:
     for key, item in zip(keys, items, strict=True):
         object.__setattr__(tree, key, item)
     return tree
+
+
+def all_parts(tree: Any) -> Iterator[Any]:
+    """The containers as well as the leaves."""
+    yield tree
+    if is_container(tree):
+        for item in tree if (entries := _entries(tree)) is None else entries.values():
+            yield from all_parts(item)
 
 
 def static_parts(shape: Any) -> Iterator[Any]:
