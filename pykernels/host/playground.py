@@ -5,14 +5,13 @@ import json
 from pathlib import Path
 
 from . import runtime
-from .bytecode import precompile
+from .bytecode import add_bytecode
 from .editor import editor_files
 from .site import (
     PAGE_ROOT,
     SHARED_MODULES,
     Site,
     files_under,
-    package_files,
     relative_names,
     zip_files,
 )
@@ -27,10 +26,7 @@ class Playground(Site):
         self.extras["examples.json"] = lambda: json.dumps(list_examples()).encode()
         self.extras["session.zip"] = lambda: zip_files(_session_files())
         self.manifest["archives"].append("session.zip")
-        if compiled := precompile(package_files() | _session_files()):
-            self.extras["runtime/python_stdlib.zip"] = compiled / "python_stdlib.zip"
-            self.extras["bytecode.zip"] = compiled / "bytecode.zip"
-            self.manifest["archives"].append("bytecode.zip")
+        add_bytecode(self, _session_files())
         if self.manifest["pyodide"] != runtime.CDN_URL:
             paths = [f"runtime/{name}" for name in _DOWNLOADS]
             paths += self.manifest["wheels"] + self.manifest["archives"]

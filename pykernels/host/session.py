@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from .browser import default_backend
+from .bytecode import add_bytecode
 from .cache import HostError
 from .inputs import Neighbours, StandardInput, gather_inputs
 from .site import PAGE_ROOT, SHARED_MODULES, Site, zip_files
@@ -37,6 +38,7 @@ class Session(Site):
         modules = {f"_headless/{file.name}": file for file in sources}
         self.extras["headless.zip"] = zip_files(modules | SHARED_MODULES)
         self.manifest["archives"].append("headless.zip")
+        add_bytecode(self, modules | SHARED_MODULES)
         self._written = written
         self._neighbours = Neighbours(script, files)
         self._stdin = StandardInput()

@@ -1,11 +1,11 @@
-// node in_node.mjs PYODIDE_FOLDER OUTPUT_FOLDER ARCHIVE...
+// node in_node.mjs FUNCTION PYODIDE_FOLDER OUTPUT_FOLDER ARCHIVE...
 
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { argv } from "node:process";
 import { pathToFileURL } from "node:url";
 
-const [indexURL, output, ...archives] = argv.slice(2);
+const [part, indexURL, output, ...archives] = argv.slice(2);
 const { loadPyodide } = await import(pathToFileURL(join(indexURL, "pyodide.mjs")).href);
 const pyodide = await loadPyodide({ indexURL });
 
@@ -14,6 +14,6 @@ for (const archive of archives) {
   pyodide.unpackArchive(new Uint8Array(readFileSync(archive)), "zip", { extractDir });
 }
 pyodide.runPython(readFileSync(new URL("in_pyodide.py", import.meta.url), "utf8"));
-for (const name of ["python_stdlib.zip", "bytecode.zip"]) {
+for (const name of pyodide.runPython(`${part}()`)) {
   writeFileSync(join(output, name), pyodide.FS.readFile(name));
 }
