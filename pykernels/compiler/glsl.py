@@ -1,5 +1,6 @@
 """Prints the tree as GLSL ES."""
 
+import functools
 from collections.abc import Sequence
 
 from . import tree
@@ -14,20 +15,24 @@ _STORAGE_WORDS = {"input": "in", "output": "out", "local": "", "global": "", "in
 
 def print_glsl(shader: Shader) -> str:
     """The shader with its macros expanded, and without the functions that `main` never reaches."""
-    printer = _Printer()
-    printer.lines += [(code, "") for code in (f"#version {shader.version} es", *shader.directives)]
-    is_apart = False
+    parts, is_apart = [f"#version {shader.version} es", *shader.directives], False
     for node in shader.definitions:
         if isinstance(node, tree.Function | tree.Prototype):
             if node.signature not in shader.reached:
                 continue
         elif not is_apart and not node.above:
-            printer.body([node])
+            parts.append(_definition(node))
             continue
-        printer.lines.append(("", ""))
-        printer.body([node])
+        parts += "", _definition(node)
         is_apart = isinstance(node, tree.Function)
-    return render(printer.lines) + "\n"
+    return "\n".join(parts) + "\n"
+
+
+@functools.lru_cache(maxsize=1024)
+def _definition(node: Statement) -> str:
+    printer = _Printer()
+    printer.body([node])
+    return render(printer.lines)
 
 
 def expression(node: Expression, least: int = _COMMA) -> str:

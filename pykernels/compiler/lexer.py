@@ -12,7 +12,7 @@ _TOKEN = re.compile(
     re.ASCII,
 )
 # A comment is matched whole, so that the words in it are not taken for names.
-_NAME = re.compile(rf"{_COMMENT}|(?<![\w.])[A-Za-z_]\w*")
+_NAME = re.compile(rf"({_COMMENT}|(?<![\w.])[A-Za-z_]\w*)")
 _FLOAT = re.compile(
     rf"{_COMMENT}|(?<![\w.])(?:(?:\d+\.\d*|\.\d+)(?:e[-+]?\d+)?|\d+e[-+]?\d+)(?![\w.])"
 )
@@ -31,8 +31,14 @@ def mentions(code: str) -> list[str]:
     return [name for name in _NAME.findall(code) if name[0] != "/"]
 
 
+@functools.lru_cache(maxsize=2048)
+def names_in(code: str) -> tuple[str, ...]:
+    """The same, each once. It is for definitions, which recur."""
+    return tuple([name for name in dict.fromkeys(_NAME.findall(code)) if name[0] != "/"])
+
+
 def has_loop(code: str) -> bool:
-    return not {"for", "while"}.isdisjoint(mentions(code))
+    return not {"for", "while"}.isdisjoint(_NAME.findall(code))
 
 
 def is_name(text: str) -> bool:
@@ -42,7 +48,11 @@ def is_name(text: str) -> bool:
 
 def rename(code: str, names: Mapping[str, str]) -> str:
     """Replace whole identifiers, leaving fields and swizzles alone."""
-    return _NAME.sub(lambda match: names.get(match[0], match[0]), code)
+    pieces = _split_at_names(code)
+    return "".join(map(names.get, pieces, pieces))
+
+
+_split_at_names = functools.lru_cache(maxsize=256)(_NAME.split)
 
 
 def with_double_literals(code: str) -> str:

@@ -1,5 +1,6 @@
 """Obeys directives and expands macros, keeping each token's line and comments."""
 
+import functools
 from typing import NamedTuple
 
 from .conditions import is_true
@@ -41,12 +42,50 @@ _PREDEFINED = {
 }
 
 
+# Code without these means the same wherever it stands.
+_NEEDS_CONTEXT = ("#", "/*", "\\", "\r", *_PREDEFINED)
+_VERSIONS = {"#version 300 es": 300, "#version 310 es": 310}
+
+
 def preprocess(text: str) -> Source:
+    first, _, rest = text.partition("\n")
+    if first in _VERSIONS and not any(mark in rest for mark in _NEEDS_CONTEXT):
+        source = _by_paragraphs(rest, first_line=2)
+        source.version = _VERSIONS[first]
+    else:
+        preprocessor = _Preprocessor(text)
+        try:
+            source = preprocessor.run()
+        except Mistake as mistake:
+            raise mistake.at(text, preprocessor.number) from None
+    # As far as the parser looks ahead.
+    source.tokens += [END] * 4
+    source.lines += (source.lines[-1:] or [1]) * 4
+    source.beside += [""] * 4
+    source.above += [()] * 4
+    return source
+
+
+def _by_paragraphs(text: str, first_line: int) -> Source:
+    """Most paragraphs recur from shader to shader, and need no look at each line."""
+    source = Source()
+    above: tuple[str, ...] = ()
+    for paragraph in text.split("\n\n"):
+        part, below = _paragraph(paragraph, above)
+        source.tokens += part.tokens
+        source.lines += map((first_line - 1).__add__, part.lines)
+        source.beside += part.beside
+        source.above += part.above
+        first_line, above = first_line + paragraph.count("\n") + 2, below
+    return source
+
+
+@functools.lru_cache(maxsize=1024)
+def _paragraph(text: str, above: tuple[str, ...]) -> tuple[Source, tuple[str, ...]]:
+    """It takes the comments that stand before it, and gives those that it ends with."""
     preprocessor = _Preprocessor(text)
-    try:
-        return preprocessor.run()
-    except Mistake as mistake:
-        raise mistake.at(text, preprocessor.number) from None
+    preprocessor.above += above
+    return preprocessor.run(), tuple(preprocessor.above)
 
 
 class _Preprocessor:
@@ -59,7 +98,7 @@ class _Preprocessor:
         self._budget = MAX_MACRO_TOKENS
         self._line_shift = 0  # what #line adds to __LINE__; errors count the text's own lines
         self._beside = ""
-        self._above: list[str] = []
+        self.above: list[str] = []  # comments that wait for a token
         # For each open #if: "taking" a branch, "seeking" one, or "done"; and whether #else is past.
         self._conditions: list[tuple[str, bool]] = []
 
@@ -73,9 +112,6 @@ class _Preprocessor:
             self._place_new_tokens()
         if self._conditions:
             raise Mistake("#if", "unexpected end of file found in conditional block")
-        self.number = self._source.lines[-1] if tokens else 1
-        tokens += [END] * 4  # as far as the parser looks ahead
-        self._place_new_tokens()
         return self._source
 
     def _place_new_tokens(self) -> None:
@@ -84,9 +120,9 @@ class _Preprocessor:
             source.lines += [self.number] * count
             source.beside += [self._beside] * count
             source.above += [()] * count
-            if self._above:
-                source.above[-count] = tuple(self._above)
-                self._above = []
+            if self.above:
+                source.above[-count] = tuple(self.above)
+                self.above = []
 
     def _next_code(self) -> tuple[str, ...]:
         """The tokens of the next line that is compiled, or none at the end."""
@@ -94,7 +130,7 @@ class _Preprocessor:
         for number, line in self._lines:
             tokens = line.tokens
             if tokens and tokens[0] == "#":
-                self.number, self._above = number, []
+                self.number, self.above = number, []
                 self._obey(line)
             elif self._conditions and self._conditions[-1][0] != "taking":
                 continue
@@ -102,7 +138,7 @@ class _Preprocessor:
                 self.number, self._beside = number, line.comment
                 return tokens
             elif line.comment:
-                self._above.append(line.comment)
+                self.above.append(line.comment)
         if line and line.is_open:
             raise Mistake("/*", "unexpected end of file found in comment")
         return ()

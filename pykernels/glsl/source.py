@@ -1,28 +1,33 @@
 """Assembles a shader from definitions, each of which appears only if something uses it."""
 
+import functools
 import textwrap
 from collections.abc import Callable
 
 from ..backends.source import ShaderSource, Uniform
-from ..compiler.lexer import mentions
+from ..compiler.lexer import names_in
 from ..dtypes import Shape
 from .prelude import PRELUDE
 from .types import WIDE_TYPES, describe_uniform
 
 
+# Shapes are uniforms, so nearly all of a shader's text has been written before.
+@functools.lru_cache(maxsize=4096)
 def tidy(code: str) -> str:
-    return textwrap.dedent(code).strip("\n").rstrip()
+    code = code.lstrip("\n").rstrip()
+    return textwrap.dedent(code).lstrip("\n") if code[:1].isspace() else code
 
 
 def lines(*blocks: str) -> str:
     """Join blocks of statements, whatever the indentation of each."""
-    return "\n".join(tidy(block) for block in blocks if block)
+    return "\n".join(map(tidy, filter(None, blocks)))
 
 
 def indent(code: str) -> str:
-    return textwrap.indent(tidy(code), "  ")
+    return "\n".join([line and f"  {line}" for line in tidy(code).split("\n")])
 
 
+@functools.lru_cache(maxsize=2048)
 def function(signature: str, *body: str) -> str:
     return f"{signature} {{\n{indent(lines(*body))}\n}}"
 
@@ -60,8 +65,9 @@ class SourceBuilder:
 
     def add(self, code: str, *, may_be_wide: bool = True) -> None:
         """Append code, after the definitions that it mentions."""
-        for name in mentions(code):
-            if (definition := self._offers.pop(name, None)) is not None:
+        for name in names_in(code):
+            if name in self._offers:
+                definition = self._offers.pop(name)
                 text = tidy(definition if isinstance(definition, str) else definition())
                 self.add(text, may_be_wide=definition is not PRELUDE.get(name))
             elif name in WIDE_TYPES:

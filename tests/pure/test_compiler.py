@@ -14,6 +14,7 @@ from pykernels.backends.webgl.remedies import remedied
 from pykernels.compiler import lexer
 from pykernels.compiler.glsl import print_glsl
 from pykernels.compiler.parser import parse
+from pykernels.compiler.preprocessor import preprocess
 from pykernels.compiler.wgsl import to_wgsl
 from pykernels.custom.lines import line_map
 from pykernels.errors import ShaderCompileError
@@ -315,3 +316,10 @@ def test_a_remedy_gives_valid_glsl_and_leaves_shared_nodes_alone(renderer):
     assert print_glsl(parse(mended)) == mended != before == print_glsl(parse(text))
     assert ("a = b = uvec4(0x7fffffffu);" in mended) == (renderer == "llvmpipe")
     assert ("do {" in mended) == (renderer == "llvmpipe")
+
+
+def test_reading_by_paragraphs_gives_what_reading_by_lines_does():
+    code = "// a\n\n// b\nint x; // c\n\n\n\nvoid main() {\n\n  x = 1;\n  // d\n\n  x++;\n}\n"
+    quick, plain = (preprocess(f"#version 310 es\n{code}{end}") for end in ("", "#"))
+    assert vars(quick) == vars(plain)
+    assert (quick.above[0], quick.lines[3]) == (("// a", "// b"), 9)

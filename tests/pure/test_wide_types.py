@@ -51,3 +51,10 @@ def test_common_conversions_take_no_detour(conversion):
 def test_what_wide_types_cannot_do_is_an_error(body, words):
     with pytest.raises(ShaderCompileError, match=words):
         narrowed(shader(body))
+
+
+def test_a_definition_that_recurs_is_narrowed_for_each_shaders_overloads():
+    twice = "double twice(double x) { return x + x; }\nuint64_t twice(uint64_t x) { return x + x; }"
+    start = f"{HEADER}\nuniform float f;\n{twice}\nvoid main() {{ twice(double(f));"
+    assert "twiceW0" not in narrowed(start + " }")
+    assert {"twiceW0", "twiceW1"} <= set(mentions(narrowed(start + " twice(uint64_t(f)); }")))

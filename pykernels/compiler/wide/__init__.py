@@ -5,6 +5,8 @@ A scalar becomes a uvec2 of its bits, a pair becomes a uvec4, and a longer vecto
 """
 
 import collections
+import functools
+import hashlib
 import struct
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
@@ -13,7 +15,7 @@ from typing import Any
 from .. import tree
 from ..errors import Mistake
 from ..glsl import operand, print_glsl
-from ..lexer import mentions, rename
+from ..lexer import names_in, rename
 from ..parser import parse
 from ..tree import Expression, Signature, Statement
 from ..types import BOOL, DOUBLE, INT, TYPES, Type, vector
@@ -35,12 +37,18 @@ _PRECISION = ("precision highp float;", "precision highp int;")
 _Body = Callable[[Sequence[str]], str]
 
 
+@functools.lru_cache(maxsize=256)
 def narrowed(text: str) -> str:
     """The same shader in plain GLSL ES, with only the arithmetic that it needs."""
     shader = parse(text)
-    narrower = _Narrower(shader)
+    counts = collections.Counter(signature.name for signature in shader.reached)
+    overloaded = frozenset(name for name, count in counts.items() if count > 1)
+    definitions, library = [], dict(_LIBRARY)
     try:
-        definitions = [narrower.statement(node) for node in _reached(shader)]
+        for node in _reached(shader):
+            definition, helpers = _narrowed(node, overloaded.intersection(_functions_named(node)))
+            definitions.append(definition)
+            library |= helpers
     except Mistake as mistake:
         raise mistake.at(text, 1) from None
     reached = {node.signature: node for node in definitions if isinstance(node, tree.Function)}
@@ -48,8 +56,19 @@ def narrowed(text: str) -> str:
         "\n"
     )
     code = rename(code, _NARROWED)
-    library = _needed(code, _LIBRARY | narrower.helpers)
-    return "\n".join([version, *shader.directives, *_PRECISION, "", *library, code])
+    return "\n".join([version, *shader.directives, *_PRECISION, "", *_needed(code, library), code])
+
+
+@functools.lru_cache(maxsize=1024)
+def _narrowed(node: Statement, overloaded: frozenset[str]) -> tuple[Statement, dict[str, str]]:
+    narrower = _Narrower(overloaded)
+    return narrower.statement(node), narrower.helpers
+
+
+def _functions_named(node: Statement) -> list[str]:
+    if isinstance(node, tree.Function):
+        return [signature.name for signature in (node.signature, *node.callees)]
+    return [node.signature.name] if isinstance(node, tree.Prototype) else []
 
 
 def _reached(shader: tree.Shader) -> Iterator[Statement]:
@@ -59,10 +78,15 @@ def _reached(shader: tree.Shader) -> Iterator[Statement]:
 
 
 def _needed(code: str, unused: dict[str, str]) -> Iterator[str]:
-    for name in mentions(code):
+    for name in names_in(code):
         if definition := unused.pop(name, None):
             yield from _needed(definition, unused)
-            yield textwrap.dedent(definition).strip("\n") + "\n"
+            yield _laid_out(definition)
+
+
+@functools.lru_cache(maxsize=256)
+def _laid_out(definition: str) -> str:
+    return textwrap.dedent(definition).strip("\n") + "\n"
 
 
 def _lanes(text: str, type: Type) -> list[str]:
@@ -88,9 +112,9 @@ def _is_wide(type: Type) -> bool:
 class _Narrower:
     """It prints each expression that it changes, and leaves that text in the tree as a literal."""
 
-    def __init__(self, shader: tree.Shader) -> None:
+    def __init__(self, overloaded: frozenset[str]) -> None:
         self.helpers: dict[str, str] = {}  # functions of whole vectors
-        self._overloads = collections.Counter(signature.name for signature in shader.reached)
+        self._overloaded = overloaded
 
     def statement(self, node: Statement) -> Statement:
         node = with_parts(
@@ -104,7 +128,7 @@ class _Narrower:
 
     def _renamed(self, signature: Signature) -> Signature:
         """Overloads that differ only in their wide types would no longer differ."""
-        if self._overloads[signature.name] > 1 and any(map(_is_wide, signature.types)):
+        if signature.name in self._overloaded and any(map(_is_wide, signature.types)):
             return signature._replace(name=f"{signature.name}W{signature.overload}")
         return signature
 
@@ -240,7 +264,7 @@ class _Narrower:
         names = "abcd"[: len(arguments)]
         parameters = ", ".join(f"{x.type} {name}" for x, name in zip(arguments, names, strict=True))
         text = rename(f"{type} @({parameters}) {{\n  return {body(names)};\n}}", _NARROWED)
-        known = (name for name, each in self.helpers.items() if each == text.replace("@", name))
-        name = next(known, f"pk64_{label}{len(self.helpers)}")
+        # Named by its text, so that a definition narrows alike in every shader.
+        name = f"pk64_{label}_{hashlib.sha256(text.encode()).hexdigest()[:12]}"
         self.helpers[name] = text.replace("@", name)
         return f"{name}({', '.join(map(operand, arguments))})"
