@@ -52,7 +52,9 @@ def _read_stub(package: str, init_file: Path) -> Iterator[tuple[str, tuple[str, 
 
 
 def _read_all(family: Path) -> list[str]:
-    """A module's `__all__`, which is a list of literals, without running the module."""
+    """A module's `__all__`, without running it: its stub's names, or else a list of literals."""
+    if (stub := family / "__init__.pyi").is_file():
+        return [name for name, _ in _read_stub(family.name, stub)]
     file = family / "__init__.py" if family.is_dir() else family.with_suffix(".py")
     listed = file.read_text("utf-8").partition("\n__all__ = [")[2].partition("]")[0]
     return list(ast.literal_eval(f"[{listed}]"))

@@ -11,6 +11,7 @@ virtual environment.
 """
 
 import argparse
+import itertools
 import os
 import subprocess
 import sys
@@ -27,9 +28,10 @@ load_host_tools()
 
 from harness import browser_suite, conformance, cores, environment, portability  # noqa: E402
 
-from pykernels.host.browser import headless_browser  # noqa: E402
+from pykernels.host.bytecode import add_bytecode  # noqa: E402
 from pykernels.host.cache import HostError  # noqa: E402
 from pykernels.host.playground import Playground  # noqa: E402
+from pykernels.host.site import Site  # noqa: E402
 
 
 def succeeds(*command):
@@ -38,14 +40,15 @@ def succeeds(*command):
 
 
 def lint(options):
-    tools = environment.python_tools()
-    results = [
-        succeeds(tools / "ruff", "check"),
-        succeeds(tools / "ruff", "format", "--check"),
-        succeeds(tools / "mypy"),
-        succeeds(tools / "lint-imports", "--no-logo"),
-        succeeds(environment.npm_with_packages(), "run", "--silent", "lint"),
-    ]
+    npm, tools = environment.npm_with_packages(), environment.python_tools()
+    with cores.one("lint"):
+        results = [
+            succeeds(tools / "ruff", "check"),
+            succeeds(tools / "ruff", "format", "--check"),
+            succeeds(tools / "mypy"),
+            succeeds(tools / "lint-imports", "--no-logo"),
+            succeeds(npm, "run", "--silent", "lint"),
+        ]
     return all(results)
 
 
@@ -56,20 +59,29 @@ def selection(options):
 
 def host_pytest(options, *arguments):
     python = environment.python_tools() / "python"
-    sharing = ["-n", str(options.jobs), "--dist=worksteal"] * (options.jobs > 1)
-    return succeeds(python, "-m", "pytest", "-q", *sharing, *arguments, *selection(options))
+    return succeeds(python, "-m", "pytest", "-q", *arguments, *selection(options))
+
+
+def pure(options):
+    environment.python_tools()
+    with cores.one("pure"):
+        return host_pytest(options, "tests/pure")
 
 
 def host(options):
-    Playground()  # so that the jobs do not all download the same things
-    with headless_browser():
-        pass
-    return host_pytest(options, "tests/host", "--runner=playwright", "--rt=chrome")
+    environment.install_runtime()
+    add_bytecode(Site())  # so that the jobs do not all make the same things
+    Playground()
+    sharing = ["-n", str(options.jobs), "--dist=worksteal"] * (options.jobs > 1)
+    slowest = ["--durations=15"] * (not options.arguments)
+    return host_pytest(
+        options, *sharing, *slowest, "tests/host", "--runner=playwright", "--rt=chrome"
+    )
 
 
-def on_each_backend(run, *, side_by_side=True):
+def on_each_backend(run):
     def stage(options):
-        with ThreadPoolExecutor(2 if side_by_side and options.jobs > 1 else 1) as pool:
+        with ThreadPoolExecutor() as pool:
             results = list(pool.map(lambda backend: run(options, backend), options.backends))
         return all(results)
 
@@ -79,6 +91,7 @@ def on_each_backend(run, *, side_by_side=True):
 def browser(options, backend):
     is_dealt = len(options.backends) > 1 and not options.arguments
     arguments = [*selection(options), *["--deal-sweeps"] * is_dealt]
+    arguments += ["--durations=15"] * (not options.arguments)
     return browser_suite.run(arguments, options.jobs, backend)
 
 
@@ -96,11 +109,11 @@ def modest(options, backend):
 
 STAGES = {
     "lint": lint,
-    "pure": lambda options: host_pytest(options, "tests/pure"),
+    "pure": pure,
     "host": host,
     "browser": on_each_backend(browser),
     "models": on_each_backend(models),
-    "conformance": on_each_backend(specs, side_by_side=False),
+    "conformance": on_each_backend(specs),
     "modest": on_each_backend(modest),
     "firefox": lambda options: portability.in_firefox(options.arguments, options.jobs),
 }
@@ -131,18 +144,27 @@ def parse_arguments():
     return options
 
 
-def run_stage(name, options):
+def failed_stages(options):
     start = time.monotonic()
-    has_passed = STAGES[name](options)
-    print(f"The {name} stage took {time.monotonic() - start:.0f} s.", flush=True)
-    return has_passed
+
+    def fails(name):
+        has_passed = STAGES[name](options)
+        verdict = "passed" if has_passed else "failed"
+        print(f"The {name} stage {verdict}, {time.monotonic() - start:.0f} s in.", flush=True)
+        return not has_passed
+
+    # The host stage takes every core, and has tests of timeouts, so it runs alone.
+    together = [name for name in options.stages if name != "host"]
+    with ThreadPoolExecutor(len(STAGES)) as pool:
+        failed = list(itertools.compress(together, pool.map(fails, together)))
+    return failed + ["host"] * ("host" in options.stages and fails("host"))
 
 
 def main():
     options = parse_arguments()
     cores.set_count(options.jobs)
     try:
-        failed = [name for name in options.stages if not run_stage(name, options)]
+        failed = failed_stages(options)
     except HostError as error:
         sys.exit(f"Set-up failed: {error}")
     sys.exit(f"Failed stages: {', '.join(failed)}" if failed else 0)

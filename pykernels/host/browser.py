@@ -37,7 +37,7 @@ def default_backend() -> str:
 
 @contextlib.contextmanager
 def headless_browser(*extra_arguments: str) -> Iterator["Browser"]:
-    _ensure_playwright()
+    ensure_playwright()
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright, launch(playwright.chromium, *extra_arguments) as browser:
@@ -58,7 +58,7 @@ def launch(chromium: "BrowserType", *extra_arguments: str) -> "Browser":
         raise HostError(f"{executable} did not start: {error.message}") from None
 
 
-def _ensure_playwright() -> None:
+def ensure_playwright() -> None:
     def install(folder: Path) -> None:
         announce("installing Playwright with pip")
         run_pip("install", "--quiet", "--target", folder, _PLAYWRIGHT)

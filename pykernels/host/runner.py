@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .browser import headless_browser
+from .browser import ensure_playwright, headless_browser
 from .cache import HostError, announce
 from .server import serving
 from .session import Session
@@ -44,6 +44,7 @@ def run_script(
     """
     if not script.is_file():
         raise HostError(f"{script} is not a file")
+    ensure_playwright()  # whose Node.js may have to compile the bytecode
     with saving_into(output) as written:
         session = Session(script, arguments, inputs, requirements, written)
         session.job |= {"frames": frames, "interruptible": interruptible}

@@ -38,7 +38,7 @@ class Session(Site):
         modules = {f"_headless/{file.name}": file for file in sources}
         self.extras["headless.zip"] = zip_files(modules | SHARED_MODULES)
         self.manifest["archives"].append("headless.zip")
-        add_bytecode(self, modules | SHARED_MODULES)
+        add_bytecode(self)
         self._written = written
         self._neighbours = Neighbours(script, files)
         self._stdin = StandardInput()

@@ -6,21 +6,19 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from pykernels.host.browser import headless_browser
 from pykernels.host.cache import PROJECT_ROOT
 from pykernels.host.runner import run_script
-from pykernels.host.site import Site
 
 from . import cores
-from .environment import TESTS, model_files, reference_files
+from .environment import TESTS, install_runtime, model_files, reference_files
 
 REQUIREMENTS = ("pytest==9.2.0", "hypothesis==6.177.3", "mpmath==1.3.0")
 _TIMEOUT_SECONDS = 2400
 
 
 def run(pytest_arguments, jobs, backend, name="browser", **setting):
-    with cores.setting_up:
-        inputs = [TESTS / "browser", *reference_files()]
+    install_runtime(REQUIREMENTS)
+    inputs = [TESTS / "browser", *reference_files()]
     inputs.append(PROJECT_ROOT / "benchmarks" / "suite" / "programs")
     inputs += [TESTS / "gradients", PROJECT_ROOT / "examples" / "train_digits.py"]
     inputs += [*PROJECT_ROOT.glob("README.md"), *PROJECT_ROOT.glob("docs")]
@@ -28,8 +26,8 @@ def run(pytest_arguments, jobs, backend, name="browser", **setting):
 
 
 def run_models(pytest_arguments, jobs, backend):
-    with cores.setting_up:
-        inputs = [TESTS / "models", PROJECT_ROOT / "docs" / "models.md", *model_files()]
+    install_runtime(REQUIREMENTS)
+    inputs = [TESTS / "models", PROJECT_ROOT / "docs" / "models.md", *model_files()]
     arguments = ["-o", "testpaths=models", *pytest_arguments]
     return _run("models", inputs, arguments, jobs, backend)
 
@@ -38,14 +36,9 @@ def _run(name, inputs, pytest_arguments, jobs, backend, devices=("",), run_scrip
     """Each of `devices` names the limits to imitate, or none, and is shared among `jobs`."""
     inputs = [*inputs, PROJECT_ROOT / "pyproject.toml", PROJECT_ROOT / "webapp" / "examples"]
     shares = [(device, str(share)) for device in devices for share in range(jobs)]
-    with cores.setting_up:
-        Site(REQUIREMENTS)
-        if len(shares) > 1:
-            with headless_browser():
-                pass
 
     def run_share(share):
-        with cores.one(), tempfile.TemporaryDirectory() as folder:
+        with cores.one(name), tempfile.TemporaryDirectory() as folder:
             status = run_script(
                 TESTS / "harness" / "in_browser.py",
                 [*share, str(jobs), *pytest_arguments],

@@ -6,11 +6,13 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 from pykernels.host.browser import headless_browser
+from pykernels.host.bytecode import add_bytecode
 from pykernels.host.cache import PROJECT_ROOT, HostError
 from pykernels.host.server import serving
 from pykernels.host.site import Site, files_under
 
-from .environment import TESTS
+from . import cores
+from .environment import TESTS, install_runtime
 from .tfjs_specs import spec_bundle
 
 FOLDER = TESTS / "conformance"
@@ -35,12 +37,11 @@ def run(patterns, jobs, backend, on_peer=False):
                 details = "".join(f"\n    {text[:_MESSAGE_LENGTH]}" for text in messages[:3])
                 print(f"FAILED {name}{details}", flush=True)
 
-    site = Site()
+    install_runtime()
+    add_bytecode(site := Site())
     site.extras |= {file.relative_to(PROJECT_ROOT).as_posix(): file for file in files_under(FOLDER)}
-    site.extras["tests/conformance/specs.js"] = spec_bundle()
-    if jobs > 1:  # so that the jobs do not all install a browser
-        with headless_browser():
-            pass
+    with cores.setting_up("specs"):
+        site.extras["tests/conformance/specs.js"] = spec_bundle()
     settings = {"patterns": patterns, "shares": jobs, "peer": on_peer, "backend": backend}
     with serving(site) as url, ThreadPoolExecutor(jobs) as pool:
         shares = pool.map(lambda n: _run_share(url, settings | {"share": n}), range(jobs))
@@ -71,7 +72,7 @@ def run(patterns, jobs, backend, on_peer=False):
 def _run_share(url, settings):
     """The name, status and failure messages of each spec in one browser's share."""
     results = []
-    with headless_browser() as browser:
+    with cores.one("conformance"), headless_browser() as browser:
         from playwright.sync_api import Error
 
         page = browser.new_page()

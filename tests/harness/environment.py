@@ -1,11 +1,16 @@
 """Installs the tools and makes the data that the tests need, once for each version of them."""
 
+import functools
 import hashlib
 import os
 import shutil
 import venv
 
+from pykernels.host.browser import headless_browser
 from pykernels.host.cache import CACHE, PROJECT_ROOT, HostError, announce, cached_folder, run_tool
+from pykernels.host.site import Site
+
+from . import cores
 
 TESTS = PROJECT_ROOT / "tests"
 
@@ -16,9 +21,24 @@ def digest(*files):
 
 def _install_when_changed(folder, manifest, install):
     stamp = folder / ".installed"
-    if not stamp.is_file() or stamp.read_text() != digest(manifest):
-        install()
-        stamp.write_text(digest(manifest))
+    with cores.setting_up(folder):
+        if not stamp.is_file() or stamp.read_text() != digest(manifest):
+            install()
+            stamp.write_text(digest(manifest))
+
+
+def install_runtime(requirements=()):
+    """Pyodide, its wheels and Chromium."""
+    with cores.setting_up("runtime"):
+        Site(requirements)
+    with cores.setting_up("browsers"):
+        _launch_once()
+
+
+@functools.cache
+def _launch_once():
+    with headless_browser():
+        pass
 
 
 def python_tools():
@@ -74,6 +94,8 @@ def _written_by_scripts(folder, pattern="*"):
 
 
 def _written_by(command, name):
-    return cached_folder(
-        f"references/{name}", lambda folder: run_tool(python_tools() / "python", *command, folder)
-    )
+    def fill(folder):
+        run_tool(python_tools() / "python", *command, folder)
+
+    with cores.setting_up(name):
+        return cached_folder(f"references/{name}", fill)

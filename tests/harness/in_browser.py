@@ -11,7 +11,7 @@ import pytest
 import pykernels as pk
 
 device, share, shares, *arguments = sys.argv[1:]
-outcomes = Counter()
+outcomes, seconds = Counter(), Counter()
 
 
 # Long sweeps over code that both back ends share.
@@ -54,9 +54,17 @@ class Share:
     def pytest_runtest_logreport(self, report):
         if report.when == "call" or not report.passed:
             outcomes[report.outcome] += 1
+        seconds[Path(report.fspath).stem.removeprefix("test_")] += report.duration
+
+    def pytest_terminal_summary(self, terminalreporter, config):
+        if config.getoption("--durations"):
+            files = ", ".join(f"{name} {each:.0f}" for name, each in seconds.most_common(15))
+            terminalreporter.line(f"Seconds by file on {info.backend}: {files}")
 
 
 options = ["-q", "--tb=short", "--capture=sys", "-p", "no:faulthandler", "-o", "testpaths=browser"]
+# A plugin that pytest finds for itself has the assertions of its whole package rewritten.
+options += ["--disable-plugin-autoload", "-p", "_hypothesis_pytestplugin"]
 with contextlib.ExitStack() as stack:
     if device:
         from browser import devices

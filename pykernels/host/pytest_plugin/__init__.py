@@ -15,6 +15,7 @@ from typing import Any
 import pytest
 
 from ..browser import default_backend, headless_browser
+from ..bytecode import add_bytecode
 from ..server import serving
 from ..site import Site
 
@@ -62,6 +63,7 @@ def in_browser(pytestconfig: pytest.Config) -> Iterator[Callable[..., Any]]:
 def _page_on_its_own_thread() -> Iterator[Callable[[bytes], bytes]]:
     """Playwright keeps an event loop running, which would upset the suite's own async tests."""
     site = Site([f"pytest=={pytest.__version__}"])  # test modules import it
+    add_bytecode(site)
     site.extras["index.html"] = b"<!doctype html><link rel=icon href=data:,>"
     stack = contextlib.ExitStack()
 

@@ -1,22 +1,5 @@
-"""Matrix and tensor products."""
+"""Matrix and tensor products. `matmul` needs none of the other families, and the rest need most."""
 
-from .einstein import einsum
-from .matrices import matmul
-from .tensors import dot, inner, kron, outer, tensordot, trace
-from .vectors import cross, matvec, vdot, vecdot, vecmat
+from ...lazy import names_from_stub
 
-__all__ = [
-    "cross",
-    "dot",
-    "einsum",
-    "inner",
-    "kron",
-    "matmul",
-    "matvec",
-    "outer",
-    "tensordot",
-    "trace",
-    "vdot",
-    "vecdot",
-    "vecmat",
-]
+__getattr__, __dir__ = names_from_stub(__name__, __file__)

@@ -1,0 +1,13 @@
+from .einstein import einsum as einsum
+from .matrices import matmul as matmul
+from .tensors import dot as dot
+from .tensors import inner as inner
+from .tensors import kron as kron
+from .tensors import outer as outer
+from .tensors import tensordot as tensordot
+from .tensors import trace as trace
+from .vectors import cross as cross
+from .vectors import matvec as matvec
+from .vectors import vdot as vdot
+from .vectors import vecdot as vecdot
+from .vectors import vecmat as vecmat
