@@ -95,16 +95,21 @@ def browser(options, backend):
     return browser_suite.run(arguments, options.jobs, backend)
 
 
+def shares(options):
+    """As few as fill the cores, since each compiles for itself the shaders that they all need."""
+    return max(options.jobs // len(options.backends), 1)
+
+
 def models(options, backend):
-    return browser_suite.run_models(options.arguments, options.jobs, backend)
+    return browser_suite.run_models(options.arguments, shares(options), backend)
 
 
 def specs(options, backend):
-    return conformance.run(options.arguments, options.jobs, backend, options.peer)
+    return conformance.run(options.arguments, shares(options), backend, options.peer)
 
 
 def modest(options, backend):
-    return portability.on_modest_devices(options.arguments, options.jobs, backend)
+    return portability.on_modest_devices(options.arguments, shares(options), backend)
 
 
 STAGES = {

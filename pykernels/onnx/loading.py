@@ -5,7 +5,6 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, BinaryIO
-from urllib.parse import quote, urljoin
 
 from .download import Downloads
 from .model import Model
@@ -42,6 +41,8 @@ async def load_url(
     with each file that is begun, and is None if the server does not tell. A failed download
     raises OSError.
     """
+    from urllib.parse import quote, urljoin  # slow to import, and files do without
+
     downloads = Downloads(progress)
     model = _decode(await downloads.fetch(url))
     files = {

@@ -19,6 +19,7 @@ def test_the_example_reaches_97_percent(capsys):
 
 def test_memory_is_flat_over_a_thousand_steps():
     example, random = runpy.run_path("train_digits.py"), np.random.default_rng(1)
+    example["train"].__globals__["BATCH"] = 4  # a step's size has no bearing on what it leaves
     training, _ = example["load_digits"](random)
     usage = []
     for number, (_, error) in enumerate(example["train"](*training, random, steps=1000), 1):

@@ -5,7 +5,7 @@ import contextlib
 import threading
 
 # The longest shares go first, which leaves short ones to even out the end.
-_ORDER = ("lint", "pure", "browser", "models", "modest", "conformance", "firefox")
+_ORDER = ("lint", "pure", "browser", "models", "conformance", "modest", "firefox")
 
 _change = threading.Condition()
 _waiting = []

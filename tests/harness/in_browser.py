@@ -38,6 +38,14 @@ def deal_sweeps(items):
                 item.add_marker("webgl" if (number + 1) // 2 % 2 else "webgpu")
 
 
+def own_share(items):
+    """Compiling takes most of the time, and neighbouring tests tend to share shaders."""
+    files = {path: number for number, path in enumerate(sorted({item.path for item in items}))}
+    by_file = len(files) >= 4 * int(shares)
+    lots = [files[item.path] if by_file else n // 8 for n, item in enumerate(items)]
+    return [item for item, lot in zip(items, lots, strict=True) if lot % int(shares) == int(share)]
+
+
 class Share:
     def pytest_addoption(self, parser):
         parser.addoption("--deal-sweeps", action="store_true")
@@ -48,8 +56,7 @@ class Share:
             deal_sweeps(items)
         other = {"webgl": "webgpu", "webgpu": "webgl"}[pk.device_info().backend]
         items[:] = [item for item in items if not item.get_closest_marker(other)]
-        # Neighbouring tests tend to share shaders, so they are dealt out in runs.
-        items[:] = [item for n, item in enumerate(items) if n // 8 % int(shares) == int(share)]
+        items[:] = own_share(items)
 
     def pytest_runtest_logreport(self, report):
         if report.when == "call" or not report.passed:

@@ -14,6 +14,7 @@ The default float follows the inputs, so `pk.zeros` and `astype(float)` have the
 
 import contextlib
 import enum
+import functools
 import inspect
 import typing
 from collections.abc import Callable, Mapping, Sequence
@@ -63,10 +64,19 @@ class Operator:
     ) -> None:
         self.folds, self.varies, self.weight_order = folds, varies, weight_order
         self._function, self.since = function, since
-        self.signature = inspect.signature(function)
-        parameters = self.signature.parameters
-        self.supplied = [name for name in _SUPPLIED if name in parameters]
-        self.host_positions = {i for i, p in enumerate(parameters.values()) if p.annotation is Host}
+
+    # A model uses few of the operators, so these wait for the first use.
+    @functools.cached_property
+    def signature(self) -> inspect.Signature:
+        return inspect.signature(self._function)
+
+    @functools.cached_property
+    def supplied(self) -> list[str]:
+        return [name for name in _SUPPLIED if name in self.signature.parameters]
+
+    @functools.cached_property
+    def host_positions(self) -> set[int]:
+        return {i for i, p in enumerate(self.signature.parameters.values()) if p.annotation is Host}
 
     def objection_to(self, call: Call, opset: int) -> str | None:
         """What about a call this operator cannot serve, in words that follow its name."""
