@@ -31,7 +31,7 @@ def install_runtime(requirements=()):
     """Pyodide, its wheels and Chromium."""
     with cores.setting_up("runtime"):
         Site(requirements)
-    with cores.setting_up("browsers"):
+    with cores.setting_up("Chromium"):
         _launch_once()
 
 

@@ -1,6 +1,6 @@
 """Which of tests/browser run again on imitated modest devices and in Firefox."""
 
-from . import browser_suite, cores, firefox
+from . import browser_suite, environment, firefox
 
 _QUICK = ["-m", "not slow"]
 # These assert that a kernel with eight render targets was chosen.
@@ -29,7 +29,7 @@ def on_modest_devices(pytest_arguments, jobs, backend):
 
 
 def in_firefox(pytest_arguments, jobs):
-    with cores.setting_up("browsers"):
-        firefox.find_or_install()
+    environment.install_runtime()  # first, since both may need apt
+    firefox.find_or_install()
     arguments = pytest_arguments or _FOR_A_SECOND_COMPILER + _files("pixels") + _QUICK
     return browser_suite.run(arguments, jobs, "webgl", "firefox", run_script=firefox.run_script)

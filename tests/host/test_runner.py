@@ -55,6 +55,18 @@ def test_a_traceback_shows_the_users_lines(command, tmp_path):
     assert "do not broadcast" in result.stderr
 
 
+def test_a_first_result_compiles_none_of_the_package(command, tmp_path):
+    script = (
+        "import sys, pykernels as pk\n"
+        "files = []\n"
+        "sys.addaudithook(lambda event, args: event == 'compile' and files.append(args[1]))\n"
+        "(pk.ones((2, 2)) @ pk.eye(2)).numpy()\n"
+        "print([file for file in files if 'site-packages' in str(file)])\n"
+    )
+    (tmp_path / "first.py").write_text(script)
+    assert command("run", "first.py").stdout == "[]\n"
+
+
 def test_output_is_live_and_a_timeout_ends_an_endless_loop(command, tmp_path):
     (tmp_path / "loop.py").write_text("print('begun')\nwhile True: pass\n")
     result = command("run", "--timeout", "2", "loop.py")
