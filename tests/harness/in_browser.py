@@ -11,7 +11,7 @@ import pytest
 import pykernels as pk
 
 device, share, shares, *arguments = sys.argv[1:]
-outcomes = Counter()
+outcomes, seconds = Counter(), Counter()
 
 
 # Long sweeps over code that both back ends share.
@@ -38,6 +38,14 @@ def deal_sweeps(items):
                 item.add_marker("webgl" if (number + 1) // 2 % 2 else "webgpu")
 
 
+def own_share(items):
+    """Compiling takes most of the time, and neighbouring tests tend to share shaders."""
+    files = {path: number for number, path in enumerate(sorted({item.path for item in items}))}
+    by_file = len(files) >= 4 * int(shares)
+    lots = [files[item.path] if by_file else n // 8 for n, item in enumerate(items)]
+    return [item for item, lot in zip(items, lots, strict=True) if lot % int(shares) == int(share)]
+
+
 class Share:
     def pytest_addoption(self, parser):
         parser.addoption("--deal-sweeps", action="store_true")
@@ -48,15 +56,22 @@ class Share:
             deal_sweeps(items)
         other = {"webgl": "webgpu", "webgpu": "webgl"}[pk.device_info().backend]
         items[:] = [item for item in items if not item.get_closest_marker(other)]
-        # Neighbouring tests tend to share shaders, so they are dealt out in runs.
-        items[:] = [item for n, item in enumerate(items) if n // 8 % int(shares) == int(share)]
+        items[:] = own_share(items)
 
     def pytest_runtest_logreport(self, report):
         if report.when == "call" or not report.passed:
             outcomes[report.outcome] += 1
+        seconds[Path(report.fspath).stem.removeprefix("test_")] += report.duration
+
+    def pytest_terminal_summary(self, terminalreporter, config):
+        if config.getoption("--durations"):
+            files = ", ".join(f"{name} {each:.0f}" for name, each in seconds.most_common(15))
+            terminalreporter.line(f"Seconds by file on {info.backend}: {files}")
 
 
 options = ["-q", "--tb=short", "--capture=sys", "-p", "no:faulthandler", "-o", "testpaths=browser"]
+# A plugin that pytest finds for itself has the assertions of its whole package rewritten.
+options += ["--disable-plugin-autoload", "-p", "_hypothesis_pytestplugin"]
 with contextlib.ExitStack() as stack:
     if device:
         from browser import devices
