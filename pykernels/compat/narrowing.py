@@ -16,6 +16,8 @@ _KEPT = frozenset({BOOL, UINT8, *_BY_KIND.values()})
 
 def narrow_input(value: Any) -> Array:
     """Floats are rounded, and an integer that does not fit raises OverflowError."""
+    if type(value) is Array and value.dtype in _KEPT and not value._is_scalar:
+        return value
     x = value if isinstance(value, Array | np.ndarray) else asarray(value)
     if x.dtype in _KEPT:
         return asarray(x)

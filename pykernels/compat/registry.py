@@ -39,6 +39,7 @@ class KernelConfig(NamedTuple):
     kernel_func: KernelFunction
 
 
+_BACKEND = Backend()
 _kernels: dict[str, KernelConfig] = {}
 
 
@@ -97,7 +98,9 @@ def run_kernel(
         raise TypeError(f"{name} takes its inputs as a dict, not {type(inputs).__name__}")
     if watcher := watching.get():
         watcher.fetched(lambda: _kernels[name].kernel_func, is_run=True)
-    return narrow_results(_kernels[name].kernel_func(arrays, Backend(), dict(attrs or {})))
+    return narrow_results(
+        _kernels[name].kernel_func(arrays, _BACKEND, dict(attrs) if attrs else {})
+    )
 
 
 def builtin(name: str) -> Callable[[_Function], _Function]:

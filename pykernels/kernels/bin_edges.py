@@ -1,12 +1,16 @@
-"""Equal bins between two float32s on the GPU, with the very roundings of NumPy's edges.
+"""Equal bins between two float32s on the GPU, with the very roundings of NumPy's edges, and the
+bin that each element falls in.
 
 An edge that is one bit off moves every element that lies on it, and measured data often does.
 """
 
+from ..dtypes import INT32, Shape
+from ..glsl.movement import Movement
 from ..glsl.program import Program
 from ..graph.node import Node
-from ..primitives.counting import equal_bins
-from .build import launch, lowers, specialize
+from ..primitives.counting import bin_numbers, equal_bins
+from .build import launch, lowers, move, specialize
+from .tiling import stored
 
 
 class FloatEdges(Program):
@@ -45,3 +49,33 @@ class FloatEdges(Program):
 @lowers(equal_bins)
 def _equal_bins(low: Node, high: Node, *, bins: int) -> Node:
     return launch(specialize(FloatEdges, bins), [low, high])
+
+
+class BinNumbers(Movement):
+    """It guesses the bin by proportion, and searches only if the edges say otherwise."""
+
+    name = "bin_numbers"
+    variable_names = ("Edges", "X")
+    cost = 30
+    code = """
+        float x = getXFlat(index), low = getEdgesFlat(0), high = getEdgesFlat(bins);
+        int guess = clamp(int((x - low) / (high - low) * float(bins)), 0, bins - 1);
+        bool isReached = getEdgesFlat(guess) <= x;
+        int first = isReached ? guess : 0, last = isReached ? bins - 1 : guess - 1;
+        last = getEdgesFlat(guess + 1) > x ? min(last, guess) : last;
+        while (first < last) {
+          int middle = (first + last + 1) >> 1;
+          isReached = getEdgesFlat(middle) <= x;
+          first = isReached ? middle : first;
+          last = isReached ? last : middle - 1;
+        }
+        return isnan(x) || x < low || x > high ? bins : first;
+    """
+
+    def __init__(self, shape: Shape, bins: int) -> None:
+        self.output_shape, self.shape_uniforms = shape, {"bins": bins}
+
+
+@lowers(bin_numbers)
+def _bin_numbers(edges: Node, x: Node) -> Node:
+    return move(specialize(BinNumbers, x.shape, edges.size - 1), [stored(edges), x], dtype=INT32)

@@ -145,7 +145,7 @@ class Array(FunctionMethods):
 
     def _with_node(self, node: Node) -> "Array":
         """Another value of this shape, which is a scalar if this is one."""
-        return Array(node) if self._is_scalar else writable(node)
+        return Array(node) if self._is_scalar or node.shape else writable(node)
 
     def _check_writable(self) -> None:
         if self._is_scalar:

@@ -23,7 +23,10 @@ def check_rank(rank: int) -> None:
 
 def to_ints(value: ShapeLike) -> Shape:
     """One integer or several, as a tuple."""
-    if type(value) is tuple or (isinstance(value, Iterable) and getattr(value, "ndim", None) != 0):
+    if type(value) is int:
+        return (value,)
+    is_sequence = type(value) is tuple or type(value) is list
+    if is_sequence or (isinstance(value, Iterable) and getattr(value, "ndim", None) != 0):
         return tuple(map(operator.index, value))
     return (operator.index(value),)  # type: ignore[arg-type]
 

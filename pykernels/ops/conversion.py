@@ -44,8 +44,9 @@ def asarray(
 
     Data keeps its dtype. Python's integers become int64, and its floats the default float.
     """
-    if type(obj) is Array and dtype is None and device is None and not (copy or obj._is_scalar):
-        return obj
+    is_kept = type(obj) is Array and (dtype is None or dtype is obj.dtype)
+    if is_kept and device is None and not (copy or obj._is_scalar):  # type: ignore[union-attr]
+        return obj  # type: ignore[return-value]
     check_device("asarray", device)
     wanted = None if dtype is None else requested(dtype)
     if isinstance(obj, Array) and (wanted is None or wanted == obj.dtype):

@@ -9,7 +9,15 @@ from ..primitives.unary import cast
 from .array import Array, ArrayLike
 from .checks import check_real
 from .conversion import as_arrays, asarray
-from .promotion import as_dtype, common_dtype, kind_of, result_of, to_operand, to_operands
+from .promotion import (
+    as_dtype,
+    common_dtype,
+    kind_of,
+    plain_floats,
+    result_of,
+    to_operand,
+    to_operands,
+)
 
 _DOUBLES: dict[Any, DType] = {float: FLOAT64, complex: COMPLEX128}
 
@@ -49,6 +57,8 @@ def promoted(*values: ArrayLike) -> list[Array]:
 
 def to_floats(operation: str, *values: ArrayLike) -> tuple[list[Node], DType]:
     """The values in the working dtype of the float that they combine to, and that float."""
+    if nodes := plain_floats(values):
+        return nodes, FLOAT32
     operands = to_operands(values)
     dtype = common_dtype(*operands, 0.0)
     check_real(operation, dtype)

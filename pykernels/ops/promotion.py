@@ -39,6 +39,7 @@ Out: TypeAlias = Array | None
 Kind: TypeAlias = Any
 
 _WEAK_TYPES = {int: INT64, float: FLOAT64, complex: COMPLEX128}  # and what they are on their own
+_SEQUENCES = frozenset({list, tuple})
 _WEAK_SAMPLES = {int: 0, float: 0.0, complex: 0j}
 # An integer that meets a float in these keeps all its digits.
 _EXACT_UFUNCS = (np.add, np.subtract, np.remainder, np.fmod, np.floor_divide)
@@ -58,10 +59,24 @@ def to_operand(value: Any) -> Operand:
 
 
 def to_operands(values: Sequence[Any]) -> list[Operand]:
-    if any(type(value) is list or type(value) is tuple for value in values):
+    if not _SEQUENCES.isdisjoint(map(type, values)):
         arrays = iter(as_arrays(*(value for value in values if not isinstance(value, Number))))
         values = [value if isinstance(value, Number) else next(arrays) for value in values]
     return [to_operand(value) for value in values]
+
+
+def plain_floats(values: Sequence[Any]) -> list[Node] | None:
+    """The usual operands, which need no promotion: float32 arrays, and numbers beside them."""
+    nodes, has_array = [], False
+    for value in values:
+        if type(value) is Array and (node := value._node).dtype is FLOAT32:
+            nodes.append(node)
+            has_array = True
+        elif (type(value) is float or type(value) is int) and fits_float32(value):
+            nodes.append(Node(CONSTANT, (), (), FLOAT32, (float(value),)))
+        else:
+            return None
+    return nodes if has_array else None
 
 
 def _is_weak(x: Node) -> bool:
@@ -91,6 +106,8 @@ def common_dtype(*operands: Operand) -> DType:
 
 def promote(*values: ArrayLike) -> list[Node]:
     """The values as nodes of the dtype of their combination."""
+    if nodes := plain_floats(values):
+        return nodes
     operands = to_operands(values)
     dtype = common_dtype(*operands)
     if dtype.kind in "fc" and not any(type(x) is Node and x.dtype.kind in "fc" for x in operands):
@@ -104,19 +121,8 @@ def call_like(
     ufunc: np.ufunc, kernel: Callable[..., Node], *values: ArrayLike, out: Out = None
 ) -> Array:
     """Apply an element-wise kernel with the promotion, and the type errors, of a NumPy ufunc."""
-    if out is None and _keeps_floats(ufunc):  # the usual case needs no promotion
-        nodes, has_array = [], False
-        for value in values:
-            if (type(value) is float or type(value) is int) and fits_float32(value):
-                nodes.append(Node(CONSTANT, (), (), FLOAT32, (float(value),)))
-            elif type(value) is Array and (node := value._node).dtype is FLOAT32:
-                nodes.append(node)
-                has_array = True
-            else:
-                break
-        else:
-            if has_array:
-                return Array(kernel(*nodes))
+    if out is None and _keeps_floats(ufunc) and (nodes := plain_floats(values)):
+        return Array(kernel(*nodes))
     if (
         type(out) is Array and not out.shape and _is_weak(out._node)
     ):  # an accumulator, which must keep its digits

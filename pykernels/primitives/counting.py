@@ -16,3 +16,9 @@ def count_keys(keys: Node, *, bins: int) -> Result:
 def equal_bins(low: Node, high: Node, *, bins: int) -> Result:
     """The edges between two float32 scalars."""
     return (bins + 1,), FLOAT32
+
+
+@primitive()
+def bin_numbers(edges: Node, x: Node) -> Result:
+    """Each float32's bin among edges that are about equally spaced, or else the number of bins."""
+    return x.shape, INT32

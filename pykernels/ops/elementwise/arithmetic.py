@@ -14,7 +14,16 @@ from ...primitives.small_integers import narrowed
 from ..array import Array, ArrayLike
 from ..conversion import as_arrays, to_inexact
 from ..faults import in_range
-from ..promotion import Out, as_dtype, call_like, common_dtype, deliver, promote, to_operands
+from ..promotion import (
+    Out,
+    as_dtype,
+    call_like,
+    common_dtype,
+    deliver,
+    plain_floats,
+    promote,
+    to_operands,
+)
 from . import logic
 from .numbers import with_all_digits
 
@@ -190,6 +199,8 @@ def clip(
     if (min is not None and a_min is not None) or (max is not None and a_max is not None):
         raise ValueError("clip: a bound is given twice, as min and a_min or as max and a_max")
     min, max = a_min if min is None else min, a_max if max is None else max
+    if nodes := plain_floats((x, min, max)):
+        return deliver(clip_kernel(*nodes), out)
     x = Array(with_all_digits(x))
     if limits := INTEGER_RANGES.get(x.dtype):
         # As in NumPy, a bound that no element can pass is no overflow.

@@ -24,6 +24,7 @@ from ..promotion import (
     common_dtype,
     deliver,
     needs_doubles,
+    plain_floats,
     promote,
     to_operand,
 )
@@ -41,6 +42,8 @@ _ROUNDING_ON_THE_RIGHT = {"less": math.ceil, "less_equal": math.floor}
 
 def _compare(kernel: Elementwise, x1: ArrayLike, x2: ArrayLike, out: Out) -> Array:
     """Integers are compared by value, even where no dtype holds both sides."""
+    if nodes := plain_floats((x1, x2)):
+        return deliver(kernel(*nodes), out)
     a, b = _to_side(x1, x2), _to_side(x2, x1)
     if isinstance(a, Node):
         if not isinstance(b, Node):

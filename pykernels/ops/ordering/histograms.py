@@ -1,14 +1,14 @@
 """Counting elements, or summing their weights, by bin."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from ...dtypes import BOOL, FLOAT32, FLOAT64, INT64, UINT8, UINT32, WIDE, DType, HostArray
 from ...primitives.core import check_size, constant
-from ...primitives.counting import count_keys, equal_bins
+from ...primitives.counting import bin_numbers, count_keys, equal_bins
 from ...primitives.faults import depending_on
 from ...primitives.small_integers import narrowed
 from ..array import Array, ArrayLike
@@ -63,8 +63,8 @@ def histogram(
     check_real("histogram", values.dtype)
     amounts = _to_weights("histogram", weights, values)
     binned = _bin("histogram", values, bins, range, float_for(x), _numeric(values).dtype)
-    counts = _tally_all(binned.numbers, binned.widths.size, amounts)
-    return counts / binned.widths / basic.sum(counts) if density else counts, binned.edges
+    counts = _tally_all(binned.numbers, binned.edges.size - 1, amounts)
+    return counts / binned.widths() / basic.sum(counts) if density else counts, binned.edges
 
 
 def histogram2d(
@@ -94,7 +94,7 @@ def histogram2d(
     xs, ys = (each.astype(common) if np.can_cast(each.dtype, common) else each for each in (xs, ys))
     rows = _bin("histogram2d", xs, x_bins, x_range, real, FLOAT64)
     columns = _bin("histogram2d", ys, y_bins, y_range, real, FLOAT64)
-    areas = rows.widths[:, None] * columns.widths
+    areas = rows.widths()[:, None] * columns.widths()
     height, width = areas.shape
     row, column = rows.numbers.astype(UINT32), columns.numbers.astype(UINT32)
     cells = where((row < height) & (column < width), row * width + column, areas.size)
@@ -124,7 +124,7 @@ def _tally_all(numbers: Array, bins: int, weights: Array | None) -> Array:
 class _Binned(NamedTuple):
     numbers: Array  # each element's bin, which is out of range if it has none
     edges: Array
-    widths: Array
+    widths: Callable[[], Array]
 
 
 def _bin(
@@ -147,11 +147,15 @@ def _bin(
     else:
         ends = (0, 1) if span is None else _to_range(operation, span)
         edges = np.histogram_bin_edges(np.empty(0, spaced_as), bins, ends)
-        numbers = _bin_numbers(operation, edges, values)
+        edges = asarray(edges) if edges.dtype == values.dtype == FLOAT32 else edges
+        numbers = _equal_bin_numbers(operation, edges, values)
     is_double = edges.dtype == FLOAT64
     dtype = real if is_double and (is_count or is_untyped(bins)) else edges.dtype
-    widths = _numeric(edges)[1:] - _numeric(edges)[:-1]
-    widths = asarray(widths, FLOAT64 if dtype == FLOAT64 else real)
+
+    def widths() -> Array:
+        steps = _numeric(edges)[1:] - _numeric(edges)[:-1]
+        return asarray(steps, FLOAT64 if dtype == FLOAT64 else real)
+
     return _Binned(numbers, asarray(edges, dtype, copy=True), widths)
 
 
@@ -165,7 +169,7 @@ def _bin_over_own_range(operation: str, values: Array, bins: int) -> tuple[Array
         numbers = _bin_numbers(operation, ceil(edges).astype(values.dtype), values)
         return where(low == high, bins // 2, numbers), edges
     edges = _equal_edges(low, high, bins)
-    numbers = _bin_numbers(operation, edges, values)
+    numbers = _equal_bin_numbers(operation, edges, values)
     message = f"{operation}: the data's range is not finite; give a range"
     edges = refuse_where(~isfinite(edges[0]), edges, ValueError, message)
     return Array(depending_on(edges._node.checks, numbers._node)), edges
@@ -178,6 +182,12 @@ def _equal_edges(low: Array, high: Array, bins: int) -> Array:
     low, high = where(low == high, low - 0.5, low), where(low == high, high + 0.5, high)
     places = arange(bins + 1)
     return where(places == bins, high, places.astype(low.dtype) * ((high - low) / bins) + low)
+
+
+def _equal_bin_numbers(operation: str, edges: Array | HostArray, values: Array) -> Array:
+    if isinstance(edges, Array) and edges.dtype is values.dtype is FLOAT32:
+        return Array(bin_numbers(edges._node, values._node))
+    return _bin_numbers(operation, edges, values)
 
 
 def _bin_numbers(operation: str, edges: Array | HostArray, values: Array) -> Array:
