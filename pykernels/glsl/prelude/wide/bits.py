@@ -16,6 +16,7 @@ DEFINITIONS = {
         double pk_timesSignOf(double value, double x) { return signBit(x) ? -value : value; }
     """,
     "pk_isLess": "bool pk_isLess(double a, double b) { return a < b; }",
+    "pk_isAtMost": "bool pk_isAtMost(double a, double b) { return a <= b; }",
     "pk_isEqual": "bool pk_isEqual(double a, double b) { return a == b; }",
     "pk_isZero": """
         bool pk_isZero(double x) { return !bool(x); }
