@@ -13,7 +13,7 @@ from ..primitives.pad import pad_with_constant
 from ..primitives.views import reshape, strided_read
 from ..primitives.windows import Slide, Slides, shape_after
 from . import filter_gradient  # noqa: F401 (it lowers its primitive)
-from .build import launch, lowers, specialize
+from .build import device_info, launch, lowers, specialize
 from .convolution_program import Convolution, ConvolutionProgram, without_padded_channels
 from .depthwise_program import DepthwiseProgram
 from .partial_sums import BUSY_FRAGMENTS, assemble, count_parts
@@ -102,8 +102,9 @@ def _choose_program(task: Convolution, limits: TileLimits) -> ProgramSpec:
 def _depthwise_tiles(task: Convolution, limits: TileLimits) -> int:
     shape = task.plane_shape(1)
     rows, size = math.prod(shape[:-2]), math.prod(shape)
+    busy = BUSY_FRAGMENTS[device_info().backend]
     for tiles in reversed(_RUNS):
-        if rows % tiles == 0 and size >= 4 * tiles * BUSY_FRAGMENTS and limits.allows(size, tiles):
+        if rows % tiles == 0 and size >= 4 * tiles * busy and limits.allows(size, tiles):
             return tiles
     return 1
 

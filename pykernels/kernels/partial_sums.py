@@ -8,9 +8,9 @@ from ..glsl.source import tidy
 from ..graph.node import Node
 from ..primitives.reduction import SUM, reduce
 from ..primitives.views import reshape
-from .build import move, specialize
+from .build import device_info, move, specialize
 
-BUSY_FRAGMENTS = 6000  # fewer leave some of a GPU idle
+BUSY_FRAGMENTS = {"webgl": 6000, "webgpu": 2**16}  # fewer leave some of a GPU idle
 _LONGEST_LOOP = 2048
 _MOST_ASSEMBLED_PARTS = 32
 _MOST_FRAGMENTS = 2**22  # bounds the memory that the parts take
@@ -18,7 +18,7 @@ _MOST_FRAGMENTS = 2**22  # bounds the memory that the parts take
 
 def count_parts(fragments: int, steps: int, shortest: int) -> int:
     """How many parts to cut `steps` into. A loop under `shortest` is not worth a second pass."""
-    to_fill = min(BUSY_FRAGMENTS // fragments, steps // shortest)
+    to_fill = min(BUSY_FRAGMENTS[device_info().backend] // fragments, steps // shortest)
     to_bound = min(-(-steps // _LONGEST_LOOP), _MOST_FRAGMENTS // fragments)
     return max(to_fill, to_bound, 1)
 

@@ -31,7 +31,7 @@ _PLANS_FOR_A_STRUCTURE = 64
 _RUNS_FOR_A_SHORTCUT = 16
 _SHORTCUTS_FOR_A_KEY = 4
 
-_shortcuts: dict[Hashable, list[Shortcut]] = {}  # by their target's operation, depth and shape
+_shortcuts: dict[Hashable, list[Shortcut]] = {}  # by a target's operation, depth and shape
 
 
 def evaluate(targets: Iterable[Node]) -> None:
@@ -45,7 +45,7 @@ def evaluate(targets: Iterable[Node]) -> None:
     elif any(node.checks for node in wanted):
         _evaluate_checked(wanted)
     elif wanted:
-        _describe_and_run(wanted)
+        _run_several(wanted)
 
 
 def _unstored(targets: Iterable[Node]) -> list[Node]:
@@ -60,12 +60,23 @@ def evaluate_one(target: Node) -> None:
         return
     if target.checks and _evaluate_checked([target], may_decline=True):
         return
-    key = (target.operation, target.depth, target.shape)
+    _run((target.operation, target.depth, target.shape), target)
+
+
+def _run_several(targets: Sequence[Node]) -> None:
+    first = targets[0]
+    _run((first.operation, first.depth, first.shape, len(targets)), *targets)
+
+
+def _run(key: Hashable, *targets: Node) -> None:
     if is_unwatched := not (recorder.get() or observers.get()):
         for attempt in _shortcuts.get(key, ()):
-            if attempt(target):
+            if attempt(*targets):
                 return
-    structure, plan = _describe_and_run([target])
+    nodes, structure = describe(targets)
+    device = get_live_device() if nodes[0].buffer is None else get_device()
+    plan, numbers = _find_plan(device, nodes, structure)
+    plan.run(nodes, numbers)
     plan.runs += 1
     if (
         is_unwatched
@@ -80,11 +91,11 @@ def evaluate_one(target: Node) -> None:
 def _evaluate_checked(targets: list[Node], *, may_decline: bool = False) -> bool:
     """Verdicts are drawn with the values that they guard, or they would hold on to their inputs."""
     shed_checks(targets)
-    checks = open_checks(frozenset().union(*(node.checks for node in targets)))
+    checks = open_checks(frozenset().union(*[node.checks for node in targets]))
     pending = [verdict for verdict in verdicts(checks) if verdict.buffer is None]
     if may_decline and not pending:
         return False
-    _describe_and_run(targets + pending)
+    _run_several(targets + pending)
     return True
 
 
@@ -105,14 +116,6 @@ def fewest(checks: frozenset[Check]) -> frozenset[Check]:
         evaluate(verdicts(merged))
     kept += (check for check in checks if check.failure)
     return checks if len(kept) == len(checks) else frozenset(kept)
-
-
-def _describe_and_run(targets: Sequence[Node]) -> tuple[Structure, Plan]:
-    nodes, structure = describe(targets)
-    device = get_live_device() if nodes[0].buffer is None else get_device()
-    plan, numbers = _find_plan(device, nodes, structure)
-    plan.run(nodes, numbers)
-    return structure, plan
 
 
 def _find_plan(

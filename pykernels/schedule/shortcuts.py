@@ -10,15 +10,15 @@ from typing import Any
 
 from ..backends.layout import Layout
 from ..backends.pool import Buffer
-from ..graph.node import CONSTANT, DATA, Node
+from ..graph.node import CONSTANT, DATA
 from ..primitives.elementwise import Elementwise
 from .plan import Plan
 from .structure import Entry, Structure
 
 _MOST_NODES = 64  # a longer graph costs more to write out than it is likely to save
 
-# It is given the one target, and says whether it was the plan's, and so has been run.
-Shortcut = Callable[[Node], bool | None]
+# It is given the targets, and says whether they were the plan's, and so have been run.
+Shortcut = Callable[..., bool | None]
 
 
 @functools.lru_cache(maxsize=512)
@@ -27,7 +27,9 @@ def shortcut(structure: Structure, plan: Plan) -> Shortcut | None:
     # Work on no earlier array must first ask whether the device is still there.
     if len(structure) > _MOST_NODES or not (plan.is_plain and plan.leaves):
         return None
-    writer = _Writer([Entry._make(fields) for fields in structure[:-1]])
+    if len(set(targets := structure[-1])) < len(targets):
+        return None
+    writer = _Writer([Entry._make(fields) for fields in structure[:-1]], targets)
     writer.check_graph(plan)
     writer.run(plan)
     return writer.finish()
@@ -42,14 +44,14 @@ def _unheld_references() -> int:
 class _Writer:
     """The node at position k is called nk."""
 
-    def __init__(self, entries: list[Entry]) -> None:
-        self._entries = entries
+    def __init__(self, entries: list[Entry], targets: tuple[int, ...]) -> None:
+        self._entries, self._targets = entries, targets
         self._names: dict[str, Any] = {"getrefcount": getrefcount, "Buffer": Buffer}
-        self._statements = [f"def run(n{len(entries) - 1}):"]
+        self._statements = [f"def run({', '.join(f'n{position}' for position in targets)}):"]
 
     def check_graph(self, plan: Plan) -> None:
         """Shapes and dtypes follow from those of the leaves."""
-        found: set[int] = set()
+        found = set(self._targets)
         for position, entry in reversed(list(enumerate(self._entries))):
             node = f"n{position}"
             if isinstance(entry.operation, Layout):

@@ -16,7 +16,7 @@ _by_age = attrgetter("serial")
 
 def open_checks(checks: Iterable[Check]) -> list[Check]:
     """Those whose verdict has not been read, oldest first."""
-    return sorted((check for check in checks if check.verdict), key=_by_age)
+    return sorted([check for check in checks if check.verdict], key=_by_age)
 
 
 def verdicts(checks: Iterable[Check]) -> Iterator[Node]:

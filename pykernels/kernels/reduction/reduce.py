@@ -11,7 +11,7 @@ from ...glsl.program import Program, ProgramSpec
 from ...graph.node import Node
 from ...primitives.reduction import PROD, REDUCE, WIDE_PROD, Reducer, reduced_shape
 from ..build import launch_all, lowers, specialize
-from ..tuned.reduction import passes_in_teams
+from ..tuned import reduction as teams
 from .products import last_product
 from .programs import ReduceColumns, ReduceElements, ReduceRows, ReduceUnalignedColumns
 from .reducers import Combiner, combiner_for
@@ -46,7 +46,8 @@ def reduce_in_passes(x: Node, reducer: Reducer, axes: Shape, shape: Shape, *divi
     combiner, nodes = combiner_for(reducer, x.dtype), [x]
     may_pack = current_settings().WEBGL_PACK and x.dtype.itemsize <= 4
     runs = list(_runs(x.shape, axes))
-    passes = passes_in_teams(combiner, runs[0], shape) if may_pack and len(runs) == 1 else None
+    is_one_run = may_pack and len(runs) == 1
+    passes = teams.passes_in_teams(combiner, runs[0], shape) if is_one_run else None
     passes = passes or _passes(combiner, runs, shape, may_pack)
     *earlier, (last, last_sizes) = passes
     for program, sizes in earlier:

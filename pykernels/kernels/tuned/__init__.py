@@ -7,21 +7,6 @@ from ..build import device_info
 THREADS = 256  # the most that every device allows in a workgroup
 
 
-def fetch_four(name: str, is_aligned: bool) -> str:
-    """GLSL for `fourOf` an input: the first `count` elements from `index` on, and then zeros.
-
-    It only loads, since any work on what it loads would make the thread wait for memory at once.
-    """
-    aligned = f"if (count > 0) values = get{name}Texel(index >> 2);"
-    one_by_one = f"for (int i = 0; i < 4; i++) if (i < count) values[i] = get{name}Flat(index + i);"
-    return function(
-        f"vec4 fourOf{name}(int index, int count)",
-        "vec4 values = vec4(0.0);",
-        aligned if is_aligned else one_by_one,
-        "return values;",
-    )
-
-
 def write_four(is_aligned: bool) -> str:
     """GLSL that defines `writeFour`, for rows that are whole texels or else an unpacked output."""
     aligned = "setOutput(values);\nwriteTexel(index >> 2);"

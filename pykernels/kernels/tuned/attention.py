@@ -108,21 +108,22 @@ _SWEEP = """
     for (int p = 0; p < V_PATCHES; p++) results[p] = mat4(0.0);
     for (int p = 0; p < K_PATCHES; p++) {
       int feature = 4 * y + p * SIDE;
-      mat4 fetched = transpose(patchOfQ(firstQuery + 4 * x, feature, FEATURES));
+      mat4 fetched = firstColumns(transpose(patchOfQ(firstQuery + 4 * x, feature)), FEATURES - feature);
       if (feature < DEPTH) for (int i = 0; i < 4; i++) ownQueries[feature + i].quads[x] = fetched[i];
-      nextKeys[p] = patchOfK(4 * x, feature, FEATURES);
+      nextKeys[p] = patchOfK(4 * x, feature);
     }
     float scale = getScaleFlat(0);
     vec4 largest = vec4(LOWEST), total = vec4(0.0), seen = vec4(0.0);
     for (int first = 0; first < end; first += SIDE) {
       for (int p = 0; p < K_PATCHES; p++) {
         int feature = 4 * y + p * SIDE;
-        mat4 fetched = transpose(PREFETCH ? nextKeys[p] : patchOfK(first + 4 * x, feature, FEATURES));
+        mat4 fetched = transpose(PREFETCH ? nextKeys[p] : patchOfK(first + 4 * x, feature));
+        if (FEATURES < DEPTH) fetched = firstColumns(fetched, FEATURES - feature);
         if (feature < DEPTH) for (int i = 0; i < 4; i++) tile[feature + i].quads[x] = fetched[i];
       }
       barrier();
       for (int p = 0; p < V_PATCHES; p++) {
-        nextValues[p] = patchOfV(4 * x + p * SIDE, first + 4 * y, keys);
+        nextValues[p] = patchOfV(4 * x + p * SIDE, first + 4 * y);
       }
       mat4 scores = mat4(0.0), isSeen;
       for (int f = 0; f < DEPTH; f++) addProducts(scores, tile[f].quads[x], ownQueries[f].quads[y]);
@@ -139,8 +140,9 @@ _SWEEP = """
         grown = max(grown, weights[other].quads[(y + other) % QUADS]);
       }
       for (int p = 0; p < V_PATCHES; p++) {
-        if (!PREFETCH) nextValues[p] = patchOfV(4 * x + p * SIDE, first + 4 * y, keys);
-        for (int i = 0; i < 4; i++) tile[p * SIDE + 4 * y + i].quads[x] = nextValues[p][i];
+        if (!PREFETCH) nextValues[p] = patchOfV(4 * x + p * SIDE, first + 4 * y);
+        mat4 fetched = firstColumns(nextValues[p], keys - first - 4 * y);
+        for (int i = 0; i < 4; i++) tile[p * SIDE + 4 * y + i].quads[x] = fetched[i];
       }
       barrier();
       vec4 shrink = decay(largest - grown);
@@ -155,7 +157,7 @@ _SWEEP = """
       }
       barrier();
       for (int p = 0; p < K_PATCHES; p++) {
-        nextKeys[p] = patchOfK(first + SIDE + 4 * x, 4 * y + p * SIDE, FEATURES);
+        nextKeys[p] = patchOfK(first + SIDE + 4 * x, 4 * y + p * SIDE);
       }
       for (int key = 0; key < SIDE; key++) {
         for (int p = 0; p < V_PATCHES; p++) {

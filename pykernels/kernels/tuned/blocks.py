@@ -6,9 +6,9 @@ from typing import NamedTuple
 from ...dtypes import Shape
 from ...glsl.program import Program
 from ...glsl.source import function, lines
-from . import can_cooperate, fetch_four, write_four
+from . import can_cooperate, write_four
 
-DOUBLE, UNROLL, RUN = False, 1, 2
+DOUBLE, UNROLL, RUN, EARLY = False, 1, 2, False
 
 
 class Blocking(NamedTuple):
@@ -81,20 +81,19 @@ class Operand(NamedTuple):
 def matrix_patches(name: str, operand: Operand, pitch: str, stack: str) -> str:
     """GLSL for `patchOf` an input whose rows lie `pitch` apart, and whose matrices `stack` apart.
 
-    A patch has 4 by 4 elements from `first` and `k`, with zeros from `k = end` on. Its columns are
-    neighbours in memory.
+    A patch has 4 by 4 elements from `first` and `k`, and its columns are neighbours in memory. It
+    is only loaded, since any work on it would make the thread wait for memory at once.
     """
-    if operand.is_along_depth:
-        start, counts = f"first * {pitch} + k", ["end - k"] * 4
-    else:
-        start, counts = f"k * {pitch} + first", [f"k + {i} < end ? 4 : 0" for i in range(4)]
-    quads = (f"fourOf{name}(source + {i} * {pitch}, {count})" for i, count in enumerate(counts))
-    patch = function(
-        f"mat4 patchOf{name}(int first, int k, int end)",
-        f"int source = matrix * {stack} + {start};",
-        "return mat4(\n  {});".format(",\n  ".join(quads)),
-    )
-    return f"{fetch_four(name, operand.is_aligned)}\n\n{patch}"
+    start = f"first * {pitch} + k" if operand.is_along_depth else f"k * {pitch} + first"
+    lanes = ", ".join(f"get{name}Flat(index + {lane})" for lane in range(4))
+    four = f"get{name}Texel(index >> 2)" if operand.is_aligned else f"vec4({lanes})"
+    patch = f"""
+        mat4 fetched;
+        int index = matrix * {stack} + {start};
+        for (int i = 0; i < 4; i++, index += {pitch}) fetched[i] = {four};
+        return fetched;
+    """
+    return function(f"mat4 patchOf{name}(int first, int k)", patch)
 
 
 ADD_PRODUCTS = """
@@ -103,6 +102,12 @@ ADD_PRODUCTS = """
       sums[1] += ofRows.y * ofColumns;
       sums[2] += ofRows.z * ofColumns;
       sums[3] += ofRows.w * ofColumns;
+    }
+
+    // What lies past the inner axis becomes zeros. Multiplying would spread a NaN from there.
+    mat4 firstColumns(mat4 fetched, int count) {
+      for (int i = 0; i < 4; i++) fetched[i] = mix(vec4(0.0), fetched[i], bvec4(i < count));
+      return fetched;
     }
 """
 
@@ -189,16 +194,18 @@ class BlockProduct(Program):
             """,
             "prepareA(first);" * ("prepareA" in fetchers),
             f"""
-            mat4 next = isOfA ? patchOfA(first, start + 4 * own.y, end)
-                              : patchOfB(first, start + 4 * own.y, end);
+            mat4 next = isOfA ? patchOfA(first, start + 4 * own.y)
+                              : patchOfB(first, start + 4 * own.y);
             for (int done = start + DEPTH; done < end + DEPTH; done += DEPTH) {{
-              if (isOfA ? A_RUN > 1 : B_RUN > 1) next = transpose(next);
+              if ({str(not EARLY).lower()} && (isOfA ? A_RUN > 1 : B_RUN > 1)) next = transpose(next);
+              if (done > end) next = firstColumns(next, end - (done - DEPTH + 4 * own.y));
               {"side = WIDTH / 2 - side;" * DOUBLE}
               if (fetches) for (int i = 0; i < 4; i++) tiles[layer + i].quads[side + quad] = next[i];
               barrier();
               if (fetches && done < end) {{
                 int k = done + 4 * own.y;
-                next = isOfA ? patchOfA(first, k, end) : patchOfB(first, k, end);
+                next = isOfA ? patchOfA(first, k) : patchOfB(first, k);
+                if ({str(bool(EARLY)).lower()} && (isOfA ? A_RUN > 1 : B_RUN > 1)) next = transpose(next);
               }}
               {inner}
               {"barrier();" * (not DOUBLE)}

@@ -42,7 +42,7 @@ def _windows(rank: int, is_aligned: bool) -> str:
         vec4 values = vec4(0.0);
         for (int i = 0; i < {count}; i++) {{
           ivec4 at = start + terms[i];
-          if (all(bvec4(lessThan(uvec3(at), uvec3(size)), i < count))) {load};
+          if (all(lessThan(uvec3(at), uvec3(size)))) {load};
         }}
         return values;
     """
@@ -52,7 +52,7 @@ def _windows(rank: int, is_aligned: bool) -> str:
             window,
             term,
             function(f"{array} termsFrom(int first)", f"return {array}({terms});"),
-            function(f"vec4 fourTerms(ivec4 start, {array} terms, int count)", read),
+            function(f"vec4 fourTerms(ivec4 start, {array} terms)", read),
         ]
     )
 
@@ -80,10 +80,10 @@ class TiledConvolution(_WindowProduct):
           for (int i = 0; i < 4; i++) starts[i] = windowAt(first + i);
         }
 
-        mat4 patchOfA(int first, int k, int end) {
+        mat4 patchOfA(int first, int k) {
           ivec4[TERMS] terms = termsFrom(k);
           mat4 fetched;
-          for (int i = 0; i < 4; i++) fetched[i] = fourTerms(starts[i], terms, end - k);
+          for (int i = 0; i < 4; i++) fetched[i] = fourTerms(starts[i], terms);
           return fetched;
         }
     """
@@ -98,11 +98,9 @@ class TiledFilterGradient(_WindowProduct):
           ownTerms = termsFrom(first);
         }
 
-        mat4 patchOfA(int first, int k, int end) {
+        mat4 patchOfA(int first, int k) {
           mat4 fetched;
-          for (int i = 0; i < 4; i++) {
-            fetched[i] = fourTerms(windowAt(k + i), ownTerms, k + i < end ? 4 : 0);
-          }
+          for (int i = 0; i < 4; i++) fetched[i] = fourTerms(windowAt(k + i), ownTerms);
           return fetched;
         }
     """
