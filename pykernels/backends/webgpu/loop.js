@@ -348,10 +348,10 @@
     flush();
     const mapping = staging.mapAsync(GPUMapMode.READ, 0, size).catch((error) => error);
     const poll = globalThis.PK_POLL;
-    if (poll === 4) {
+    if (poll >= 4) {
       let over = false;
       mapping.then(() => (over = true));
-      (async () => { while (!over) { device.pushErrorScope("validation"); await device.popErrorScope(); } })();
+      (async () => { while (!over) { if (poll === 4) queue.submit([]); device.pushErrorScope("validation"); await device.popErrorScope(); } })();
     } else if (poll) {
       let over = false;
       mapping.then(() => (over = true));
