@@ -47,6 +47,7 @@ def instead(node: Node) -> Node | None:
     operation, inputs, dtype = node.operation, node.inputs, node.dtype
     if unary.beneath_widening(node) is not node:
         bounds_of(node)  # now, while the operations behind it can still be seen
+        return None
     long = [x for x in inputs if x.dtype in _LONG]
     if not (long and all(map(is_small, long))):
         return None

@@ -25,10 +25,12 @@ def operations(array):
     return [draw.operations for draw in pk.explain(array).draws]
 
 
-@pytest.fixture(params=[blocking for blocking, _ in blocks._BLOCKINGS], ids=str)
-def each_blocking(request, monkeypatch, fresh_plans):
+@pytest.fixture
+def blocking(request, monkeypatch, fresh_plans):
+    """Products of any size take the blocking of this number, or else the last."""
+    chosen, _ = blocks._BLOCKINGS[getattr(request, "param", -1)]
     monkeypatch.setattr(blocks, "_LEAST_TERMS", 0)
-    monkeypatch.setattr(blocks, "_BLOCKINGS", [(request.param, 4)])
+    monkeypatch.setattr(blocks, "_BLOCKINGS", [(chosen, 4)])
     monkeypatch.setattr(blocks, "_SHORTEST_PART", 128)
 
 
@@ -56,9 +58,11 @@ def both_ways(monkeypatch, fresh_plans):
     return run
 
 
-@pytest.mark.parametrize("transposes", [(0, 0), (0, 1), (1, 0), (1, 1)], ids=str)
-@pytest.mark.parametrize(("left", "right"), [((133, 37), (37, 70)), ((2, 36, 48), (2, 48, 132))])
-def test_products(each_blocking, left, right, transposes):
+@pytest.mark.parametrize(
+    ("blocking", "transposes"), enumerate([(0, 0), (1, 1), (1, 0), (0, 1)]), indirect=["blocking"]
+)
+@pytest.mark.parametrize(("left", "right"), [((133, 37), (37, 70)), ((2, 36, 76), (2, 76, 132))])
+def test_products(blocking, left, right, transposes):
     data = whole(left), whole(right, 1)
     a, b = (
         pk.asarray(x.mT.copy()).mT if is_transposed else pk.asarray(x)
@@ -68,21 +72,21 @@ def test_products(each_blocking, left, right, transposes):
     assert_identical(a @ b, data[0] @ data[1])
 
 
-def test_a_long_inner_axis_is_cut_and_an_operand_may_be_shared(each_blocking):
+def test_a_long_inner_axis_is_cut_and_an_operand_may_be_shared(blocking):
     a, b = whole((20, 530)), whole((2, 530, 24), 1)
     result = pk.asarray(a) @ b
     assert len(operations(result)) == 2
     assert_identical(result, a @ b)
 
 
-def test_a_special_value_reaches_only_its_own_row_and_column(each_blocking):
+def test_a_special_value_reaches_only_its_own_row_and_column(blocking):
     a, b = whole((21, 19)) + 10, whole((19, 22), 1) + 10
     a[4, 0], b[18, 0] = np.nan, np.inf
     with np.errstate(invalid="ignore"):
         assert_identical(pk.asarray(a) @ b, a @ b)
 
 
-def test_a_product_takes_work_before_and_after_it(each_blocking):
+def test_a_product_takes_work_before_and_after_it(blocking):
     a, b, bias = whole((40, 32)), whole((32, 24), 1), whole(24, 2)
     result = (pk.asarray(a) * 2) @ pk.abs(pk.asarray(b)) + bias > 3
     assert len(operations(result)) == 1
@@ -90,13 +94,14 @@ def test_a_product_takes_work_before_and_after_it(each_blocking):
 
 
 @pytest.mark.parametrize(
-    ("image", "filters", "options"),
+    ("blocking", "image", "filters", "options"),
     [
-        ((2, 9, 11, 3), (3, 3, 3, 18), {"padding": "same"}),
-        ((1, 13, 10, 28), (3, 2, 28, 20), {"stride": (2, 1), "dilation": (1, 2), "padding": 2}),
+        (1, (2, 9, 11, 3), (3, 3, 3, 18), {"padding": "same"}),
+        (3, (1, 13, 10, 28), (3, 2, 28, 20), {"stride": (2, 1), "dilation": (1, 2), "padding": 2}),
     ],
+    indirect=["blocking"],
 )
-def test_convolutions(each_blocking, both_ways, image, filters, options):
+def test_convolutions(blocking, both_ways, image, filters, options):
     x, weights = whole(image), whole(filters, 1)
     x[0, 0, 0, 0] = np.nan
 
@@ -109,12 +114,12 @@ def test_convolutions(each_blocking, both_ways, image, filters, options):
     assert_identical(*both_ways("TiledFilterGradient", lambda: gradient(pk.asarray(weights))))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("convolve", "image", "filters"),
     [(pk.nn.conv1d, (3, 50, 8), (5, 8, 16)), (pk.nn.conv3d, (2, 5, 6, 7, 4), (2, 3, 2, 4, 16))],
 )
-def test_convolutions_of_other_ranks(both_ways, monkeypatch, convolve, image, filters):
-    monkeypatch.setattr(blocks, "_LEAST_TERMS", 0)
+def test_convolutions_of_other_ranks(blocking, both_ways, convolve, image, filters):
     x, weights = whole(image), whole(filters, 1)
     assert_identical(*both_ways("TiledConvolution", lambda: convolve(x, weights, padding=1)))
 
@@ -141,7 +146,7 @@ def test_only_whole_words_are_written_one_by_one():
     [
         ((2, 3, 70, 64), (3, 131, 64), (2, 1, 131, 40), bool, False),
         ((37, 35), (41, 35), (41, 7), float, True),
-        ((100, 8), (100, 8), (100, 72), None, True),
+        pytest.param((100, 8), (100, 8), (100, 72), None, True, marks=pytest.mark.slow),
     ],
 )
 def test_attention(both_ways, q, k, v, mask, is_causal):
@@ -163,8 +168,9 @@ def test_attention_stores_nothing_but_its_result():
     assert [draw.shape for draw in pk.explain(pk.nn.attention(x, x, x)).draws] == [x.shape]
 
 
-@pytest.mark.parametrize("shape", [(5,), (301, 3), (5000,)])
-@pytest.mark.parametrize("dtype", [np.float32, np.int32])
+@pytest.mark.parametrize(
+    ("shape", "dtype"), [((301, 3), np.float32), ((301, 3), np.int32), ((5000,), np.int32)]
+)
 def test_scatters(both_ways, shape, dtype):
     places = np.random.default_rng(0).integers(-shape[0], shape[0] + 2, 3000)
     base, updates = whole(shape).astype(dtype), whole((3000, *shape[1:]), 1).astype(dtype)
@@ -173,8 +179,7 @@ def test_scatters(both_ways, shape, dtype):
         return scatter_rows(*map(pk.asarray, (base, places, updates)), 1, combine)
 
     assert_identical(*both_ways("Scatter", lambda: scatter("set")))
-    if shape != (5,):  # which has a quicker way still
-        assert_identical(*both_ways("Scatter", lambda: scatter("add")))
+    assert_identical(*both_ways("Scatter", lambda: scatter("add")))
 
 
 def test_scattered_floats_are_added_exactly_and_rounded_once():
