@@ -95,13 +95,17 @@ DEFINITIONS = {
         float safePow(float base, float exponent) {
           float size = abs(base);
           vec2 logarithm = pk_preciseLog2(size);
-          float rough = exponent * pk_logOrSpecial(logarithm.x, size);
-          float high = pk_upperHalf(exponent), whole = floor(rough + 0.5);
+          float high = pk_upperHalf(exponent), whole = floor(exponent * logarithm.x + 0.5);
           float rest = opaque(opaque(exponent - high) * logarithm.x + exponent * logarithm.y);
           float fraction = exp2(opaque(high * logarithm.x - whole) + rest);
+          bool isWhole = exponent == floor(exponent);
+          bool isNormal = floatBitsToUint(base) - 0x00800000u < 0x7f000000u;
+          if (all(bvec3(isNormal, !isWhole, pk_isLess(abs(whole), 120.0)))) {
+            return fraction * intBitsToFloat((int(whole) + 127) << 23);
+          }
+          float rough = exponent * pk_logOrSpecial(logarithm.x, size);
           float power = pk_scaleByPowerOfTwo(fraction, int(whole));
           power = abs(rough) < 160.0 ? power : rough > 0.0 ? pk_inf : 0.0;
-          bool isWhole = exponent == floor(exponent);
           if (isWhole && abs(exponent) <= 32.0 && abs(rough) < 100.0) {
             // Repeated squaring keeps small powers, such as 10 ** 3, exact.
             float factor = size, product = 1.0;
