@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
 
 from ..dtypes import HostArray
+from ..flags import flags
 from ..graph.faults import Check, Site
 from ..graph.node import Node
 from ..primitives import binary, concat, views
@@ -33,10 +34,10 @@ def merged_by_site(checks: Sequence[Check]) -> list[Check]:
 
 def _merged(group: Sequence[Check]) -> Check:
     level = list(verdicts(group))
-    while len(level) > 1:  # as a tree, since a graph's depth is bounded
-        level = [
-            functools.reduce(binary.maximum, level[k : k + 2]) for k in range(0, len(level), 2)
-        ]
+    with flags.override(FUSION=False):  # or each number of checks would compile its own shader
+        while len(level) > 1:  # as a tree, since a graph's depth is bounded
+            pairs = (level[k : k + 2] for k in range(0, len(level), 2))
+            level = [functools.reduce(binary.maximum, pair) for pair in pairs]
     merged = Check(group[0].sites, level[0])
     merged.serial = group[0].serial
     return merged

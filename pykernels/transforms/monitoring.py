@@ -11,6 +11,7 @@ from ..scopes import setting
 from .reads import Read, reads_in
 
 _TOOLS = (4, 3)  # those that Python assigns to no kind of tool
+_NAME = "pk.jit"
 
 
 class Listener(Protocol):
@@ -61,16 +62,17 @@ def _callbacks() -> dict[int, Any]:
 
 def _take_tool() -> None:
     global _tool
+    _free_tool()  # an interrupt may have kept the last listener from that
     monitoring = _monitoring()
     _tool = next((tool for tool in _TOOLS if monitoring and not monitoring.get_tool(tool)), None)
     if _tool is not None:
-        monitoring.use_tool_id(_tool, "pk.jit")
+        monitoring.use_tool_id(_tool, _NAME)
         for event, callback in _callbacks().items():
             monitoring.register_callback(_tool, event, callback)
 
 
 def _free_tool() -> None:
-    if _tool is not None:
+    if _tool is not None and _monitoring().get_tool(_tool) == _NAME:
         for code in _followed.values():
             _monitoring().set_local_events(_tool, code, 0)
         _monitoring().free_tool_id(_tool)

@@ -698,3 +698,24 @@ def test_the_gallery_replays_while_its_controls_move(name, monkeypatch, tmp_path
         frames[0](types.SimpleNamespace(index=index, time=index / 60, pointer=pointer))
     jitted = [each for each in names.values() if "why_not_replayed" in dir(each)]
     assert {each.why_not_replayed() for each in jitted} == {None}
+
+
+def test_an_interrupt_at_the_end_of_a_trace_costs_later_ones_nothing(monkeypatch):
+    def interrupt(tool):
+        raise KeyboardInterrupt
+
+    x, scale = pk.ones(2), [2]
+
+    def scaled(x):
+        return x * scale[0]
+
+    for _ in range(3):
+        with monkeypatch.context() as patch:
+            patch.setattr(sys.monitoring, "free_tool_id", interrupt)
+            with pytest.raises(KeyboardInterrupt):
+                pk.jit(scaled)(x)
+    jitted = pk.jit(scaled)
+    assert jitted(x).tolist() == [2, 2]
+    assert jitted.why_not_replayed() is None
+    scale[0] = 3
+    assert jitted(x).tolist() == [3, 3]

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import pykernels as pk
+
 from ..case import IS_WEBGPU, aiming, sized
 from . import first_call, founding, multiples, networks, ordering, reductions, windows
 from .linalg import attention, factorization, product, qr, square
@@ -20,12 +22,16 @@ LAYERS = [
 ]
 clip, add, _ = founding.matrix_cases(SQUARE)
 lrn, mirror_pad, _ = founding.image_cases(sized((16, 128, 128, 64), (1, 16, 16, 16)))
-FACTORIZATIONS = [
+CHECKED = [
     factorization("solve", (SMALL, SMALL), (SMALL,)),
     factorization("inv", (SMALL, SMALL)),
     factorization("cholesky", (SMALL, SMALL)),
-    qr((SMALL, SMALL)),
 ]
+# A plain call waits for the GPU, to raise at once as NumPy does. A product never waits.
+JITTED = [
+    replace(c, name=f"{c.name}, jit", pykernels=pk.jit(c.pykernels), jax=None) for c in CHECKED
+]
+FACTORIZATIONS = [*CHECKED, *JITTED, qr((SMALL, SMALL))]
 PRODUCT = replace(product(*square(SMALL)), name="a product of that size")
 
 CASES = [

@@ -49,6 +49,7 @@ def look_up(indices, x):
 
 
 LOOK_UPS = {True: pk.kernel(look_up), False: pk.kernel(look_up, bounds="clip")}
+JITTED = {is_checked: pk.jit(kernel) for is_checked, kernel in LOOK_UPS.items()}
 LINEAR = {"tanh": lambda x: pk.tanh(x), "sum": lambda x: x.sum(), "cumsum": lambda x: x.cumsum()}
 CASES = [
     *(replace(growth(*item), most_multiple=12) for item in LINEAR.items()),
@@ -62,4 +63,5 @@ CASES = [
     ),
     checks("scatter-add", scatter),
     checks("kernel", lambda x, i, is_checked: LOOK_UPS[is_checked](i, x)),
+    checks("kernel, jit,", lambda x, i, is_checked: JITTED[is_checked](i, x)),
 ]

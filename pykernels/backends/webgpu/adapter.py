@@ -42,7 +42,7 @@ async def request_device(reason: str, *, is_needed: bool) -> WebGPUDevice:
         device = await adapter.requestDevice(to_javascript(wanted))
     except JsException as error:
         raise WebGPUUnavailableError(f"this browser gave no WebGPU device: {error}") from None
-    loop = BoundMethods(load_script(__package__, "loop.js")(device))
+    loop = BoundMethods(load_script(__package__, "loop.js")(device, is_software))
     return WebGPUDevice(loop, _describe(adapter.info, device, reason), is_software=is_software)
 
 

@@ -23,11 +23,13 @@
  * @property {[number, string][]} varying each number's word, and its kind
  */
 
-(/** @type {GPUDevice} */ device) => {
+(/** @type {GPUDevice} */ device, /** @type {boolean} */ isSoftware) => {
   const { queue } = device;
   const { STORAGE, UNIFORM, COPY_SRC, COPY_DST, MAP_READ, QUERY_RESOLVE } = GPUBufferUsage;
   const FLUSH_MILLISECONDS = 0.5;
   const MOST_WAITING_MILLISECONDS = 250;
+  const MOST_ASKING_MILLISECONDS = 20;
+  const UPLOAD_BYTES = 2 ** 19;
   const UNIFORM_WORDS = 2 ** 16;
   const MOST_BIND_GROUPS = 4096;
   const MOST_KEPT_STAGING_BYTES = 2 ** 26;
@@ -317,7 +319,11 @@
         buffers.forEach((buffer, layer) => {
           const part = bytes.subarray(layer * layerBytes, (layer + 1) * layerBytes);
           const whole = part.length - (part.length % 4);
-          queue.writeBuffer(buffer, 0, part, 0, whole);
+          // The browser passes on one piece while it takes the next, in memory that it reuses.
+          for (let start = 0; start < whole; start += UPLOAD_BYTES) {
+            if (start) queue.submit([]);
+            queue.writeBuffer(buffer, start, part, start, Math.min(UPLOAD_BYTES, whole - start));
+          }
           if (whole === part.length) return;
           queue.writeBuffer(buffer, whole, Uint8Array.of(...part.subarray(whole), 0, 0, 0), 0, 4);
         });
@@ -328,6 +334,19 @@
   /** @type {(target: Handle, source: Handle, offset: number, size: number) => void} */
   function paste({ buffers: [target] }, { buffers: [source] }, offset, size) {
     inTurn([], () => commands().copyBufferToBuffer(source, 0, target, offset, size));
+  }
+
+  /**
+   * Chromium looks for finished work every 2 ms, and whenever it is asked anything.
+   * @param {Promise<unknown>} awaited
+   */
+  async function hasten(awaited) {
+    let deadline = performance.now() + MOST_ASKING_MILLISECONDS;
+    awaited.then(() => (deadline = 0));
+    while (performance.now() < deadline && !failure) {
+      device.pushErrorScope("validation");
+      await device.popErrorScope().catch(noteLoss);
+    }
   }
 
   /** @type {Map<number, GPUBuffer>} one idle staging buffer for each power of two */
@@ -347,27 +366,7 @@
     commands().copyBufferToBuffer(source, 0, staging, 0, size);
     flush();
     const mapping = staging.mapAsync(GPUMapMode.READ, 0, size).catch((error) => error);
-    const poll = globalThis.PK_POLL;
-    if (poll >= 4) {
-      let over = false;
-      mapping.then(() => (over = true));
-      (async () => { while (!over) { if (poll === 4) queue.submit([]); device.pushErrorScope("validation"); await device.popErrorScope(); } })();
-    } else if (poll) {
-      let over = false;
-      mapping.then(() => (over = true));
-      const { port1, port2 } = new MessageChannel();
-      let last = performance.now();
-      port1.onmessage = () => {
-        if (over) return port1.close();
-        if (performance.now() - last >= globalThis.PK_GAP) {
-          last = performance.now();
-          if (poll === 1) queue.submit([]);
-          if (poll === 2) queue.onSubmittedWorkDone();
-        }
-        port2.postMessage(0);
-      };
-      port2.postMessage(0);
-    }
+    if (!isSoftware) hasten(mapping);
     const [, refusal] = await Promise.all([verdict(), mapping]);
     if (refusal) noteLoss(refusal);
     if (!failure) use(new Uint8Array(staging.getMappedRange(0, size), 0, length));

@@ -1,10 +1,17 @@
 """Compute kernels, whose threads cooperate. On WebGPU, each takes over from a portable kernel for
 the shapes at which it is faster."""
 
-from ...glsl.source import function
+from ...glsl.source import function, indent, lines
 from ..build import device_info
 
 THREADS = 256  # the most that every device allows in a workgroup
+
+
+def unrolled(name: str, count: int, *body: str) -> str:
+    """A loop, written out. An array that any computed subscript reaches leaves the registers."""
+    return lines(
+        *(f"{{\n{indent(lines(f'const int {name} = {k};', *body))}\n}}" for k in range(count))
+    )
 
 
 def write_four(is_aligned: bool) -> str:

@@ -1,5 +1,6 @@
 """Attention in one draw, with memory linear in the length: the weights are never stored."""
 
+import functools
 import math
 
 from ...dtypes import BOOL, DType, Shape
@@ -9,10 +10,9 @@ from ...glsl.source import function, lines
 from ...graph.node import Node
 from ...primitives.strides import broadcast_shapes, broadcast_strides, contiguous_strides
 from ..build import device_info, launch, specialize
-from . import can_cooperate, write_four
-from .blocks import ADD_PRODUCTS, Operand, matrix_patches
+from . import can_cooperate, unrolled, write_four
+from .blocks import PATCHES, Operand, matrix_patches
 
-PREFETCH = True
 _SIDES = (64, 32)
 _MOST_FEATURES = 128  # more would not fit in registers
 _LEAST_QUERIES = 16
@@ -40,16 +40,17 @@ class Attention(Program):
         self.input_dtypes = {"Mask": mask} if mask else {}
         self.uniforms = {"queries": "int", "keys": "int"}
         self.uniforms |= {f"stridesOf{name}": f"int[{len(shape)}]" for name in names}
+        key_patches, value_patches = -(-features // side), -(-outputs // side)
         declarations = f"""
             const int SIDE = {side}, QUADS = SIDE / 4, FEATURES = {features}, OUTPUTS = {outputs};
-            const int DEPTH = {-(-features // 4) * 4}, K_PATCHES = {-(-features // side)};
-            const int V_PATCHES = {-(-outputs // side)}, matrix = 1;
-            const bool PREFETCH = {"true" if PREFETCH else "false"};
+            const int DEPTH = (FEATURES + 3) / 4 * 4, matrix = 1;
             const float LOWEST = -3.4028234e38;
             struct Layer {{ vec4 quads[QUADS]; }};
             shared Layer ownQueries[DEPTH], weights[SIDE];
-            shared Layer tile[max(DEPTH, V_PATCHES * SIDE)];  // keys and values in turn
-            int x, y, {", ".join(f"startOf{name}" for name in names)};
+            shared Layer tile[max(DEPTH, {value_patches} * SIDE)];  // keys and values in turn
+            int x, y, firstQuery, {", ".join(f"startOf{name}" for name in names)};
+            mat4 next[{max(key_patches, value_patches)}], results[{value_patches}];
+            vec4 largest = vec4(LOWEST), total = vec4(0.0), seen = vec4(0.0);
         """
         along_features = Operand(True, features % 4 == 0)
         fetchers = [
@@ -57,26 +58,52 @@ class Attention(Program):
             matrix_patches("K", along_features, "FEATURES", "startOfK"),
             matrix_patches("V", Operand(False, self.packed_output), "OUTPUTS", "startOfV"),
         ]
-        starts = (
-            f"startOf{name} = 0{''.join(f' + c{a} * stridesOf{name}[{a}]' for a in range(len(batch)))};"
-            for name in names
+        of_keys = functools.partial(unrolled, "p", key_patches)
+        of_values = functools.partial(unrolled, "p", value_patches)
+        block = lines(
+            of_keys("keepKeys(4 * y + p * SIDE, next[p]);"),
+            "barrier();",
+            of_values("next[p] = patchOfV(4 * x + p * SIDE, first + 4 * y);"),
+            "mat4 isSeen, scores = score(first, isSeen);\nbarrier();",
+            of_values("keepValues(4 * y + p * SIDE, firstColumns(next[p], keys - first - 4 * y));"),
+            "vec4 shrink = weigh(scores, isSeen);",
+            of_values("pk_eachLane(results[p][lane] *= shrink[lane];)"),
+            "barrier();",
+            of_keys("next[p] = patchOfK(first + SIDE + 4 * x, 4 * y + p * SIDE);"),
+            function(
+                "for (int key = 0; key < SIDE; key++)",
+                "vec4 weight = weights[key].quads[y];",
+                of_values("addProducts(results[p], weight, tile[p * SIDE + key].quads[x]);"),
+            ),
+            "barrier();",
         )
+        end = "min(keys, (block + 1) * SIDE)" if is_causal else "keys"
         main = function(
             "void main()",
             """
             int thread = int(gl_LocalInvocationID.x), sheet = getGroupIndex();
             x = thread / 2 % QUADS;
             y = thread / (2 * QUADS) * 2 + thread % 2;
-            int firstQuery = splitOff(sheet, (queries + SIDE - 1) / SIDE) * SIDE;
+            int block = splitOff(sheet, (queries + SIDE - 1) / SIDE);
+            firstQuery = block * SIDE;
             """,
             unravel("sheet", "outShape", len(batch)),
-            *starts,
-            f"int end = {'min(keys, firstQuery + SIDE)' if is_causal else 'keys'};",
-            _SWEEP,
+            *(
+                f"startOf{name} += c{axis} * stridesOf{name}[{axis}];"
+                for name in names
+                for axis in range(len(batch))
+            ),
+            of_keys("keepQueries(4 * y + p * SIDE);\nnext[p] = patchOfK(4 * x, 4 * y + p * SIDE);"),
+            function(f"for (int first = 0; first < {end}; first += SIDE)", block),
+            "vec4 factors = finish();",
+            of_values("put(sheet, 4 * x + p * SIDE, results[p], factors);"),
         )
-        helpers = [ADD_PRODUCTS, _visibility(mask, is_causal, len(batch)), _DECAY]
-        code = [declarations, *fetchers, *helpers, write_four(self.packed_output), main]
-        self.user_code = "\n\n".join(map(lines, code))
+        helpers = [
+            PATCHES,
+            _visibility(mask, is_causal, len(batch)),
+            write_four(self.packed_output),
+        ]
+        self.user_code = "\n\n".join(map(lines, [declarations, *fetchers, *helpers, _STEPS, main]))
 
 
 def _visibility(mask: DType | None, is_causal: bool, axis: int) -> str:
@@ -96,93 +123,79 @@ def _visibility(mask: DType | None, is_causal: bool, axis: int) -> str:
     return function("vec4 visible(int query, int key, inout vec4 scores)", *steps, "return seen;")
 
 
-_DECAY = """
-    vec4 decay(vec4 x) {
-      return mix(exp(max(x, -104.0)), x, isnan(x));
-    }
-"""
-
 # A mat4 of scores has a column for each key, and one of results a column for each query.
-_SWEEP = """
-    mat4 nextKeys[K_PATCHES], nextValues[V_PATCHES], results[V_PATCHES];
-    for (int p = 0; p < V_PATCHES; p++) results[p] = mat4(0.0);
-    for (int p = 0; p < K_PATCHES; p++) {
-      int feature = 4 * y + p * SIDE;
-      mat4 fetched = firstColumns(transpose(patchOfQ(firstQuery + 4 * x, feature)), FEATURES - feature);
-      if (feature < DEPTH) for (int i = 0; i < 4; i++) ownQueries[feature + i].quads[x] = fetched[i];
-      nextKeys[p] = patchOfK(4 * x, feature);
+_STEPS = """
+    void keepQueries(int feature) {
+      mat4 own = firstColumns(transpose(patchOfQ(firstQuery + 4 * x, feature)), FEATURES - feature);
+      if (feature < DEPTH) { pk_eachLane(ownQueries[feature + lane].quads[x] = own[lane];) }
     }
-    float scale = getScaleFlat(0);
-    vec4 largest = vec4(LOWEST), total = vec4(0.0), seen = vec4(0.0);
-    for (int first = 0; first < end; first += SIDE) {
-      for (int p = 0; p < K_PATCHES; p++) {
-        int feature = 4 * y + p * SIDE;
-        mat4 fetched = transpose(PREFETCH ? nextKeys[p] : patchOfK(first + 4 * x, feature));
-        if (FEATURES < DEPTH) fetched = firstColumns(fetched, FEATURES - feature);
-        if (feature < DEPTH) for (int i = 0; i < 4; i++) tile[feature + i].quads[x] = fetched[i];
-      }
-      barrier();
-      for (int p = 0; p < V_PATCHES; p++) {
-        nextValues[p] = patchOfV(4 * x + p * SIDE, first + 4 * y);
-      }
-      mat4 scores = mat4(0.0), isSeen;
+
+    void keepKeys(int feature, mat4 fetched) {
+      mat4 own = transpose(fetched);
+      if (FEATURES < DEPTH) own = firstColumns(own, FEATURES - feature);
+      if (feature < DEPTH) { pk_eachLane(tile[feature + lane].quads[x] = own[lane];) }
+    }
+
+    void keepValues(int layer, mat4 own) {
+      pk_eachLane(tile[layer + lane].quads[x] = own[lane];)
+    }
+
+    vec4 decay(vec4 value) {
+      return mix(exp(max(value, -104.0)), value, isnan(value));
+    }
+
+    // It also shares this thread's largest scores, where the weights will be.
+    mat4 score(int first, out mat4 isSeen) {
+      mat4 scores = mat4(0.0);
       for (int f = 0; f < DEPTH; f++) addProducts(scores, tile[f].quads[x], ownQueries[f].quads[y]);
-      vec4 grown = largest;
-      for (int i = 0; i < 4; i++) {
-        vec4 scaled = opaque(scores[i] * scale);
-        isSeen[i] = visible(firstQuery + 4 * y, first + 4 * x + i, scaled);
-        scores[i] = mix(vec4(LOWEST), scaled, bvec4(isSeen[i]));
-        grown = max(grown, scores[i]);
-      }
-      weights[x].quads[(y + x) % QUADS] = grown;
-      barrier();
+      float scale = getScaleFlat(0);
+      pk_eachLane(
+        vec4 scaled = opaque(scores[lane] * scale);
+        isSeen[lane] = visible(firstQuery + 4 * y, first + 4 * x + lane, scaled);
+        scores[lane] = mix(vec4(LOWEST), scaled, bvec4(isSeen[lane]));
+      )
+      weights[x].quads[(y + x) % QUADS] = max(max(scores[0], scores[1]), max(scores[2], scores[3]));
+      return scores;
+    }
+
+    // It gives the factor by which the earlier sums shrink.
+    vec4 weigh(mat4 scores, mat4 isSeen) {
+      vec4 before = largest;
       for (int other = 0; other < QUADS; other++) {
-        grown = max(grown, weights[other].quads[(y + other) % QUADS]);
-      }
-      for (int p = 0; p < V_PATCHES; p++) {
-        if (!PREFETCH) nextValues[p] = patchOfV(4 * x + p * SIDE, first + 4 * y);
-        mat4 fetched = firstColumns(nextValues[p], keys - first - 4 * y);
-        for (int i = 0; i < 4; i++) tile[p * SIDE + 4 * y + i].quads[x] = fetched[i];
+        largest = max(largest, weights[other].quads[(y + other) % QUADS]);
       }
       barrier();
-      vec4 shrink = decay(largest - grown);
-      largest = grown;
+      vec4 shrink = decay(before - largest);
       total *= shrink;
-      for (int i = 0; i < 4; i++) {
-        vec4 weight = decay(scores[i] - largest) * isSeen[i];
-        weights[4 * x + i].quads[y] = weight;
+      pk_eachLane(
+        vec4 weight = decay(scores[lane] - largest) * isSeen[lane];
+        weights[4 * x + lane].quads[y] = weight;
         total += weight;
-        seen += isSeen[i];
-        for (int p = 0; p < V_PATCHES; p++) results[p][i] *= shrink[i];
-      }
-      barrier();
-      for (int p = 0; p < K_PATCHES; p++) {
-        nextKeys[p] = patchOfK(first + SIDE + 4 * x, 4 * y + p * SIDE);
-      }
-      for (int key = 0; key < SIDE; key++) {
-        for (int p = 0; p < V_PATCHES; p++) {
-          addProducts(results[p], weights[key].quads[y], tile[p * SIDE + key].quads[x]);
-        }
-      }
-      barrier();
+        seen += isSeen[lane];
+      )
+      return shrink;
     }
-    weights[x].quads[y] = total;
-    weights[QUADS + x].quads[y] = seen;
-    barrier();
-    total = seen = vec4(0.0);
-    for (int other = 0; other < QUADS; other++) {
-      total += weights[other].quads[y];
-      seen += weights[QUADS + other].quads[y];
+
+    // As in a softmax, a row is NaN if it holds NaN or +inf, or only -inf.
+    vec4 finish() {
+      weights[x].quads[y] = total;
+      weights[QUADS + x].quads[y] = seen;
+      barrier();
+      total = seen = vec4(0.0);
+      for (int other = 0; other < QUADS; other++) {
+        total += weights[other].quads[y];
+        seen += weights[QUADS + other].quads[y];
+      }
+      vec4 factors = mix(vec4(pk_nan), 1.0 / total, greaterThan(total, vec4(0.5)));
+      return mix(factors, vec4(pk_nan), isinf(largest));
     }
-    for (int i = 0; i < 4; i++) {
-      // As in a softmax, a row is NaN if it holds NaN or +inf, or only -inf.
-      float factor = total[i] > 0.5 && !isinf(largest[i]) ? 1.0 / total[i] : pk_nan;
-      for (int p = 0; p < V_PATCHES; p++) {
-        int query = firstQuery + 4 * y + i, column = 4 * x + p * SIDE;
-        vec4 result = mix(vec4(0.0), results[p][i] * factor, bvec4(seen[i] > 0.0));
-        if (query < queries && column < OUTPUTS) {
-          writeFour((sheet * queries + query) * OUTPUTS + column, OUTPUTS - column, result);
-        }
+
+    void put(int sheet, int column, mat4 sums, vec4 factors) {
+      pk_eachLane(sums[lane] = mix(vec4(0.0), sums[lane] * factors[lane], bvec4(seen[lane] > 0.0));)
+      int end = column < OUTPUTS ? min(firstQuery + 4 * y + 4, queries) : 0;
+      for (int query = firstQuery + 4 * y; query < end; query++) {
+        writeFour((sheet * queries + query) * OUTPUTS + column, OUTPUTS - column, sums[0]);
+        sums = mat4(sums[1], sums[2], sums[3], sums[0]);
       }
     }
 """

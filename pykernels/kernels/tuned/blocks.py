@@ -87,26 +87,29 @@ def matrix_patches(name: str, operand: Operand, pitch: str, stack: str) -> str:
     start = f"first * {pitch} + k" if operand.is_along_depth else f"k * {pitch} + first"
     lanes = ", ".join(f"get{name}Flat(index + {lane})" for lane in range(4))
     four = f"get{name}Texel(index >> 2)" if operand.is_aligned else f"vec4({lanes})"
-    patch = f"""
-        mat4 fetched;
-        int index = matrix * {stack} + {start};
-        for (int i = 0; i < 4; i++, index += {pitch}) fetched[i] = {four};
-        return fetched;
-    """
-    return function(f"mat4 patchOf{name}(int first, int k)", patch)
+    fours = ", ".join(f"fourOf{name}(index + {i} * {pitch})" for i in range(4))
+    return lines(
+        f"""
+        vec4 fourOf{name}(int index) {{
+          return {four};
+        }}
+
+        mat4 patchOf{name}(int first, int k) {{
+          int index = matrix * {stack} + {start};
+          return mat4({fours});
+        }}
+        """
+    )
 
 
-ADD_PRODUCTS = """
+PATCHES = """
     void addProducts(inout mat4 sums, vec4 ofRows, vec4 ofColumns) {
-      sums[0] += ofRows.x * ofColumns;
-      sums[1] += ofRows.y * ofColumns;
-      sums[2] += ofRows.z * ofColumns;
-      sums[3] += ofRows.w * ofColumns;
+      pk_eachLane(sums[lane] += ofRows[lane] * ofColumns;)
     }
 
     // What lies past the inner axis becomes zeros. Multiplying would spread a NaN from there.
     mat4 firstColumns(mat4 fetched, int count) {
-      for (int i = 0; i < 4; i++) fetched[i] = mix(vec4(0.0), fetched[i], bvec4(i < count));
+      pk_eachLane(fetched[lane] = mix(vec4(0.0), fetched[lane], bvec4(lane < count));)
       return fetched;
     }
 """
@@ -198,14 +201,15 @@ class BlockProduct(Program):
                               : patchOfB(first, start + 4 * own.y);
             for (int done = start + DEPTH; done < end + DEPTH; done += DEPTH) {{
               if ({str(not EARLY).lower()} && (isOfA ? A_RUN > 1 : B_RUN > 1)) next = transpose(next);
-              if (done > end) next = firstColumns(next, end - (done - DEPTH + 4 * own.y));
+              if ({str(not EARLY).lower()} && done > end) next = firstColumns(next, end - (done - DEPTH + 4 * own.y));
               {"side = WIDTH / 2 - side;" * DOUBLE}
-              if (fetches) for (int i = 0; i < 4; i++) tiles[layer + i].quads[side + quad] = next[i];
+              if (fetches) {{ pk_eachLane(tiles[layer + lane].quads[side + quad] = next[lane];) }}
               barrier();
               if (fetches && done < end) {{
                 int k = done + 4 * own.y;
                 next = isOfA ? patchOfA(first, k) : patchOfB(first, k);
                 if ({str(bool(EARLY)).lower()} && (isOfA ? A_RUN > 1 : B_RUN > 1)) next = transpose(next);
+                if ({str(bool(EARLY)).lower()}) next = firstColumns(next, end - k);
               }}
               {inner}
               {"barrier();" * (not DOUBLE)}
@@ -214,7 +218,7 @@ class BlockProduct(Program):
             """,
             *(f"put(4 * (y + {i} * DOWN), 4 * (x + {j} * ACROSS), sums{i}{j});" for i, j in own),
         )
-        parts_of_code = [declarations, fetchers, ADD_PRODUCTS, write_four(self.packed_output)]
+        parts_of_code = [declarations, fetchers, PATCHES, write_four(self.packed_output)]
         self.user_code = "\n\n".join(map(lines, [*parts_of_code, _MOVING, multiply, main]))
 
 
@@ -224,12 +228,13 @@ _MOVING = """
       return ivec2(number / run % quads, number / (run * quads) * run + number % run);
     }
 
+    void keep(int place, vec4 sums) {
+      tiles[place / WIDTH].quads[place % WIDTH] = sums;
+    }
+
     // The teams' sums meet where the tiles were, and each team writes some rows of their total.
     void put(int row, int column, mat4 sums) {
-      for (int i = 0; i < 4; i++) {
-        int place = i * THREADS + thread;
-        tiles[place / WIDTH].quads[place % WIDTH] = sums[i];
-      }
+      pk_eachLane(keep(lane * THREADS + thread, sums[lane]);)
       if (TEAMS > 1) barrier();
       row += firstRow;
       column += firstColumn;

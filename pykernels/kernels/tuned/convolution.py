@@ -35,26 +35,26 @@ def _windows(rank: int, is_aligned: bool) -> str:
         *(f"int at{a} = splitOff(tap, window[{a}]) * dilation[{a}];" for a in axes if a),
         f"int at0 = tap * dilation[0];\nreturn ivec4({place}, {index} + channel);",
     )
-    count = 1 if is_aligned else 4
-    terms = ", ".join(f"termAt(first + {i})" for i in range(count))
-    load = "values = getATexel(at.w >> 2)" if is_aligned else "values[i] = getAFlat(at.w)"
-    read = f"""
-        vec4 values = vec4(0.0);
-        for (int i = 0; i < {count}; i++) {{
-          ivec4 at = start + terms[i];
-          if (all(lessThan(uvec3(at), uvec3(size)))) {load};
+    type, read = ("vec4", "getATexel(at.w >> 2)") if is_aligned else ("float", "getAFlat(at.w)")
+    steps = range(1 if is_aligned else 4)
+    four_terms = f"""
+        #define Terms ivec4[{len(steps)}]
+
+        Terms termsFrom(int first) {{
+          return Terms({", ".join(f"termAt(first + {i})" for i in steps)});
         }}
-        return values;
+
+        {type} unlessPadding(ivec4 at) {{
+          {type} value = {type}(0.0);
+          if (all(lessThan(uvec3(at), uvec3(size)))) value = {read};
+          return value;
+        }}
+
+        vec4 fourTerms(ivec4 start, Terms terms) {{
+          return vec4({", ".join(f"unlessPadding(start + terms[{i}])" for i in steps)});
+        }}
     """
-    array = f"ivec4[{count}]"
-    return "\n\n".join(
-        [
-            window,
-            term,
-            function(f"{array} termsFrom(int first)", f"return {array}({terms});"),
-            function(f"vec4 fourTerms(ivec4 start, {array} terms)", read),
-        ]
-    )
+    return "\n\n".join([window, term, lines(four_terms)])
 
 
 class _WindowProduct(BlockProduct):
@@ -63,12 +63,9 @@ class _WindowProduct(BlockProduct):
     _is_along_depth: bool
 
     def __init__(self, sizes: Shape, division: Division, rank: int, is_aligned: bool) -> None:
-        fetchers = (
-            _windows(rank, is_aligned),
-            lines(self._patches.replace("TERMS", "1" if is_aligned else "4")),
-            matrix_patches("B", Operand(False, sizes[3] % 4 == 0), "outShape[3]", "0"),
-        )
-        super().__init__(sizes, division, "\n\n".join(fetchers), (self._is_along_depth, False))
+        right = matrix_patches("B", Operand(False, sizes[3] % 4 == 0), "outShape[3]", "0")
+        fetchers = "\n\n".join([_windows(rank, is_aligned), lines(self._patches), right])
+        super().__init__(sizes, division, fetchers, (self._is_along_depth, False))
 
 
 class TiledConvolution(_WindowProduct):
@@ -77,13 +74,13 @@ class TiledConvolution(_WindowProduct):
         ivec4 starts[4];
 
         void prepareA(int first) {
-          for (int i = 0; i < 4; i++) starts[i] = windowAt(first + i);
+          pk_eachLane(starts[lane] = windowAt(first + lane);)
         }
 
         mat4 patchOfA(int first, int k) {
-          ivec4[TERMS] terms = termsFrom(k);
+          Terms terms = termsFrom(k);
           mat4 fetched;
-          for (int i = 0; i < 4; i++) fetched[i] = fourTerms(starts[i], terms);
+          pk_eachLane(fetched[lane] = fourTerms(starts[lane], terms);)
           return fetched;
         }
     """
@@ -92,7 +89,7 @@ class TiledConvolution(_WindowProduct):
 class TiledFilterGradient(_WindowProduct):
     _is_along_depth = False
     _patches = """
-        ivec4[TERMS] ownTerms;
+        Terms ownTerms;
 
         void prepareA(int first) {
           ownTerms = termsFrom(first);
@@ -100,7 +97,7 @@ class TiledFilterGradient(_WindowProduct):
 
         mat4 patchOfA(int first, int k) {
           mat4 fetched;
-          for (int i = 0; i < 4; i++) fetched[i] = fourTerms(windowAt(k + i), ownTerms);
+          pk_eachLane(fetched[lane] = fourTerms(windowAt(k + lane), ownTerms);)
           return fetched;
         }
     """
