@@ -715,7 +715,7 @@ def test_an_interrupt_at_the_end_of_a_trace_costs_later_ones_nothing(monkeypatch
             with pytest.raises(KeyboardInterrupt):
                 pk.jit(scaled)(x)
     jitted = pk.jit(scaled)
-    assert jitted(x).tolist() == [2, 2]
+    assert jitted(x).tolist() == jitted(x).tolist() == [2, 2]
     assert jitted.why_not_replayed() is None
     scale[0] = 3
     assert jitted(x).tolist() == [3, 3]
