@@ -12,8 +12,6 @@ from .types import TEXEL_TYPE
 TILE_TEXELS = "pk_tileTexels"
 _THREADS = 128
 _PATCH_ROWS, _PATCH_TEXELS = 32, 8
-DOWN = 8
-DIRECT = True
 _WORDS = "layout({}std430, binding = 1) buffer pk_words {{ uint {}[]; }};"
 _PRECISION = "precision highp float;\nprecision highp int;"
 
@@ -181,7 +179,7 @@ class ComputeFrame(Frame):
         )
 
     def fetch_element(self, name: str, layout: Layout, dtype: DType) -> str | None:
-        if layout.layers > 1 or dtype.itemsize != 4 or not DIRECT:
+        if layout.layers > 1 or dtype.itemsize != 4:
             return None
         return f"{from_words(f'uvec4({name}[index >> 2][index & 3])', dtype)}.x"
 
@@ -191,8 +189,8 @@ class ComputeFrame(Frame):
                 // Eight neighbouring threads go down a column, so a transpose reads whole lines.
                 int thread = int(gl_LocalInvocationID.x), row = getGroupIndex();
                 int column = splitOff(row, pk_rows[1]) * {_PATCH_TEXELS};
-                column += thread / {DOWN} % {_PATCH_TEXELS};
-                row = row * {_PATCH_ROWS} + thread / {DOWN * _PATCH_TEXELS} * {DOWN} + thread % {DOWN};
+                column += thread / 8 % {_PATCH_TEXELS};
+                row = row * {_PATCH_ROWS} + thread / {8 * _PATCH_TEXELS} * 8 + thread % 8;
                 int texel = (row * pk_rows[0] >> 2) + column;
                 if (texel >= min((row + 1) * pk_rows[0] >> 2, {TILE_TEXELS})) return;
             """

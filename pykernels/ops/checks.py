@@ -14,6 +14,7 @@ AxisLike: TypeAlias = int | tuple[int, ...] | None
 
 MAX_RANK = 8
 DEVICES = ("webgl", "webgpu")  # either names the one that is in use
+_SEQUENCES = (tuple, list)
 
 
 def check_rank(rank: int) -> None:
@@ -25,8 +26,9 @@ def to_ints(value: ShapeLike) -> Shape:
     """One integer or several, as a tuple."""
     if type(value) is int:
         return (value,)
-    is_sequence = type(value) is tuple or type(value) is list
-    if is_sequence or (isinstance(value, Iterable) and getattr(value, "ndim", None) != 0):
+    if isinstance(value, _SEQUENCES) or (
+        isinstance(value, Iterable) and getattr(value, "ndim", None) != 0
+    ):
         return tuple(map(operator.index, value))
     return (operator.index(value),)  # type: ignore[arg-type]
 

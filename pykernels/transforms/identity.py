@@ -29,6 +29,15 @@ def may_tell_apart(
     )
 
 
+def is_equal_only_to_itself(value: Any) -> bool:
+    """For such a container, `==` and hashing ask what `is` does."""
+    return is_container(value) and type(value).__eq__ is object.__eq__
+
+
+def may_compare_identities(operands: tuple[str, ...], frame: types.FrameType) -> bool:
+    return any(is_equal_only_to_itself(_value_of(operand, frame)) for operand in operands)
+
+
 def _value_of(operand: str, frame: types.FrameType) -> Any:
     """MISSING unless it can be found without running any of the user's code."""
     name, *attributes = operand.split(".")

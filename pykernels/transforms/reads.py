@@ -28,7 +28,7 @@ class Read(NamedTuple):
     kind: Kind
     name: str
     use: Use = "read"
-    # Attributes that are taken at once, so that no other can be; or the operands of an `is`.
+    # Attributes that are taken at once, so that no other can be; or a comparison's operands.
     path: tuple[str, ...] = ()
 
 
@@ -43,9 +43,9 @@ def reads_in(code: CodeType) -> dict[int, Read]:
         if instruction.opname == "MATCH_CLASS":
             reads[instruction.offset] = Read("any attribute", "")
         elif instruction.opname == "CONTAINS_OP" or (action == "COMPARE" and name in ("==", "!=")):
-            reads[instruction.offset] = Read("equality", "")
+            reads[instruction.offset] = Read("equality", "", path=_operands(instructions, place))
         elif instruction.opname == "IS_OP":
-            if operands := _operands_of_is(instructions, place):
+            if operands := _operands(instructions, place):
                 reads[instruction.offset] = Read("identity", "", path=operands)
         elif instruction.opname in ("FORMAT_SIMPLE", "CONVERT_VALUE"):
             reads[instruction.offset] = Read("text", "")
@@ -73,7 +73,7 @@ def _attributes_from(instructions: Sequence[dis.Instruction], start: int) -> tup
     return tuple(each.argval for each in instructions[start:end])
 
 
-def _operands_of_is(instructions: Sequence[dis.Instruction], place: int) -> tuple[str, ...]:
+def _operands(instructions: Sequence[dis.Instruction], place: int) -> tuple[str, ...]:
     """Each is a dotted name, or empty if it is more than that. None, with a constant or a type."""
     found: list[str] = []
     attributes = ""

@@ -19,7 +19,12 @@ from ..ops.array import Array
 from ..schedule.floats import NeedsRealFloats, TracedFloat
 from . import monitoring
 from .guards import MISSING, Guards, value_or_missing
-from .identity import NeedsRealObjects, may_tell_apart
+from .identity import (
+    NeedsRealObjects,
+    is_equal_only_to_itself,
+    may_compare_identities,
+    may_tell_apart,
+)
 from .kinds import (
     BACK_DOORS,
     COLLECTIONS,
@@ -124,6 +129,8 @@ class State:
             if self.stand_ins and may_tell_apart(read.path, frame, self.stand_ins):
                 raise NeedsRealObjects
             return
+        if read.kind == "equality" and self.stand_ins and may_compare_identities(read.path, frame):
+            raise NeedsRealObjects
         is_id = read == ("global", "id", "read", ()) and "id" not in frame.f_globals
         if self.stand_ins and (is_id or read.name in ("is_", "is_not")):
             raise NeedsRealObjects
@@ -271,6 +278,9 @@ class State:
 
     def _add(self, value: Any, label: str) -> None:
         if type(value) not in INERT and id(value) not in self._reached:
+            is_rival = is_equal_only_to_itself(value) and id(value) not in self.stand_ins
+            if is_rival and type(value) in map(type, self.stand_ins.values()):
+                raise NeedsRealObjects  # it may be the argument, as a key or in a list
             self._reached[id(value)] = value
             self._pending.append((value, label))
 

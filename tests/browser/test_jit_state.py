@@ -719,3 +719,19 @@ def test_an_interrupt_at_the_end_of_a_trace_costs_later_ones_nothing(monkeypatch
     assert jitted.why_not_replayed() is None
     scale[0] = 3
     assert jitted(x).tolist() == [3, 3]
+
+
+def test_a_dataclass_without_equality_keeps_its_identity():
+    @dataclasses.dataclass(eq=False)
+    class Layer:
+        weight: pk.Array
+
+    first, second = Layer(pk.ones(2)), Layer(pk.ones(2))
+    rates = {first: 3}
+    by_key = pk.jit(lambda layer: layer.weight * rates.get(layer, 5))
+    compared = pk.jit(lambda a, b: a.weight * (3 if a == b else 5))
+    for layer, expected in [(second, 5), (first, 3), (second, 5)]:
+        assert by_key(layer).tolist() == compared(layer, first).tolist() == [expected] * 2
+    plain = pk.jit(lambda a, b: a.weight + (a.weight.shape == b.weight.shape))
+    assert plain(first, second).tolist() == plain(second, first).tolist() == [2, 2]
+    assert plain.why_not_replayed() is None
