@@ -11,9 +11,9 @@ import pytest
 import pykernels as pk
 from pykernels.backends.current import get_device
 
-RESNET_EXAMPLE, MINILM_EXAMPLE = re.findall(
-    r"test_real_models.py -->\n```python\n(.*?)```", Path("models.md").read_text(), re.DOTALL
-)
+EXAMPLE = re.compile(r"test_real_models.py -->\n```python\n(.*?)```", re.DOTALL)
+(RESNET_EXAMPLE,) = EXAMPLE.findall(Path("models.md").read_text())
+(MINILM_EXAMPLE,) = EXAMPLE.findall(Path("language.md").read_text())
 
 
 def assert_close(actual, expected):
