@@ -10,17 +10,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..inspection import eval as evaluate
-from ..ops.array import Array
-from ..ops.conversion import asarray
-from ..ops.facts import is_pending
+from .folding import fold_constants
 from .graph import Call, Graph
 from .operators import OPERATORS, Operator
-from .operators.layout import restore_order
-from .operators.registry import SMALL, Body, Folding
+from .operators.registry import Body, Folding
 from .rewrites import drop_unused, fold_batch_norms, join_layer_norms
-
-_CALL_ERRORS = (ArithmeticError, AttributeError, LookupError, MemoryError, TypeError, ValueError)
+from .weights import upload_weights
 
 
 class _Step(NamedTuple):
@@ -38,7 +33,7 @@ class Plan:
         self.inputs, self.outputs, self._opset = graph.inputs, graph.outputs, opset
         with np.errstate(all="ignore"):
             drop_unused(graph)
-            self._fold_constants(graph, is_subgraph)
+            fold_constants(graph, self._fold, is_subgraph)
             fold_batch_norms(graph)
             join_layer_norms(graph)
             drop_unused(graph)
@@ -51,7 +46,7 @@ class Plan:
             self._add_step(call, list(last_uses))
         self._steps.reverse()
         self._constants = graph.constants
-        self._upload_weights()
+        upload_weights(self._constants, graph.calls, self.host_names)
 
     def run(self, outer: Mapping[str, Any], *inputs: Any) -> list[Any]:
         values = {**outer, **self._constants}
@@ -80,20 +75,8 @@ class Plan:
             raise
         return {name: value for name, value in zip(call.outputs, results, strict=True) if name}
 
-    def _fold_constants(self, graph: Graph, is_subgraph: bool) -> None:
-        constants, kept = graph.constants, []
-        for call in graph.calls:
-            operator = OPERATORS[call.operator]
-            if operator.varies or not all(name in constants for name in call.reads()):
-                kept.append(call)
-                continue
-            try:
-                constants |= self._apply(operator, call, constants, {})
-            except _CALL_ERRORS as error:
-                if not is_subgraph:
-                    raise ValueError(f"the graph is corrupt: {call} fails: {error}") from error
-                kept.append(call)  # its branch may never be taken
-        graph.calls = kept
+    def _fold(self, call: Call, constants: Mapping[str, Any]) -> dict[str, Any]:
+        return self._apply(OPERATORS[call.operator], call, constants, {})
 
     def _add_step(self, call: Call, last_uses: list[str]) -> None:
         """Steps are added last first, so it is known which of their results the host needs."""
@@ -114,23 +97,3 @@ class Plan:
         attributes = {k: value for k, value in call.attributes.items() if k not in subplans}
         call = dataclasses.replace(call, attributes=attributes)
         self._steps.append(_Step(call, operator, subplans, last_uses))
-
-    def _upload_weights(self) -> None:
-        """Each lies in memory as its kernel reads it, beneath a view that has ONNX's order."""
-        orders = {}
-        for call, operator, _, _ in self._steps:
-            if operator.weight_order and call.inputs[1] in self._constants:
-                rank = self._constants[call.inputs[1]].ndim
-                order = operator.weight_order(rank, call.attributes)
-                if sorted(order) == list(range(rank)):  # or else running it gives the error
-                    orders[call.inputs[1]] = order
-        for name, value in self._constants.items():
-            is_weight = value.size > (1 if value.dtype.kind == "f" else SMALL)
-            if isinstance(value, Array) and name not in orders:
-                base = value if value._owner is None else value._owner  # a broadcast stays a view
-                if is_pending(base):
-                    evaluate(base)
-            elif is_weight and name not in self.host_names:
-                order = orders.get(name, tuple(range(value.ndim)))
-                evaluate(stored := asarray(value.transpose(order), copy=True))
-                self._constants[name] = restore_order(stored, order)

@@ -6,6 +6,7 @@ from collections import Counter
 import numpy as np
 
 from .graph import Call, Graph
+from .weights import is_on_host, scaled
 
 
 def drop_unused(graph: Graph) -> None:
@@ -34,16 +35,16 @@ def fold_batch_norms(graph: Graph) -> None:
 def _fold(graph: Graph, convolution: Call, norm: Call) -> bool:
     names = [convolution.inputs[1], *norm.inputs[1:], *convolution.inputs[2:]]
     if norm.attributes.get("training_mode") or not all(
-        isinstance(graph.constants.get(name), np.ndarray) for name in names
+        is_on_host(graph.constants.get(name)) for name in names
     ):
         return False
     filters, *vectors = (graph.constants[name] for name in names)
     if any(vector.shape != filters.shape[:1] for vector in vectors):
         return False  # running it gives the error
-    scale, offset, mean, variance, *bias = (vector.astype(float) for vector in vectors)
+    scale, offset, mean, variance, *bias = (np.asarray(vector, float) for vector in vectors)
     gain = scale / np.sqrt(variance + norm.attributes.get("epsilon", 1e-5))
     folded = {
-        "filters": filters * gain.astype(filters.dtype).reshape(-1, *[1] * (filters.ndim - 1)),
+        "filters": scaled(filters, gain),
         "bias": (offset + (sum(bias) - mean) * gain).astype(filters.dtype),
     }
     named = {_private_name(norm.outputs[0], role): value for role, value in folded.items()}
