@@ -66,12 +66,9 @@ class _Reader:
 
     def _call(self, node: Any) -> Call:
         attributes = {attribute.name: self._attribute(attribute) for attribute in node.attribute}
-        call = Call(
-            node.op_type, _trimmed(node.input), _trimmed(node.output), attributes, node.name
-        )
-        if node.domain not in _STANDARD_DOMAINS:
-            self.lacking[f"{node.domain}.{call.operator}"] += 1
-        elif call.operator not in OPERATORS:
+        name = node.op_type if node.domain in _STANDARD_DOMAINS else f"{node.domain}.{node.op_type}"
+        call = Call(name, _trimmed(node.input), _trimmed(node.output), attributes, node.name)
+        if call.operator not in OPERATORS:
             self.lacking[call.operator] += 1
         elif problem := OPERATORS[call.operator].objection_to(call, self.opset):
             self.lacking[f"{call.operator} {problem}"] += 1

@@ -26,7 +26,9 @@ def test_signature_covers_each_opset(name):
             operator.signature.bind(*s.inputs, **dict.fromkeys(attributes))
 
 
-def test_the_docs_list_the_operators():
+@pytest.mark.parametrize("domain", sorted({name.rpartition(".")[0] for name in OPERATORS}))
+def test_the_docs_list_the_operators(domain):
     page = (Path(__file__).parents[2] / "docs" / "models.md").read_text("utf-8")
-    listed = page.partition("<!-- operators -->")[2].partition(".")[0]
-    assert re.findall(r"\w+", listed) == sorted(OPERATORS)
+    listed = page.partition(f"<!-- {domain or 'standard'} operators -->")[2].partition(".")[0]
+    names = (name.rpartition(".") for name in sorted(OPERATORS))
+    assert re.findall(r"\w+", listed) == [name for own, _, name in names if own == domain]

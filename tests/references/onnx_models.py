@@ -121,6 +121,9 @@ MODELS = {
         q = QuantizeLinear(x, step, zero)  a = DequantizeLinear(q, step, zero)
         w = DequantizeLinear(W, steps)  y = MatMul(a, w)
         d, scale, point = DynamicQuantizeLinear(x)  z = MatMulInteger(d, W, point) }""",
+    "gelus": """17 (float[n,8] x, float[8] B) => (float[n,8] y) {
+        a = com.microsoft.BiasGelu(x, B)  b = com.microsoft.FastGelu(a, B)
+        c = com.microsoft.QuickGelu(b)  y = com.microsoft.Gelu(c) }""",
 }
 SIZES = [{"n": 1, "h": 6, "w": 8}, {"n": 3, "h": 6, "w": 5}]
 
@@ -150,7 +153,8 @@ def sample(value, sizes):
 
 def parse(text):
     opset, graph = text.split(" ", 1)
-    model = onnx.parser.parse_model(f'<ir_version: 9, opset_import: ["": {opset}]> g {graph}')
+    opsets = f'["": {opset}, "com.microsoft": 1]'
+    model = onnx.parser.parse_model(f"<ir_version: 9, opset_import: {opsets}> g {graph}")
     for value in [value for value in model.graph.input if re.fullmatch("[A-Z]", value.name)]:
         model.graph.initializer.append(from_array(sample(value, {}), value.name))
         model.graph.input.remove(value)

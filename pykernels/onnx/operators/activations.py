@@ -83,6 +83,15 @@ def gelu(x: Value, *, approximate: Literal["none", "tanh"] = "none") -> Value:
     return pk.nn.gelu(x, approximate)
 
 
+def _biased_gelu(approximate: str, x: Value, bias: Value = None) -> Value:
+    return pk.nn.gelu(x if bias is None else x + bias, approximate)
+
+
+operator("com.microsoft.Gelu")(pointwise(functools.partial(_plain, pk.nn.gelu)))
+operator("com.microsoft.BiasGelu")(pointwise(functools.partial(_biased_gelu, "none")))
+operator("com.microsoft.FastGelu")(pointwise(functools.partial(_biased_gelu, "tanh")))
+
+
 @operator("GeGLU")
 @pointwise
 def gated_gelu(gate: Value, x: Value, *, approximate: Literal["none", "tanh"] = "none") -> Value:
@@ -94,6 +103,11 @@ def gated_gelu(gate: Value, x: Value, *, approximate: Literal["none", "tanh"] = 
 def swish(x: Value, *, alpha: float = 1.0) -> Value:
     gate = pk.nn.sigmoid(alpha * x)
     return pk.where(gate == 0, 0, x) * gate
+
+
+@operator("com.microsoft.QuickGelu")
+def quick_gelu(x: Value, *, alpha: float = 1.702) -> Value:
+    return swish(x, alpha=alpha)
 
 
 @operator("SwiGLU")

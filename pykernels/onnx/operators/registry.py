@@ -147,7 +147,7 @@ def operator(
     varies: bool = False,
     weight_order: WeightOrder | None = None,
 ) -> Callable[[_Function], _Function]:
-    """Register a function under ONNX's name.
+    """Register a function under ONNX's name, which outside the standard domain is "domain.Name".
 
     Args:
         since: The first opset in which the same parameters have this meaning.
