@@ -58,6 +58,8 @@ from .ops.protocols import API_VERSION as __array_api_version__
 from .ops.protocols import NamespaceInfo as __array_namespace_info__
 from .ops.reduction import *
 from .profiling import profile as profile
+from .tokenizer import Tokenizer as Tokenizer
+from .tokenizer import load_tokenizer as load_tokenizer
 from .transforms.custom_vjp import custom_vjp as custom_vjp
 from .transforms.grad import grad as grad
 from .transforms.grad import stop_gradient as stop_gradient

@@ -6,6 +6,7 @@
  * @property {string[]} packages
  * @property {string[]} wheels
  * @property {string[]} archives
+ * @property {string} [tokenizers] the module that pk.load_tokenizer imports
  * @property {number} [bytes] of all the downloads together
  */
 
@@ -34,6 +35,8 @@ export async function fetchSite() {
  */
 export async function bootPython(site) {
   site ??= await fetchSite();
+  const pykernelsTokenizers = site.tokenizers && new URL(site.tokenizers, siteRoot).href;
+  Object.assign(globalThis, { pykernelsTokenizers });
   const indexURL = new URL(site.pyodide, siteRoot).href;
   const [pyodide, ...archives] = await Promise.all([
     import(`${indexURL}pyodide.mjs`).then(({ loadPyodide }) => loadPyodide({ indexURL })),

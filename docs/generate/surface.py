@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import pykernels
 
-_MADE_ONLY_BY_US = (pykernels.Array, pykernels.onnx.Model)
+_MADE_ONLY_BY_US = (pykernels.Array, pykernels.onnx.Model, pykernels.Tokenizer)
 
 
 class Entry(NamedTuple):

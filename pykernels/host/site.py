@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from ..tokenizer import LIBRARY_FILE
 from . import runtime
 from .cache import IS_INSTALLED, PROJECT_ROOT, announce
 
@@ -41,6 +42,10 @@ class Site:
             "wheels": list(wheel_routes),
             "archives": ["pykernels.zip"],  # unpacked into site-packages
         }
+        if runtime.can_serve_tokenizers():
+            files = runtime.fetch_tokenizers().iterdir()
+            self.extras |= {f"runtime/tokenizers/{file.name}": file for file in files}
+            self.manifest["tokenizers"] = f"runtime/tokenizers/{LIBRARY_FILE}"
 
     def contents(self) -> dict[str, Content]:
         """Listed and read afresh for each request, so that a reload shows edits."""

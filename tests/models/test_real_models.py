@@ -7,6 +7,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from pyodide.code import eval_code_async
+from pyodide.ffi import run_sync
 
 import pykernels as pk
 from pykernels.backends.current import get_device
@@ -60,7 +62,7 @@ def test_minilm_on_sentences():
 
 
 def test_the_minilm_example_embeds_as_the_real_tokenizer_and_onnxruntime_do():
-    exec(MINILM_EXAMPLE, example := {})
+    run_sync(eval_code_async(MINILM_EXAMPLE, example := {}))
     reference = np.load("minilm_sentences.npz")
     sums = (reference["last_hidden_state"] * reference["attention_mask"][..., None]).sum(1)
     expected = sums / np.linalg.norm(sums, axis=1, keepdims=True)

@@ -95,7 +95,7 @@ def test_a_type_checker_sees_the_names(desktop):
 
 def test_run_fills_the_users_cache_and_mends_it(desktop):
     (desktop.home / "my script.py").write_text("import pykernels as pk\npk.show(pk.eye(2) > 0)")
-    assert "fetching Pyodide" in desktop.run("pykernels", "run", "my script.py")
+    assert "fetching pyodide@" in desktop.run("pykernels", "run", "my script.py")
     picture = desktop.home / "my script-1.png"
     assert decode(picture.read_bytes())[..., 0].tolist() == [[255, 0], [0, 255]]
 

@@ -26,8 +26,7 @@ PARAGRAPH = (
 folder = Path(sys.argv[1])
 model = shutil.copyfile(hf_hub_download(REPOSITORY, "onnx/model.onnx"), folder / "minilm.onnx")
 session = onnxruntime.InferenceSession(model)
-tokenizer = Tokenizer.from_file(hf_hub_download(REPOSITORY, "tokenizer.json")).compile()
-shutil.copyfile(hf_hub_download(REPOSITORY, "vocab.txt"), folder / "vocab.txt")
+tokenizer = Tokenizer.from_file(hf_hub_download(REPOSITORY, "tokenizer.json"))
 
 # The tokenizer pads to 128. The sentences are cut to an odd length that still holds them all.
 for name, texts, length in (("sentences", SENTENCES, 17), ("paragraph", [PARAGRAPH], 128)):
