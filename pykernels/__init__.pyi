@@ -50,6 +50,7 @@ from .ops.correlation import correlate as correlate
 from .ops.creation import *
 from .ops.dtype_queries import *
 from .ops.elementwise import *
+from .ops.files import *
 from .ops.from_numpy import *
 from .ops.manipulation import *
 from .ops.ordering import *
