@@ -19,6 +19,7 @@ from .display import picture as picture
 from .display import show as show
 from .display import slider as slider
 from .display import toggle as toggle
+from .downloads.files import fetch as fetch
 from .errors import ContextLostError as ContextLostError
 from .errors import KernelError as KernelError
 from .errors import OutOfMemoryError as OutOfMemoryError

@@ -1,7 +1,6 @@
 """ResNet-18 and MiniLM, from host data to host data, and from their files to a first result."""
 
 import functools
-import io
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,8 +9,8 @@ import numpy as np
 from pyodide.ffi import to_js
 
 import pykernels as pk
+from pykernels.onnx import schema
 from pykernels.onnx.reader import read_model
-from pykernels.onnx.schema import decode
 
 from .case import Case, aiming, normal, sized
 from .onnx_models import Model
@@ -49,7 +48,7 @@ TFJS_RESNET = """(() => {
 @functools.cache
 def resnet_file():
     """The file fixes the shape of its input, which nothing in its graph depends on."""
-    model = decode(RESNET.read_bytes())
+    model = schema.Model.FromString(RESNET.read_bytes())
     (images,), (logits,) = model.graph.input, model.graph.output
     axes = images.type.tensor_type.shape.dim
     for axis in axes[0], logits.type.tensor_type.shape.dim[0]:
@@ -61,11 +60,11 @@ def resnet_file():
 
 @functools.cache
 def share_resnet_weights():
-    graph, _ = read_model(decode(RESNET.read_bytes()), io.BytesIO)
+    graph, _ = read_model(schema.Model.FromString(RESNET.read_bytes()), None)
     layers = []
     for call in graph.calls:
         if call.operator in ("Conv", "Gemm"):
-            weights, bias = (graph.constants[name] for name in call.inputs[1:])
+            weights, bias = (np.asarray(graph.constants[name]) for name in call.inputs[1:])
             weights = weights.transpose(*range(2, weights.ndim), 1, 0)
             layers.append([(array.ravel(), array.shape) for array in (weights, bias)])
     js.resnetWeights = to_js(layers)

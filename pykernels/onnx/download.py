@@ -1,38 +1,75 @@
-"""Fetches files with the browser, and reports the bytes as they arrive."""
+"""Downloads a model's files, and reports their bytes as one count."""
 
-import io
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Mapping
+from pathlib import Path
+
+from ..downloads import cache
+from ..downloads.files import Progress, UnavailableError, absolute, download
+
+# A file this small may be only a graph, whose weights are still to be counted.
+_LARGEST_GRAPH = 4 * 2**20
 
 
-class Downloads:
-    def __init__(self, progress: Callable[[int, int | None], object] | None) -> None:
-        self._progress = progress
-        self._received = 0
+class ModelFiles:
+    def __init__(self, url: str, progress: Progress | None) -> None:
+        self.paths: dict[str, Path] = {}  # by location; the model's own is ""
+        self._url, self._progress = absolute(url), progress
+        self._fetched: list[str] = []
+        self._done = self._current = self._ahead = 0  # bytes of earlier, this and later files
+        self._fraction = 0.0
+        self._last: tuple[int, int | None] = 0, None
 
-    async def fetch(self, url: str) -> bytes:
-        import js
-        from pyodide.ffi import JsException
+    async def fetch_model(self) -> None:
+        self._origin = await self._fetch("", self._url, self._report_model, "")
 
+    async def fetch_data(self, sizes: Mapping[str, int]) -> None:
+        """`sizes` has the least that each external file can hold."""
+        self._ahead = sum(sizes.values())
+        for location, size in sizes.items():
+            self._current, self._ahead = size, self._ahead - size
+            await self._fetch_beside(location)
+        self._report(self._done, self._done)
+
+    async def forget(self) -> None:
+        for url in self._fetched:
+            await cache.forget(url)
+
+    def remove(self) -> None:
+        for path in self.paths.values():
+            path.unlink()
+
+    async def _fetch_beside(self, location: str) -> None:
+        from urllib.parse import quote, urljoin  # slow to import
+
+        final, given = (urljoin(url, quote(location)) for url in (self._origin.url, self._url))
         try:
-            response = await js.fetch(url)
-            if not response.ok:
-                raise OSError(f"{url} answered {response.status} {response.statusText}")
-            return await self._read(response) if response.body else b""
-        except JsException as error:
-            raise OSError(
-                f"{url} could not be downloaded ({error}); the network may be down, or the server "
-                "may not allow this page to read it (CORS)"
-            ) from None
+            await self._fetch(location, final, self._report_data, self._origin.version)
+        except UnavailableError:
+            if final == given:
+                raise
+            # Hugging Face redirects each file to a signed address, which has no neighbours.
+            await self._fetch(location, given, self._report_data, self._origin.version)
 
-    async def _read(self, response: Any) -> bytes:
-        length = str(response.headers.get("Content-Length"))
-        total = self._received + int(length) if length.isdecimal() else None
-        reader, content = response.body.getReader(), io.BytesIO()
-        while not (chunk := await reader.read()).done:
-            self._received += content.write(chunk.value.to_bytes())
-            if total is not None and self._received > total:
-                total = None  # it was the compressed length
-            if self._progress is not None:
-                self._progress(self._received, total)
-        return content.getvalue()
+    async def _fetch(self, location: str, url: str, report: Progress, owner: str) -> cache.Origin:
+        self.paths[location], origin = await download(url, report, owner)
+        self._fetched.append(url)
+        self._done += self.paths[location].stat().st_size
+        return origin
+
+    def _report_model(self, received: int, total: int | None) -> None:
+        if received != total and (total or received) > _LARGEST_GRAPH:
+            self._report(received, total)
+
+    def _report_data(self, received: int, total: int | None) -> None:
+        whole = self._done + max(total or received, self._current) + self._ahead
+        self._report(self._done + received, whole)
+
+    def _report(self, received: int, total: int | None) -> None:
+        """A total that would make the fraction fall is withheld."""
+        if self._progress is not None and (received, total) != self._last:
+            self._last = received, total
+            if total and received / total >= self._fraction:
+                self._fraction = received / total
+            else:
+                total = None
+            self._progress(received, total)

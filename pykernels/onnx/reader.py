@@ -9,7 +9,14 @@ import numpy as np
 from ..dtypes import DType
 from .graph import Call, Graph, TensorInfo, UnsupportedModelError
 from .operators import OPERATORS
-from .tensors import ELEMENT_TYPES, Opener, describe_lacking_type, external_location, read_tensor
+from .tensors import (
+    ELEMENT_TYPES,
+    Opener,
+    describe_lacking_type,
+    external_end,
+    external_location,
+    read_tensor,
+)
 
 NEWEST_OPSET = 29
 
@@ -30,8 +37,13 @@ def read_model(model: Any, open_external: Opener) -> tuple[Graph, int]:
     return graph, reader.opset
 
 
-def external_files(model: Any) -> list[str]:
-    return sorted(set(filter(None, map(external_location, _tensors_in(model.graph)))))
+def external_files(model: Any) -> dict[str, int]:
+    """The least size of each, by its location."""
+    sizes: dict[str, int] = {}
+    for tensor in _tensors_in(model.graph):
+        if location := external_location(tensor):
+            sizes[location] = max(sizes.get(location, 0), external_end(tensor))
+    return sizes
 
 
 def _tensors_in(graph: Any) -> Iterator[Any]:

@@ -1,4 +1,4 @@
-"""The fields of onnx.proto that inference needs, as a protobuf message class.
+"""The fields of onnx.proto that inference needs, as protobuf message classes.
 
 The onnx package has no build for Pyodide, and generated code is tied to one protobuf version.
 """
@@ -7,7 +7,7 @@ from typing import Any
 
 try:
     from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
-    from google.protobuf.message import DecodeError
+    from google.protobuf.message import DecodeError as DecodeError
 except ImportError as error:
     raise ImportError(
         "pk.onnx reads models with the protobuf package: await micropip.install('protobuf')"
@@ -57,6 +57,9 @@ _MESSAGES: dict[str, dict[str, tuple[int, Any]]] = {
         "uint64_data": (11, ["uint64"]),
         "external_data": (13, ["Entry"]),
         "data_location": (14, "int32"),
+        # Not ONNX's: where data that was left in the file begins and ends.
+        "raw_span": (2001, ["uint64"]),
+        "listed_span": (2002, ["uint64"]),
     },
     "Entry": {"key": (1, "string"), "value": (2, "string")},
     "ValueInfo": {"name": (1, "string"), "type": (2, "Type")},
@@ -72,16 +75,8 @@ _MESSAGES: dict[str, dict[str, tuple[int, Any]]] = {
     "Dimension": {"dim_value": (1, "int64"), "dim_param": (2, "string")},
 }
 
-_NOT_MODELS = {
-    b"version https://git-lfs": "a Git LFS pointer; fetch the real file with `git lfs pull`",
-    b"<": "a web page or XML; download the raw file",
-    b"{": "JSON",
-    b"PK\x03\x04": "a zip archive, as PyTorch's checkpoints are; export the model to ONNX",
-    b"\x1f\x8b": "compressed with gzip; unpack it first",
-}
 
-
-def _model_class() -> Any:
+def _classes(*names: str) -> list[Any]:
     file = descriptor_pb2.FileDescriptorProto(name="onnx.proto")
     for message_name, fields in _MESSAGES.items():
         message = file.message_type.add(name=message_name)
@@ -95,28 +90,7 @@ def _model_class() -> Any:
                 field.type = getattr(field, f"TYPE_{kind.upper()}")
     pool = descriptor_pool.DescriptorPool()
     pool.AddSerializedFile(file.SerializeToString())
-    return message_factory.GetMessageClass(pool.FindMessageTypeByName("Model"))
+    return [message_factory.GetMessageClass(pool.FindMessageTypeByName(name)) for name in names]
 
 
-_Model = _model_class()
-
-
-def decode(data: bytes) -> Any:
-    """The file's ModelProto, which has a graph and an opset."""
-    if not data:
-        raise ValueError("this is not an ONNX model: the file is empty")
-    start = data[:256].lstrip()
-    for signature, kind in _NOT_MODELS.items():
-        if start.startswith(signature):
-            raise ValueError(f"this is not an ONNX model: it is {kind}")
-    try:
-        model = _Model.FromString(data)
-    except (DecodeError, UnicodeDecodeError) as error:
-        cause = str(error)
-    else:
-        if model.HasField("graph") and model.opset_import:
-            return model
-        cause = "it names no opset" if model.HasField("graph") else "it has no graph"
-    raise ValueError(
-        f"this file of {len(data):,} bytes is cut short, corrupt or not an ONNX model: {cause}"
-    )
+Model, Tensor = _classes("Model", "Tensor")

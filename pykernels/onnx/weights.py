@@ -1,15 +1,17 @@
 """Puts a graph's constants on the GPU."""
 
+import functools
 from collections.abc import Iterable, Set
 from typing import Any
 
 import numpy as np
 
-from ..dtypes import HostArray
+from ..dtypes import HostArray, Shape
 from ..inspection import eval as evaluate
 from ..ops.array import Array
 from ..ops.conversion import asarray
 from ..ops.facts import is_pending
+from .deferred import Deferred
 from .graph import Call
 from .operators import OPERATORS
 from .operators.layout import restore_order
@@ -18,11 +20,15 @@ from .operators.registry import SMALL
 
 def is_on_host(value: Any) -> bool:
     """Whether a constant has a shape and a dtype, and `np.asarray` of it needs no GPU."""
-    return isinstance(value, np.ndarray)
+    return isinstance(value, np.ndarray | Deferred)
 
 
 def scaled(filters: Any, gains: HostArray) -> Any:
     """A constant that is on the host, times a gain for each index of its first axis."""
+    if isinstance(filters, Deferred):
+        return Deferred(
+            filters.shape, filters.dtype, False, lambda: scaled(np.asarray(filters), gains)
+        )
     return filters * gains.astype(filters.dtype).reshape(-1, *[1] * (filters.ndim - 1))
 
 
@@ -36,13 +42,27 @@ def upload_weights(constants: dict[str, Any], calls: Iterable[Call], host_names:
             order = weight_order(rank, call.attributes)
             if sorted(order) == list(range(rank)):  # or else running it gives the error
                 orders[call.inputs[1]] = order
+    upload_once = functools.cache(_uploaded)  # an Identity or a Cast gives a weight a second name
     for name, value in constants.items():
         is_weight = value.size > (1 if value.dtype.kind == "f" else SMALL)
-        if isinstance(value, Array) and name not in orders:
+        order = orders.get(name, tuple(range(value.ndim)))
+        if isinstance(value, Deferred):
+            with np.errstate(all="ignore"):
+                is_setting = name in host_names
+                constants[name] = np.asarray(value) if is_setting else upload_once(value, order)
+        elif isinstance(value, Array) and name not in orders:
             base = value if value._owner is None else value._owner  # a broadcast stays a view
             if is_pending(base):
                 evaluate(base)
         elif is_weight and name not in host_names:
-            order = orders.get(name, tuple(range(value.ndim)))
-            evaluate(stored := asarray(value.transpose(order), copy=True))
-            constants[name] = restore_order(stored, order)
+            constants[name] = restore_order(_stored(value, order), order)
+
+
+def _uploaded(weight: Deferred, order: Shape) -> Any:
+    values = weight.read() if weight.stored == weight.dtype else np.asarray(weight)
+    return restore_order(_stored(values, order), order)
+
+
+def _stored(values: Array | HostArray, order: Shape) -> Array:
+    evaluate(stored := asarray(values.transpose(order), copy=True))
+    return stored

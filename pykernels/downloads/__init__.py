@@ -1,0 +1,1 @@
+"""Files from the web, which the browser keeps between visits."""
