@@ -7,6 +7,7 @@ from . import lib as lib
 from . import onnx as onnx
 from . import optim as optim
 from . import testing as testing
+from . import tree as tree
 from .backends.current import init as init
 from .compat.registry import kernel_names as kernel_names
 from .compat.registry import register_kernel as register_kernel

@@ -1,4 +1,4 @@
-"""Optimisers. They hold no state, so a whole training step can go under `pk.jit`.
+"""Optimisers and clipping. They hold no state, so a whole training step can go under `pk.jit`.
 
     state = optimiser.init(parameters)
     parameters, state = optimiser.update(parameters, gradients, state)
@@ -15,15 +15,17 @@ from typing import Any
 
 from .dtypes import FLOAT32, WIDE, DType, real_part
 from .ops.array import Array, ArrayLike
-from .ops.conversion import asarray, to_node
+from .ops.conversion import asarray, to_inexact, to_node
 from .ops.creation import zeros, zeros_like
-from .ops.elementwise import expm1, hypot, imag, isinf, real, sqrt, where
+from .ops.elementwise import clip, expm1, hypot, imag, isinf, real, sqrt, where
 from .ops.elementwise.logic import pick
+from .ops.manipulation import concat
 from .ops.precision import inexact_dtype, rounded, widened, working_dtype
 from .primitives.binary import make_complex
-from .transforms.trees import flatten, flatten_like, map_leaves, unflatten
+from .primitives.statistics import ROOT_MEAN_SQUARE, average
+from .transforms.trees import flatten_like, flattened, map_leaves, unflatten
 
-__all__ = ["SGD", "Adam"]
+__all__ = ["SGD", "Adam", "AdamW", "clip_by_global_norm", "clip_by_value"]
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,10 @@ class Adam:
     eps: float = 1e-8
     weight_decay: float = 0.0
 
+    def __post_init__(self) -> None:
+        if len(self.betas) != 2 or not all(0 <= beta < 1 for beta in self.betas):
+            raise ValueError(f"betas must be two numbers from 0 to below 1, not {self.betas}")
+
     def init(self, parameters: Any) -> Any:
         """The state before the first step."""
         return zeros((), FLOAT32)[()], _zeros_for(parameters), _zeros_for(parameters)
@@ -89,6 +95,51 @@ class Adam:
 
         stepped = _combine(_in_own_dtype(_by_parts(step)), parameters, means, squares)
         return stepped, (steps, means, squares)
+
+
+@dataclass(frozen=True)
+class AdamW(Adam):
+    """Adam, with the weight decay that PyTorch's AdamW has by default."""
+
+    weight_decay: float = 0.01
+
+
+def clip_by_global_norm(gradients: Any, max_norm: float) -> tuple[Any, Array]:
+    """Scale all gradients alike, so that their joint 2-norm is at most `max_norm`.
+
+    Return them, and the norm that they had. Finite ones are scaled rightly even if that overflows.
+    """
+    _check_limit("clip_by_global_norm: max_norm", max_norm)
+    nesting, leaves = flattened(gradients)
+    arrays = [to_inexact(leaf) for leaf in leaves]
+    # In this unit, the norm is at most a quarter of the largest element, so it stays in range.
+    unit = 4 * math.sqrt(sum(array.size for array in arrays) or 1)
+    sizes = [_norm(widened(array), unit) for array in arrays if array.size]
+    size = _norm(concat(sizes), 1) if sizes else zeros(1, FLOAT32)
+    is_within = (norm := size * unit) <= max_norm
+    divisor = pick(is_within, 1, size)
+    factor = pick(is_within, 1, _like(max_norm / unit, size)[None])
+
+    def scale(array: Array) -> Array:
+        return rounded((array / divisor * factor).reshape(array.shape), array.dtype)
+
+    return unflatten(nesting, map(scale, arrays)), norm[0]
+
+
+def clip_by_value(gradients: Any, limit: float) -> Any:
+    """Limit each element, or each part of a complex one, to [-limit, limit]. NaN stays NaN."""
+    _check_limit("clip_by_value: limit", limit)
+    return _combine(_in_own_dtype(_by_parts(lambda g: clip(g, -limit, limit))), gradients)
+
+
+def _check_limit(what: str, limit: float) -> None:
+    if not limit >= 0:
+        raise ValueError(f"{what} must be at least 0, not {limit}")
+
+
+def _norm(x: Array, unit: float) -> Array:
+    """Of shape (1,), so that a double widens what it meets."""
+    return Array(average(to_node(x.reshape(-1)), (0,), unit**2, reducer=ROOT_MEAN_SQUARE))
 
 
 def _zeros_for(parameters: Any) -> Any:
@@ -139,8 +190,7 @@ def _by_parts(function: Callable[..., Array]) -> Callable[..., Array]:
 
 
 def _combine(function: Callable[..., Array], tree: Any, *others: Any) -> Any:
-    leaves: list[Any] = []
-    nesting = flatten(tree, leaves)
+    nesting, leaves = flattened(tree)
     columns = [leaves, *(flatten_like("update: the gradients", x, nesting) for x in others)]
     rows = [[asarray(leaf) for leaf in row] for row in zip(*columns, strict=True)]
     for row in rows:

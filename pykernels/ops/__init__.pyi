@@ -4,5 +4,6 @@ from . import manipulation as manipulation
 from . import ordering as ordering
 from . import products as products
 from . import protocols as protocols
+from . import random as random
 from . import reduction as reduction
 from .manipulation import indexing as indexing

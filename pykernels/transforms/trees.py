@@ -87,9 +87,14 @@ def static_parts(shape: Any) -> Iterator[Any]:
             yield from static_parts(child)
 
 
-def map_leaves(function: Callable[[Any], Any], tree: Any) -> Any:
+def flattened(tree: Any) -> tuple[Hashable, list[Any]]:
     leaves: list[Any] = []
-    return unflatten(flatten(tree, leaves), map(function, leaves))
+    return flatten(tree, leaves), leaves
+
+
+def map_leaves(function: Callable[[Any], Any], tree: Any) -> Any:
+    nesting, leaves = flattened(tree)
+    return unflatten(nesting, map(function, leaves))
 
 
 def flatten_like(what: str, tree: Any, shape: Any) -> list[Any]:

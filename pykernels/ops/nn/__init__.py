@@ -15,6 +15,7 @@ from .convolution import (
 from .normalization import batch_norm, layer_norm, local_response_norm
 from .pooling import avg_pool, max_pool
 from .probabilities import cross_entropy, log_softmax, logsumexp, softmax
+from .regularization import dropout
 from .transformer import attention
 
 __all__ = [
@@ -29,6 +30,7 @@ __all__ = [
     "conv_transpose3d",
     "cross_entropy",
     "depthwise_conv2d",
+    "dropout",
     "elu",
     "gelu",
     "hard_sigmoid",
