@@ -77,7 +77,10 @@ _MESSAGES: dict[str, dict[str, tuple[int, Any]]] = {
 
 
 def _classes(*names: str) -> list[Any]:
-    file = descriptor_pb2.FileDescriptorProto(name="onnx.proto")
+    # In proto2, the compiled decoder would give a name that is not UTF-8 as bytes.
+    file = descriptor_pb2.FileDescriptorProto(
+        name="onnx.proto", syntax="editions", edition="EDITION_2023"
+    )
     for message_name, fields in _MESSAGES.items():
         message = file.message_type.add(name=message_name)
         for name, (number, kind) in fields.items():
