@@ -1,8 +1,15 @@
-"""Trains a small convolutional network on scikit-learn's handwritten digits.
+"""Trains a small convolutional network on handwritten digits.
 
-python tests/references/digits.py .
-python serve.py run --input digits.npz examples/train_digits.py
+    python serve.py run examples/train_digits.py
+
+The data is E. Alpaydin and C. Kaynak's "Optical Recognition of Handwritten Digits", from the UCI
+Machine Learning Repository, as scikit-learn ships it.
 """
+
+# /// script
+# [tool.pykernels.inputs]
+# "scikit-learn==1.9.1" = ["sklearn/datasets/data/digits.csv.gz"]
+# ///
 
 import math
 
@@ -56,9 +63,9 @@ def train(images, labels, random, steps=STEPS):
 
 def load_digits(random):
     """Images and labels to train on, and a fifth of them held out."""
-    digits = np.load("digits.npz")
-    order = random.permutation(len(digits["labels"]))
-    images, labels = digits["images"][..., None] / np.float32(16), digits["labels"]
+    rows = np.loadtxt("digits.csv.gz", np.int32, delimiter=",")
+    images, labels = rows[:, :-1].reshape(-1, 8, 8, 1).astype(np.float32) / 16, rows[:, -1]
+    order = random.permutation(len(rows))
     return [(images[part], labels[part]) for part in np.split(order, [len(order) * 4 // 5])]
 
 

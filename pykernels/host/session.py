@@ -13,6 +13,7 @@ from typing import Any
 from .browser import default_backend
 from .bytecode import add_bytecode
 from .cache import HostError
+from .declared import declared_inputs
 from .inputs import Neighbours, StandardInput, gather_inputs
 from .site import PAGE_ROOT, SHARED_MODULES, Site, zip_files
 from .written import WrittenFiles
@@ -31,7 +32,7 @@ class Session(Site):
         requirements: Sequence[str],
         written: WrittenFiles,
     ) -> None:
-        files = gather_inputs([script, *inputs])
+        files = gather_inputs([script, *inputs, *declared_inputs(script)])
         super().__init__(requirements)
         self.extras["inputs.zip"] = zip_files(files)
         sources = (PAGE_ROOT / "webapp" / "headless").glob("*.py")

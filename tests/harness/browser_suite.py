@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from pykernels.host.cache import PROJECT_ROOT
+from pykernels.host.declared import declared_inputs
 from pykernels.host.runner import run_script
 
 from . import cores
@@ -20,7 +21,9 @@ def run(pytest_arguments, jobs, backend, name="browser", **setting):
     install_runtime(REQUIREMENTS)
     inputs = [TESTS / "browser", *reference_files()]
     inputs.append(PROJECT_ROOT / "benchmarks" / "suite" / "programs")
-    inputs += [TESTS / "gradients", PROJECT_ROOT / "examples" / "train_digits.py"]
+    training = PROJECT_ROOT / "examples" / "train_digits.py"
+    with cores.setting_up("digits"):
+        inputs += [TESTS / "gradients", training, *declared_inputs(training)]
     inputs += [*PROJECT_ROOT.glob("README.md"), *PROJECT_ROOT.glob("docs")]
     return _run(name, inputs, pytest_arguments, jobs, backend, **setting)
 
