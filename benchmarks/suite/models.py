@@ -60,7 +60,7 @@ def resnet_file():
 
 @functools.cache
 def share_resnet_weights():
-    graph, _ = read_model(schema.Model.FromString(RESNET.read_bytes()), None)
+    graph = read_model(schema.Model.FromString(RESNET.read_bytes()), None)
     layers = []
     for call in graph.calls:
         if call.operator in ("Conv", "Gemm"):

@@ -27,6 +27,19 @@ class TensorInfo(NamedTuple):
         return f"{self.name}: {dtype}[{', '.join(map(str, sizes))}]"
 
 
+class SequenceInfo(TensorInfo):
+    """An input or output that is a list of such tensors."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        return super().__repr__().replace(f"{self.name}: ", f"{self.name}: list of ", 1)
+
+
+def private_name(name: str, role: str) -> str:
+    return f"{name}\ud800{role}"  # UTF-8 cannot spell this, so no name in a file has it
+
+
 @dataclass
 class Call:
     """A node of the graph. An input or output that is left out has the name ""."""
@@ -36,9 +49,11 @@ class Call:
     outputs: list[str]
     attributes: dict[str, Any] = field(default_factory=dict)
     name: str = ""
+    opset: int = field(kw_only=True)
 
     def __str__(self) -> str:
-        return f"the {self.operator} node {self.name or next(iter(self.outputs), '')!r}"
+        name = self.name or next(iter(self.outputs), "").partition("\ud800")[0]
+        return f"the {self.operator} node {name!r}"
 
     def subgraphs(self) -> Iterator["Graph"]:
         return (value for value in self.attributes.values() if isinstance(value, Graph))
@@ -57,6 +72,7 @@ class Graph:
     outputs: list[TensorInfo]
     constants: dict[str, Any]
     calls: list[Call]
+    optional_inputs: list[TensorInfo] = field(default_factory=list)  # each overrides a constant
 
     def reads(self) -> list[str]:
         """A name for each use of a value."""

@@ -16,10 +16,13 @@ from .reader import external_files, read_model
 from .tensors import Opener
 
 
-def load(source: str | os.PathLike[str] | bytes | bytearray | memoryview, /) -> Model:
+def load(
+    source: str | os.PathLike[str] | bytes | bytearray | memoryview, /, *, trainable: bool = False
+) -> Model:
     """Read an ONNX model from a path or from its bytes, and put its weights on the GPU.
 
-    External data is read from the file's folder.
+    External data is read from the file's folder. With `trainable`, weights are not folded into
+    each other, so that `model.weights` can list them and `model.with_weights` replace them.
 
     Raises:
         UnsupportedModelError: It lists every operator and type that pykernels lacks.
@@ -29,17 +32,21 @@ def load(source: str | os.PathLike[str] | bytes | bytearray | memoryview, /) -> 
 
     if isinstance(source, bytes | bytearray | memoryview):
         open_file = functools.partial(_open_memory, memoryview(source))
-        return _build(decode(open_file("")), open_file)
+        return _build(decode(open_file("")), open_file, trainable)
     if not isinstance(source, str | os.PathLike):
         raise TypeError(f"onnx.load takes a path or bytes, not {type(source).__name__}")
     if str(source).startswith(("http://", "https://")):
         raise ValueError(f"onnx.load reads files; use `await pk.onnx.load_url({source!r})`")
     with _opening(functools.partial(_beside, Path(source))) as open_path:
-        return _build(decode(open_path("")), open_path)
+        return _build(decode(open_path("")), open_path, trainable)
 
 
 async def load_url(
-    url: str, /, *, progress: Callable[[int, int | None], object] | None = None
+    url: str,
+    /,
+    *,
+    progress: Callable[[int, int | None], object] | None = None,
+    trainable: bool = False,
 ) -> Model:
     """Download an ONNX model, with any external data beside it, and load it.
 
@@ -56,7 +63,7 @@ async def load_url(
         with _opening(files.paths.__getitem__) as open_file:
             model = decode(open_file(""))
             await files.fetch_data(external_files(model))
-            return _build(model, open_file)
+            return _build(model, open_file, trainable)
     except ValueError as error:
         if not isinstance(error, UnsupportedModelError):
             await files.forget()
@@ -70,10 +77,10 @@ def operator_names() -> list[str]:
     return sorted(OPERATORS)
 
 
-def _build(model: Any, open_file: Opener) -> Model:
-    graph, opset = read_model(model, open_file)
+def _build(model: Any, open_file: Opener, trainable: bool) -> Model:
+    graph = read_model(model, open_file)
     model.Clear()  # messages hold cycles, so their bytes would wait for the collector
-    return Model(Plan(graph, opset))
+    return Model(Plan(graph, trainable=trainable))
 
 
 def _open_memory(data: memoryview, location: str) -> Source:

@@ -1,6 +1,7 @@
 """A loaded model, which checks its inputs and replays its draws."""
 
-from collections.abc import Callable
+import copy
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +14,8 @@ from ..ops.conversion import asarray
 from ..ops.facts import is_tracing
 from ..ops.faults import fitted
 from ..transforms.jit import jit
-from .graph import TensorInfo
+from .graph import SequenceInfo, TensorInfo
+from .operators.registry import Tensors
 from .plan import Plan
 from .tensors import held_dtype
 
@@ -32,39 +34,72 @@ class _Setting:
         return np.frombuffer(self.data, self.dtype).reshape(self.shape)
 
 
+class _Runner:
+    """Runs a plan under `pk.jit`, until that proves impossible."""
+
+    def __init__(self, plan: Plan) -> None:
+        def run(replaced: tuple[str, ...], *given: Any) -> list[Any]:
+            values = list(
+                map(_entering, [*plan.inputs, *(replaceable[k] for k in replaced)], given)
+            )
+            inputs, replacements = values[: len(plan.inputs)], values[len(plan.inputs) :]
+            with np.errstate(all="ignore"):
+                results = plan.run_with(dict(zip(replaced, replacements, strict=True)), inputs)
+                return list(map(_leaving, plan.outputs, results))
+
+        replaceable = {info.name: info for info in plan.optional_inputs}
+        replaceable |= {k: TensorInfo(k, x.dtype, x.shape) for k, x in plan.weights.items()}
+        self.replaceable, self.plain = replaceable, run
+        self.fast: Callable[..., list[Any]] = jit(run)
+
+    def __call__(self, inputs: list[Any], replacements: Mapping[str, Any]) -> list[Any]:
+        arguments = (tuple(replacements), *inputs, *replacements.values())
+        try:
+            return self.fast(*arguments)
+        except TracedValueError:
+            if is_tracing() or self.fast is self.plain:
+                raise
+        results = self.plain(*arguments)
+        self.fast = self.plain
+        return results
+
+
 class Model:
     """An ONNX model whose weights are on the GPU. Make one with `pk.onnx.load`.
 
     Attributes:
-        inputs: A `TensorInfo` for each input, in the file's order.
+        inputs: A `TensorInfo` for each input that a call must give, in the file's order.
+        optional_inputs: The same for those that the file has a value for. They go by name.
         outputs: The same for each output.
     """
 
     _is_opaque_to_jit = True
 
     def __init__(self, plan: Plan) -> None:
-        def run(*inputs: Any) -> list[Array]:
-            values = list(map(_entering, plan.inputs, inputs))
-            with np.errstate(all="ignore"):
-                return list(map(_leaving, plan.outputs, plan.run({}, *values)))
-
         self.inputs: tuple[TensorInfo, ...] = tuple(plan.inputs)
+        self.optional_inputs: tuple[TensorInfo, ...] = tuple(plan.optional_inputs)
         self.outputs: tuple[TensorInfo, ...] = tuple(plan.outputs)
-        self._host_names = plan.host_names
-        self._run = run
-        self._run_fast: Callable[..., list[Array]] = jit(run)
+        self._host_names, self._weights = plan.host_names, plan.weights
+        self._replacements: dict[str, Any] = {}
+        self._run = _Runner(plan)
 
     def __call__(self, /, *ordered: ArrayLike, **named: ArrayLike) -> dict[str, Array]:
         """Run the model, and return its outputs by name. Inputs go by position or by name.
 
         The first call with each set of shapes is traced, and later ones replay its draws. A model
-        in which sizes or branches depend on computed data reads back, and is not replayed.
+        in which sizes or branches depend on computed data reads back, and is not replayed. An
+        input or output that is a sequence is a list.
         """
+        chosen = (info for info in self.optional_inputs if info.name in named)
+        overrides = {info.name: self._prepared(info, named.pop(info.name)) for info in chosen}
         inputs = list(map(self._prepared, self.inputs, self._in_order(ordered, named)))
         try:
-            results = self._run_either_way(inputs)
+            results = self._run(inputs, self._replacements | overrides)
         except (ValueError, IndexError) as error:
-            given = (f"{x.shape} for {info}" for x, info in zip(inputs, self.inputs, strict=True))
+            shapes = (
+                [x.shape for x in each] if isinstance(each, list) else each.shape for each in inputs
+            )
+            given = (f"{shape} for {info}" for shape, info in zip(shapes, self.inputs, strict=True))
             error.add_note(f"the model was given {'; '.join(given) or 'no inputs'}")
             raise
         except ContextLostError as error:
@@ -75,15 +110,33 @@ class Model:
     def __repr__(self) -> str:
         return f"Model(inputs={list(self.inputs)}, outputs={list(self.outputs)})"
 
-    def _run_either_way(self, inputs: list[Any]) -> list[Array]:
-        try:
-            return self._run_fast(*inputs)
-        except TracedValueError:
-            if is_tracing() or self._run_fast is self._run:
-                raise
-        results = self._run(*inputs)
-        self._run_fast = self._run
-        return results
+    @property
+    def weights(self) -> dict[str, Array]:
+        """Copies of what training may change, with the file's names and shapes."""
+        self._check_trainable()
+        return {k: asarray(x, copy=True) for k, x in (self._weights | self._replacements).items()}
+
+    def with_weights(self, weights: Mapping[str, ArrayLike], /) -> "Model":
+        """The same model with some or all of its `weights` replaced, which `pk.grad` can follow.
+
+        It shares the other weights, and the traces, with this one.
+        """
+        self._check_trainable()
+        model = copy.copy(self)
+        model._replacements = dict(self._replacements)
+        for name, given in weights.items():
+            if name not in self._weights:
+                raise KeyError(f"{name!r} is not among the model's {len(self._weights)} weights")
+            value = self._prepared(self._run.replaceable[name], given)
+            model._replacements[name] = value.copy()
+        return model
+
+    def _check_trainable(self) -> None:
+        if not self._weights:
+            raise ValueError(
+                "the model has no weights to train: those are its float initializers, and they "
+                "are folded into others unless it is loaded with trainable=True"
+            )
 
     def _in_order(self, ordered: tuple[Any, ...], named: dict[str, Any]) -> list[Any]:
         names = [info.name for info in self.inputs[len(ordered) :]]
@@ -98,7 +151,14 @@ class Model:
             return [*ordered, *(named[name] for name in names)]
         raise TypeError(f"the model's inputs are {list(self.inputs)}, but {problem}")
 
-    def _prepared(self, info: TensorInfo, given: Any) -> Array | _Setting:
+    def _prepared(self, info: TensorInfo, given: Any) -> Any:
+        if not isinstance(info, SequenceInfo):
+            return self._prepared_tensor(info, given)
+        if not isinstance(given, list | tuple):
+            raise TypeError(f"the model expects {info}, but was given {type(given).__name__}")
+        return [self._prepared_tensor(info, each) for each in given]
+
+    def _prepared_tensor(self, info: TensorInfo, given: Any) -> Array | _Setting:
         value = given if isinstance(given, Array) else np.asarray(given)
         _check_shape(info, value.shape)
         dtype = value.dtype if info.dtype is None else info.dtype
@@ -113,8 +173,10 @@ class Model:
         return asarray(value, canonical(dtype))
 
 
-def _entering(info: TensorInfo, x: Array | _Setting) -> Array | HostArray:
+def _entering(info: TensorInfo, x: Any) -> Any:
     """An Array is converted here, in the trace, so that the first draw can do it."""
+    if isinstance(x, list):
+        return Tensors([_entering(info, each) for each in x])
     if isinstance(x, _Setting):
         return x.value().astype(held_dtype(x.dtype))
     if info.dtype is not None and x.dtype != info.dtype:
@@ -124,7 +186,9 @@ def _entering(info: TensorInfo, x: Array | _Setting) -> Array | HostArray:
     return x.astype(held_dtype(x.dtype), copy=False)
 
 
-def _leaving(info: TensorInfo, result: Array | HostArray) -> Array:
+def _leaving(info: TensorInfo, result: Any) -> Any:
+    if isinstance(result, Tensors):
+        return [_leaving(info, each) for each in result.tensors]
     return asarray(result, FLOAT16 if info.dtype is FLOAT16 else None, copy=True)
 
 

@@ -5,7 +5,7 @@ A value is a NumPy array while it is known on the host, as sizes are, and otherw
 
 import dataclasses
 import functools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,8 +13,8 @@ import numpy as np
 from .folding import fold_constants
 from .graph import Call, Graph
 from .operators import OPERATORS, Operator
-from .operators.registry import Body, Folding
-from .rewrites import drop_unused, fold_batch_norms, join_layer_norms
+from .operators.registry import Body, Folding, Tensors
+from .rewrites import drop_unused, fold_batch_norms, join_layer_norms, learned_names
 from .weights import upload_weights
 
 
@@ -28,14 +28,20 @@ class _Step(NamedTuple):
 class Plan:
     _is_opaque_to_jit = True
 
-    def __init__(self, graph: Graph, opset: int, *, is_subgraph: bool = False) -> None:
+    def __init__(self, graph: Graph, *, trainable: bool = False, is_subgraph: bool = False) -> None:
         """It takes the graph apart, so that each weight leaves the host as it reaches the GPU."""
-        self.inputs, self.outputs, self._opset = graph.inputs, graph.outputs, opset
+        self.inputs, self.outputs = graph.inputs, graph.outputs
+        self.optional_inputs = [] if is_subgraph else graph.optional_inputs
         with np.errstate(all="ignore"):
             drop_unused(graph)
+            learned = learned_names(graph) if trainable else []
+            # A run may replace these, so nothing is derived from them at load.
+            names = dict.fromkeys([*learned, *(info.name for info in self.optional_inputs)])
+            variables = {k: graph.constants.pop(k) for k in names if k in graph.constants}
             fold_constants(graph, self._fold, is_subgraph)
             fold_batch_norms(graph)
             join_layer_norms(graph)
+            graph.constants |= variables
             drop_unused(graph)
         self._steps: list[_Step] = []
         self.host_names: set[str] = set()  # the values that sizes or other settings come from
@@ -47,9 +53,15 @@ class Plan:
         self._steps.reverse()
         self._constants = graph.constants
         upload_weights(self._constants, graph.calls, self.host_names)
+        self.weights = {k: self._constants[k] for k in learned if k not in self.host_names}
 
     def run(self, outer: Mapping[str, Any], *inputs: Any) -> list[Any]:
-        values = {**outer, **self._constants}
+        return self._run({**outer, **self._constants}, inputs)
+
+    def run_with(self, replacements: Mapping[str, Any], inputs: Sequence[Any]) -> list[Any]:
+        return self._run({**self._constants, **replacements}, inputs)
+
+    def _run(self, values: dict[str, Any], inputs: Sequence[Any]) -> list[Any]:
         values.update(zip([value.name for value in self.inputs], inputs, strict=True))
         for call, operator, subplans, last_uses in self._steps:
             bodies = {
@@ -66,11 +78,9 @@ class Plan:
     ) -> dict[str, Any]:
         inputs = [values[name] if name else None for name in call.inputs]
         try:
-            results = operator(
-                inputs, {**call.attributes, **bodies}, len(call.outputs), self._opset
-            )
+            results = operator(inputs, {**call.attributes, **bodies}, len(call.outputs), call.opset)
         except Exception as error:
-            shapes = ", ".join(str(value.shape) for value in inputs if value is not None)
+            shapes = ", ".join(map(_described, (value for value in inputs if value is not None)))
             error.add_note(f"in {call}" + f", whose inputs have the shapes {shapes}" * bool(shapes))
             raise
         return {name: value for name, value in zip(call.outputs, results, strict=True) if name}
@@ -82,7 +92,7 @@ class Plan:
         """Steps are added last first, so it is known which of their results the host needs."""
         operator = OPERATORS[call.operator]
         subplans = {
-            name: Plan(value, self._opset, is_subgraph=True)
+            name: Plan(value, is_subgraph=True)
             for name, value in call.attributes.items()
             if isinstance(value, Graph)
         }
@@ -95,5 +105,9 @@ class Plan:
             ):
                 self.host_names.add(name)
         attributes = {k: value for k, value in call.attributes.items() if k not in subplans}
-        call = dataclasses.replace(call, attributes=attributes)
+        call = dataclasses.replace(call, attributes=operator.prepared(attributes))
         self._steps.append(_Step(call, operator, subplans, last_uses))
+
+
+def _described(value: Any) -> str:
+    return f"a sequence of {len(value.tensors)}" if isinstance(value, Tensors) else str(value.shape)

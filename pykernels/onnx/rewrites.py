@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 
-from .graph import Call, Graph
+from .graph import Call, Graph, private_name
 from .weights import is_on_host, scaled
 
 
@@ -17,6 +17,20 @@ def drop_unused(graph: Graph) -> None:
             needed.update(call.reads())
     graph.calls = kept[::-1]
     graph.constants = {name: value for name, value in graph.constants.items() if name in needed}
+
+
+def learned_names(graph: Graph) -> list[str]:
+    """The initializers that training may change: floats, but no scalars or running statistics."""
+    norms = (call for call in graph.all_calls() if call.operator == "BatchNormalization")
+    statistics = {name for call in norms for name in call.inputs[3:]}
+    for call in reversed(graph.calls):  # they may pass through a Cast or an Identity
+        if not statistics.isdisjoint(call.outputs) and len(call.inputs) == 1:
+            statistics.update(call.inputs)
+    return [
+        name
+        for name, value in graph.constants.items()
+        if value.dtype.kind == "f" and value.ndim and name not in statistics
+    ]
 
 
 def fold_batch_norms(graph: Graph) -> None:
@@ -47,7 +61,7 @@ def _fold(graph: Graph, convolution: Call, norm: Call) -> bool:
         "filters": scaled(filters, gain),
         "bias": (offset + (sum(bias) - mean) * gain).astype(filters.dtype),
     }
-    named = {_private_name(norm.outputs[0], role): value for role, value in folded.items()}
+    named = {private_name(norm.outputs[0], role): value for role, value in folded.items()}
     graph.constants |= named
     convolution.inputs[1:], convolution.outputs = named, norm.outputs
     return True
@@ -83,9 +97,5 @@ def join_layer_norms(graph: Graph) -> None:
             is_float = dtype.kind == "f"
             if averaged(mean) == x and base == centred and number(exponent) == 2 and is_float:
                 call.attributes = {"epsilon": number(epsilon)}
-                call.operator, call.inputs = "LayerNormalization", [x, _private_name(x, "one")]
+                call.operator, call.inputs = "LayerNormalization", [x, private_name(x, "one")]
                 graph.constants[call.inputs[1]] = np.ones((), dtype)
-
-
-def _private_name(name: str, role: str) -> str:
-    return f"{name}\ud800{role}"  # UTF-8 cannot spell this, so no name in a file has it

@@ -16,7 +16,23 @@ except ImportError as error:
 # A field is (number, type), and a type in a list repeats. Packed floats are declared as bytes,
 # which is what they are in the file, so that NumPy takes them whole.
 _MESSAGES: dict[str, dict[str, tuple[int, Any]]] = {
-    "Model": {"graph": (7, "Graph"), "opset_import": (8, ["Opset"])},
+    "Model": {
+        "ir_version": (1, "int64"),
+        "graph": (7, "Graph"),
+        "opset_import": (8, ["Opset"]),
+        "functions": (25, ["Function"]),
+    },
+    "Function": {
+        "name": (1, "string"),
+        "input": (4, ["string"]),
+        "output": (5, ["string"]),
+        "attribute": (6, ["string"]),
+        "node": (7, ["Node"]),
+        "opset_import": (9, ["Opset"]),
+        "domain": (10, "string"),
+        "attribute_proto": (11, ["Attribute"]),
+        "overload": (13, "string"),
+    },
     "Opset": {"domain": (1, "string"), "version": (2, "int64")},
     "Graph": {
         "node": (1, ["Node"]),
@@ -32,6 +48,7 @@ _MESSAGES: dict[str, dict[str, tuple[int, Any]]] = {
         "op_type": (4, "string"),
         "attribute": (5, ["Attribute"]),
         "domain": (7, "string"),
+        "overload": (8, "string"),
     },
     "Attribute": {
         "name": (1, "string"),
@@ -44,6 +61,7 @@ _MESSAGES: dict[str, dict[str, tuple[int, Any]]] = {
         "ints": (8, ["int64"]),
         "strings": (9, ["bytes"]),
         "type": (20, "int32"),
+        "ref_attr_name": (21, "string"),
     },
     "Tensor": {
         "dims": (1, ["int64"]),
@@ -65,11 +83,12 @@ _MESSAGES: dict[str, dict[str, tuple[int, Any]]] = {
     "ValueInfo": {"name": (1, "string"), "type": (2, "Type")},
     "Type": {
         "tensor_type": (1, "TensorType"),
-        "sequence": (4, "bytes"),
+        "sequence": (4, "SequenceType"),
         "map": (5, "bytes"),
         "sparse": (8, "bytes"),
         "optional": (9, "bytes"),
     },
+    "SequenceType": {"elem_type": (1, "Type")},
     "TensorType": {"elem_type": (1, "int32"), "shape": (2, "Shape")},
     "Shape": {"dim": (1, ["Dimension"])},
     "Dimension": {"dim_value": (1, "int64"), "dim_param": (2, "string")},

@@ -69,7 +69,7 @@ def test_an_image_network_draws_only_what_one_written_by_hand_would():
     model, inputs = load("classifier")
     x = pk.asarray(inputs["x"])
     assert draws(model) == draws(pk.jit(by_hand))
-    assert model._run_fast.why_not_replayed() is None
+    assert model._run.fast.why_not_replayed() is None
     draws(outer := pk.jit(lambda x: model(x)))
     assert outer.why_not_replayed() is None
 
@@ -105,6 +105,15 @@ def test_an_input_may_decide_sizes():
     for end in (3, 2**63 - 1, -5, 3):
         assert_identical(model(x, [end])["y"], -x[:end])
     assert_identical(model(x, pk.asarray([4]))["y"], -x[:4])
+
+
+def test_an_optional_input_overrides_its_initializer_for_one_call():
+    model, x = load("optional_inputs")[0], [[1, 0]]
+    assert [info.name for info in (*model.inputs, *model.optional_inputs)] == ["x", "w", "gain"]
+    assert model(x, gain=2)["y"].tolist() == [[2, 6]]
+    assert model(x)["y"].tolist() == [[10, 30]]
+    with pytest.raises(ValueError, match=r"expects w: float32\[2, 2\]"):
+        model(x, w=x)
 
 
 def test_writing_to_a_result_changes_neither_weights_nor_inputs():

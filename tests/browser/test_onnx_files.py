@@ -33,9 +33,11 @@ def test_one_error_lists_all_that_is_unsupported():
     with pytest.raises(pk.onnx.UnsupportedModelError) as caught:
         pk.onnx.load(FILES["unsupported"])
     for part in (
-        "Bernoulli (2 times)",
+        "Unique (2 times)",
         "com.example.Magic",
-        "DFT",
+        "Col2Im",
+        "com.microsoft.Attention with do_rotary=1",
+        "com.microsoft.MultiHeadAttention with 9 inputs",
         "Relu with the attribute slope",
         "Pad with mode='mirror'",
         "Add with 1 inputs",
@@ -55,6 +57,7 @@ def test_one_error_lists_all_that_is_unsupported():
         (SOUND[:500], "500 bytes is cut short"),
         (FILES["future"], "opset 999"),
         (FILES["cycle"], "Add node 'a' reads 'y' before it is made"),
+        (FILES["recursion"], "the function F calls itself"),
         (FILES["bad_constant"], "corrupt: the Reshape node 'y' fails"),
         (FILES["huge_constant"], "ConstantOfShape node 'y' fails.*limit"),
         (FILES["claims_too_much"], "needs 2,147,483,648 bytes, but it has 16"),

@@ -1,4 +1,4 @@
-"""The onnx package's own node tests, with their own tolerances, for every operator claimed."""
+"""The onnx package's node tests, with their own tolerances, and more cases from onnxruntime."""
 
 import pickle
 import re
@@ -17,8 +17,13 @@ KNOWN_FAILURES = (
     "attention_4d_causal_fp16_expanded",
     r"logsoftmax_small_log_probability_.*_expanded(_ver18)?",  # Log(1 + x), where 1 + x is 1
 )
+# These pass, but compile a float64 exp and log for each axis, which takes longer than all of Scan.
+TOO_SLOW = (r"logcumsumexp_axis_.*_expanded",)
 CLAIMED = set(pk.onnx.operator_names())
 ALL_CASES = pickle.loads(Path("node_cases.pickle").read_bytes())
+RUNTIME_CASES = pickle.loads(Path("operator_cases.pickle").read_bytes())
+RANDOM = {f"Random{kind}{like}" for kind in ("Normal", "Uniform") for like in ("", "Like")}
+RANDOM |= {"Bernoulli", "Multinomial"}
 
 
 def is_loadable(case):
@@ -28,29 +33,49 @@ def is_loadable(case):
 CASES = [
     case
     for case in ALL_CASES
-    if is_loadable(case) and not re.fullmatch("|".join(KNOWN_FAILURES), case["name"])
+    if is_loadable(case)
+    and case["operators"].isdisjoint(RANDOM)
+    and not re.fullmatch("|".join(KNOWN_FAILURES + TOO_SLOW), case["name"])
 ]
+
+
+def assert_close(actual, expected, rtol, atol):
+    if isinstance(expected, list):
+        assert isinstance(actual, list)
+        for pair in zip(actual, expected, strict=True):
+            assert_close(*pair, rtol, atol)
+    elif expected.dtype.kind == "f":
+        np.testing.assert_allclose(actual.numpy(), expected, rtol, atol, strict=True)
+    else:
+        np.testing.assert_array_equal(actual.numpy(), expected, strict=True)
+
+
+def check(case, rtol, atol):
+    model = pk.onnx.load(case["model"])
+    for inputs, outputs in case["data"]:
+        assert_close(list(model(*inputs).values()), outputs, rtol, atol)
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 def test_node(case):
-    model = pk.onnx.load(case["model"])
     rtol = max(case["rtol"], 2**-6 if "BFLOAT16" in case["types"] else 0)  # as onnx's runner does
-    for inputs, outputs in case["data"]:
-        results = model(*inputs)
-        for actual, expected in zip(results.values(), outputs, strict=True):
-            assert actual.shape == expected.shape
-            assert actual.dtype == expected.dtype
-            if expected.dtype.kind == "f":
-                np.testing.assert_allclose(actual.numpy(), expected, rtol, case["atol"])
-            else:
-                np.testing.assert_array_equal(actual.numpy(), expected)
+    atol = case["atol"]
+    if case["operators"] == {"DFT"}:  # what it expects of a zero is the noise of NumPy's own FFT
+        atol += 2**-23 * max(abs(outputs[0]).max() for _, outputs in case["data"])
+    check(case, rtol, atol)
+
+
+@pytest.mark.parametrize("case", RUNTIME_CASES, ids=lambda case: case["name"])
+def test_against_onnxruntime(case):
+    check(case, rtol=1e-4, atol=1e-5)
 
 
 def test_every_standard_operator_has_a_case():
+    """The random ones have no results to compare, and are in tests/browser/test_onnx_random.py."""
     standard = {name for name in CLAIMED if "." not in name}
     assert len(standard) >= 120
-    assert set().union(*(case["operators"] for case in CASES)) == standard
+    tested = set().union(*(case["operators"] for case in CASES + RUNTIME_CASES))
+    assert standard - tested == RANDOM
 
 
 def test_the_other_cases_are_refused_at_load():

@@ -1,4 +1,4 @@
-"""Each operator takes every input and attribute that any opset from 11 on defines for it."""
+"""Each operator takes every input and attribute that any opset from 7 on defines for it."""
 
 import re
 from pathlib import Path
@@ -19,7 +19,7 @@ def test_the_newest_opset_is_known():
 @pytest.mark.parametrize("name", OPERATORS)
 def test_signature_covers_each_opset(name):
     operator = OPERATORS[name]
-    for opset in range(11, NEWEST_OPSET + 1):
+    for opset in range(7, NEWEST_OPSET + 1):
         if onnx.defs.has(name, opset) and not (s := onnx.defs.get_schema(name, opset)).deprecated:
             assert opset >= operator.since
             attributes = {*s.attributes, *operator.supplied} - REFUSED.get(name, set())

@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 import onnx
 import onnxruntime
-from onnx.numpy_helper import from_array
+import torch
+from onnx.numpy_helper import from_array, to_array
 
 random = np.random.default_rng(0)
 onnxruntime.set_default_logger_severity(3)
@@ -121,6 +122,8 @@ MODELS = {
         q = QuantizeLinear(x, step, zero)  a = DequantizeLinear(q, step, zero)
         w = DequantizeLinear(W, steps)  y = MatMul(a, w)
         d, scale, point = DynamicQuantizeLinear(x)  z = MatMulInteger(d, W, point) }""",
+    "optional_inputs": """13 (float[n,2] x, float[2,2] w={1,2,3,4}, float gain={10})
+            => (float[n,2] y) { t = Transpose(w)  u = Mul(t, gain)  y = MatMul(x, u) }""",
     "gelus": """17 (float[n,8] x, float[8] B) => (float[n,8] y) {
         a = com.microsoft.BiasGelu(x, B)  b = com.microsoft.FastGelu(a, B)
         c = com.microsoft.QuickGelu(b)  y = com.microsoft.Gelu(c) }""",
@@ -129,17 +132,27 @@ SIZES = [{"n": 1, "h": 6, "w": 8}, {"n": 3, "h": 6, "w": 5}]
 
 REFUSED = {
     "unsupported": """20 (float[2] x, string[1] text) => (float[2] y) {
-        a = Bernoulli(x)  b = Bernoulli(a)  c = com.example.Magic(b)  d = Relu<slope=2>(c)
+        a = Unique(x)  b = Unique(a)  c = com.example.Magic(b)  d = Relu<slope=2>(c)
         e = Pad<mode="mirror">(d, x)  f = Cast<to=17>(e)  g = Add(f)
-        y = If(g) <then_branch = t () => (float[2] p) { p = DFT(g) },
+        h = com.microsoft.Attention<num_heads=1, do_rotary=1>(x, x)
+        i = com.microsoft.MultiHeadAttention<num_heads=1>(x, x, x, "", "", "", x, x, x)
+        y = If(g) <then_branch = t () => (float[2] p) { p = Col2Im(g) },
             else_branch = e () => (float[2] q) { q = Identity(g) }> }""",
     "future": "999 (float[2] x) => (float[2] y) { y = Relu(x) }",
     "cycle": "13 (float[2] x) => (float[2] y) { a = Add(x, y)  y = Relu(a) }",
+    "recursion": """13 (float[2] x) => (float[2] y) { y = own.F(x) }
+        <domain: "own"> F(x) => (y) { t = own.F(x)  y = own.F(t) }""",
     "bad_constant": """13 () => (float[5] y) <float[2] w={1,2}, int64[1] s={5}> {
         y = Reshape(w, s) }""",
     "huge_constant": """13 () => (float[?,?] y) <int64[2] s={1000000,1000000}> {
         y = ConstantOfShape(s) }""",
 }
+NOISE = """22 (float[n,3] x) => (float[?] a, float[n,3] b, float[?] c, float[n,3] d, bool[n,3] e,
+        int32[n,2] f, float[n,3] seeded) {
+    a = RandomNormal<shape=[6000], mean=2.0, scale=0.5>()  b = RandomNormalLike<mean=-1.0>(x)
+    c = RandomUniform<shape=[6000], low=1.0, high=4.0>()  d = RandomUniformLike<low=-1.0>(x)
+    e = Bernoulli<dtype=9>(x)  logits = Log(x)  f = Multinomial<sample_size=2>(logits)
+    seeded = RandomUniformLike<seed=0.5>(x) }"""
 
 
 def sample(value, sizes):
@@ -168,6 +181,19 @@ def with_results(model):
         names = [value.name for value in model.graph.output]
         runs.append((inputs, dict(zip(names, session.run(names, inputs), strict=True))))
     return model.SerializeToString(), runs
+
+
+def with_gradients(model):
+    """PyTorch's, for the sum of the squares of the classifier's results."""
+    given = {each.name: torch.tensor(to_array(each)).double() for each in model.graph.initializer}
+    A, S, B, M, V, C, D, F, G = (given[name].requires_grad_() for name in "ASBMVCDFG")
+    x, nn = sample(model.graph.input[0], SIZES[0]), torch.nn.functional
+    a = nn.conv2d(torch.tensor(x).double(), A, padding=1)
+    d = nn.max_pool2d(nn.batch_norm(a, M.detach(), abs(V.detach()), S, B).relu(), 2)
+    y = nn.linear((nn.conv2d(d, C, D, padding=1) + d).relu().mean((2, 3)), F, G)
+    (y**2).sum().backward()
+    gradients = {k: each.grad.float().numpy() for k, each in given.items() if each.grad is not None}
+    return model.SerializeToString(), x, gradients
 
 
 def with_weight(**fields):
@@ -199,6 +225,8 @@ outside = ("../secret.bin", "a/../../secret.bin", "/tmp/secret.bin", "..\\secret
 content = {
     "models": {name: with_results(parse(text)) for name, text in MODELS.items()},
     "files": files,
+    "noise": parse(NOISE).SerializeToString(),
+    "tuning": with_gradients(parse(MODELS["classifier"])),
     "outside": {location: external(location=location) for location in outside},
 }
 (Path(sys.argv[1]) / "onnx_models.pickle").write_bytes(pickle.dumps(content))

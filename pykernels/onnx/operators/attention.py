@@ -31,9 +31,9 @@ def attention(
     softmax_precision: int = 1,
 ) -> list[Value]:
     """The softmax has the precision of the inputs, whatever is asked for."""
-    q = _by_head(query, q_num_heads)
-    k, v = _by_head(key, kv_num_heads), _by_head(value, kv_num_heads)
-    batch, heads, queries, features = q.shape
+    q = by_head(query, q_num_heads)
+    k, v = by_head(key, kv_num_heads), by_head(value, kv_num_heads)
+    queries = q.shape[2]
     offset: Value = 0  # the position of the first query among the keys
     if past_key is not None:
         offset = past_key.shape[2]
@@ -49,17 +49,55 @@ def attention(
         limits.append(ahead <= (0 if is_causal else right_window_size))
     if left_window_size >= 0:
         limits.append(ahead >= -left_window_size)
+    result, *stages = _in_stages(q, k, v, _bias(mask, limits, keys), scale, softcap)
+    return [shaped_like(query, result), k, v, stages[qk_matmul_output_mode]]
 
-    # The heads that share keys are stacked as more queries, so that no key is copied.
-    grouped = (batch, k.shape[1], heads // k.shape[1] * queries)
-    products = q.reshape(*grouped, features) @ pk.matrix_transpose(k)
-    scale = 1 / math.sqrt(features) if scale is None else scale
-    scores = products.reshape(batch, heads, queries, keys) * scale
+
+def attend(
+    q: Value,
+    k: Value,
+    v: Value,
+    bias: Value,
+    scale: float | None,
+    softcap: float = 0.0,
+    sinks: Value = None,
+) -> Value:
+    """Attention by head. A head's sink is one more score, whose value is zero."""
+    if softcap or sinks is not None:
+        return _in_stages(q, k, v, bias, scale, softcap, sinks)[0]
+    if bias is not None and q.shape[1] != k.shape[1]:
+        bias = _stacked(pk.broadcast_to(bias, (*q.shape[:3], k.shape[2])), k)
+    return pk.nn.attention(_stacked(q, k), k, v, bias, scale=scale).reshape(
+        *q.shape[:3], v.shape[3]
+    )
+
+
+def _stacked(x: Value, k: Value) -> Value:
+    """The heads that share keys become more queries, so that no key is copied."""
+    batch, heads, queries, columns = x.shape
+    return x.reshape(batch, k.shape[1], heads // k.shape[1] * queries, columns)
+
+
+def _in_stages(
+    q: Value,
+    k: Value,
+    v: Value,
+    bias: Value,
+    scale: float | None,
+    softcap: float,
+    sinks: Value = None,
+) -> list[Value]:
+    """The result; then the scores when scaled, capped, biased and normalized."""
+    products = _stacked(q, k) @ pk.matrix_transpose(k)
+    scale = 1 / math.sqrt(q.shape[3]) if scale is None else scale
+    scores = products.reshape(*q.shape[:3], k.shape[2]) * scale
     capped = softcap * pk.tanh(scores / softcap) if softcap else scores
-    masked, weights = _weights(capped, _bias(mask, limits, keys))
-    result = (weights.reshape(*grouped, keys) @ v).reshape(batch, heads, queries, v.shape[-1])
-    stages = (scores, capped, masked, weights)
-    return [_shaped_like(query, result), k, v, stages[qk_matmul_output_mode]]
+    masked, weights = _weights(capped, bias)
+    result = (_stacked(weights, k) @ v).reshape(*q.shape[:3], v.shape[3])
+    if sinks is not None:
+        totals = pk.nn.logsumexp(masked, -1, keepdims=True)
+        result = result * pk.nn.sigmoid(totals - sinks[:, None, None])
+    return [result, scores, capped, masked, weights]
 
 
 def _bias(mask: Value, limits: list[Value], keys: int) -> Value:
@@ -93,7 +131,7 @@ def rotary_embedding(
     num_heads: int = 0,
     rotary_embedding_dim: int = 0,
 ) -> Value:
-    heads = _by_head(x, num_heads)
+    heads = by_head(x, num_heads)
     width = rotary_embedding_dim or heads.shape[-1]
     cos, sin = ((t if positions is None else t[positions])[:, None] for t in (cosines, sines))
     pair_axis = -1 if interleaved else -2
@@ -101,10 +139,10 @@ def rotary_embedding(
     real, imaginary = pk.unstack(pairs, axis=pair_axis)
     turned = pk.stack([cos * real - sin * imaginary, sin * real + cos * imaginary], axis=pair_axis)
     parts = [turned.reshape(*heads.shape[:-1], width), heads[..., width:]]
-    return _shaped_like(x, pk.concat(parts, axis=-1))
+    return shaped_like(x, pk.concat(parts, axis=-1))
 
 
-def _by_head(x: Value, heads: int) -> Value:
+def by_head(x: Value, heads: int) -> Value:
     """As (batch, heads, positions, features)."""
     if x.ndim == 4:
         return x
@@ -113,8 +151,8 @@ def _by_head(x: Value, heads: int) -> Value:
     return x.reshape(*x.shape[:2], heads, x.shape[2] // heads).transpose(0, 2, 1, 3)
 
 
-def _shaped_like(given: Value, by_head: Value) -> Value:
+def shaped_like(given: Value, split: Value) -> Value:
     if given.ndim == 4:
-        return by_head
-    batch, heads, positions, features = by_head.shape
-    return by_head.transpose(0, 2, 1, 3).reshape(batch, positions, heads * features)
+        return split
+    batch, heads, positions, features = split.shape
+    return split.transpose(0, 2, 1, 3).reshape(batch, positions, heads * features)

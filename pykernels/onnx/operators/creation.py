@@ -72,23 +72,24 @@ def eye_like(x: Value, *, dtype: int = 0, k: int = 0) -> Value:
     return pk.eye(rows, columns, k, held_dtype(ELEMENT_TYPES[dtype] if dtype else x.dtype))
 
 
-@operator("OneHot", since=11)
-def one_hot(indices: Value, depth: Host, values: Value, *, axis: int = -1) -> Value:
+@operator("OneHot")
+def one_hot(indices: Value, depth: Host, values: Value, *, opset: int, axis: int = -1) -> Value:
     depth, axis = int(one(depth)), to_axis("OneHot", axis, indices.ndim + 1)
     chosen = pk.expand_dims(
         indices.astype(pk.int32) if indices.dtype.kind == "f" else indices, axis
     )
     places = pk.arange(depth).reshape(depth, *[1] * (indices.ndim - axis))
-    return pk.where((chosen == places) | (chosen == places - depth), values[1], values[0])
+    is_hot = chosen == places if opset < 11 else (chosen == places) | (chosen == places - depth)
+    return pk.where(is_hot, values[1], values[0])
 
 
 @operator("Dropout", varies=True)
 def dropout(
-    x: Value, ratio: Host = 0.5, training_mode: Host = False, *, seed: int | None = None
+    x: Value, ratio: Host = 0.5, training_mode: Host = False, *, opset: int, seed: int | None = None
 ) -> tuple[Value, Value]:
     """With a seed, the mask is the one that ONNX's reference implementation draws."""
     if not (training_mode and one(training_mode)):
-        return x, pk.ones(x.shape, pk.bool)
+        return x, pk.ones(x.shape, x.dtype if opset < 10 else pk.bool)
     ratio = 0.5 if ratio is None else one(ratio)
     if seed is None:
         mask = pk.random.random(x.shape) >= ratio

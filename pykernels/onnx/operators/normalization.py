@@ -14,7 +14,7 @@ from .layout import channels_last, channels_second, per_channel, pointwise
 from .registry import Value, operator
 
 
-@operator("BatchNormalization", since=9)
+@operator("BatchNormalization", since=7)
 def batch_norm(
     x: Value,
     scale: Value,
@@ -24,8 +24,10 @@ def batch_norm(
     *,
     epsilon: float = 1e-5,
     momentum: float = 0.9,
+    spatial: Literal[0, 1] = 1,
     training_mode: int = 0,
 ) -> list[Value]:
+    """Where it is not `spatial`, each element of an image has its own statistics."""
     running, spread = [], pk.sqrt(variance + epsilon)
     if training_mode:
         others = tuple(axis for axis in range(x.ndim) if axis != 1)
@@ -35,7 +37,8 @@ def batch_norm(
         running = [old * momentum + new * (1 - momentum) for old, new in pairs]
     gain = scale / spread
     pk.eval(gain)  # once, and not for each element
-    return [_affine(x, *(per_channel(vector, x) for vector in (mean, gain, bias))), *running]
+    terms = (t if t.ndim > 1 and not spatial else per_channel(t, x) for t in (mean, gain, bias))
+    return [_affine(x, *terms), *running]
 
 
 @pointwise
@@ -49,12 +52,13 @@ def instance_norm(x: Value, scale: Value, bias: Value, *, epsilon: float = 1e-5)
     return channels_second(pk.nn.layer_norm(channels_last(x), scale, bias, axis=axes, eps=epsilon))
 
 
-@operator("GroupNormalization", since=21)
+@operator("GroupNormalization")
 def group_norm(
     x: Value,
     scale: Value,
     bias: Value,
     *,
+    opset: int,
     num_groups: int,
     epsilon: float = 1e-5,
     stash_type: int = 1,
@@ -62,8 +66,11 @@ def group_norm(
     images = channels_last(x)
     groups = images.reshape(*images.shape[:-1], num_groups, x.shape[1] // num_groups)
     axes = (*range(1, x.ndim - 1), x.ndim)
-    standard = pk.nn.layer_norm(groups, axis=axes, eps=epsilon).reshape(images.shape)
-    return channels_second(standard * scale + bias)
+    rows = (num_groups, 1 if opset < 21 else groups.shape[-1])  # at first, one for each group
+    result = pk.nn.layer_norm(
+        groups, scale.reshape(rows), bias.reshape(rows), axis=axes, eps=epsilon
+    )
+    return channels_second(result.reshape(images.shape))
 
 
 @operator("LayerNormalization")
@@ -86,12 +93,13 @@ def layer_norm(
     return results
 
 
-@operator("RMSNormalization")
+@operator("RMSNormalization", "SimplifiedLayerNormalization")
 def rms_norm(
     x: Value, scale: Value, *, axis: int = -1, epsilon: float = 1e-5, stash_type: int = 1
-) -> Value:
-    size = root_mean_square(x, _axes_from(axis, x))
-    return x / pk.hypot(size, math.sqrt(epsilon)) * scale
+) -> tuple[Value, Value]:
+    """The second name is ONNX Runtime's, and so is the second result."""
+    size = pk.hypot(root_mean_square(x, _axes_from(axis, x)), math.sqrt(epsilon))
+    return x / size * scale, 1 / size
 
 
 def _axes_from(axis: int, x: Value) -> Shape:

@@ -36,7 +36,7 @@ _ACTIVATIONS: dict[str, Callable[..., Value]] = {
 }
 
 
-class _Direction(NamedTuple):
+class Direction(NamedTuple):
     """What a cell needs besides its step's input and its state."""
 
     weights: Value  # (hidden, gates * hidden)
@@ -47,11 +47,11 @@ class _Direction(NamedTuple):
     variant: int
 
 
-def _rnn_step(cell: _Direction, x: Value, h: Value) -> list[Value]:
+def _rnn_step(cell: Direction, x: Value, h: Value) -> list[Value]:
     return [cell.functions[0](cell.clipped(x + h @ cell.weights + cell.bias))]
 
 
-def _gru_step(cell: _Direction, x: Value, h: Value) -> list[Value]:
+def _gru_step(cell: Direction, x: Value, h: Value) -> list[Value]:
     (gate, candidate), hidden = cell.functions, h.shape[-1]
     gates, last = slice(2 * hidden), slice(2 * hidden, None)
     products = h @ (cell.weights if cell.variant else cell.weights[:, gates])
@@ -64,7 +64,7 @@ def _gru_step(cell: _Direction, x: Value, h: Value) -> list[Value]:
     return [(1 - update) * candidate(cell.clipped(x[:, last] + recalled)) + update * h]
 
 
-def _lstm_step(cell: _Direction, x: Value, h: Value, c: Value) -> list[Value]:
+def lstm_step(cell: Direction, x: Value, h: Value, c: Value) -> list[Value]:
     gate, candidate, output = cell.functions
     *gates, new = pk.split(x + h @ cell.weights + cell.bias, 4, -1)
 
@@ -77,7 +77,7 @@ def _lstm_step(cell: _Direction, x: Value, h: Value, c: Value) -> list[Value]:
     return [opened(1, c) * output(c), c]
 
 
-def _recur(
+def recur(
     step: Callable[..., list[Value]],
     defaults: list[str],
     x: Value,
@@ -99,6 +99,8 @@ def _recur(
     layout: Literal[0, 1] = 0,
     linear_before_reset: int = 0,
 ) -> list[Value]:
+    """A step takes its cell, its input and each part of its state."""
+
     def swapped(value: Value) -> Value:
         return value.transpose(1, 0, 2) if layout else value
 
@@ -110,7 +112,7 @@ def _recur(
     runs = []
     for k in range(count):
         input_bias, own_bias = pk.split(bias[k], 2)
-        cell = _Direction(
+        cell = Direction(
             recurrence[k].T,
             own_bias,
             None if peepholes is None else peepholes[k],
@@ -118,7 +120,7 @@ def _recur(
             lambda value: value if clip is None else pk.clip(value, -clip, clip),
             input_forget or linear_before_reset,
         )
-        state = [first[k] for first in firsts[: 2 if step is _lstm_step else 1]]
+        state = [first[k] for first in firsts[: len(inspect.signature(step).parameters) - 2]]
         is_backward = k == 1 or direction == "reverse"
         inputs = x @ weights[k].T + input_bias
         runs.append(_unroll(functools.partial(step, cell), inputs, state, lengths, is_backward))
@@ -161,6 +163,6 @@ def _functions(names: list[str], alphas: Any, betas: Any) -> list[Activation]:
     return functions
 
 
-operator("RNN", since=7)(functools.partial(_recur, _rnn_step, ["Tanh"]))
-operator("GRU", since=7)(functools.partial(_recur, _gru_step, ["Sigmoid", "Tanh"]))
-operator("LSTM", since=7)(functools.partial(_recur, _lstm_step, ["Sigmoid", "Tanh", "Tanh"]))
+operator("RNN", since=7)(functools.partial(recur, _rnn_step, ["Tanh"]))
+operator("GRU", since=7)(functools.partial(recur, _gru_step, ["Sigmoid", "Tanh"]))
+operator("LSTM", since=7)(functools.partial(recur, lstm_step, ["Sigmoid", "Tanh", "Tanh"]))

@@ -5,6 +5,7 @@ The signature also tells how to call it:
 
 - An input annotated `Host` arrives as Python numbers or lists, read back if need be.
 - An attribute annotated with a `Literal` is checked at load.
+- An attribute annotated `Seed` arrives as a generator, which its node keeps from run to run.
 - The keywords `opset` and `outputs` receive the opset and the number of results wanted.
 - The keyword `xp` receives `numpy` when the call folds on the host, and otherwise `pykernels`.
 - The keyword `input_dtype` receives the first input's dtype, which a `Host` value has lost.
@@ -18,7 +19,7 @@ import functools
 import inspect
 import typing
 from collections.abc import Callable, Mapping, Sequence
-from typing import Annotated, Any, Literal, NamedTuple, TypeAlias, TypeVar
+from typing import Annotated, Any, Literal, NamedTuple, NoReturn, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -30,6 +31,7 @@ from ..graph import Call, Graph, TensorInfo
 
 Value: TypeAlias = Any  # an Array; or, in an operator that folds, a NumPy array
 Host: TypeAlias = Annotated[Any, "host"]
+Seed: TypeAlias = Annotated[Any, "seed"]
 WeightOrder: TypeAlias = Callable[[int, Mapping[str, Any]], tuple[int, ...]]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -42,6 +44,16 @@ class Body(NamedTuple):
 
     run: Callable[..., list[Value]]
     outputs: Sequence[TensorInfo]
+
+
+class Tensors:
+    """A sequence, which is one value. Nothing changes it."""
+
+    def __init__(self, tensors: Sequence[Value]) -> None:
+        self.tensors = tensors
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise AttributeError(f"a sequence stands where a tensor is needed, and has no {name}")
 
 
 class Folding(enum.Enum):
@@ -78,10 +90,10 @@ class Operator:
     def host_positions(self) -> set[int]:
         return {i for i, p in enumerate(self.signature.parameters.values()) if p.annotation is Host}
 
-    def objection_to(self, call: Call, opset: int) -> str | None:
+    def objection_to(self, call: Call) -> str | None:
         """What about a call this operator cannot serve, in words that follow its name."""
-        if opset < self.since:
-            return f"of opset {opset}"
+        if call.opset < self.since:
+            return f"of opset {call.opset}"
         parameters = self.signature.parameters
         for name, value in call.attributes.items():
             if name not in parameters or name in _SUPPLIED:
@@ -99,10 +111,20 @@ class Operator:
                 return f"without its input {name}"
         return None
 
+    def prepared(self, attributes: Mapping[str, Any]) -> dict[str, Any]:
+        """The attributes as a node keeps them."""
+        return {
+            name: pk.random.default_rng(int(np.float32(value).view(np.uint32)))
+            if self.signature.parameters[name].annotation is Seed
+            else value
+            for name, value in attributes.items()
+        }
+
     def __call__(
         self, inputs: Sequence[Value], attributes: Mapping[str, Any], outputs: int, opset: int
     ) -> Sequence[Value]:
         data = [x for i, x in enumerate(inputs) if x is not None and i not in self.host_positions]
+        data = [x for x in data if not isinstance(x, Tensors)]
         stays = self.folds is Folding.ANYWHERE or self._folds_on_host(data)
         arguments = list(inputs)
         for position, value in enumerate(inputs):
@@ -120,7 +142,9 @@ class Operator:
         results = results if isinstance(results, tuple | list) else [results]
         if len(results) < outputs:
             raise ValueError(f"{outputs} results are asked for, but there are {len(results)}")
-        return [x if isinstance(x, pk.Array) else np.asarray(x) for x in results[:outputs]]
+        return [
+            x if isinstance(x, pk.Array | Tensors) else np.asarray(x) for x in results[:outputs]
+        ]
 
     def _folds_on_host(self, data: list[Value]) -> bool:
         if self.folds is Folding.NEVER or any(isinstance(x, pk.Array) for x in data):
@@ -177,7 +201,9 @@ def one(value: Host) -> Any:
 def _suits(parameter: inspect.Parameter, value: Any) -> bool:
     kind = parameter.annotation
     if typing.get_origin(kind) is Literal:
-        return isinstance(value, int | str) and value in typing.get_args(kind)
+        return isinstance(value, int | float | str) and value in typing.get_args(kind)
+    if kind is Seed:
+        return isinstance(value, float)
     if kind in (int, float, str):
         return isinstance(value, kind)
     return isinstance(value, Graph) == (kind is Body)

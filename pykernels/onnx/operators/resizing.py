@@ -42,13 +42,14 @@ class _Axis(NamedTuple):
     region: tuple[float, float] = (0, 1)
 
 
-@operator("Resize", since=11)
+@operator("Resize")
 def resize(
     x: Value,
     roi: Host = None,
     scales: Host = None,
     sizes: Host = None,
     *,
+    opset: int,
     antialias: int = 0,
     axes: list[int] | None = None,
     coordinate_transformation_mode: Placement = "half_pixel",
@@ -59,6 +60,8 @@ def resize(
     mode: Literal["nearest", "linear", "cubic"] = "nearest",
     nearest_mode: Rounding = "round_prefer_floor",
 ) -> Value:
+    if opset < 11:
+        roi, scales, coordinate_transformation_mode = None, roi, "asymmetric"
     chosen, order = to_axes("Resize", axes, x.ndim), memory_order(x)
     plans = _sized([x.shape[axis] for axis in chosen], scales, sizes, keep_aspect_ratio_policy)
     is_cropped = coordinate_transformation_mode == "tf_crop_and_resize"
@@ -78,6 +81,8 @@ def resize(
         if mode == "nearest":
             if not sizes:  # in float32, where 6 / 1.2 is 5 and not just under
                 places = (places + 0.5).astype(np.float32) - 0.5
+            if opset < 11:
+                nearest_mode = "floor" if plan.length > plan.source else "ceil"
             result = pk.take(result, _clamped(_ROUNDINGS[nearest_mode](places), plan), axis)
             continue
         stretch = max(plan.source / plan.length, 1) if antialias and plan.length else 1
@@ -91,6 +96,11 @@ def resize(
     if result.dtype != x.dtype:
         result = pk.clip(pk.rint(result), np.iinfo(x.dtype).min, np.iinfo(x.dtype).max)
     return restore_order(result.astype(x.dtype, copy=False), order)
+
+
+@operator("Upsample", since=7)
+def upsample(x: Value, scales: Host, *, mode: Literal["nearest", "linear"] = "nearest") -> Value:
+    return resize(x, scales, opset=10, mode=mode)
 
 
 def _sized(sources: list[int], scales: Host, sizes: Host, policy: str) -> list[_Axis]:

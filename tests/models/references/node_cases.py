@@ -20,13 +20,18 @@ def graphs_in(graph):
                 yield from graphs_in(attribute.g)
 
 
+def element_type(value):
+    is_sequence = value.type.HasField("sequence_type")
+    return value.type.sequence_type.elem_type if is_sequence else value.type
+
+
 def types_in(graph):
-    """The names of its element types, and of its kinds of value other than tensors."""
+    """The names of its element types, and of what is neither a tensor nor a sequence of them."""
     for value in (*graph.input, *graph.output):
-        kind = value.type.WhichOneof("value")
+        kind = element_type(value).WhichOneof("value")
         if kind not in ("tensor_type", None):
             yield kind
-    codes = [value.type.tensor_type.elem_type for value in (*graph.input, *graph.output)]
+    codes = [element_type(value).tensor_type.elem_type for value in (*graph.input, *graph.output)]
     codes += [tensor.data_type for tensor in graph.initializer]
     for node in graph.node:
         codes += [a.i if a.name in TYPE_ATTRIBUTES else a.t.data_type for a in node.attribute]
@@ -34,7 +39,9 @@ def types_in(graph):
 
 
 def plain(value):
-    """An array of one of NumPy's own numeric dtypes, or None."""
+    """An array of one of NumPy's own numeric dtypes, a list of them, or None."""
+    if isinstance(value, list):
+        return list(map(plain, value))
     if isinstance(value, onnx.TensorProto):
         value = onnx.numpy_helper.to_array(value)
     if not isinstance(value, np.ndarray | np.generic):
