@@ -68,7 +68,7 @@ class Device(abc.ABC):
 
     @abc.abstractmethod
     def upload(self, data: HostArray, layout: Layout) -> Buffer:
-        """`data` is C-contiguous and aligned."""
+        """`data` is C-contiguous."""
 
     @abc.abstractmethod
     def paste(self, target: Buffer, rows: Buffer, first_texel: int) -> None:

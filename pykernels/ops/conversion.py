@@ -176,7 +176,7 @@ def host_data(value: Any, dtype: DType | None = None) -> HostArray:
         data = np.asarray(data.tolist(), target)  # NumPy checks numbers, though it casts arrays
     if dtype is None and target.kind in "fc" and target != data.dtype:
         return _without_overflow(data, target)
-    return np.require(data, target, ["C_CONTIGUOUS", "ALIGNED"])
+    return np.asarray(data, target, order="C")
 
 
 def _dtype_of(value: Any, data: HostArray) -> DType:
@@ -198,7 +198,7 @@ def _dtype_of(value: Any, data: HostArray) -> DType:
 
 def _without_overflow(data: HostArray, target: DType) -> HostArray:
     with np.errstate(over="ignore"):
-        result = np.require(data, target, ["C_CONTIGUOUS", "ALIGNED"])
+        result = np.asarray(data, target, order="C")
     if data.dtype.kind != "O" and (lost := data[np.isinf(result) & np.isfinite(data)]).size:
         wide = "complex128" if target.kind == "c" else "float64"
         raise OverflowError(

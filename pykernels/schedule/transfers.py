@@ -36,7 +36,7 @@ from .verdicts import conclude, joined, open_checks, raise_failures, verdicts
 
 
 def from_host(data: HostArray) -> Node:
-    """Upload data that is C-contiguous, aligned and of a GPU dtype."""
+    """Upload data that is C-contiguous and of a GPU dtype."""
     if data.size == 0:
         return constant(0, data.shape, canonical(data.dtype))
     if data.dtype == INT64:

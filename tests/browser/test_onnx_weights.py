@@ -99,6 +99,16 @@ def test_the_heap_holds_one_tensor_at_a_time(source, tmp_path):
     assert_matches(results["b3"], expected["b3"], atol=1e-3)
 
 
+@pytest.mark.parametrize("name", ["y", "yy"])
+def test_bytes_are_uploaded_from_where_they_lie(name):
+    """With one name or the other, the data is not aligned, which only WebGL minds."""
+    content = model_file([], [tensor(name, w := sample(MIB // 4))], outputs=name)
+    pk.onnx.load(content)
+    model, peak = heap_peak(lambda: pk.onnx.load(content))
+    assert peak < MIB * (0.2 if pk.device_info().backend == "webgpu" else 1.2)
+    assert_identical(model()[name], w)
+
+
 def bfloat_bits(values):
     return (values.view(np.uint32) >> 16).astype(np.uint16)
 

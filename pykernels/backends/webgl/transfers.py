@@ -26,7 +26,9 @@ _UNWRITTEN = b"pykernels unread"
 
 
 def upload(device: "WebGLDevice", data: HostArray, layout: Layout) -> Buffer:
-    """`data` is C-contiguous and aligned, and the layout has whole rows in each layer."""
+    """`data` is C-contiguous, and the layout has whole rows in each layer."""
+    if not data.flags.aligned:  # as a typed array must be
+        data = data.copy()
     buffer = device.pool.take(layout, data.dtype)
     lanes = data.reshape(-1).view(f"u{buffer.shelf.storage.lane_bytes}")
     view_type, gl_type = _VIEW_TYPES[lanes.itemsize]
