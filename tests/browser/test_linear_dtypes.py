@@ -149,6 +149,23 @@ def test_transforms(length):
         assert_same(pk.fft.irfft(z, length, 1), np.fft.irfft(z, length, 1), 1e-15)
 
 
+def test_transforms_at_the_edges_of_doubles():
+    z = sample((1, 64), c16)
+    for power in (-1000, -925, -920, 975, 1000):
+        scale = 2.0**power
+        assert_same(pk.asarray(pk.fft.fft(z * scale).numpy() / scale), np.fft.fft(z), 1e-15)
+    spikes = np.zeros((4, 64), c16)
+    spikes[:, 0] = 1e20 + 1j, np.inf, 5e-324, 0
+    np.testing.assert_array_equal(pk.fft.fft(spikes).numpy(), spikes[:, :1].repeat(64, 1))
+    z[0, 5] = np.nan
+    assert np.isnan(pk.fft.fft(z).numpy()).all()
+
+
+def test_a_large_mean_does_not_drown_the_other_frequencies():
+    noise = np.round(sample(256, f8) * 2**20)
+    assert_same(pk.fft.fft(noise + 2.0**40)[1:], np.fft.fft(noise)[1:], 1e-15)
+
+
 def test_frequencies_take_a_dtype():
     assert_same(pk.fft.fftfreq(9, 0.3, dtype=f8), np.fft.fftfreq(9, 0.3))
     assert_rounded_once(pk.fft.rfftfreq(5000, dtype=f2), np.fft.rfftfreq(5000))

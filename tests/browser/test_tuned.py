@@ -8,7 +8,7 @@ from support import assert_identical, assert_matches, sample
 
 import pykernels as pk
 from pykernels.backends.current import get_device
-from pykernels.kernels.tuned import blocks
+from pykernels.kernels.tuned import attention, blocks
 from pykernels.ops.manipulation.rows import scatter_rows
 from pykernels.ops.ordering.histograms import tally
 from pykernels.schedule.evaluate import forget_plans
@@ -149,7 +149,8 @@ def test_only_whole_words_are_written_one_by_one():
         pytest.param((100, 8), (100, 8), (100, 72), None, True, marks=pytest.mark.slow),
     ],
 )
-def test_attention(both_ways, q, k, v, mask, is_causal):
+def test_attention(both_ways, monkeypatch, q, k, v, mask, is_causal):
+    monkeypatch.setattr(attention, "_MOST_STORED_SCORES", 0)
     q, k, v = whole(q) / 4, whole(k, 1) / 4, whole(v, 2) / 9
     if mask is not None:
         is_seen = whole((q.shape[-2], k.shape[-2]), 3) > -5

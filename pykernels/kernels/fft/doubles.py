@@ -1,7 +1,7 @@
 """Stockham's FFT in doubles, where arithmetic in software takes longer than any fetch.
 
 The data lies as in `stockham`, but each pass multiplies its results by the twiddles that the next
-one needs, from a table. So a result of radix 4 takes three complex sums and one product.
+one needs, from a table. So a result of radix 4 takes one sum of four and one product.
 """
 
 import math
@@ -13,6 +13,7 @@ from ...graph.node import Node
 from ...primitives.views import reshape
 from ..build import launch, specialize
 from ..partial_sums import steps_per_term
+from .fixed_point import FIXED_POINT
 from .roots import DOUBLE_ROOT_OF_UNITY
 from .stockham import prime_factors
 
@@ -27,7 +28,7 @@ _HELPERS = """
     dvec2 twiddled(dvec2 z, int phase) {
       int quarters = phase, within = splitOff(quarters, RootsSize);
       dvec2 root = getRootsFlat(within);
-      dvec2 product = complexMultiply(z, dvec2(root.x, direction < 0 ? -root.y : root.y));
+      dvec2 product = timesRoot(z, dvec2(root.x, direction < 0 ? -root.y : root.y));
       return turned(within == 0 ? z : product, direction * quarters);
     }
 """
@@ -43,9 +44,10 @@ _LOCATE = """
 _SUMS = {
     2: "dvec2 sum = getXFlat(first) + turned(getXFlat(first + columns), 2 * turns);",
     4: """
-        dvec2 even = getXFlat(first) + turned(getXFlat(first + 2 * columns), 2 * turns);
-        dvec2 odd = getXFlat(first + columns) + turned(getXFlat(first + 3 * columns), 2 * turns);
-        dvec2 sum = even + turned(odd, direction * turns);
+        dvec2 a = getXFlat(first), b = turned(getXFlat(first + columns), direction * turns);
+        dvec2 c = turned(getXFlat(first + 2 * columns), 2 * turns);
+        dvec2 d = turned(getXFlat(first + 3 * columns), -direction * turns);
+        dvec2 sum = dvec2(sumOfFour(a.x, b.x, c.x, d.x), sumOfFour(a.y, b.y, c.y, d.y));
     """,
     None: """
         dvec2 sum = getXFlat(first);
@@ -96,7 +98,7 @@ class DoubleStockhamPass(Program):
             "sum.y = isMirrored ? -sum.y : sum.y;",
             "setOutput(sum * scale);" if is_last else _FOR_THE_NEXT_PASS,
         )
-        self.user_code = f"{lines(_HELPERS)}\n\n{main}"
+        self.user_code = "\n\n".join([lines(FIXED_POINT), lines(_HELPERS), main])
 
 
 def _radices(length: int) -> list[int]:

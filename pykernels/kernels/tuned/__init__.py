@@ -14,6 +14,11 @@ def unrolled(name: str, count: int, *body: str) -> str:
     )
 
 
+def read_four(name: str, index: str, is_aligned: bool) -> str:
+    """An expression for the four elements of an input from `index` on."""
+    return f"get{name}Texel(({index}) >> 2)" if is_aligned else f"get{name}Run({index})"
+
+
 def write_four(is_aligned: bool) -> str:
     """GLSL that defines `writeFour`, for rows that are whole texels or else an unpacked output."""
     aligned = "setOutput(values);\nwriteTexel(index >> 2);"

@@ -11,10 +11,12 @@ from ...graph.node import Node
 from ...primitives.strides import broadcast_shapes, broadcast_strides, contiguous_strides
 from ..build import device_info, launch, specialize
 from . import can_cooperate, unrolled, write_four
-from .blocks import PATCHES, Operand, matrix_patches
+from .blocks import ADD_PRODUCTS
 
 _SIDES = (64, 32)
 _MOST_FEATURES = 128  # more would not fit in registers
+_FAST_FEATURES = 64  # with more, separate products are faster, so only memory is gained
+_MOST_STORED_SCORES = 2**24
 _LEAST_QUERIES = 16
 _INPUTS = ("Q", "K", "V", "Mask")
 
@@ -43,7 +45,7 @@ class Attention(Program):
         key_patches, value_patches = -(-features // side), -(-outputs // side)
         declarations = f"""
             const int SIDE = {side}, QUADS = SIDE / 4, FEATURES = {features}, OUTPUTS = {outputs};
-            const int DEPTH = (FEATURES + 3) / 4 * 4, matrix = 1;
+            const int DEPTH = (FEATURES + 3) / 4 * 4;
             const float LOWEST = -3.4028234e38;
             struct Layer {{ vec4 quads[QUADS]; }};
             shared Layer ownQueries[DEPTH], weights[SIDE];
@@ -52,18 +54,13 @@ class Attention(Program):
             mat4 next[{max(key_patches, value_patches)}], results[{value_patches}];
             vec4 largest = vec4(LOWEST), total = vec4(0.0), seen = vec4(0.0);
         """
-        along_features = Operand(True, features % 4 == 0)
-        fetchers = [
-            matrix_patches("Q", along_features, "FEATURES", "startOfQ"),
-            matrix_patches("K", along_features, "FEATURES", "startOfK"),
-            matrix_patches("V", Operand(False, self.packed_output), "OUTPUTS", "startOfV"),
-        ]
+        fetchers = [_patches("Q", features), _patches("K", features), _patches("V", outputs)]
         of_keys = functools.partial(unrolled, "p", key_patches)
         of_values = functools.partial(unrolled, "p", value_patches)
         block = lines(
             of_keys("keepKeys(4 * y + p * SIDE, next[p]);"),
             "barrier();",
-            of_values("next[p] = patchOfV(4 * x + p * SIDE, first + 4 * y);"),
+            of_values("next[p] = patchOfV(first + 4 * y, 4 * x + p * SIDE);"),
             "mat4 isSeen, scores = score(first, isSeen);\nbarrier();",
             of_values("keepValues(4 * y + p * SIDE, firstColumns(next[p], keys - first - 4 * y));"),
             "vec4 shrink = weigh(scores, isSeen);",
@@ -99,11 +96,27 @@ class Attention(Program):
             of_values("put(sheet, 4 * x + p * SIDE, results[p], factors);"),
         )
         helpers = [
-            PATCHES,
+            ADD_PRODUCTS,
             _visibility(mask, is_causal, len(batch)),
             write_four(self.packed_output),
         ]
         self.user_code = "\n\n".join(map(lines, [declarations, *fetchers, *helpers, _STEPS, main]))
+
+
+def _patches(name: str, width: int) -> str:
+    """GLSL that only loads 4 by 4 elements: work on them would wait for memory at once."""
+    lanes = ", ".join(f"get{name}Flat(index + {lane})" for lane in range(4))
+    four = f"vec4({lanes})" if width % 4 else f"get{name}Texel(index >> 2)"
+    return f"""
+        vec4 fourOf{name}(int index) {{
+          return {four};
+        }}
+
+        mat4 patchOf{name}(int row, int column) {{
+          int index = startOf{name} + row * {width} + column;
+          return mat4({", ".join(f"fourOf{name}(index + {i * width})" for i in range(4))});
+        }}
+    """
 
 
 def _visibility(mask: DType | None, is_causal: bool, axis: int) -> str:
@@ -125,6 +138,12 @@ def _visibility(mask: DType | None, is_causal: bool, axis: int) -> str:
 
 # A mat4 of scores has a column for each key, and one of results a column for each query.
 _STEPS = """
+    // What lies past an axis becomes zeros. Multiplying would spread a NaN from there.
+    mat4 firstColumns(mat4 fetched, int count) {
+      pk_eachLane(fetched[lane] = mix(vec4(0.0), fetched[lane], bvec4(lane < count));)
+      return fetched;
+    }
+
     void keepQueries(int feature) {
       mat4 own = firstColumns(transpose(patchOfQ(firstQuery + 4 * x, feature)), FEATURES - feature);
       if (feature < DEPTH) { pk_eachLane(ownQueries[feature + lane].quads[x] = own[lane];) }
@@ -209,8 +228,10 @@ def _result_shape(q: Node, k: Node, v: Node) -> Shape:
 def block_side(q: Node, k: Node, v: Node) -> int:
     """The largest that the values fill and shared memory holds, or 0 if none is worth it."""
     (queries, features), outputs = q.shape[-2:], v.shape[-1]
-    is_suited = queries >= _LEAST_QUERIES and max(features, outputs) <= _MOST_FEATURES
-    if not (is_suited and can_cooperate(math.prod(_result_shape(q, k, v)))):
+    rows = math.prod(_result_shape(q, k, v)[:-1])
+    most = _MOST_FEATURES if rows * k.shape[-2] > _MOST_STORED_SCORES else _FAST_FEATURES
+    is_suited = queries >= _LEAST_QUERIES and max(features, outputs) <= most
+    if not (is_suited and can_cooperate(rows * outputs)):
         return 0
     depth = -(-features // 4) * 4
     for side in _SIDES:

@@ -6,9 +6,7 @@ from typing import NamedTuple
 from ...dtypes import Shape
 from ...glsl.program import Program
 from ...glsl.source import function, lines
-from . import can_cooperate, write_four
-
-DOUBLE, UNROLL, RUN, EARLY = False, 1, 2, False
+from . import can_cooperate, read_four, write_four
 
 
 class Blocking(NamedTuple):
@@ -81,36 +79,30 @@ class Operand(NamedTuple):
 def matrix_patches(name: str, operand: Operand, pitch: str, stack: str) -> str:
     """GLSL for `patchOf` an input whose rows lie `pitch` apart, and whose matrices `stack` apart.
 
-    A patch has 4 by 4 elements from `first` and `k`, and its columns are neighbours in memory. It
-    is only loaded, since any work on it would make the thread wait for memory at once.
+    A patch has 4 by 4 elements from `first` and `k`: a column for each `k`, and zeros from `end`.
     """
-    start = f"first * {pitch} + k" if operand.is_along_depth else f"k * {pitch} + first"
-    lanes = ", ".join(f"get{name}Flat(index + {lane})" for lane in range(4))
-    four = f"get{name}Texel(index >> 2)" if operand.is_aligned else f"vec4({lanes})"
-    fours = ", ".join(f"fourOf{name}(index + {i} * {pitch})" for i in range(4))
-    return lines(
-        f"""
-        vec4 fourOf{name}(int index) {{
-          return {four};
-        }}
-
-        mat4 patchOf{name}(int first, int k) {{
-          int index = matrix * {stack} + {start};
-          return mat4({fours});
-        }}
-        """
+    reads = [read_four(name, f"source + {i} * {pitch}", operand.is_aligned) for i in range(4)]
+    if operand.is_along_depth:
+        start = f"first * {pitch} + k"
+        inside = ["lessThan(k + ivec4(0, 1, 2, 3), ivec4(end))"] * 4
+    else:
+        start = f"k * {pitch} + first"
+        inside = [f"bvec4(k + {i} < end)" for i in range(4)]
+    quads = (f"mix(vec4(0.0), {read}, {test})" for read, test in zip(reads, inside, strict=True))
+    return function(
+        f"mat4 patchOf{name}(int first, int k, int end)",
+        f"int source = matrix * {stack} + {start};",
+        "mat4 fetched = mat4(\n  {});".format(",\n  ".join(quads)),
+        "return transpose(fetched);" if operand.is_along_depth else "return fetched;",
     )
 
 
-PATCHES = """
+ADD_PRODUCTS = """
     void addProducts(inout mat4 sums, vec4 ofRows, vec4 ofColumns) {
-      pk_eachLane(sums[lane] += ofRows[lane] * ofColumns;)
-    }
-
-    // What lies past the inner axis becomes zeros. Multiplying would spread a NaN from there.
-    mat4 firstColumns(mat4 fetched, int count) {
-      pk_eachLane(fetched[lane] = mix(vec4(0.0), fetched[lane], bvec4(lane < count));)
-      return fetched;
+      sums[0] += ofRows.x * ofColumns;
+      sums[1] += ofRows.y * ofColumns;
+      sums[2] += ofRows.z * ofColumns;
+      sums[3] += ofRows.w * ofColumns;
     }
 """
 
@@ -119,8 +111,8 @@ class BlockProduct(Program):
     """Adds up the products of two tiles, while the next two are on their way from memory.
 
     A tile holds a layer of `vec4`s for each place of the inner axis, and each thread fetches one
-    patch of it. The result is (part, matrix, row, column). A subclass's `fetchers` define `patchOfA`
-    and `patchOfB`, and may define `void prepareA(int first)` for what is the same at every step.
+    patch of it. The result is (part, matrix, row, column). `fetchers` define `patchOfA` and
+    `patchOfB`, and may define `void prepareA(int first)` for what is the same at every step.
     """
 
     variable_names = ("A", "B")
@@ -138,39 +130,34 @@ class BlockProduct(Program):
         own = [
             (i, j) for i in range(blocking.own_rows // 4) for j in range(blocking.own_columns // 4)
         ]
-        runs = [min(RUN, blocking.depth // 4) if is_along else 1 for is_along in along_depth]
+        runs = [2 if is_along else 1 for is_along in along_depth]
+        for_sums = math.ceil(16 * blocking.threads / (blocking.rows + blocking.columns))
+        layers = -(-max(blocking.depth, for_sums) // blocking.teams)
         declarations = f"""
             const int ROWS = {blocking.rows}, COLUMNS = {blocking.columns};
             const int DEPTH = {blocking.depth}, TEAMS = {blocking.teams};
             const int DOWN = ROWS / {blocking.own_rows}, ACROSS = COLUMNS / {blocking.own_columns};
             const int THREADS = DOWN * ACROSS * TEAMS, A_RUN = {runs[0]}, B_RUN = {runs[1]};
-            const int A_QUADS = ROWS / 4, PITCH = (ROWS + COLUMNS) / 4, WIDTH = TEAMS * PITCH * {1 + DOUBLE};
-            int side = 0;
+            const int A_QUADS = ROWS / 4, PITCH = (ROWS + COLUMNS) / 4, WIDTH = TEAMS * PITCH;
             // With a subscript for each axis, the test of a range stays out of the inner loop.
             struct Layer {{ vec4 quads[WIDTH]; }};
-            shared Layer tiles[{math.ceil(max(blocking.depth / blocking.teams, 16 * blocking.threads / blocking.teams / (blocking.rows + blocking.columns)))}];
+            shared Layer tiles[{layers}];
             int matrix, sheet, firstRow, firstColumn, thread, team, x, y;
             mat4 {", ".join(f"sums{i}{j} = mat4(0.0)" for i, j in own)};
         """
         multiply = function(
             "void multiply(int k)",
             *(
-                f"vec4 a{i} = tiles[k].quads[side + team * PITCH + y + {i} * DOWN];"
+                f"vec4 a{i} = tiles[k].quads[team * PITCH + y + {i} * DOWN];"
                 for i, j in own
                 if not j
             ),
             *(
-                f"vec4 b{j} = tiles[k].quads[side + team * PITCH + A_QUADS + x + {j} * ACROSS];"
+                f"vec4 b{j} = tiles[k].quads[team * PITCH + A_QUADS + x + {j} * ACROSS];"
                 for i, j in own
                 if not i
             ),
             *(f"addProducts(sums{i}{j}, a{i}, b{j});" for i, j in own),
-        )
-        lanes = "x = member / 2 % ACROSS;\ny = member / (2 * ACROSS) * 2 + member % 2;"
-        inner = (
-            f"for (int k = 0; k < DEPTH / TEAMS; k += {UNROLL}) {{"
-            + " ".join(f"multiply(k + {k});" for k in range(UNROLL))
-            + "}"
         )
         main = function(
             "void main()",
@@ -179,9 +166,8 @@ class BlockProduct(Program):
             team = thread / (DOWN * ACROSS);
             int member = thread % (DOWN * ACROSS), part = getGroupIndex();
             // Neighbours in pairs read the same words of a tile, which halves those reads' cost.
-            """,
-            lanes,
-            """
+            x = member / 2 % ACROSS;
+            y = member / (2 * ACROSS) * 2 + member % 2;
             firstColumn = splitOff(part, (outShape[3] + COLUMNS - 1) / COLUMNS) * COLUMNS;
             firstRow = splitOff(part, (outShape[2] + ROWS - 1) / ROWS) * ROWS;
             sheet = part;
@@ -196,29 +182,23 @@ class BlockProduct(Program):
             int quad = own.y % TEAMS * PITCH + (isOfA ? 0 : A_QUADS) + own.x;
             """,
             "prepareA(first);" * ("prepareA" in fetchers),
-            f"""
-            mat4 next = isOfA ? patchOfA(first, start + 4 * own.y)
-                              : patchOfB(first, start + 4 * own.y);
-            for (int done = start + DEPTH; done < end + DEPTH; done += DEPTH) {{
-              if ({str(not EARLY).lower()} && (isOfA ? A_RUN > 1 : B_RUN > 1)) next = transpose(next);
-              if ({str(not EARLY).lower()} && done > end) next = firstColumns(next, end - (done - DEPTH + 4 * own.y));
-              {"side = WIDTH / 2 - side;" * DOUBLE}
-              if (fetches) {{ pk_eachLane(tiles[layer + lane].quads[side + quad] = next[lane];) }}
+            """
+            mat4 next = isOfA ? patchOfA(first, start + 4 * own.y, end)
+                              : patchOfB(first, start + 4 * own.y, end);
+            for (int done = start + DEPTH; done < end + DEPTH; done += DEPTH) {
+              if (fetches) for (int i = 0; i < 4; i++) tiles[layer + i].quads[quad] = next[i];
               barrier();
-              if (fetches && done < end) {{
+              if (fetches && done < end) {
                 int k = done + 4 * own.y;
-                next = isOfA ? patchOfA(first, k) : patchOfB(first, k);
-                if ({str(bool(EARLY)).lower()} && (isOfA ? A_RUN > 1 : B_RUN > 1)) next = transpose(next);
-                if ({str(bool(EARLY)).lower()}) next = firstColumns(next, end - k);
-              }}
-              {inner}
-              {"barrier();" * (not DOUBLE)}
-            }}
-            {"barrier();" * DOUBLE}
+                next = isOfA ? patchOfA(first, k, end) : patchOfB(first, k, end);
+              }
+              for (int k = 0; k < DEPTH / TEAMS; k++) multiply(k);
+              barrier();
+            }
             """,
             *(f"put(4 * (y + {i} * DOWN), 4 * (x + {j} * ACROSS), sums{i}{j});" for i, j in own),
         )
-        parts_of_code = [declarations, fetchers, PATCHES, write_four(self.packed_output)]
+        parts_of_code = [declarations, fetchers, ADD_PRODUCTS, write_four(self.packed_output)]
         self.user_code = "\n\n".join(map(lines, [*parts_of_code, _MOVING, multiply, main]))
 
 
@@ -228,13 +208,12 @@ _MOVING = """
       return ivec2(number / run % quads, number / (run * quads) * run + number % run);
     }
 
-    void keep(int place, vec4 sums) {
-      tiles[place / WIDTH].quads[place % WIDTH] = sums;
-    }
-
     // The teams' sums meet where the tiles were, and each team writes some rows of their total.
     void put(int row, int column, mat4 sums) {
-      pk_eachLane(keep(lane * THREADS + thread, sums[lane]);)
+      for (int i = 0; i < 4; i++) {
+        int place = i * THREADS + thread;
+        tiles[place / WIDTH].quads[place % WIDTH] = sums[i];
+      }
       if (TEAMS > 1) barrier();
       row += firstRow;
       column += firstColumn;

@@ -35,26 +35,34 @@ def _windows(rank: int, is_aligned: bool) -> str:
         *(f"int at{a} = splitOff(tap, window[{a}]) * dilation[{a}];" for a in axes if a),
         f"int at0 = tap * dilation[0];\nreturn ivec4({place}, {index} + channel);",
     )
-    type, read = ("vec4", "getATexel(at.w >> 2)") if is_aligned else ("float", "getAFlat(at.w)")
-    steps = range(1 if is_aligned else 4)
-    four_terms = f"""
-        #define Terms ivec4[{len(steps)}]
-
-        Terms termsFrom(int first) {{
-          return Terms({", ".join(f"termAt(first + {i})" for i in steps)});
-        }}
-
-        {type} unlessPadding(ivec4 at) {{
-          {type} value = {type}(0.0);
-          if (all(lessThan(uvec3(at), uvec3(size)))) value = {read};
-          return value;
-        }}
-
-        vec4 fourTerms(ivec4 start, Terms terms) {{
-          return vec4({", ".join(f"unlessPadding(start + terms[{i}])" for i in steps)});
-        }}
-    """
-    return "\n\n".join([window, term, lines(four_terms)])
+    is_inside = "exists && all(lessThan(uvec3(at), uvec3(size)))"
+    if is_aligned:
+        terms = "termAt(first)"
+        read = f"""
+            ivec4 at = start + terms[0];
+            bool exists = count > 0;
+            return mix(vec4(0.0), getATexel(at.w >> 2), bvec4({is_inside}));
+        """
+    else:
+        terms = ", ".join(f"termAt(first + {i})" for i in range(4))
+        read = f"""
+            vec4 values;
+            for (int i = 0; i < 4; i++) {{
+              ivec4 at = start + terms[i];
+              bool exists = count > i;
+              values[i] = mix(0.0, getAFlat(at.w), {is_inside});
+            }}
+            return values;
+        """
+    array = f"ivec4[{1 if is_aligned else 4}]"
+    return "\n\n".join(
+        [
+            window,
+            term,
+            function(f"{array} termsFrom(int first)", f"return {array}({terms});"),
+            function(f"vec4 fourTerms(ivec4 start, {array} terms, int count)", read),
+        ]
+    )
 
 
 class _WindowProduct(BlockProduct):
@@ -63,9 +71,12 @@ class _WindowProduct(BlockProduct):
     _is_along_depth: bool
 
     def __init__(self, sizes: Shape, division: Division, rank: int, is_aligned: bool) -> None:
-        right = matrix_patches("B", Operand(False, sizes[3] % 4 == 0), "outShape[3]", "0")
-        fetchers = "\n\n".join([_windows(rank, is_aligned), lines(self._patches), right])
-        super().__init__(sizes, division, fetchers, (self._is_along_depth, False))
+        fetchers = (
+            _windows(rank, is_aligned),
+            lines(self._patches.replace("TERMS", "1" if is_aligned else "4")),
+            matrix_patches("B", Operand(False, sizes[3] % 4 == 0), "outShape[3]", "0"),
+        )
+        super().__init__(sizes, division, "\n\n".join(fetchers), (self._is_along_depth, False))
 
 
 class TiledConvolution(_WindowProduct):
@@ -74,14 +85,14 @@ class TiledConvolution(_WindowProduct):
         ivec4 starts[4];
 
         void prepareA(int first) {
-          pk_eachLane(starts[lane] = windowAt(first + lane);)
+          for (int i = 0; i < 4; i++) starts[i] = windowAt(first + i);
         }
 
-        mat4 patchOfA(int first, int k) {
-          Terms terms = termsFrom(k);
+        mat4 patchOfA(int first, int k, int end) {
+          ivec4[TERMS] terms = termsFrom(k);
           mat4 fetched;
-          pk_eachLane(fetched[lane] = fourTerms(starts[lane], terms);)
-          return fetched;
+          for (int i = 0; i < 4; i++) fetched[i] = fourTerms(starts[i], terms, end - k);
+          return transpose(fetched);
         }
     """
 
@@ -89,15 +100,17 @@ class TiledConvolution(_WindowProduct):
 class TiledFilterGradient(_WindowProduct):
     _is_along_depth = False
     _patches = """
-        Terms ownTerms;
+        ivec4[TERMS] ownTerms;
 
         void prepareA(int first) {
           ownTerms = termsFrom(first);
         }
 
-        mat4 patchOfA(int first, int k) {
+        mat4 patchOfA(int first, int k, int end) {
           mat4 fetched;
-          pk_eachLane(fetched[lane] = fourTerms(windowAt(k + lane), ownTerms);)
+          for (int i = 0; i < 4; i++) {
+            fetched[i] = fourTerms(windowAt(k + i), ownTerms, k + i < end ? 4 : 0);
+          }
           return fetched;
         }
     """
