@@ -10,6 +10,7 @@ from .backends.stats import Stats
 from .dtypes import Shape
 from .graph.node import Node
 from .ops.array import Array
+from .primitives.compact import is_compact
 from .schedule.draws import Draw, describe_work
 from .schedule.evaluate import evaluate, evaluate_one, pending_draws
 
@@ -49,7 +50,8 @@ def eval(*arrays: Any) -> None:
     The arrays may be inside lists, tuples and dicts.
     """
     if len(arrays) == 1 and type(arrays[0]) is Array:
-        evaluate_one(arrays[0]._node)
+        if not is_compact(node := arrays[0]._node):
+            evaluate_one(node)
     else:
         evaluate(_nodes_in("eval", arrays))
 
@@ -78,7 +80,8 @@ def _explained(draw: Draw) -> ExplainedDraw:
 def _nodes_in(operation: str, items: Any) -> Iterator[Node]:
     for item in items:
         if isinstance(item, Array):
-            yield item._node
+            if not is_compact(node := item._node):
+                yield node
         elif isinstance(item, list | tuple | Mapping):
             yield from _nodes_in(operation, item.values() if isinstance(item, Mapping) else item)
         else:

@@ -27,7 +27,7 @@ class Shelf:
 class Buffer:
     """A texture, or WebGPU's buffers, on loan from the pool, and the layout of the data in it."""
 
-    __slots__ = ("handle", "layout", "shelf")
+    __slots__ = ("__weakref__", "handle", "layout", "shelf")
 
     def __init__(self, shelf: Shelf, layout: Layout) -> None:
         self.shelf = shelf

@@ -54,6 +54,8 @@ class Program:
     _workgroups: tuple[int, int] | None = None
     # Instead, such a program may work on the words of `atomicOutput`, which start as zeros.
     _is_atomic: bool = False
+    # Where it differs from `reads_per_element`: a product with few rows reads its weights once.
+    _reads_of_last_input: float | None = None
 
 
 class ProgramSpec(NamedTuple):
@@ -73,6 +75,7 @@ class ProgramSpec(NamedTuple):
     row_lanes: int = 0
     workgroups: tuple[int, int] | None = None
     is_atomic: bool = False
+    reads_of_last_input: float | None = None
 
 
 def freeze_program(program: Program) -> ProgramSpec:
@@ -96,6 +99,7 @@ def freeze_program(program: Program) -> ProgramSpec:
         program._row_lanes,
         program._workgroups,
         program._is_atomic,
+        program._reads_of_last_input,
     )
 
 

@@ -9,6 +9,7 @@ from contextvars import ContextVar
 
 from ..graph.node import DATA, Node
 from ..primitives import core, faults, roll, tape, views
+from ..primitives.compact import is_compact
 from ..primitives.core import primitive_of
 from ..primitives.tape import Record, Tape
 from ..scopes import setting
@@ -28,7 +29,7 @@ def catch_up(node: Node) -> None:
         n.inputs[0] if len(n.inputs) == 1 and n.inputs[0].size < n.size else n
         for n in _operands(node)
     ]
-    evaluate([source for source in sources if source.inputs] + _pending_residuals())
+    evaluate([source for source in sources if _is_worth_storing(source)] + _pending_residuals())
     shed_checks([node])
     for each in (*node.inputs, node):
         if each.inputs:
@@ -39,6 +40,10 @@ def settle(node: Node) -> None:
     """Evaluate the node itself."""
     if not _is_rehearsing.get():
         evaluate([node, *_pending_residuals()])
+
+
+def _is_worth_storing(node: Node) -> bool:
+    return bool(node.inputs) and not is_compact(node)
 
 
 def _operands(node: Node) -> tuple[Node, ...]:
@@ -72,5 +77,5 @@ def _read_by(record: Record, owner: Tape) -> Iterator[Node]:
             continue
         while node.inputs and node.operation in _VIEWS:
             node.depth, node = 1, node.inputs[0]
-        if node.inputs:
+        if _is_worth_storing(node):
             yield node

@@ -30,6 +30,7 @@ class Draw:
     launch: Launch
     compiled: CompiledGroup
     is_debugged: bool
+    has_program: bool
 
 
 def describe_work(operations: tuple[str, ...], emulated: str | None) -> str:
@@ -133,4 +134,5 @@ def plan_draw(group: tuple[Kernel, ...], device: DeviceInfo) -> Draw:
         launch=Launch(layout, len(dtypes), tiles, estimate_work(terms), compiled.groups, is_atomic),
         compiled=compiled,
         is_debugged=root.settings.DEBUG,
+        has_program=program is not None,
     )

@@ -162,7 +162,8 @@ def _sites_of_input(
     entry = entries[index]
     operation = entry.operation
     if isinstance(operation, ProgramSpec):
-        reads = operation.reads_per_element
+        is_last = slot == len(entry.inputs) - 1
+        reads = (is_last and operation.reads_of_last_input) or operation.reads_per_element
     elif isinstance(operation, MovementSpec):
         source_size = max(math.prod(entries[entry.inputs[slot]].shape), 1)
         stretch = min(max(math.prod(entry.shape) // source_size, 1), _MAX_COUNTED_STRETCH)

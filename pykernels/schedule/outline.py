@@ -14,6 +14,7 @@ from ..graph.node import BUNDLE, CONSTANT, Node
 from ..kernels.build import Lowering, emit
 from ..kernels.tiling import UPLOADED
 from ..kernels.varying import Script, Varying
+from ..primitives.compact import is_compact
 from ..primitives.core import listener
 from ..scopes import setting
 from .draws import Step, Value, schedule
@@ -64,6 +65,7 @@ class _Outliner:
         self._entries = [Entry._make(fields) for fields in structure[:-1]]
         self._targets: tuple[int, ...] = structure[-1]
         self._script = Script()
+        self._compact = {k for k, node in enumerate(nodes) if is_compact(node)} - {*self._targets}
         self._lowered: list[Node] = []
         self._computes: list[bool] = []
         self._wanted: list[Node] = []
@@ -128,6 +130,9 @@ class _Outliner:
         alive = set(self._targets)
         for position, entry in reversed(list(enumerate(self._entries))):
             if not (entry.is_held or position in alive) or self._is_leaf(position):
+                continue
+            if position in self._compact:
+                alive.update(entry.inputs)
                 continue
             result = self._lowered[position]
             members = _members(result)

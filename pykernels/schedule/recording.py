@@ -14,8 +14,10 @@ from ..backends.pool import Buffer
 from ..dtypes import DType
 from ..errors import TracedValueError
 from ..graph.node import CONSTANT, Node, holding
+from ..primitives.compact import UNPACKINGS, unpacked_like
 from ..primitives.unary import beneath_widening
 from ..primitives.unary import cast as cast_to
+from .constant_work import draw_constants, without_expansions
 from .draws import Step, Value
 from .routine import Place, Routine
 from .structure import count_uses
@@ -84,6 +86,8 @@ class Recorder:
 
     def array_like(self, node: Node) -> Node:
         """A stand-in for an evaluated node, which becomes the next argument."""
+        if node.inputs and node.operation in UNPACKINGS:
+            return unpacked_like(node, *map(self.array_like, node.inputs))
         stored = beneath_widening(node)
         self._arguments.append(slot := Slot(self, stored.buffer.layout))
         return cast_to(holding(slot, node.shape, stored.dtype), node.dtype)
@@ -104,22 +108,25 @@ class Recorder:
         if not any(type(x) in (Slot, Place) for x in (*buffers, *numbers)):
             return routine.run(buffers, numbers)
         known: dict[Value, Any] = dict(zip(routine.arguments, buffers, strict=True))
+        varying = {value for value, each in known.items() if type(each) is Slot}
         constant, traced = [], []
         for step in routine.steps:
             own = tuple(numbers[n] if type(n) is Place else n for n in step.numbers)
             step = step._replace(numbers=own)
-            if Place in map(type, own) or Slot in map(type, map(known.get, step.inputs)):
-                known |= {value: Slot(self, step.draw.launch.layout) for value in step.outputs}
+            if Place in map(type, own) or not varying.isdisjoint(step.inputs):
+                varying.update(step.outputs)
                 traced.append(step)
             else:
                 constant.append(step)
+        constant, repeated = without_expansions(constant, routine.results)
+        order = {step.outputs[0]: k for k, step in enumerate(routine.steps)}
+        traced = sorted(traced + repeated, key=lambda step: order[step.outputs[0]])
 
-        needed = [*routine.results, *(value for step in traced for value in step.inputs)]
-        if missing := [value for value in dict.fromkeys(needed) if value not in known]:
-            given = {value: each for value, each in known.items() if type(each) is Buffer}
-            results = Routine(self._device, constant, [], missing, given).run([], [])
-            known.update(zip(missing, results, strict=True))
+        read = [value for step in traced for value in step.inputs]
+        given = {value: each for value, each in known.items() if type(each) is Buffer}
+        known |= draw_constants(self._device, constant, given, read, routine.results)
         for step in traced:
+            known |= {value: Slot(self, step.draw.launch.layout) for value in step.outputs}
             outputs, inputs = (tuple(map(known.get, each)) for each in (step.outputs, step.inputs))
             self._constants |= {each: each for each in inputs if type(each) is Buffer}
             self._steps.append(step._replace(outputs=outputs, inputs=inputs))

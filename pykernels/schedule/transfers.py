@@ -27,6 +27,7 @@ from ..graph.faults import NO_CHECKS, Check
 from ..graph.node import CONSTANT, Node, count_upload, holding
 from ..images import as_uploadable, reading_pixels
 from ..primitives import tape
+from ..primitives.compact import for_storing
 from ..primitives.core import constant
 from ..primitives.faults import depending_on
 from ..primitives.unary import beneath_widening, cast
@@ -118,7 +119,7 @@ class _Reading:
                 "this value is being differentiated, and its gradient cannot follow it to the "
                 "host; to read it as a constant, read pk.stop_gradient(x)"
             )
-        self._dtype, node = node.dtype, beneath_widening(node)
+        self._dtype, node = node.dtype, for_storing(beneath_widening(node))
         self._node, self._checks, wanted = node, [], [node]
         evaluate_one(node)
         if node.checks:

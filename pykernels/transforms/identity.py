@@ -31,7 +31,8 @@ def may_tell_apart(
 
 def is_equal_only_to_itself(value: Any) -> bool:
     """For such a container, `==` and hashing ask what `is` does."""
-    return is_container(value) and type(value).__eq__ is object.__eq__
+    equality: object = type(value).__eq__
+    return is_container(value) and equality is object.__eq__
 
 
 def may_compare_identities(operands: tuple[str, ...], frame: types.FrameType) -> bool:

@@ -16,6 +16,7 @@ from ..graph.node import Node, holding
 from ..ops.array import Array, writable
 from ..ops.view import View
 from ..primitives.bounds import bounds_of
+from ..primitives.compact import UNPACKINGS
 from ..primitives.unary import beneath_widening, cast
 from ..schedule.evaluate import fewest
 from ..schedule.floats import TracedFloat, is_same_number
@@ -104,15 +105,27 @@ class _ReplayWriter(Writer):
             f"n{k}.dtype is {self.name(node.dtype)}",
             f"a{k}._is_scalar is {array._is_scalar}",
         ]
-        if node.size:
-            self.statements.append(f"b{k} = n{k}.buffer")
-            self._memory.append(f"b{k}")
-            tests += [
-                f"b{k} is not None",
-                f"b{k}.layout == {self.name(node.buffer.layout)}",
-                f"b{k}.shelf.pool is {self.name(device.pool)}",
-            ]
+        if node.inputs and node.operation in UNPACKINGS:
+            self._demand(miss, f"n{k}.operation is {self.name(node.operation)}", f"n{k}.inputs")
+            tests.append(f"n{k}.attributes == {self.name(node.attributes)}")
+            for j, part in enumerate(node.inputs):
+                self.statements.append(f"p{k}_{j} = n{k}.inputs[{j}]")
+                tests += [f"p{k}_{j}.shape == {part.shape}"]
+                tests += [f"p{k}_{j}.dtype is {self.name(part.dtype)}"]
+                tests += self._take_buffer(f"b{k}_{j}", f"p{k}_{j}", part, device)
+        elif node.size:
+            tests += self._take_buffer(f"b{k}", f"n{k}", node, device)
         self._demand(miss, *tests)
+
+    def _take_buffer(self, name: str, holder: str, node: Node, device: Device) -> list[str]:
+        """It gives the tests that the buffer must pass."""
+        self.statements.append(f"{name} = {holder}.buffer")
+        self._memory.append(name)
+        return [
+            f"{name} is not None",
+            f"{name}.layout == {self.name(node.buffer.layout)}",
+            f"{name}.shelf.pool is {self.name(device.pool)}",
+        ]
 
     def _take_static(self, name: str, leaf: Any) -> None:
         """An object's attributes are guarded on that object, so an equal one will not do."""
@@ -167,6 +180,7 @@ class _ReplayWriter(Writer):
     def draw(self) -> None:
         """What `Routine.run` does."""
         routine = self._trace.routine
+        assert len(self._memory) == len(routine.arguments)
         for k, (shelf, layout) in enumerate(routine.slots):
             self.statements.append(f"m{k} = " + self.fill("{}({}, {})", Buffer, shelf, layout))
             self._memory.append(f"m{k}")

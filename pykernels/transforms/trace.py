@@ -15,6 +15,7 @@ from ..graph.faults import Check
 from ..graph.node import Node
 from ..ops.array import Array, stand_in, watching
 from ..ops.view import View
+from ..primitives.compact import for_storing
 from ..primitives.unary import beneath_widening
 from ..schedule.evaluate import evaluate, fewest
 from ..schedule.floats import Arithmetic, NeedsRealFloats, TracedFloat
@@ -156,7 +157,7 @@ class Trace:
                     f"return it, in a function that has {_CANNOT_RESTART}; pass a copy"
                 )
             self.kept = watcher.survivors() if self.obstacle else []
-            self.outputs = [(array, array._node) for array in self._output_arrays(watcher)]
+            self.outputs = [(x, for_storing(x._node)) for x in self._output_arrays(watcher)]
             nodes_out = [beneath_widening(node) for _, node in self.outputs]
             evaluate(nodes_out)
             self._gather_checks(frozenset().union(*(node.checks for node in nodes_out)))

@@ -59,7 +59,9 @@ def both_ways(monkeypatch, fresh_plans):
 
 
 @pytest.mark.parametrize(
-    ("blocking", "transposes"), enumerate([(0, 0), (1, 1), (1, 0), (0, 1)]), indirect=["blocking"]
+    ("blocking", "transposes"),
+    list(enumerate([(0, 0), (1, 1), (1, 0), (0, 1)])),
+    indirect=["blocking"],
 )
 @pytest.mark.parametrize(("left", "right"), [((133, 37), (37, 70)), ((2, 36, 76), (2, 76, 132))])
 def test_products(blocking, left, right, transposes):

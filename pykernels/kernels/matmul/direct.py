@@ -13,6 +13,7 @@ from ...primitives.reduction import SUM, reduce
 from ...primitives.strides import contiguous_strides
 from ...primitives.views import reshape, strided_read, transpose
 from ..build import device_info, launch, specialize
+from ..compact import is_unpacking
 from ..tiling import TileLimits, cropped, kept, round_up, set_sums, single_layer, tile_limits
 
 _BUSY_FRAGMENTS = {"webgl": 2**12, "webgpu": 2**16}  # with fewer, the GPU waits for each fetch
@@ -49,6 +50,7 @@ class MatMulProgram(Program):
         has_remainder: bool,
         tiles: int,
         parts: int,
+        is_b_compact: bool,
     ) -> None:
         batch = tuple(map(max, a_shape[:-2], b_shape[:-2]))
         texels = -(-b_shape[-2 if transpose_b else -1] // 4)
@@ -57,6 +59,9 @@ class MatMulProgram(Program):
         self.input_dtypes = {"A": dtype, "B": dtype}
         self.output_dtype = dtype
         self._tiles = tiles
+        if is_b_compact:
+            stretch = math.prod(batch) // math.prod(b_shape[:-2])
+            self._reads_of_last_input = stretch * -(-a_shape[-2] // tiles)
 
         axis, vector = len(batch), TEXEL_TYPE[dtype]
         texel_axis, part_axis = (axis + 2, axis + 3) if transpose_b else (axis + 3, axis + 2)
@@ -133,9 +138,8 @@ def multiply_directly(a: Node, b: Node, transpose_a: bool, transpose_b: bool) ->
 
     busy = _BUSY_FRAGMENTS[device_info().backend]
     tiles, parts = _divide(count, rows, depth, columns, transpose_b, busy, tile_limits())
-    program = specialize(
-        MatMulProgram, a.shape, b.shape, a.dtype, transpose_b, depth % 4 != 0, tiles, parts
-    )
+    form = transpose_b, depth % 4 != 0, tiles, parts, is_unpacking(b)
+    program = specialize(MatMulProgram, a.shape, b.shape, a.dtype, *form)
     result = launch(program, [a, b], {"depth": depth})
     if parts > 1:
         part_axis = result.ndim - (2 if transpose_b else 3)

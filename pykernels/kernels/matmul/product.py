@@ -12,6 +12,7 @@ from ...primitives.unary import cast
 from ...primitives.views import reshape, swap_last_axes
 from ..build import device_info, lowers, move, reinterpret, specialize
 from ..tiling import is_uploaded, round_up, tile_limits
+from ..tuned import can_cooperate
 from ..tuned.blocks import suits_blocks
 from ..tuned.matmul import multiply_in_blocks
 from .direct import multiply_directly
@@ -27,6 +28,7 @@ _DIRECT_TERM = 0.11
 _QUAD_TERM = 0.232  # divided by the workers
 _MOVED_ELEMENT = 2.4
 _QUAD_DRAWS = 2**20
+_SHORTEST_TEAM_ROW = 256
 
 
 @lowers(matmul)
@@ -88,6 +90,9 @@ def _multiply(a: Node, b: Node, transpose_a: bool, transpose_b: bool) -> Node:
         a, b = (reshape(x, shape=(1,) * (rank - x.ndim) + x.shape) for x in (a, b))
     count = math.prod(map(max, a.shape[:-2], b.shape[:-2]))
     sizes = (count, rows, depth, columns)
+    if transpose_b and count * rows == 1 and _suits_teams(b, depth):
+        terms = multiply(reshape(b, shape=(columns, depth)), reshape(a, shape=(1, depth)))
+        return reduce(terms, reducer=SUM, axes=(1,))
     if a.dtype in WIDE:
         from .wide import multiply_wide
 
@@ -100,6 +105,12 @@ def _multiply(a: Node, b: Node, transpose_a: bool, transpose_b: bool) -> Node:
         flipped = _multiply(b, a, not transpose_b, False)
         return swap_last_axes(reshape(flipped, shape=(count, columns, rows)))
     return multiply_directly(a, b, transpose_a, transpose_b)
+
+
+def _suits_teams(b: Node, depth: int) -> bool:
+    """A team of threads sums a whole row of B in one draw, where parts of it would take two."""
+    is_whole_texels = b.dtype is FLOAT32 and depth % 4 == 0
+    return is_whole_texels and depth >= _SHORTEST_TEAM_ROW and can_cooperate(b.size // depth)
 
 
 def _holds_all_or_one(a: Node, b: Node, sizes: Shape) -> bool:

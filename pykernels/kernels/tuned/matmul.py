@@ -3,6 +3,7 @@
 from ...dtypes import Shape
 from ...graph.node import Node
 from ..build import launch, specialize
+from ..compact import is_unpacking
 from ..partial_sums import add_parts
 from .blocks import BlockProduct, Division, Operand, divide_work, matrix_patches
 
@@ -10,9 +11,13 @@ from .blocks import BlockProduct, Division, Operand, divide_work, matrix_patches
 class TiledMatMul(BlockProduct):
     uniforms = BlockProduct.uniforms | {"aStack": "int", "bStack": "int"}
 
-    def __init__(self, sizes: Shape, division: Division, a: Operand, b: Operand) -> None:
+    def __init__(
+        self, sizes: Shape, division: Division, a: Operand, b: Operand, is_b_compact: bool
+    ) -> None:
         blocking = division.blocking
         self.reads_per_element = max(sizes[1] / blocking.rows, sizes[3] / blocking.columns, 1)
+        if is_b_compact:
+            self._reads_of_last_input = sizes[0] * -(-sizes[1] // blocking.rows)
         fetchers = (
             matrix_patches("A", a, "depth" if a.is_along_depth else "outShape[2]", "aStack"),
             matrix_patches("B", b, "depth" if b.is_along_depth else "outShape[3]", "bStack"),
@@ -35,5 +40,6 @@ def multiply_in_blocks(
         "aStack": rows * depth if a.size > rows * depth else 0,
         "bStack": depth * columns if b.size > depth * columns else 0,
     }
-    sums = launch(specialize(TiledMatMul, sizes, division, left, right), [a, b], uniforms)
+    program = specialize(TiledMatMul, sizes, division, left, right, is_unpacking(b))
+    sums = launch(program, [a, b], uniforms)
     return add_parts(sums, axis=0)

@@ -1,14 +1,18 @@
 """Quantization to 8- and 16-bit integers, and their products."""
 
+from typing import Literal
+
 import numpy as np
 
 import pykernels as pk
 
 from ...dtypes import UINT8, DType
 from ...ops.checks import to_axis
+from ...ops.compact import dequantized, is_differentiated
+from ...ops.facts import is_pending
 from ..tensors import ELEMENT_TYPES
 from .layout import pointwise
-from .registry import Value, operator
+from .registry import SMALL, Value, operator
 
 
 @operator("QuantizeLinear")
@@ -48,7 +52,54 @@ def dequantize(
     output_dtype: int = 0,
 ) -> Value:
     """`output_dtype` chooses among floats that a model holds as float32."""
+    if x.size > SMALL and x.itemsize == 1 and not (is_pending(x) or is_differentiated(scale)):
+        return _kept_compact(x, scale, zero_point, axis, block_size)
     return _dequantized(x, *_spread(x, scale, zero_point, axis, block_size))
+
+
+def _kept_compact(x: Value, scale: Value, zero_point: Value, axis: int, block_size: int) -> Value:
+    along, groups = 0, [1] * x.ndim
+    if scale.size > 1:
+        along = to_axis("quantization", axis, x.ndim)
+        groups = list(x.shape) if block_size else groups
+        groups[along] = -(-x.shape[along] // max(block_size, 1))
+    zeros = pk.zeros((), x.dtype) if zero_point is None else zero_point
+    scale, zeros = (
+        pk.broadcast_to(part.reshape(()), groups) if part.size == 1 else part.reshape(groups)
+        for part in (scale.astype(pk.float32, copy=False), zeros)
+    )
+    return dequantized(x, scale, zeros, x.shape, along, max(block_size, 1), 8)
+
+
+@operator("com.microsoft.MatMulNBits")
+def product_with_few_bits(
+    a: Value,
+    b: Value,
+    scales: Value,
+    zero_points: Value = None,
+    group_indices: Value = None,
+    bias: Value = None,
+    *,
+    K: int,
+    N: int,
+    block_size: int,
+    bits: Literal[4, 8] = 4,
+    accuracy_level: int = 0,
+) -> Value:
+    """`accuracy_level` only allows less precision than float32."""
+    if group_indices is not None:
+        raise ValueError("MatMulNBits with g_idx is not supported")
+    groups = N, -(-K // max(block_size, 1))
+    shape = N, groups[1] * block_size
+    if b.dtype != UINT8 or 8 * b.size != bits * N * shape[1]:
+        raise ValueError(f"MatMulNBits: {b.size} of {b.dtype} do not hold {shape} in {bits} bits")
+    zeros = pk.full(groups, 2 ** (bits - 1), UINT8) if zero_points is None else zero_points
+    if zero_points is not None and zeros.dtype == UINT8 and bits == 4:
+        pairs = zeros.reshape(N, -(-groups[1] // 2))
+        zeros = pk.stack([pairs & 15, pairs >> 4], -1).reshape(N, -1)[:, : groups[1]]
+    parts = b, scales.astype(pk.float32, copy=False).reshape(groups), zeros.reshape(groups)
+    result = a @ dequantized(*parts, shape, 1, block_size, bits)[:, :K].T
+    return result if bias is None else result + bias
 
 
 @pointwise

@@ -15,6 +15,7 @@ from .convolution import (
 from .normalization import batch_norm, layer_norm, local_response_norm
 from .pooling import avg_pool, max_pool
 from .probabilities import cross_entropy, log_softmax, logsumexp, softmax
+from .quantization import quantize
 from .regularization import dropout
 from .transformer import attention
 
@@ -44,6 +45,7 @@ __all__ = [
     "max_pool",
     "mish",
     "prelu",
+    "quantize",
     "relu",
     "relu6",
     "selu",

@@ -1,0 +1,77 @@
+"""float32 weights that are stored in fewer bits.
+
+Such an array is a node that stays pending. Its readers unpack it as they fetch it, or take a
+passing copy.
+"""
+
+import math
+
+from ..dtypes import FLOAT32, Shape
+from ..graph.node import Node
+from . import views
+from .core import Result, copy, define_gradient, primitive, primitive_of
+from .unary import cast
+
+_NEVER_OVERDUE = 2**62
+_VIEWS = frozenset(map(primitive_of, (copy, views.reshape, views.strided_read)))
+
+
+@primitive()
+def _widen(halves: Node) -> Result:
+    """float16, or the bits of bfloat16 as uint16."""
+    return halves.shape, FLOAT32
+
+
+@primitive()
+def _dequantize(
+    codes: Node, scales: Node, zeros: Node, *, shape: Shape, axis: int, block: int, bits: int
+) -> Result:
+    """(code - zero) * scale, where `block` neighbours along `axis` share the last two.
+
+    Those have the result's rank. On each side of the axis, and on it, they are whole or have one
+    element. Codes of 4 bits are two to a byte, with the first in its low half.
+    """
+    return shape, FLOAT32
+
+
+WIDEN, DEQUANTIZE = primitive_of(_widen), primitive_of(_dequantize)
+UNPACKINGS = frozenset([WIDEN, DEQUANTIZE])
+define_gradient(WIDEN, lambda dy, y, halves: cast(dy, halves.dtype))
+
+
+def widen(halves: Node) -> Node:
+    return _lasting(_widen(halves))
+
+
+def dequantize(codes: Node, scales: Node, zeros: Node, **layout: Shape | int) -> Node:
+    return _lasting(_dequantize(codes, scales, zeros, **layout))  # type: ignore[arg-type]
+
+
+def unpacked_like(x: Node, *parts: Node) -> Node:
+    return _lasting(Node(x.operation, parts, x.shape, FLOAT32, (), x.attributes))
+
+
+def _lasting(node: Node) -> Node:
+    node.pending_since = _NEVER_OVERDUE
+    return node
+
+
+def parts_of(x: Node) -> tuple[Node, ...]:
+    """What it is unpacked from, or else itself."""
+    return x.inputs if x.inputs and x.operation in UNPACKINGS else (x,)
+
+
+def is_compact(x: Node) -> bool:
+    """Whether it is a compact array or a view of one, which is better left unstored."""
+    while x.operation in _VIEWS and x.inputs:
+        x = x.inputs[0]
+    return x.operation in UNPACKINGS and bool(x.inputs)
+
+
+def for_storing(x: Node) -> Node:
+    """The same value, in a node that can be stored while a compact one stays compact."""
+    return copy(x) if is_compact(x) else x
+
+
+def around(shape: Shape, axis: int) -> tuple[int, int, int]:
+    return math.prod(shape[:axis]), shape[axis], math.prod(shape[axis + 1 :])
