@@ -98,7 +98,7 @@ _MESSAGES: dict[str, dict[str, tuple[int, Any]]] = {
 def _classes(*names: str) -> list[Any]:
     # In proto2, the compiled decoder would give a name that is not UTF-8 as bytes.
     file = descriptor_pb2.FileDescriptorProto(
-        name="onnx.proto", syntax="editions", edition="EDITION_2023"
+        name="onnx.proto", syntax="editions", edition=descriptor_pb2.EDITION_2023
     )
     for message_name, fields in _MESSAGES.items():
         message = file.message_type.add(name=message_name)
