@@ -31,7 +31,7 @@ def run(pytest_arguments, jobs, backend, name="browser", **setting):
 def run_models(pytest_arguments, jobs, backend):
     install_runtime(REQUIREMENTS)
     inputs = [TESTS / "models", PROJECT_ROOT / "docs" / "models.md", *model_files()]
-    inputs.append(PROJECT_ROOT / "docs" / "language.md")
+    inputs += [PROJECT_ROOT / "docs" / "language.md", PROJECT_ROOT / "examples" / "chat.py"]
     arguments = ["-o", "testpaths=models", *pytest_arguments]
     return _run("models", inputs, arguments, jobs, backend)
 

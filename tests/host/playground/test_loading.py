@@ -12,8 +12,15 @@ from pykernels.host import runtime
 from pykernels.host.cache import PROJECT_ROOT
 from pykernels.host.playground import Playground
 from pykernels.host.server import serving
+from pykernels.tokenizer import LIBRARY, LIBRARY_FILE
 
 from .visitor import disguised, encode
+
+TOKENIZE = """import json
+steps = dict.fromkeys(["normalizer", "pre_tokenizer", "post_processor", "decoder"])
+model = {"type": "BPE", "vocab": {"a": 0, "b": 1}, "merges": []}
+content = json.dumps({**steps, "model": model, "added_tokens": []}).encode()
+print((await pk.load_tokenizer(content)).encode("ba"))"""
 
 
 def test_a_failed_download_is_explained(newcomer):
@@ -67,6 +74,7 @@ def test_a_built_site_works_under_a_sub_path_with_no_headers(newcomer, command, 
         visitor.press("Stop")
         expect(visitor.notice).to_contain_text("restarted")
         assert visitor.run("print(open('notes.txt').read())") == "kept\n"
+        assert visitor.run(TOKENIZE) == "[1, 0]\n"
     assert [address for address in requested if not address.startswith(root)] == []
 
 
@@ -87,11 +95,13 @@ def test_without_npm_python_loads_from_jsdelivr(newcomer, assert_stylized, monke
         digest = hashlib.sha256(files[wheel.name]).hexdigest()
         lock["packages"][package] |= {"file_name": wheel.name, "sha256": digest}
     files["pyodide-lock.json"] = json.dumps(lock).encode()
+    tokenizers = f"https://cdn.jsdelivr.net/npm/{LIBRARY}/dist/{LIBRARY_FILE}"
+    files[tokenizers] = (runtime.fetch_tokenizers() / LIBRARY_FILE).read_bytes()
     modules, requested = PROJECT_ROOT / "node_modules", []
 
     def answer(route):
         name = route.request.url.removeprefix(runtime.CDN_URL)
-        if module := re.search(r"/npm/(.+)@[\d.]+/(.+)", name):
+        if name not in files and (module := re.search(r"/npm/(.+)@[\d.]+/(.+)", name)):
             files[name] = (modules / module[1] / module[2]).read_bytes()
         requested.append(name)
         kind = "application/wasm" if name.endswith(".wasm") else "text/javascript"
@@ -108,7 +118,8 @@ def test_without_npm_python_loads_from_jsdelivr(newcomer, assert_stylized, monke
         visitor.wait_for("done")
         visitor.after(visitor.give, "drop", {"photo.png": encode(photo)})
         assert_stylized(visitor.pixels()[..., :3], photo)
-    assert {"pyodide.mjs", "pyodide.asm.wasm", wheel.name} <= set(requested)
+        assert visitor.run(TOKENIZE) == "[1, 0]\n"
+    assert {"pyodide.mjs", "pyodide.asm.wasm", wheel.name, tokenizers} <= set(requested)
     assert any("@codemirror/view" in name for name in requested)
 
 
