@@ -1,5 +1,6 @@
 """Against the files of the safetensors package, which references/safetensors_files.py writes."""
 
+import gc
 import io
 import json
 import tracemalloc
@@ -20,6 +21,17 @@ def test_the_packages_files_load_bit_for_bit(stem, count):
         assert isinstance(array, pk.Array)
         assert (array.dtype, array.shape) == (expected[name].dtype, expected[name].shape)
         assert array.tobytes() == expected[name].tobytes(), name
+
+
+def test_bfloat16_stays_at_its_size():
+    def bytes_in_use():
+        return (stats := pk.stats()).texture_bytes - stats.idle_texture_bytes
+
+    gc.collect()
+    before = bytes_in_use()
+    weights = pk.load("bfloat16.safetensors")["bfloat16"]
+    weights.numpy()
+    assert bytes_in_use() - before == 2 * weights.size
 
 
 def test_a_saved_file_is_the_one_that_the_package_writes(tmp_path):
@@ -115,6 +127,7 @@ def test_any_byte_but_zero_is_true():
         (lambda x: [x], TypeError, "dict of arrays, not a list"),
         (lambda x: {"a": x, "b": {"c": x}}, TypeError, "'b' is a dict"),
         (lambda x: {"a": x, 1: x}, TypeError, "names are strings, not 1"),
+        (lambda x: {"a": np.ma.array([1, 2], mask=[0, 1])}, TypeError, "lose its mask"),
         (lambda x: {"__metadata__": x}, ValueError, "reserves"),
         (lambda x: {"a": x, "b": np.zeros(1, complex)}, TypeError, "no complex128, which 'b'"),
         (lambda x: {"a": x, "b": x[x.astype(pk.int32)]}, IndexError, "7"),

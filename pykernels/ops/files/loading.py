@@ -10,6 +10,7 @@ import numpy as np
 from ...dtypes import BOOL, UINT8
 from ...schedule.transfers import from_host
 from ..array import Array, writable
+from ..compact import from_bfloat16
 from ..conversion import asarray
 from . import safetensors
 
@@ -17,7 +18,7 @@ from . import safetensors
 def load(file: Any) -> Any:
     """Upload a .npy file's array, or a dict of those in a .npz or safetensors file.
 
-    `file` is a path or a binary file. Safetensors' BF16 becomes float32.
+    `file` is a path or a binary file. Safetensors' BF16 loads as float32, stored in 16 bits.
     """
     is_open = hasattr(file, "read")
     with nullcontext(file) if is_open else Path(os.fsdecode(file)).open("rb") as stream:
@@ -48,9 +49,5 @@ def _load_safetensors(stream: BinaryIO) -> dict[str, Array]:
         if entry.dtype is BOOL:
             np.minimum(data, 1, out=data)  # shaders take a true byte to be 1
         array = writable(from_host(data.view(entry.dtype).reshape(entry.shape)))
-        arrays[entry.name] = from_bfloat16(array) if entry.code == "BF16" else array
+        arrays[entry.name] = asarray(from_bfloat16(array)) if entry.code == "BF16" else array
     return arrays
-
-
-def from_bfloat16(bits: Array) -> Array:
-    return asarray((bits.astype(np.uint32) << 16).view(np.float32))

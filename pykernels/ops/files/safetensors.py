@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any, BinaryIO, NamedTuple
 
-from ...dtypes import BOOL, COMPLEX64, FLOATS, SIGNED, UINT16, UNSIGNED, DType, Shape, canonical
+from ...dtypes import BOOL, COMPLEX64, FLOATS, SIGNED, UINT16, UNSIGNED, DType, Shape
 from ...primitives.core import MAX_SIZE
 from ..checks import MAX_RANK
 
@@ -71,7 +71,7 @@ def make_header(arrays: Mapping[str, Any]) -> tuple[bytes, list[Entry]]:
             raise TypeError(f"save_safetensors: names are strings, not {name!r}")
         if name == _METADATA:
             raise ValueError(f"save_safetensors: the format reserves the name {name!r}")
-        if (code := _CODES.get(canonical(array.dtype))) is None:
+        if (code := _CODES.get(array.dtype)) is None:
             raise TypeError(
                 f"save_safetensors: the format has no {array.dtype}, which {name!r} is; save its "
                 f".view(pk.float64)"

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...dtypes import UINT8, HostArray
 from ..array import Array
+from ..conversion import host_data
 from . import safetensors
 
 
@@ -37,15 +38,14 @@ def save_safetensors(path: Any, arrays: Mapping[str, Any]) -> None:
         )
     # Other tasks run during a read, and may write to the arrays.
     waiting = {
-        name: value.copy() if isinstance(value, Array) else _loadable(name, value)
+        name: value.copy() if isinstance(value, Array) else host_data(_loadable(name, value))
         for name, value in arrays.items()
     }
     header, entries = safetensors.make_header(waiting)
     with contextlib.nullcontext(path) if hasattr(path, "write") else _replacing(path) as stream:
         stream.write(header)
         for entry in entries:
-            data = np.ascontiguousarray(waiting.pop(entry.name), entry.dtype)
-            stream.write(data.reshape(-1).view(UINT8).data)
+            stream.write(np.asarray(waiting.pop(entry.name)).reshape(-1).view(UINT8).data)
 
 
 def _loadable(name: str, value: Any) -> HostArray:
