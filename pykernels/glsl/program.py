@@ -56,6 +56,8 @@ class Program:
     _is_atomic: bool = False
     # Where it differs from `reads_per_element`: a product with few rows reads its weights once.
     _reads_of_last_input: float | None = None
+    # A program that takes the other inputs, and makes the first one's memory hold the result.
+    _in_place: "Program | None" = None
 
 
 class ProgramSpec(NamedTuple):
@@ -76,6 +78,7 @@ class ProgramSpec(NamedTuple):
     workgroups: tuple[int, int] | None = None
     is_atomic: bool = False
     reads_of_last_input: float | None = None
+    in_place: Any = None  # a ProgramSpec
 
 
 def freeze_program(program: Program) -> ProgramSpec:
@@ -100,6 +103,7 @@ def freeze_program(program: Program) -> ProgramSpec:
         program._workgroups,
         program._is_atomic,
         program._reads_of_last_input,
+        program._in_place and freeze_program(program._in_place),
     )
 
 

@@ -18,6 +18,7 @@ from ..primitives.views import reshape
 from .build import launch, lowers, specialize
 from .counting import FEW_BINS, sum_few_bins
 from .elementwise import define_binary, keeping_nan
+from .few_rows import are_few, set_few_rows
 from .tuned.scatter import scatter_atomically
 
 _BLOCK = 32
@@ -150,6 +151,8 @@ def _scatter(base: Node, indices: Node, updates: Node, *, combine: str) -> Node:
         line = (1, keys.size)
         sums = sum_few_bins(reshape(keys, shape=line), reshape(updates, shape=line), rows)
         return add(base, reshape(sums, shape=base.shape))
+    if combine == "set" and are_few(base, keys.size):
+        return set_few_rows(base, keys, updates)
     if result := scatter_atomically(base, keys, updates, combine):
         return result
     keys, order = sort_keys(keys, k=keys.size, with_positions=True)

@@ -30,7 +30,11 @@ class Draw:
     launch: Launch
     compiled: CompiledGroup
     is_debugged: bool
-    has_program: bool
+    group: tuple[Kernel, ...]
+
+    @property
+    def has_program(self) -> bool:
+        return any(isinstance(kernel.operation, ProgramSpec) for kernel in self.group)
 
 
 def describe_work(operations: tuple[str, ...], emulated: str | None) -> str:
@@ -134,5 +138,5 @@ def plan_draw(group: tuple[Kernel, ...], device: DeviceInfo) -> Draw:
         launch=Launch(layout, len(dtypes), tiles, estimate_work(terms), compiled.groups, is_atomic),
         compiled=compiled,
         is_debugged=root.settings.DEBUG,
-        has_program=program is not None,
+        group=group,
     )

@@ -44,15 +44,18 @@ class Routine:
         arguments: Sequence[Value],
         results: Sequence[Value],
         constants: Mapping[Value, Buffer] = {},
+        homes: Mapping[Value, Value] = {},
     ) -> None:
+        """`homes` gives the argument in whose memory each of some results is made."""
         self.steps, self.arguments, self.results = steps, arguments, results
         self._device = device
-        self._held = constants
+        self.constants = constants
         self._prepared = compile_together(device, [step.draw for step in steps])
         self.slots: list[tuple[Shelf, Layout]] = []
         self._constants: list[Any] = [buffer.handle for buffer in constants.values()]
         places = {value: ~k for k, value in enumerate(constants)}
         places |= {value: k for k, value in enumerate(arguments)}
+        places |= {value: places[home] for value, home in homes.items()}
         self._assign_memory(places)
         self.result_places = [places[value] for value in results]
         self._operands = [
@@ -84,6 +87,8 @@ class Routine:
         for number, step in enumerate(self.steps):
             layout = step.draw.launch.layout
             for value, dtype in zip(step.outputs, step.draw.dtypes, strict=True):
+                if value in places:
+                    continue
                 shelf = self._device.pool.shelf_for(layout, dtype)
                 slot = free[shelf].pop() if free[shelf] else len(self.slots)
                 self.slots[slot : slot + 1] = [(shelf, layout)]

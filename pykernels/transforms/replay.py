@@ -12,7 +12,7 @@ from ..backends.pool import Buffer
 from ..errors import TracedValueError
 from ..flags import current_settings, overrides, usual
 from ..graph.faults import NO_CHECKS, Check
-from ..graph.node import Node, holding
+from ..graph.node import DATA, Node, holding
 from ..ops.array import Array, writable
 from ..ops.view import View
 from ..primitives.bounds import bounds_of
@@ -20,8 +20,10 @@ from ..primitives.compact import UNPACKINGS
 from ..primitives.unary import beneath_widening, cast
 from ..schedule.evaluate import fewest
 from ..schedule.floats import TracedFloat, is_same_number
+from ..schedule.in_place import is_sole_holder, updating
 from ..schedule.observing import observers
 from ..schedule.recording import Slot
+from ..schedule.routine import Routine
 from .guards import is_same
 from .kinds import is_immutable
 from .straight_line import Writer
@@ -43,7 +45,34 @@ _version_of = operator.attrgetter("_version")
 
 def write_replay(trace: Trace, leaves: Sequence[Any], device: Device) -> Callable[..., Any]:
     """`replay(leaves)`. The call that was traced passes `True` as well, and is not checked."""
-    writer = _ReplayWriter(trace)
+    copying = _write(trace, trace.routine, leaves, device)
+    if not (trace.written and (routine := updating(device, trace.routine, trace.heirs))):
+        return copying
+    in_place, written = _write(trace, routine, leaves, device), trace.written
+
+    def replay(leaves: Sequence[Any], is_first: bool = False) -> Any:
+        is_free = len(leaves) > written[-1] and all(_take_memory(leaves[k]) for k in written)
+        return (in_place if is_free else copying)(leaves, is_first)
+
+    return replay
+
+
+def _take_memory(array: Any) -> bool:
+    """Whether nothing else can see its memory. If so, nothing is left that a write outdates."""
+    if type(array) is not Array or array._owner is not None or not is_sole_holder(array):
+        return False
+    node = array._latest
+    array._version += 1  # now, in case the call is interrupted after its draws
+    if node.operation is not DATA or node.derived:
+        array._latest = fresh = holding(node.buffer, node.shape, node.dtype)
+        fresh.checks = node.checks
+    return True
+
+
+def _write(
+    trace: Trace, routine: Routine, leaves: Sequence[Any], device: Device
+) -> Callable[..., Any]:
+    writer = _ReplayWriter(trace, routine)
     writer.take_arguments(leaves, device)
     writer.check_state()
     writer.check_strides()
@@ -56,9 +85,9 @@ def write_replay(trace: Trace, leaves: Sequence[Any], device: Device) -> Callabl
 class _ReplayWriter(Writer):
     """Argument k is called ak, its node nk and its buffer bk."""
 
-    def __init__(self, trace: Trace) -> None:
+    def __init__(self, trace: Trace, routine: Routine) -> None:
         super().__init__()
-        self._trace = trace
+        self._trace, self._routine = trace, routine
         self.statements: list[str] = []
         self._variables: dict[int, str] = {}  # for the trace's stand-ins and arrays, by id
         self._memory: list[str] = []
@@ -179,7 +208,7 @@ class _ReplayWriter(Writer):
 
     def draw(self) -> None:
         """What `Routine.run` does."""
-        routine = self._trace.routine
+        routine = self._routine
         assert len(self._memory) == len(routine.arguments)
         for k, (shelf, layout) in enumerate(routine.slots):
             self.statements.append(f"m{k} = " + self.fill("{}({}, {})", Buffer, shelf, layout))
@@ -200,7 +229,7 @@ class _ReplayWriter(Writer):
 
     def deliver(self) -> None:
         trace = self._trace
-        buffers = (self._memory[place] for place in trace.routine.result_places)
+        buffers = (self._memory[place] for place in self._routine.result_places)
         written = {id(trace.arguments[place]) for place in trace.written}
         kept = set(map(id, trace.kept))
         for k, (_, node) in enumerate(trace.outputs):

@@ -109,6 +109,7 @@ class Trace:
         check: All the checks that each run makes. Its verdict is the routine's last result.
         constant_checks: Those that were made once, on data that no run changes.
         written: The places of the arguments that it wrote to.
+        heirs: For the stand-in of each of their buffers, the one that replaces it.
         contiguous: The places of those that a replay needs to be contiguous, as stand-ins are.
         kept: Arrays that outlive a trace which will not be replayed, and so take their values.
         obstacle: Why it can be run only once, if that is so.
@@ -164,6 +165,8 @@ class Trace:
         nodes_out += verdicts(filter(None, [self.check]))
         slots = [node.buffer for node in nodes_out if type(node.buffer) is Slot]
         self.routine, self.sources = tracing.finish(slots), tracing.sources
+        after = zip(self.written, nodes_out, strict=False)
+        self.heirs = {nodes[k].buffer: node.buffer for k, node in after if nodes[k].buffer}
         self.constants = list(watcher.captured.values())
 
     def _call(self, function: Callable[..., Any], nesting: Hashable, state: State) -> Any:

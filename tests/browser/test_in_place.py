@@ -117,3 +117,61 @@ def test_a_fault_in_the_value_is_raised_by_the_array():
     x[0, :2] = x[1][pk.asarray(np.array([0, 999], np.int32))]
     with pytest.raises(IndexError):
         x.numpy()
+
+
+@pk.jit
+def remember(cache, places, rows):
+    cache[places] = 2 * rows
+    return cache.sum(0)
+
+
+@pytest.mark.parametrize("places", [5, -1, [3, 60, 3, -2]])
+def test_a_replay_writes_rows_at_an_array_of_places(places):
+    expected, cache = np.zeros((64, 3, 8), np.float32), pk.zeros((64, 3, 8))
+    kept = []
+    for step in range(6):
+        at = np.asarray(places) + (step if np.min(places) > 0 else -step)
+        rows = np.arange(at.size * 24, dtype=np.float32).reshape(*at.shape, 3, 8) + step
+        total = remember(cache, pk.asarray(at), pk.asarray(rows))
+        expected[at] = 2 * rows
+        np.testing.assert_array_equal(total.numpy(), expected.sum(0))
+        if step == 1:
+            kept.append((cache.copy(), expected.copy()))
+        elif step == 2:
+            kept.append((cache + 1, expected + 1))
+        elif step == 3:
+            pk.eval(flat := cache.reshape(-1).copy())
+            kept.append((flat, expected.ravel().copy()))
+    for x, values in [(cache, expected), *kept]:
+        np.testing.assert_array_equal(x.numpy(), values)
+    remember(cache, pk.asarray(at + 200), pk.asarray(rows))
+    with pytest.raises(IndexError):
+        cache.numpy()
+
+
+def test_a_replay_may_read_the_rows_that_it_replaces():
+    @pk.jit
+    def shift(cache, place):
+        before = cache.copy()
+        cache[place] = cache[0]
+        return before * cache.sum()
+
+    values = np.arange(64 * 24, dtype=np.float32).reshape(64, 24) % 7
+    cache = pk.asarray(values)
+    for place in (1, 2, 3):
+        before, values[place] = values.copy(), values[0]
+        np.testing.assert_array_equal(
+            shift(cache, pk.asarray(place)).numpy(), before * values.sum()
+        )
+    np.testing.assert_array_equal(cache.numpy(), values)
+
+
+@pytest.mark.webgpu
+def test_a_cache_keeps_its_memory_under_jit():
+    cache, row = pk.zeros((64, 3, 8)), pk.asarray(np.ones((3, 8), np.float32))
+    pk.eval(cache)
+    memory = id(cache._node.buffer)
+    for place in range(3):
+        total = remember(cache, pk.asarray(place), row)
+        assert id(cache._node.buffer) == memory
+    assert total.numpy().min() == 6
