@@ -34,6 +34,10 @@ class Deferred:
         return FLOAT32 if self.is_bfloat or self.stored == FLOAT16 else self.stored
 
     @property
+    def is_compact(self) -> bool:
+        return self.stored.itemsize < 4
+
+    @property
     def ndim(self) -> int:
         return len(self.shape)
 

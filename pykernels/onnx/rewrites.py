@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 
 from .graph import Call, Graph, private_name
-from .weights import is_on_host, scaled
+from .weights import can_rewrite, scaled
 
 
 def drop_unused(graph: Graph) -> None:
@@ -49,7 +49,7 @@ def fold_batch_norms(graph: Graph) -> None:
 def _fold(graph: Graph, convolution: Call, norm: Call) -> bool:
     names = [convolution.inputs[1], *norm.inputs[1:], *convolution.inputs[2:]]
     if norm.attributes.get("training_mode") or not all(
-        is_on_host(graph.constants.get(name)) for name in names
+        can_rewrite(graph.constants.get(name)) for name in names
     ):
         return False
     filters, *vectors = (graph.constants[name] for name in names)

@@ -1,14 +1,15 @@
 """Puts a graph's constants on the GPU."""
 
 import functools
-from collections.abc import Iterable, Set
+from collections.abc import Hashable, Sequence, Set
 from typing import Any
 
 import numpy as np
 
-from ..dtypes import HostArray, Shape
+from ..dtypes import FLOAT16, HostArray, Shape
 from ..inspection import eval as evaluate
 from ..ops.array import Array
+from ..ops.compact import from_bfloat16, widened
 from ..ops.conversion import asarray
 from ..ops.facts import is_pending
 from .deferred import Deferred
@@ -17,14 +18,16 @@ from .operators import OPERATORS
 from .operators.layout import restore_order
 from .operators.registry import SMALL
 
+_WIDENINGS = ("Cast", "DequantizeLinear")
 
-def is_on_host(value: Any) -> bool:
-    """Whether a constant has a shape and a dtype, and `np.asarray` of it needs no GPU."""
-    return isinstance(value, np.ndarray | Deferred)
+
+def can_rewrite(value: Any) -> bool:
+    """Whether `np.asarray` of a constant needs no GPU, and takes no more room than it does."""
+    return isinstance(value, np.ndarray) or (isinstance(value, Deferred) and not value.is_compact)
 
 
 def scaled(filters: Any, gains: HostArray) -> Any:
-    """A constant that is on the host, times a gain for each index of its first axis."""
+    """A constant that can be rewritten, times a gain for each index of its first axis."""
     if isinstance(filters, Deferred):
         return Deferred(
             filters.shape, filters.dtype, False, lambda: scaled(np.asarray(filters), gains)
@@ -32,20 +35,13 @@ def scaled(filters: Any, gains: HostArray) -> Any:
     return filters * gains.astype(filters.dtype).reshape(-1, *[1] * (filters.ndim - 1))
 
 
-def upload_weights(constants: dict[str, Any], calls: Iterable[Call], host_names: Set[str]) -> None:
+def upload_weights(constants: dict[str, Any], calls: Sequence[Call], host_names: Set[str]) -> None:
     """Each lies in memory as its kernel reads it, beneath a view that has ONNX's order."""
-    orders = {}
-    for call in calls:
-        weight_order = OPERATORS[call.operator].weight_order
-        if weight_order and call.inputs[1] in constants:
-            rank = constants[call.inputs[1]].ndim
-            order = weight_order(rank, call.attributes)
-            if sorted(order) == list(range(rank)):  # or else running it gives the error
-                orders[call.inputs[1]] = order
-    upload_once = functools.cache(_uploaded)  # an Identity or a Cast gives a weight a second name
+    orders = _orders(constants, calls)
+    upload_once = functools.cache(_uploaded)
     for name, value in constants.items():
         is_weight = value.size > (1 if value.dtype.kind == "f" else SMALL)
-        order = orders.get(name, tuple(range(value.ndim)))
+        order = orders.get(_identity(name, value), tuple(range(value.ndim)))
         if isinstance(value, Deferred):
             with np.errstate(all="ignore"):
                 is_setting = name in host_names
@@ -58,9 +54,35 @@ def upload_weights(constants: dict[str, Any], calls: Iterable[Call], host_names:
             constants[name] = restore_order(_stored(value, order), order)
 
 
+def _orders(constants: dict[str, Any], calls: Sequence[Call]) -> dict[Hashable, Shape]:
+    # Filters that are widened as the model runs keep their order. A product can read either.
+    sources = {
+        output: call.inputs[0]
+        for call in calls
+        for output in call.outputs
+        if call.operator in _WIDENINGS and getattr(constants.get(call.inputs[0]), "ndim", 0) > 2
+    }
+    orders = {}
+    for call in calls:
+        weight_order = OPERATORS[call.operator].weight_order
+        if weight_order and (name := sources.get(call.inputs[1], call.inputs[1])) in constants:
+            rank = constants[name].ndim
+            order = weight_order(rank, call.attributes)
+            if sorted(order) == list(range(rank)):  # or else running it gives the error
+                orders[_identity(name, constants[name])] = order
+    return orders
+
+
+def _identity(name: str, value: Any) -> Hashable:
+    """An Identity or a Cast gives a deferred weight a second name."""
+    return value if isinstance(value, Deferred) else name
+
+
 def _uploaded(weight: Deferred, order: Shape) -> Any:
-    values = weight.read() if weight.stored == weight.dtype else np.asarray(weight)
-    return restore_order(_stored(values, order), order)
+    stored = _stored(weight.read(), order)
+    if weight.is_bfloat:
+        stored = from_bfloat16(stored)
+    return restore_order(widened(stored) if stored.dtype == FLOAT16 else stored, order)
 
 
 def _stored(values: Array | HostArray, order: Shape) -> Array:

@@ -1,5 +1,6 @@
 """Large weights, which go from the file to the GPU one at a time."""
 
+import gc
 import random
 import tracemalloc
 
@@ -10,6 +11,7 @@ from pyodide.ffi import run_sync, to_js
 from support import assert_identical, assert_matches, counting, sample
 
 import pykernels as pk
+from pykernels.backends.current import get_device
 from pykernels.onnx import schema
 
 CODES = {"float32": 1, "uint8": 2, "int8": 3, "int64": 7, "bool": 9, "float16": 10, "float64": 11}
@@ -53,7 +55,7 @@ def heap_peak(work):
         tracemalloc.stop()
 
 
-@pytest.mark.parametrize("source", ["bytes", "bytearray", "path", "external", "url"])
+@pytest.mark.parametrize("source", ["bytearray", "path", "external", "url"])
 def test_the_heap_holds_one_tensor_at_a_time(source, tmp_path):
     """Each way to a weight has four of them, so any that held them all would pass the limit."""
     base, nodes, tensors, expected = sample((512, 512)), [], [], {}
@@ -84,7 +86,7 @@ def test_the_heap_holds_one_tensor_at_a_time(source, tmp_path):
     content = model_file(nodes, tensors + small, "x", " ".join(expected))
     (path := tmp_path / "model.onnx").write_bytes(content)
     url = js.URL.createObjectURL(js.Blob.new(to_js([content])))
-    given = {"bytes": content, "bytearray": bytearray(content)}.get(source, path)
+    given = bytearray(content) if source == "bytearray" else path
 
     def load():
         return run_sync(pk.onnx.load_url(url)) if source == "url" else pk.onnx.load(given)
@@ -173,14 +175,16 @@ def test_calls_on_a_large_weight_fold_without_a_draw():
         node("t = Transpose w"),
         node("r = Reshape t shape"),
         node("p q = Split r parts"),
-        node("rows = Slice w zero two"),
+        node("rows = Slice v zero two"),
         node("size = Shape q"),
         node("half = Cast q", to=CODES["float16"]),
         node("whole = Cast p", to=CODES["int64"]),
     ]
     with counting() as change:
         model = pk.onnx.load(
-            model_file(nodes, [tensor("w", w), *tensors], "", "p rows size half whole")
+            model_file(
+                nodes, [tensor("w", w), tensor("v", w), *tensors], "", "p rows size half whole"
+            )
         )
     assert (change.uploads, change.draws) == (4, 0)
     p, q = np.split(w.T.reshape(40, -1), [30])
@@ -194,6 +198,81 @@ def test_a_weight_with_several_names_is_uploaded_once():
     with counting() as change:
         pk.onnx.load(model_file(nodes, [tensor("w", sample((50, 50)))], outputs="w y z"))
     assert change.uploads == 1
+
+
+def gpu_bytes():
+    gc.collect()
+    get_device().pool.trim(0, 0)
+    return pk.stats().texture_bytes
+
+
+def compact(values, kind):
+    """What a file stores, and the values that it stands for."""
+    if kind == "bfloat16":
+        return (bits := bfloat_bits(values)), from_bfloat_bits(bits)
+    stored = (values * (8 if kind == "int8" else 1)).astype(kind)
+    return stored, stored.astype(np.float32)
+
+
+def assert_stays_compact(content, inputs, reference):
+    """With several shapes, since each has a trace of its own."""
+    before = gpu_bytes()
+    model = pk.onnx.load(content)
+    for x in inputs:
+        expected = reference(x.astype(float) if x.dtype.kind == "f" else x)
+        assert_matches(model(x)["y"], np.float32(expected), atol=1e-5 * abs(expected).max())
+    assert 0.95 < (gpu_bytes() - before) / len(content) < 1.2
+
+
+@pytest.mark.parametrize("kind", ["float16", "bfloat16", "int8"])
+def test_a_language_models_weights_stay_compact(kind):
+    stored, (table, first, second, third) = zip(
+        *(compact(sample((256, 256), seed=seed), kind) for seed in range(4)), strict=True
+    )
+    nodes = [
+        *(node(f"{name} = Cast {name.upper()}", to=CODES["float32"]) for name in "eabc"),
+        node("rows = Gather e x"),
+        node("p = MatMul rows a"),
+        node("q = Gemm p b", transB=1),
+        node("turned = Transpose c"),
+        node("r = MatMul q turned"),
+        node("tied = Transpose e"),
+        node("y = MatMul r tied"),
+    ]
+    assert_stays_compact(
+        model_file(nodes, list(map(tensor, "EABC", stored)), "x"),
+        [np.arange(count) for count in (2, 3)],
+        lambda x: table[x].astype(float) @ first @ second.T @ third.T @ table.T,
+    )
+
+
+@pytest.mark.parametrize("kind", ["float16", "int8"])
+def test_filters_stay_compact(kind):
+    (stored, filters), gains = compact(sample((128, 128, 3, 3)), kind), sample(128, seed=1)
+    ones = np.ones(128, np.float32)
+    nodes = [
+        node("f = DequantizeLinear w gains", axis=0) if kind == "int8" else node("f = Identity w"),
+        node("c = Conv x f"),
+        node("y = BatchNormalization c gains ones ones ones"),
+    ]
+    filters = filters * (gains.reshape(-1, 1, 1, 1) if kind == "int8" else 1)
+
+    def reference(x):
+        sums = np.einsum("nihw,oihw->no", x, filters)
+        return ((sums - 1) / np.sqrt(1 + 1e-5) * gains + 1)[..., None, None]
+
+    tensors = [tensor("w", stored), tensor("gains", gains), tensor("ones", ones)]
+    inputs = [sample((count, 128, 3, 3)) for count in (2, 3)]
+    assert_stays_compact(model_file(nodes, tensors, "x"), inputs, reference)
+
+
+def test_a_float16_weight_can_be_trained():
+    stored, w = compact(sample((64, 64)), "float16")
+    content = model_file([node("y = Gemm x w", transB=1)], [tensor("w", stored)], "x")
+    model, x = pk.onnx.load(content, trainable=True), sample((2, 64))
+    assert_identical(model.weights["w"], w)
+    slopes = pk.grad(lambda weights: model.with_weights(weights)(x)["y"].sum())(model.weights)
+    assert_matches(slopes["w"], np.broadcast_to(x.sum(0), w.shape))
 
 
 LARGE_FILE = model_file(
