@@ -3,7 +3,7 @@
 import math
 import operator
 
-from ...dtypes import FLOAT32, UINT8
+from ...dtypes import FLOAT32, UINT8, UINT16
 from ...primitives.compact import around
 from ...schedule.evaluate import evaluate
 from ..array import Array, ArrayLike
@@ -38,12 +38,12 @@ def quantize(
     padding = (0, 0), (0, -length % block), (0, 0)
     blocks = pad(x.reshape(outer, length, inner), padding).reshape(outer, -1, block, inner)
     codes, scales, zeros = _rounded(blocks, 2**bits - 1)
-    codes = codes.reshape(outer, -1, inner)[:, :length].reshape(-1)
+    codes = codes.astype(UINT8).reshape(outer, -1, inner)[:, :length].reshape(-1)
     if bits == 4:
-        codes = pad(codes, (0, x.size % 2))
-        codes = codes[::2] + 16 * codes[1::2]
+        pairs = pad(codes, (0, x.size % 2)).view(UINT16)
+        codes = (pairs | pairs >> 4).astype(UINT8)
     groups = (*x.shape[:axis], math.ceil(length / block), *x.shape[axis + 1 :])
-    parts = codes.astype(UINT8), scales.reshape(groups), zeros.astype(UINT8).reshape(groups)
+    parts = codes, scales.reshape(groups), zeros.astype(UINT8).reshape(groups)
     evaluate([part._node for part in parts])
     return dequantized(*parts, x.shape, axis, block, int(bits))
 
