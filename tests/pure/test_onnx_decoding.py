@@ -33,7 +33,7 @@ def test_the_compiled_decoder_reads_weights():
     file = Source(len(content), lambda start, length: content[start : start + length])
     model = decode(file)
     assert model.ByteSize() < 200
-    graph, _ = read_model(model, lambda location: file)
+    graph = read_model(model, lambda location: file)
     model.Clear()
     for name, expected in WEIGHTS.items():
         np.testing.assert_array_equal(np.asarray(graph.constants[name]), expected, strict=True)
