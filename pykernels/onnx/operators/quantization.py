@@ -11,7 +11,7 @@ from ...ops.checks import to_axis
 from ...ops.compact import dequantized, is_differentiated
 from ...ops.facts import is_pending
 from ..tensors import ELEMENT_TYPES
-from .layout import pointwise
+from .layout import in_order, memory_order, pointwise, restore_order
 from .registry import SMALL, Value, operator
 
 
@@ -52,8 +52,11 @@ def dequantize(
     output_dtype: int = 0,
 ) -> Value:
     """`output_dtype` chooses among floats that a model holds as float32."""
-    if x.size > SMALL and x.itemsize == 1 and not (is_pending(x) or is_differentiated(scale)):
-        return _kept_compact(x, scale, zero_point, axis, block_size)
+    order = tuple(range(x.ndim)) if block_size else memory_order(x)  # filters lie transposed
+    codes = in_order(x, order)
+    if x.size > SMALL and x.itemsize == 1 and not (is_pending(codes) or is_differentiated(scale)):
+        along = order.index(to_axis("quantization", axis, x.ndim)) if scale.size > 1 else 0
+        return restore_order(_kept_compact(codes, scale, zero_point, along, block_size), order)
     return _dequantized(x, *_spread(x, scale, zero_point, axis, block_size))
 
 
