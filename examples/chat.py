@@ -96,14 +96,13 @@ class Llama:
 
     async def generate(self, ids, count):
         """Yields the likeliest tokens, until the reply ends or the cache is full."""
-        token, position = self.start(ids)
-        count, reads = min(count, self.context + 1 - len(ids)), []
-        for done in range(count):
-            # The next step is queued before this one's token is awaited, so the GPU stays busy.
-            while len(reads) < min(2, count - done):
+        token, position, _ = self.step(self.cache, *self.start(ids))
+        for left in reversed(range(min(count, self.context + 1 - len(ids)))):
+            read = asyncio.ensure_future(token.numpy_async())
+            await asyncio.sleep(0)  # queues the read ahead of the next step, which hides its wait
+            if left:
                 token, position, _ = self.step(self.cache, token, position)
-                reads.append(asyncio.ensure_future(token.numpy_async()))
-            chosen = (await reads.pop(0)).item()
+            chosen = (await read).item()
             if chosen == self.config["eos_token_id"]:
                 return
             yield chosen
@@ -120,24 +119,33 @@ def load_weights(file, bits):
 
 async def find(name):
     """A copy that was dropped on the page, or given by --input, spares the download."""
-    return Path(name) if Path(name).is_file() else await pk.fetch(REPOSITORY + name)
+    dots = 0
+
+    def progress(received, total):
+        nonlocal dots
+        if received > dots * 10e6:
+            print(".", end="", flush=True)
+            dots += 1
+
+    is_here = Path(name).is_file()
+    return Path(name) if is_here else await pk.fetch(REPOSITORY + name, progress=progress)
 
 
 async def chat(model, tokenizer, questions):
     history = OPENING
     for question in questions:
-        print(f"\n> {question}\n")
+        print(f"\n\n> {question}\n")
         history += TURN.format(question)
         tokens = model.generate(tokenizer.encode(history), LONGEST_REPLY)
         async for piece in tokenizer.stream(tokens):
             print(piece, end="", flush=True)
             history += piece
-        print()
+    print()
 
 
 if __name__ == "__main__":
     bits = 4 if pk.toggle("4-bit weights", "--4-bit" in sys.argv) else 16
-    print(f"Loading SmolLM2 in {bits} bits. The first download takes a while.")
+    print(f"Loading SmolLM2 in {bits} bits", end="", flush=True)
     config = json.loads((await find("config.json")).read_text())
     tokenizer = await pk.load_tokenizer(await find("tokenizer.json"))
     model = Llama(config, load_weights(await find("model.safetensors"), bits))

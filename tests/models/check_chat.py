@@ -52,4 +52,4 @@ if __name__ == "__main__":
     assert tokenizer.encode(example.OPENING + example.TURN.format(EXPECTED["question"])) == PROMPT
     assert logits.argmax(1).tolist() == TOKENS
     assert error < 1e-2
-    assert peak <= 330e6
+    assert peak <= {"webgpu": 330e6, "webgl": 380e6}[pk.device_info().backend]

@@ -26,6 +26,24 @@ def test_greedy_tokens_after_prompts_that_end_anywhere_in_a_chunk(model, known):
     assert generate(model, PROMPT + TOKENS[:known], 4) == TOKENS[known : known + 4]
 
 
+def test_each_read_starts_before_the_next_step_and_ends_after_it(model, monkeypatch):
+    def step(*arguments):
+        events.append("step")
+        return plain_step(*arguments)
+
+    async def read(array):
+        events.append("start")
+        value = await plain_read(array)
+        events.append("end")
+        return value
+
+    events, plain_step, plain_read = [], model.step, pk.Array.numpy_async
+    monkeypatch.setattr(model, "step", step)
+    monkeypatch.setattr(pk.Array, "numpy_async", read)
+    generate(model, [5], 4)
+    assert events == ["step", *["start", "step", "end"] * 3, "start", "end"]
+
+
 def test_a_reply_stops_at_the_last_token(model, monkeypatch):
     monkeypatch.setitem(CONFIG, "eos_token_id", TOKENS[3])
     assert generate(model, PROMPT, 32) == TOKENS[:3]
