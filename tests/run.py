@@ -5,6 +5,7 @@
     python tests/run.py browser -- -k pad -x            one stage, with arguments for pytest
     python tests/run.py conformance -- ^conv2d maxPool  the TensorFlow.js specs that match a pattern
     python tests/run.py modest firefox                  kernel tests on small limits, and in Firefox
+    python tests/run.py published -- piper              large ONNX models; only when it is named
 
 With a filled cache, the browser and conformance stages need only Playwright: no npm, pip or
 virtual environment.
@@ -104,6 +105,10 @@ def models(options, backend):
     return browser_suite.run_models(options.arguments, shares(options), backend)
 
 
+def published(options, backend):
+    return browser_suite.run_published(options.arguments, backend)
+
+
 def specs(options, backend):
     return conformance.run(options.arguments, shares(options), backend, options.peer)
 
@@ -118,6 +123,7 @@ STAGES = {
     "host": host,
     "browser": on_each_backend(browser),
     "models": on_each_backend(models),
+    "published": on_each_backend(published),
     "conformance": on_each_backend(specs),
     "modest": on_each_backend(modest),
     "firefox": lambda options: portability.in_firefox(options.arguments, options.jobs),
@@ -142,7 +148,8 @@ def parse_arguments():
     options = parser.parse_args(words[:split])
     if unknown := set(options.stages) - set(STAGES):
         parser.error(f"there is no stage {unknown.pop()!r}")
-    options.stages = options.stages or [s for s in STAGES if options.full or s not in SLOW_STAGES]
+    left_out = {"published"} | (set() if options.full else SLOW_STAGES)
+    options.stages = options.stages or [name for name in STAGES if name not in left_out]
     options.backends = [options.backend] if options.backend else BACKENDS
     options.arguments = words[split + 1 :]
     options.jobs = options.jobs or (1 if options.arguments else min(os.cpu_count() or 1, 8))

@@ -12,9 +12,10 @@ import numpy as np
 
 from .folding import fold_constants
 from .graph import Call, Graph
+from .learning import learned_names
 from .operators import OPERATORS, Operator
 from .operators.registry import Body, Folding, Tensors
-from .rewrites import drop_unused, fold_batch_norms, join_layer_norms, learned_names
+from .rewrites import drop_unused, fold_batch_norms, join_layer_norms, mend_phases
 from .weights import upload_weights
 
 
@@ -41,6 +42,7 @@ class Plan:
             fold_constants(graph, self._fold, is_subgraph)
             fold_batch_norms(graph)
             join_layer_norms(graph)
+            mend_phases(graph)
             graph.constants |= variables
             drop_unused(graph)
         self._steps: list[_Step] = []

@@ -1,12 +1,15 @@
 """Changes to a graph that are made once, at load."""
 
 import contextlib
+import functools
 from collections import Counter
 
 import numpy as np
 
 from .graph import Call, Graph, private_name
 from .weights import can_rewrite, scaled
+
+_BOOL = 9
 
 
 def drop_unused(graph: Graph) -> None:
@@ -17,20 +20,6 @@ def drop_unused(graph: Graph) -> None:
             needed.update(call.reads())
     graph.calls = kept[::-1]
     graph.constants = {name: value for name, value in graph.constants.items() if name in needed}
-
-
-def learned_names(graph: Graph) -> list[str]:
-    """The initializers that training may change: floats, but no scalars or running statistics."""
-    norms = (call for call in graph.all_calls() if call.operator == "BatchNormalization")
-    statistics = {name for call in norms for name in call.inputs[3:]}
-    for call in reversed(graph.calls):  # they may pass through a Cast or an Identity
-        if not statistics.isdisjoint(call.outputs) and len(call.inputs) == 1:
-            statistics.update(call.inputs)
-    return [
-        name
-        for name, value in graph.constants.items()
-        if value.dtype.kind == "f" and value.ndim and name not in statistics
-    ]
 
 
 def fold_batch_norms(graph: Graph) -> None:
@@ -99,3 +88,40 @@ def join_layer_norms(graph: Graph) -> None:
                 call.attributes = {"epsilon": number(epsilon)}
                 call.operator, call.inputs = "LayerNormalization", [x, private_name(x, "one")]
                 graph.constants[call.inputs[1]] = np.ones((), dtype)
+
+
+def mend_phases(graph: Graph) -> None:
+    """PyTorch exports atan2(y, x) in a form that gives NaN at the origin, and -pi for pi.
+
+    Vocoders take the phases of spectra so. That works only after an FFT whose zeros are inexact.
+    """
+    makers = {name: call for call in graph.calls for name in call.outputs}
+
+    def operands(name: str, operator: str) -> list[str]:
+        return makers[name].inputs if makers[name].operator == operator else []
+
+    def is_spectrum(name: str) -> bool:
+        while makers[name].operator in ("Gather", "Slice", "Split", "Squeeze", "Transpose"):
+            name = makers[name].inputs[0]
+        return makers[name].operator in ("DFT", "STFT")
+
+    for call in [call for call in graph.calls if call.operator == "Where"]:
+        with contextlib.suppress(KeyError, ValueError):  # where the pattern does not match
+            is_left, turned, angle = call.inputs
+            (slope,), (is_above, _, _) = operands(angle, "Atan"), operands(turned, "Where")
+            (x, zero), (y, level) = operands(is_left, "Less"), operands(is_above, "Greater")
+            limits = [graph.constants[name] for name in (zero, level)]
+            are_zero = all(isinstance(each, np.ndarray) and not each.any() for each in limits)
+            if are_zero and operands(slope, "Div") == [y, x] and is_spectrum(y):
+                has_x, has_y, is_away, mended, is_up = (private_name(angle, k) for k in "xyamu")
+                new = functools.partial(Call, opset=call.opset)
+                place = graph.calls.index(makers[angle])
+                graph.calls[place:place] = [
+                    new("Cast", [x], [has_x], {"to": _BOOL}),
+                    new("Cast", [y], [has_y], {"to": _BOOL}),
+                    new("Or", [has_x, has_y], [is_away]),
+                    new("Where", [is_away, slope, x], [mended]),
+                ]
+                place = graph.calls.index(makers[turned])
+                graph.calls.insert(place, new("GreaterOrEqual", [y, level], [is_up]))
+                makers[angle].inputs[0], makers[turned].inputs[0] = mended, is_up

@@ -10,7 +10,8 @@ from support import assert_identical, assert_matches, counting, sample, textures
 
 import pykernels as pk
 
-MODELS = pickle.loads(Path("onnx_models.pickle").read_bytes())["models"]
+CONTENT = pickle.loads(Path("onnx_models.pickle").read_bytes())
+MODELS = CONTENT["models"]
 QUICK = ("classifier", "encoder", "short_integers", "backward_slices", "sizes_from_data")
 EXACT = ("long_integers", "stated_types", "doubles")
 
@@ -80,6 +81,13 @@ def test_a_layer_norm_that_is_spelled_out_runs_as_one():
     with pk.profile() as profile:
         model(**inputs)
     assert sum("standardize" in draw.operations for draw in profile.draws) == 1
+
+
+@pytest.mark.slow
+def test_exported_phases_are_those_of_atan2_where_a_spectrum_is_zero():
+    signals = np.float32([[0, 0, 0, 0], [-1, -1, -1, -1], [-3, 2, 1, -1], [-3, -1, 1, 2]])
+    phases = pk.onnx.load(CONTENT["phases"])(signals[..., None])["z"]
+    assert_matches(phases, np.angle(np.fft.rfft(signals) + 0j).astype(np.float32))
 
 
 def test_shape_arithmetic_and_new_sizes_move_no_data():

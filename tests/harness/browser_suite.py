@@ -6,14 +6,23 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from pykernels.host.cache import PROJECT_ROOT
+from pykernels.host.cache import PROJECT_ROOT, HostError
 from pykernels.host.declared import declared_inputs
 from pykernels.host.runner import run_script
 
 from . import cores
-from .environment import TESTS, install_runtime, model_files, reference_files
+from .environment import TESTS, install_runtime, model_files, published_files, reference_files
 
 REQUIREMENTS = ("pytest==9.2.0", "hypothesis==6.177.3", "mpmath==1.3.0")
+PUBLISHED = (
+    "minilm_fused",
+    "minilm_extended",
+    "minilm_4bit",
+    "piper",
+    "kokoro",
+    "kokoro_with_phases",
+    "kokoro_int8",
+)
 _TIMEOUT_SECONDS = 2400
 
 
@@ -34,6 +43,19 @@ def run_models(pytest_arguments, jobs, backend):
     inputs += [PROJECT_ROOT / "docs" / "language.md", PROJECT_ROOT / "examples" / "chat.py"]
     arguments = ["-o", "testpaths=models", *pytest_arguments]
     return _run("models", inputs, arguments, jobs, backend)
+
+
+def run_published(names, backend):
+    """One at a time, since each file is copied into the page."""
+    install_runtime(REQUIREMENTS)
+    if unknown := set(names).difference(PUBLISHED):
+        raise HostError(f"{unknown.pop()!r} is not one of {', '.join(PUBLISHED)}")
+    arguments = ["-o", "testpaths=published"]
+    results = [
+        _run("models", [TESTS / "published", *published_files(name)], arguments, 1, backend)
+        for name in names or PUBLISHED
+    ]
+    return all(results)
 
 
 def _run(name, inputs, pytest_arguments, jobs, backend, devices=("",), run_script=run_script):

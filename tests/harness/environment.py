@@ -88,6 +88,11 @@ def model_files(pattern="*"):
     return [file for folder in folders for file in folder.iterdir()]
 
 
+def published_files(name):
+    script = TESTS / "published" / "references.py"
+    return list(_written_by([script, name], f"{name}-{digest(script)}").iterdir())
+
+
 def _written_by_scripts(folder, pattern="*"):
     scripts = sorted(folder.glob(f"{pattern}.py"))
     return [_written_by([script], f"{script.stem}-{digest(script)}") for script in scripts]

@@ -17,8 +17,11 @@ KNOWN_FAILURES = (
     "attention_4d_causal_fp16_expanded",
     r"logsoftmax_small_log_probability_.*_expanded(_ver18)?",  # Log(1 + x), where 1 + x is 1
 )
-# These pass, but compile a float64 exp and log for each axis, which takes longer than all of Scan.
-TOO_SLOW = (r"logcumsumexp_axis_.*_expanded",)
+# Scans around long bodies, which pass but take most of a minute to compile. A few of each stay.
+TOO_SLOW = (
+    r"logcumsumexp_(axis_.*|b?float16)_expanded",
+    r"linear_attention_(?!state_trajectory_linear).*_expanded",
+)
 CLAIMED = set(pk.onnx.operator_names())
 ALL_CASES = pickle.loads(Path("node_cases.pickle").read_bytes())
 RUNTIME_CASES = pickle.loads(Path("operator_cases.pickle").read_bytes())

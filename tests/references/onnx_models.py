@@ -147,6 +147,12 @@ REFUSED = {
     "huge_constant": """13 () => (float[?,?] y) <int64[2] s={1000000,1000000}> {
         y = ConstantOfShape(s) }""",
 }
+PHASES = """17 (float[n,4,1] signal) => (float[n,3] z)
+        <float zero={0}, float pi={3.1415927}, int64 real={0}, int64 imaginary={1}> {
+    parts = DFT<onesided=1>(signal)  x = Gather<axis=2>(parts, real)
+    y = Gather<axis=2>(parts, imaginary)  slope = Div(y, x)  a = Atan(slope)  up = Add(a, pi)
+    down = Sub(a, pi)  is_up = Greater(y, zero)  b = Where(is_up, up, down)
+    is_left = Less(x, zero)  z = Where(is_left, b, a) }"""
 NOISE = """22 (float[n,3] x) => (float[?] a, float[n,3] b, float[?] c, float[n,3] d, bool[n,3] e,
         int32[n,2] f, float[n,3] seeded) {
     a = RandomNormal<shape=[6000], mean=2.0, scale=0.5>()  b = RandomNormalLike<mean=-1.0>(x)
@@ -225,6 +231,7 @@ outside = ("../secret.bin", "a/../../secret.bin", "/tmp/secret.bin", "..\\secret
 content = {
     "models": {name: with_results(parse(text)) for name, text in MODELS.items()},
     "files": files,
+    "phases": parse(PHASES).SerializeToString(),
     "noise": parse(NOISE).SerializeToString(),
     "tuning": with_gradients(parse(MODELS["classifier"])),
     "outside": {location: external(location=location) for location in outside},

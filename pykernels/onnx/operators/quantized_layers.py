@@ -117,6 +117,28 @@ def quantized_product(
     return _requantized(sums, a_scale * b_scale / scale, zero_point)
 
 
+@operator("com.microsoft.MatMulIntegerToFloat")
+def scaled_product(
+    a: Value,
+    b: Value,
+    a_scale: Value,
+    b_scale: Value,
+    a_zero: Value = None,
+    b_zero: Value = None,
+    bias: Value = None,
+) -> Value:
+    result = integer_product(a, b, a_zero, b_zero).astype(pk.float32) * (a_scale * b_scale)
+    return result if bias is None else result + bias
+
+
+@operator("com.microsoft.DynamicQuantizeMatMul")
+def quantize_and_multiply(
+    a: Value, b: Value, b_scale: Value, b_zero: Value = None, bias: Value = None
+) -> Value:
+    steps, scale, zero_point = quantize_to_range(a)
+    return scaled_product(steps, b, scale, b_scale, zero_point, b_zero, bias)
+
+
 def _per_row(value: Value) -> Value:
     return value.reshape(()) if value.size == 1 else value[:, None] if value.ndim == 1 else value
 

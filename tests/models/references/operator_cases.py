@@ -91,6 +91,7 @@ def signals_and_regions():
     inputs = floats(2, 4, 6, 7), boxes, np.int64([1, 0, 1, 1])
     sizes = {"output_height": 2, "output_width": 3, "spatial_scale": 0.5}
     node("regions_adaptive", "RoiAlign", *inputs, **sizes)
+    node("no_regions", "RoiAlign", inputs[0], boxes[:0], inputs[2][:0], **sizes)
     node("regions_10", "RoiAlign", *inputs, opset=10, **sizes)
 
 
@@ -104,6 +105,8 @@ def quantized():
     node("quantized_channels", "QLinearConv", *x, *filters, *result, pads=[1, 0, 1, 0])
     b = steps(np.int8, 4, 3), np.float32([2, 3, 4]) / 100, np.zeros(3, np.int8)
     node("quantized_columns", "QLinearMatMul", *x, *b, *result[:2])
+    ort("scaled_product", "MatMulIntegerToFloat", x[0], b[0], x[1], b[1], x[2], b[2], floats(3))
+    ort("dynamic_product", "DynamicQuantizeMatMul", floats(2, 3, 4), *b, floats(3))
     weights = steps(np.int8, 2, 4, 16), steps(np.int8, 2, 4, 16), floats(2, 32)
     scales = (
         abs(floats(2, 16)) / 90,
