@@ -14,9 +14,11 @@ from ..primitives.core import primitive_of
 from ..primitives.tape import Record, Tape
 from ..scopes import setting
 from .evaluate import evaluate, shed_checks
+from .recording import is_traced, is_tracing
 
 _ALIASES = (core.copy, faults.checked, views.reshape)
 _VIEWS = set(map(primitive_of, (*_ALIASES, views.broadcast, views.strided_read, roll.roll)))
+_DEPTH_OF_A_WEIGHT = 4
 _is_rehearsing = ContextVar("is rehearsing", default=False)
 
 
@@ -32,7 +34,7 @@ def catch_up(node: Node) -> None:
     evaluate([source for source in sources if _is_worth_storing(source)] + _pending_residuals())
     shed_checks([node])
     for each in (*node.inputs, node):
-        if each.inputs:
+        if _is_worth_storing(each):
             each.count_as_fresh()
 
 
@@ -43,7 +45,9 @@ def settle(node: Node) -> None:
 
 
 def _is_worth_storing(node: Node) -> bool:
-    return bool(node.inputs) and not is_compact(node)
+    """A trace would keep its own copy of a weight that was widened for one operation."""
+    is_weight = is_tracing() and node.depth <= _DEPTH_OF_A_WEIGHT and not is_traced(node)
+    return bool(node.inputs) and not (is_weight or is_compact(node))
 
 
 def _operands(node: Node) -> tuple[Node, ...]:

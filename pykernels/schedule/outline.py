@@ -15,11 +15,16 @@ from ..kernels.build import Lowering, emit
 from ..kernels.tiling import UPLOADED
 from ..kernels.varying import Script, Varying
 from ..primitives.compact import is_compact
-from ..primitives.core import listener
+from ..primitives.core import listener, primitive_of
+from ..primitives.elementwise import Elementwise
+from ..primitives.views import broadcast
 from ..scopes import setting
 from .draws import Step, Value, schedule
 from .routine import Place
 from .structure import Entry, Structure, count_uses
+
+_WIDENING_STEPS = 3
+_BROADCAST = primitive_of(broadcast)
 
 
 class Repacking(NamedTuple):
@@ -131,7 +136,7 @@ class _Outliner:
         for position, entry in reversed(list(enumerate(self._entries))):
             if not (entry.is_held or position in alive) or self._is_leaf(position):
                 continue
-            if position in self._compact:
+            if position in self._compact or self._only_widens(position):
                 alive.update(entry.inputs)
                 continue
             result = self._lowered[position]
@@ -147,6 +152,21 @@ class _Outliner:
                 if self._computes[position]:
                     fused.append(position)
         return stores, bundles, fused
+
+    def _only_widens(self, position: int) -> bool:
+        """Whether nothing holds it, and it is a few cheap steps from narrower data."""
+        own = entry = self._entries[position]
+        if own.is_held or position in self._targets:
+            return False
+        for _ in range(_WIDENING_STEPS):
+            sources = [self._entries[k] for k in entry.inputs]
+            whole = [x for x in sources if x.shape == own.shape and x.operation is not _BROADCAST]
+            if type(entry.operation) is not Elementwise or len(whole) != 1:
+                return False
+            (entry,) = whole
+            if isinstance(entry.operation, Layout):
+                return entry.dtype.itemsize < min(own.dtype.itemsize, 4)
+        return False
 
     def _is_leaf(self, position: int) -> bool:
         return isinstance(self._entries[position].operation, Layout)

@@ -148,6 +148,22 @@ def test_traces_keep_no_wide_copy_of_narrow_weights():
     assert used_bytes() - before < values.nbytes
 
 
+def test_a_deep_trace_keeps_none_either():
+    w, zero = pk.asarray(sample((128, 128), np.int8)), pk.asarray(sample(128, np.int8))
+
+    @pk.jit
+    def layers(x):
+        for _ in range(24):
+            product = (x @ (w.astype(pk.int32) - zero.astype(pk.int32))).astype(pk.float32)
+            scaled = product * 1e-4
+            x = (pk.tanh(scaled) * 3).astype(pk.int32)
+        return x
+
+    before = used_bytes()
+    layers(np.ones((2, 128), np.int32)).numpy()
+    assert used_bytes() - before < w.nbytes
+
+
 @pytest.mark.parametrize(
     "name",
     [
