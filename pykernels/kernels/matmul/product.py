@@ -11,7 +11,7 @@ from ...primitives.reduction import SUM, reduce
 from ...primitives.unary import cast
 from ...primitives.views import reshape, swap_last_axes
 from ..build import device_info, lowers, move, reinterpret, specialize
-from ..tiling import is_uploaded, round_up, tile_limits
+from ..tiling import is_uploaded, round_up, stored, tile_limits
 from ..tuned import can_cooperate
 from ..tuned.blocks import suits_blocks
 from ..tuned.matmul import multiply_in_blocks
@@ -91,7 +91,8 @@ def _multiply(a: Node, b: Node, transpose_a: bool, transpose_b: bool) -> Node:
     count = math.prod(map(max, a.shape[:-2], b.shape[:-2]))
     sizes = (count, rows, depth, columns)
     if transpose_b and count * rows == 1 and _suits_teams(b, depth):
-        terms = multiply(reshape(b, shape=(columns, depth)), reshape(a, shape=(1, depth)))
+        vector = reshape(stored(a), shape=(1, depth))  # or each row would compute it again
+        terms = multiply(reshape(b, shape=(columns, depth)), vector)
         return reduce(terms, reducer=SUM, axes=(1,))
     if a.dtype in WIDE:
         from .wide import multiply_wide
