@@ -16,8 +16,8 @@ def learned_names(graph: Graph) -> list[str]:
     measured: set[str] = set()
     for call in reversed(list(graph.all_calls())):
         measured.update(call.inputs[_MEASURED.get(call.operator, slice(0))])
-        if call.operator in ("Cast", "Identity") and not measured.isdisjoint(call.outputs):
-            measured.update(call.inputs)
+        if len(call.inputs) == 1 and not measured.isdisjoint(call.outputs):
+            measured.update(call.inputs)  # as through a Cast or an Identity
     return [
         name
         for name, value in graph.constants.items()
