@@ -11,6 +11,7 @@ from .dtypes import Shape
 from .graph.node import Node
 from .ops.array import Array
 from .primitives.compact import is_compact
+from .primitives.elementwise import Elementwise
 from .schedule.draws import Draw, describe_work
 from .schedule.evaluate import evaluate, evaluate_one, pending_draws
 
@@ -50,7 +51,8 @@ def eval(*arrays: Any) -> None:
     The arrays may be inside lists, tuples and dicts.
     """
     if len(arrays) == 1 and type(arrays[0]) is Array:
-        if not is_compact(node := arrays[0]._node):
+        node = arrays[0]._node
+        if type(node.operation) is Elementwise or not is_compact(node):  # the first is quicker
             evaluate_one(node)
     else:
         evaluate(_nodes_in("eval", arrays))

@@ -174,4 +174,5 @@ def _probe(contender):
     calls = 1
     while (seconds := _seconds(contender, calls)) < _PROBE_SECONDS:
         calls = math.ceil(calls * min(2 * _PROBE_SECONDS / max(seconds, 1e-6), 20))
-    return seconds / calls
+    is_stalled = calls == 1 and seconds < _SLOW_SECONDS and 2 * _seconds(contender, 1) < seconds
+    return _probe(contender) if is_stalled else seconds / calls

@@ -105,7 +105,7 @@ def add_n(*tensors: Array) -> Array:
 
 @builtin("Cast")
 def cast(x: Array, *, dtype: str) -> Array:
-    return (x if dtype == "complex64" else elementwise.real(x)).astype(dtype)
+    return (x.real if x.dtype.kind == "c" and dtype != "complex64" else x).astype(dtype)
 
 
 @builtin("ClipByValue")

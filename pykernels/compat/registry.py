@@ -8,9 +8,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from ..custom.glsl_programs import run_program
-from ..defaults import default_float
 from ..dtypes import FLOAT32
-from ..flags import flags
+from ..flags import current_settings, flags
 from ..ops.array import Array, watching
 from ..ops.checks import DEVICES
 from ..ops.facts import backend_name
@@ -76,7 +75,7 @@ def run_kernel(
     `inputs` maps names to arrays, or is a list for a kernel that takes any number of them.
     Inputs and results have 32 bits at most, whatever the default float.
     """
-    if default_float() is not FLOAT32:
+    if current_settings().DEFAULT_FLOAT is not FLOAT32:
         with flags.override(DEFAULT_FLOAT=FLOAT32):
             return run_kernel(name, inputs, attrs)
     if name not in _kernels:
@@ -115,13 +114,20 @@ def builtin(name: str) -> Callable[[_Function], _Function]:
             input_names, attr_names, takes_list = _describe(function)
             if takes_list != isinstance(inputs, list):
                 raise TypeError(f"{name} takes its inputs as a {'list' if takes_list else 'dict'}")
-            keywords = _match(name, "attribute", attr_names, attrs)
+            if attrs or attr_names.required:
+                attrs = _match(name, "attribute", attr_names, attrs)
             if takes_list:
-                results = function(*inputs, **keywords)
+                results = function(*inputs, **attrs)
+            elif tuple(inputs) == input_names.required:
+                results = function(*(inputs := inputs.values()), **attrs)
             else:
-                results = function(**_match(name, "input", input_names, inputs), **keywords)
+                results = function(**_match(name, "input", input_names, inputs), **attrs)
+                inputs = inputs.values()
             # A kernel's result is a value of its own, never a view that a later write could change.
-            return results.copy() if isinstance(results, Array) else [r.copy() for r in results]
+            if type(results) is not Array:
+                return [result.copy() for result in results]
+            is_own = results._owner is None and id(results) not in map(id, inputs)
+            return results if is_own else results.copy()
 
         register_kernel(name, DEVICES[0], run)
         return function

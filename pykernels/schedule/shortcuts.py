@@ -8,6 +8,7 @@ from collections.abc import Callable
 from sys import getrefcount
 from typing import Any
 
+from ..backends.current import get_live_device
 from ..backends.layout import Layout
 from ..backends.pool import Buffer
 from ..graph.node import CONSTANT, DATA
@@ -24,8 +25,7 @@ Shortcut = Callable[..., bool | None]
 @functools.lru_cache(maxsize=512)
 def shortcut(structure: Structure, plan: Plan) -> Shortcut | None:
     """Nodes that were apart may later be one, which makes no difference to what is computed."""
-    # Work on no earlier array must first ask whether the device is still there.
-    if len(structure) > _MOST_NODES or not (plan.is_plain and plan.leaves):
+    if len(structure) > _MOST_NODES or not plan.is_plain:
         return None
     if len(set(targets := structure[-1])) < len(targets):
         return None
@@ -68,6 +68,10 @@ class _Writer:
                 self._demand(f"{node}.shape == {shape}", f"{node}.dtype is {dtype}")
             else:
                 self._check_pending(node, entry, found)
+            if entry.operation is CONSTANT and position in self._targets:
+                self._demand(f"{node}.settings is {self._name(entry.settings)}")
+        if not plan.leaves:  # then no buffer shows that the device is still there
+            self._demand(f"{self._name(get_live_device)}().pool is {self._name(plan.pool)}")
 
     def _check_pending(self, node: str, entry: Entry, found: set[int]) -> None:
         self._statements.append(f"inputs = {node}.inputs")

@@ -64,8 +64,9 @@ CASES = [
     *kernels("Add Atan2 Maximum Minimum Multiply SquaredDifference Sub", "a b", TWO),
     *kernels("Equal Greater GreaterEqual Less LessEqual NotEqual", "a b", TWO),
     *kernels("Pow RealDiv", "a b", uniform(0.5, 4, 2)),
-    *kernels("BitwiseAnd FloorDiv", "a b", INTEGERS),
-    # On a GPU, some of TensorFlow.js's remainders differ from NumPy's.
+    kernel("BitwiseAnd", "a b", INTEGERS),
+    # On a GPU, some of TensorFlow.js's quotients and remainders differ from NumPy's.
+    replace(kernel("FloorDiv", "a b", INTEGERS), numpy=np.floor_divide),
     replace(kernel("Mod", "a b", INTEGERS), numpy=np.mod),
     *kernels("LogicalAnd LogicalOr", "a b", flags(2)),
     kernel("LogicalNot", "x", flags(1)),

@@ -85,6 +85,9 @@ def bincount_case(kernel, shape, size, is_weighted):
         lambda: [integers(size, shape), noise(shape if is_weighted else (0,))],
         {"size": size},
         f"tf.{kernel[0].lower()}{kernel[1:]}(x, weights, {size})",
+        lambda x, weights: [
+            np.bincount(row, weights if is_weighted else None, size) for row in np.atleast_2d(x)
+        ],
     )
 
 

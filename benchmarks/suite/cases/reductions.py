@@ -1,5 +1,7 @@
 """Reductions, scans, softmax and the norms."""
 
+from dataclasses import replace
+
 import numpy as np
 
 import pykernels as pk
@@ -123,7 +125,12 @@ CASES = [
     *(kernel(name, "x", near_one, {"axis": 1}) for name in ("Prod", "Cumprod")),
     kernel("Any", "x", rare_flags, {"axis": 1}),
     kernel("All", "x", lambda: [~x for x in rare_flags()], {"axis": 1}),
-    kernel("FusedBatchNorm", "x mean variance scale offset", batch_statistics),
+    replace(
+        kernel("FusedBatchNorm", "x mean variance scale offset", batch_statistics),
+        numpy=lambda x, mean, variance, scale, offset: (
+            (x - mean) / np.sqrt(variance + 1e-3) * scale + offset
+        ),
+    ),
 ]
 if not IS_SOFTWARE:  # where TensorFlow.js's kernel takes minutes
     attrs = {"depthRadius": 2, "bias": 1, "alpha": 1e-4, "beta": 0.75}
