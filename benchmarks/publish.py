@@ -46,16 +46,15 @@ SHOWN = (
     "ScatterNd",
     "FFT 256x4096",
     "linalg.solve",
-    "Float64 matmul",
 )
 IN_README = ("ResNet-18", "MiniLM", "Matmul 1024", "Conv 3x3", "Attention", "Softmax", "GELU")
 MISSES = {
-    "fault": "Failed",
+    "fault": "Faults",
     "speed": "Times faster, where that is under 1 or under the target",
     "limit": "Share of the arithmetic limit",
-    "multiple": "Times its yardstick",
     "memory": f"Times the most frugal peer's memory, where that is over {report.MOST_MEMORY}",
 }
+_WORST_NAMED = 8
 _LABELS, _DECADE, _ROW = 330, 130, 20
 
 
@@ -74,7 +73,7 @@ def table(titles, rows, alignment):
 
 def row(name, case):
     ms, ratio, sizes = case["ms"], report.speedup(case), case.get("MB", {})
-    peer = report.fastest_peer(case) or ("NumPy" if "NumPy" in ms else None)
+    peer = report.fastest_peer(case)
     spread = " ({} to {})".format(*map(figure, case["range"])) if "range" in case else ""
     frugal = min((size for who, size in sizes.items() if who != "pykernels"), default=None)
     return [
@@ -82,7 +81,7 @@ def row(name, case):
         figure(ms["pykernels"]),
         f"{peer} {figure(ms[peer])}" if peer else "",
         f"**{figure(ratio)}**{spread}" if ratio else "",
-        f"{case['of_limit']:.0%}" if "of_limit" in case else "",
+        f"{case['of_limit']:.0%}" if case.get("of_limit", 0) >= 0.01 else "",
         " / ".join(figure(size) for size in (sizes.get("pykernels"), frugal) if size),
     ]
 
@@ -103,25 +102,58 @@ def backend_section(run):
         f"On `{run['renderer']}`. {rates}".strip() + f"\n{summary(run)}",
         table(titles, [row(*item) for item in shown(run).items()], "|---|--:|---|--:|--:|--:|"),
     ]
-    multiples = [
-        f"- {name}: {figure(report.multiple(case))} times {case['yardstick']}"
-        for name, case in run["cases"].items()
-        if "yardstick" in case
-    ]
-    parts += ["\n".join(multiples), "crossover" in run and report.crossover_table(run["crossover"])]
+    parts.append("crossover" in run and report.crossover_table(run["crossover"]))
     return "\n\n".join(filter(None, parts))
 
 
+def side_by_side(data, title, label, cell):
+    """A row for each case that has a label, and a column for each back end."""
+    runs = [data[backend]["cases"] for backend in BACKENDS]
+    rows = [
+        [text, *(cell(run[name]) if name in run else "" for run in runs)]
+        for name, case in runs[0].items()
+        if (text := label(name, case))
+    ]
+    return table([title, *BACKENDS.values()], rows, "|---|--:|--:|")
+
+
+def doubles(data):
+    def cell(case):
+        ms = case["ms"]
+        return f"{figure(ms['pykernels'])} ms, **{figure(ms['NumPy'] / ms['pykernels'])}**"
+
+    def label(name, case):
+        return name.startswith("Float64") and "NumPy" in case["ms"] and name
+
+    return side_by_side(data, "Time, and times faster than NumPy", label, cell)
+
+
+def multiples(data):
+    def label(name, case):
+        return "yardstick" in case and f"{name}, over {case['yardstick']}"
+
+    return side_by_side(data, "Time", label, lambda case: figure(report.multiple(case)))
+
+
 def losses(data):
+    """The headline cases, and the worst of the rest."""
     lines = []
     for backend, title in BACKENDS.items():
-        missed = {name: report.misses(case) for name, case in data[backend]["cases"].items()}
+        cases = data[backend]["cases"]
+        missed = {name: report.misses(case) for name, case in cases.items()}
         for kind, meaning in MISSES.items():
+            names = [name for name in cases if kind in missed[name]]
+            first = [name for name in names if kind != "memory" and cases[name].get("is_headline")]
+            rest = [name for name in names if name not in first]
+            if kind != "fault":
+                rest.sort(key=lambda name: float(missed[name][kind]), reverse=kind == "memory")
             named = [
-                f"{name.replace(', a million elements', '')} ({found[kind]})"
-                for name, found in missed.items()
-                if kind in found
+                f"{name.replace(', a million elements', '')} ({missed[name][kind]})"
+                for name in first + rest[:_WORST_NAMED]
             ]
+            if others := rest[_WORST_NAMED:]:
+                middle = missed[others[len(others) // 2]][kind]
+                named.append(f"and {len(others)} more, with a median of {middle}")
             if named:
                 lines.append(f"- **{title}. {meaning}:** {'; '.join(named)}.")
     return "\n".join(lines) or "Every case meets its target."
@@ -184,8 +216,9 @@ def generated():
     """The text that each file should have."""
     data, page, readme = results.read(DATA), ROOT / "docs" / "performance.md", ROOT / "README.md"
     sections = {backend: backend_section(data[backend]) for backend in BACKENDS}
+    others = {"doubles": doubles(data), "multiples": multiples(data), "losses": losses(data)}
     return {
-        page: filled(page, sections | {"losses": losses(data)}),
+        page: filled(page, sections | others),
         page.with_suffix(".svg"): chart(data["webgpu"]),
         readme: filled(readme, {"speed": readme_table(data)}),
     }

@@ -22,8 +22,7 @@ from .onnx_models import chain
 class Pykernels:
     def __init__(self, case, inputs):
         self._case, self._inputs = case, inputs
-        if case.load:
-            gc.collect()  # an earlier model's weights
+        gc.collect()  # or what earlier cases left would be freed during this one
         self._held_before = pk.stats().texture_bytes - pk.stats().idle_texture_bytes
 
     @functools.cached_property
