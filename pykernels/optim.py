@@ -111,7 +111,7 @@ def clip_by_global_norm(gradients: Any, max_norm: float) -> tuple[Any, Array]:
     """
     _check_limit("clip_by_global_norm: max_norm", max_norm)
     nesting, leaves = flattened(gradients)
-    arrays = [to_inexact(leaf) for leaf in leaves]
+    arrays = [to_inexact(leaf) for leaf in leaves if leaf is not None]
     # In this unit, the norm is at most a quarter of the largest element, so it stays in range.
     unit = 4 * math.sqrt(sum(array.size for array in arrays) or 1)
     sizes = [_norm(widened(array), unit) for array in arrays if array.size]
@@ -123,7 +123,8 @@ def clip_by_global_norm(gradients: Any, max_norm: float) -> tuple[Any, Array]:
     def scale(array: Array) -> Array:
         return rounded((array / divisor * factor).reshape(array.shape), array.dtype)
 
-    return unflatten(nesting, map(scale, arrays)), norm[0]
+    scaled = map(scale, arrays)
+    return unflatten(nesting, (None if x is None else next(scaled) for x in leaves)), norm[0]
 
 
 def clip_by_value(gradients: Any, limit: float) -> Any:
@@ -192,12 +193,14 @@ def _by_parts(function: Callable[..., Array]) -> Callable[..., Array]:
 def _combine(function: Callable[..., Array], tree: Any, *others: Any) -> Any:
     nesting, leaves = flattened(tree)
     columns = [leaves, *(flatten_like("update: the gradients", x, nesting) for x in others)]
-    rows = [[asarray(leaf) for leaf in row] for row in zip(*columns, strict=True)]
+    present = (row for row in zip(*columns, strict=True) if any(x is not None for x in row))
+    rows = [[asarray(leaf) for leaf in row] for row in present]
     for row in rows:
         if len({array.shape for array in row}) > 1:
             shapes = " and ".join(str(array.shape) for array in row[:2])
             raise ValueError(f"update: a parameter and its gradient have the shapes {shapes}")
-    return unflatten(nesting, (_with_all_digits(function, row) for row in rows))
+    results = (_with_all_digits(function, row) for row in rows)
+    return unflatten(nesting, (None if x is None else next(results) for x in leaves))
 
 
 def _with_all_digits(function: Callable[..., Array], row: list[Array]) -> Array:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Protocol
 from ..backends.current import get_device
 from ..dtypes import HostArray
 from ..ops.array import Array
+from ..primitives.compact import for_storing
 from ..primitives.unary import beneath_widening
 from ..schedule.evaluate import evaluate
 from .scales import format_ends, format_number, within_float32
@@ -43,7 +44,8 @@ class RasterFigure:
     def __init__(
         self, array: Array, limits: tuple[float, float], palette: bytes, *, has_legend: bool
     ) -> None:
-        self._array = array.copy()  # a later write to the user's array leaves the figure alone
+        # A later write to the user's array leaves the figure alone.
+        self._array = array._with_node(for_storing(array._node))
         self._drawn, self._limits = within_float32(self._array, limits)
         self._palette = palette
         self.kind = "translucent" if array.shape[2:] == (4,) else "raster"

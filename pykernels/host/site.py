@@ -4,6 +4,7 @@ import io
 import json
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -43,8 +44,8 @@ class Site:
             "archives": ["pykernels.zip"],  # unpacked into site-packages
         }
         if runtime.can_serve_tokenizers():
-            files = runtime.fetch_tokenizers().iterdir()
-            self.extras |= {f"runtime/tokenizers/{file.name}": file for file in files}
+            for name in runtime.TOKENIZER_FILES:  # fetched only if a script asks
+                self.extras[f"runtime/tokenizers/{name}"] = partial(runtime.tokenizer_file, name)
             self.manifest["tokenizers"] = f"runtime/tokenizers/{LIBRARY_FILE}"
 
     def contents(self) -> dict[str, Content]:

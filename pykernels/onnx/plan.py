@@ -12,7 +12,7 @@ import numpy as np
 
 from .folding import fold_constants
 from .graph import Call, Graph
-from .learning import learned_names
+from .learning import learned_names, separate_equal_weights
 from .operators import OPERATORS, Operator
 from .operators.registry import Body, Folding, Tensors
 from .rewrites import drop_unused, fold_batch_norms, join_layer_norms, mend_phases
@@ -34,6 +34,8 @@ class Plan:
         self.inputs, self.outputs = graph.inputs, graph.outputs
         self.optional_inputs = [] if is_subgraph else graph.optional_inputs
         with np.errstate(all="ignore"):
+            if trainable:
+                separate_equal_weights(graph)
             drop_unused(graph)
             learned = learned_names(graph) if trainable else []
             # A run may replace these, so nothing is derived from them at load.

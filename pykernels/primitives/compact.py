@@ -13,6 +13,7 @@ from .core import Result, copy, define_gradient, primitive, primitive_of
 from .unary import cast
 
 _NEVER_OVERDUE = 2**62
+_MOST_VIEWS = 8  # a longer chain is stored as any other, or it could grow without end
 _VIEWS = frozenset(map(primitive_of, (copy, views.reshape, views.strided_read)))
 
 
@@ -63,8 +64,9 @@ def parts_of(x: Node) -> tuple[Node, ...]:
 
 def is_compact(x: Node) -> bool:
     """Whether it is a compact array or a view of one, which is better left unstored."""
-    while x.operation in _VIEWS and x.inputs:
-        x = x.inputs[0]
+    views_left = _MOST_VIEWS
+    while x.operation in _VIEWS and x.inputs and views_left:
+        x, views_left = x.inputs[0], views_left - 1
     return x.operation in UNPACKINGS and bool(x.inputs)
 
 

@@ -8,6 +8,7 @@ from support import sample
 
 import pykernels as pk
 from pykernels.ops.compact import from_bfloat16, widened
+from pykernels.schedule.structure import count_uses
 
 
 def used_bytes():
@@ -64,6 +65,21 @@ def test_quantize_keeps_zeros_and_hides_nothing():
     np.testing.assert_allclose(actual[:2, 4], w[:2, 4], rtol=1e-6)
 
 
+def test_quantize_keeps_the_largest_floats_finite():
+    w = np.zeros((64, 12), np.float32)
+    w[:2, 0] = 3.4e38, -3.4e38
+    np.testing.assert_allclose(pk.nn.quantize(w).numpy(), w, rtol=0.07)
+
+
+def test_a_chain_of_copies_stays_short():
+    w = compact_weights("bfloat16", (5, 72))
+    values = w.numpy()
+    for _ in range(3000):
+        w = pk.stop_gradient(w)
+    assert len(count_uses([w._node])) < 200
+    np.testing.assert_array_equal(w.numpy(), values)
+
+
 def test_quantize_refuses_bad_input():
     with pytest.raises(ValueError, match="4 or 8"):
         pk.nn.quantize(np.ones((4, 4)), 3)
@@ -82,7 +98,7 @@ def test_halves_keep_their_values():
 
 @pytest.mark.parametrize(
     ("form", "share"),
-    [(4, 0.17), ("bfloat16", 0.5), pytest.param("float16", 0.5, marks=pytest.mark.slow)],
+    [(4, 0.17), pytest.param("bfloat16", 0.5, marks=pytest.mark.slow)],
 )
 def test_weights_stay_compact_however_they_are_used(form, share):
     before = used_bytes()

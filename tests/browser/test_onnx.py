@@ -80,7 +80,8 @@ def test_a_layer_norm_that_is_spelled_out_runs_as_one():
     model, inputs = load("layer_norms")
     with pk.profile() as profile:
         model(**inputs)
-    assert sum("standardize" in draw.operations for draw in profile.draws) == 1
+    kernel = "NormalizeInTeams" if pk.device_info().backend == "webgpu" else "standardize"
+    assert sum(kernel in draw.operations for draw in profile.draws) == 1
 
 
 @pytest.mark.slow

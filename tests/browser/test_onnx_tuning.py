@@ -54,6 +54,12 @@ def test_the_example_learns_a_label(tmp_path, monkeypatch):
     assert example["step"].why_not_replayed() is None
 
 
+def test_only_what_a_gradient_can_train_is_listed():
+    files = pickle.loads(Path("onnx_models.pickle").read_bytes())["partly_learned"]
+    listed = [sorted(pk.onnx.load(file, trainable=True).weights) for file in files]
+    assert listed == [["B", "S", "c"], ["B"], ["B"]]
+
+
 def test_wrong_weights_are_refused():
     with pytest.raises(ValueError, match="trainable=True"):
         _ = pk.onnx.load(CLASSIFIER).weights

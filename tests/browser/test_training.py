@@ -31,3 +31,10 @@ def test_memory_is_flat_over_a_thousand_steps():
     allocations, compilations, objects = np.ptp(usage, axis=0)
     assert (allocations, compilations) == (0, 0)
     assert objects < 200  # a leak of one a step would be 900
+
+
+def test_clipping_passes_over_none():
+    clipped, norm = pk.optim.clip_by_global_norm({"a": None, "b": pk.asarray([3.0, 4])}, 1.0)
+    assert clipped["a"] is None
+    np.testing.assert_allclose([*clipped["b"].tolist(), float(norm)], [0.6, 0.8, 5], rtol=1e-6)
+    assert pk.optim.clip_by_value({"a": None}, 1.0) == {"a": None}

@@ -233,6 +233,20 @@ content = {
     "files": files,
     "phases": parse(PHASES).SerializeToString(),
     "noise": parse(NOISE).SerializeToString(),
+    "partly_learned": [
+        parse(text).SerializeToString()
+        for text in [
+            """13 (float[n,2,3,3] x, float[2] S, float[2] B) => (float[n,2,3,3] y) {
+                v = Identity(S)  m = Identity(B)  c = Identity(B)
+                a = BatchNormalization(x, S, B, m, v)  y = BatchNormalization(a, S, c, m, v) }""",
+            """13 (float[n,4] x, float[4,4] W, float[4] B) => (float[n,4] y) <float s={0.1}> {
+                q = QuantizeLinear(W, s)  w = DequantizeLinear(q, s)  p = MatMul(x, w)
+                y = Add(p, B) }""",
+            """13 (float[n,4] x, int8[4,4] W, float[4] S, float[4] B) => (float[n,4] y) {
+                q, s, z = DynamicQuantizeLinear(x)  p = MatMulInteger(q, W, z)  c = Cast<to=1>(p)
+                k = Mul(s, S)  d = Mul(c, k)  y = Add(d, B) }""",
+        ]
+    ],
     "tuning": with_gradients(parse(MODELS["classifier"])),
     "outside": {location: external(location=location) for location in outside},
 }

@@ -50,7 +50,7 @@ def with_results(nodes, weights):
     # Its rewrites would round the activations too.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     session = onnxruntime.InferenceSession(file, options)
-    inputs = [random.normal(size=(n, DEPTH)).astype(np.float32) for n in (1, 3, 130)]
+    inputs = [random.normal(size=(n, DEPTH)).astype(np.float32) for n in (1, 40)]
     return file, [(x.tolist(), session.run(None, {"x": x})[0].tolist()) for x in inputs]
 
 

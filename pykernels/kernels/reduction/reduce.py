@@ -76,7 +76,8 @@ def _runs(shape: Shape, axes: Shape) -> Iterator[tuple[int, int, int]]:
             reduced.append(len(sizes))
         sizes.append(math.prod(size for _, size in run))
     if not reduced or 0 in shape:
-        yield math.prod(reduced_shape(shape, axes, False)), int(0 not in shape), 1
+        results = math.prod(reduced_shape(shape, axes, False))
+        yield (results, 0, 1) if 0 in shape else (1, 1, results)
         return
     for place in sorted(reduced, key=sizes.__getitem__, reverse=True):
         yield math.prod(sizes[:place]), sizes[place], math.prod(sizes[place + 1 :])

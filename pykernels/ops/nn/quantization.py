@@ -11,7 +11,7 @@ from ..assembly.padding import pad
 from ..checks import to_axis
 from ..compact import dequantized
 from ..conversion import asarray
-from ..elementwise import clip, isfinite, maximum, minimum, rint, where
+from ..elementwise import clip, isfinite, maximum, minimum, rint, trunc, where
 
 
 def quantize(
@@ -58,5 +58,7 @@ def _rounded(blocks: Array, most: int) -> tuple[Array, Array, Array]:
         return where(is_finite & (scales > 0), rint(x / scales), 0)
 
     zeros = minimum(-in_steps(low), most)
-    codes = clip(in_steps(blocks) + zeros, 0, most)
+    steps = in_steps(blocks)
+    steps = where(isfinite(steps * scales), steps, trunc(blocks / scales))  # or it would overflow
+    codes = clip(where(is_finite, steps, 0) + zeros, 0, most)
     return codes, where(is_finite, scales, math.nan), zeros

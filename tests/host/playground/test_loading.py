@@ -96,7 +96,7 @@ def test_without_npm_python_loads_from_jsdelivr(newcomer, assert_stylized, monke
         lock["packages"][package] |= {"file_name": wheel.name, "sha256": digest}
     files["pyodide-lock.json"] = json.dumps(lock).encode()
     tokenizers = f"https://cdn.jsdelivr.net/npm/{LIBRARY}/dist/{LIBRARY_FILE}"
-    files[tokenizers] = (runtime.fetch_tokenizers() / LIBRARY_FILE).read_bytes()
+    files[tokenizers] = runtime.tokenizer_file(LIBRARY_FILE)
     modules, requested = PROJECT_ROOT / "node_modules", []
 
     def answer(route):
