@@ -89,9 +89,12 @@ def on_each_backend(run):
     return stage
 
 
+def dealing(options):
+    return ["--deal-sweeps"] * (len(options.backends) > 1 and not options.arguments)
+
+
 def browser(options, backend):
-    is_dealt = len(options.backends) > 1 and not options.arguments
-    arguments = [*selection(options), *["--deal-sweeps"] * is_dealt]
+    arguments = [*selection(options), *dealing(options)]
     arguments += ["--durations=15"] * (not options.arguments)
     return browser_suite.run(arguments, options.jobs, backend)
 
@@ -102,7 +105,7 @@ def shares(options):
 
 
 def models(options, backend):
-    return browser_suite.run_models(options.arguments, shares(options), backend)
+    return browser_suite.run_models(options.arguments or dealing(options), shares(options), backend)
 
 
 def published(options, backend):

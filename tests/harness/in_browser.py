@@ -25,10 +25,17 @@ SWEEPS = {
     "test_training",
     "test_widths",
 }
+SLOW_ON_SOFTWARE_WEBGPU = {"test_the_example_reaches_97_percent"}
 
 
 def deal_sweeps(items):
     """Gives each slow test of a sweep to one back end, by twos, since many come in pairs."""
+    node_cases = [each for each in items if each.originalname == "test_node"]
+    for number, item in enumerate(node_cases):  # neighbours share an operator, and so shaders
+        item.add_marker("webgl" if number // 4 % 2 else "webgpu")
+    for item in items:
+        if item.name in SLOW_ON_SOFTWARE_WEBGPU:
+            item.add_marker("webgl")
     for name in SWEEPS:
         slow = [
             each for each in items if each.path.stem == name and each.get_closest_marker("slow")
