@@ -96,9 +96,10 @@ def test_halves_keep_their_values():
     np.testing.assert_array_equal(widened(pk.asarray(bits.view("f2"))).numpy(), bits.view("f2"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("form", "share"),
-    [(4, 0.17), pytest.param("bfloat16", 0.5, marks=pytest.mark.slow)],
+    [(4, 0.17), ("bfloat16", 0.5)],
 )
 def test_weights_stay_compact_however_they_are_used(form, share):
     before = used_bytes()
@@ -164,6 +165,7 @@ def test_traces_keep_no_wide_copy_of_narrow_weights():
     assert used_bytes() - before < values.nbytes
 
 
+@pytest.mark.slow
 def test_a_deep_trace_keeps_none_either():
     w, zero = pk.asarray(sample((128, 128), np.int8)), pk.asarray(sample(128, np.int8))
 
@@ -180,21 +182,17 @@ def test_a_deep_trace_keeps_none_either():
     assert used_bytes() - before < w.nbytes
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     [
         "4 bits with zero points",
         "a scale for each column",
-        *(
-            pytest.param(name, marks=pytest.mark.slow)
-            for name in (
-                "4 bits",
-                "8 bits with zero points",
-                "one scale",
-                "a scale for each row",
-                "blocks",
-            )
-        ),
+        "4 bits",
+        "8 bits with zero points",
+        "one scale",
+        "a scale for each row",
+        "blocks",
     ],
 )
 def test_an_onnx_model_takes_little_more_than_its_file(name):

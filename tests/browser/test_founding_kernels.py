@@ -39,6 +39,7 @@ BINARY = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", UNARY)
 def test_unary_kernels(name):
     for x in (
@@ -50,6 +51,7 @@ def test_unary_kernels(name):
             assert_matches(pk.run_kernel(name, {"x": x}), UNARY[name](x))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", BINARY)
 def test_binary_kernels(name):
     pairs = [np.meshgrid(SPECIAL_FLOATS, SPECIAL_FLOATS), (sample((0, 3)), sample(3))]
@@ -66,6 +68,7 @@ def test_broadcasting_along_every_kind_of_axis():
             assert_identical(pk.asarray(a) - pk.asarray(b), a - b)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", ["float32", "int32", "uint32", "uint8", "bool", "complex64"])
 def test_cast(target):
     sources = [
@@ -100,6 +103,7 @@ def test_new_clip_bounds_compile_nothing():
     assert (change.compilations, change.draws) == (0, 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("channels", "radius", "beta"),
     [(1, 2, 0.5), (3, 1, 0.75), (8, 0, 1), (8, 2, 0.75), (13, 5, 0.6), (32, 11, 0.5), (6, 99, 2)],

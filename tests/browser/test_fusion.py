@@ -275,6 +275,7 @@ def test_a_result_of_several_passes_that_is_held_is_stored():
     assert change.draws == 1
 
 
+@pytest.mark.slow
 @settings(max_examples=10)
 @given(st.lists(st.tuples(st.sampled_from(STEPS[:7]), st.integers(0, 3)), min_size=1, max_size=3))
 def test_a_shortcut_is_taken_only_by_its_own_graph(steps):

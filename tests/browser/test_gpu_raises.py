@@ -137,6 +137,7 @@ def test_the_message_gives_a_float_that_is_refused():
         pk.quantile(X, computed([0.5, -0.25])).numpy()
 
 
+@pytest.mark.slow
 def test_leniency_is_asked_for_by_name():
     places = computed([-1, 1, 7])
     assert_identical(pk.take(X, places, mode="clip"), X[[0, 1, 2]])

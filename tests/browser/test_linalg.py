@@ -91,6 +91,7 @@ def test_residuals_stay_small_when_ill_conditioned(size):
     np.testing.assert_allclose(lower @ lower.T, positive, atol=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "a",
     [

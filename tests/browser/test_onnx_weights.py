@@ -224,6 +224,7 @@ def assert_stays_compact(content, inputs, reference):
     assert 0.95 < (gpu_bytes() - before) / len(content) < 1.2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["float16", "bfloat16", "int8"])
 def test_a_language_models_weights_stay_compact(kind):
     stored, (table, first, second, third) = zip(
@@ -246,6 +247,7 @@ def test_a_language_models_weights_stay_compact(kind):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["float16", "int8"])
 def test_filters_stay_compact(kind):
     (stored, filters), gains = compact(sample((128, 128, 3, 3)), kind), sample(128, seed=1)

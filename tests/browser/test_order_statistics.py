@@ -72,6 +72,7 @@ def test_quantiles_that_fall_on_an_element_or_halfway(method):
         assert_matches(pk.quantile(data, q.tolist(), method=method), expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bins", [3, 10, 49])
 def test_data_on_the_edges_of_bins(bins):
     for data in (np.arange(-49, 99, dtype=np.int32), np.arange(101, dtype=np.float32) / 10):

@@ -84,6 +84,7 @@ ROWS = [
 ]
 
 
+@pytest.mark.slow
 @each_row(ROWS)
 def test_matches_numpy(row):
     check(row)

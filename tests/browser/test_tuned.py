@@ -58,6 +58,7 @@ def both_ways(monkeypatch, fresh_plans):
     return run
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("blocking", "transposes"),
     list(enumerate([(0, 0), (1, 1), (1, 0), (0, 1)])),
@@ -95,6 +96,7 @@ def test_a_product_takes_work_before_and_after_it(blocking):
     assert_identical(result, (a * 2) @ abs(b) + bias > 3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("blocking", "image", "filters", "options"),
     [
@@ -126,6 +128,7 @@ def test_convolutions_of_other_ranks(blocking, both_ways, convolve, image, filte
     assert_identical(*both_ways("TiledConvolution", lambda: convolve(x, weights, padding=1)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("function", ["softmax", "log_softmax", "layer_norm"])
 def test_normalized_rows(both_ways, function):
     for shape in [(70, 3), (5, 3, 100), (3, 4099)]:
@@ -143,12 +146,13 @@ def test_only_whole_words_are_written_one_by_one():
     assert_identical(pk.nn.softmax(x).astype(pk.float64), expected.astype(np.float64))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("q", "k", "v", "mask", "is_causal"),
     [
         ((2, 3, 70, 64), (3, 131, 64), (2, 1, 131, 40), bool, False),
         ((37, 35), (41, 35), (41, 7), float, True),
-        pytest.param((100, 8), (100, 8), (100, 72), None, True, marks=pytest.mark.slow),
+        ((100, 8), (100, 8), (100, 72), None, True),
     ],
 )
 def test_attention(both_ways, monkeypatch, q, k, v, mask, is_causal):
@@ -171,6 +175,7 @@ def test_attention_stores_nothing_but_its_result():
     assert [draw.shape for draw in pk.explain(pk.nn.attention(x, x, x)).draws] == [x.shape]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("shape", "dtype"), [((301, 3), np.float32), ((301, 3), np.int32), ((5000,), np.int32)]
 )
@@ -209,12 +214,14 @@ def test_scattered_floats_are_added_exactly_and_rounded_once():
         assert_identical(result, np.bincount(places, updates, 300).astype(np.float32))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bins", [7, 5000])
 def test_counts(both_ways, bins):
     numbers = pk.asarray(np.random.default_rng(0).integers(0, bins + 2, (3, 4001), np.int32))
     assert_identical(*both_ways("Scatter", lambda: tally(numbers, bins, None)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dtype", [np.float32, np.uint8, np.float64, np.complex128])
 def test_transposes_go_by_patches(dtype):
     for shape, axes in [((67, 45), (1, 0)), ((2, 40, 3, 17), (0, 3, 1, 2)), ((64, 32), (1, 0))]:
@@ -224,6 +231,7 @@ def test_transposes_go_by_patches(dtype):
         assert_identical(result, data.transpose(axes))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", [(1, 64), (7, 65), (3, 2, 1001), (130, 300), (2, 70_001)])
 def test_rows(shape):
     data = whole(shape)
@@ -238,6 +246,7 @@ def test_rows(shape):
     assert_matches(pk.nn.logsumexp(x, -1), portable.numpy())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", [(64, 16), (3, 131, 44), (9000, 20)])
 def test_columns(shape):
     data = whole(shape)

@@ -53,6 +53,7 @@ def test_the_option_outranks_the_variable_and_a_read_needs_to_suspend(run, monke
     assert np.asarray(Image.open(tmp_path / "main-1.png")).tolist() == [[[3, 3, 3, 255]] * 3] * 2
 
 
+@pytest.mark.slow
 def test_the_variable_chooses_and_a_timeout_reaches_a_loop_of_reads(run, monkeypatch):
     monkeypatch.setenv("PYKERNELS_BACKEND", "webgpu")
     loop = "try:\n    while True: pk.ones(2).sum().item()\nexcept KeyboardInterrupt: print('told')"

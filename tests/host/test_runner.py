@@ -55,6 +55,7 @@ def test_a_traceback_shows_the_users_lines(command, tmp_path):
     assert "do not broadcast" in result.stderr
 
 
+@pytest.mark.slow
 def test_a_first_result_compiles_none_of_the_package(command, tmp_path):
     script = (
         "import sys, pykernels as pk\n"
@@ -67,6 +68,7 @@ def test_a_first_result_compiles_none_of_the_package(command, tmp_path):
     assert command("run", "first.py").stdout == "[]\n"
 
 
+@pytest.mark.slow
 def test_output_is_live_and_a_timeout_ends_an_endless_loop(command, tmp_path):
     (tmp_path / "loop.py").write_text("print('begun')\nwhile True: pass\n")
     result = command("run", "--timeout", "2", "loop.py")
@@ -82,6 +84,7 @@ def test_missing_things_are_named(command, tmp_path, monkeypatch):
     assert (result.returncode, "no-such-browser" in result.stderr) == (2, True)
 
 
+@pytest.mark.slow
 def test_the_photo_example_writes_its_figures(command, tmp_path, assert_stylized):
     Image.fromarray(data.astronaut()).save(tmp_path / "photo.png")
     example = PROJECT_ROOT / "webapp" / "examples" / "photo_pipeline.py"
@@ -91,6 +94,7 @@ def test_the_photo_example_writes_its_figures(command, tmp_path, assert_stylized
     assert_stylized(edges[..., :3], data.astronaut())
 
 
+@pytest.mark.slow
 def test_frames_ends_an_animation_and_its_last_frame_is_written(command, tmp_path):
     script = "import pykernels as pk\npk.animate(lambda now: pk.full((2, 3), now.index, pk.uint8))"
     (tmp_path / "count.py").write_text(script)
@@ -219,6 +223,7 @@ def slow(*values):
     return pytest.param(*values, marks=pytest.mark.slow)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("wait", "log"),
     [
@@ -248,6 +253,7 @@ def test_an_interrupt_as_a_wait_begins_is_an_interrupt(command, tmp_path):
     assert "ConversionError" not in result.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("whole_group", [True, slow(False)])  # a terminal signals the group
 def test_a_terminal_is_read_and_ctrl_c_keeps_the_files(tmp_path, whole_group):
     script = "import sys\nassert sys.stdin.isatty() and input() == 'typed'" + STUCK

@@ -42,6 +42,7 @@ def stop_a_loop(visitor, code, loop):
     expect(visitor.output).to_have_text("begun")
 
 
+@pytest.mark.slow
 def test_switching_is_remembered_and_loses_nothing(arrive):
     visitor = arrive(SOFTWARE_ADAPTER)
     visitor.expect_backend("WebGL2", "WebGPU adapter is a software one")
@@ -76,11 +77,12 @@ def test_flags_are_reset_between_runs_except_the_back_end(visitor):
     assert visitor.run(f"print(pk.flags.WEBGL_PACK_CLIP)\n{BACKEND}") == "True\nwebgpu webgpu\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("disguise", "choice", "taken", "reason"),
     [
         pytest.param(NO_WEBGPU, "webgpu", "WebGL2", "no WebGPU", id="no WebGPU"),
-        pytest.param(NO_JSPI, "webgpu", "WebGL2", "no JSPI", id="no JSPI", marks=pytest.mark.slow),
+        pytest.param(NO_JSPI, "webgpu", "WebGL2", "no JSPI", id="no JSPI"),
     ],
 )
 def test_a_missing_back_end_gives_way_with_a_notice(arrive, disguise, choice, taken, reason):

@@ -78,6 +78,7 @@ def test_text_stays_text(visitor):
     expect(visitor.page.locator("img[src=x]")).to_have_count(0)
 
 
+@pytest.mark.slow
 @on("webgl", "webgpu", "hardware")
 def test_a_lost_context_restarts_the_animation_and_keeps_the_code(visitor):
     code = (

@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from .visitor import on
@@ -83,6 +84,7 @@ def test_wgsl_is_beside_glsl_and_points_at_python_too(visitor):
     visitor.page.get_by_role("radio", name="GLSL").check()
 
 
+@pytest.mark.slow
 @on("webgl", "webgpu")
 def test_one_click_checks_a_result_against_numpy(visitor):
     def check(code):

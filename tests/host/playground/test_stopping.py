@@ -71,12 +71,14 @@ def stop_a_wait(visitor, wait):
     assert visitor.run("print(np.survivor, open('note').read())") == f"7 {wait}\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wait", WAITS)
 @pytest.mark.parametrize("host", ["visitor", "unisolated"])
 def test_stop_ends_a_wait_without_a_restart(request, host, wait):
     stop_a_wait(request.getfixturevalue(host), WAITS[wait])
 
 
+@pytest.mark.slow
 def test_stop_ends_a_sleep_that_cannot_suspend(visitor):
     """As every sleep is in a browser without JSPI."""
     wait = "from pyodide.code import run_js\nrun_js('f => f()')(lambda: time.sleep(60))"
@@ -104,6 +106,7 @@ def test_an_endless_writer_does_not_swamp_the_page(visitor):
     assert 0 < writes <= 5000 * (1 + time.monotonic() - start)
 
 
+@pytest.mark.slow
 def test_a_restart_keeps_every_file_as_it_was(unisolated):
     visitor = unisolated
     visitor.give("drop", {"given.txt": b"given", "unwanted.txt": b"unwanted"})
