@@ -9,7 +9,7 @@ import numpy as np
 from ..dtypes import FLOAT16, HostArray, Shape
 from ..inspection import eval as evaluate
 from ..ops.array import Array
-from ..ops.compact import from_bfloat16, widened
+from ..ops.compact import from_halves
 from ..ops.conversion import asarray
 from ..ops.facts import is_pending
 from .deferred import Deferred
@@ -80,9 +80,8 @@ def _identity(name: str, value: Any) -> Hashable:
 
 def _uploaded(weight: Deferred, order: Shape) -> Any:
     stored = _stored(weight.read(), order)
-    if weight.is_bfloat:
-        stored = from_bfloat16(stored)
-    return restore_order(widened(stored) if stored.dtype == FLOAT16 else stored, order)
+    is_half = weight.is_bfloat or stored.dtype == FLOAT16
+    return restore_order(from_halves(stored) if is_half else stored, order)
 
 
 def _stored(values: Array | HostArray, order: Shape) -> Array:

@@ -6,15 +6,10 @@ from ..schedule.evaluate import evaluate
 from .array import Array
 
 
-def widened(halves: Array) -> Array:
-    """The values of a float16 array."""
+def from_halves(halves: Array) -> Array:
+    """The values of a float16 array, or of the bfloat16 bits that a uint16 array holds."""
     evaluate([halves._node])
     return Array(compact.widen(halves._node))
-
-
-def from_bfloat16(bits: Array) -> Array:
-    """The values whose bits a uint16 array holds."""
-    return widened(bits)
 
 
 def dequantized(

@@ -36,7 +36,7 @@ def _dequantize(
 
 
 WIDEN, DEQUANTIZE = primitive_of(_widen), primitive_of(_dequantize)
-UNPACKINGS = frozenset([WIDEN, DEQUANTIZE])
+_UNPACKINGS = frozenset([WIDEN, DEQUANTIZE])
 define_gradient(WIDEN, lambda dy, y, halves: cast(dy, halves.dtype))
 
 
@@ -57,9 +57,14 @@ def _lasting(node: Node) -> Node:
     return node
 
 
+def has_parts(x: Node) -> bool:
+    """Whether it is itself still to be unpacked from its inputs."""
+    return x.operation in _UNPACKINGS and bool(x.inputs)
+
+
 def parts_of(x: Node) -> tuple[Node, ...]:
     """What it is unpacked from, or else itself."""
-    return x.inputs if x.inputs and x.operation in UNPACKINGS else (x,)
+    return x.inputs if has_parts(x) else (x,)
 
 
 def is_compact(x: Node) -> bool:
@@ -67,7 +72,7 @@ def is_compact(x: Node) -> bool:
     views_left = _MOST_VIEWS
     while x.operation in _VIEWS and x.inputs and views_left:
         x, views_left = x.inputs[0], views_left - 1
-    return x.operation in UNPACKINGS and bool(x.inputs)
+    return has_parts(x)
 
 
 def for_storing(x: Node) -> Node:

@@ -46,8 +46,9 @@ def settle(node: Node) -> None:
 
 def _is_worth_storing(node: Node) -> bool:
     """A trace would keep its own copy of a weight that was widened for one operation."""
-    is_weight = is_tracing() and node.depth <= _DEPTH_OF_A_WEIGHT and not is_traced(node)
-    return bool(node.inputs) and not (is_weight or is_compact(node))
+    if not node.inputs or is_compact(node):
+        return False
+    return not is_tracing() or node.depth > _DEPTH_OF_A_WEIGHT or is_traced(node)
 
 
 def _operands(node: Node) -> tuple[Node, ...]:

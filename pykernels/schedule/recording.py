@@ -14,7 +14,7 @@ from ..backends.pool import Buffer
 from ..dtypes import DType
 from ..errors import TracedValueError
 from ..graph.node import CONSTANT, Node, holding
-from ..primitives.compact import UNPACKINGS, unpacked_like
+from ..primitives.compact import has_parts, unpacked_like
 from ..primitives.unary import beneath_widening
 from ..primitives.unary import cast as cast_to
 from .constant_work import draw_constants, without_expansions
@@ -86,7 +86,7 @@ class Recorder:
 
     def array_like(self, node: Node) -> Node:
         """A stand-in for an evaluated node, which becomes the next argument."""
-        if node.inputs and node.operation in UNPACKINGS:
+        if has_parts(node):
             return unpacked_like(node, *map(self.array_like, node.inputs))
         stored = beneath_widening(node)
         self._arguments.append(slot := Slot(self, stored.buffer.layout))

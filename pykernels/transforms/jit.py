@@ -14,7 +14,7 @@ from ..errors import TracedValueError
 from ..flags import current_settings
 from ..ops.array import Array
 from ..ops.conversion import asarray
-from ..primitives.compact import UNPACKINGS, parts_of
+from ..primitives.compact import has_parts, parts_of
 from ..primitives.core import listener
 from ..primitives.unary import beneath_widening
 from ..schedule.evaluate import evaluate
@@ -191,7 +191,7 @@ def _signature_of(leaf: Any) -> Any:
     if type(leaf) is not Array:
         return type(leaf) if type(leaf) in FLOATS else (type(leaf), leaf)
     node = beneath_widening(leaf._node)
-    if node.inputs and node.operation in UNPACKINGS:
+    if has_parts(node):
         parts = ((x.shape, x.dtype, x.buffer.layout) for x in parts_of(node))
         return node.operation, node.attributes, *parts
     return node.shape, leaf.dtype, node.dtype, node.buffer and node.buffer.layout, leaf._is_scalar

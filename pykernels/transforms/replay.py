@@ -16,7 +16,7 @@ from ..graph.node import DATA, Node, holding
 from ..ops.array import Array, writable
 from ..ops.view import View
 from ..primitives.bounds import bounds_of
-from ..primitives.compact import UNPACKINGS
+from ..primitives.compact import has_parts
 from ..primitives.unary import beneath_widening, cast
 from ..schedule.evaluate import fewest
 from ..schedule.floats import TracedFloat, is_same_number
@@ -134,7 +134,7 @@ class _ReplayWriter(Writer):
             f"n{k}.dtype is {self.name(node.dtype)}",
             f"a{k}._is_scalar is {array._is_scalar}",
         ]
-        if node.inputs and node.operation in UNPACKINGS:
+        if has_parts(node):
             self._demand(miss, f"n{k}.operation is {self.name(node.operation)}", f"n{k}.inputs")
             tests.append(f"n{k}.attributes == {self.name(node.attributes)}")
             for j, part in enumerate(node.inputs):

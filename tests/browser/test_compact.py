@@ -7,7 +7,7 @@ import pytest
 from support import sample
 
 import pykernels as pk
-from pykernels.ops.compact import from_bfloat16, widened
+from pykernels.ops.compact import from_halves
 from pykernels.schedule.structure import count_uses
 
 
@@ -31,9 +31,9 @@ def rounded_by_numpy(w, bits, axis, block):
 def compact_weights(form, shape, seed=0):
     w = sample(shape, np.float32, seed)
     if form == "float16":
-        return widened(pk.asarray(w.astype(np.float16)))
+        return from_halves(pk.asarray(w.astype(np.float16)))
     if form == "bfloat16":
-        return from_bfloat16(pk.asarray((w.view(np.uint32) >> 16).astype(np.uint16)))
+        return from_halves(pk.asarray((w.view(np.uint32) >> 16).astype(np.uint16)))
     return pk.nn.quantize(w, form, axis=-1)
 
 
@@ -92,8 +92,8 @@ def test_quantize_refuses_bad_input():
 def test_halves_keep_their_values():
     bits = np.arange(2**16, dtype=np.uint16)
     brain = (bits.astype(np.uint32) << 16).view(np.float32)
-    np.testing.assert_array_equal(from_bfloat16(pk.asarray(bits)).numpy(), brain)
-    np.testing.assert_array_equal(widened(pk.asarray(bits.view("f2"))).numpy(), bits.view("f2"))
+    np.testing.assert_array_equal(from_halves(pk.asarray(bits)).numpy(), brain)
+    np.testing.assert_array_equal(from_halves(pk.asarray(bits.view("f2"))).numpy(), bits.view("f2"))
 
 
 @pytest.mark.slow

@@ -1,12 +1,12 @@
 """Quantization to 8- and 16-bit integers, and their products."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 import pykernels as pk
 
-from ...dtypes import UINT8, DType
+from ...dtypes import INT32, UINT8, DType
 from ...ops.checks import to_axis
 from ...ops.compact import dequantized, is_differentiated
 from ...ops.facts import is_pending
@@ -61,17 +61,16 @@ def dequantize(
 
 
 def _kept_compact(x: Value, scale: Value, zero_point: Value, axis: int, block_size: int) -> Value:
-    along, groups = 0, [1] * x.ndim
+    groups = [1] * x.ndim
     if scale.size > 1:
-        along = to_axis("quantization", axis, x.ndim)
         groups = list(x.shape) if block_size else groups
-        groups[along] = -(-x.shape[along] // max(block_size, 1))
+        groups[axis] = -(-x.shape[axis] // max(block_size, 1))
     zeros = pk.zeros((), x.dtype) if zero_point is None else zero_point
     scale, zeros = (
         pk.broadcast_to(part.reshape(()), groups) if part.size == 1 else part.reshape(groups)
         for part in (scale.astype(pk.float32, copy=False), zeros)
     )
-    return dequantized(x, scale, zeros, x.shape, along, max(block_size, 1), 8)
+    return dequantized(x, scale, zeros, x.shape, axis, max(block_size, 1), 8)
 
 
 @operator("com.microsoft.MatMulNBits")
@@ -136,8 +135,8 @@ def quantize_to_range(x: Value) -> tuple[Value, Value, Value]:
 def integer_product(a: Value, b: Value, a_zero: Value = None, b_zero: Value = None) -> Value:
     if a_zero is not None and a_zero.ndim == 1:
         a_zero = a_zero[:, None]
-    return pk.matmul(_centred(a, a_zero), _centred(b, b_zero))
+    return pk.matmul(centred(a, a_zero, dtype=INT32), centred(b, b_zero, dtype=INT32))
 
 
-def _centred(x: Value, zero_point: Value) -> Value:
-    return x.astype(pk.int32) - (0 if zero_point is None else zero_point.astype(pk.int32))
+def centred(x: Value, zero_point: Value, *, dtype: Any) -> Value:
+    return x.astype(dtype) if zero_point is None else x.astype(dtype) - zero_point.astype(dtype)

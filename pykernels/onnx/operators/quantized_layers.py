@@ -1,19 +1,20 @@
 """Convolutions, products and recurrent layers of 8-bit integers."""
 
 import math
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 import pykernels as pk
 
 from .layout import channels_last, channels_second, per_channel, pointwise
-from .quantization import integer_product, quantize_to_range
+from .quantization import centred, integer_product, quantize_to_range
 from .recurrent import Direction, lstm_step, recur
 from .registry import Value, operator
 from .windows import AutoPad, PerAxis, convolve, filter_order
 
 _EXACT_IN_FLOAT32 = 2**24
+_centred = pointwise(centred)
 
 
 @operator("ConvInteger", weight_order=filter_order)
@@ -56,11 +57,6 @@ def convolve_integers(
     first, *others = pk.split(channels_last(sums), len(shifts))
     higher = (part.astype(pk.int32) * 2**n for part, n in zip(others, shifts[1:], strict=True))
     return channels_second(sum(higher, first.astype(pk.int32)))
-
-
-@pointwise
-def _centred(x: Value, zero_point: Value, *, dtype: Any) -> Value:
-    return x.astype(dtype) if zero_point is None else x.astype(dtype) - zero_point.astype(dtype)
 
 
 @operator("QLinearConv")

@@ -10,7 +10,7 @@ import numpy as np
 from ...dtypes import BOOL, UINT8
 from ...schedule.transfers import from_host
 from ..array import Array, writable
-from ..compact import from_bfloat16
+from ..compact import from_halves
 from ..conversion import asarray
 from . import safetensors
 
@@ -49,5 +49,5 @@ def _load_safetensors(stream: BinaryIO) -> dict[str, Array]:
         if entry.dtype is BOOL:
             np.minimum(data, 1, out=data)  # shaders take a true byte to be 1
         array = writable(from_host(data.view(entry.dtype).reshape(entry.shape)))
-        arrays[entry.name] = asarray(from_bfloat16(array)) if entry.code == "BF16" else array
+        arrays[entry.name] = asarray(from_halves(array)) if entry.code == "BF16" else array
     return arrays
