@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import gc
 import types
 
 import numpy as np
@@ -59,6 +60,12 @@ def counting():
 def textures_in_use():
     stats = pk.stats()
     return stats.textures - stats.idle_textures
+
+
+def baseline_textures():
+    """Garbage from earlier tests would be counted now, and freed during this one."""
+    gc.collect()
+    return textures_in_use()
 
 
 def reference_lrn(x, radius, bias, alpha, beta):

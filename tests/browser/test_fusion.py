@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from support import (
     assert_identical,
     assert_matches,
+    baseline_textures,
     counting,
     reference_lrn,
     sample,
@@ -261,7 +262,7 @@ def test_what_is_held_is_not_computed_twice_and_what_is_not_takes_no_memory():
         with counting() as change:
             pk.eval(kept)
         assert change.draws == 0
-        before = textures_in_use()
+        before = baseline_textures()
         pk.eval(result := pk.sort((x @ x).T))
         assert textures_in_use() == before + 1
         del result

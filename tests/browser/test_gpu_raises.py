@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 import pytest
-from support import assert_identical, counting, textures_in_use
+from support import assert_identical, baseline_textures, counting, textures_in_use
 
 import pykernels as pk
 from pykernels.primitives.bounds import bounds_of
@@ -52,7 +52,7 @@ def test_unaffected_arrays_stay_usable():
 def test_a_loop_that_never_reads_keeps_its_faults_in_bounded_memory(wrong, evaluates):
     x, total, place = A(f4([1, 2, 3])), pk.zeros(1), A(i4([1]))
     gc.collect()
-    before = textures_in_use()
+    before = baseline_textures()
     for step in range(300):
         total = total + x[place + (9 if step == wrong else 0)]
         if evaluates:
@@ -233,7 +233,7 @@ def test_a_replay_raises_for_its_own_data_only():
 def test_a_fault_outlasts_later_replays(wrong):
     step, x, total = pk.jit(lambda total, x, i: total + x[i]), A(X), pk.zeros(1)
     gc.collect()
-    before = textures_in_use()
+    before = baseline_textures()
     for count in range(100):
         total = step(total, x, A([5 if count == wrong else 0]))
     assert textures_in_use() < before + 20

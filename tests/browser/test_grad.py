@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import assert_matches, counting, sample, textures_in_use
+from support import assert_matches, baseline_textures, counting, sample, textures_in_use
 
 import pykernels as pk
 
@@ -165,7 +165,7 @@ def test_a_long_chain_takes_few_programs_and_frees_its_tape(steps):
     x, slope = start, 1
     for _ in range(steps):
         x, slope = x + x * x * rate, slope * (1 + 2 * x * rate)
-    before = textures_in_use()
+    before = baseline_textures()
     with counting() as change:
         assert_matches(pk.grad(decay)(np.float32(start)), slope, rtol=1e-4)
     assert change.draws < 2 * steps

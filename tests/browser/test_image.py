@@ -1,7 +1,14 @@
 import image_references as reference
 import numpy as np
 import pytest
-from support import assert_identical, assert_matches, counting, sample, textures_in_use
+from support import (
+    assert_identical,
+    assert_matches,
+    baseline_textures,
+    counting,
+    sample,
+    textures_in_use,
+)
 from table import REAL
 
 import pykernels as pk
@@ -160,7 +167,7 @@ def test_each_rank_and_empty_batches_keep_their_shape(call):
 
 def test_a_matrix_or_a_small_kernel_from_the_host_needs_no_texture():
     image = pk.asarray(IMAGE)
-    before = textures_in_use()
+    before = baseline_textures()
     pending = pk.image.filter2d(pk.image.affine_warp(image, TURN, fill=[1, 2, 3]), np.ones((7, 7)))
     assert textures_in_use() <= before
     assert all(draw.operations != ("literal",) for draw in pk.explain(pending).draws)

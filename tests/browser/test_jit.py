@@ -3,7 +3,14 @@ import types
 import numpy as np
 import pytest
 from pyodide.ffi import run_sync
-from support import assert_identical, assert_matches, counting, sample, textures_in_use
+from support import (
+    assert_identical,
+    assert_matches,
+    baseline_textures,
+    counting,
+    sample,
+    textures_in_use,
+)
 
 import pykernels as pk
 from pykernels.backends.current import get_device
@@ -48,7 +55,7 @@ def test_a_replay_is_one_bridge_call_and_holds_no_scratch(monkeypatch, fresh_pla
     calls, run = [], get_device().loop.run
     monkeypatch.setattr(get_device().loop, "run", lambda *given: calls.append(run(*given)))
     u = step(u, 0.1)
-    before = textures_in_use()
+    before = baseline_textures()
     calls.clear()
     with counting() as change:
         for _ in range(50):

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from support import assert_identical, counting, sample, textures_in_use
+from support import assert_identical, baseline_textures, counting, sample, textures_in_use
 from table import ALL, Row, check, each_row
 
 import pykernels as pk
@@ -157,7 +157,7 @@ def test_a_tiled_result_is_the_next_operand(small_is_large):
 
 def test_repacked_weights_live_as_long_as_their_source(small_is_large):
     x, data = pk.asarray(whole((64, 32))), whole((48, 32), 1)
-    before = textures_in_use()
+    before = baseline_textures()
     weights = pk.asarray(data)
     pk.eval(pk.matmul(x, weights.T))
     with counting() as change:

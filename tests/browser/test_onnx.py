@@ -6,7 +6,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import assert_identical, assert_matches, counting, sample, textures_in_use
+from support import (
+    assert_identical,
+    assert_matches,
+    baseline_textures,
+    counting,
+    sample,
+    textures_in_use,
+)
 
 import pykernels as pk
 
@@ -100,7 +107,7 @@ def test_shape_arithmetic_and_new_sizes_move_no_data():
 
 
 def test_dropping_a_model_frees_its_textures():
-    before = textures_in_use()
+    before = baseline_textures()
     model, inputs = load("classifier")
     model(**inputs)["y"].numpy()
     assert textures_in_use() > before

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from pyodide.code import run_js
 from pyodide.ffi import create_once_callable, run_sync
-from support import assert_identical, counting, sample, textures_in_use
+from support import assert_identical, baseline_textures, counting, sample, textures_in_use
 
 import pykernels as pk
 
@@ -60,7 +60,7 @@ def test_a_blocking_read_works_inside_a_plain_javascript_callback():
 
 
 def test_dropped_arrays_return_their_textures():
-    before = textures_in_use()
+    before = baseline_textures()
     x = pk.asarray(sample(5000))
     pk.eval(y := x + 1)
     assert textures_in_use() == before + 2
