@@ -11,7 +11,14 @@ from pykernels.host.declared import declared_inputs
 from pykernels.host.runner import run_script
 
 from . import cores
-from .environment import TESTS, install_runtime, model_files, published_files, reference_files
+from .environment import (
+    TABLES,
+    TESTS,
+    install_runtime,
+    model_files,
+    published_files,
+    reference_files,
+)
 
 REQUIREMENTS = ("pytest==9.2.0", "hypothesis==6.177.3", "mpmath==1.3.0")
 PUBLISHED = (
@@ -32,7 +39,7 @@ def run(pytest_arguments, jobs, backend, name="browser", **setting):
     inputs.append(PROJECT_ROOT / "benchmarks" / "suite" / "programs")
     training = PROJECT_ROOT / "examples" / "train_digits.py"
     with cores.setting_up("digits"):
-        inputs += [TESTS / "gradients", training, *declared_inputs(training)]
+        inputs += [*TABLES, training, *declared_inputs(training)]
     inputs += [*PROJECT_ROOT.glob("README.md"), *PROJECT_ROOT.glob("docs")]
     return _run(name, inputs, pytest_arguments, jobs, backend, **setting)
 

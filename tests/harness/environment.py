@@ -13,6 +13,7 @@ from pykernels.host.site import Site
 from . import cores
 
 TESTS = PROJECT_ROOT / "tests"
+TABLES = (TESTS / "gradients", TESTS / "toolbox")  # cases that run both on the host and in the page
 
 
 def digest(*files):
@@ -73,12 +74,12 @@ def reference_files():
 
     Each script in tests/references is given the folder to write to.
     """
-    gradients = TESTS / "gradients"
-    oracle = gradients / "oracle.py"
     folders = _written_by_scripts(TESTS / "references")
-    for family in sorted((gradients / "families").glob("*.py")):
-        version = digest(family, oracle, gradients / "case.py")
-        folders.append(_written_by([oracle, family.stem], f"gradients-{family.stem}-{version}"))
+    for table in TABLES:
+        oracle = table / "oracle.py"
+        for family in sorted((table / "families").glob("*.py")):
+            name = f"{table.name}-{family.stem}-{digest(family, oracle, table / 'case.py')}"
+            folders.append(_written_by([oracle, family.stem], name))
     return [file for folder in folders for file in folder.iterdir()]
 
 

@@ -22,6 +22,7 @@ SWEEPS = {
     "test_linear_dtypes",
     "test_order_dtypes",
     "test_random",
+    "test_toolbox",
     "test_training",
     "test_widths",
 }
