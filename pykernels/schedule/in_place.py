@@ -1,27 +1,12 @@
 """Has a routine update its arguments in their own memory, where a program has a form for that."""
 
 from collections.abc import Mapping
-from sys import getrefcount
-from types import SimpleNamespace
-from typing import Any
 
 from ..backends.device import Device
 from ..glsl.group import RESHAPE
 from ..glsl.program import ProgramSpec
 from .draws import Step, Value, plan_draw
 from .routine import Routine
-
-
-def _references(array: Any) -> tuple[int, int]:
-    return getrefcount(array._latest), getrefcount(array._latest.buffer)
-
-
-_OF_ONE_HOLDER = _references(SimpleNamespace(_latest=SimpleNamespace(buffer=object())))
-
-
-def is_sole_holder(array: Any) -> bool:
-    """Whether an Array is stored, and nothing else holds its node or its buffer."""
-    return _references(array) == _OF_ONE_HOLDER
 
 
 def updating(device: Device, routine: Routine, heirs: Mapping[Value, Value]) -> Routine | None:

@@ -3,7 +3,7 @@
 The value is stored first. So if this is interrupted, making the write again does no harm.
 """
 
-from sys import getrefcount
+from operator import itemgetter
 from typing import Any
 
 from ..backends.current import get_device
@@ -20,6 +20,7 @@ from ..primitives.views import strided_read, strided_write
 from .draws import plan_draw
 from .evaluate import evaluate
 from .fusion import Kernel
+from .holders import is_sole_holder
 from .observing import draw_observed
 from .recording import is_tracing
 from .routine import compile_together
@@ -27,13 +28,6 @@ from .routine import compile_together
 _LARGEST_SHARE = 1 / 8
 _MOST_PENDING_WRITES = 8  # a few, such as a stencil's borders, fuse into the work before them
 _WRITE = primitive_of(strided_write)
-
-
-def _references(holder: Any) -> int:
-    return getrefcount(holder[0])
-
-
-_ONE_HOLDER = _references((object(),))
 
 
 def write_in_place(changed: Node) -> None:
@@ -50,11 +44,9 @@ def write_in_place(changed: Node) -> None:
     if not (_is_plain(write.inputs[0]) and (by_element or len(span) <= write.size / 4)):
         return
     evaluate(write.inputs[1:])
-    if _references(write.inputs) > _ONE_HOLDER:
+    if not is_sole_holder(write.inputs, itemgetter(0)):
         return
-    (buffer,) = holder = (write.inputs[0].buffer,)
-    if _references(holder) > _ONE_HOLDER + 2:  # the node, and the name here
-        return
+    buffer = write.inputs[0].buffer
     buffer.check_usable(device.pool)
     if by_element:
         _write_elements(device, write)

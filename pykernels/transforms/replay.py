@@ -20,7 +20,8 @@ from ..primitives.compact import has_parts
 from ..primitives.unary import beneath_widening, cast
 from ..schedule.evaluate import fewest
 from ..schedule.floats import TracedFloat, is_same_number
-from ..schedule.in_place import is_sole_holder, updating
+from ..schedule.holders import is_sole_holder
+from ..schedule.in_place import updating
 from ..schedule.observing import observers
 from ..schedule.recording import Slot
 from ..schedule.routine import Routine
@@ -40,7 +41,7 @@ _OTHER_FLOAT = Miss("a float argument has changed, and more than arithmetic was 
 _OTHER_OBJECT = Miss("an argument is another object")
 _OTHER_ARRAY = Miss("an array that it captured has changed")
 STRIDED = Miss("it reshapes an argument that is not contiguous, and writes to or returns it")
-_version_of = operator.attrgetter("_version")
+_version_of, _node_of = operator.attrgetter("_version"), operator.attrgetter("_latest")
 
 
 def write_replay(trace: Trace, leaves: Sequence[Any], device: Device) -> Callable[..., Any]:
@@ -59,7 +60,7 @@ def write_replay(trace: Trace, leaves: Sequence[Any], device: Device) -> Callabl
 
 def _take_memory(array: Any) -> bool:
     """Whether nothing else can see its memory. If so, nothing is left that a write outdates."""
-    if type(array) is not Array or array._owner is not None or not is_sole_holder(array):
+    if type(array) is not Array or array._owner is not None or not is_sole_holder(array, _node_of):
         return False
     node = array._latest
     array._version += 1  # now, in case the call is interrupted after its draws
