@@ -9,8 +9,12 @@ import importlib
 import importlib.util
 import sys
 from collections.abc import Callable, Iterator
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
-from typing import Any
+from types import ModuleType
+from typing import Any, NoReturn
+
+_ROOT = __name__.partition(".")[0]
 
 
 def names_from_stub(
@@ -23,7 +27,7 @@ def names_from_stub(
         if name == "__all__":
             return [each for each in list_names() if not each.startswith("_")]
         if name not in origins():
-            raise AttributeError(f"module {package!r} has no attribute {name!r}")
+            _refuse(package, "numpy" if package == _ROOT else None, name)
         module, attribute = origins()[name]
         if module == package:
             return importlib.import_module(f"{package}.{attribute}")
@@ -35,6 +39,47 @@ def names_from_stub(
         return sorted(origins())
 
     return get, list_names
+
+
+def explain_missing_names(module: str, counterpart: str) -> None:
+    """Have a module refer to the one of NumPy's that it stands in for, for the names it lacks."""
+    vars(sys.modules[module])["__getattr__"] = functools.partial(_refuse, module, counterpart)
+
+
+def _refuse(module: str, counterpart: str | None, name: str) -> NoReturn:
+    message = f"module {module!r} has no attribute {name!r}"
+    if counterpart and name in importlib.import_module(counterpart).__all__:
+        message += (
+            f". NumPy has it, on the CPU: use {counterpart}.{name}, with x.numpy() for an Array x, "
+            "and pk.asarray to bring a result back"
+        )
+    raise AttributeError(message)
+
+
+class _NamespaceFinder:
+    """Lets `import pykernels.nn` find what `pykernels.nn` names, wherever its source lies."""
+
+    def find_spec(self, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
+        if not name.startswith(f"{_ROOT}."):
+            return None
+        parent, _, child = name.rpartition(".")
+        holder = sys.modules[parent]
+        # Within a namespace of another name, the usual finder would run a module a second time.
+        if holder.__name__ == parent and (parent != _ROOT or PathFinder.find_spec(name, path)):
+            return None
+        found = getattr(holder, child, None)
+        if not isinstance(found, ModuleType):
+            return None
+        return ModuleSpec(name, self, loader_state=found)  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, placeholder: Any) -> None:
+        sys.modules[placeholder.__name__] = placeholder.__spec__.loader_state
+
+
+sys.meta_path.insert(0, _NamespaceFinder())
 
 
 def _read_stub(package: str, init_file: Path) -> Iterator[tuple[str, tuple[str, str]]]:

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import surface
 
 import pykernels as pk
 
@@ -33,7 +34,7 @@ def test_the_names_are_what_the_stub_would_import():
 
 
 def test_an_unknown_name_is_an_attribute_error():
-    with pytest.raises(AttributeError, match="'pykernels' has no attribute 'nothing'"):
+    with pytest.raises(AttributeError, match=r"'pykernels' has no attribute 'nothing'$"):
         pk.nothing  # noqa: B018
 
 
@@ -58,3 +59,50 @@ def test_any_name_may_be_the_first_one_used():
         "        del sys.modules[loaded]\n"
         "    getattr(__import__('pykernels'), name)"
     )
+
+
+def test_every_namespace_can_be_imported_in_each_way():
+    """Each is the first to be asked for, since the finder imports while an import is under way."""
+    paths = [f"pykernels.{path}" for path in surface.namespaces() if path]
+    assert {"pykernels.nn", "pykernels.fft", "pykernels.lib.stride_tricks"} <= set(paths)
+    in_a_new_python(
+        f"for path in {paths}:\n"
+        "    parent, _, child = path.rpartition('.')\n"
+        "    exec(f'from {path} import *', names := {})\n"
+        "    exec(f'import {path}; import {path} as a; from {parent} import {child} as b')\n"
+        "    assert a is b is eval(path) and a.__spec__.name == a.__name__, path\n"
+        "    assert all(names[name] is getattr(a, name) for name in a.__all__), path\n"
+        "from pykernels.nn import relu\n"
+        "assert relu is pykernels.nn.relu"
+    )
+
+
+def test_importing_one_namespace_leaves_the_others_unloaded():
+    loaded = in_a_new_python("import sys, pykernels.fft; print(*sys.modules)").split()
+    assert not {"pykernels.ops.nn", "pykernels.ops.linalg", "pykernels.ops.random"} & set(loaded)
+
+
+@pytest.mark.parametrize("path", ["pykernels.nothing", "pykernels.nn.nothing", "pykernels.exp"])
+def test_what_is_no_namespace_cannot_be_imported(path):
+    with pytest.raises(ModuleNotFoundError, match=path):
+        importlib.import_module(path)
+
+
+@pytest.mark.parametrize(
+    ("ours", "name", "advice"),
+    [
+        (pk, "busday_count", "use numpy.busday_count, with x.numpy"),
+        (pk, "ma", "use numpy.ma"),
+        (pk.random, "PCG64", "use numpy.random.PCG64"),
+    ],
+)
+def test_a_name_that_only_numpy_has_says_so(ours, name, advice):
+    with pytest.raises(AttributeError, match=advice):
+        getattr(ours, name)
+
+
+@pytest.mark.parametrize(("namespace", "name"), [("linalg", "det"), ("fft", "rfft")])
+def test_so_does_a_namespace_that_has_all_of_todays(namespace, name, monkeypatch):
+    monkeypatch.delattr(getattr(pk, namespace), name)
+    with pytest.raises(AttributeError, match=f"use numpy.{namespace}.{name}"):
+        getattr(getattr(pk, namespace), name)

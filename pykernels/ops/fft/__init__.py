@@ -3,6 +3,7 @@
 float64 and complex128 are transformed in double precision, and integers as the default float.
 """
 
+from ...lazy import explain_missing_names
 from .frequencies import fftfreq, fftshift, ifftshift, rfftfreq
 from .transforms import (
     fft,
@@ -41,3 +42,5 @@ __all__ = [
     "rfftfreq",
     "rfftn",
 ]
+
+explain_missing_names(__name__, "numpy.fft")

@@ -5,6 +5,7 @@ Results have the precision of the data, and integers give the default float.
 
 from numpy.linalg import LinAlgError
 
+from ...lazy import explain_missing_names
 from ..manipulation import matrix_transpose
 from ..products import matmul, tensordot, vecdot
 from .factors import cholesky, qr
@@ -41,3 +42,5 @@ __all__ = [
     "vecdot",
     "vector_norm",
 ]
+
+explain_missing_names(__name__, "numpy.linalg")

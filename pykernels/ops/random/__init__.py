@@ -1,5 +1,6 @@
 """Random arrays, drawn on the GPU by a seeded counter-based generator."""
 
+from ...lazy import explain_missing_names
 from .generator import Generator, default_rng
 from .shared import rand, randint, randn, seed
 from .shared import shared_generator as _shared
@@ -61,3 +62,5 @@ __all__ = [
     "standard_t",
     "uniform",
 ]
+
+explain_missing_names(__name__, "numpy.random")
