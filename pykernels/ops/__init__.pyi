@@ -1,9 +1,14 @@
+from . import assembly as assembly
 from . import conversion as conversion
+from . import creation as creation
 from . import elementwise as elementwise
+from . import flat as flat
 from . import manipulation as manipulation
 from . import ordering as ordering
 from . import products as products
 from . import protocols as protocols
 from . import random as random
 from . import reduction as reduction
+from . import resizing as resizing
+from . import ufunc_methods as ufunc_methods
 from .manipulation import indexing as indexing

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Coroutine, Iterator
 from contextvars import ContextVar
 from typing import Any, TypeAlias
+from weakref import WeakValueDictionary
 
 import numpy as np
 import numpy.typing as npt
@@ -19,7 +20,8 @@ from ..schedule.backlog import catch_up, settle
 from ..schedule.floats import TracedFloat
 from ..schedule.transfers import read, read_async
 from .checks import MAX_RANK, ShapeLike, check_device, check_rank
-from .methods import FunctionMethods
+from .methods import FunctionMethods, refer_to_numpy
+from .orders import is_fortran, laid_out
 from .view import View
 
 _Operator: TypeAlias = Callable[["Array", "ArrayLike"], "Array"]
@@ -27,6 +29,9 @@ _Operator: TypeAlias = Callable[["Array", "ArrayLike"], "Array"]
 # While pk.jit traces, it is told of each Array that is `made`, `read`, `written` or `relaid`, and
 # of each variable that a kernel has `fetched`.
 watching: ContextVar[Any] = ContextVar("watching", default=None)
+# The arrays that traces captured, by id, and how often one of them has been given a new shape.
+known_to_jit: "WeakValueDictionary[int, Array]" = WeakValueDictionary()
+shape_changes = [0]
 
 # A write ends a step of a loop, so evaluating a little early there splits no shader.
 _DEPTH_TO_SETTLE = 3 * MAX_DEPTH // 4
@@ -52,15 +57,18 @@ def _operator(name: str, family: str = "elementwise", form: str = "plain") -> _O
     """A method that calls a function. It leaves operands of unknown types to their own methods."""
 
     function: Any = None
+    plain: Any = None
 
     def method(self: "Array", other: "ArrayLike") -> Any:
-        nonlocal function
+        nonlocal function, plain
         if type(other) is not Array and not isinstance(other, _HOST_OPERANDS):
             return NotImplemented
-        function = function or getattr(getattr(ops, family), name)
+        if plain is None:
+            function = getattr(getattr(ops, family), name)
+            plain = getattr(function, "plain", function)
         if form == "plain" or (form == "in place" and self._is_scalar):
-            return function(self, other)
-        return function(other, self) if form == "reflected" else function(self, other, out=self)
+            return plain(self, other)
+        return plain(other, self) if form == "reflected" else function(self, other, self)
 
     return method
 
@@ -99,13 +107,18 @@ class Array(FunctionMethods):
     _version: int
     _view: View | None
 
-    def __init__(self, node: Node) -> None:
-        if type(node) is not Node:
-            raise TypeError("pk.Array cannot be called directly; use pk.asarray(data)")
-        if len(shape := node.shape) > MAX_RANK:
-            check_rank(len(shape))
+    def __init__(self, shape: Node | int | Shape, dtype: npt.DTypeLike | None = None) -> None:
+        """The library passes a node. `pk.ndarray(shape, dtype)` is as `pk.empty`."""
+        if type(shape) is Node:
+            node = shape
+            self._is_scalar = not node.shape
+        elif isinstance(shape, int | np.integer | tuple):
+            node, self._is_scalar = ops.creation.empty(shape, dtype)._node, False
+        else:
+            raise TypeError("pk.Array takes a shape, as an int or a tuple; for data use pk.asarray")
+        if len(node.shape) > MAX_RANK:
+            check_rank(len(node.shape))
         self._latest = node
-        self._is_scalar = not shape
         self._owner = self._view = None
         self._version = 0
         if watcher := watching.get():
@@ -175,6 +188,19 @@ class Array(FunctionMethods):
     def shape(self) -> Shape:
         return (self._view or self._latest).shape
 
+    @shape.setter
+    def shape(self, shape: ShapeLike) -> None:
+        ops.resizing.set_shape(self, shape)
+
+    @property
+    def flat(self) -> Any:
+        """The elements in C order: to index, to write to and to iterate over."""
+        return ops.flat.Flat(self)
+
+    @flat.setter
+    def flat(self, values: "ArrayLike") -> None:
+        self.flat[:] = values
+
     @property
     def dtype(self) -> DType:
         if (owner := self._owner) is None:
@@ -240,12 +266,20 @@ class Array(FunctionMethods):
     def tolist(self) -> Any:
         return self.numpy().tolist()
 
-    def item(self) -> Any:
-        """The only element, as a Python number."""
+    def item(self, *index: Any) -> Any:
+        """The only element, or the one at a flat index or at coordinates, as a Python number."""
+        if index:
+            key = index[0] if len(index) == 1 else index
+            return (self if isinstance(key, tuple) else self.flat)[key].item()
         return self._only_element("item()", ValueError)
 
-    def astype(self, dtype: npt.DTypeLike, *, copy: bool = True) -> "Array":
-        return ops.conversion.astype(self, dtype, copy=copy)
+    def astype(
+        self, dtype: npt.DTypeLike, order: str = "K", casting: Any = "unsafe", *, copy: bool = True
+    ) -> "Array":
+        if casting != "unsafe" and not np.can_cast(self.dtype, to := requested(dtype), casting):
+            raise TypeError(f"astype: the rule {casting!r} does not cast {self.dtype} to {to}")
+        result = ops.conversion.astype(self, dtype, copy=copy)
+        return result if order == "K" else laid_out("astype", result, order)
 
     def view(self, dtype: npt.DTypeLike | None = None) -> "Array":
         """The same bytes under another dtype. If its size differs, so does the last axis's.
@@ -260,11 +294,12 @@ class Array(FunctionMethods):
         result = self._with_view(view._replace(dtype=None) if wanted is owner.dtype else view)
         return Array(result._node) if self._is_scalar else result
 
-    def copy(self) -> "Array":
-        return self._with_node(self._node)
+    def copy(self, order: str = "C") -> "Array":
+        result = self._with_node(self._node)
+        return result if order == "C" else laid_out("copy", result, order)
 
-    def flatten(self) -> "Array":
-        return self.reshape(-1).copy()
+    def flatten(self, order: str = "C") -> "Array":
+        return self.reshape(-1, order=order).copy()
 
     def fill(self, value: "ArrayLike") -> None:
         self[...] = value
@@ -273,11 +308,12 @@ class Array(FunctionMethods):
         """Sort in place."""
         self[...] = ops.ordering.sort(self, axis=axis, **options)
 
-    def tobytes(self) -> bytes:
-        return self.numpy().tobytes()
+    def tobytes(self, order: str = "C") -> bytes:
+        return self.numpy().tobytes("F" if is_fortran("tobytes", order) else "C")
 
-    def reshape(self, *shape: ShapeLike) -> "Array":
-        return ops.manipulation.reshape(self, shape[0] if len(shape) == 1 else shape)  # type: ignore[arg-type]
+    def reshape(self, *shape: Any, order: str = "C", copy: bool | None = None) -> "Array":
+        sizes = shape[0] if len(shape) == 1 else shape
+        return ops.manipulation.reshape(self, sizes, order, copy=copy)
 
     def transpose(self, *axes: Any) -> "Array":
         return ops.manipulation.transpose(self, axes[0] if len(axes) == 1 else axes or None)
@@ -314,16 +350,16 @@ class Array(FunctionMethods):
         return self.__rfloordiv__(other), self.__rmod__(other)
 
     def __neg__(self) -> "Array":
-        return ops.elementwise.negative(self)
+        return ops.elementwise.negative.plain(self)
 
     def __pos__(self) -> "Array":
-        return ops.elementwise.positive(self)
+        return ops.elementwise.positive.plain(self)
 
     def __abs__(self) -> "Array":
-        return ops.elementwise.absolute(self)
+        return ops.elementwise.absolute.plain(self)
 
     def __invert__(self) -> "Array":
-        return ops.elementwise.invert(self)
+        return ops.elementwise.invert.plain(self)
 
     def __getitem__(self, key: Any) -> "Array":
         return ops.indexing.get_item(self, key)
@@ -419,6 +455,9 @@ class Array(FunctionMethods):
         if self.size != 1:
             raise error(f"{purpose} needs exactly one element, but the shape is {self.shape}")
         return self.numpy().item()
+
+
+refer_to_numpy(Array)
 
 
 def writable(node: Node) -> Array:

@@ -28,6 +28,7 @@ from ..schedule.floats import TracedFloat, pinned
 from ..schedule.transfers import from_host
 from .array import Array, ArrayLike, writable
 from .checks import MAX_RANK, check_device, check_rank, check_real, to_axis
+from .orders import laid_out
 
 _UNTYPED = (int, float, complex, range, list, tuple)
 
@@ -36,6 +37,7 @@ def asarray(
     obj: ArrayLike,
     /,
     dtype: npt.DTypeLike | None = None,
+    order: str | None = None,
     *,
     device: str | None = None,
     copy: bool | None = None,
@@ -45,8 +47,14 @@ def asarray(
     Data keeps its dtype. Python's integers become int64, and its floats the default float.
     """
     is_kept = type(obj) is Array and (dtype is None or dtype is obj.dtype)
-    if is_kept and device is None and not (copy or obj._is_scalar):  # type: ignore[union-attr]
+    if is_kept and device is order is None and not (copy or obj._is_scalar):  # type: ignore[union-attr]
         return obj  # type: ignore[return-value]
+    if order is not None:
+        given = asarray(obj, dtype, device=device, copy=copy)
+        result = laid_out("asarray", given, order)
+        if copy is False and result is not given:
+            raise ValueError(f"asarray: copy=False, but order {order!r} needs a copy of this array")
+        return result
     check_device("asarray", device)
     wanted = None if dtype is None else requested(dtype)
     if isinstance(obj, Array) and (wanted is None or wanted == obj.dtype):
@@ -91,6 +99,8 @@ def to_node(value: ArrayLike, dtype: DType | None = None) -> Node:
     if isinstance(value, list | tuple) and _holds(stacked, value):
         value = ops.manipulation.stack([asarray(item, dtype) for item in value])
     if not isinstance(value, Array):
+        if flat := getattr(value, "_as_array", None):
+            return to_node(flat(), dtype)
         data = host_data(value, dtype)
         return from_host(data) if data.ndim else _scalar(data.item(), dtypes.canonical(data.dtype))
     node = value._node

@@ -1,6 +1,10 @@
 """The methods that an Array shares with NumPy's: each calls the function of its name."""
 
-from typing import TYPE_CHECKING, Any
+import pickle
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import numpy as np
 
 from .. import ops
 
@@ -29,8 +33,22 @@ class FunctionMethods:
     def argsort(self: Any, *args: Any, **kwargs: Any) -> "Array":
         return ops.ordering.argsort(self, *args, **kwargs)
 
+    def byteswap(self: Any, inplace: bool = False) -> "Array":
+        width = self.itemsize // (2 if self.dtype.kind == "c" else 1)
+        parts = self.flatten().view(np.uint8).reshape(-1, width)
+        swapped = parts[:, ::-1].flatten().view(self.dtype).reshape(self.shape)
+        if inplace:
+            self[...] = swapped
+        return self if inplace else swapped  # type: ignore[no-any-return]
+
+    def choose(self: Any, *args: Any, **kwargs: Any) -> "Array":
+        return ops.assembly.choose(self, *args, **kwargs)
+
     def clip(self: Any, *args: Any, **kwargs: Any) -> "Array":
         return ops.elementwise.clip(self, *args, **kwargs)
+
+    def compress(self: Any, condition: Any, *args: Any, **kwargs: Any) -> "Array":
+        return ops.manipulation.compress(condition, self, *args, **kwargs)
 
     def conj(self: Any) -> "Array":
         return ops.elementwise.conj(self)
@@ -50,6 +68,12 @@ class FunctionMethods:
     def dot(self: Any, *args: Any, **kwargs: Any) -> "Array":
         return ops.products.dot(self, *args, **kwargs)
 
+    def dump(self, file: Any) -> None:
+        (file.write if hasattr(file, "write") else Path(file).write_bytes)(self.dumps())
+
+    def dumps(self) -> bytes:
+        return pickle.dumps(self)
+
     def max(self: Any, *args: Any, **kwargs: Any) -> "Array":
         return ops.reduction.max(self, *args, **kwargs)
 
@@ -62,14 +86,24 @@ class FunctionMethods:
     def nonzero(self: Any) -> tuple["Array", ...]:
         return ops.manipulation.nonzero(self)
 
+    def partition(self: Any, *args: Any, **kwargs: Any) -> None:
+        self[...] = ops.ordering.partition(self, *args, **kwargs)
+
     def prod(self: Any, *args: Any, **kwargs: Any) -> "Array":
         return ops.reduction.prod(self, *args, **kwargs)
 
-    def ravel(self: Any) -> "Array":
-        return ops.manipulation.ravel(self)
+    def put(self: Any, *args: Any, **kwargs: Any) -> None:
+        ops.assembly.put(self, *args, **kwargs)
+
+    def ravel(self: Any, order: str = "C") -> "Array":
+        return ops.manipulation.ravel(self, order)
 
     def repeat(self: Any, *args: Any, **kwargs: Any) -> "Array":
         return ops.manipulation.repeat(self, *args, **kwargs)
+
+    def resize(self: Any, *shape: Any, refcheck: bool = True) -> None:
+        """Cut it short or add zeros, in place. It must have no views, whatever `refcheck` is."""
+        ops.resizing.resize(self, shape[0] if len(shape) == 1 else shape or self.shape)
 
     def round(self: Any, *args: Any, **kwargs: Any) -> "Array":
         return ops.elementwise.round(self, *args, **kwargs)
@@ -92,8 +126,29 @@ class FunctionMethods:
     def take(self: Any, *args: Any, **kwargs: Any) -> "Array":
         return ops.manipulation.take(self, *args, **kwargs)
 
+    def tofile(self: Any, fid: Any, /, sep: str = "", format: str = "%s") -> None:
+        self.numpy().tofile(fid, sep, format)
+
     def trace(self: Any, *args: Any, **kwargs: Any) -> "Array":
         return ops.products.trace(self, *args, **kwargs)
 
     def var(self: Any, *args: Any, **kwargs: Any) -> "Array":
         return ops.reduction.var(self, *args, **kwargs)
+
+
+class _OnlyInNumPy:
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __get__(self, instance: object, owner: type) -> NoReturn:
+        raise AttributeError(
+            f"a pk.Array has no attribute {self._name!r}. NumPy's arrays have it, on the CPU: use "
+            f"x.numpy().{self._name}"
+        )
+
+
+def refer_to_numpy(kind: type) -> None:
+    """Explain each attribute that it lacks. A `__getattr__` would slow those that it has."""
+    for name in vars(np.ndarray):
+        if name[0] != "_" and not hasattr(kind, name):
+            setattr(kind, name, _OnlyInNumPy(name))

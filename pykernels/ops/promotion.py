@@ -24,7 +24,6 @@ from ..dtypes import (
     complex_for,
     real_part,
 )  # fmt: skip
-from ..flags import flags
 from ..graph.node import CONSTANT, Node
 from ..primitives.bounds import bounds_of
 from ..primitives.core import constant
@@ -51,7 +50,7 @@ def to_operand(value: Any) -> Operand:
     if type(traced := value) is TracedFloat and traced.__class__ is float:
         return value
     node = value._node if type(value) is Array else to_node(value)
-    if node.operation is CONSTANT and _is_weak(node):
+    if node.operation is CONSTANT and is_weak(node):
         if type(node.values) is not tuple:
             return node.values.source  # type: ignore[attr-defined, no-any-return]
         return complex(*node.values) if node.dtype.kind == "c" else node.values[0]
@@ -79,7 +78,7 @@ def plain_floats(values: Sequence[Any]) -> list[Node] | None:
     return nodes if has_array else None
 
 
-def _is_weak(x: Node) -> bool:
+def is_weak(x: Node) -> bool:
     is_double = not x.shape and (x.dtype is FLOAT64 or x.dtype is COMPLEX128)
     return is_double and default_float() is FLOAT32
 
@@ -87,7 +86,7 @@ def _is_weak(x: Node) -> bool:
 def kind_of(operand: Operand) -> Kind:
     if not isinstance(operand, Node):
         return float if type(operand) is TracedFloat else type(operand)
-    if _is_weak(operand):
+    if is_weak(operand):
         return complex if operand.dtype.kind == "c" else float
     return operand.dtype
 
@@ -117,25 +116,18 @@ def promote(*values: ArrayLike) -> list[Node]:
     return [as_dtype(operand, dtype) for operand in operands]
 
 
-def call_like(
-    ufunc: np.ufunc, kernel: Callable[..., Node], *values: ArrayLike, out: Out = None
-) -> Array:
+def call_like(ufunc: np.ufunc, kernel: Callable[..., Node], *values: ArrayLike) -> Array:
     """Apply an element-wise kernel with the promotion, and the type errors, of a NumPy ufunc."""
-    if out is None and _keeps_floats(ufunc) and (nodes := plain_floats(values)):
+    if _keeps_floats(ufunc) and (nodes := plain_floats(values)):
         return Array(kernel(*nodes))
-    if (
-        type(out) is Array and not out.shape and _is_weak(out._node)
-    ):  # an accumulator, which must keep its digits
-        with flags.override(DEFAULT_FLOAT=FLOAT64):
-            return call_like(ufunc, kernel, *values, out=out)
     operands = to_operands(values)
     if not any(isinstance(each, Node) for each in operands) and ufunc.nout == 1:
-        return deliver(_of_numbers(ufunc, operands), out)
+        return Array(_of_numbers(ufunc, operands))
     loop, held = _loop_dtypes(ufunc, _float_for(operands), *map(kind_of, operands))
     if held is None or not needs_doubles(operands, held, is_exact=ufunc in _EXACT_UFUNCS):
-        return deliver(kernel(*map(as_dtype, operands, loop)), out)
+        return Array(kernel(*map(as_dtype, operands, loop)))
     result = kernel(*map(as_dtype, operands, (_with_floats(each, FLOAT64) for each in loop)))
-    return deliver(cast(result, _with_floats(result.dtype, held)), out)
+    return Array(cast(result, _with_floats(result.dtype, held)))
 
 
 def _of_numbers(ufunc: np.ufunc, numbers: Sequence[Any]) -> Node:
@@ -165,7 +157,7 @@ def needs_doubles(operands: Sequence[Operand], held: DType, *, is_exact: bool) -
     traced = [each for each in given if type(each) is TracedFloat]
     sizes = [abs(part) for x in given if type(x) is not TracedFloat for part in (x.real, x.imag)]
     if (
-        any(map(_is_weak, nodes))
+        any(map(is_weak, nodes))
         or any(is_beyond(size, least, most) for size in sizes)
         or any(each.is_beyond(least, most) for each in traced)
     ):
@@ -179,7 +171,7 @@ def needs_doubles(operands: Sequence[Operand], held: DType, *, is_exact: bool) -
     return largest > 2 << limits.nmant or may_cancel or bool(traced)
 
 
-def deliver(result: Node, out: Out) -> Array:
+def deliver(result: Node, out: Out, casting: Any = "same_kind") -> Array:
     """A new Array, or `out` once it is written under NumPy's rules for what it can take."""
     if out is None:
         return Array(result)
@@ -187,7 +179,7 @@ def deliver(result: Node, out: Out) -> Array:
     if result.shape != out.shape:
         raise ValueError(f"an in-place result of shape {result.shape} does not fit {out.shape}")
     if result.dtype is not (dtype := out.dtype):
-        if not np.can_cast(result.dtype, dtype, "same_kind"):
+        if not np.can_cast(result.dtype, dtype, casting):
             raise TypeError(
                 f"an in-place result of {result.dtype} cannot be stored as {dtype}; write "
                 "`x = x + y`, or convert with astype first"
@@ -195,6 +187,11 @@ def deliver(result: Node, out: Out) -> Array:
         result = cast(result, dtype)
     out._write(result)
     return out
+
+
+def into(out: Out, result: Array) -> Array:
+    """`deliver` for a result that is an Array already."""
+    return result if out is None else deliver(result._node, out)
 
 
 @functools.cache
@@ -205,7 +202,7 @@ def _keeps_floats(ufunc: np.ufunc) -> bool:
 def _float_for(operands: Sequence[Operand]) -> DType:
     """The float of a result that is given none. Scalars among themselves keep their digits."""
     nodes = [each for each in operands if isinstance(each, Node)]
-    are_scalars = not any(node.shape for node in nodes) and any(map(_is_weak, nodes))
+    are_scalars = not any(node.shape for node in nodes) and any(map(is_weak, nodes))
     return FLOAT64 if are_scalars else default_float()
 
 

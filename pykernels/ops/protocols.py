@@ -14,7 +14,6 @@ from ..dtypes import DType, HostArray
 from .array import Array
 from .checks import MAX_RANK, check_device
 from .conversion import asarray
-from .promotion import deliver
 
 API_VERSION = "2024.12"
 _API_VERSIONS = ("2021.12", "2022.12", "2023.12", API_VERSION)
@@ -29,17 +28,6 @@ _EXPORTS = {
     "savez",
     "savez_compressed",
 }
-_UFUNC_METHODS = {
-    ("add", "accumulate"): "cumsum",
-    ("add", "at"): "add_at",
-    ("add", "reduce"): "sum",
-    ("logical_and", "reduce"): "all",
-    ("logical_or", "reduce"): "any",
-    ("maximum", "reduce"): "max",
-    ("minimum", "reduce"): "min",
-    ("multiply", "accumulate"): "cumprod",
-    ("multiply", "reduce"): "prod",
-}
 
 
 def namespace(api_version: str | None = None) -> ModuleType:
@@ -48,13 +36,13 @@ def namespace(api_version: str | None = None) -> ModuleType:
     return importlib.import_module("pykernels")
 
 
-def _counterpart(path: str, shown: str) -> Callable[..., Any]:
+def _counterpart(path: str) -> Callable[..., Any]:
     found: Any = namespace()
     for name in path.split("."):
         found = getattr(found, name, None)
     if not callable(found):
         raise TypeError(
-            f"{shown} has no GPU version in pykernels; to run it on the CPU, pass it x.numpy()"
+            f"numpy.{path} has no GPU version in pykernels; to run it on the CPU, pass it x.numpy()"
         )
     function: Callable[..., Any] = found
     return function
@@ -68,35 +56,24 @@ def call_function(function: Callable[..., Any], args: Any, kwargs: dict[str, Any
 
     if function.__name__ in _EXPORTS:
         return function(*map(on_host, args), **{key: on_host(x) for key, x in kwargs.items()})
-    name = f"{function.__module__}.{function.__name__}"
-    return _call(_counterpart(name.removeprefix("numpy."), name), name, args, kwargs)
+    return _call(f"{function.__module__}.{function.__name__}".removeprefix("numpy."), args, kwargs)
 
 
 def call_ufunc(ufunc: np.ufunc, method: str, inputs: Any, options: dict[str, Any]) -> Any:
-    name = f"numpy.{ufunc.__name__}"
-    if "out" in options:
-        if ufunc.nout > 1:
-            raise TypeError(f"{name} has several results, and takes no out= on the GPU")
+    path = ufunc.__name__ if method == "__call__" else f"{ufunc.__name__}.{method}"
+    if "out" in options and ufunc.nout == 1:
         (options["out"],) = options["out"]
-    if method == "outer":
-        first, second = map(asarray, inputs)
-        inputs = (first.reshape(first.shape + (1,) * second.ndim), second)
-    if method in ("__call__", "outer"):
-        return _call(_counterpart(ufunc.__name__, name), name, inputs, options)
-    name = f"{name}.{method}"
-    function = _counterpart(_UFUNC_METHODS.get((ufunc.__name__, method), ""), name)
-    return _call(function, name, inputs, options if method == "at" else {"axis": 0} | options)
+    return _call(path, inputs, options)
 
 
-def _call(function: Callable[..., Any], name: str, args: Any, options: dict[str, Any]) -> Any:
-    out = options.pop("out", None)
-    if not (out is None or isinstance(out, Array)):
+def _call(path: str, args: Any, options: dict[str, Any]) -> Any:
+    function = _counterpart(path)
+    if isinstance(options.get("out"), np.ndarray):
         raise TypeError(
-            f"{name}: a result on the GPU cannot be written into a NumPy array; write "
+            f"numpy.{path}: a result on the GPU cannot be written into a NumPy array; write "
             "`a = a + x` to stay on the GPU, or `a += x.numpy()` to leave it"
         )
-    result = function(*args, **options)
-    return result if out is None else deliver(result._node, out)
+    return function(*args, **options)
 
 
 def unpickle_v1(data: HostArray) -> Array:

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from ..ops.array import Array
+from ..ops.array import Array, known_to_jit, shape_changes
 from ..schedule.floats import NeedsRealFloats, TracedFloat
 from . import monitoring
 from .guards import MISSING, Guards, value_or_missing
@@ -63,6 +63,7 @@ class State:
         self.stand_ins: dict[int, Any] = {}  # by id: what it has in place of its arguments
         self._has_traced_floats = has_traced_floats
         self._guards = Guards()
+        self._shape_changes = shape_changes.copy()
         self._reached: dict[int, Any] = {}
         self._pending: collections.deque[tuple[Any, str]] = collections.deque()
         self._item_count = 0
@@ -292,8 +293,12 @@ class State:
 
     def _examine(self, value: Any, label: str) -> None:
         kind = type(value)
-        if issubclass(kind, Array | np.dtype | np.number | np.bool_ | np.character):
-            return  # an Array tells the trace itself when it is read
+        if issubclass(kind, Array):  # it tells the trace itself when its elements are read
+            known_to_jit[id(value)] = value
+            self._guards.require("an array's shape", "{} == {}", shape_changes, self._shape_changes)
+            return
+        if issubclass(kind, np.dtype | np.number | np.bool_ | np.character):
+            return
         if kind is types.FunctionType:
             self._examine_function(value)
         elif issubclass(kind, type):

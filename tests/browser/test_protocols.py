@@ -78,6 +78,7 @@ def test_numpys_functions_stay_on_the_gpu():
             np.fft.rfft(a),
             np.add.reduce(a),
             np.multiply.accumulate(a, axis=1),
+            np.add(a, 1, where=a > 0, out=a * 2),
             np.subtract.outer(a[0], a[1]),
             np.where(a > 0, a, 0),
         ]
@@ -102,14 +103,13 @@ def test_what_has_no_gpu_version_raises_and_downloads_nothing():
     x = pk.asarray([1.0, 2.0])
     with counting() as change:
         for call in (
-            lambda: np.polyfit(x, x, 1),
-            lambda: np.spacing(x),
-            lambda: np.subtract.reduce(x),
+            lambda: np.shares_memory(x, x),
+            lambda: np.isnat(x),
         ):
             with pytest.raises(TypeError, match="no GPU version"):
                 call()
-        with pytest.raises(TypeError, match="where"):
-            np.exp(x, where=True)
+        with pytest.raises(TypeError, match="signature"):
+            np.exp(x, signature="f->f")
     assert change.downloads == 0
 
 

@@ -24,6 +24,7 @@ SWEEPS = {
     "test_random",
     "test_toolbox",
     "test_training",
+    "test_ufuncs",
     "test_widths",
 }
 SLOW_ON_SOFTWARE_WEBGPU = {"test_the_example_reaches_97_percent"}

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import array_api_strict
 import coverage_table
+import numpy as np
 import pytest
 import reference
 import surface
@@ -53,3 +54,19 @@ def test_the_array_api_functions_take_the_standards_keywords():
             and keyword not in ours
         ]
     assert {name: keywords for name, keywords in missing.items() if keywords} == {}
+
+
+def test_out_and_where_are_taken_wherever_numpy_takes_them():
+    """And `out` at the same place, unless a program could already pass something else there."""
+    differing = set()
+    for ours, theirs in [(pk, np), (pk.fft, np.fft), (pk.linalg, np.linalg)]:
+        for name in set(ours.__all__) & set(theirs.__all__):
+            function, model = getattr(ours, name), getattr(theirs, name)
+            if not inspect.isfunction(function) or getattr(function, "nout", 1) > 1:
+                continue
+            taken, wanted = (list(inspect.signature(f).parameters) for f in (function, model))
+            assert {"out", "where"} & set(wanted) <= set(taken), name
+            out = inspect.signature(model).parameters.get("out")
+            if out and out.kind != out.KEYWORD_ONLY and taken.index("out") != wanted.index("out"):
+                differing.add(name)
+    assert differing == {"choose"}

@@ -22,7 +22,7 @@ from ..manipulation import (
 from ..manipulation.advanced import Selection
 from ..manipulation.coordinates import to_coordinates
 from ..manipulation.indices import WRITE_MODES, check_mode, to_indices
-from ..promotion import promote
+from ..promotion import Out, into, promote
 
 
 def _along(operation: str, arr: ArrayLike, axis: int | None) -> tuple[Array, int]:
@@ -60,7 +60,7 @@ def insert(arr: ArrayLike, obj: Any, values: ArrayLike, axis: int | None = None)
     return take(concatenate([x, added], axis=axis), order, axis)
 
 
-def _repeated(values: ArrayLike, like: Array, count: int) -> Array:
+def repeated(values: ArrayLike, like: Array, count: int) -> Array:
     return take(asarray(values, like.dtype), arange(count), mode="wrap")
 
 
@@ -72,7 +72,7 @@ def put(a: Array, ind: ArrayLike, v: ArrayLike, mode: str = "raise") -> None:
     check_is_array("put", a)
     check_mode("put", mode, WRITE_MODES)
     places, flat = Array(to_indices("put", ind, a.size, 0, mode)).reshape(-1), a.flatten()
-    Selection(flat, (places,), mode="drop").write(_repeated(v, a, places.size)._node)
+    Selection(flat, (places,), mode="drop").write(repeated(v, a, places.size)._node)
     a[...] = flat.reshape(a.shape)
 
 
@@ -80,7 +80,7 @@ def putmask(a: Array, mask: ArrayLike, values: ArrayLike) -> None:
     """Where the mask is true, write the value at that place of `values`, repeated as needed."""
     check_is_array("putmask", a)
     a[...] = elementwise.where(
-        asarray(mask).reshape(a.shape), _repeated(values, a, a.size).reshape(a.shape), a
+        asarray(mask).reshape(a.shape), repeated(values, a, a.size).reshape(a.shape), a
     )
 
 
@@ -93,14 +93,16 @@ def copyto(dst: Array, src: ArrayLike, casting: Any = "same_kind", where: ArrayL
     dst[...] = source if where is True else elementwise.where(where, source.astype(dst.dtype), dst)
 
 
-def choose(a: ArrayLike, choices: Sequence[ArrayLike] | Array, mode: str = "raise") -> Array:
+def choose(
+    a: ArrayLike, choices: Sequence[ArrayLike] | Array, mode: str = "raise", *, out: Out = None
+) -> Array:
     """For each element, that of the choice which `a` names there. `mode` is as for `take`."""
     given = a if isinstance(a, Array) else np.asarray(a)
     given = given.astype(INT32) if given.dtype == bool else given
     picks = Array(to_coordinates("choose", given, len(choices), 0, mode))
     picks, *options = broadcast_arrays(picks, *choices)
     places = picks * picks.size + arange(picks.size).reshape(picks.shape)
-    return take(stack(options), places, mode="clip")
+    return into(out, take(stack(options), places, mode="clip"))
 
 
 def block(arrays: Any) -> Array:

@@ -3,6 +3,7 @@
 from .filled import (
     array,
     ascontiguousarray,
+    asfortranarray,
     copy,
     empty,
     empty_like,
@@ -21,6 +22,7 @@ __all__ = [
     "arange",
     "array",
     "ascontiguousarray",
+    "asfortranarray",
     "blackman",
     "copy",
     "empty",

@@ -14,6 +14,7 @@ from ...primitives.views import broadcast
 from ..array import Array, ArrayLike, writable
 from ..checks import ShapeLike, check_device, to_shape
 from ..conversion import asarray, host_data, to_node
+from ..orders import laid_out
 
 
 def dtype_or(dtype: npt.DTypeLike | None, default: DType) -> DType:
@@ -21,8 +22,15 @@ def dtype_or(dtype: npt.DTypeLike | None, default: DType) -> DType:
 
 
 def _filled(
-    operation: str, shape: ShapeLike, value: ArrayLike, dtype: DType | None, device: str | None
+    operation: str,
+    shape: ShapeLike,
+    value: ArrayLike,
+    dtype: DType | None,
+    order: str,
+    device: str | None,
 ) -> Array:
+    if order != "C":
+        return laid_out(operation, _filled(operation, shape, value, dtype, "C", device), order)
     check_device(operation, device)
     sizes = to_shape(operation, shape)
     if type(value) is int and dtype is not None:
@@ -38,81 +46,98 @@ def _filled_like(
     x: ArrayLike,
     value: ArrayLike,
     dtype: npt.DTypeLike | None,
+    order: str,
     shape: ShapeLike | None,
     device: str | None,
 ) -> Array:
     model = x if isinstance(x, Array) else host_data(x)
     wanted = dtype_or(dtype, dtypes.canonical(model.dtype))
-    return _filled(operation, model.shape if shape is None else shape, value, wanted, device)
+    return _filled(operation, model.shape if shape is None else shape, value, wanted, order, device)
 
 
 def zeros(
-    shape: ShapeLike, dtype: npt.DTypeLike | None = None, *, device: str | None = None
+    shape: ShapeLike,
+    dtype: npt.DTypeLike | None = None,
+    order: str = "C",
+    *,
+    device: str | None = None,
 ) -> Array:
     """An array of zeros, of the default float unless a dtype is given."""
-    return _filled("zeros", shape, 0, requested(dtype), device)
+    return _filled("zeros", shape, 0, requested(dtype), order, device)
 
 
 def ones(
-    shape: ShapeLike, dtype: npt.DTypeLike | None = None, *, device: str | None = None
+    shape: ShapeLike,
+    dtype: npt.DTypeLike | None = None,
+    order: str = "C",
+    *,
+    device: str | None = None,
 ) -> Array:
     """An array of ones, of the default float unless a dtype is given."""
-    return _filled("ones", shape, 1, requested(dtype), device)
+    return _filled("ones", shape, 1, requested(dtype), order, device)
 
 
 def empty(
-    shape: ShapeLike, dtype: npt.DTypeLike | None = None, *, device: str | None = None
+    shape: ShapeLike,
+    dtype: npt.DTypeLike | None = None,
+    order: str = "C",
+    *,
+    device: str | None = None,
 ) -> Array:
     """An array that is yet to be filled. It holds zeros, which cost nothing."""
-    return _filled("empty", shape, 0, requested(dtype), device)
+    return _filled("empty", shape, 0, requested(dtype), order, device)
 
 
 def full(
     shape: ShapeLike,
     fill_value: ArrayLike,
     dtype: npt.DTypeLike | None = None,
+    order: str = "C",
     *,
     device: str | None = None,
 ) -> Array:
     """An array of one value, or of an array that broadcasts to the shape."""
     wanted = None if dtype is None else requested(dtype)
-    return _filled("full", shape, fill_value, wanted, device)
+    return _filled("full", shape, fill_value, wanted, order, device)
 
 
 def zeros_like(
     x: ArrayLike,
     /,
     dtype: npt.DTypeLike | None = None,
+    order: str = "C",
     *,
     shape: ShapeLike | None = None,
     device: str | None = None,
 ) -> Array:
     """Zeros, with the shape and dtype of x."""
-    return _filled_like("zeros_like", x, 0, dtype, shape, device)
+    return _filled_like("zeros_like", x, 0, dtype, order, shape, device)
 
 
 def ones_like(
     x: ArrayLike,
     /,
     dtype: npt.DTypeLike | None = None,
+    order: str = "C",
     *,
     shape: ShapeLike | None = None,
     device: str | None = None,
 ) -> Array:
     """Ones, with the shape and dtype of x."""
-    return _filled_like("ones_like", x, 1, dtype, shape, device)
+    return _filled_like("ones_like", x, 1, dtype, order, shape, device)
 
 
 def empty_like(
     x: ArrayLike,
     /,
     dtype: npt.DTypeLike | None = None,
+    order: str = "C",
     *,
     shape: ShapeLike | None = None,
     device: str | None = None,
 ) -> Array:
     """As `empty`, with the shape and dtype of x."""
-    return _filled_like("empty_like", x, 0, dtype, shape, device)
+    return _filled_like("empty_like", x, 0, dtype, order, shape, device)
 
 
 def full_like(
@@ -120,12 +145,13 @@ def full_like(
     /,
     fill_value: ArrayLike,
     dtype: npt.DTypeLike | None = None,
+    order: str = "C",
     *,
     shape: ShapeLike | None = None,
     device: str | None = None,
 ) -> Array:
     """As `full`, with the shape and dtype of x."""
-    return _filled_like("full_like", x, fill_value, dtype, shape, device)
+    return _filled_like("full_like", x, fill_value, dtype, order, shape, device)
 
 
 def array(
@@ -134,23 +160,28 @@ def array(
     dtype: npt.DTypeLike | None = None,
     *,
     copy: bool | None = True,
+    order: str | None = None,
     ndmin: int = 0,
 ) -> Array:
     """As `asarray`, but by default a copy, which later writes to `obj` do not reach."""
-    result = asarray(obj, dtype, copy=copy)
+    result = asarray(obj, dtype, order, copy=copy)
     missing = ndmin - result.ndim
     return result.reshape((1,) * missing + result.shape) if missing > 0 else result
 
 
-def copy(a: ArrayLike) -> Array:
+def copy(a: ArrayLike, order: str | None = None) -> Array:
     """A copy. It shares the original's memory until either is written to."""
-    return asarray(a, copy=True)
+    return asarray(a, None, order, copy=True)
 
 
 def ascontiguousarray(a: ArrayLike, dtype: npt.DTypeLike | None = None) -> Array:
     """An array in C order with at least one axis: `a` itself, if it is one."""
-    result = asarray(a, dtype)
-    return result._relaid(array(result, copy=not result._geometry.is_contiguous, ndmin=1))
+    return array(a, dtype, copy=None, order="C", ndmin=1)
+
+
+def asfortranarray(a: ArrayLike, dtype: npt.DTypeLike | None = None) -> Array:
+    """An array in Fortran order with at least one axis, which is the transpose of one in C's."""
+    return array(a, dtype, copy=None, order="F", ndmin=1)
 
 
 def from_dlpack(x: Any, /, *, device: str | None = None, copy: bool | None = None) -> Array:

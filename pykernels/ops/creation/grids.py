@@ -15,6 +15,7 @@ from ...primitives.unary import cast
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike, check_device, to_shape
 from ..conversion import to_node
+from ..orders import laid_out
 from .filled import dtype_or
 
 _Result = TypeVar("_Result")
@@ -30,13 +31,15 @@ def eye(
     M: int | None = None,
     k: int = 0,
     dtype: npt.DTypeLike | None = None,
+    order: str = "C",
     *,
     device: str | None = None,
 ) -> Array:
     """An N by M matrix with ones on diagonal k, which counts upwards from the main one."""
     check_device("eye", device)
     shape = to_shape("eye", (N, N if M is None else M))
-    return Array(cast(comparison.equal(*_diagonals_from(shape, k)), requested(dtype)))
+    ones = Array(cast(comparison.equal(*_diagonals_from(shape, k)), requested(dtype)))
+    return laid_out("eye", ones, order)
 
 
 def identity(n: int, dtype: npt.DTypeLike | None = None) -> Array:

@@ -24,63 +24,75 @@ from ..promotion import (
     promote,
     to_operands,
 )
+from ..ufuncs import masked, to_mask, ufunc
 from . import logic
 from .numbers import with_all_digits
 
 
-def add(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def add(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """x1 + x2."""
-    return call_like(np.add, binary.add, x1, x2, out=out)
+    return call_like(np.add, binary.add, x1, x2)
 
 
-def subtract(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def subtract(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """x1 - x2."""
-    return call_like(np.subtract, binary.subtract, x1, x2, out=out)
+    return call_like(np.subtract, binary.subtract, x1, x2)
 
 
-def multiply(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def multiply(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """x1 * x2."""
-    return call_like(np.multiply, binary.multiply, x1, x2, out=out)
+    return call_like(np.multiply, binary.multiply, x1, x2)
 
 
-def divide(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def divide(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """x1 / x2. Integers give the default float."""
-    return call_like(np.divide, binary.divide, x1, x2, out=out)
+    return call_like(np.divide, binary.divide, x1, x2)
 
 
-def floor_divide(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def floor_divide(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """x1 // x2, rounded down. An integer divided by 0 gives 0."""
-    return call_like(np.floor_divide, binary.floor_divide, x1, x2, out=out)
+    return call_like(np.floor_divide, binary.floor_divide, x1, x2)
 
 
-def remainder(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def remainder(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """x1 % x2, with the sign of x2."""
-    return call_like(np.remainder, binary.remainder, x1, x2, out=out)
+    return call_like(np.remainder, binary.remainder, x1, x2)
 
 
-def fmod(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def fmod(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """The remainder of a division that rounds towards zero, with the sign of x1."""
-    return call_like(np.fmod, binary.fmod, x1, x2, out=out)
+    return call_like(np.fmod, binary.fmod, x1, x2)
 
 
+@ufunc
 def divmod(x1: ArrayLike, x2: ArrayLike, /) -> tuple[Array, Array]:
     """(x1 // x2, x1 % x2)."""
     return floor_divide(x1, x2), remainder(x1, x2)
 
 
-def reciprocal(x: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def reciprocal(x: ArrayLike, /) -> Array:
     """1 / x. An integer's is rounded towards zero, and that of 0 is 0."""
-    return call_like(np.reciprocal, unary.reciprocal, x, out=out)
+    return call_like(np.reciprocal, unary.reciprocal, x)
 
 
-def gcd(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def gcd(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """The greatest common divisor."""
-    return call_like(np.gcd, binary.gcd, x1, x2, out=out)
+    return call_like(np.gcd, binary.gcd, x1, x2)
 
 
-def lcm(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def lcm(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """The least common multiple."""
-    return call_like(np.lcm, _lcm, x1, x2, out=out)
+    return call_like(np.lcm, _lcm, x1, x2)
 
 
 def _lcm(a: Node, b: Node) -> Node:
@@ -98,7 +110,8 @@ _CHEAP_POWERS: dict[object, Callable[[Node], Node]] = {
 }
 
 
-def power(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def power(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """x1 ** x2."""
 
     def kernel(base: Node, exponent: Node) -> Node:
@@ -117,12 +130,13 @@ def power(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
             return _CHEAP_POWERS[x2](base)
         return binary.power(base, exponent)
 
-    return call_like(np.power, kernel, x1, x2, out=out)
+    return call_like(np.power, kernel, x1, x2)
 
 
-def float_power(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def float_power(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """x1 ** x2, in floats even for integers."""
-    return call_like(np.float_power, binary.power, x1, x2, out=out)
+    return call_like(np.float_power, binary.power, x1, x2)
 
 
 def polyval(p: ArrayLike, x: ArrayLike) -> Array:
@@ -142,44 +156,52 @@ def polyval(p: ArrayLike, x: ArrayLike) -> Array:
     return total
 
 
-def maximum(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def maximum(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """The larger of each pair; NaN if either is NaN."""
-    return call_like(np.maximum, binary.maximum, x1, x2, out=out)
+    return call_like(np.maximum, binary.maximum, x1, x2)
 
 
-def minimum(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def minimum(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """The smaller of each pair; NaN if either is NaN."""
-    return call_like(np.minimum, binary.minimum, x1, x2, out=out)
+    return call_like(np.minimum, binary.minimum, x1, x2)
 
 
-def fmax(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def fmax(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """The larger of each pair, ignoring a NaN."""
-    return call_like(np.fmax, binary.fmax, x1, x2, out=out)
+    return call_like(np.fmax, binary.fmax, x1, x2)
 
 
-def fmin(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def fmin(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """The smaller of each pair, ignoring a NaN."""
-    return call_like(np.fmin, binary.fmin, x1, x2, out=out)
+    return call_like(np.fmin, binary.fmin, x1, x2)
 
 
-def negative(x: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def negative(x: ArrayLike, /) -> Array:
     """-x."""
-    return call_like(np.negative, unary.negative, x, out=out)
+    return call_like(np.negative, unary.negative, x)
 
 
-def positive(x: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def positive(x: ArrayLike, /) -> Array:
     """+x."""
-    return call_like(np.positive, unary.identity, x, out=out)
+    return call_like(np.positive, unary.identity, x)
 
 
-def square(x: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def square(x: ArrayLike, /) -> Array:
     """x * x."""
-    return call_like(np.square, unary.square, x, out=out)
+    return call_like(np.square, unary.square, x)
 
 
-def absolute(x: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def absolute(x: ArrayLike, /) -> Array:
     """The magnitude of each element."""
-    return call_like(np.absolute, unary.magnitude, x, out=out)
+    return call_like(np.absolute, unary.magnitude, x)
 
 
 def clip(
@@ -187,8 +209,9 @@ def clip(
     /,
     min: ArrayLike | None = None,
     max: ArrayLike | None = None,
-    *,
     out: Out = None,
+    *,
+    where: ArrayLike = True,
     a_min: ArrayLike | None = None,
     a_max: ArrayLike | None = None,
 ) -> Array:
@@ -199,6 +222,8 @@ def clip(
     if (min is not None and a_min is not None) or (max is not None and a_max is not None):
         raise ValueError("clip: a bound is given twice, as min and a_min or as max and a_max")
     min, max = a_min if min is None else min, a_max if max is None else max
+    if where is not True:
+        return masked(clip(x, min, max), out, to_mask("clip", where))
     if nodes := plain_floats((x, min, max)):
         return deliver(clip_kernel(*nodes), out)
     x = Array(with_all_digits(x))

@@ -5,7 +5,8 @@ import numpy as np
 from ...primitives import unary
 from ...primitives.core import constant
 from ..array import Array, ArrayLike
-from ..promotion import Out, call_like
+from ..promotion import call_like
+from ..ufuncs import ufunc
 from .numbers import with_all_digits
 from .trigonometry import arctan2, rad2deg
 
@@ -23,9 +24,10 @@ def imag(x: ArrayLike, /) -> Array:
     return Array(unary.imag(node) if is_complex else constant(0, node.shape, node.dtype))
 
 
-def conjugate(x: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def conjugate(x: ArrayLike, /) -> Array:
     """The complex conjugate."""
-    return call_like(np.conjugate, unary.conjugate, x, out=out)
+    return call_like(np.conjugate, unary.conjugate, x)
 
 
 def angle(z: ArrayLike, deg: bool = False) -> Array:

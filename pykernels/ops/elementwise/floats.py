@@ -10,42 +10,46 @@ from ...primitives.elementwise import Elementwise
 from ...primitives.small_integers import narrowed
 from ..array import Array, ArrayLike
 from ..conversion import asarray, to_node
-from ..promotion import Out, call_like, deliver, to_operands
+from ..promotion import Out, call_like, into, to_operands
+from ..ufuncs import ufunc
 from .arithmetic import absolute, difference, subtract
 from .logic import equal
 from .numbers import each_result, with_all_digits
 
 
-def _classify(ufunc: np.ufunc, kernel: Elementwise, x: ArrayLike, out: Out) -> Array:
+def _classify(model: np.ufunc, kernel: Elementwise, x: ArrayLike) -> Array:
     node = with_all_digits(x)
     if node.dtype.kind in "fc":
-        return call_like(ufunc, kernel, Array(node), out=out)
-    return deliver(constant(ufunc is np.isfinite, node.shape, BOOL), out)
+        return call_like(model, kernel, Array(node))
+    return Array(constant(model is np.isfinite, node.shape, BOOL))
 
 
-def isnan(x: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def isnan(x: ArrayLike, /) -> Array:
     """Whether each element is NaN."""
-    return _classify(np.isnan, unary.isnan, x, out)
+    return _classify(np.isnan, unary.isnan, x)
 
 
-def isinf(x: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def isinf(x: ArrayLike, /) -> Array:
     """Whether each element is infinite."""
-    return _classify(np.isinf, unary.isinf, x, out)
+    return _classify(np.isinf, unary.isinf, x)
 
 
-def isfinite(x: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def isfinite(x: ArrayLike, /) -> Array:
     """Whether each element is neither infinite nor NaN."""
-    return _classify(np.isfinite, unary.isfinite, x, out)
+    return _classify(np.isfinite, unary.isfinite, x)
 
 
-def isposinf(x: ArrayLike, /) -> Array:
+def isposinf(x: ArrayLike, /, out: Out = None) -> Array:
     """Whether each element is +inf."""
-    return isinf(x := Array(with_all_digits(x))) & ~signbit(x)
+    return into(out, isinf(x := Array(with_all_digits(x))) & ~signbit(x))
 
 
-def isneginf(x: ArrayLike, /) -> Array:
+def isneginf(x: ArrayLike, /, out: Out = None) -> Array:
     """Whether each element is -inf."""
-    return isinf(x := Array(with_all_digits(x))) & signbit(x)
+    return into(out, isinf(x := Array(with_all_digits(x))) & signbit(x))
 
 
 def isclose(
@@ -88,39 +92,46 @@ def nan_to_num(
     return Array(replace(node) if node.dtype.kind == "f" else node)
 
 
-def sign(x: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def sign(x: ArrayLike, /) -> Array:
     """-1, 0 or 1; NaN for NaN, and x / abs(x) for a complex number."""
-    return call_like(np.sign, unary.sign, x, out=out)
+    return call_like(np.sign, unary.sign, x)
 
 
-def signbit(x: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def signbit(x: ArrayLike, /) -> Array:
     """Whether the sign bit is set, as it is in -0.0."""
-    return call_like(np.signbit, unary.signbit, x, out=out)
+    return call_like(np.signbit, unary.signbit, x)
 
 
-def fabs(x: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def fabs(x: ArrayLike, /) -> Array:
     """The magnitude of each real element, as a float."""
-    return call_like(np.fabs, unary.absolute, x, out=out)
+    return call_like(np.fabs, unary.absolute, x)
 
 
-def copysign(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def copysign(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """The magnitude of x1 with the sign of x2."""
-    return call_like(np.copysign, binary.copysign, x1, x2, out=out)
+    return call_like(np.copysign, binary.copysign, x1, x2)
 
 
-def heaviside(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def heaviside(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """0 where x1 is negative, x2 where it is zero, and 1 where it is positive."""
-    return call_like(np.heaviside, binary.heaviside, x1, x2, out=out)
+    return call_like(np.heaviside, binary.heaviside, x1, x2)
 
 
-def nextafter(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def nextafter(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """The next float after x1 in the direction of x2."""
-    return call_like(np.nextafter, binary.nextafter, x1, x2, out=out)
+    return call_like(np.nextafter, binary.nextafter, x1, x2)
 
 
-def ldexp(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def ldexp(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """x1 * 2 ** x2, for integer x2."""
-    return call_like(np.ldexp, _ldexp, x1, x2, out=out)
+    return call_like(np.ldexp, _ldexp, x1, x2)
 
 
 def _ldexp(x: Node, exponent: Node) -> Node:
@@ -130,6 +141,7 @@ def _ldexp(x: Node, exponent: Node) -> Node:
     return binary.ldexp(x, exponent)
 
 
+@ufunc
 def frexp(x: ArrayLike, /) -> tuple[Array, Array]:
     """A fraction of size 0.5 up to 1, and an exponent, such that x is fraction * 2 ** exponent."""
     return each_result(np.frexp, unary.frexp_fraction, unary.frexp_exponent, x)

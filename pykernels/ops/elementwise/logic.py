@@ -18,16 +18,15 @@ from ..array import Array, ArrayLike, writable
 from ..conversion import to_node
 from ..promotion import (
     Operand,
-    Out,
     as_dtype,
     call_like,
     common_dtype,
-    deliver,
     needs_doubles,
     plain_floats,
     promote,
     to_operand,
 )
+from ..ufuncs import ufunc
 
 _ON_NUMBERS: dict[str, Callable[..., bool]] = {
     "equal": operator.eq,
@@ -40,20 +39,20 @@ _ROUNDING_ON_THE_LEFT = {"less": math.floor, "less_equal": math.ceil}
 _ROUNDING_ON_THE_RIGHT = {"less": math.ceil, "less_equal": math.floor}
 
 
-def _compare(kernel: Elementwise, x1: ArrayLike, x2: ArrayLike, out: Out) -> Array:
+def _compare(kernel: Elementwise, x1: ArrayLike, x2: ArrayLike) -> Array:
     """Integers are compared by value, even where no dtype holds both sides."""
     if nodes := plain_floats((x1, x2)):
-        return deliver(kernel(*nodes), out)
+        return Array(kernel(*nodes))
     a, b = _to_side(x1, x2), _to_side(x2, x1)
     if isinstance(a, Node):
         if not isinstance(b, Node):
             b = _beside(a, b, _ROUNDING_ON_THE_RIGHT.get(kernel.name))
         elif {a.dtype.kind, b.dtype.kind} == {"i", "u"} and UINT64 in (a.dtype, b.dtype):
-            return deliver(_compare_mixed_signs(kernel, a, b), out)
+            return Array(_compare_mixed_signs(kernel, a, b))
     elif isinstance(b, Node):
         a = _beside(b, a, _ROUNDING_ON_THE_LEFT.get(kernel.name))
     else:
-        return deliver(constant(_ON_NUMBERS[kernel.name](a, b), (), BOOL), out)
+        return Array(constant(_ON_NUMBERS[kernel.name](a, b), (), BOOL))
     dtype = common_dtype(a, b)
     is_special = any(type(side) is float and not math.isfinite(side) for side in (a, b))
     if (
@@ -62,7 +61,7 @@ def _compare(kernel: Elementwise, x1: ArrayLike, x2: ArrayLike, out: Out) -> Arr
         and needs_doubles((a, b), real_part(dtype), is_exact=True)
     ):
         dtype = COMPLEX128 if dtype.kind == "c" else FLOAT64
-    return deliver(kernel(as_dtype(a, dtype), as_dtype(b, dtype)), out)
+    return Array(kernel(as_dtype(a, dtype), as_dtype(b, dtype)))
 
 
 def _compare_mixed_signs(kernel: Elementwise, a: Node, b: Node) -> Node:
@@ -96,84 +95,100 @@ def _beside(x: Node, number: Any, rounding: Callable[[float], int] | None) -> An
     return math.inf if number > 0 else -math.inf
 
 
-def equal(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def equal(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """x1 == x2."""
-    return _compare(comparison.equal, x1, x2, out)
+    return _compare(comparison.equal, x1, x2)
 
 
-def not_equal(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def not_equal(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """x1 != x2."""
-    return _compare(comparison.not_equal, x1, x2, out)
+    return _compare(comparison.not_equal, x1, x2)
 
 
-def less(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def less(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """x1 < x2."""
-    return _compare(comparison.less, x1, x2, out)
+    return _compare(comparison.less, x1, x2)
 
 
-def less_equal(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def less_equal(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """x1 <= x2."""
-    return _compare(comparison.less_equal, x1, x2, out)
+    return _compare(comparison.less_equal, x1, x2)
 
 
-def greater(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def greater(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """x1 > x2."""
-    return _compare(comparison.less, x2, x1, out)
+    return _compare(comparison.less, x2, x1)
 
 
-def greater_equal(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def greater_equal(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """x1 >= x2."""
-    return _compare(comparison.less_equal, x2, x1, out)
+    return _compare(comparison.less_equal, x2, x1)
 
 
-def logical_and(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def logical_and(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """Whether both are nonzero."""
-    return deliver(binary.bitwise_and(to_node(x1, BOOL), to_node(x2, BOOL)), out)
+    return Array(binary.bitwise_and(to_node(x1, BOOL), to_node(x2, BOOL)))
 
 
-def logical_or(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def logical_or(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """Whether either is nonzero."""
-    return deliver(binary.bitwise_or(to_node(x1, BOOL), to_node(x2, BOOL)), out)
+    return Array(binary.bitwise_or(to_node(x1, BOOL), to_node(x2, BOOL)))
 
 
-def logical_xor(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def logical_xor(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """Whether exactly one is nonzero."""
-    return deliver(binary.bitwise_xor(to_node(x1, BOOL), to_node(x2, BOOL)), out)
+    return Array(binary.bitwise_xor(to_node(x1, BOOL), to_node(x2, BOOL)))
 
 
-def logical_not(x: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def logical_not(x: ArrayLike, /) -> Array:
     """Whether each element is zero."""
-    return deliver(unary.invert(to_node(x, BOOL)), out)
+    return Array(unary.invert(to_node(x, BOOL)))
 
 
-def bitwise_and(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def bitwise_and(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """x1 & x2."""
-    return call_like(np.bitwise_and, binary.bitwise_and, x1, x2, out=out)
+    return call_like(np.bitwise_and, binary.bitwise_and, x1, x2)
 
 
-def bitwise_or(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def bitwise_or(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """x1 | x2."""
-    return call_like(np.bitwise_or, binary.bitwise_or, x1, x2, out=out)
+    return call_like(np.bitwise_or, binary.bitwise_or, x1, x2)
 
 
-def bitwise_xor(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def bitwise_xor(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """x1 ^ x2."""
-    return call_like(np.bitwise_xor, binary.bitwise_xor, x1, x2, out=out)
+    return call_like(np.bitwise_xor, binary.bitwise_xor, x1, x2)
 
 
-def left_shift(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def left_shift(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """x1 << x2."""
-    return call_like(np.left_shift, binary.left_shift, x1, x2, out=out)
+    return call_like(np.left_shift, binary.left_shift, x1, x2)
 
 
-def right_shift(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def right_shift(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """x1 >> x2."""
-    return call_like(np.right_shift, binary.right_shift, x1, x2, out=out)
+    return call_like(np.right_shift, binary.right_shift, x1, x2)
 
 
-def invert(x: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def invert(x: ArrayLike, /) -> Array:
     """~x: each bit flipped, or `not` for booleans."""
-    return call_like(np.invert, unary.invert, x, out=out)
+    return call_like(np.invert, unary.invert, x)
 
 
 @overload

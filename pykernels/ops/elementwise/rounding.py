@@ -10,30 +10,35 @@ from ...graph.node import Node
 from ...primitives import binary, comparison, unary
 from ..array import Array, ArrayLike
 from ..promotion import Out, call_like, deliver
+from ..ufuncs import ufunc
 from .numbers import each_result, with_all_digits
 
 
-def floor(x: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def floor(x: ArrayLike, /) -> Array:
     """Round down."""
-    return call_like(np.floor, unary.floor, x, out=out)
+    return call_like(np.floor, unary.floor, x)
 
 
-def ceil(x: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def ceil(x: ArrayLike, /) -> Array:
     """Round up."""
-    return call_like(np.ceil, unary.ceil, x, out=out)
+    return call_like(np.ceil, unary.ceil, x)
 
 
-def trunc(x: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def trunc(x: ArrayLike, /) -> Array:
     """Round towards zero."""
-    return call_like(np.trunc, unary.trunc, x, out=out)
+    return call_like(np.trunc, unary.trunc, x)
 
 
-def rint(x: ArrayLike, /, *, out: Out = None) -> Array:
+@ufunc
+def rint(x: ArrayLike, /) -> Array:
     """Round to the nearest whole number, and halves to the even one."""
-    return call_like(np.rint, unary.rint, x, out=out)
+    return call_like(np.rint, unary.rint, x)
 
 
-def round(x: ArrayLike, /, decimals: int = 0, *, out: Out = None) -> Array:
+def round(x: ArrayLike, /, decimals: int = 0, out: Out = None) -> Array:
     """Round to some decimal places, and halves to even. Negative places are tens, hundreds..."""
     node, decimals = with_all_digits(x), operator.index(decimals)
     if node.dtype.kind == "c":
@@ -74,6 +79,7 @@ def _round_integers(x: Array, unit: int) -> Array:
     return (count + rounds_up) * unit
 
 
+@ufunc
 def modf(x: ArrayLike, /) -> tuple[Array, Array]:
     """The fractional and the whole part, each with the sign of x."""
     return each_result(np.modf, _fraction, unary.trunc, x)

@@ -13,6 +13,8 @@ from ...primitives.unary import cast
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike, to_shape
 from ..conversion import asarray, to_node_and_axis
+from ..orders import is_fortran
+from ..promotion import Out, deliver
 from .indices import check_mode, host_indices, to_indices, to_places, true_positions
 
 
@@ -43,7 +45,9 @@ def argwhere(x: ArrayLike, /) -> Array:
     return _as_indices(concatenate(*columns, axis=1))
 
 
-def compress(condition: ArrayLike, x: ArrayLike, /, axis: int | None = None) -> Array:
+def compress(
+    condition: ArrayLike, x: ArrayLike, /, axis: int | None = None, out: Out = None
+) -> Array:
     """The slices along an axis where a vector is true. It reads back their number."""
     node, axis = to_node_and_axis("compress", x, axis)
     mask = asarray(condition)
@@ -52,17 +56,15 @@ def compress(condition: ArrayLike, x: ArrayLike, /, axis: int | None = None) -> 
         raise ValueError(f"compress: the condition must be a vector, not of shape {mask.shape}")
     if true_positions(mask[size:]).size:
         raise IndexError(f"compress: the condition is true beyond the {size} places of axis {axis}")
-    return Array(gather.take(node, true_positions(mask), axis))
+    return deliver(gather.take(node, true_positions(mask), axis), out)
 
 
 def _in_order(operation: str, shape: ShapeLike, order: str) -> tuple[Shape, int]:
     """The sizes, and the step that lists axes from the slowest to the fastest."""
     sizes = to_shape(operation, shape)
-    if order not in ("C", "F"):
-        raise ValueError(f"{operation}: the order is 'C' or 'F', not {order!r}")
     if math.prod(sizes) >= 2**31:
         raise ValueError(f"{operation}: flat indices into shape {sizes} would not fit in int32")
-    return sizes, 1 if order == "C" else -1
+    return sizes, -1 if is_fortran(operation, order) else 1
 
 
 def to_coordinates(operation: str, indices: ArrayLike, size: int, axis: int, mode: str) -> Node:

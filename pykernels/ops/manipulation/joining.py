@@ -16,7 +16,7 @@ from ...primitives.unary import cast
 from ..array import Array, ArrayLike
 from ..checks import to_axis
 from ..conversion import as_arrays, asarray
-from ..promotion import common_dtype
+from ..promotion import Out, common_dtype, deliver, into
 from .shaping import atleast_1d, atleast_2d, atleast_3d, with_min_rank
 
 Arrays: TypeAlias = Sequence[ArrayLike] | Array
@@ -58,16 +58,18 @@ def _join(operation: str, parts: list[Node], axis: int) -> Array:
 
 
 def concatenate(
-    arrays: Arrays, /, axis: int | None = 0, *, dtype: npt.DTypeLike | None = None
+    arrays: Arrays, /, axis: int | None = 0, out: Out = None, *, dtype: npt.DTypeLike | None = None
 ) -> Array:
     """Join arrays along one of their axes. With `axis=None`, each is flattened first."""
     parts = _to_parts("concatenate", arrays, dtype)
     if axis is None:
         parts = [views.reshape(part, shape=(part.size,)) for part in parts]
-    return _join("concatenate", parts, 0 if axis is None else axis)
+    return into(out, _join("concatenate", parts, 0 if axis is None else axis))
 
 
-def stack(arrays: Arrays, /, axis: int = 0, *, dtype: npt.DTypeLike | None = None) -> Array:
+def stack(
+    arrays: Arrays, /, axis: int = 0, out: Out = None, *, dtype: npt.DTypeLike | None = None
+) -> Array:
     """Join arrays of one shape along a new axis."""
     parts = _to_parts("stack", arrays, dtype)
     first = parts[0].shape
@@ -79,7 +81,9 @@ def stack(arrays: Arrays, /, axis: int = 0, *, dtype: npt.DTypeLike | None = Non
             )
     axis = to_axis("stack", axis, len(first) + 1)
     shape = (*first[:axis], 1, *first[axis:])
-    return Array(kernels.concatenate(*[views.reshape(x, shape=shape) for x in parts], axis=axis))
+    return deliver(
+        kernels.concatenate(*[views.reshape(x, shape=shape) for x in parts], axis=axis), out
+    )
 
 
 def hstack(arrays: Arrays, /, *, dtype: npt.DTypeLike | None = None) -> Array:

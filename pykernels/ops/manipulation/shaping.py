@@ -12,13 +12,18 @@ from ...primitives import views
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike, to_axes, to_axis, to_ints
 from ..conversion import asarray
+from ..orders import is_fortran
 
 
-def reshape(x: ArrayLike, /, shape: ShapeLike, *, copy: bool | None = None) -> Array:
+def reshape(
+    x: ArrayLike, /, shape: ShapeLike, order: str = "C", *, copy: bool | None = None
+) -> Array:
     """The same elements in a new shape, where one size may be -1. A view where NumPy's is one."""
     x = asarray(x)
     geometry = x._geometry
     sizes = _resolved(geometry.shape, to_ints(shape))
+    if order != "C" and is_fortran("reshape", order):
+        return reshape(x.T, sizes[::-1], copy=copy).T
     view = None if copy else geometry.reshaped(sizes)
     if view is not None:
         return x._relaid(x._with_view(view))
@@ -77,9 +82,9 @@ def moveaxis(x: ArrayLike, /, source: ShapeLike, destination: ShapeLike) -> Arra
     return x._with_view(x._geometry.transposed(tuple(order)))
 
 
-def ravel(x: ArrayLike, /) -> Array:
-    """The elements on one axis, in C order. A view if they are contiguous."""
-    x = asarray(x)
+def ravel(x: ArrayLike, /, order: str = "C") -> Array:
+    """The elements on one axis, in "C" or "F" order. A view if they are contiguous in it."""
+    x = asarray(x).T if is_fortran("ravel", order) else asarray(x)
     return reshape(x, x.size, copy=not x._geometry.is_contiguous)
 
 

@@ -9,12 +9,18 @@ from ...primitives.sequences import integer_sequence
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike, to_axis, to_ints
 from ..conversion import check_is_array, to_node, to_node_and_axis
+from ..promotion import Out, deliver
 from .advanced import Selection
 from .indices import WRITE_MODES, check_mode, to_indices
 
 
 def take(
-    x: ArrayLike, /, indices: ArrayLike, axis: int | None = None, *, mode: str = "raise"
+    x: ArrayLike,
+    /,
+    indices: ArrayLike,
+    axis: int | None = None,
+    out: Out = None,
+    mode: str = "raise",
 ) -> Array:
     """The elements at these indices along an axis, or of the flattened array.
 
@@ -25,7 +31,7 @@ def take(
     size = node.shape[axis]
     if isinstance(indices, Array | np.ndarray) and indices.dtype == BOOL:
         indices = indices.astype(INT32)
-    return Array(gather.take(node, to_indices("take", indices, size, axis, mode), axis))
+    return deliver(gather.take(node, to_indices("take", indices, size, axis, mode), axis), out)
 
 
 def take_along_axis(

@@ -17,21 +17,25 @@ from ..conversion import to_node, to_real
 from ..elementwise.arithmetic import interpolate
 from ..faults import refuse_where
 from ..manipulation.taking import take_along_axis
-from ..promotion import Kind, needs_doubles, result_of
+from ..promotion import Kind, Out, into, needs_doubles, result_of
 from ..reduction import basic
 
 
-def median(x: ArrayLike, /, axis: AxisLike = None, *, keepdims: bool = False) -> Array:
+def median(
+    x: ArrayLike, /, axis: AxisLike = None, out: Out = None, *, keepdims: bool = False
+) -> Array:
     """The middle value, or the mean of the two middle ones. NaN if there is any.
 
     That of a whole array of integers is a float64 scalar, as is one quantile of it.
     """
-    return _median(_SortedRows("median", x, axis, keepdims, skips_nan=False))
+    return into(out, _median(_SortedRows("median", x, axis, keepdims, skips_nan=False)))
 
 
-def nanmedian(x: ArrayLike, /, axis: AxisLike = None, *, keepdims: bool = False) -> Array:
+def nanmedian(
+    x: ArrayLike, /, axis: AxisLike = None, out: Out = None, *, keepdims: bool = False
+) -> Array:
     """The median of the elements that are not NaN."""
-    return _median(_SortedRows("nanmedian", x, axis, keepdims, skips_nan=True))
+    return into(out, _median(_SortedRows("nanmedian", x, axis, keepdims, skips_nan=True)))
 
 
 def quantile(
@@ -39,6 +43,7 @@ def quantile(
     /,
     q: ArrayLike,
     axis: AxisLike = None,
+    out: Out = None,
     *,
     method: str = "linear",
     keepdims: bool = False,
@@ -47,7 +52,9 @@ def quantile(
 
     The method is "linear", "lower", "higher", "midpoint" or "nearest".
     """
-    return _quantile(_SortedRows("quantile", x, axis, keepdims, skips_nan=False), q, 1, method)
+    return into(
+        out, _quantile(_SortedRows("quantile", x, axis, keepdims, skips_nan=False), q, 1, method)
+    )
 
 
 def nanquantile(
@@ -55,12 +62,15 @@ def nanquantile(
     /,
     q: ArrayLike,
     axis: AxisLike = None,
+    out: Out = None,
     *,
     method: str = "linear",
     keepdims: bool = False,
 ) -> Array:
     """As `quantile`, of the elements that are not NaN."""
-    return _quantile(_SortedRows("nanquantile", x, axis, keepdims, skips_nan=True), q, 1, method)
+    return into(
+        out, _quantile(_SortedRows("nanquantile", x, axis, keepdims, skips_nan=True), q, 1, method)
+    )
 
 
 def percentile(
@@ -68,12 +78,16 @@ def percentile(
     /,
     q: ArrayLike,
     axis: AxisLike = None,
+    out: Out = None,
     *,
     method: str = "linear",
     keepdims: bool = False,
 ) -> Array:
     """As `quantile`, with `q` from 0 to 100."""
-    return _quantile(_SortedRows("percentile", x, axis, keepdims, skips_nan=False), q, 100, method)
+    return into(
+        out,
+        _quantile(_SortedRows("percentile", x, axis, keepdims, skips_nan=False), q, 100, method),
+    )
 
 
 def nanpercentile(
@@ -81,13 +95,14 @@ def nanpercentile(
     /,
     q: ArrayLike,
     axis: AxisLike = None,
+    out: Out = None,
     *,
     method: str = "linear",
     keepdims: bool = False,
 ) -> Array:
     """As `percentile`, of the elements that are not NaN."""
     rows = _SortedRows("nanpercentile", x, axis, keepdims, skips_nan=True)
-    return _quantile(rows, q, 100, method)
+    return into(out, _quantile(rows, q, 100, method))
 
 
 class _SortedRows:

@@ -20,6 +20,7 @@ from ..checks import check_rank
 from ..conversion import asarray
 from ..manipulation.shaping import reshape
 from ..precision import promoted, rounded, widened
+from ..promotion import Out, into
 from .contraction import Labelled, contract
 
 _LETTERS = string.ascii_uppercase + string.ascii_lowercase  # in the order of NumPy's numbers
@@ -38,6 +39,7 @@ def einsum(
     subscripts: Any,
     /,
     *operands: Any,
+    out: Out = None,
     dtype: npt.DTypeLike | None = None,
     optimize: bool | str | Sequence[Any] = True,
 ) -> Array:
@@ -66,7 +68,7 @@ def einsum(
         terms.append(product)
     result = terms[0].summed_to(equation.output)
     order = [label for label in equation.output if label in result.labels]
-    return rounded(reshape(result.ordered(order), equation.shape), arrays[0].dtype)
+    return into(out, rounded(reshape(result.ordered(order), equation.shape), arrays[0].dtype))
 
 
 def _converted(operands: Sequence[Any], dtype: DType) -> list[Array]:

@@ -8,7 +8,7 @@ from ..precision import promoted
 from ..promotion import Out, deliver
 
 
-def matmul(x1: ArrayLike, x2: ArrayLike, /, *, out: Out = None) -> Array:
+def matmul(x1: ArrayLike, x2: ArrayLike, /, out: Out = None) -> Array:
     """x1 @ x2: the matrix product over the last two axes, where the others broadcast.
 
     A vector is a row on the left and a column on the right. Integers are exact, and wrap at their

@@ -12,20 +12,21 @@ from ..elementwise.arithmetic import multiply
 from ..manipulation.diagonals import diagonal
 from ..manipulation.shaping import ravel, with_min_rank
 from ..precision import promoted
+from ..promotion import Out, into
 from ..reduction.basic import sum
 from .contraction import Labelled, contract
 from .matrices import matmul
 
 
-def dot(a: ArrayLike, b: ArrayLike, /) -> Array:
+def dot(a: ArrayLike, b: ArrayLike, /, out: Out = None) -> Array:
     """The sum of products over the last axis of `a` and the second-last, or only, axis of `b`."""
     a, b = promoted(a, b)
     left, right = a.shape, b.shape
     if not left or not right:
-        return multiply(a, b)
+        return into(out, multiply(a, b))
     if len(right) <= 2 and left[-1] == right[0]:
-        return matmul(a, b)
-    return _sum_over("dot", a, b, -1, max(b.ndim - 2, 0))
+        return into(out, matmul(a, b))
+    return into(out, _sum_over("dot", a, b, -1, max(b.ndim - 2, 0)))
 
 
 def inner(a: ArrayLike, b: ArrayLike, /) -> Array:
@@ -34,10 +35,10 @@ def inner(a: ArrayLike, b: ArrayLike, /) -> Array:
     return _sum_over("inner", a, b, -1, -1) if a.ndim and b.ndim else multiply(a, b)
 
 
-def outer(a: ArrayLike, b: ArrayLike, /) -> Array:
+def outer(a: ArrayLike, b: ArrayLike, /, out: Out = None) -> Array:
     """The matrix of every element of `a` times every element of `b`."""
     a, b = promoted(a, b)
-    return multiply(ravel(a)[:, None], ravel(b))
+    return into(out, multiply(ravel(a)[:, None], ravel(b)))
 
 
 def tensordot(a: ArrayLike, b: ArrayLike, /, axes: int | Sequence[ShapeLike] = 2) -> Array:
@@ -89,6 +90,7 @@ def trace(
     axis1: int = 0,
     axis2: int = 1,
     dtype: npt.DTypeLike | None = None,
+    out: Out = None,
 ) -> Array:
     """The sum along a diagonal in the plane of two axes."""
-    return sum(diagonal(with_min_rank("trace", x, 2), offset, axis1, axis2), -1, dtype)
+    return sum(diagonal(with_min_rank("trace", x, 2), offset, axis1, axis2), -1, dtype, out)

@@ -9,6 +9,7 @@ from ..elementwise.complex_parts import conjugate
 from ..manipulation.shaping import matrix_transpose, moveaxis, ravel, with_min_rank
 from ..manipulation.taking import roll
 from ..precision import promoted, rounded, widened
+from ..promotion import Out, into
 from .matrices import matmul
 
 
@@ -17,9 +18,11 @@ def conjugated(x: Array) -> Array:
     return conjugate(x) if x.dtype.kind == "c" else x
 
 
-def vecdot(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> Array:
+def vecdot(x1: ArrayLike, x2: ArrayLike, /, out: Out = None, *, axis: int = -1) -> Array:
     """The sum of conj(x1) * x2 along an axis."""
-    return _dot_last_axes("vecdot", *(_with_last("vecdot", x, axis) for x in promoted(x1, x2)))
+    return into(
+        out, _dot_last_axes("vecdot", *(_with_last("vecdot", x, axis) for x in promoted(x1, x2)))
+    )
 
 
 def vdot(a: ArrayLike, b: ArrayLike, /) -> Array:
@@ -27,18 +30,18 @@ def vdot(a: ArrayLike, b: ArrayLike, /) -> Array:
     return _dot_last_axes("vdot", *map(ravel, promoted(a, b)))
 
 
-def matvec(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def matvec(x1: ArrayLike, x2: ArrayLike, /, out: Out = None) -> Array:
     """Each matrix of `x1` times a vector of `x2`."""
     x1, x2 = promoted(x1, x2)
     matrices, vectors = with_min_rank("matvec", x1, 2), with_min_rank("matvec", x2, 1)
-    return matmul(vectors[..., None, :], matrix_transpose(matrices))[..., 0, :]
+    return into(out, matmul(vectors[..., None, :], matrix_transpose(matrices))[..., 0, :])
 
 
-def vecmat(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+def vecmat(x1: ArrayLike, x2: ArrayLike, /, out: Out = None) -> Array:
     """The conjugate of each vector of `x1`, times a matrix of `x2`."""
     x1, x2 = promoted(x1, x2)
     vectors, matrices = with_min_rank("vecmat", x1, 1), with_min_rank("vecmat", x2, 2)
-    return matmul(conjugated(vectors)[..., None, :], matrices)[..., 0, :]
+    return into(out, matmul(conjugated(vectors)[..., None, :], matrices)[..., 0, :])
 
 
 def cross(

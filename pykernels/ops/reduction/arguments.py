@@ -3,18 +3,21 @@
 import functools
 import math
 
+import numpy as np
 import numpy.typing as npt
 
 from ...defaults import requested
-from ...dtypes import BOOL, INT32, INT64, UINT32, UINT64, Shape
+from ...dtypes import INT32, INT64, UINT32, UINT64, Shape
 from ...graph.node import Node
 from ...primitives import views
 from ...primitives.reduction import SUM, WIDE_SUM, Reducer, reduce
 from ...primitives.strides import broadcast_shapes
 from ...primitives.unary import beneath_widening, cast
+from .. import ufuncs
 from ..array import Array, ArrayLike
 from ..checks import AxisLike, to_axes
-from ..conversion import to_node
+from ..conversion import asarray, to_node
+from ..promotion import Out
 
 _WIDENED = {"b": INT64, "i": INT64, "u": UINT64}
 
@@ -49,8 +52,17 @@ def check_reduces(operation: str, reducer: Reducer, x: Node) -> None:
         raise TypeError(f"{operation} takes real numbers, not {x.dtype}, which has no order")
 
 
-def accumulated(x: Node, dtype: npt.DTypeLike | None) -> Node:
+def dtype_for(x: ArrayLike, dtype: npt.DTypeLike | None, out: Out) -> npt.DTypeLike | None:
+    """Without a dtype, a reduction works in that of a wider `out`."""
+    if dtype is not None or not isinstance(out, Array):
+        return dtype
+    given = asarray(x).dtype
+    return out.dtype if given != out.dtype and np.can_cast(given, out.dtype) else None
+
+
+def accumulated(x: Node, dtype: npt.DTypeLike | None, out: Out = None) -> Node:
     """`x` in the dtype of its sum or product."""
+    dtype = dtype if out is None else dtype_for(Array(x), dtype, out)
     wanted = _WIDENED.get(x.dtype.kind) if dtype is None else requested(dtype)
     return x if wanted is None else to_node(Array(x), wanted)
 
@@ -66,11 +78,8 @@ def total(x: Node, axes: Shape, keepdims: bool) -> Node:
 
 def to_mask(operation: str, where: ArrayLike, x: Node) -> Node | None:
     """A `where=` argument in the shape of `x`, or None if it chooses everything."""
-    if where is True:
+    if where is True or (mask := ufuncs.to_mask(operation, where)) is None:
         return None
-    mask = to_node(where)
-    if mask.dtype != BOOL:
-        raise TypeError(f"{operation}: where must hold booleans, not {mask.dtype}")
     check_broadcasts_to(operation, "where", mask, x)
     return views.broadcast(mask, shape=x.shape)
 

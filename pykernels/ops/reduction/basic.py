@@ -15,6 +15,7 @@ from ...primitives.unary import cast
 from ..array import Array, ArrayLike
 from ..checks import AxisLike, to_axis
 from ..conversion import asarray, to_node
+from ..promotion import Out, deliver, into
 from .arguments import (
     accumulated,
     check_not_empty,
@@ -35,7 +36,13 @@ _FOLDS: dict[str, tuple[Reducer, Elementwise, int | None]] = {
 
 
 def _fold(
-    name: str, x: Node, axes: Shape, keepdims: bool, initial: ArrayLike | None, where: ArrayLike
+    name: str,
+    x: Node,
+    axes: Shape,
+    keepdims: bool,
+    initial: ArrayLike | None,
+    where: ArrayLike,
+    out: Out = None,
 ) -> Array:
     reducer, combine, identity = _FOLDS[name]
     check_reduces(name, reducer, x)
@@ -55,7 +62,7 @@ def _fold(
         result = total(x, axes, bool(keepdims))
     else:
         result = reduce(x, reducer=reducer, axes=axes, keepdims=bool(keepdims))
-    return Array(result if start is None else combine(result, start))
+    return deliver(result if start is None else combine(result, start), out)
 
 
 def sum(
@@ -63,7 +70,7 @@ def sum(
     /,
     axis: AxisLike = None,
     dtype: npt.DTypeLike | None = None,
-    *,
+    out: Out = None,
     keepdims: bool = False,
     initial: ArrayLike | None = None,
     where: ArrayLike = True,
@@ -71,9 +78,11 @@ def sum(
     """The sum. Booleans and integers are added in 64 bits."""
     node = x._node if type(x) is Array else to_node(x)
     axes = reduced_axes("sum", axis, node)
-    if node.dtype is FLOAT32 and dtype is initial is None and where is True:  # the usual case
+    if (
+        node.dtype is FLOAT32 and dtype is out is initial is None and where is True
+    ):  # the usual case
         return Array(reduce(node, reducer=reduction.SUM, axes=axes, keepdims=bool(keepdims)))
-    return _fold("sum", accumulated(node, dtype), axes, keepdims, initial, where)
+    return _fold("sum", accumulated(node, dtype, out), axes, keepdims, initial, where, out)
 
 
 def prod(
@@ -81,64 +90,76 @@ def prod(
     /,
     axis: AxisLike = None,
     dtype: npt.DTypeLike | None = None,
-    *,
+    out: Out = None,
     keepdims: bool = False,
     initial: ArrayLike | None = None,
     where: ArrayLike = True,
 ) -> Array:
     """The product. Booleans and integers are multiplied in 64 bits."""
-    node = accumulated(to_node(x), dtype)
-    return _fold("prod", node, reduced_axes("prod", axis, node), keepdims, initial, where)
+    node = accumulated(to_node(x), dtype, out)
+    return _fold("prod", node, reduced_axes("prod", axis, node), keepdims, initial, where, out)
 
 
 def max(
     x: ArrayLike,
     /,
     axis: AxisLike = None,
-    *,
+    out: Out = None,
     keepdims: bool = False,
     initial: ArrayLike | None = None,
     where: ArrayLike = True,
 ) -> Array:
     """The largest element; NaN if there is one."""
     node = to_node(x)
-    return _fold("max", node, reduced_axes("max", axis, node), keepdims, initial, where)
+    return _fold("max", node, reduced_axes("max", axis, node), keepdims, initial, where, out)
 
 
 def min(
     x: ArrayLike,
     /,
     axis: AxisLike = None,
-    *,
+    out: Out = None,
     keepdims: bool = False,
     initial: ArrayLike | None = None,
     where: ArrayLike = True,
 ) -> Array:
     """The smallest element; NaN if there is one."""
     node = to_node(x)
-    return _fold("min", node, reduced_axes("min", axis, node), keepdims, initial, where)
+    return _fold("min", node, reduced_axes("min", axis, node), keepdims, initial, where, out)
 
 
-def ptp(x: ArrayLike, /, axis: AxisLike = None, *, keepdims: bool = False) -> Array:
+def ptp(x: ArrayLike, /, axis: AxisLike = None, out: Out = None, keepdims: bool = False) -> Array:
     """The largest element less the smallest."""
     x = asarray(x)
-    return max(x, axis, keepdims=keepdims) - min(x, axis, keepdims=keepdims)
+    return into(out, max(x, axis, keepdims=keepdims) - min(x, axis, keepdims=keepdims))
 
 
 def any(
-    x: ArrayLike, /, axis: AxisLike = None, *, keepdims: bool = False, where: ArrayLike = True
+    x: ArrayLike,
+    /,
+    axis: AxisLike = None,
+    out: Out = None,
+    keepdims: bool = False,
+    *,
+    where: ArrayLike = True,
 ) -> Array:
     """Whether any element is true, or not zero."""
     node = to_node(x, BOOL)
-    return _fold("any", node, reduced_axes("any", axis, node), keepdims, None, where)
+    return _fold("any", node, reduced_axes("any", axis, node), keepdims, None, where, out)
 
 
 def all(
-    x: ArrayLike, /, axis: AxisLike = None, *, keepdims: bool = False, where: ArrayLike = True
+    x: ArrayLike,
+    /,
+    axis: AxisLike = None,
+    out: Out = None,
+    keepdims: bool = False,
+    *,
+    where: ArrayLike = True,
 ) -> Array:
     """Whether every element is true, or not zero."""
     node = to_node(x, BOOL)
-    return _fold("all", node, reduced_axes("all", axis, node), keepdims, None, where)
+    return _fold("all", node, reduced_axes("all", axis, node), keepdims, None, where, out)
 
 
 def count_nonzero(x: ArrayLike, /, axis: AxisLike = None, *, keepdims: bool = False) -> Array:
@@ -158,11 +179,15 @@ def _position(name: str, reducer: Reducer, x: ArrayLike, axis: int | None, keepd
     return Array(cast(reduce(node, reducer=reducer, axes=axes, keepdims=bool(keepdims)), INT64))
 
 
-def argmax(x: ArrayLike, /, axis: int | None = None, *, keepdims: bool = False) -> Array:
+def argmax(
+    x: ArrayLike, /, axis: int | None = None, out: Out = None, *, keepdims: bool = False
+) -> Array:
     """Where the first largest element or the first NaN is; with no axis, in the flattened array."""
-    return _position("argmax", reduction.ARGMAX, x, axis, keepdims)
+    return into(out, _position("argmax", reduction.ARGMAX, x, axis, keepdims))
 
 
-def argmin(x: ArrayLike, /, axis: int | None = None, *, keepdims: bool = False) -> Array:
+def argmin(
+    x: ArrayLike, /, axis: int | None = None, out: Out = None, *, keepdims: bool = False
+) -> Array:
     """Where the first least element or the first NaN is; with no axis, in the flattened array."""
-    return _position("argmin", reduction.ARGMIN, x, axis, keepdims)
+    return into(out, _position("argmin", reduction.ARGMIN, x, axis, keepdims))

@@ -14,45 +14,72 @@ from ...primitives.reduction import SUM, product_for, scan
 from ..array import Array, ArrayLike
 from ..conversion import asarray, to_node_and_axis
 from ..manipulation.joining import concatenate
-from .arguments import accumulated
+from ..promotion import Out, deliver, into
+from .arguments import accumulated, dtype_for
 
 
-def cumsum(x: ArrayLike, /, axis: int | None = None, dtype: npt.DTypeLike | None = None) -> Array:
+def cumsum(
+    x: ArrayLike, /, axis: int | None = None, dtype: npt.DTypeLike | None = None, out: Out = None
+) -> Array:
     """Running sums along an axis, or of the flattened array. The dtype is as for `sum`."""
     node, axis = to_node_and_axis("cumsum", x, axis)
-    node = accumulated(node, dtype)
-    return Array(scan(node, reducer=SUM, axis=axis))
+    node = accumulated(node, dtype, out)
+    return deliver(scan(node, reducer=SUM, axis=axis), out)
 
 
-def cumprod(x: ArrayLike, /, axis: int | None = None, dtype: npt.DTypeLike | None = None) -> Array:
+def cumprod(
+    x: ArrayLike, /, axis: int | None = None, dtype: npt.DTypeLike | None = None, out: Out = None
+) -> Array:
     """Running products along an axis, or of the flattened array. The dtype is as for `prod`."""
     node, axis = to_node_and_axis("cumprod", x, axis)
-    node = accumulated(node, dtype)
-    return Array(scan(node, reducer=product_for(node.dtype), axis=axis))
+    node = accumulated(node, dtype, out)
+    return deliver(scan(node, reducer=product_for(node.dtype), axis=axis), out)
 
 
 def cumulative_sum(
     x: ArrayLike,
     /,
     *,
+    out: Out = None,
     axis: int | None = None,
     dtype: npt.DTypeLike | None = None,
     include_initial: bool = False,
 ) -> Array:
     """As `cumsum`, but several axes need an `axis`, and `include_initial` puts a 0 first."""
-    return _cumulative("cumulative_sum", cumsum, x, axis, dtype, 0 if include_initial else None)
+    return into(
+        out,
+        _cumulative(
+            "cumulative_sum",
+            cumsum,
+            x,
+            axis,
+            dtype_for(x, dtype, out),
+            0 if include_initial else None,
+        ),
+    )
 
 
 def cumulative_prod(
     x: ArrayLike,
     /,
     *,
+    out: Out = None,
     axis: int | None = None,
     dtype: npt.DTypeLike | None = None,
     include_initial: bool = False,
 ) -> Array:
     """As `cumprod`, but several axes need an `axis`, and `include_initial` puts a 1 first."""
-    return _cumulative("cumulative_prod", cumprod, x, axis, dtype, 1 if include_initial else None)
+    return into(
+        out,
+        _cumulative(
+            "cumulative_prod",
+            cumprod,
+            x,
+            axis,
+            dtype_for(x, dtype, out),
+            1 if include_initial else None,
+        ),
+    )
 
 
 def running(x: Array, axis: int, *, is_product: bool, exclusive: bool, reverse: bool) -> Array:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import numpy.typing as npt
 
-from ...primitives.comparison import unless_nan
+from ...primitives.comparison import select, unless_nan
 from ...primitives.reduction import NANMAX, NANMIN, Reducer, reduce
 from .. import elementwise
 from ..array import Array, ArrayLike
@@ -13,8 +13,9 @@ from ..checks import AxisLike
 from ..conversion import asarray, to_node
 from ..elementwise.logic import pick
 from ..faults import refuse_where
+from ..promotion import Out, into
 from . import basic, cumulative, statistics
-from .arguments import check_not_empty, check_reduces, reduced_axes
+from .arguments import check_not_empty, check_reduces, dtype_for, reduced_axes, to_mask
 
 
 def replace_nan(x: ArrayLike, value: float) -> Array:
@@ -22,8 +23,10 @@ def replace_nan(x: ArrayLike, value: float) -> Array:
     return Array(unless_nan(x._node, value)) if x.dtype.kind in "fc" else x
 
 
-def _is_number(x: Array) -> Array | bool:
-    return ~elementwise.isnan(x) if x.dtype.kind in "fc" else True
+def _is_number(x: Array, where: ArrayLike = True) -> ArrayLike:
+    if x.dtype.kind not in "fc":
+        return where
+    return ~elementwise.isnan(x) if where is True else ~elementwise.isnan(x) & where
 
 
 def nansum(
@@ -31,11 +34,13 @@ def nansum(
     /,
     axis: AxisLike = None,
     dtype: npt.DTypeLike | None = None,
-    *,
+    out: Out = None,
     keepdims: bool = False,
+    initial: ArrayLike | None = None,
+    where: ArrayLike = True,
 ) -> Array:
     """The sum, with NaN counted as 0."""
-    return basic.sum(replace_nan(x, 0), axis, dtype, keepdims=keepdims)
+    return basic.sum(replace_nan(x, 0), axis, dtype, out, keepdims, initial, where)
 
 
 def nanprod(
@@ -43,25 +48,27 @@ def nanprod(
     /,
     axis: AxisLike = None,
     dtype: npt.DTypeLike | None = None,
-    *,
+    out: Out = None,
     keepdims: bool = False,
+    initial: ArrayLike | None = None,
+    where: ArrayLike = True,
 ) -> Array:
     """The product, with NaN counted as 1."""
-    return basic.prod(replace_nan(x, 1), axis, dtype, keepdims=keepdims)
+    return basic.prod(replace_nan(x, 1), axis, dtype, out, keepdims, initial, where)
 
 
 def nancumsum(
-    x: ArrayLike, /, axis: int | None = None, dtype: npt.DTypeLike | None = None
+    x: ArrayLike, /, axis: int | None = None, dtype: npt.DTypeLike | None = None, out: Out = None
 ) -> Array:
     """Running sums, with NaN counted as 0."""
-    return cumulative.cumsum(replace_nan(x, 0), axis, dtype)
+    return cumulative.cumsum(replace_nan(x, 0), axis, dtype, out)
 
 
 def nancumprod(
-    x: ArrayLike, /, axis: int | None = None, dtype: npt.DTypeLike | None = None
+    x: ArrayLike, /, axis: int | None = None, dtype: npt.DTypeLike | None = None, out: Out = None
 ) -> Array:
     """Running products, with NaN counted as 1."""
-    return cumulative.cumprod(replace_nan(x, 1), axis, dtype)
+    return cumulative.cumprod(replace_nan(x, 1), axis, dtype, out)
 
 
 def nanmean(
@@ -69,12 +76,14 @@ def nanmean(
     /,
     axis: AxisLike = None,
     dtype: npt.DTypeLike | None = None,
-    *,
+    out: Out = None,
     keepdims: bool = False,
+    *,
+    where: ArrayLike = True,
 ) -> Array:
     """The mean of the elements that are not NaN."""
     x = asarray(x)
-    return statistics.mean(x, axis, dtype, keepdims=keepdims, where=_is_number(x))
+    return statistics.mean(x, axis, dtype, out, keepdims, where=_is_number(x, where))
 
 
 def nanvar(
@@ -82,14 +91,19 @@ def nanvar(
     /,
     axis: AxisLike = None,
     dtype: npt.DTypeLike | None = None,
-    *,
+    out: Out = None,
     ddof: float = 0,
     keepdims: bool = False,
+    *,
+    where: ArrayLike = True,
     correction: float | None = None,
 ) -> Array:
     """The variance of the elements that are not NaN; NaN where they are no more than `ddof`."""
     lost = statistics.degrees_lost("nanvar", ddof, correction)
-    return _spread(statistics.var, asarray(x), axis, dtype, lost, keepdims)
+    return into(
+        out,
+        _spread(statistics.var, asarray(x), axis, dtype_for(x, dtype, out), lost, keepdims, where),
+    )
 
 
 def nanstd(
@@ -97,14 +111,19 @@ def nanstd(
     /,
     axis: AxisLike = None,
     dtype: npt.DTypeLike | None = None,
-    *,
+    out: Out = None,
     ddof: float = 0,
     keepdims: bool = False,
+    *,
+    where: ArrayLike = True,
     correction: float | None = None,
 ) -> Array:
     """The square root of `nanvar`."""
     lost = statistics.degrees_lost("nanstd", ddof, correction)
-    return _spread(statistics.std, asarray(x), axis, dtype, lost, keepdims)
+    return into(
+        out,
+        _spread(statistics.std, asarray(x), axis, dtype_for(x, dtype, out), lost, keepdims, where),
+    )
 
 
 def _spread(
@@ -114,31 +133,68 @@ def _spread(
     dtype: npt.DTypeLike | None,
     ddof: float,
     keepdims: bool,
+    where: ArrayLike,
 ) -> Array:
-    is_number = _is_number(x)
+    is_number = _is_number(x, where)
     spread = measure(x, axis, dtype, ddof=ddof, keepdims=keepdims, where=is_number)
-    if is_number is True or ddof <= 1:
+    if x.dtype.kind not in "fc" or ddof <= 1:
         return spread  # where the count is no more than 1, that is 0 / 0 already
     has_enough = basic.count_nonzero(is_number, axis, keepdims=keepdims) > ddof
     return pick(has_enough, spread, np.nan)
 
 
-def _extreme(name: str, reducer: Reducer, x: ArrayLike, axis: AxisLike, keepdims: bool) -> Array:
+def _extreme(
+    name: str,
+    reducer: Reducer,
+    x: ArrayLike,
+    axis: AxisLike,
+    keepdims: bool,
+    initial: ArrayLike | None,
+    where: ArrayLike,
+) -> Array:
     node = to_node(x)
     axes = reduced_axes(name, axis, node)
     check_reduces(name, reducer, node)
-    check_not_empty(name, node, axes)
-    return Array(reduce(node, reducer=reducer, axes=axes, keepdims=bool(keepdims)))
+    if initial is None and where is True:
+        check_not_empty(name, node, axes)
+        return Array(reduce(node, reducer=reducer, axes=axes, keepdims=bool(keepdims)))
+    if initial is None:
+        raise ValueError(f"{name} has no value for no elements, so where= needs initial=")
+    plain, better = (
+        (basic.max, elementwise.fmax) if reducer is NANMAX else (basic.min, elementwise.fmin)
+    )
+    start = Array(to_node(initial, node.dtype))
+    if not node.size:
+        return plain(Array(node), axes, None, keepdims, start)
+    if (mask := to_mask(name, where, node)) is not None:
+        node = select(mask, node, start._node)
+    return better(Array(reduce(node, reducer=reducer, axes=axes, keepdims=bool(keepdims))), start)
 
 
-def nanmax(x: ArrayLike, /, axis: AxisLike = None, *, keepdims: bool = False) -> Array:
+def nanmax(
+    x: ArrayLike,
+    /,
+    axis: AxisLike = None,
+    out: Out = None,
+    keepdims: bool = False,
+    initial: ArrayLike | None = None,
+    where: ArrayLike = True,
+) -> Array:
     """The largest element that is not NaN; NaN if there is none."""
-    return _extreme("nanmax", NANMAX, x, axis, keepdims)
+    return into(out, _extreme("nanmax", NANMAX, x, axis, keepdims, initial, where))
 
 
-def nanmin(x: ArrayLike, /, axis: AxisLike = None, *, keepdims: bool = False) -> Array:
+def nanmin(
+    x: ArrayLike,
+    /,
+    axis: AxisLike = None,
+    out: Out = None,
+    keepdims: bool = False,
+    initial: ArrayLike | None = None,
+    where: ArrayLike = True,
+) -> Array:
     """The smallest element that is not NaN; NaN if there is none."""
-    return _extreme("nanmin", NANMIN, x, axis, keepdims)
+    return into(out, _extreme("nanmin", NANMIN, x, axis, keepdims, initial, where))
 
 
 def _position(
@@ -152,11 +208,15 @@ def _position(
     return refuse_where(~basic.any(is_number, axis), position, ValueError, message)
 
 
-def nanargmax(x: ArrayLike, /, axis: int | None = None, *, keepdims: bool = False) -> Array:
+def nanargmax(
+    x: ArrayLike, /, axis: int | None = None, out: Out = None, *, keepdims: bool = False
+) -> Array:
     """As `argmax`, with NaN counted as -inf. A slice of nothing but NaN raises."""
-    return _position(basic.argmax, -np.inf, x, axis, keepdims)
+    return into(out, _position(basic.argmax, -np.inf, x, axis, keepdims))
 
 
-def nanargmin(x: ArrayLike, /, axis: int | None = None, *, keepdims: bool = False) -> Array:
+def nanargmin(
+    x: ArrayLike, /, axis: int | None = None, out: Out = None, *, keepdims: bool = False
+) -> Array:
     """As `argmin`, with NaN counted as inf. A slice of nothing but NaN raises."""
-    return _position(basic.argmin, np.inf, x, axis, keepdims)
+    return into(out, _position(basic.argmin, np.inf, x, axis, keepdims))

@@ -31,8 +31,8 @@ from ..checks import AxisLike
 from ..conversion import as_arrays, to_node
 from ..faults import refuse_where
 from ..manipulation.shaping import reshape, transpose
-from ..promotion import promote
-from .arguments import count_along, reduced_axes, to_mask, total
+from ..promotion import Out, deliver, into, promote
+from .arguments import count_along, dtype_for, reduced_axes, to_mask, total
 
 
 def _inexact(x: Node) -> Node:
@@ -141,17 +141,19 @@ def mean(
     /,
     axis: AxisLike = None,
     dtype: npt.DTypeLike | None = None,
-    *,
+    out: Out = None,
     keepdims: bool = False,
+    *,
     where: ArrayLike = True,
 ) -> Array:
     """The mean; NaN for no elements. That of a whole array of integers is float64."""
+    dtype = dtype if out is None else dtype_for(x, dtype, out)
     node = _as_requested("mean", to_node(x), dtype)
     axes = reduced_axes("mean", axis, node)
     if node.size == 0 and count_along(node, axes) == 0:
         warnings.warn("Mean of empty slice", RuntimeWarning, stacklevel=2)
     held = _float_of_result(node, dtype, axes, keepdims)
-    return Array(_mean(node, axes, keepdims, to_mask("mean", where, node), held))
+    return deliver(_mean(node, axes, keepdims, to_mask("mean", where, node), held), out)
 
 
 def degrees_lost(operation: str, ddof: float, correction: float | None) -> float:
@@ -167,15 +169,18 @@ def var(
     /,
     axis: AxisLike = None,
     dtype: npt.DTypeLike | None = None,
-    *,
+    out: Out = None,
     ddof: float = 0,
     keepdims: bool = False,
+    *,
     where: ArrayLike = True,
     correction: float | None = None,
 ) -> Array:
     """The sum of |x - mean| ** 2, divided by the count less `ddof`, also called `correction`."""
     lost = degrees_lost("var", ddof, correction)
-    return _checked_spread("var", x, axis, dtype, lost, keepdims, where)
+    return into(
+        out, _checked_spread("var", x, axis, dtype_for(x, dtype, out), lost, keepdims, where)
+    )
 
 
 def std(
@@ -183,15 +188,18 @@ def std(
     /,
     axis: AxisLike = None,
     dtype: npt.DTypeLike | None = None,
-    *,
+    out: Out = None,
     ddof: float = 0,
     keepdims: bool = False,
+    *,
     where: ArrayLike = True,
     correction: float | None = None,
 ) -> Array:
     """The standard deviation: the square root of `var`."""
     lost = degrees_lost("std", ddof, correction)
-    return _checked_spread("std", x, axis, dtype, lost, keepdims, where)
+    return into(
+        out, _checked_spread("std", x, axis, dtype_for(x, dtype, out), lost, keepdims, where)
+    )
 
 
 @overload
