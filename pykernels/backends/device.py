@@ -71,8 +71,8 @@ class Device(abc.ABC):
         """`data` is C-contiguous."""
 
     @abc.abstractmethod
-    def paste(self, target: Buffer, rows: Buffer, first_texel: int) -> None:
-        """Copy whole rows of the usual width over the target's. Both have one layer."""
+    def paste(self, target: Buffer, rows: Buffer, layer: int, first_texel: int) -> None:
+        """Copy whole rows of the usual width over those in one layer of the target."""
 
     @abc.abstractmethod
     def download(self, *parts: Part) -> list[HostArray]:

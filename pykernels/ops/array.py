@@ -99,8 +99,17 @@ class Array(FunctionMethods):
     memory is freed when Python drops it.
     """
 
-    __slots__ = ("__weakref__", "_is_scalar", "_latest", "_owner", "_version", "_view")
+    __slots__ = (
+        "__weakref__",
+        "_element_writes",
+        "_is_scalar",
+        "_latest",
+        "_owner",
+        "_version",
+        "_view",
+    )
 
+    _element_writes: tuple[int, int]  # the last one's version, and how many in a row; or absent
     _is_scalar: bool  # immutable, as NumPy's are: any result with no axes, but see `writable`
     _latest: Node  # for a view, its value as of the owner's `_version`
     _owner: "Array | None"

@@ -6,10 +6,12 @@ import operator
 from typing import Any, NamedTuple, SupportsIndex
 
 from .. import primitives
-from ..dtypes import DType, Shape
+from ..dtypes import BOOL, FLOAT16, DType, Shape
 from ..graph.node import Node
 from ..primitives.strides import contiguous_strides, merge_axes
 from ..primitives.views import reshape, strided_read, strided_write
+
+_WIDEST_ELEMENT = 16  # in bytes
 
 
 class View(NamedTuple):
@@ -107,13 +109,26 @@ class View(NamedTuple):
         length, offset, *strides = (n // new.itemsize for n in in_bytes)
         return View((*self.shape[:-1], length), (*strides, 1), offset, self.is_read_only, new)
 
+    def _around_element(self, owner: Node) -> "tuple[View, View] | None":
+        """For one element of another dtype: the owner's that it lies in, and its place in those."""
+        if self.dtype is None or math.prod(self.shape) != 1 or owner.size <= _WIDEST_ELEMENT:
+            return None
+        own, theirs = self.dtype.itemsize, owner.dtype.itemsize
+        start, skipped = divmod(self.offset * own, theirs)
+        return View((max(own // theirs, 1),), (1,), start), self._replace(offset=skipped // own)
+
     def read(self, owner: Node) -> Node:
+        if self.dtype is not None and (around := self._around_element(owner)):
+            return around[1].read(around[0].read(owner))
         source = owner if self.dtype is None else primitives.bits.reinterpret(owner, self.dtype)
         return strided_read(source, shape=self.shape, strides=self.strides, offset=self.offset)
 
     def written(self, owner: Node, value: Node) -> Node:
         if self.dtype is None:
             return strided_write(owner, value, strides=self.strides, offset=self.offset)
+        # A float16 or a bool that a shader moves may not keep its bits.
+        if owner.dtype not in (FLOAT16, BOOL) and (around := self._around_element(owner)):
+            return around[0].written(owner, around[1].written(around[0].read(owner), value))
         changed = self._replace(dtype=None).written(
             primitives.bits.reinterpret(owner, self.dtype), value
         )

@@ -30,18 +30,23 @@ _MOST_PENDING_WRITES = 8  # a few, such as a stencil's borders, fuse into the wo
 _WRITE = primitive_of(strided_write)
 
 
-def write_in_place(changed: Node) -> None:
-    """Store the result of a write, or leave it pending."""
+def write_in_place(changed: Node, *, stores_base: bool = False) -> None:
+    """Store the result of a write, or leave it pending. `stores_base` is for when more follow."""
     write = beneath_widening(changed)
-    if write.operation is not _WRITE or is_tracing() or tape.unfinished.get():
+    if not write.inputs or write.operation is not _WRITE or is_tracing() or tape.unfinished.get():
         return
     if write.inputs[1].size > _LARGEST_SHARE * write.size:
         return
-    if write.depth > _MOST_PENDING_WRITES and write.inputs[0].operation is _WRITE:
+    if stores_base or (write.depth > _MOST_PENDING_WRITES and write.inputs[0].operation is _WRITE):
         evaluate(write.inputs[:1])
-    device, span = get_device(), _span(write)
-    by_element = device.info.max_shared_bytes and write.dtype.itemsize == 4
-    if not (_is_plain(write.inputs[0]) and (by_element or len(span) <= write.size / 4)):
+    layout = write.inputs[0].buffer and write.inputs[0].buffer.layout
+    if not layout or layout.width % USUAL_WIDTH:
+        return
+    device, span, lanes = get_device(), _span(write), lanes_of(write.dtype)
+    by_element = device.info.max_shared_bytes and write.dtype.itemsize == 4 and layout.layers == 1
+    layers = {end // lanes // layout.layer_texels for end in (span[0], span[-1])}
+    is_in_one_layer = layout.layers == 1 or len(layers) == 1
+    if not (by_element or (len(span) <= write.size / 4 and is_in_one_layer)):
         return
     evaluate(write.inputs[1:])
     if not is_sole_holder(write.inputs, itemgetter(0)):
@@ -51,18 +56,12 @@ def write_in_place(changed: Node) -> None:
     if by_element:
         _write_elements(device, write)
     else:
-        lanes = lanes_of(write.dtype)
         rows = strided_read(write, shape=(len(span),), strides=(1,), offset=span.start)
         evaluate([rows])
         if write.buffer is not None or rows.buffer.layout.width not in (0, USUAL_WIDTH):
             return
-        device.paste(buffer, rows.buffer, span.start // lanes)
+        device.paste(buffer, rows.buffer, *divmod(span.start // lanes, layout.layer_texels))
     write.store(buffer)
-
-
-def _is_plain(base: Node) -> bool:
-    layout = base.buffer and base.buffer.layout
-    return bool(layout) and layout.layers == 1 and layout.width % USUAL_WIDTH == 0
 
 
 def _span(write: Node) -> range:

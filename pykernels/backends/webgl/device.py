@@ -44,14 +44,19 @@ class WebGLDevice(Device):
     def upload(self, data: HostArray, layout: Layout) -> Buffer:
         return transfers.upload(self, data, layout)
 
-    def paste(self, target: Buffer, rows: Buffer, first_texel: int) -> None:
+    def paste(self, target: Buffer, rows: Buffer, layer: int, first_texel: int) -> None:
         width, count = rows.layout.width, rows.layout.rows
         self.loop.attach(gl_enum.READ_FRAMEBUFFER, 0, rows.handle, 0)
         self.loop.bindTexture(0, target.handle)
         step = count if target.layout.width == width else 1
         for row in range(0, count, step):
             y, x = divmod(first_texel + row * width, target.layout.width)
-            self.gl.copyTexSubImage2D(gl_enum.TEXTURE_2D, 0, x, y, 0, row, width, step)
+            if target.layout.layers == 1:
+                self.gl.copyTexSubImage2D(gl_enum.TEXTURE_2D, 0, x, y, 0, row, width, step)
+            else:
+                self.gl.copyTexSubImage3D(
+                    gl_enum.TEXTURE_2D_ARRAY, 0, x, y, layer, 0, row, width, step
+                )
 
     def download(self, *parts: Part) -> list[HostArray]:
         return [transfers.download(self, *part) for part in parts]

@@ -42,9 +42,9 @@ class WebGPUDevice(Device):
         self.loop.write(buffer.handle, data.reshape(-1).view(UINT8), _layer_bytes(buffer))
         return buffer
 
-    def paste(self, target: Buffer, rows: Buffer, first_texel: int) -> None:
+    def paste(self, target: Buffer, rows: Buffer, layer: int, first_texel: int) -> None:
         offset = 4 * target.shelf.storage.lane_bytes * first_texel
-        self.loop.paste(target.handle, rows.handle, offset, _layer_bytes(rows))
+        self.loop.paste(target.handle, rows.handle, layer, offset, _layer_bytes(rows))
 
     def download(self, *parts: Part) -> list[HostArray]:
         arrays = [np.empty(size, dtype) for _, size, dtype in parts]

@@ -331,9 +331,9 @@
     });
   }
 
-  /** @type {(target: Handle, source: Handle, offset: number, size: number) => void} */
-  function paste({ buffers: [target] }, { buffers: [source] }, offset, size) {
-    inTurn([], () => commands().copyBufferToBuffer(source, 0, target, offset, size));
+  /** @type {(to: Handle, from: Handle, layer: number, offset: number, size: number) => void} */
+  function paste({ buffers }, { buffers: [source] }, layer, offset, size) {
+    inTurn([], () => commands().copyBufferToBuffer(source, 0, buffers[layer], offset, size));
   }
 
   /**

@@ -9,6 +9,7 @@ from ..array import Array, ArrayLike
 from ..conversion import check_is_array, to_node
 from ..promotion import as_dtype, common_dtype, to_operand
 from .advanced import Selection, fit_to, is_integer
+from .elements import detached, note_write, on_host
 from .indices import WRITE_MODES, check_mode, to_indices
 from .traced import TracedSelection
 
@@ -21,17 +22,23 @@ def _is_basic(items: tuple[Any, ...]) -> bool:
     )
 
 
+def _is_coordinate(item: Any) -> bool:
+    if isinstance(item, Array | np.ndarray):
+        return not item.shape and item.dtype.kind in "iu"
+    return is_integer(item)
+
+
 def get_item(x: Array, key: Any) -> Array:
     """Only a mask on the GPU reads back: the number of its true elements."""
     items = key if isinstance(key, tuple) else (key,)
     if not _is_basic(items):
         if type(key) is Array and key.dtype.kind == "i" and x.shape and x.size:
             rows = to_indices("indexing", key, x.shape[0], 0)
-            return Array(gather.take(x._node, rows, 0))  # the usual case needs no Selection
-        return Selection(x, items).read()
+            return detached(x, Array(gather.take(x._node, rows, 0)))  # it needs no Selection
+        return detached(x, Selection(x, items).read())
     view = x._with_view(x._geometry.indexed(items))
     # One element is a value, as NumPy's scalar is, so `a[0], a[1] = a[1], a[0]` swaps.
-    return view if view.shape or Ellipsis in items else Array(view._node)
+    return view if view.shape or Ellipsis in items else detached(x, Array(view._node))
 
 
 def set_item(x: Array, key: Any, value: ArrayLike) -> None:
@@ -41,14 +48,20 @@ def set_item(x: Array, key: Any, value: ArrayLike) -> None:
     if not _is_basic(items):
         if isinstance(value, TracedSelection):
             Selection(x, items).write_traced(value)
-        else:
+            return
+        is_element = len(items) == x.ndim and all(map(_is_coordinate, items))
+        if not (is_element and _is_basic(items := on_host(x, items))):
             Selection(x, items).write(to_node(value, x.dtype))
-        return
+            if is_element:
+                note_write(x)
+            return
     target = x._with_view(x._geometry.indexed(items))
     # `a[key] += 1` has already written through the view that it now assigns.
     if isinstance(value, Array) and value._owner is target._owner and value._view == target._view:
         return
-    target._write(fit_to(to_node(value, x.dtype), target.shape))
+    target._write(node := fit_to(to_node(value, x.dtype), target.shape))
+    if node.size == 1:
+        note_write(x)
 
 
 def add_at(x: Array, /, indices: Any, values: ArrayLike, *, mode: str = "raise") -> None:
