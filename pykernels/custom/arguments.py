@@ -10,18 +10,18 @@ from typing import Any
 import numpy as np
 
 from ..defaults import default_float
-from ..dtypes import FLOAT64
+from ..dtypes import FLOAT64, complex_for
 from ..flags import flags
 from ..ops.array import Array
 from ..ops.conversion import host_data
 from ..schedule.floats import TracedFloat
 from .source import find_source
-from .translator.number_types import WEAK, of_width, type_of_int
+from .translator.number_types import WEAK, complex_type, of_width, type_of_int
 from .translator.unit import Unit, array_type, check_length
 from .translator.values import ArrayType, Group, Static, Value
 from .vectors import Vector
 
-_ACCEPTED_KINDS = {"float": "biuf", "int": "biu", "bool": "b"}
+_ACCEPTED_KINDS = {"complex": "biufc", "float": "biuf", "int": "biu", "bool": "b"}
 
 
 class Parameters:
@@ -76,11 +76,13 @@ class Parameters:
             return value
         if isinstance(value, np.generic):
             value = value.item()
-        if isinstance(value, Array | int | float | Vector | str | None) or callable(value):
+        if isinstance(value, Array | int | float | complex | Vector | str | None) or callable(
+            value
+        ):
             return value
         if isinstance(value, tuple):
             return tuple(self._normalized(name, item) for item in value)
-        if isinstance(value, list | range | complex) or hasattr(value, "__array__"):
+        if isinstance(value, list | range) or hasattr(value, "__array__"):
             return host_data(value)
         raise TypeError(
             f"{self._title}: {name} is a {type(value).__name__}, but a kernel takes arrays, "
@@ -90,6 +92,8 @@ class Parameters:
     def _as_annotated(self, name: str, value: Any, annotation: str) -> Any:
         if type(value).__name__ == annotation or value is None:
             return value
+        if annotation == "complex" and isinstance(value, int | float):
+            return complex(value)
         if type(value) is TracedFloat:
             if annotation == "float":
                 return value
@@ -99,6 +103,10 @@ class Parameters:
         if not is_array(value) or value.dtype.kind not in _ACCEPTED_KINDS[annotation]:
             shown = f"an array of {value.dtype}" if is_array(value) else repr(value)
             raise TypeError(f"{self._title}: {name} is declared {annotation}, but is {shown}")
+        if annotation == "complex" and value.dtype.kind != "c":
+            return value.astype(
+                complex_for(value.dtype if value.dtype.kind == "f" else default_float())
+            )
         is_converted = annotation == "float" and value.dtype.kind != "f"
         return value.astype(default_float()) if is_converted else value
 
@@ -124,6 +132,8 @@ def type_of(value: Any) -> Hashable:
         return array_type((), FLOAT64)
     if isinstance(value, float):
         return WEAK
+    if isinstance(value, complex):
+        return complex_type(WEAK)
     if isinstance(value, bool):
         return "bool"
     if isinstance(value, int):
@@ -150,5 +160,5 @@ def parts(values: Any) -> Iterator[Any]:
     for value in values:
         if isinstance(value, tuple):
             yield from parts(value)
-        elif isinstance(value, Array | np.ndarray | int | float | Vector):
+        elif isinstance(value, Array | np.ndarray | int | float | complex | Vector):
             yield value

@@ -32,7 +32,7 @@ from .kernel import DEFAULT_MAX_ITERATIONS, checked_cap
 from .launching import launch_program
 from .program import checked_run
 from .snippets import as_body, check_compiles, computed_as, typed_parameters
-from .translator.number_types import WEAK, dtype_of, element_type
+from .translator.number_types import WEAK, complex_type, dtype_of, element_type, in_glsl
 from .translator.translation import Translation, Translations, translate
 from .translator.unit import Options
 from .translator.values import Number
@@ -184,13 +184,10 @@ class _FromPython:
             return tuple(self._type_of(item, has_axes) for item in value)
         if not is_array(value):
             return WEAK if type(value) is TracedFloat else type_of(value)
-        if (dtype := dtypes.canonical(value.dtype)).kind == "c":
-            raise TypeError(
-                f"{self._python_function.__name__} was given {dtype}, which kernels lack; pass "
-                "pk.real(x) and pk.imag(x)"
-            )
-        is_weak = dtype is dtypes.FLOAT64 and has_axes and not value.ndim
-        return WEAK if is_weak else element_type(dtype)
+        dtype = dtypes.canonical(value.dtype)
+        if dtypes.real_part(dtype) is dtypes.FLOAT64 and has_axes and not value.ndim:
+            return complex_type(WEAK) if dtype.kind == "c" else WEAK
+        return element_type(dtype)
 
     def _translate(self, *types: Hashable) -> Translation:
         arguments = functools.partial(self._parameters.declare, types)
@@ -210,8 +207,9 @@ def _snippets(
     definitions: dict[str, str] = {}
     parameters: list[str] = []
     statements = []
-    for name, (type, is_captured) in translation.uniforms.items():
-        given = [f"in{len(parameters) + k}" for k in range(Number(type).width)]
+    for name, (held, is_captured) in translation.uniforms.items():
+        given = [f"in{len(parameters) + k}" for k in range(Number(held).width)]
+        type = in_glsl(held)
         parameters += given
         if is_captured:
             definitions[name] = f"{type} {name};"

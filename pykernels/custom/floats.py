@@ -1,5 +1,6 @@
 """Floats as a GPU has them: where Python would raise, the result is NaN or an infinity."""
 
+import cmath
 import functools
 import math
 import operator
@@ -16,7 +17,8 @@ def _or_else(function: Callable[..., Any], fallback: Callable[..., Any]) -> Call
             return function(*arguments, **options)
         except (ArithmeticError, ValueError):
             with np.errstate(all="ignore"):
-                return float(fallback(*arguments))
+                result = fallback(*arguments)
+                return complex(result) if isinstance(result, complex) else float(result)
 
     return lenient
 
@@ -29,6 +31,21 @@ divide = _or_else(operator.truediv, _in_numpy(np.divide))
 floor_divide = _or_else(operator.floordiv, _in_numpy(np.floor_divide))
 modulo = _or_else(operator.mod, _in_numpy(np.remainder))
 power = _or_else(math.pow, _in_numpy(np.power))
+
+
+def _in_complex_numpy(function: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda *arguments: function(*map(np.complex128, arguments))
+
+
+def _complex_quotient(a: complex, b: complex) -> complex:
+    """Only by zero does Python refuse."""
+    zero = b if isinstance(b, float) else 0.0
+    return complex(divide(a.real, zero), divide(a.imag, zero))
+
+
+complex_divide = _or_else(operator.truediv, _complex_quotient)
+complex_power = _or_else(operator.pow, _in_complex_numpy(np.power))
+absolute = _or_else(abs, lambda z: math.inf)
 
 _FALLBACKS: dict[str, Callable[..., Any]] = {
     **{
@@ -53,4 +70,17 @@ MATH = {
     getattr(math, name): _or_else(getattr(math, name), fallback)
     for name, fallback in _FALLBACKS.items()
     if hasattr(math, name)
+}
+
+_COMPLEX_FALLBACKS: dict[str, Callable[..., Any]] = {
+    **{
+        name: getattr(np, name.replace("a", "arc", name[0] == "a"))
+        for name in ("exp", "log10", "sin", "cos", "tan", "sinh", "cosh", "tanh", "atan", "atanh")
+    },
+    "log": lambda z, base=None: np.log(z) if base is None else np.log(z) / np.log(base),
+    "rect": lambda r, phi: complex(math.nan, math.nan),
+}
+CMATH = {
+    getattr(cmath, name): _or_else(getattr(cmath, name), _in_complex_numpy(fallback))
+    for name, fallback in _COMPLEX_FALLBACKS.items()
 }

@@ -6,6 +6,8 @@ from collections.abc import Callable, Hashable
 from types import FunctionType
 from typing import Any, NamedTuple, overload
 
+import numpy as np
+
 from ..dtypes import DType, Shape
 from ..glsl.program import ProgramSpec
 from ..glsl.types import uniform_numbers
@@ -151,7 +153,7 @@ class Kernel:
         ]
         numbers += [fetch() for _, fetch in translation.uniforms.values() if fetch]
         uniforms = {
-            uniform: tuple(value) if isinstance(value, Vector) else value
+            uniform: _as_uniform(value)
             for uniform, value in zip(translation.uniforms, numbers, strict=True)
         }
         values = dict(zip(translation.inputs, arrays, strict=True), **uniforms)
@@ -172,6 +174,12 @@ class Kernel:
         reads = fetches_per_element(translation, call.grid, shapes)
         passes = passes_per_element(translation, call.grid, shapes, call.uniforms.values())
         return _cached_program(translation, call.grid, reads, passes)
+
+
+def _as_uniform(value: Any) -> Any:
+    if isinstance(value, complex | np.complexfloating):
+        return value.real, value.imag
+    return tuple(value) if isinstance(value, Vector) else value
 
 
 def checked_cap(max_iterations: int) -> int:

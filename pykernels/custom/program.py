@@ -103,6 +103,8 @@ def _definitions(translation: Translation) -> tuple[str, ...]:
 def _suits_lockstep(translation: Translation, grid: Shape) -> bool:
     if not grid or not translation.inputs or stored_width(translation) > 1 or translation.is_wide:
         return False
+    if translation.has_complex_numbers:
+        return False
     return len(grid) == 1 or grid[-1] % 4 == 0 or grid[-1] >= _LEAST_UNEVEN_ROW
 
 

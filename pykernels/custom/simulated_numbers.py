@@ -16,7 +16,7 @@ import numpy as np
 from . import floats
 from .faults import LONG_OVERFLOW, NEGATIVE_UNSIGNED, OVERFLOW, WIDE_BOUND
 from .translator.arithmetic import PYTHON
-from .translator.number_types import LONG, RANGES, ULONG, UNSIGNED, type_of_int
+from .translator.number_types import COMPLEXES, LONG, RANGES, ULONG, UNSIGNED, type_of_int
 from .translator.values import INT_MAX, INT_MIN, common_type
 from .vectors import Vector
 
@@ -26,6 +26,7 @@ _ON_FLOATS = PYTHON | {
     "%": floats.modulo,
     "**": floats.power,
 }
+_ON_COMPLEX = PYTHON | {"/": floats.complex_divide, "**": floats.complex_power}
 _UNARY: dict[str, Callable[[Any], Any]] = {
     "+": operator.pos,
     "-": operator.neg,
@@ -60,6 +61,8 @@ def _check_fits(value: int, type: str) -> None:
 
 
 def typed(value: Any, type: str | None) -> Any:
+    if type in COMPLEXES:
+        return complex(value)
     if not isinstance(value, int) or type == "bool":
         return value
     if type == "float":
@@ -82,6 +85,8 @@ def stored(value: Any, type: str | None) -> Any:
 
 
 def binary(a: Any, symbol: str, b: Any, type: str | None = None) -> Any:
+    if isinstance(a, complex) or isinstance(b, complex):
+        return _ON_COMPLEX[symbol](a, b)
     if not (isinstance(a, int) and isinstance(b, int)):
         is_scalar = isinstance(a, int | float) and isinstance(b, int | float)
         return (_ON_FLOATS if is_scalar else PYTHON)[symbol](a, b)
@@ -155,12 +160,16 @@ def _to_integer(type: str) -> Callable[[Any], Any]:
 # What a kernel's calls mean, where that is not what they mean in Python.
 FUNCTIONS: dict[Any, Callable[..., Any]] = {
     **floats.MATH,
+    **floats.CMATH,
     **{each: _on_signed(each) for each in (range, math.factorial, math.perm, math.comb)},
-    **{each: _keeping_type(each) for each in (abs, int, math.gcd, math.lcm)},
+    **{each: _keeping_type(each) for each in (int, math.gcd, math.lcm)},
+    abs: _keeping_type(floats.absolute),
     pow: lambda base, exp: binary(base, "**", exp),
     divmod: lambda a, b: (binary(a, "//", b), binary(a, "%", b)),
     np.float32: _to_float32,
     np.float64: lambda x: x if isinstance(x, Vector) else float(x),
+    np.complex64: lambda z: complex(_to_float32(z.real), _to_float32(z.imag)),
+    np.complex128: complex,
     np.int32: _to_integer("int"),
     np.uint32: _to_integer("uint"),
     np.int64: _to_integer(LONG),

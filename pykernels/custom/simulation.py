@@ -150,7 +150,7 @@ class _World:
     @staticmethod
     def indexable(value: Any) -> Any:
         """An array of rank 0 has become a number, which must still take the index ()."""
-        return {(): value} if isinstance(value, int | float) else value
+        return {(): value} if isinstance(value, int | float | complex) else value
 
     def _convert(self, value: Any) -> Any:
         if isinstance(value, tuple | list):

@@ -32,6 +32,25 @@ def on_pairs(function, **options):
     return pk.kernel(lambda p, q: function(p[pk.index()], q[pk.index()]), **options)
 
 
+def test_a_variable_that_is_never_read_again_is_not_checked_as_unsigned():
+    def unread(a, b):
+        h = a - 5
+        if h > b:
+            h = pk.uint32(b)
+        return a
+
+    def read(a, b):
+        h = a - 5
+        if h > b:
+            h = pk.uint32(b)
+        return h
+
+    a, b = np.int32([0, 9]), np.int32([1, 1])
+    assert_both_give(on_pairs(unread), a, a, b)
+    with pytest.raises(OverflowError, match="negative int"):
+        on_pairs(read)(a, b).tolist()
+
+
 def weighted(x, weight=0.7):
     return x * weight
 

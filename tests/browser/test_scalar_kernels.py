@@ -190,7 +190,6 @@ def test_a_changed_constant_takes_effect_under_jit():
         (lambda: pk.elementwise_kernel(lambda x: pk.index())(1), pk.KernelError, "needs @pk.k"),
         (lambda: pk.elementwise_kernel(lambda x: pk.vec2(x))(1), pk.KernelError, "a vector"),
         (lambda: huber([1, 2], [1, 2, 3]), ValueError, "huber: shapes"),
-        (lambda: huber([1j]), TypeError, "complex64"),
         (lambda: pk.reduction_kernel("a + c", 0)([1]), pk.ShaderCompileError, "'c'"),
         (lambda: pk.reduction_kernel("a + b", 0.5, dtype=int), ValueError, "not a value of int64"),
         (lambda: pk.reduction_kernel(lambda a: a, 0), TypeError, "two numbers"),

@@ -17,6 +17,7 @@ outcomes, seconds = Counter(), Counter()
 # Long sweeps over code that both back ends share.
 SWEEPS = {
     "test_generated_kernels",
+    "test_kernel_complex",
     "test_gradient_rules",
     "test_kernel_dtypes",
     "test_linear_dtypes",

@@ -9,9 +9,10 @@ from typing import Any
 
 from ...primitives import binary as operations
 from ..faults import LONG_OVERFLOW, NAN_TO_INT, NEGATIVE_SHIFT, OVERFLOW, ZERO_DIVISION
-from . import checks, long_arithmetic
+from . import checks, complex_arithmetic, long_arithmetic
 from .frame import Frame
 from .number_types import (
+    COMPLEXES,
     DOUBLES,
     INTEGERS,
     LONG,
@@ -41,6 +42,7 @@ from .values import (
     literal,
     number,
     prefix,
+    real,
     select,
     with_element,
     with_sign,
@@ -104,7 +106,7 @@ def truth(value: Value) -> Number:
         return literal(bool(value.constant))
     if value.type == "bool":
         return value
-    if value.type == "float":
+    if value.type == "float" or value.type in COMPLEXES:
         return prefix("!", call("bool", "pk_isZero", value))
     test = prefix("!", infix("bool", value, "==", convert(literal(0), value.type)))
     return test._replace(claim=("!=", value.term, fixed(0, 0))) if value.term else test
@@ -146,6 +148,8 @@ def unary(frame: Frame, symbol: str, a: Number) -> Number:
 def binary(frame: Frame, a: Number, symbol: str, b: Number) -> Number:
     if (folded := _fold(a, symbol, b)) is not None:
         return frame.unit.weakened(folded)
+    if complex_arithmetic.is_among(a, b):
+        return complex_arithmetic.binary(frame, a, symbol, b)
     if symbol in ("&", "|", "^") and a.type == b.type == "bool":
         result = infix("bool", a, {"&": "&&", "|": "||", "^": "!="}[symbol], b)
         word = {"&": "and", "|": "or"}.get(symbol)
@@ -182,6 +186,8 @@ def binary(frame: Frame, a: Number, symbol: str, b: Number) -> Number:
 def compare(frame: Frame, a: Number, symbol: str, b: Number) -> Number:
     if (folded := _fold(a, symbol, b)) is not None:
         return folded
+    if complex_arithmetic.is_among(a, b):
+        return complex_arithmetic.compare(frame, a, symbol, b)
     a, b = numeric(a), numeric(b)
     if (a.width > 1 or b.width > 1) and (symbol not in ("==", "!=") or a.width != b.width):
         raise Unsupported(
@@ -234,7 +240,9 @@ def extreme(frame: Frame, name: str, a: Number, b: Number) -> Number:
     type = common_type(a.type, b.type)
     if name == "min" and type == "uint" and a.type != b.type:  # the lesser fits in an int
         return extreme(frame, name, checks.saturated(a, ""), checks.saturated(b, ""))
-    if type in ("uint", *LONGS, *DOUBLES):
+    if type in DOUBLES:
+        return call(type, f"pk_{name}Double", convert(a, type), convert(b, type))
+    if type in ("uint", *LONGS):
         a, b = frame.pin(a), frame.pin(b)
         is_second = compare(frame, b, "<" if name == "min" else ">", a)
         if name == "min" and type == ULONG and not {a.type, b.type} <= set(UNSIGNED):
@@ -254,6 +262,8 @@ def absolute(frame: Frame, a: Number) -> Number:
     a = numeric(a)
     if a.constant is not None:
         return literal(abs(a.constant))
+    if a.type in COMPLEXES:
+        return real_function(frame, "hypot", *complex_arithmetic.parts(frame, a))
     if a.type in LONGS:
         return long_arithmetic.absolute(frame, a)
     if a.type != "int":
@@ -279,7 +289,7 @@ def to_int(frame: Frame, x: Number, type: str) -> Number:
 
 def floating(frame: Frame, *operands: Number) -> list[Number]:
     """Scalars or vectors, in the floats of their combination."""
-    types = (element_of(frame.unit.weakened(x).type) for x in operands)
+    types = (element_of(frame.unit.weakened(real(x)).type) for x in operands)
     element = common_type(frame.unit.python_float, *types)
     return [with_element(x, element) for x in operands]
 

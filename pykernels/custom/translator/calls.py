@@ -14,7 +14,7 @@ from ...primitives import unary as unary_operations
 from ...primitives.core import MAX_SIZE
 from .. import element, sampling, vectors
 from ..faults import NEGATIVE_ARGUMENT, OVERFLOW
-from . import arithmetic, checks, library, long_arithmetic, sequences
+from . import arithmetic, checks, complex_calls, library, long_arithmetic, sequences
 from .arithmetic import binary, floating, numeric, real_function, truth
 from .frame import Frame
 from .number_types import (
@@ -47,6 +47,7 @@ from .values import (
     literal,
     number,
     open_ints,
+    real,
     scalar,
     with_element,
     with_terms,
@@ -63,7 +64,7 @@ def call_function(
 ) -> Value:
     name = getattr(function, "__name__", type(function).__name__)
     function = getattr(function, "_python_function", None) or function  # another kernel
-    if function.__hash__ and (handler := _HANDLERS.get(function)):
+    if function.__hash__ and (handler := _HANDLERS.get(function) or _of_complex(function)):
         _bind(name, handler, [frame, *arguments], keywords)
         return handler(frame, *arguments, **keywords)
     package = str(getattr(function, "__module__", "")).partition(".")[0]
@@ -74,6 +75,10 @@ def call_function(
     ):
         raise Unsupported(f"{name} cannot be called in a kernel; {_instead_of(name, function)}")
     return call_helper(frame, function, arguments, keywords)
+
+
+def _of_complex(function: Any) -> _Handler | None:
+    return complex_calls.HANDLERS.get(function)
 
 
 def call_helper(
@@ -383,7 +388,7 @@ def _to_real(type: str) -> _Handler:
     def handle(frame: Frame, x: Value, /) -> Value:
         if type == "double" and not frame.is_library:
             frame.unit.meet_double()
-        return with_element(number(x), type)._replace(constant=None)
+        return with_element(real(number(x)), type)._replace(constant=None)
 
     return handle
 

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import cmath
 import contextlib
 import functools
 import math
@@ -12,7 +13,7 @@ import numpy as np
 
 from ..faults import unbound
 from ..vectors import Vector, swizzle
-from . import arithmetic, calls, checks, sequences
+from . import arithmetic, calls, checks, complex_arithmetic, sequences
 from .arithmetic import negation, truth
 from .frame import Block, Frame
 from .number_types import RANGES, ULONG, element_of, of_width
@@ -250,8 +251,10 @@ def _attribute(frame: Frame, owner: Value, name: str) -> Value:
         case Number() if owner.width > 1 and (chosen := swizzle(name, owner.width)):
             type = of_width(element_of(owner.type), len(chosen))
             return Number(type, f"{owner.within()}.{''.join('xyzw'[k] for k in chosen)}")
+        case Number() if owner.width == 1 and name in ("real", "imag"):
+            return complex_arithmetic.parts(frame, owner)[name == "imag"]
         case Static(object=source) if hasattr(source, name):
-            if source is math or source is np:
+            if source is math or source is cmath or source is np:
                 return constant(getattr(source, name), frame.unit.python_float)
             return frame.unit.capture(name, (owner, name), lambda: getattr(source, name))
     raise Unsupported(f"{describe(owner)} has no attribute {name} in a kernel")
@@ -377,6 +380,8 @@ def _call(frame: Frame, node: ast.Call) -> Value:
         method = vars(Vector).get(node.func.attr)
         if isinstance(owner, Number) and owner.width > 1 and method:
             callee, arguments = Static(method), [owner]
+        elif isinstance(owner, Number) and owner.width == 1 and node.func.attr == "conjugate":
+            callee, arguments = Static(complex.conjugate), [owner]
         else:
             callee = _callable(_attribute(frame, owner, node.func.attr))
     else:

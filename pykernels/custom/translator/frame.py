@@ -262,9 +262,16 @@ class Frame:
         for path in exits:
             with self.back_on(path.block, path.facts, path.line):
                 for name, value in path.variables.items():
-                    if value != variables[name] and not isinstance(variables[name], Conflict):
+                    if value != variables[name] and self._is_worth_storing(name, variables[name]):
                         self.store(variables[name], value)
         self.variables, self.is_reachable = dict(variables), bool(exits)
+
+    def _is_worth_storing(self, name: str, target: Value) -> bool:
+        """A conversion to an unsigned int has a check, which an unread value is spared."""
+        types = {leaf.type.partition("[")[0] for leaf in leaves(target)}
+        if not types.isdisjoint(UNSIGNED):
+            return _may_be_read(name, self.node, self.source.tree)
+        return not isinstance(target, Conflict)
 
     def merge(self, exits: Sequence[Exit]) -> None:
         """Continue after the arms of a branch."""
@@ -327,6 +334,19 @@ def _with_chains(body: Iterable[tuple[str, int]]) -> list[tuple[str, int]]:
             starts.append(len(kept))
         kept.append((text, line))
     return kept
+
+
+def _may_be_read(name: str, after: ast.expr | ast.stmt | ast.arg, function: ast.AST) -> bool:
+    """Whether a variable is read after a statement, or in a loop that is or holds it."""
+    nodes, end = list(ast.walk(function)), after.end_lineno or after.lineno
+    loops = [node for node in nodes if isinstance(node, ast.For | ast.While)]
+    starts = [x.lineno for x in loops if x.lineno <= after.lineno <= (x.end_lineno or end)]
+    updated = {node.target for node in nodes if isinstance(node, ast.AugAssign)}
+    return any(
+        node.id == name and (isinstance(node.ctx, ast.Load) or node in updated)
+        for node in nodes
+        if isinstance(node, ast.Name) and node.lineno >= min([end + 1, *starts])
+    )
 
 
 def _flatten(block: Block) -> Iterator[tuple[str, int]]:

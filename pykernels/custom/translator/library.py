@@ -1,5 +1,6 @@
-"""The functions of `math` that are written in the kernel language itself."""
+"""The functions of `math` and `cmath` that are written in the kernel language itself."""
 
+import cmath
 import math
 from typing import Any
 
@@ -33,6 +34,16 @@ def isclose(a: float, b: float, *, rel_tol: float = 1e-9, abs_tol: float = 0.0) 
     if math.isinf(a) or math.isinf(b):
         return a == b
     return abs(float(a) - b) <= max(rel_tol * max(abs(a), abs(b)), abs_tol)
+
+
+def complex_isclose(a: Any, b: Any, *, rel_tol: float = 1e-9, abs_tol: float = 0.0) -> bool:
+    if cmath.isinf(a) or cmath.isinf(b):
+        return bool(a == b)
+    return bool(abs(a - b) <= max(rel_tol * max(abs(a), abs(b)), abs_tol))
+
+
+def rect(r: float, phi: float) -> complex:
+    return complex(r * math.cos(phi), r * math.sin(phi) if phi or math.isfinite(r) else phi)
 
 
 def fma(x: float, y: float, z: float) -> float:

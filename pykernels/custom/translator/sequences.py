@@ -26,6 +26,7 @@ from .values import (
     infix,
     integer,
     literal,
+    number,
     scalar,
 )
 
@@ -88,7 +89,7 @@ def item(frame: Frame, container: Value, key: Value) -> Value:
     if isinstance(container, Input):
         return _read(frame, container, key.items if isinstance(key, Group) else [key])
     if isinstance(key, Group) and not key.items:  # an array of rank 0 is its one element
-        return scalar(container)
+        return number(container)
     size = length(container)
     index = place(frame, key, size)
     match container:

@@ -7,9 +7,10 @@ from ...glsl.source import function, tidy
 from ...glsl.types import SCALAR_TYPE
 from ...kernels.build import snippet_of
 from ...primitives.elementwise import Elementwise
-from .number_types import WEAK, dtype_of, of_width
+from .number_types import COMPLEXES, WEAK, dtype_of, in_glsl, of_width
 
 _OWN = {
+    **{type: f"#define {type} {in_glsl(type)}" for type in COMPLEXES},
     "pk_element": "int pk_element;",
     "pk_passesLeft": "int pk_passesLeft;  // negative once the loops have run too long",
     "pk_loopEnd": """
@@ -166,6 +167,8 @@ _FOR_64_BITS = {
         of_width(WEAK, n): f"#define {of_width(WEAK, n)} {of_width('double', n)}"
         for n in range(1, 5)
     },
+    "pk_minDouble": "double pk_minDouble(double a, double b) { return b < a ? b : a; }",
+    "pk_maxDouble": "double pk_maxDouble(double a, double b) { return b > a ? b : a; }",
     "pk_longSumOverflows": """
         bool pk_longSumOverflows(int64_t a, int64_t b) {
           int64_t sum = a + b;

@@ -16,7 +16,7 @@ from ...ops.array import watching
 from ..faults import Report
 from ..source import find_source
 from .functions import define
-from .number_types import LONG, WEAK, dtype_of, element_of
+from .number_types import COMPLEXES, LONG, WEAK, complex_type, dtype_of, element_of
 from .proofs import doubtful_sites, names_given
 from .terms import Call, Site, Span, Step, fixed, placeholder
 from .unit import Fetch, NeedsDoubles, Nest, Options, Unit, fingerprint
@@ -29,6 +29,7 @@ from .values import (
     Static,
     Unsupported,
     Value,
+    convert,
     describe,
     leaves,
     open_ints,
@@ -82,6 +83,12 @@ class Translation:
         texts = [*self.definitions.values(), *(type for type, _ in self.uniforms.values())]
         texts += [SCALAR_TYPE[array.dtype] for array, _ in self.inputs.values()]
         return not WIDE_TYPES.keys().isdisjoint(mentions("\n".join(texts)))
+
+    @property
+    def has_complex_numbers(self) -> bool:
+        return any(type in self.definitions for type in COMPLEXES) or any(
+            array.dtype.kind == "c" for array, _ in self.inputs.values()
+        )
 
     @functools.cached_property
     def meaning(self) -> frozenset[frozenset[tuple[ast.AST, str]]]:
@@ -155,8 +162,7 @@ def translate(
         statements = [f"{result.type} {result.code};" for result in results]
         statements.append(f"{entry.name}({', '.join(codes + [r.code for r in results])});")
 
-    real = SCALAR_TYPE[default_float()]
-    results = tuple(with_element(x, real) if element_of(x.type) == WEAK else x for x in results)
+    results = tuple(map(_in_default_float, results))
     dtypes = dtypes or tuple(dtype_of(result.type) for result in results)
 
     @functools.cache
@@ -215,6 +221,14 @@ def _mean_the_same(a: Translation, b: Translation) -> bool:
     return a.meaning == b.meaning
 
 
+def _in_default_float(x: Number) -> Number:
+    """Where it is made of Python's floats alone."""
+    real = SCALAR_TYPE[default_float()]
+    if x.type == complex_type(WEAK):
+        return convert(x, complex_type(real))
+    return with_element(x, real) if element_of(x.type) == WEAK else x
+
+
 def _results(value: Value) -> tuple[Number, ...]:
     items = value.items if isinstance(value, Group) else (value,)
     numbers = tuple(item for item in items if isinstance(item, Number))
@@ -224,4 +238,6 @@ def _results(value: Value) -> tuple[Number, ...]:
             "a kernel returns the value of one element: a number, a vector, or a flat tuple of "
             f"those; this one returns {found}"
         )
+    if any(x.type in COMPLEXES for x in numbers) and any(x.width > 1 for x in numbers):
+        raise Unsupported("a kernel cannot return both a vector and a complex number; use a vec2")
     return numbers

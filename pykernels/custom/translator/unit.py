@@ -19,7 +19,18 @@ from ...ops.array import Array
 from ...primitives.elementwise import Elementwise
 from ..faults import Report
 from ..vectors import Vector
-from .number_types import WEAK, dtype_of, element_of, element_type, of_width, width_of
+from .number_types import (
+    COMPLEXES,
+    WEAK,
+    complex_type,
+    dtype_of,
+    element_of,
+    element_type,
+    in_glsl,
+    of_width,
+    part_type,
+    width_of,
+)
 from .support import SUPPORT, borrowed
 from .terms import Site, Summary, given
 from .values import (
@@ -33,6 +44,7 @@ from .values import (
     call,
     convert,
     literal,
+    paired,
 )
 
 if TYPE_CHECKING:
@@ -86,6 +98,8 @@ def fingerprint(value: Any, bakes_floats: bool = False) -> Any:
     """As much of a value from outside as a translation depends on."""
     if isinstance(value, float | np.floating):
         return float(value).hex() if bakes_floats else float
+    if isinstance(value, complex | np.complexfloating):
+        return repr(complex(value)) if bakes_floats else complex
     if isinstance(value, int | str | np.generic):
         return type(value), value
     if isinstance(value, Array | np.ndarray):
@@ -162,14 +176,19 @@ class Unit:
         return next((f for f in reversed(self.calling) if not f.is_library), self.calling[0])
 
     def uniform(self, name: str, type: str, fetch: Fetch | None = None) -> Number:
-        """`type` is WEAK, or a vector of it, for Python's floats."""
+        """`type` is WEAK, or a vector or complex number of it, for Python's floats."""
         name, width = self.names.take(name, "arg"), width_of(type)
         if name in self._small:
             type = "int"
         elif element_of(type) == WEAK:
             type = of_width(self.python_float, width)
-        elif type == "double":
+        elif part_type(type) == WEAK:
+            type = complex_type(self.python_float)
+        elif part_type(type) == "double":
             self.meet_double()
+        if type in COMPLEXES:
+            self.uniforms[name] = (type if self.rank is None else in_glsl(type), fetch)
+            return Number(type, name)
         if element_of(type) != WEAK:
             self.uniforms[name] = (type, fetch)
             return Number(type, name, term=given(name) if type == "int" else None)
@@ -193,17 +212,13 @@ class Unit:
         return name
 
     def input(self, name: str, array: ArrayType, fetch: Fetch | None = None) -> Value:
-        if array.dtype.kind == "c":
-            raise Unsupported(
-                f"{name} is {array.dtype}, which kernels lack; pass pk.real({name}) and "
-                f"pk.imag({name})"
-            )
         name, type = self.names.take(name, "in"), element_type(array.dtype)
         if name in self._small:
             type, array = "int", array._replace(dtype=INT32)
-        elif type == "double" and array.rank == 0:  # it counts as one of Python's floats
-            type, array = self.python_float, array._replace(dtype=dtype_of(self.python_float))
-        elif type == "double":
+        elif part_type(type) == "double" and array.rank == 0:  # it counts as Python's own
+            type = complex_type(self.python_float) if type in COMPLEXES else self.python_float
+            array = array._replace(dtype=dtype_of(type))
+        elif part_type(type) == "double":
             self.meet_double()
         self.inputs[name] = (array, fetch)
         if array.rank == 0:
@@ -225,6 +240,8 @@ class Unit:
             elif isinstance(value, float | np.floating | Vector) and not self.bakes_floats:
                 type = of_width(WEAK, len(value) if isinstance(value, Vector) else 1)
                 captured = self.uniform(name, type, fetch)
+            elif isinstance(value, complex | np.complexfloating) and not self.bakes_floats:
+                captured = self.uniform(name, complex_type(WEAK), fetch)
             else:
                 captured = constant(value, self.python_float)
             self.watched.append((fetch, fingerprint(value, self.bakes_floats)))
@@ -276,10 +293,16 @@ def constant(value: Any, python_float: str) -> Value:
             "of its own"
         )
     if isinstance(value, complex):
-        raise Unsupported("kernels have no complex numbers; use two floats, or a pk.vec2")
+        return paired(*(_unfolded(x, python_float) for x in (value.real, value.imag)))
     if isinstance(value, dict | set):
         raise Unsupported(f"kernels have no {type(value).__name__}s; use a tuple or an array")
     return Static(value)
+
+
+def _unfolded(part: float, python_float: str) -> Number:
+    """A part of a complex constant. Drivers take 0 * x to be 0, even where it is NaN."""
+    x = convert(literal(part), python_float)
+    return call(x.type, "opaque", x) if x.type == "float" and not part else x
 
 
 def check_length(length: int) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...dtypes import UINT8, DType
 from .number_types import (
+    COMPLEXES,
     DOUBLES,
     INTEGERS,
     LONG,
@@ -18,8 +19,11 @@ from .number_types import (
     REALS,
     SCALARS,
     ULONG,
+    complex_type,
     element_of,
+    in_glsl,
     of_width,
+    part_type,
     spoken,
     type_of_int,
     width_of,
@@ -187,6 +191,11 @@ def select(condition: Number, a: Number, b: Number) -> Number:
     return Number(a.type, "{} ? {} : {}".format(*parts), PRECEDENCE["?"])
 
 
+def paired(real: Number, imaginary: Number) -> Number:
+    """A complex number, from two floats of one type."""
+    return call(type := complex_type(real.type), in_glsl(type), real, imaginary)
+
+
 def bounded(value: Number, low: int, high: int) -> Number:
     """Record an int's range, unless it may have wrapped."""
     if value.type != "int" or low < INT_MIN or high > INT_MAX:
@@ -202,6 +211,11 @@ def with_sign(value: Number, may_be_negative: bool) -> Number:
 def convert(value: Number, type: str) -> Number:
     if value.type == type:
         return value
+    if type in COMPLEXES:
+        if value.type in COMPLEXES:
+            return call(type, in_glsl(type), value)
+        zero = convert(literal(0), part := COMPLEXES[type])  # which drivers must not fold
+        return paired(convert(value, part), call(part, "opaque", zero) if part == "float" else zero)
     if (known := value.constant) is not None:
         if type in DOUBLES:
             return _double_literal(known, type)
@@ -223,6 +237,10 @@ def with_element(value: Number, element: str) -> Number:
 
 
 def common_type(*types: str) -> str:
+    if not COMPLEXES.keys().isdisjoint(types):
+        if width_of(part := common_type(*map(part_type, types))) > 1:
+            raise Unsupported("a vector cannot meet a complex number; use .real and .imag")
+        return complex_type(part)
     vectors = {width_of(type): type for type in types if type not in SCALARS}
     if len(vectors) > 1:
         raise Unsupported(f"{' and '.join(sorted(map(spoken, vectors.values())))} differ in size")
@@ -266,7 +284,16 @@ def scalar(value: Value) -> Number:
             f"this needs one number, not {describe(value)}; take a component, or apply a function "
             "to each with v.map(function)"
         )
-    return result
+    return real(result)
+
+
+def real(x: Number) -> Number:
+    if x.type in COMPLEXES:
+        raise Unsupported(
+            f"this needs a real number, not {describe(x)}; take .real, .imag or abs(...), or use "
+            "a function of cmath"
+        )
+    return x
 
 
 def integer(value: Value, purpose: str) -> Number:
