@@ -1,8 +1,10 @@
 """What every back end offers."""
 
 import abc
+import asyncio
 import dataclasses
 from contextlib import AbstractContextManager
+from contextvars import Context
 from typing import Any, NoReturn, TypeAlias
 
 from ..browser import BoundMethods
@@ -32,6 +34,13 @@ class Device(abc.ABC):
         self.stats = Stats()
         self.pool = Pool(self._create, loop.destroy, self.stats)
         self._shaders: dict[str, Any] = {}  # least recently used first
+        self._keep_ageing()
+
+    def _keep_ageing(self) -> None:
+        """The timer has a context of its own, or it would hold a task's trace or tape for ever."""
+        if not self.is_retired:
+            seconds = self.pool.age()
+            asyncio.get_event_loop().call_later(seconds, self._keep_ageing, context=Context())
 
     def snapshot(self) -> Stats:
         count, nbytes = self.pool.idle_totals()

@@ -1,6 +1,7 @@
 """GPU memory, and the pool that it returns to when Python drops it."""
 
 import gc
+import time
 import weakref
 from collections.abc import Callable
 from typing import Any
@@ -12,6 +13,7 @@ from .stats import Stats
 
 _IDLE_BYTES = 256 * 2**20
 _IDLE_TEXTURES = 256
+_AGEING_SECONDS = 10.0  # memory that stays idle from one ageing to the next is freed
 
 
 class Shelf:
@@ -21,7 +23,8 @@ class Shelf:
         self.pool = pool
         self.storage = storage
         self.idle: list[Any] = []
-        self.count = 0  # idle or lent
+        self.stale: list[Any] = []  # idle since before the last ageing
+        self.count = 0  # idle, stale or lent
 
 
 class Buffer:
@@ -55,6 +58,7 @@ class Pool:
         self._create, self._destroy, self._stats = create, destroy, stats
         self._shelves: weakref.WeakValueDictionary[Storage, Shelf] = weakref.WeakValueDictionary()
         self._stocked: dict[Shelf, None] = {}  # the one that last grew comes last
+        self._next_ageing = time.monotonic() + _AGEING_SECONDS
 
     def shelf_for(self, layout: Layout, dtype: DType) -> Shelf:
         storage = storage_for(layout, dtype)
@@ -67,22 +71,43 @@ class Pool:
 
     def idle_totals(self) -> tuple[int, int]:
         """How many wait for reuse, and their bytes."""
-        waiting = [(len(shelf.idle), shelf.storage) for shelf in self._stocked if shelf.idle]
-        return sum(n for n, _ in waiting), sum(n * storage.nbytes for n, storage in waiting)
+        waiting = [(len(s.idle) + len(s.stale), s) for s in self._stocked if s.idle or s.stale]
+        return sum(n for n, _ in waiting), sum(n * shelf.storage.nbytes for n, shelf in waiting)
 
     def trim(self, max_count: int, max_bytes: int) -> None:
         count, nbytes = self.idle_totals()
         for shelf in list(self._stocked):
-            while shelf.idle and (count > max_count or nbytes > max_bytes):
-                self._destroy(shelf.idle.pop())
+            while (count > max_count or nbytes > max_bytes) and (
+                spare := shelf.stale or shelf.idle
+            ):
+                self._free(shelf, spare.pop())
                 count, nbytes = count - 1, nbytes - shelf.storage.nbytes
-                shelf.count -= 1
-                self._stats.textures -= 1
-                self._stats.texture_bytes -= shelf.storage.nbytes
-            if not shelf.count:
-                del self._stocked[shelf]
+
+    def age(self) -> float:
+        """If it is time to, free what has long been idle. It gives the seconds until next time.
+
+        A loop takes its memory back from `stale`, so reuse itself keeps no record.
+        """
+        if (now := time.monotonic()) >= self._next_ageing:
+            self._next_ageing = now + _AGEING_SECONDS
+            for shelf in list(self._stocked):
+                while shelf.stale:
+                    self._free(shelf, shelf.stale.pop())
+                shelf.idle, shelf.stale = shelf.stale, shelf.idle
+        return self._next_ageing - now
+
+    def _free(self, shelf: Shelf, handle: Any) -> None:
+        self._destroy(handle)
+        shelf.count -= 1
+        self._stats.textures -= 1
+        self._stats.texture_bytes -= shelf.storage.nbytes
+        if not shelf.count:
+            del self._stocked[shelf]
 
     def allocate(self, shelf: Shelf) -> Any:
+        if shelf.stale:
+            return shelf.stale.pop()
+        self.age()  # Python may never give way to the device's timer
         # Trimming only here means that a steady loop never frees what it is about to need.
         self.trim(_IDLE_TEXTURES, _IDLE_BYTES)
         storage, stats = shelf.storage, self._stats

@@ -8,6 +8,8 @@ from pyodide.ffi import create_once_callable, run_sync
 from support import assert_identical, baseline_textures, counting, sample, textures_in_use
 
 import pykernels as pk
+from pykernels.backends import pool
+from pykernels.backends.current import get_device
 
 DTYPES = [np.float32, np.int32, np.uint32, np.uint8, np.bool_, np.complex64]
 
@@ -75,6 +77,30 @@ def test_idle_textures_are_bounded():
     pk.eval([pk.asarray([1.0, 2.0]) for _ in range(600)])
     pk.asarray(np.zeros(123_456, np.uint8))
     assert pk.stats().idle_textures <= 257
+
+
+def test_memory_is_freed_once_it_has_long_been_idle(monkeypatch):
+    device, size = get_device(), 123_456
+
+    def loop_while_ageing():
+        for _ in range(3):
+            device.pool._next_ageing = 0
+            device.pool.age()
+            pk.asarray(np.zeros(size, np.uint8))
+
+    baseline_textures()
+    pk.asarray(np.zeros(8 * size, np.uint8))
+    loop_while_ageing()
+    with counting() as change:
+        loop_while_ageing()
+    assert change.allocations == 0
+    assert size <= pk.stats().idle_texture_bytes < 2 * size
+    monkeypatch.setattr(pool, "_AGEING_SECONDS", 0.01)
+    device.pool._next_ageing = 0
+    device._keep_ageing()
+    for _ in range(3):
+        run_sync(asyncio.sleep(0.02))
+    assert pk.stats().idle_textures == 0
 
 
 @pytest.mark.parametrize(
