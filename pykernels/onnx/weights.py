@@ -16,7 +16,7 @@ from .deferred import Deferred
 from .graph import Call
 from .operators import OPERATORS
 from .operators.layout import restore_order
-from .operators.registry import SMALL
+from .operators.registry import SMALL, Folding
 
 _WIDENINGS = ("Cast", "DequantizeLinear")
 
@@ -37,10 +37,12 @@ def scaled(filters: Any, gains: HostArray) -> Any:
 
 def upload_weights(constants: dict[str, Any], calls: Sequence[Call], host_names: Set[str]) -> None:
     """Each lies in memory as its kernel reads it, beneath a view that has ONNX's order."""
-    orders = _orders(constants, calls)
+    orders, never_folded = _orders(constants, calls), _never_folded(calls)
     upload_once = functools.cache(_uploaded)
     for name, value in constants.items():
-        is_weight = value.size > (1 if value.dtype.kind == "f" else SMALL)
+        # Other small integers may be sizes. Each trace uploads those that it needs.
+        is_data = value.dtype.kind == "f" or (name in never_folded and value.dtype.itemsize <= 4)
+        is_weight = value.size > (1 if is_data else SMALL)
         order = orders.get(_identity(name, value), tuple(range(value.ndim)))
         if isinstance(value, Deferred):
             with np.errstate(all="ignore"):
@@ -54,6 +56,17 @@ def upload_weights(constants: dict[str, Any], calls: Sequence[Call], host_names:
             constants[name] = restore_order(_stored(value, order), order)
 
 
+def _never_folded(calls: Sequence[Call]) -> set[str]:
+    """The names that only the GPU reads, as a quantized layer's zero points and bias."""
+    on_gpu: set[str] = set()
+    others: set[str] = set()
+    for call in calls:
+        operator = OPERATORS[call.operator]
+        is_plain = operator.folds is Folding.NEVER and not operator.varies  # so it has no subgraph
+        (on_gpu if is_plain else others).update(call.reads())
+    return on_gpu - others
+
+
 def _orders(constants: dict[str, Any], calls: Sequence[Call]) -> dict[Hashable, Shape]:
     # Filters that are widened as the model runs keep their order. A product can read either.
     sources = {
@@ -64,8 +77,12 @@ def _orders(constants: dict[str, Any], calls: Sequence[Call]) -> dict[Hashable, 
     }
     orders = {}
     for call in calls:
-        weight_order = OPERATORS[call.operator].weight_order
-        if weight_order and (name := sources.get(call.inputs[1], call.inputs[1])) in constants:
+        operator = OPERATORS[call.operator]
+        weight_order, place = operator.weight_order, operator.weight_place
+        if (
+            weight_order
+            and (name := sources.get(call.inputs[place], call.inputs[place])) in constants
+        ):
             rank = constants[name].ndim
             order = weight_order(rank, call.attributes)
             if sorted(order) == list(range(rank)):  # or else running it gives the error

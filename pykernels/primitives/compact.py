@@ -6,15 +6,18 @@ passing copy.
 
 import math
 
-from ..dtypes import FLOAT32, Shape
-from ..graph.node import Node
+from ..dtypes import FLOAT32, DType, Shape
+from ..graph.node import CONSTANT, Node
 from . import views
 from .core import Result, copy, define_gradient, primitive, primitive_of
+from .elementwise import Elementwise
 from .unary import cast
 
 _NEVER_OVERDUE = 2**62
 _MOST_VIEWS = 8  # a longer chain is stored as any other, or it could grow without end
 _VIEWS = frozenset(map(primitive_of, (copy, views.reshape, views.strided_read)))
+_SPREADS = frozenset([CONSTANT, primitive_of(views.broadcast)])
+_DEEPEST_WIDENING = 5
 
 
 @primitive()
@@ -73,6 +76,30 @@ def is_compact(x: Node) -> bool:
     while x.operation in _VIEWS and x.inputs and views_left:
         x, views_left = x.inputs[0], views_left - 1
     return has_parts(x)
+
+
+def is_wider(shape: Shape, dtype: DType, source_shape: Shape, source_dtype: DType) -> bool:
+    """Whether a value takes more room than the narrow weights from which it is made."""
+    is_narrow = source_dtype.itemsize < min(dtype.itemsize, 4)
+    return is_narrow and 4 * math.prod(source_shape) > math.prod(shape)
+
+
+def only_widens(x: Node) -> bool:
+    """Whether it is a few cheap steps from compact or narrow data, as `w.astype(int32) - zero` is.
+
+    Storing it would keep a wide copy of that data for each trace.
+    """
+    if x.depth > _DEEPEST_WIDENING:
+        return False
+    source = x
+    while source.inputs and (type(source.operation) is Elementwise or source.operation in _VIEWS):
+        whole = [n for n in source.inputs if n.size >= x.size and n.operation not in _SPREADS]
+        if len(whole) != 1:
+            return False
+        (source,) = whole
+    if source.buffer is None:
+        return has_parts(source)
+    return is_wider(x.shape, x.dtype, source.shape, source.dtype)
 
 
 def for_storing(x: Node) -> Node:

@@ -9,16 +9,15 @@ from contextvars import ContextVar
 
 from ..graph.node import DATA, Node
 from ..primitives import core, faults, roll, tape, views
-from ..primitives.compact import is_compact
+from ..primitives.compact import is_compact, only_widens
 from ..primitives.core import primitive_of
 from ..primitives.tape import Record, Tape
 from ..scopes import setting
 from .evaluate import evaluate, shed_checks
-from .recording import is_traced, is_tracing
+from .recording import is_tracing
 
 _ALIASES = (core.copy, faults.checked, views.reshape)
 _VIEWS = set(map(primitive_of, (*_ALIASES, views.broadcast, views.strided_read, roll.roll)))
-_DEPTH_OF_A_WEIGHT = 4
 _is_rehearsing = ContextVar("is rehearsing", default=False)
 
 
@@ -45,10 +44,7 @@ def settle(node: Node) -> None:
 
 
 def _is_worth_storing(node: Node) -> bool:
-    """A trace would keep its own copy of a weight that was widened for one operation."""
-    if not node.inputs or is_compact(node):
-        return False
-    return not is_tracing() or node.depth > _DEPTH_OF_A_WEIGHT or is_traced(node)
+    return bool(node.inputs) and not (is_compact(node) or (is_tracing() and only_widens(node)))
 
 
 def _operands(node: Node) -> tuple[Node, ...]:

@@ -7,6 +7,7 @@ from weakref import WeakValueDictionary
 
 from ..backends.device import Device
 from ..backends.pool import Buffer
+from ..primitives.compact import is_wider
 from .draws import Draw, Step, Value
 from .routine import Routine
 
@@ -36,10 +37,8 @@ def without_expansions(
 
 
 def _is_expansion(draw: Draw) -> bool:
-    size, width = math.prod(draw.shape), min(draw.dtypes[0].itemsize, 4)
-    return size >= _LEAST_EXPANSION and any(
-        dtype.itemsize < width and 4 * math.prod(shape) > size for shape, dtype in draw.inputs
-    )
+    is_large = math.prod(draw.shape) >= _LEAST_EXPANSION
+    return is_large and any(is_wider(draw.shape, draw.dtypes[0], *each) for each in draw.inputs)
 
 
 def draw_constants(

@@ -23,7 +23,7 @@ from .plan import Plan
 from .recording import recorder
 from .routine import Routine
 from .shortcuts import Shortcut, shortcut
-from .structure import Structure, describe
+from .structure import Structure, describe, for_a_trace
 from .verdicts import MOST_CHECKS, merged_by_site, open_checks, verdicts
 
 _CACHED_STRUCTURES = 512
@@ -74,6 +74,8 @@ def _run(key: Hashable, *targets: Node) -> None:
             if attempt(*targets):
                 return
     nodes, structure = describe(targets)
+    if not is_unwatched and recorder.get():
+        structure = for_a_trace(nodes, structure)
     device = get_live_device() if nodes[0].buffer is None else get_device()
     plan, numbers = _find_plan(device, nodes, structure)
     plan.run(nodes, numbers)

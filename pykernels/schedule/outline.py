@@ -14,17 +14,12 @@ from ..graph.node import BUNDLE, CONSTANT, Node
 from ..kernels.build import Lowering, emit
 from ..kernels.tiling import UPLOADED
 from ..kernels.varying import Script, Varying
-from ..primitives.compact import is_compact
-from ..primitives.core import listener, primitive_of
-from ..primitives.elementwise import Elementwise
-from ..primitives.views import broadcast
+from ..primitives.compact import is_compact, only_widens
+from ..primitives.core import listener
 from ..scopes import setting
 from .draws import Step, Value, schedule
 from .routine import Place
 from .structure import Entry, Structure, count_uses
-
-_WIDENING_STEPS = 3
-_BROADCAST = primitive_of(broadcast)
 
 
 class Repacking(NamedTuple):
@@ -70,7 +65,11 @@ class _Outliner:
         self._entries = [Entry._make(fields) for fields in structure[:-1]]
         self._targets: tuple[int, ...] = structure[-1]
         self._script = Script()
-        self._compact = {k for k, node in enumerate(nodes) if is_compact(node)} - {*self._targets}
+        self._left_pending = {
+            position
+            for position, (entry, node) in enumerate(zip(self._entries, nodes, strict=True))
+            if is_compact(node) or (not entry.is_held and only_widens(node))
+        } - {*self._targets}
         self._lowered: list[Node] = []
         self._computes: list[bool] = []
         self._wanted: list[Node] = []
@@ -136,7 +135,7 @@ class _Outliner:
         for position, entry in reversed(list(enumerate(self._entries))):
             if not (entry.is_held or position in alive) or self._is_leaf(position):
                 continue
-            if position in self._compact or self._only_widens(position):
+            if position in self._left_pending:
                 alive.update(entry.inputs)
                 continue
             result = self._lowered[position]
@@ -152,21 +151,6 @@ class _Outliner:
                 if self._computes[position]:
                     fused.append(position)
         return stores, bundles, fused
-
-    def _only_widens(self, position: int) -> bool:
-        """Whether nothing holds it, and it is a few cheap steps from narrower data."""
-        own = entry = self._entries[position]
-        if own.is_held or position in self._targets:
-            return False
-        for _ in range(_WIDENING_STEPS):
-            sources = [self._entries[k] for k in entry.inputs]
-            whole = [x for x in sources if x.shape == own.shape and x.operation is not _BROADCAST]
-            if type(entry.operation) is not Elementwise or len(whole) != 1:
-                return False
-            (entry,) = whole
-            if isinstance(entry.operation, Layout):
-                return entry.dtype.itemsize < min(own.dtype.itemsize, 4)
-        return False
 
     def _is_leaf(self, position: int) -> bool:
         return isinstance(self._entries[position].operation, Layout)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 from ..dtypes import FLOAT32, DType, Shape
 from ..flags import Settings
 from ..graph.node import CONSTANT, DATA, Attributes, Node
+from ..primitives.compact import only_widens
 
 
 class Entry(NamedTuple):
@@ -81,3 +82,12 @@ def describe(targets: Sequence[Node]) -> tuple[list[Node], Structure]:
         uses[node] = position
     entries.append(tuple(map(position_of, targets)))
     return nodes, tuple(entries)
+
+
+def for_a_trace(nodes: Sequence[Node], structure: Structure) -> Structure:
+    """A widened weight counts as held by nothing, since what a trace stores lasts as it does."""
+    entries = (
+        (*entry[:-1], False) if entry[-1] and only_widens(node) else entry
+        for node, entry in zip(nodes, structure, strict=False)
+    )
+    return (*entries, structure[-1])

@@ -3,6 +3,7 @@
 import gc
 import random
 import tracemalloc
+from itertools import chain
 
 import js
 import numpy as np
@@ -14,7 +15,8 @@ import pykernels as pk
 from pykernels.backends.current import get_device
 from pykernels.onnx import schema
 
-CODES = {"float32": 1, "uint8": 2, "int8": 3, "int64": 7, "bool": 9, "float16": 10, "float64": 11}
+CODES = {"float32": 1, "uint8": 2, "int8": 3, "int32": 6, "int64": 7, "bool": 9}
+CODES |= {"float16": 10, "float64": 11}
 BFLOAT16 = 16
 MIB = 2**20
 
@@ -266,6 +268,56 @@ def test_filters_stay_compact(kind):
     tensors = [tensor("w", stored), tensor("gains", gains), tensor("ones", ones)]
     inputs = [sample((count, 128, 3, 3)) for count in (2, 3)]
     assert_stays_compact(model_file(nodes, tensors, "x"), inputs, reference)
+
+
+def integer_layer(operator, n, w):
+    """Nodes and tensors that lead from x{n} to x{n + 1}, and the same in NumPy."""
+    count = len(w)
+    scales, zeros = np.float32(2.0 ** -(9 + np.arange(count) % 2)), sample(count, np.int8, n) % 3
+    bias = np.arange(count, dtype=np.int32) * 99 * (operator == "QLinearConv")
+    tensors = list(map(tensor, (f"{c}{n}" for c in "wszb"), (w, scales, zeros, bias)))
+    operands = f"x{n} one mid w{n} s{n} z{n} one mid"
+    nodes = {
+        "QLinearMatMul": [node(f"x{n + 1} = QLinearMatMul {operands}")],
+        "QLinearConv": [node(f"x{n + 1} = QLinearConv {operands} b{n}", pads=[1] * 4)],
+        "ConvInteger": [
+            node(f"c{n} = ConvInteger x{n} w{n} mid z{n}", pads=[1] * 4),
+            node(f"f{n} = DequantizeLinear c{n} s{n}"),
+            node(f"x{n + 1} = QuantizeLinear f{n} one mid"),
+        ],
+    }[operator]
+
+    def reference(x):
+        if w.ndim == 2:
+            return np.clip(np.rint((x - 128.0) @ (w - 1.0 * zeros) * scales) + 128, 0, 255)
+        padded = np.pad(x - 128.0, [(0, 0), (0, 0), (1, 1), (1, 1)])
+        windows = np.lib.stride_tricks.sliding_window_view(padded, (3, 3), (2, 3))
+        sums = np.tensordot(windows, w - 1.0 * zeros[:, None, None, None], ([1, 4, 5], [1, 2, 3]))
+        return np.clip(np.rint((sums + bias) * scales) + 128, 0, 255).transpose(0, 3, 1, 2)
+
+    return nodes, tensors, reference
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("operator", ["QLinearMatMul", "QLinearConv", "ConvInteger"])
+def test_integer_layers_stay_compact_for_any_number_of_shapes(operator):
+    """The model is so deep that its trace is drawn in several parts."""
+    shape, pixels = ((128, 128), ()) if operator == "QLinearMatMul" else ((48, 48, 3, 3), (2, 2))
+    weights = [np.random.default_rng(n).integers(-128, 128, shape, np.int8) for n in range(12)]
+    nodes, tensors, references = zip(
+        *(integer_layer(operator, n, w) for n, w in enumerate(weights)), strict=True
+    )
+    shared = [tensor("one", np.float32(1)), tensor("mid", np.uint8(128))]
+    content = model_file([*chain(*nodes)], [*chain(shared, *tensors)], "x0", "x12")
+    before, sizes = gpu_bytes(), []
+    model = pk.onnx.load(content)
+    for count in (2, 3, 5):
+        x = expected = np.random.default_rng(0).integers(0, 256, (count, shape[0], *pixels), "u1")
+        for reference in references:
+            expected = reference(expected)
+        assert_identical(model(x)["x12"], np.uint8(expected))
+        sizes.append(gpu_bytes() - before)
+    assert 0.95 * len(content) < sizes[0] == sizes[-1] < 1.2 * len(content)
 
 
 def test_a_float16_weight_can_be_trained():

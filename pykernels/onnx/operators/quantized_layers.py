@@ -59,7 +59,7 @@ def convolve_integers(
     return channels_second(sum(higher, first.astype(pk.int32)))
 
 
-@operator("QLinearConv")
+@operator("QLinearConv", weight_order=filter_order, weight_place=3)
 def convolve_quantized(
     x: Value,
     x_scale: Value,

@@ -73,8 +73,10 @@ class Operator:
         since: int,
         varies: bool,
         weight_order: WeightOrder | None,
+        weight_place: int,
     ) -> None:
-        self.folds, self.varies, self.weight_order = folds, varies, weight_order
+        self.folds, self.varies = folds, varies
+        self.weight_order, self.weight_place = weight_order, weight_place
         self._function, self.since = function, since
 
     # A model uses few of the operators, so these wait for the first use.
@@ -170,18 +172,20 @@ def operator(
     since: int = 1,
     varies: bool = False,
     weight_order: WeightOrder | None = None,
+    weight_place: int = 1,
 ) -> Callable[[_Function], _Function]:
     """Register a function under ONNX's name, which outside the standard domain is "domain.Name".
 
     Args:
         since: The first opset in which the same parameters have this meaning.
         varies: Constant inputs do not settle its result, so it is not folded at load.
-        weight_order: Gives the order of axes in which the kernel reads the second input.
+        weight_order: Gives the order of axes in which the kernel reads its weights.
+        weight_place: Which input those are.
     """
 
     def register(function: _Function) -> _Function:
         for name in names:
-            OPERATORS[name] = Operator(function, folds, since, varies, weight_order)
+            OPERATORS[name] = Operator(function, folds, since, varies, weight_order, weight_place)
         return function
 
     return register
