@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..dtypes import BOOL, Shape
@@ -19,6 +20,14 @@ from .build import emit, lowers, specialize
 _MAX_SPREAD_DEPTH = 32
 
 
+class Placement(NamedTuple):
+    """A view whose strides are positive and falling."""
+
+    sizes: Shape
+    strides: Shape
+    is_whole_texels: bool
+
+
 class StridedWrite(Movement):
     """The base, with the elements of one view replaced. It inverts the view's index map.
 
@@ -27,7 +36,7 @@ class StridedWrite(Movement):
     """
 
     name = "assign"
-    variable_names = ("Base", "Value")
+    variable_names: Sequence[str] = ("Base", "Value")
     uniforms = {"start": "int"}
 
     def __init__(self, base_shape: Shape, sizes: Shape, strides: Shape, is_aligned: bool) -> None:
@@ -44,11 +53,11 @@ class StridedWrite(Movement):
         )
 
         grid = list(zip(sizes, strides, strict=True))[: self._rank]
-        if is_aligned and width % 4 == 0 and all(stride % 4 == 0 for _, stride in grid):
+        is_whole = is_aligned and width % 4 == 0 and all(stride % 4 == 0 for _, stride in grid)
+        self.origin = Placement(sizes, strides, is_whole)
+        if is_whole:
             self.packed_code = lines(
-                "int column, source;\nbool isInside;",
-                self._locate("index"),
-                "source = source * width + column;",
+                self._locate_texel(),
                 "if (isInside && column < width) return getValueTexel(source >> 2);",
                 "return getBaseTexel(texel);",
             )
@@ -81,6 +90,10 @@ class StridedWrite(Movement):
         ]
         return lines(f"column = {index} - start;\nisInside = column >= 0;\nsource = 0;", *steps)
 
+    def _locate_texel(self) -> str:
+        declaration = "int column, source;\nbool isInside;"
+        return lines(declaration, self._locate("index"), "source = source * width + column;")
+
     def _probe(self, lane: int, has_runs: bool) -> str:
         """Sets `isHit` and `value` for the lanes that lie in the run located from one of them."""
         first = f"column - {lane}"
@@ -89,6 +102,20 @@ class StridedWrite(Movement):
             self._locate(f"index + {lane}"),
             f"isHit = lessThan(uvec4({first} + ivec4(0, 1, 2, 3)), uvec4(isInside ? width : 0));",
             f"if (any(isHit)) value = {read};",
+        )
+
+
+class DrawnInPlace(StridedWrite):
+    """For WebGL, and a view of whole texels. Its output must already hold the other ones."""
+
+    variable_names = ("Value",)
+
+    def __init__(self, base_shape: Shape, view: Placement) -> None:
+        super().__init__(base_shape, view.sizes, view.strides, True)
+        self.packed_code = lines(
+            self._locate_texel(),
+            "if (!isInside || column >= width) discard;",
+            "return getValueTexel(source >> 2);",
         )
 
 

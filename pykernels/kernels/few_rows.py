@@ -4,11 +4,16 @@ from ..dtypes import FLOAT32, UINT32, Shape
 from ..glsl.program import Program
 from ..glsl.source import function
 from ..graph.node import Node
-from .build import launch, specialize
+from .build import device_info, launch, specialize
 from .tuned import THREADS, can_cooperate
 
 _MOST_ROWS = 128
 _MOST_COMPARISONS = 2**24
+_FIND_ROW = """
+    int texel = getOutputIndex() >> 2, width = outShape[1] >> 2;
+    int row = texel, column = splitOff(row, width), last = -1;
+    for (int i = 0; i < KeysSize; i++) last = getKeysFlat(i) == uint(row) ? i : last;
+"""
 
 
 class SetRows(Program):
@@ -20,18 +25,34 @@ class SetRows(Program):
     packed_output = True
     user_code = function(
         "void main()",
-        """
-        int texel = getOutputIndex() >> 2, width = outShape[1] >> 2;
-        int row = texel, column = splitOff(row, width), last = -1;
-        for (int i = 0; i < KeysSize; i++) last = getKeysFlat(i) == uint(row) ? i : last;
-        setOutput(last < 0 ? getBaseTexel(texel) : getUpdatesTexel(last * width + column));
-        """,
+        _FIND_ROW,
+        "setOutput(last < 0 ? getBaseTexel(texel) : getUpdatesTexel(last * width + column));",
     )
 
-    def __init__(self, shape: Shape, count: int, may_be_in_place: bool) -> None:
+    def __init__(self, shape: Shape, count: int, backend: str, is_one_buffer: bool) -> None:
         self.output_shape, self.steps_per_element = shape, count
-        if may_be_in_place:
+        if backend == "webgl":
+            self._in_place = DrawRowsInPlace(shape, count)
+        elif is_one_buffer:
             self._in_place = SetRowsInPlace(shape, count)
+
+
+class DrawRowsInPlace(Program):
+    """For WebGL, where a fragment cannot choose its place, but can leave it as it is."""
+
+    variable_names = ("Keys", "Updates")
+    input_dtypes = {"Keys": UINT32}
+    packed_inputs = True
+    packed_output = True
+    user_code = function(
+        "void main()",
+        _FIND_ROW,
+        "if (last < 0) discard;",
+        "setOutput(getUpdatesTexel(last * width + column));",
+    )
+
+    def __init__(self, shape: Shape, count: int) -> None:
+        self.output_shape, self.steps_per_element = shape, count
 
 
 class SetRowsInPlace(Program):
@@ -65,5 +86,5 @@ def are_few(base: Node, count: int) -> bool:
 
 
 def set_few_rows(base: Node, keys: Node, updates: Node) -> Node:
-    program = specialize(SetRows, base.shape, keys.size, can_cooperate(base.size))
-    return launch(program, [base, keys, updates])
+    device = device_info().backend, can_cooperate(base.size)
+    return launch(specialize(SetRows, base.shape, keys.size, *device), [base, keys, updates])

@@ -79,9 +79,10 @@ def _strides(write: Node) -> Any:
 def _write_elements(device: Device, write: Node) -> None:
     base, value = write.inputs
     source = Kernel(value.buffer.layout, (), value.shape, UINT32, DEFAULT_SETTINGS)
-    program, numbers = write_through_view(base.shape, value.shape, _strides(write), *write.values)
+    program, numbers = write_through_view(base.shape, value.shape, _strides(write), UINT32)
     writer = Kernel(program, (0,), base.shape, UINT32, write.settings)
     draw = plan_draw((source, writer), device.info)
     record, _ = compile_together(device, [draw])[draw]
-    draw_observed(device, draw, record, [base.buffer.handle, value.buffer.handle, *numbers])
+    operands = [base.buffer.handle, value.buffer.handle, *write.values, *numbers]
+    draw_observed(device, draw, record, operands)
     device.stats.draws += 1

@@ -166,7 +166,6 @@ def test_a_replay_may_read_the_rows_that_it_replaces():
     np.testing.assert_array_equal(cache.numpy(), values)
 
 
-@pytest.mark.webgpu
 def test_a_cache_keeps_its_memory_under_jit():
     cache, row = pk.zeros((64, 3, 8)), pk.asarray(np.ones((3, 8), np.float32))
     pk.eval(cache)
@@ -175,3 +174,61 @@ def test_a_cache_keeps_its_memory_under_jit():
         total = remember(cache, pk.asarray(place), row)
         assert id(cache._node.buffer) == memory
     assert total.numpy().min() == 6
+
+
+def at_a_slice(cache, place, row):
+    cache[:, 5] = row
+
+
+def at_a_place(cache, place, row):
+    cache[:, place] = row
+
+
+def twice(cache, place, row):
+    cache[:, place] = row
+    cache[:, place + 1] = cache.sum(1)
+
+
+def backwards(cache, place, row):
+    cache[::-1, -1, 4:] = row[:, :4] + 1
+
+
+def in_a_column(cache, place, row):
+    cache[:, 3:11, 1] = row
+
+
+def from_itself(cache, place, row):
+    cache[:, 1] = cache[:, 0] + row
+
+
+@pytest.mark.parametrize(
+    ("write", "in_place_on"),
+    [
+        (at_a_slice, "webgl webgpu"),
+        (at_a_place, "webgl webgpu"),
+        pytest.param(twice, "webgl webgpu", marks=pytest.mark.slow),
+        pytest.param(backwards, "webgl webgpu", marks=pytest.mark.slow),
+        pytest.param(in_a_column, "webgpu", marks=pytest.mark.slow),
+        pytest.param(from_itself, "", marks=pytest.mark.slow),
+    ],
+)
+def test_a_replay_writes_along_any_axis(write, in_place_on):
+    values = np.arange(3 * 64 * 8, dtype=np.float32).reshape(3, 64, 8)
+    cache, replayed = pk.asarray(values), pk.jit(write)
+    for place in (2, -3, 7):
+        old, before = cache.copy() if place < 0 else None, values.copy()
+        memory, row = id(cache._node.buffer), place * values[:, 20]
+        replayed(cache, pk.asarray(place), pk.asarray(row))
+        write(values, place, row)
+        is_in_place = old is None and pk.device_info().backend in in_place_on
+        assert (id(cache._node.buffer) == memory) == is_in_place
+        assert_identical(cache, values)
+        if old is not None:
+            assert_identical(old, before)
+
+
+def test_a_place_past_its_axis_raises_under_jit():
+    cache = pk.zeros((3, 64, 8))
+    pk.jit(at_a_place)(cache, pk.asarray(64), pk.asarray(np.ones((3, 8), np.float32)))
+    with pytest.raises(IndexError):
+        cache.numpy()

@@ -2,7 +2,7 @@
 
 import math
 
-from ...dtypes import UINT32, Shape
+from ...dtypes import DType, Shape
 from ...glsl.addressing import unravel
 from ...glsl.program import Program, ProgramSpec
 from ...glsl.source import function
@@ -12,15 +12,14 @@ from . import THREADS
 
 
 class WriteThroughView(Program):
-    """It moves words as they are. Its output must already hold the other elements."""
+    """Its elements have 32 bits. Its output must already hold the other elements."""
 
     variable_names = ("Value",)
-    input_dtypes = {"Value": UINT32}
-    output_dtype = UINT32
     reads_per_element = 1
 
-    def __init__(self, shape: Shape, size: int, rank: int) -> None:
-        self.output_shape = shape
+    def __init__(self, shape: Shape, size: int, rank: int, dtype: DType) -> None:
+        self.output_shape, self.output_dtype = shape, dtype
+        self.input_dtypes = {"Value": dtype}
         self.uniforms = {"offset": "int", "sizes": f"int[{rank}]", "strides": f"int[{rank}]"}
         self._workgroups = -(-size // THREADS), THREADS
         self.user_code = function(
@@ -34,12 +33,8 @@ class WriteThroughView(Program):
 
 
 def write_through_view(
-    base: Shape, shape: Shape, strides: Shape, offset: int
+    base: Shape, shape: Shape, strides: Shape, dtype: DType
 ) -> tuple[ProgramSpec, Shape]:
-    """The program, and its numbers."""
+    """The program, and the numbers that follow its offset."""
     sizes, steps = merge_axes(shape, strides)
-    return specialize(WriteThroughView, base, math.prod(shape), len(sizes)), (
-        offset,
-        *sizes,
-        *steps,
-    )
+    return specialize(WriteThroughView, base, math.prod(shape), len(sizes), dtype), sizes + steps

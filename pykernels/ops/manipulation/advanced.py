@@ -11,6 +11,7 @@ from ...primitives import coordinates, gather, views
 from ...primitives.binary import subtract
 from ...primitives.comparison import select
 from ...primitives.scatter import scatter
+from ...primitives.sequences import integer_sequence
 from ...primitives.strides import broadcast_shapes
 from ...schedule.recording import is_tracing
 from ..array import Array
@@ -18,6 +19,8 @@ from ..conversion import to_node
 from ..view import count_unindexed
 from .indices import count_true, host_indices, to_indices, true_positions
 from .traced import TracedSelection, is_traced, refuse
+
+_FEW_ROWS = 128
 
 
 class _Indexer(NamedTuple):
@@ -142,6 +145,17 @@ class Selection:
         indices = self._indices("drop")
         value = fit_to(value, (*self._outer, *indices.shape, *self._inner))
         outer, inner = math.prod(self._outer), math.prod(self._inner)
+        is_few = outer > 1 and inner % 4 == 0 and 0 < outer * indices.size <= _FEW_ROWS
+        if is_few and combine == "set" and is_tracing():  # untransposed, a replay writes in place
+            stacks = views.reshape(integer_sequence(size=outer), shape=(outer, 1))
+            rows = views.reshape(indices, shape=(1, indices.size))
+            places = coordinates.ravel([stacks, rows], (outer, self._rows), "drop")
+            return scatter(
+                views.reshape(self._view._node, shape=(outer * self._rows, inner)),
+                views.reshape(places, shape=(places.size,)),
+                views.reshape(value, shape=(places.size, inner)),
+                combine=combine,
+            )
 
         def as_rows(x: Node, rows: int) -> Node:
             swapped = views.transpose(views.reshape(x, shape=(outer, rows, inner)), (1, 0, 2))
