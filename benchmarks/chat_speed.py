@@ -50,13 +50,12 @@ def write_weights(file, layers):
             stream.write(block[: end - start])
 
 
-def take_peak():
-    """The most megabytes held since the last call. It frees the memory that awaits reuse."""
+def start_afresh():
+    """Forget the last model's memory, and its peak."""
     gc.collect()
-    get_device().pool.trim(0, 0)
-    stats = get_device().stats
-    peak, stats.peak_texture_bytes = stats.peak_texture_bytes, stats.texture_bytes
-    return peak / 1e6
+    device = get_device()
+    device.pool.trim(0, 0)
+    device.stats.peak_texture_bytes = device.stats.texture_bytes
 
 
 async def arrivals(model, prompt, count):
@@ -89,12 +88,11 @@ async def measure(file, bits):
         "eos_token_id": None,
     }
     prompt, start = list(range(options.prompt)), time.perf_counter()
-    model = chat["Llama"](config, chat["load_weights"](file, bits))
+    model = chat["Llama"](config, pk.load(file, bits=None if bits == 16 else bits))
     await arrivals(model, prompt[:2], 3)
-    ready, idle = time.perf_counter() - start, pk.stats().idle_texture_bytes / 1e6
-    loading_peak = take_peak()
+    ready = time.perf_counter() - start
     first, *later = await arrivals(model, prompt, options.tokens)
-    peak = take_peak()
+    held = pk.stats()
 
     inputs = model.step(model.cache, *model.start([1]))[:2]
     inputs[0].numpy()
@@ -103,11 +101,12 @@ async def measure(file, bits):
     call, draws = time.perf_counter() - start, pk.stats().draws - draws
     token.numpy()
     print(
-        f"{bits} bits: {len(later) / (later[-1] - first):.1f} tokens a second, in {peak:.1f} MB\n"
+        f"{bits} bits: {len(later) / (later[-1] - first):.1f} tokens a second\n"
+        f"  GPU memory peaks at {held.peak_texture_bytes / 1e6:.1f} MB, with loading, and ends at "
+        f"{held.texture_bytes / 1e6:.1f} MB, {held.idle_texture_bytes / 1e6:.1f} of them idle\n"
         f"  a step is {draws} draws, and its call takes {call * 1e3:.2f} ms\n"
         f"  a prompt of {len(prompt)} tokens takes {first * 1e3:.0f} ms\n"
-        f"  from the file to the first tokens takes {ready:.1f} s, peaks at {loading_peak:.1f} MB, "
-        f"and leaves {idle:.1f} MB idle"
+        f"  from the file to the first tokens takes {ready:.1f} s"
     )
     if options.profile:
         print_profile(model)
@@ -126,5 +125,5 @@ print(f"{pk.device_info().backend} on {pk.device_info().renderer}")
 with tempfile.TemporaryDirectory() as folder:
     write_weights(file := Path(folder, "model.safetensors"), options.layers)
     for bits in options.bits:
+        start_afresh()
         await measure(file, bits)
-        take_peak()

@@ -108,15 +108,6 @@ class Llama:
             yield chosen
 
 
-def load_weights(file, bits):
-    """The file's 16 bits stay 16 on the GPU."""
-    weights = pk.load(file)
-    for name in weights:
-        if bits < 16 and weights[name].ndim == 2:
-            weights[name] = pk.nn.quantize(weights[name], bits=bits, axis=-1)
-    return weights
-
-
 async def find(name):
     """A copy that was dropped on the page, or given by --input, spares the download."""
     dots = 0
@@ -144,9 +135,9 @@ async def chat(model, tokenizer, questions):
 
 
 if __name__ == "__main__":
-    bits = 4 if pk.toggle("4-bit weights", "--4-bit" in sys.argv) else 16
-    print(f"Loading SmolLM2 in {bits} bits", end="", flush=True)
+    bits = 4 if pk.toggle("4-bit weights", "--4-bit" in sys.argv) else None
+    print(f"Loading SmolLM2 in {bits or 16} bits", end="", flush=True)
     config = json.loads((await find("config.json")).read_text())
     tokenizer = await pk.load_tokenizer(await find("tokenizer.json"))
-    model = Llama(config, load_weights(await find("model.safetensors"), bits))
+    model = Llama(config, pk.load(await find("model.safetensors"), bits=bits))
     await chat(model, tokenizer, [word for word in sys.argv[1:] if word != "--4-bit"] or QUESTIONS)

@@ -8,9 +8,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import assert_identical, counting
+from support import assert_identical, counting, sample
 
 import pykernels as pk
+from pykernels.backends.current import get_device
+from pykernels.ops.nn import quantization
 
 
 @pytest.mark.parametrize(("stem", "count"), [("dtypes", 16), ("bfloat16", 3)])
@@ -63,6 +65,39 @@ def test_the_heap_holds_one_tensor_at_a_time(tmp_path):
         tracemalloc.stop()
         assert size <= peak < (most + 0.5) * size
     assert [np.unique(x.numpy()).tolist() for x in loaded.values()] == [[n] for n in range(8)]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("shape", "bits"), [((509, 255), 4), ((512, 256), 8)])
+def test_matrices_are_quantized_in_pieces_as_they_load(shape, bits, monkeypatch, tmp_path):
+    monkeypatch.setattr(quantization, "_PIECE", 2**13)
+    w, others = sample(shape), {"bias": sample(9), "ids": sample((3, 3), np.int32)}
+    pk.save_safetensors(path := tmp_path / "w", {"w": w, "none": w[:, :0], **others})
+    gc.collect()
+    get_device().pool.trim(0, 0)
+    get_device().stats.peak_texture_bytes = before = pk.stats().texture_bytes
+    loaded, held = pk.load(path, bits=bits), pk.stats()
+    assert held.texture_bytes - before < (bits / 8 + 0.25) * w.size
+    assert held.peak_texture_bytes - before < 0.8 * w.nbytes
+    assert_identical(loaded["w"], pk.nn.quantize(w, bits, axis=-1).numpy())
+    assert loaded["none"].shape == (shape[0], 0)
+    for name, values in others.items():
+        assert_identical(loaded[name], values)
+
+
+def test_bits_are_chosen_by_name_and_checked_before_any_upload(tmp_path):
+    w = sample((5, 72))
+    pk.save_safetensors(path := tmp_path / "w", {"exact": w, "small": w})
+    loaded = pk.load(path, bits={"small": 4}.get)
+    assert_identical(loaded["exact"], w)
+    assert_identical(loaded["small"], pk.nn.quantize(w, 4, axis=-1).numpy())
+    with counting() as change:
+        for bits in (16, {"small": 3}.get):
+            with pytest.raises(ValueError, match="load: bits must be 4 or 8"):
+                pk.load(path, bits=bits)
+        with pytest.raises(ValueError, match="needs a safetensors file"):
+            pk.load("safetensors.npz", bits=4)
+    assert change.uploads == 0
 
 
 def tensor(start=0, end=8, dtype="F32", shape=(2,)):

@@ -24,8 +24,8 @@ run_sync(eval_code_async(SOURCE, names := {"__name__": "chat"}, filename="chat.p
 example = SimpleNamespace(**names)
 
 
-def load(bits=16, **sizes):
-    return example.Llama(CONFIG, example.load_weights(FOLDER / "model.safetensors", bits), **sizes)
+def load(bits=None, **sizes):
+    return example.Llama(CONFIG, pk.load(FOLDER / "model.safetensors", bits=bits), **sizes)
 
 
 def generate(model, prompt, count):
@@ -52,4 +52,4 @@ if __name__ == "__main__":
     assert tokenizer.encode(example.OPENING + example.TURN.format(EXPECTED["question"])) == PROMPT
     assert logits.argmax(1).tolist() == TOKENS
     assert error < 1e-2
-    assert peak <= {"webgpu": 330e6, "webgl": 380e6}[pk.device_info().backend]
+    assert peak <= 330e6

@@ -2,8 +2,9 @@
 
 import math
 import operator
+from collections.abc import Callable
 
-from ...dtypes import FLOAT32, UINT8, UINT16
+from ...dtypes import FLOAT32, UINT8, UINT16, Shape
 from ...primitives.compact import around
 from ...schedule.evaluate import evaluate
 from ..array import Array, ArrayLike
@@ -11,11 +12,15 @@ from ..assembly.padding import pad
 from ..checks import to_axis
 from ..compact import dequantized
 from ..conversion import asarray
+from ..creation import empty
 from ..elementwise import clip, isfinite, maximum, minimum, rint, trunc, where
+
+_BLOCK = 32
+_PIECE = 2**20  # elements
 
 
 def quantize(
-    weights: ArrayLike, /, bits: int = 4, *, axis: int = -2, block_size: int = 32
+    weights: ArrayLike, /, bits: int = 4, *, axis: int = -2, block_size: int = _BLOCK
 ) -> Array:
     """The weights rounded to 4 or 8 bits, as a float32 Array that stays that small on the GPU.
 
@@ -26,15 +31,45 @@ def quantize(
     x, block = asarray(weights), operator.index(block_size)
     if x.dtype.kind != "f":
         raise TypeError(f"quantize takes real floats, not {x.dtype}")
-    if bits not in (4, 8):
-        raise ValueError(f"quantize: bits must be 4 or 8, not {bits!r}")
+    check_bits("quantize", bits)
     if block < 1:
         raise ValueError(f"quantize: block_size must be at least 1, not {block}")
     axis, x = to_axis("quantize", axis, x.ndim), x.astype(FLOAT32, copy=False)
     if not x.size:
         return x.copy()
+    block = min(block, x.shape[axis])
+    return dequantized(*_parts(x, bits, axis, block), x.shape, axis, block, int(bits))
+
+
+def check_bits(operation: str, bits: object) -> None:
+    if bits not in (4, 8):
+        raise ValueError(f"{operation}: bits must be 4 or 8, not {bits!r}")
+
+
+def quantize_rows(read: Callable[[int, int], Array], shape: Shape, bits: int) -> Array:
+    """`quantize(w, bits, axis=-1)` of a matrix that is never whole on the GPU.
+
+    `read(start, stop)` gives some of its rows.
+    """
+    (rows, length), block = shape, min(_BLOCK, shape[1])
+    step = max(_PIECE // max(2 * length, 1), 1) * 2  # so that each piece starts a byte
+    if rows <= step or not length:
+        return quantize(read(0, rows), bits, axis=-1)
+    groups = rows, math.ceil(length / block)
+    codes = empty(-(-rows * length * bits // 8), UINT8)
+    scales, zeros = empty(groups, FLOAT32), empty(groups, UINT8)
+    for start in range(0, rows, step):
+        stop = min(start + step, rows)
+        own = slice(start * length * bits // 8, -(-stop * length * bits // 8))
+        piece = read(start, stop).astype(FLOAT32, copy=False)
+        codes[own], scales[start:stop], zeros[start:stop] = _parts(piece, bits, 1, block)
+        evaluate([codes._node, scales._node, zeros._node])
+    return dequantized(codes, scales, zeros, shape, 1, block, int(bits))
+
+
+def _parts(x: Array, bits: int, axis: int, block: int) -> tuple[Array, Array, Array]:
+    """The codes, the scales and the zero points, stored."""
     outer, length, inner = around(x.shape, axis)
-    block = min(block, length)
     padding = (0, 0), (0, -length % block), (0, 0)
     blocks = pad(x.reshape(outer, length, inner), padding).reshape(outer, -1, block, inner)
     codes, scales, zeros = _rounded(blocks, 2**bits - 1)
@@ -45,7 +80,7 @@ def quantize(
     groups = (*x.shape[:axis], math.ceil(length / block), *x.shape[axis + 1 :])
     parts = codes, scales.reshape(groups), zeros.astype(UINT8).reshape(groups)
     evaluate([part._node for part in parts])
-    return dequantized(*parts, x.shape, axis, block, int(bits))
+    return parts
 
 
 def _rounded(blocks: Array, most: int) -> tuple[Array, Array, Array]:
