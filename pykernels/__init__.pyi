@@ -68,4 +68,8 @@ from .transforms.grad import grad as grad
 from .transforms.grad import stop_gradient as stop_gradient
 from .transforms.grad import value_and_grad as value_and_grad
 from .transforms.grad import vjp as vjp
+from .transforms.jacobians import hessian as hessian
+from .transforms.jacobians import jacobian as jacobian
+from .transforms.jacobians import jvp as jvp
 from .transforms.jit import jit as jit
+from .transforms.vmap import vmap as vmap

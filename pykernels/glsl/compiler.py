@@ -7,6 +7,7 @@ from ..backends.source import ShaderSource
 from ..compiler.lexer import rename
 from ..dtypes import DType
 from .accessors import OUTPUT_INDEX, offer_accessors, program_result
+from .examples import offer_example
 from .frames import TILE_TEXELS, ComputeFrame, Frame, frame_for
 from .group import RESHAPE, Snippet, Term
 from .movement import MovementSpec
@@ -81,7 +82,10 @@ def _run_program(
     frame: Frame, readers: Readers, root: Term, program: Term, spec: ProgramSpec
 ) -> list[str]:
     source = frame.source
-    offer_accessors(source, readers, program, spec)
+    if spec.examples:
+        spec = spec._replace(code=offer_example(source, readers, program, spec, spec.examples))
+    else:
+        offer_accessors(source, readers, program, spec)
     for name, dtype in spec.outputs:
         lanes, vector = program_lanes(name), TEXEL_TYPE[dtype]
         source.offer(lanes, f"{vector} {lanes} = {vector}(0);")

@@ -9,6 +9,7 @@ import numpy.typing as npt
 from ..compiler.lexer import is_name, mentions
 from ..defaults import requested
 from ..dtypes import FLOAT32, DType, Shape
+from ..primitives.custom import Examples
 
 
 class Program:
@@ -79,6 +80,7 @@ class ProgramSpec(NamedTuple):
     is_atomic: bool = False
     reads_of_last_input: float | None = None
     in_place: Any = None  # a ProgramSpec
+    examples: Examples | None = None
 
 
 def freeze_program(program: Program) -> ProgramSpec:

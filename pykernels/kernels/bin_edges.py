@@ -9,7 +9,8 @@ from ..glsl.movement import Movement
 from ..glsl.program import Program
 from ..graph.node import Node
 from ..primitives.counting import bin_numbers, equal_bins
-from .build import launch, lowers, move, specialize
+from .build import lowers, move, specialize
+from .stacks import launch_over
 from .tiling import stored
 
 
@@ -48,7 +49,7 @@ class FloatEdges(Program):
 
 @lowers(equal_bins)
 def _equal_bins(low: Node, high: Node, *, bins: int) -> Node:
-    return launch(specialize(FloatEdges, bins), [low, high])
+    return launch_over(low.shape, specialize(FloatEdges, bins), [low, high])[0]
 
 
 class BinNumbers(Movement):

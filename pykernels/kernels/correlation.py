@@ -1,14 +1,17 @@
 """Sliding dot products of two vectors, in any real dtype."""
 
+import math
+
 from ..dtypes import DType
 from ..glsl.program import Program
 from ..glsl.source import function, lines
 from ..glsl.types import TEXEL_TYPE
 from ..graph.node import Node
 from ..primitives.correlation import correlate
-from ..primitives.views import strided_read
-from .build import launch, lowers, specialize
+from ..primitives.views import narrow
+from .build import lowers, specialize
 from .partial_sums import add_parts, count_parts, locate_part, steps_per_term
+from .stacks import launch_over
 from .tiling import single_layer
 from .windows import loop
 
@@ -71,9 +74,10 @@ class CorrelationProgram(Program):
 
 @lowers(correlate)
 def _correlate(signal: Node, taps: Node, *, before: int, size: int) -> Node:
-    texels = -(-size // 4)
-    parts = count_parts(texels, -(-taps.size // 4), _TEXELS_WORTH_A_PART)
+    texels, stack, count = -(-size // 4), signal.shape[:-1], taps.shape[-1]
+    parts = count_parts(texels * math.prod(stack), -(-count // 4), _TEXELS_WORTH_A_PART)
     program = specialize(CorrelationProgram, parts, texels, signal.dtype)
-    program = program._replace(steps_per_element=taps.size / parts * steps_per_term(signal.dtype))
-    sums = launch(program, [single_layer(signal), single_layer(taps)], {"before": before})
-    return strided_read(add_parts(sums, axis=0), shape=(size,), strides=(1,), offset=0)
+    program = program._replace(steps_per_element=count / parts * steps_per_term(signal.dtype))
+    inputs = [single_layer(signal), single_layer(taps)]
+    (sums,) = launch_over(stack, program, inputs, {"before": before})
+    return narrow(add_parts(sums, axis=len(stack)), len(stack), 0, size)

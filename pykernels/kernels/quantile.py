@@ -1,11 +1,14 @@
 """Where a quantile lies in a sorted row, whose length may be known only to the GPU."""
 
+import math
+
 from ..dtypes import FLOAT32, INT32, UINT32, Shape
 from ..glsl.program import Program
 from ..glsl.source import function, tidy
 from ..graph.node import Node
 from ..primitives.quantile import quantile_places
-from .build import launch_all, lowers, specialize
+from .build import lowers, specialize
+from .stacks import launch_over
 
 # Both give twice `last * q`, as a whole number and a fraction: methods turn on exact halves.
 _LOCATE_FLOAT = """
@@ -80,5 +83,9 @@ class QuantilePlaces(Program):
 
 @lowers(quantile_places)
 def _quantile_places(counts: Node, q: Node, *, method: str) -> list[Node]:
-    shape = (counts.size, q.shape[0])
-    return launch_all(specialize(QuantilePlaces, shape, method, q.dtype.kind == "f"), [counts, q])
+    is_float = q.dtype.kind == "f"
+    *stack, columns = q.shape if is_float else q.shape[:-1]
+    program = specialize(
+        QuantilePlaces, (counts.size // math.prod(stack), columns), method, is_float
+    )
+    return launch_over(tuple(stack), program, [counts, q])

@@ -11,10 +11,11 @@ from ..graph.faults import Check, Site
 from ..graph.node import Node
 from ..primitives.binary import bitwise_and
 from ..primitives.bounds import bounds_of
-from ..primitives.comparison import clip, not_equal
+from ..primitives.comparison import clip, not_equal, select
 from ..primitives.core import constant, copy, primitive_of
 from ..primitives.faults import CODE_MASK, checked, depending_on, fault_code
 from ..primitives.reduction import MAX, reduce
+from ..primitives.stand_ins import is_alive, is_staged, whole_of
 from ..primitives.unary import beneath_widening, cast
 from ..primitives.views import reshape
 from ..schedule.evaluate import evaluate
@@ -37,7 +38,9 @@ def users_site(explain: Callable[..., Exception], *details: Any) -> Site:
 
 def check_codes(codes: Node, site: Site) -> Check:
     """It fails with the largest of these unsigned codes, unless all are zero."""
-    if codes.shape:
+    if (counts := is_alive.get()) and is_staged(codes):
+        codes = select(counts, codes, 0)
+    if (codes := whole_of(codes)).shape:
         codes = reduce(codes, reducer=MAX, axes=tuple(range(codes.ndim)))
     return Check((site,), cast(codes, UINT32))
 
@@ -46,7 +49,7 @@ def raising(
     results: Sequence[Node], codes: Node, explain: Callable[..., Exception], *details: Any
 ) -> list[Node]:
     """The results, whose reads raise `explain(code, *details)` if any code is not zero."""
-    if not codes.size:
+    if not whole_of(codes).size:
         return list(results)
     checks = frozenset([check_codes(codes, users_site(explain, *details))])
     return [depending_on(checks, result) for result in results]
@@ -73,7 +76,7 @@ def in_range(
 
     An array that is in memory is checked once, however often it is used.
     """
-    if not x.size:
+    if not whole_of(x).size:
         return x
     least, most = bounds_of(x)
     if low <= least <= most <= high:

@@ -1,4 +1,4 @@
-"""What each operation means: its result's shape and dtype, and its derivative.
+"""What each operation means: its result's shape and dtype, its derivative, and its batching.
 
 Primitives are functions from nodes to nodes, and trust their arguments: the layers above check,
 promote and explain. The module of the same name in `kernels` says how each is computed.

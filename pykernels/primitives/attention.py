@@ -4,6 +4,7 @@ import math
 
 from ..dtypes import BOOL, FLOAT32
 from ..graph.node import Node
+from .batching import Call, define_batching
 from .binary import add, bitwise_and, multiply
 from .comparison import less_equal, not_equal, select
 from .core import Result, constant, primitive
@@ -13,6 +14,7 @@ from .reduction import MAX, reduce
 from .sequences import diagonals
 from .strides import broadcast_shapes
 from .tape import tracking
+from .views import broadcast
 
 
 @primitive()
@@ -42,3 +44,13 @@ def attend_in_steps(q: Node, k: Node, v: Node, scale: Node, *masks: Node, is_cau
     # A row of -inf would make NaN, which would reach the gradients although its result is dropped.
     scores = select(visible, scores, select(sees_any, hidden, 0))
     return select(sees_any, matmul(softmax(scores, axes=axes, logarithm=False), v), 0)
+
+
+def _attend_each(call: Call, *inputs: Node, is_causal: bool) -> Node:
+    q, *others = call.aligned(*inputs, rank=call.node.ndim)
+    if not any(call.mapped[:3]):  # a mask alone does not shape the result
+        q = broadcast(q, shape=(call.size, *call.node.shape[:-1], q.shape[-1]))
+    return attend(q, *others, is_causal=is_causal)
+
+
+define_batching(_attend_each, attend)

@@ -4,6 +4,7 @@ import functools
 
 from ..dtypes import DType, real_part, unsigned_for
 from ..graph.node import Node
+from .batching import define_batching
 from .binary import bitwise_or, left_shift, multiply, right_shift
 from .core import Result, define_gradient, primitive
 from .sequences import integer_sequence
@@ -47,3 +48,4 @@ def _gradient(dy: Node, y: Node, x: Node, *, dtype: DType) -> Node:
 
 
 define_gradient(same_memory, _gradient)
+define_batching(lambda call, x, dtype: same_memory(x, dtype=dtype), same_memory)

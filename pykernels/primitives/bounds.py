@@ -24,6 +24,7 @@ from . import (
     search,
     sequences,
     sort,
+    stand_ins,
     unary,
     views,
 )
@@ -167,7 +168,7 @@ def _of_product(x: Node, of: Callable[[Node], Bounds]) -> Bounds | None:
 
 
 def _of_correlation(x: Node, of: Callable[[Node], Bounds]) -> Bounds:
-    overlap, (signal, taps) = min(each.size for each in x.inputs), map(of, x.inputs)
+    overlap, (signal, taps) = min(each.shape[-1] for each in x.inputs), map(of, x.inputs)
     return _spanning(0, *(a * b * overlap for a in signal for b in taps))
 
 
@@ -178,7 +179,7 @@ def _of_part(x: Node, of: Callable[[Node], Bounds]) -> Bounds | None:
 
 
 _MOVES = (
-    *(core.copy, faults.checked, concat.concatenate, roll.roll, sort.sort),
+    *(core.copy, faults.checked, concat.concatenate, roll.roll, sort.sort, stand_ins.EXAMPLE),
     *(views.reshape, views.broadcast, views.strided_read, views.strided_write),
     *(pad.pad_from_input, pad.pad_with_constant),
     *(unary.identity, unary.conjugate, unary.floor, unary.ceil, unary.trunc),

@@ -9,6 +9,9 @@ import math
 from ..dtypes import FLOAT32, DType, Shape
 from ..graph.node import CONSTANT, Node
 from . import views
+from .batching import Call, along_new_axis, define_batching
+from .binary import bitwise_and, right_shift
+from .concat import concatenate
 from .core import Result, copy, define_gradient, primitive, primitive_of
 from .elementwise import Elementwise
 from .unary import cast
@@ -109,3 +112,34 @@ def for_storing(x: Node) -> Node:
 
 def around(shape: Shape, axis: int) -> tuple[int, int, int]:
     return math.prod(shape[:axis]), shape[axis], math.prod(shape[axis + 1 :])
+
+
+def _dequantize_each(
+    call: Call,
+    codes: Node,
+    scales: Node,
+    zeros: Node,
+    *,
+    shape: Shape,
+    axis: int,
+    bits: int,
+    block: int,
+) -> Node:
+    (codes,), count = call.stacked(codes), call.node.size
+    if bits == 4 and count % 2:  # each example ends in half a byte
+        rows = views.reshape(codes, shape=(call.size, codes.size // call.size, 1))
+        halves = concatenate(bitwise_and(rows, 15), right_shift(rows, 4), axis=2)
+        codes, bits = (
+            views.narrow(views.reshape(halves, shape=(call.size, 2 * rows.shape[1])), 1, 0, count),
+            8,
+        )
+    scales, zeros = (
+        views.broadcast(x, shape=(call.size, *shape[:axis], *x.shape[axis + 1 :]))
+        for x in call.stacked(scales, zeros, first=1)
+    )
+    layout = {"shape": (call.size, *shape), "axis": axis + 1, "block": block, "bits": bits}
+    return dequantize(codes, scales, zeros, **layout)  # type: ignore[arg-type]
+
+
+define_batching(along_new_axis, WIDEN)
+define_batching(_dequantize_each, DEQUANTIZE)

@@ -1,6 +1,7 @@
 """Joining arrays along an axis."""
 
 from ..graph.node import Node
+from .batching import along_new_axis, define_batching
 from .core import Result, define_gradient_by_position, primitive
 from .strides import with_size
 from .views import narrow
@@ -18,3 +19,4 @@ def _part_gradient(position: int, dy: Node, y: Node, *parts: Node, axis: int) ->
 
 
 define_gradient_by_position(concatenate, _part_gradient)
+define_batching(along_new_axis, concatenate)

@@ -7,9 +7,10 @@ import math
 
 from ..dtypes import Shape
 from ..graph.node import Node
+from .batching import define_batching
 from .core import Result, constant, define_gradient, primitive
 from .views import reshape, transpose
-from .windows import Slides, shape_after
+from .windows import Slides, as_more_channels, as_more_images, shape_after
 
 
 def _sums_of(shape: Shape, *factors: Node) -> Result:
@@ -67,4 +68,12 @@ define_gradient(
     filter_gradient,
     lambda dw, w, x, dy, slides, groups: input_gradient(dy, dw, slides, groups),
     lambda dw, w, x, dy, **geometry: convolve(x, dw, **geometry),
+)
+define_batching(
+    lambda call, *inputs, slides, groups: as_more_images(call, *inputs, groups=call.size * groups),
+    *(convolve, convolve_transposed),
+)
+define_batching(
+    lambda call, x, dy, slides, groups: as_more_channels(call, x, dy, groups=call.size * groups),
+    filter_gradient,
 )

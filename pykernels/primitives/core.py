@@ -48,6 +48,7 @@ class Primitive:
         self.family = family
         self.varying = varying
         self.gradient: Rule | None = None  # it takes the input's position first
+        self.batching: Callable[..., Any] | None = None  # see batching.py
 
     def __repr__(self) -> str:
         return f"<primitive {self.name}>"

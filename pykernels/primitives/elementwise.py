@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from ..dtypes import BOOL, COMPLEX, FLOAT32, FLOATS, SIGNED, UNSIGNED, DType, Scalar, Shape
 from ..graph.node import CONSTANT, Node
+from .batching import Call
 from .core import Primitive, Rule, apply, constant, define_gradient, family_of
 from .strides import broadcast_shapes
 from .views import broadcast
@@ -40,6 +41,7 @@ class Elementwise(Primitive):
         gradient: Rule | tuple[Rule | None, ...] = (),
     ) -> None:
         super().__init__(name, family)
+        self.batching = _of_every_example
         self.results = {
             dtype: result(dtype) if callable(result) else dtype if result is None else result
             for kind in takes.split()
@@ -81,3 +83,8 @@ def _fitted(operand: Node | Scalar, shape: Shape, dtype: DType) -> Node:
         return constant(operand, (), dtype)
     is_fit = operand.shape == shape or operand.operation is CONSTANT
     return operand if is_fit else broadcast(operand, shape=shape)
+
+
+def _of_every_example(call: Call, *operands: Node) -> Node:
+    shape = (call.size, *call.node.shape)
+    return call.again(*(_fitted(operand, shape, operand.dtype) for operand in operands))

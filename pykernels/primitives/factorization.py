@@ -7,6 +7,7 @@ import numpy as np
 
 from ..dtypes import BOOL, INT32, real_part
 from ..graph.node import Node
+from .batching import along_new_axis, define_batching
 from .binary import add, divide, make_complex, maximum, multiply, subtract
 from .comparison import equal, less, less_equal, select
 from .concat import concatenate
@@ -54,6 +55,11 @@ def solve_upper(upper: Node, b: Node) -> Result:
 def multiply_pivots(pivots: Node, *, result: str) -> Result:
     """The "value", "sign" or "logarithm" of the product along the last axis."""
     return pivots.shape[:-1], real_part(pivots.dtype) if result == "logarithm" else pivots.dtype
+
+
+define_batching(
+    along_new_axis, eliminate, eliminate_symmetric, householder, solve_upper, multiply_pivots
+)
 
 
 def _diagonal_of(x: Node) -> Node:

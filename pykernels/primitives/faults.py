@@ -3,8 +3,10 @@
 from ..dtypes import UINT32
 from ..graph.faults import Check
 from ..graph.node import Node
+from .batching import along_new_axis, define_batching
 from .core import Result, define_gradient, primitive
 from .elementwise import family
+from .stand_ins import EXAMPLE
 from .unary import beneath_widening
 
 # Where the condition holds, a code that keeps the value's bits; elsewhere zero.
@@ -22,9 +24,12 @@ def depending_on(checks: frozenset[Check], x: Node) -> Node:
     """The same value, whose reads raise if any of these checks fails."""
     if checks <= x.checks:
         return x
-    result = checked(x)
-    result.checks = beneath_widening(result).checks = x.checks | checks
+    result = layer = checked(x)
+    while layer.operation is EXAMPLE:  # later operations take the whole
+        layer.checks, (layer,) = x.checks | checks, layer.inputs
+    layer.checks = beneath_widening(layer).checks = x.checks | checks
     return result
 
 
 define_gradient(checked, lambda dy, y, x: depending_on(y.checks, dy))
+define_batching(along_new_axis, checked)

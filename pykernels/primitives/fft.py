@@ -2,6 +2,7 @@
 
 from ..dtypes import complex_for, real_part
 from ..graph.node import Node
+from .batching import along_new_axis, define_batching
 from .binary import add, remainder
 from .comparison import equal, select
 from .core import Result, constant, define_gradient, primitive
@@ -62,3 +63,4 @@ def _hermitian_gradient(
 
 define_gradient(fourier, _fourier_gradient)
 define_gradient(hermitian_fourier, _hermitian_gradient)
+define_batching(along_new_axis, fourier, hermitian_fourier)

@@ -7,11 +7,12 @@ in TensorFlow.js, both kinds give zero instead.
 import math
 
 from .. import primitives
-from ..dtypes import UINT32, Shape
+from ..dtypes import BOOL, UINT32, Shape
 from ..graph.node import Node
+from .batching import Call, define_batching
 from .binary import subtract
 from .comparison import equal, select
-from .core import Result, define_gradient, primitive
+from .core import Result, constant, define_gradient, primitive
 from .sequences import integer_sequence
 from .strides import with_size
 from .views import reshape, sum_to_shape
@@ -66,3 +67,20 @@ def _gather_gradient(dy: Node, y: Node, x: Node, indices: Node, *, axis: int, fi
 
 
 define_gradient(take_along_axis, _gather_gradient, None)
+
+
+def _take_each(call: Call, *inputs: Node, axis: int, fills: bool) -> Node:
+    pairs = zip(inputs, call.mapped, strict=True)
+    leading = (x if is_mapped else reshape(x, shape=(1, *x.shape)) for x, is_mapped in pairs)
+    return call.again(*leading, axis=axis + 1)
+
+
+def _one_hot_each(call: Call, places: Node, on: Node, off: Node, *, depth: int) -> Node:
+    if not any(call.mapped[1:]):
+        return call.again(places, on, off)
+    is_on = one_hot(places, constant(True, (), BOOL), constant(False, (), BOOL), depth=depth)
+    return select(*call.aligned(is_on, on, off, rank=call.node.ndim))
+
+
+define_batching(_take_each, take_along_axis)
+define_batching(_one_hot_each, one_hot)

@@ -1,19 +1,26 @@
 """Operations on images of shape (batch, height, width, channels)."""
 
+import math
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from ..dtypes import INT32, UINT8, Shape
 from ..graph.node import Node
-from .binary import multiply
+from .batching import Call, along_first_axis, define_batching
+from .binary import add, multiply, remainder
+from .comparison import clip, equal, less, select
 from .concat import concatenate
+from .convolution import convolve
 from .core import Result, constant, define_gradient, define_gradient_by_position, primitive
 from .gather import take
 from .pad import pad_with_constant
 from .reduction import SUM, reduce
 from .scatter import scatter
+from .sequences import integer_sequence
 from .strides import contiguous_strides
-from .views import broadcast, flip, narrow, reshape, strided_read
+from .unary import cast
+from .views import broadcast, flip, move_axis, narrow, reshape, strided_read
+from .windows import Slide
 
 # What of the input and the output is aligned: their outer edges, the centres of their corner
 # pixels, or (as in TensorFlow 1) the centres of their first pixels.
@@ -126,7 +133,22 @@ def _sample_gradient(
     return reshape(narrow(sums, 0, count, 1), shape=fill.shape)
 
 
+def _corners_gradient(
+    position: int, dy: Node, y: Node, corners: Node, *places: Node, **how: Any
+) -> Node:
+    """The slopes are linear in the corners, so each corner's share is that of a lone 1."""
+    if position:
+        raise NotImplementedError("the places of a warp or a crop have no second derivative")
+    shares = []
+    for corner in range(corners.shape[3]):
+        lone = cast(equal(integer_sequence(size=corners.shape[3]), corner), corners.dtype)
+        slopes = warp_position_gradient(broadcast(lone, shape=corners.shape), *places, **how)
+        shares.append(reduce(multiply(slopes, dy), reducer=SUM, axes=(3,), keepdims=True))
+    return concatenate(*shares, axis=3)
+
+
 define_gradient_by_position(sample, _sample_gradient)
+define_gradient_by_position(warp_position_gradient, _corners_gradient)
 
 
 @primitive()
@@ -163,3 +185,85 @@ define_gradient_by_position(filter_channels, _filter_gradient)
 def to_rgba(x: Node, *, gain: float, alpha: float) -> Result:
     """Bytes from float32 of (height, width, 1, 3 or 4). `alpha` serves images that have none."""
     return (*x.shape[:2], 4), UINT8
+
+
+def _places_of_all(call: Call, places: Sequence[Node], images: int) -> list[Node]:
+    """For the samples of every example in turn. They are the call's last inputs."""
+    first, (count, *_) = len(call.mapped) - len(places), call.node.shape
+    if len(places) == 2:
+        boxes, indices = call.stacked(*places, first=first)
+        indices = clip(select(less(indices, 0), add(indices, images), indices), 0, images - 1)
+        indices = add(indices, call.numbers(images, 1))
+        return [reshape(boxes, shape=(indices.size, 4)), reshape(indices, shape=(indices.size,))]
+    if not call.mapped[first] and places[0].shape[0] == 1:
+        return list(places)
+    entries = places[0].shape[-1]
+    matrices = broadcast(places[0], shape=(call.size, count, entries))
+    return [reshape(matrices, shape=(call.size * count, entries))]
+
+
+def _sample_each(
+    call: Call, x: Node, fill: Node, *places: Node, sampler: Sampler, grid: Shape
+) -> Node:
+    where, (x,) = _places_of_all(call, places, x.shape[-4]), call.folded(x)
+
+    def sampled(images: Node, beyond: Node) -> Node:
+        result = sample(
+            images, beyond, *where, sampler=sampler, grid=(call.size * grid[0], *grid[1:])
+        )
+        return reshape(result, shape=(call.size, *call.node.shape))
+
+    if not call.mapped[1]:
+        return sampled(x, fill)
+    zeros, ones = (constant(each, x.shape[-1:], x.dtype) for each in (0, 1))
+    inside, share = sampled(x, zeros), sampled(constant(0, x.shape, x.dtype), ones)
+    fills = reshape(fill, shape=(call.size, 1, 1, 1, fill.size // call.size))
+    return add(inside, multiply(share, select(equal(share, 0), 0, fills)))
+
+
+def _taps_of_each(
+    call: Call, *places: Node, sampler: Sampler, shape: Shape, grid: Shape, part: str
+) -> Node:
+    shapes = {"shape": (call.size * shape[0], *shape[1:]), "grid": (call.size * grid[0], *grid[1:])}
+    taps = sample_taps(
+        *_places_of_all(call, places, shape[0]), sampler=sampler, part=part, **shapes
+    )  # type: ignore[arg-type]
+    count = math.prod(shape[:3])
+    if part == "shares":
+        return taps
+    return select(equal(taps, call.size * count), count, remainder(taps, count))
+
+
+def _slopes_of_each(
+    call: Call, corners: Node, *places: Node, sampler: Sampler, shape: Shape
+) -> Node:
+    inputs = *call.folded(corners), *_places_of_all(call, places, shape[0])
+    return warp_position_gradient(
+        *inputs, sampler=sampler, shape=(call.size * shape[0], *shape[1:])
+    )
+
+
+def _filter_each(call: Call, x: Node, *kernels: Node) -> Node:
+    """Kernels that differ make a depthwise convolution, with the batch among the channels."""
+    if not any(call.mapped[1:]):
+        return filter_channels(*call.folded(x), *kernels)
+    x, *stacks = call.stacked(x, *kernels)
+    channels, x = x.shape[-1], move_axis(x, 0, 3)
+    x = reshape(x, shape=(*x.shape[:3], call.size * channels))
+    for stack in stacks:
+        window = stack.shape[1:]
+        filters = reshape(move_axis(stack, 0, 2), shape=(*window, call.size, 1))
+        filters = broadcast(filters, shape=(*window, call.size, channels))
+        slides = tuple(
+            Slide(n, k, 1, 1, 0, n - k + 1) for n, k in zip(x.shape[1:3], window, strict=True)
+        )
+        filters = reshape(cast(filters, x.dtype), shape=(*window, 1, x.shape[3]))
+        x = convolve(x, filters, slides=slides, groups=x.shape[3])
+    return move_axis(reshape(x, shape=(*x.shape[:3], call.size, channels)), 3, 0)
+
+
+define_batching(along_first_axis, resize, resize_gradient, to_rgba)
+define_batching(_sample_each, sample)
+define_batching(_taps_of_each, sample_taps)
+define_batching(_slopes_of_each, warp_position_gradient)
+define_batching(_filter_each, filter_channels)

@@ -4,6 +4,7 @@ That norm is never formed where it could leave the range: the rules go through i
 """
 
 from ..graph.node import Node
+from .batching import along_new_axis, define_batching
 from .binary import multiply, power, subtract
 from .core import Result, define_gradient, primitive
 from .unary import absolute, sign, sqrt
@@ -59,3 +60,4 @@ define_gradient(
 )
 define_gradient(inverse_roots, _roots_gradient)
 define_gradient(lrn, lambda dy, y, x, **attrs: lrn_gradient(x, y, dy, **attrs))
+define_batching(along_new_axis, lrn, inverse_roots, sum_nearby_products)

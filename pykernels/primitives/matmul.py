@@ -4,6 +4,7 @@ import math
 
 from ..dtypes import Shape
 from ..graph.node import Node
+from .batching import Call, define_batching
 from .core import Result, constant, define_gradient, primitive
 from .strides import broadcast_shapes
 from .unary import conjugated
@@ -52,3 +53,23 @@ def _summed_product(a: Node, b: Node, transpose_a: bool, transpose_b: bool, shap
 
 
 define_gradient(matmul, _left_gradient, _right_gradient)
+
+
+def _multiply_each(call: Call, a: Node, b: Node, *, transpose_a: bool, transpose_b: bool) -> Node:
+    """Against one shared matrix, the examples become the rows of a single product."""
+    if not call.mapped[1] and b.ndim == 2:
+        return _rows_times(swap_last_axes(a) if transpose_a else a, b, transpose_b)
+    if not call.mapped[0] and a.ndim == 2:
+        return swap_last_axes(
+            _rows_times(b if transpose_b else swap_last_axes(b), a, not transpose_a)
+        )
+    return call.again(*call.aligned(a, b, rank=call.node.ndim))
+
+
+def _rows_times(stack: Node, matrix: Node, is_transposed: bool) -> Node:
+    rows = reshape(stack, shape=(math.prod(stack.shape[:-1]), stack.shape[-1]))
+    product = matmul(rows, matrix, transpose_b=is_transposed)
+    return reshape(product, shape=(*stack.shape[:-1], product.shape[1]))
+
+
+define_batching(_multiply_each, matmul)

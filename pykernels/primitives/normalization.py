@@ -4,6 +4,7 @@ import functools
 
 from ..dtypes import Shape
 from ..graph.node import Node
+from .batching import along_new_axis, define_batching
 from .binary import add, divide, gated, hypot, multiply, subtract
 from .core import Result, constant, define_gradient, primitive
 from .elementwise import Elementwise, family
@@ -58,6 +59,7 @@ def _batch_norm_gradient(position: int, dy: Node, y: Node, *operands: Node) -> N
 
 define_gradient(softmax, _softmax_gradient)
 define_gradient(standardize, _standardize_gradient)
+define_batching(along_new_axis, softmax, standardize)
 
 # Of x, mean, variance, weight, bias and eps.
 batch_norm: Elementwise = family(__name__)(

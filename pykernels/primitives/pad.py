@@ -5,10 +5,11 @@ from typing import TypeAlias
 from .. import primitives
 from ..dtypes import BOOL, Shape
 from ..graph.node import Node
+from .batching import Call, define_batching
 from .binary import add
 from .core import Result, constant, define_gradient, primitive
 from .strides import contiguous_strides
-from .views import flip, narrow, strided_read, sum_to_shape
+from .views import flip, narrow, reshape, strided_read, sum_to_shape
 
 Paddings: TypeAlias = tuple[tuple[int, int], ...]  # a negative one crops
 
@@ -76,12 +77,26 @@ def _middle(dy: Node, y: Node, x: Node, fill: Node, *, paddings: Paddings) -> No
     return strided_read(dy, shape=x.shape, strides=strides, offset=offset)
 
 
-def _fill_gradient(dy: Node, y: Node, x: Node, fill: Node, *, paddings: Paddings) -> Node:
-    is_border = pad_with_constant(
-        constant(False, x.shape, BOOL), constant(True, (), BOOL), paddings=paddings
+def _is_border(shape: Shape, paddings: Paddings) -> Node:
+    return pad_with_constant(
+        constant(False, shape, BOOL), constant(True, (), BOOL), paddings=paddings
     )
+
+
+def _fill_gradient(dy: Node, y: Node, x: Node, fill: Node, *, paddings: Paddings) -> Node:
+    is_border = _is_border(x.shape, paddings)
     return sum_to_shape(primitives.comparison.select(is_border, dy, 0), fill.shape)
+
+
+def _pad_each(call: Call, x: Node, *fill: Node, paddings: Paddings, **mode: str) -> Node:
+    (stack,), wider = call.stacked(x), ((0, 0), *paddings)
+    if not any(call.mapped[1:]):
+        return call.again(stack, *fill, paddings=wider)
+    middle = call.again(stack, constant(0, (), x.dtype), paddings=wider)
+    fills = reshape(*fill, shape=(call.size, *[1] * len(paddings)))
+    return primitives.comparison.select(_is_border(stack.shape[1:], paddings), fills, middle)
 
 
 define_gradient(pad_from_input, _padding_gradient)
 define_gradient(pad_with_constant, _middle, _fill_gradient)
+define_batching(_pad_each, pad_from_input, pad_with_constant)

@@ -8,14 +8,15 @@ import math
 
 from ..dtypes import INT8, INT16, INT32, INTEGER_RANGES
 from ..graph.node import Node
-from .binary import maximum
+from .batching import Call, along_first_axis, define_batching
+from .binary import fmod, maximum
 from .comparison import equal, select, unless_nan
 from .core import Result, define_gradient, define_gradient_by_position, primitive
 from .reduction import SUM, reduce
 from .sequences import integer_sequence
 from .unary import cast
 from .views import reshape
-from .windows import Slides, count_taps, shape_after
+from .windows import Slides, as_more_images, count_taps, shape_after
 
 
 @primitive()
@@ -84,3 +85,15 @@ define_gradient(
 )
 define_gradient(average_pool, lambda dy, y, x, **windows: average_pool_gradient(dy, **windows))
 define_gradient(average_pool_gradient, lambda ddx, dx, dy, **windows: average_pool(ddx, **windows))
+
+
+def _winners_of_each(call: Call, x: Node, *heights: Node, slides: Slides, as_index: bool) -> Node:
+    winners = as_more_images(call, x, *heights)
+    return fmod(winners, call.node.inputs[0].size) if as_index else winners
+
+
+define_batching(lambda call, *inputs, **_: as_more_images(call, *inputs), max_pool)
+define_batching(_winners_of_each, find_winners)
+define_batching(
+    along_first_axis, average_pool, take_winners, max_pool_gradient, average_pool_gradient
+)

@@ -1,9 +1,12 @@
 """Where a quantile lies in a sorted row, whose length may be known only to the GPU."""
 
+import math
+
 import numpy as np
 
 from ..dtypes import FLOAT32, FLOAT64, INT32, UINT32, DType, HostArray, Shape
 from ..graph.node import Node
+from .batching import along_new_axis, define_batching
 from .core import primitive_of_several
 
 METHODS = ("linear", "midpoint", "lower", "higher", "nearest")
@@ -23,6 +26,11 @@ def to_fixed_point(q: HostArray) -> HostArray:
 def quantile_places(counts: Node, q: Node, *, method: str) -> tuple[Shape, tuple[DType, ...]]:
     """Lower and upper positions, and the upper's weight, for each count (rows) and `q` (columns).
 
-    `q` is 1-D floats, or comes from `to_fixed_point`.
+    `q` is 1-D floats, or comes from `to_fixed_point`. Any axes before those lead `counts` too.
     """
-    return (counts.size, q.shape[0]), (INT32, INT32, FLOAT64 if q.dtype is FLOAT64 else FLOAT32)
+    *stack, columns = q.shape if q.dtype.kind == "f" else q.shape[:-1]
+    shape = (*stack, math.prod(counts.shape[len(stack) :]), columns)
+    return shape, (INT32, INT32, FLOAT64 if q.dtype is FLOAT64 else FLOAT32)
+
+
+define_batching(along_new_axis, quantile_places)

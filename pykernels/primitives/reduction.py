@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from ..dtypes import FLOAT32, INT32, INT64, DType, Shape
 from ..graph.node import Attributes, Node
+from .batching import along_new_axis, define_batching
 from .binary import add, bitwise_and, divide, multiply, subtract
 from .comparison import equal, select
 from .core import Primitive, Result, apply, constant, define_gradient, family_of, primitive
@@ -166,3 +167,4 @@ def _cumprod_gradient(dy: Node, x: Node, axis: int, exclusive: bool) -> Node:
 
 define_gradient(REDUCE, _reduce_gradient)
 define_gradient(scan, _scan_gradient)
+define_batching(along_new_axis, REDUCE, scan)

@@ -2,6 +2,7 @@
 
 from ..dtypes import Shape
 from ..graph.node import Node
+from .batching import define_batching
 from .core import Result, define_gradient, primitive
 
 
@@ -16,3 +17,4 @@ def _roll_back(dy: Node, y: Node, x: Node, *, shifts: Shape) -> Node:
 
 
 define_gradient(roll, _roll_back)
+define_batching(lambda call, x, shifts: roll(x, shifts=(0, *shifts)), roll)

@@ -4,15 +4,17 @@ import math
 
 from ..dtypes import INT32, INTEGER_RANGES, UINT32
 from ..graph.node import Node
-from .binary import subtract
-from .comparison import clip, equal, select
+from .batching import Call, define_batching
+from .binary import add, subtract
+from .comparison import clip, equal, less, select
 from .core import Result, constant, define_gradient, define_gradient_by_position, primitive
 from .elementwise import family
 from .gather import take
+from .pad import pad_along, pad_with_constant
 from .search import count_below
 from .sequences import integer_sequence
 from .unary import cast
-from .views import reshape, transpose
+from .views import narrow, reshape, transpose
 
 # A row that is still out of range is beyond every segment, once it is unsigned.
 row_key = family(__name__)("row key", "int", result=UINT32)
@@ -98,3 +100,38 @@ def _segments_gradient(
 
 define_gradient_by_position(scatter, _scatter_gradient)
 define_gradient(combine_segments, lambda dy, *_, combine: dy, _segments_gradient, None, None)
+
+
+def _scatter_each(call: Call, base: Node, indices: Node, updates: Node, *, combine: str) -> Node:
+    """Each example gets rows of its own, and what it drops lies beyond them all."""
+    rows = call.node.shape[0]
+    keys = row_keys(indices, rows)
+    places = select(
+        less(keys, rows), add(cast(keys, INT32), call.numbers(rows, 1)), call.size * rows
+    )
+    (base,), (updates,) = call.folded(base), call.folded(updates, first=2)
+    return scatter(base, reshape(places, shape=(places.size,)), updates, combine=combine)
+
+
+def _combine_each(call: Call, *inputs: Node, combine: str) -> Node:
+    """A spare row for each example takes what lies between its last segment and the next one's."""
+    base, updates, order, bounds = call.stacked(*inputs)
+    (rows, columns), count = call.node.shape, updates.shape[1]
+    order, bounds = add(order, call.numbers(count, 1)), add(bounds, call.numbers(order.shape[1], 1))
+    flat = reshape(pad_along(base, 1, 0, 1), shape=(bounds.size, columns))
+    combined = combine_segments(
+        flat,
+        reshape(updates, shape=(call.size * count, columns)),
+        reshape(order, shape=(order.size,)),
+        pad_with_constant(
+            reshape(bounds, shape=(bounds.size,)),
+            constant(order.size, (), bounds.dtype),
+            paddings=((0, 1),),
+        ),
+        combine=combine,
+    )
+    return narrow(reshape(combined, shape=(call.size, rows + 1, columns)), 1, 0, rows)
+
+
+define_batching(_scatter_each, scatter)
+define_batching(_combine_each, combine_segments)

@@ -10,6 +10,7 @@ from . import comparison, search, unary
 from .bounds import bounds_of, exact_bounds
 from .core import constant, primitive_of
 from .reduction import ARGMAX, ARGMIN
+from .stand_ins import is_stand_in
 
 _LONG = (INT64, UINT64)
 _SMALL = INTEGER_RANGES[INT32]
@@ -37,7 +38,9 @@ def narrowed(x: Node) -> Node:
         return constant(x.values[0], x.shape, INT32)
     if (source := unary.beneath_widening(x)) is not x:
         return unary.cast(source, INT32)
-    made = Node(unary.CASTS[INT32], (x,), x.shape, INT32)
+    made = (
+        unary.cast(x, INT32) if is_stand_in(x) else Node(unary.CASTS[INT32], (x,), x.shape, INT32)
+    )
     made.bounds = bounds_of(x)
     return made
 
@@ -49,7 +52,7 @@ def instead(node: Node) -> Node | None:
         bounds_of(node)  # now, while the operations behind it can still be seen
         return None
     long = [x for x in inputs if x.dtype in _LONG]
-    if not (long and all(map(is_small, long))):
+    if not (long and all(map(is_small, long))) or any(map(is_stand_in, inputs)):
         return None
     if operation in _CASTS:
         (x,) = inputs

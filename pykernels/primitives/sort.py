@@ -6,6 +6,7 @@ Keys are unsigned integers that order as the values do, so that one sort serves 
 from .. import primitives
 from ..dtypes import COMPUTED_AS, FLOAT32, FLOAT64, INT32, INT64, UINT32, UINT64, WIDE, DType, Shape
 from ..graph.node import Node
+from .batching import along_new_axis, define_batching
 from .core import Result, define_gradient, primitive, primitive_of_several
 from .elementwise import family
 from .gather import take_along_axis
@@ -71,3 +72,4 @@ def _sort_gradient(dy: Node, y: Node, x: Node, *, descending: bool) -> Node:
 
 
 define_gradient(sort, _sort_gradient)
+define_batching(along_new_axis, sort_keys, sort)

@@ -4,6 +4,7 @@ import math
 
 from ..dtypes import FLOAT16, FLOAT32, Shape, real_part
 from ..graph.node import Node
+from .batching import along_new_axis, define_batching
 from .binary import add, divide, make_complex, multiply, subtract
 from .comparison import select
 from .core import Result, constant, define_gradient, primitive
@@ -118,3 +119,4 @@ def _count_gradient(
 
 
 define_gradient(moment, _elements_gradient, _count_gradient)
+define_batching(along_new_axis, moment)

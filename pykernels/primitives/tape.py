@@ -6,9 +6,13 @@ from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from typing import Any, NamedTuple, ParamSpec, TypeAlias
 
+from .. import primitives
+from ..dtypes import BOOL
 from ..graph.node import Node
 from ..scopes import setting
-from .core import copy, listener
+from .batching import for_every_example, stacked
+from .core import constant, copy, listener
+from .stand_ins import EXAMPLE, STAGED, Batch, Equation, batches_of
 
 _Parameters = ParamSpec("_Parameters")
 
@@ -32,44 +36,125 @@ class Tape:
         self.tracked: set[Node] = set()
         self.examined = 0  # how many records have had their residuals stored
 
-    def add(self, record: Record) -> None:
+    def append(self, record: Record) -> None:
+        """`record` is of nodes as this tape sees them."""
         self.records.append(record)
         self.tracked.update(filter(is_differentiable, record.outputs))
+
+    def add(self, record: Record) -> None:
+        """Under a vmap, its outputs must come from `mapped_alike`."""
+        for batch in reversed(self._within()):
+            if any(map(batch.maps, record.outputs)):
+                record = _of_wholes(record, batch)
+        self.append(record)
+
+    def view_of(self, x: Node) -> Node:
+        """The whole of an example, for each vmap that began after this tape did."""
+        while x.operation is EXAMPLE and any(batch.maps(x) for batch in self._within()):
+            (x,) = x.inputs
+        return x
+
+    def tracks_any(self, nodes: Iterable[Node]) -> bool:
+        return not self.tracked.isdisjoint(map(self.view_of, nodes))
+
+    def _within(self) -> list[Batch]:
+        return [batch for batch, outside in _current().levels if self in outside]
 
     def positions_tracked(self, record: Record) -> list[int]:
         return [place for place, node in enumerate(record.inputs) if node in self.tracked]
 
 
-class _Listening(tuple[Tape, ...]):
-    """The tapes that record, outermost first."""
+class Level(NamedTuple):
+    """An open vmap. Tapes that began `outside` it see wholes, and later ones see examples."""
+
+    batch: Batch
+    outside: frozenset[Tape]
+
+
+class _Listening(NamedTuple):
+    """The tapes that record and the vmaps, outermost first, and the equations of loops' bodies."""
+
+    tapes: tuple[Tape, ...] = ()
+    levels: tuple[Level, ...] = ()
+    equations: list[Equation] | None = None
 
     def __call__(self, node: Node) -> Node:
+        tapes, levels, equations = self
+        result = node
+        for depth in reversed(range(len(levels))):
+            batch, outside = levels[depth]
+            if any(map(batch.maps, node.inputs)):
+                outer = tuple(each for each in tapes if each in outside)
+                with setting(listener, _Listening(outer, levels[:depth], equations)):
+                    result = batch.example_of(for_every_example(batch, node))
+                tapes = tuple(each for each in tapes if each not in outside)
+                break
+        else:
+            if equations is not None and any(x.operation is STAGED for x in node.inputs):
+                equations.append(equation := primitives.staging.equation_for(node))
+                (result,) = equation.outputs
         record = None
-        for tape in self:
+        for tape in tapes:
             if not tape.tracked.isdisjoint(node.inputs) and is_differentiable(node):
-                tape.add(record := record or _record_of(node))
-        return node
+                tape.append(record := record or _record_of(node, result))
+        return result
 
 
+_SILENCE = _Listening()
 # This task's tapes, with those that are paused or are being played backwards.
 unfinished: ContextVar[tuple[Tape, ...]] = ContextVar("unfinished tapes", default=())
 
 
+def _current() -> _Listening:
+    return now if type(now := listener.get()) is _Listening else _SILENCE
+
+
+def _changed(**fields: Any) -> AbstractContextManager[None]:
+    new = _current()._replace(**fields)
+    return setting(listener, None if new == _SILENCE else new)
+
+
 def active() -> Sequence[Tape]:
-    return tapes if type(tapes := listener.get()) is _Listening else ()
+    return _current().tapes
 
 
 def listening(tapes: Iterable[Tape]) -> AbstractContextManager[None]:
     """Only these tapes record, for the length of a block."""
-    return setting(listener, _Listening(tapes) or None)
+    return _changed(tapes=tuple(tapes))
+
+
+def mapping(*batches: Batch) -> AbstractContextManager[None]:
+    """For the length of a block, operations on these batches' examples are made on their wholes."""
+    outside = frozenset([*active(), *unfinished.get()])
+    others = (level for level in _current().levels if level.batch not in batches)
+    return _changed(levels=(*others, *(Level(batch, outside) for batch in batches)))
+
+
+def open_batches() -> list[Batch]:
+    return [level.batch for level in _current().levels]
+
+
+def staging(equations: list[Equation]) -> AbstractContextManager[None]:
+    """For the length of a block, operations on staged nodes are only written down."""
+    return _changed(equations=equations)
+
+
+def open_equations() -> list[Equation] | None:
+    return _current().equations
+
+
+def has_stand_ins() -> bool:
+    """Whether a vmapped function or the body of a loop is running."""
+    now = _current()
+    return bool(now.levels) or now.equations is not None
 
 
 def is_differentiable(node: Node) -> bool:
     return node.dtype.kind in "fc" and node.size > 0
 
 
-def tracking(nodes: Sequence[object]) -> list[Tape]:
-    return [tape for tape in active() if not tape.tracked.isdisjoint(nodes)]
+def tracking(nodes: Sequence[Node]) -> list[Tape]:
+    return [tape for tape in active() if tape.tracks_any(nodes)]
 
 
 def untracked(node: Node) -> Node:
@@ -78,15 +163,52 @@ def untracked(node: Node) -> Node:
         return copy(node)
 
 
-def _record_of(node: Node) -> Record:
+def mapped_over(batches: Iterable[Batch], x: Node) -> Node:
+    """The same value, as an example of each of these open batches."""
+    for batch in batches:
+        if batch not in batches_of(x) and x.size:
+            everywhere = batch.example_of(constant(True, (batch.size,), BOOL))
+            x = primitives.comparison.select(everywhere, x, x)
+    return x
+
+
+def mapped_alike(outputs: Sequence[Node], inputs: Sequence[Node]) -> list[Node]:
+    """The outputs, as examples of every batch that any of these nodes depends on."""
+    batches = dict.fromkeys(batch for x in (*inputs, *outputs) for batch in batches_of(x))
+    return [mapped_over(batches, x) for x in outputs]
+
+
+def _of_wholes(record: Record, batch: Batch) -> Record:
+    """An operation on examples, as a tape outside their vmap sees it."""
+    name, inputs, outputs, of_example, is_pure = record
+    assert of_example is not None
+
+    def pullback(gradients: Sequence[Node], positions: Sequence[int]) -> list[Node | None]:
+        with mapping(batch):
+            pairs = zip(gradients, outputs, strict=True)
+            found = of_example(
+                [batch.example_of(dy) if batch.maps(y) else dy for dy, y in pairs], positions
+            )
+        return [dx and gathered(dx, inputs[at]) for dx, at in zip(found, positions, strict=True)]
+
+    def gathered(dx: Node, x: Node) -> Node:
+        whole = stacked(batch, dx)
+        if batch.maps(x):
+            return whole
+        return primitives.reduction.reduce(whole, reducer=primitives.reduction.SUM, axes=(0,))
+
+    return Record(name, batch.wholes(inputs), batch.wholes(outputs), pullback, is_pure)
+
+
+def _record_of(node: Node, result: Node) -> Record:
     operation, inputs = node.operation, node.inputs
     rule, attrs = operation.gradient, operation.keywords(node)
 
     def pullback(gradients: Sequence[Node], positions: Sequence[int]) -> list[Node | None]:
-        return [rule(position, gradients[0], node, *inputs, **attrs) for position in positions]
+        return [rule(position, gradients[0], result, *inputs, **attrs) for position in positions]
 
     name = attrs["kernel"].name if "kernel" in attrs else operation.name
-    return Record(name, inputs, [node], pullback if rule else None)
+    return Record(name, inputs, [result], pullback if rule else None)
 
 
 def with_gradient(
@@ -103,7 +225,7 @@ def with_gradient(
             if not (tapes := tracking(inputs)):
                 return function(*inputs, **attrs)
             with listening(()):
-                results = list(map(copy, function(*inputs, **attrs)))
+                results = mapped_alike(list(map(copy, function(*inputs, **attrs))), inputs)
 
             def pullback(gradients: Sequence[Node], positions: Sequence[int]) -> list[Node | None]:
                 return [rule(at, gradients, results, *inputs, **attrs) for at in positions]

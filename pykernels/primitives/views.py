@@ -6,6 +6,7 @@ import math
 from .. import primitives
 from ..dtypes import Shape
 from ..graph.node import CONSTANT, Node
+from .batching import Call, define_batching
 from .core import Result, check_size, constant, define_gradient, primitive
 from .strides import contiguous_strides, merge_axes, with_size
 
@@ -50,6 +51,11 @@ def transpose(x: Node, axes: Shape) -> Node:
 def _transposed(shape: Shape, axes: Shape) -> tuple[Shape, Shape]:
     strides = contiguous_strides(shape)
     return tuple(shape[axis] for axis in axes), tuple(strides[axis] for axis in axes)
+
+
+def move_axis(x: Node, source: int, destination: int) -> Node:
+    others = [axis for axis in range(x.ndim) if axis != source]
+    return transpose(x, (*others[:destination], source, *others[destination:]))
 
 
 def swap_last_axes(x: Node) -> Node:
@@ -114,3 +120,22 @@ define_gradient(
     ),
     lambda dy, y, base, value, **view: strided_read(dy, shape=value.shape, **view),
 )
+
+
+def _broadcast_each(call: Call, x: Node, *, shape: Shape) -> Node:
+    return broadcast(*call.aligned(x, rank=len(shape)), shape=(call.size, *shape))
+
+
+def _read_each(call: Call, x: Node, *, shape: Shape, strides: Shape, offset: int) -> Node:
+    strides = (x.size // call.size, *strides)
+    return strided_read(x, shape=(call.size, *shape), strides=strides, offset=offset)
+
+
+def _write_each(call: Call, base: Node, value: Node, *, strides: Shape, offset: int) -> Node:
+    return call.again(*call.stacked(base, value), strides=(call.node.size, *strides))
+
+
+define_batching(lambda call, x, shape: x, reshape)
+define_batching(_broadcast_each, broadcast)
+define_batching(_read_each, strided_read)
+define_batching(_write_each, strided_write)

@@ -2,9 +2,12 @@
 
 import functools
 import math
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from ..dtypes import Shape
+from ..graph.node import Node
+from .batching import Call
+from .views import move_axis, reshape
 
 
 class Slide(NamedTuple):
@@ -40,3 +43,20 @@ def shape_after(batch: int, slides: Slides, channels: int, backwards: bool = Fal
 
 def count_taps(slides: Slides) -> int:
     return math.prod(slide.window for slide in slides)
+
+
+def as_more_channels(call: Call, *inputs: Node, **changes: Any) -> Node:
+    """A batching rule for windows whose weights differ: each example gets channels of its own."""
+    moved = (move_axis(x, 0, x.ndim - 2) for x in call.stacked(*inputs))
+    joined = (reshape(x, shape=(*x.shape[:-2], call.size * x.shape[-1])) for x in moved)
+    *pixels, channels = call.node.shape
+    result = call.again(*joined, shape=(*pixels, call.size * channels), **changes)
+    return move_axis(reshape(result, shape=(*pixels, call.size, channels)), len(pixels), 0)
+
+
+def as_more_images(call: Call, x: Node, *weights: Node, **changes: Any) -> Node:
+    """The same for an input and its weights. Only if those differ do the changes apply."""
+    if any(call.mapped[1:]):
+        return as_more_channels(call, x, *weights, **changes)
+    count, *rest = call.node.shape
+    return call.again(*call.folded(x), *weights, shape=(call.size * count, *rest))

@@ -14,6 +14,7 @@ from ..flags import DEFAULT_SETTINGS, current_settings
 from ..glsl.program import ProgramSpec
 from ..graph.faults import Check
 from ..graph.node import Node, holding
+from ..primitives.stand_ins import is_stand_in, whole_of
 from ..primitives.unary import beneath_widening
 from .draws import Draw, Step, plan_draw
 from .fusion import Kernel
@@ -73,6 +74,10 @@ def _run(key: Hashable, *targets: Node) -> None:
         for attempt in _shortcuts.get(key, ()):
             if attempt(*targets):
                 return
+    if any(map(is_stand_in, targets)):  # a loop's values wait for its passes
+        wholes = (x for x in map(whole_of, targets) if not is_stand_in(x))
+        if not (targets := tuple(_unstored(wholes))):
+            return
     nodes, structure = describe(targets)
     if not is_unwatched and recorder.get():
         structure = for_a_trace(nodes, structure)

@@ -15,6 +15,8 @@ from ..dtypes import DType
 from ..errors import TracedValueError
 from ..graph.node import CONSTANT, Node, holding
 from ..primitives.compact import has_parts, unpacked_like
+from ..primitives.stand_ins import is_stand_in
+from ..primitives.tape import has_stand_ins
 from ..primitives.unary import beneath_widening
 from ..primitives.unary import cast as cast_to
 from .constant_work import draw_constants, without_expansions
@@ -26,7 +28,8 @@ recorder: ContextVar["Recorder | None"] = ContextVar("recorder", default=None)
 
 
 def is_tracing() -> bool:
-    return bool(recorder.get())
+    """Whether arrays may have no value to read: under jit or vmap, or in the body of a loop."""
+    return bool(recorder.get()) or has_stand_ins()
 
 
 def _refuse() -> NoReturn:
@@ -141,6 +144,8 @@ class Recorder:
 def is_traced(node: Node) -> bool:
     """Whether it depends on a stand-in."""
     return any(
-        type(each.buffer) is Slot or isinstance(cast(object, each.values), _TracedValues)
+        type(each.buffer) is Slot
+        or is_stand_in(each)
+        or isinstance(cast(object, each.values), _TracedValues)
         for each in count_uses([node])
     )

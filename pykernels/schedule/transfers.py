@@ -30,6 +30,7 @@ from ..primitives import tape
 from ..primitives.compact import for_storing
 from ..primitives.core import constant
 from ..primitives.faults import depending_on
+from ..primitives.stand_ins import is_stand_in, refuse_to_read
 from ..primitives.unary import beneath_widening, cast
 from .evaluate import evaluate_one
 from .recording import is_tracing
@@ -114,6 +115,8 @@ class _Reading:
     """A node and the verdict of its checks, which come back in the same wait."""
 
     def __init__(self, node: Node) -> None:
+        if is_stand_in(node):
+            refuse_to_read(node)
         if tape.tracking([node]):
             raise TracedValueError(
                 "this value is being differentiated, and its gradient cannot follow it to the "
@@ -125,6 +128,8 @@ class _Reading:
         if node.checks:
             raise_failures(node.checks)
             self._checks = open_checks(node.checks)
+        for verdict in filter(is_stand_in, verdicts(self._checks)):
+            refuse_to_read(verdict)
         if self._checks:
             self._whole = joined(self._checks)
             wanted += verdicts([self._whole])

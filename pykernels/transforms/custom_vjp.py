@@ -48,7 +48,7 @@ class custom_vjp:
             raise TypeError(f"the forward rule of {self._name} must return (result, residuals)")
         results: list[Any] = []
         result_nesting, residuals = flatten(pair[0], results), pair[1]
-        outputs = self._outputs(results, innermost)
+        outputs = tape.mapped_alike(self._outputs(results, innermost), list(inputs.values()))
         places = list(inputs)
 
         def pullback(gradients: Sequence[Node], positions: Sequence[int]) -> list[Node | None]:
@@ -63,7 +63,7 @@ class custom_vjp:
 
     def _outputs(self, results: list[Any], innermost: Tape) -> list[Node]:
         nodes = [to_node(result) for result in results]
-        if not innermost.tracked.isdisjoint(nodes):
+        if innermost.tracks_any(nodes):
             raise TracedValueError(
                 f"{self._name} has a custom gradient, but uses a differentiated array that is not "
                 "one of its positional arguments; pass it as one"

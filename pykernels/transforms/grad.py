@@ -45,18 +45,11 @@ def value_and_grad(
     function: Callable[..., Any], argnums: int | Sequence[int] = 0, *, has_aux: bool = False
 ) -> Callable[..., tuple[Any, Any]]:
     """Like `grad`, but the new function returns `(function's result, gradient)`."""
-    numbers = argnums if isinstance(argnums, Sequence) else [argnums]
 
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> tuple[Any, Any]:
-        positions = _positions(numbers, len(args))
-
-        def of_chosen(*chosen: Any) -> Any:
-            replaced = dict(zip(positions, chosen, strict=True))
-            return function(*(replaced.get(n, arg) for n, arg in enumerate(args)), **kwargs)
-
         with _recording() as recorded:
-            run = _Run(recorded, of_chosen, tuple(args[n] for n in positions), has_aux)
+            run = _Run(recorded, *of_chosen("grad", function, argnums, args, kwargs), has_aux)
             loss = run.outputs[0] if run.nesting is None else None
             if loss is None or loss.shape or loss.dtype.kind != "f":
                 found = map_leaves(lambda x: f"{x.dtype} of shape {x.shape}", run.value)
@@ -66,7 +59,7 @@ def value_and_grad(
                 )
             gradients = run.pull_back([constant(1, (), loss.dtype)], keep=False)
         value = (run.value, run.aux) if has_aux else run.value
-        return value, gradients if numbers is argnums else gradients[0]
+        return value, gradients if isinstance(argnums, Sequence) else gradients[0]
 
     return call
 
@@ -98,13 +91,28 @@ def stop_gradient(x: Any) -> Any:
     return map_leaves(lambda leaf: Array(tape.untracked(to_node(leaf))), x)
 
 
-def _positions(numbers: Sequence[int], count: int) -> list[int]:
+def of_chosen(
+    transform: str,
+    function: Callable[..., Any],
+    argnums: int | Sequence[int],
+    args: tuple[Any, ...],
+    kwargs: dict[str, Any],
+) -> tuple[Callable[..., Any], tuple[Any, ...]]:
+    """The call as a function of the arguments that `argnums` names, and those arguments."""
+    numbers, count = argnums if isinstance(argnums, Sequence) else [argnums], len(args)
     if not all(-count <= operator.index(number) < count for number in numbers):
-        raise TypeError(f"grad: argnums is {numbers}, but {count} arguments came by position")
+        raise TypeError(
+            f"{transform}: argnums is {numbers}, but {count} arguments came by position"
+        )
     positions = [number % count for number in numbers]
     if len(set(positions)) < len(positions):
-        raise ValueError(f"grad: argnums {numbers} names an argument twice")
-    return positions
+        raise ValueError(f"{transform}: argnums {numbers} names an argument twice")
+
+    def call(*chosen: Any) -> Any:
+        replaced = dict(zip(positions, chosen, strict=True))
+        return function(*(replaced.get(n, arg) for n, arg in enumerate(args)), **kwargs)
+
+    return call, tuple(args[n] for n in positions)
 
 
 @contextlib.contextmanager

@@ -97,13 +97,16 @@ def map_leaves(function: Callable[[Any], Any], tree: Any) -> Any:
     return unflatten(nesting, map(function, leaves))
 
 
-def flatten_like(what: str, tree: Any, shape: Any) -> list[Any]:
-    """The leaves of a tree that must be nested as `shape` says. None stands for a whole branch."""
+def flatten_like(what: str, tree: Any, shape: Any, *, is_prefix: bool = False) -> list[Any]:
+    """The leaves of a tree that must be nested as `shape` says.
+
+    None stands for a whole branch, and in a prefix so does any other leaf.
+    """
     if shape is None:
         return [tree]
     _, keys, children = shape
-    if tree is None:
-        items = [None] * len(children)
+    if tree is None or (is_prefix and not is_container(tree)):
+        items = [tree] * len(children)
     elif keys is not None and (entries := _entries(tree)) is not None and set(entries) == set(keys):
         items = [entries[key] for key in keys]
     elif keys is None and isinstance(tree, tuple | list) and len(tree) == len(children):
@@ -112,4 +115,5 @@ def flatten_like(what: str, tree: Any, shape: Any) -> list[Any]:
         wanted = f"a sequence of {len(children)}" if keys is None else f"a dict with keys {keys}"
         size = f" of {len(tree)}" if isinstance(tree, tuple | list | dict) else ""
         raise ValueError(f"{what} has a {type(tree).__name__}{size} where {wanted} belongs")
-    return [x for pair in zip(items, children, strict=True) for x in flatten_like(what, *pair)]
+    pairs = zip(items, children, strict=True)
+    return [x for pair in pairs for x in flatten_like(what, *pair, is_prefix=is_prefix)]

@@ -25,6 +25,7 @@ SWEEPS = {
     "test_random",
     "test_toolbox",
     "test_training",
+    "test_transform_rules",
     "test_ufuncs",
     "test_widths",
 }

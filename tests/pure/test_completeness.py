@@ -46,6 +46,13 @@ def test_every_primitive_can_be_lowered(operation):
         assert operation in build._rules
 
 
+def test_every_primitive_has_a_batching_rule():
+    """Those that take no input from an example are never mapped."""
+    unmapped = {"example", "staged", "samples", "literal", "diagonals"}
+    unmapped |= {"integer_sequence", "float_sequence"}
+    assert {each.name for each in all_primitives() if each.batching is None} == unmapped
+
+
 def elementwise_functions():
     """What the modules define that a star brings into a package's names."""
     activations = [getattr(pk.nn, name) for name in pk.nn.__all__]

@@ -65,4 +65,6 @@ def current_stage() -> Stage:
 
 def refuse_under_jit(operation: str, advice: str) -> None:
     if is_tracing():
-        raise TracedValueError(f"pk.jit would not repeat a call of {operation}; {advice}")
+        raise TracedValueError(
+            f"pk.jit would not repeat a call of {operation}, nor would pk.vmap or a loop; {advice}"
+        )

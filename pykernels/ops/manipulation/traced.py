@@ -20,7 +20,8 @@ def is_traced(mask: Array | HostArray) -> bool:
 
 def refuse() -> NoReturn:
     raise TracedValueError(
-        "under pk.jit, x[mask] has no known length. It can take arithmetic, and be assigned "
+        "under pk.jit or pk.vmap, or in a loop, "
+        "x[mask] has no known length. It can take arithmetic, and be assigned "
         "through the same mask, as in `x[mask] *= 2`; for anything else use pk.where."
     )
 

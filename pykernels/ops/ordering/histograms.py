@@ -178,7 +178,7 @@ def _bin_over_own_range(operation: str, values: Array, bins: int) -> tuple[Array
 def _equal_edges(low: Array, high: Array, bins: int) -> Array:
     """With the very roundings of NumPy's. The first is not finite unless the range is."""
     if low.dtype is FLOAT32:
-        return Array(equal_bins(low._node, high._node, bins=bins))
+        return Array(equal_bins(low[0]._node, high[0]._node, bins=bins))
     low, high = where(low == high, low - 0.5, low), where(low == high, high + 0.5, high)
     places = arange(bins + 1)
     return where(places == bins, high, places.astype(low.dtype) * ((high - low) / bins) + low)

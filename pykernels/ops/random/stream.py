@@ -10,6 +10,7 @@ from ...graph.node import Node
 from ...primitives import random as kernels
 from ...primitives.core import constant
 from ...primitives.elementwise import Elementwise
+from ...primitives.stand_ins import openings
 from ...schedule.recording import recorder
 from ..array import Array
 from ..checks import ShapeLike, to_ints
@@ -25,7 +26,7 @@ class Stream:
     function draws the same numbers with and without it.
     """
 
-    __slots__ = ("_key",)
+    __slots__ = ("_key", "_since")
     _is_opaque_to_jit = True
 
     def __init__(self, seed: ShapeLike | None) -> None:
@@ -39,6 +40,8 @@ class Stream:
             return ()
 
         reset()
+        # Seeded within a vmap or a loop, it gives each example or pass the same numbers.
+        self._since = -1 if seed is None else next(openings)
         if tracing := recorder.get():
             tracing.scalars_from(reset, 0, UINT32)
 
@@ -62,7 +65,7 @@ class Stream:
             return self.sample(kernels.integers_up_to, shape, last)
         keys = self._take_key(), self._take_key()
         words = (
-            kernels.samples(*key, kind=kind, shape=shape, dtype=UINT32)
+            kernels.fresh_samples(key, self._since, kind=kind, shape=shape, dtype=UINT32)
             for kind in ("words", "further words")
             for key in keys
         )
@@ -74,7 +77,9 @@ class Stream:
         return Array(sampler(*words, *(p._node for p in parameters)))
 
     def _samples(self, kind: str, shape: Shape, dtype: DType) -> Node:
-        return kernels.samples(*self._take_key(), kind=kind, shape=shape, dtype=dtype)
+        return kernels.fresh_samples(
+            self._take_key(), self._since, kind=kind, shape=shape, dtype=dtype
+        )
 
     def _take_key(self) -> Sequence[Node]:
         if tracing := recorder.get():
