@@ -23,6 +23,7 @@ from ..ops.array import Array, ArrayLike
 from ..ops.conversion import to_node
 from ..primitives.custom import map_elements
 from ..primitives.strides import broadcast_shapes
+from ..primitives.tape import tracking
 from ..primitives.unary import cast
 from ..primitives.views import broadcast
 from ..schedule.floats import TracedFloat
@@ -171,11 +172,15 @@ class _FromPython:
             for value, (type, _) in zip(values, translation.uniforms.values(), strict=True)
             for x in (value if isinstance(value, Vector) else [value])
         ]
-        snippets, codes = _snippets(translation)
-        outputs = _apply(snippets, nodes, has_loops=bool(translation.counted_loops), codes=codes)
-        if codes:
-            outputs = reporting(translation, outputs[:-1], outputs[-1])
-        outputs = as_promised(translation, outputs)
+        if tracking(nodes):
+            from .gradients import with_derivatives  # which loads the parser
+
+            shape = broadcast_shapes(translation.name, *(node.shape for node in nodes))
+            nodes = [broadcast(node, shape=shape) for node in nodes]
+            run = functools.partial(_run, translation, nodes)
+            outputs = with_derivatives(translation, nodes, {}, shape, run)
+        else:
+            outputs, _ = _run(translation, nodes)
         return tuple(map(Array, outputs)) if translation.returns_tuple else Array(outputs[0])
 
     def _type_of(self, value: Any, has_axes: bool) -> Hashable:
@@ -192,6 +197,16 @@ class _FromPython:
     def _translate(self, *types: Hashable) -> Translation:
         arguments = functools.partial(self._parameters.declare, types)
         return translate(self._python_function, arguments, self._options)
+
+
+def _run(translation: Translation, nodes: list[Node]) -> tuple[list[Node], Node | None]:
+    """The results, and the codes of any faults."""
+    snippets, faults = _snippets(translation)
+    outputs = _apply(snippets, nodes, has_loops=bool(translation.counted_loops), codes=faults)
+    codes = outputs.pop() if faults else None
+    if codes is not None:
+        outputs = reporting(translation, outputs, codes)
+    return as_promised(translation, outputs), codes
 
 
 def _operand(value: Any, dtype: DType) -> Node:

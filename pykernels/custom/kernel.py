@@ -11,10 +11,12 @@ import numpy as np
 from ..dtypes import DType, Shape
 from ..glsl.program import ProgramSpec
 from ..glsl.types import uniform_numbers
+from ..graph.node import Node
 from ..ops.array import Array
 from ..ops.checks import ShapeLike, check_rank, to_shape
 from ..ops.conversion import to_node
 from ..primitives.core import check_size
+from ..primitives.tape import tracking
 from ..schedule.floats import TracedFloat
 from .arguments import Parameters, is_array, parts, type_of
 from .checking import as_promised, for_call, reporting
@@ -79,19 +81,15 @@ class Kernel:
         returns a vector adds a last axis to it.
         """
         call = self._prepare(args, kwargs, shape)
-        spec = self._program(call)
         nodes = [to_node(x, dtype) for x, (_, dtype) in zip(call.arrays, call.inputs, strict=True)]
-        outputs = launch_program(spec, nodes, call.uniforms)
-        if call.translation.reports:
-            outputs = reporting(call.translation, outputs[:-1], outputs[-1])
-        outputs = as_promised(call.translation, outputs)
-        width, results = stored_width(call.translation), []
-        for node, result in zip(outputs, call.translation.results, strict=True):
-            array = Array(node)
-            if result.width < width:
-                array = array[..., slice(result.width) if result.width > 1 else 0].copy()
-            results.append(array)
-        return tuple(results) if call.translation.returns_tuple else results[0]
+        if tracking(nodes):
+            from .gradients import with_derivatives  # which loads the parser
+
+            run = functools.partial(self._run, call, nodes)
+            outputs = with_derivatives(call.translation, nodes, call.uniforms, call.grid, run)
+        else:
+            outputs, _ = self._run(call, nodes)
+        return tuple(map(Array, outputs)) if call.translation.returns_tuple else Array(outputs[0])
 
     def glsl(self, *args: Any, shape: ShapeLike | None = None, **kwargs: Any) -> ShaderText:
         """WebGL's shader for such a call, as a str. Its `line_map` ties its lines to Python's."""
@@ -117,6 +115,18 @@ class Kernel:
 
     def __repr__(self) -> str:
         return f"<pk.kernel {self._python_function.__qualname__}>"
+
+    def _run(self, call: _Call, nodes: list[Node]) -> tuple[list[Node], Node | None]:
+        """The results, and the codes of any faults."""
+        outputs, codes = launch_program(self._program(call), nodes, call.uniforms), None
+        if call.translation.reports:
+            outputs = reporting(call.translation, outputs[:-1], codes := outputs[-1])
+        outputs, width = as_promised(call.translation, outputs), stored_width(call.translation)
+        for k, result in enumerate(call.translation.results):
+            if result.width < width:
+                lanes = slice(result.width) if result.width > 1 else 0
+                outputs[k] = Array(outputs[k])[..., lanes]._node
+        return outputs, codes
 
     def _prepare(self, args: Any, kwargs: Any, shape: ShapeLike | None) -> _Call:
         name = self._python_function.__name__

@@ -195,7 +195,6 @@ def test_a_changed_constant_takes_effect_under_jit():
         (lambda: pk.reduction_kernel(lambda a: a, 0), TypeError, "two numbers"),
         (lambda: pk.reduction_kernel(max, 0)([1], [2]), TypeError, "one array"),
         (lambda: pk.reduction_kernel(pk.add, 0)([1]), pk.KernelError, "add cannot be called"),
-        (lambda: pk.grad(huber)(1.0), NotImplementedError, "huber has no gradient rule"),
         (lambda: pk.grad(pk.reduction_kernel(max, 0))(pk.ones(3)), NotImplementedError, "no grad"),
     ],
 )

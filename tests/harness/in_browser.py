@@ -20,6 +20,7 @@ SWEEPS = {
     "test_kernel_complex",
     "test_gradient_rules",
     "test_kernel_dtypes",
+    "test_kernel_gradients",
     "test_linear_dtypes",
     "test_order_dtypes",
     "test_random",

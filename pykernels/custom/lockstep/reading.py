@@ -5,13 +5,13 @@ from ...compiler.tree import Shader
 from ...glsl.program import capitalize
 from ...glsl.source import SourceBuilder, function
 from ...glsl.types import SCALAR_TYPE, TEXEL_TYPE
-from ..translator.number_types import element_type
+from ..translator.number_types import element_type, in_glsl
 from ..translator.translation import Translation
 
 LANES_OF = {SCALAR_TYPE[t]: TEXEL_TYPE[t] for t in SCALAR_TYPE if t.kind != "c"}
 
 # In the kernel's own function, the prelude's macros keep their names.
-_UNEXPANDED = """
+UNEXPANDED = """
 #undef pk_nan
 #undef pk_inf
 #undef opaque
@@ -22,19 +22,23 @@ bool opaqueTruth(bool condition) { return condition; }
 
 
 def read(translation: Translation) -> Shader:
-    source = SourceBuilder("")
+    offer_stand_ins(source := SourceBuilder(""), translation)
+    for name, code in translation.definitions.items():
+        source.add(UNEXPANDED * (name == translation.entry) + code)
+    source.add("void main() {}")
+    return parse(source.finish().text)
+
+
+def offer_stand_ins(source: SourceBuilder, translation: Translation) -> None:
     for axis in range(translation.rank or 0):
         source.declare(f"int pk_c{axis};")
     for name, (type, _) in translation.uniforms.items():
-        source.declare(f"uniform {type} {name};")
+        source.declare(f"uniform {in_glsl(type)} {name};")
     source.offer_shape("outShape", (1,) * 8, as_uniform=True)
     for name, (array, _) in translation.inputs.items():
         source.offer_shape(f"{name}Shape", (1,) * 8, as_uniform=True)
-        scalar = element_type(array.dtype)
-        for form, type in ("Flat", scalar), ("Texel", LANES_OF[scalar]), ("Run", LANES_OF[scalar]):
+        scalar = in_glsl(element_type(array.dtype))
+        lanes = LANES_OF.get(scalar, scalar)
+        for form, type in ("Flat", scalar), ("Texel", lanes), ("Run", lanes):
             getter = f"get{capitalize(name)}{form}"
             source.offer(getter, function(f"{type} {getter}(int index)", f"return {type}(0);"))
-    for name, code in translation.definitions.items():
-        source.add(_UNEXPANDED * (name == translation.entry) + code)
-    source.add("void main() {}")
-    return parse(source.finish().text)

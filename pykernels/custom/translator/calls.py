@@ -491,7 +491,7 @@ def _map(frame: Frame, v: Number, function: Value) -> Value:
 
 @_handles(vectors.Vector.clip)
 def _clip(frame: Frame, v: Number, low: Value, high: Value) -> Value:
-    def limit(x: Number, low: Number, high: Number) -> Number:
-        return arithmetic.extreme(frame, "min", arithmetic.extreme(frame, "max", x, low), high)
+    def limit(*operands: Number) -> Number:
+        return number(call_helper(frame, library.clip, operands))
 
     return arithmetic.by_component(frame, limit, v, _real(frame, low), _real(frame, high))

@@ -36,6 +36,10 @@ def isclose(a: float, b: float, *, rel_tol: float = 1e-9, abs_tol: float = 0.0) 
     return abs(float(a) - b) <= max(rel_tol * max(abs(a), abs(b)), abs_tol)
 
 
+def clip(x: float, low: float, high: float) -> float:
+    return min(max(x, low), high)
+
+
 def complex_isclose(a: Any, b: Any, *, rel_tol: float = 1e-9, abs_tol: float = 0.0) -> bool:
     if cmath.isinf(a) or cmath.isinf(b):
         return bool(a == b)

@@ -66,13 +66,13 @@ class Scatter(Program):
 
 _ADD = "uint value = uint(getUpdatesFlat(index));\natomicAdd(words[place], value);"
 _LAST = "atomicMax(words[place], uint(number + 1));"
-_LARGEST = """
+LARGEST = """
     uint size = floatBitsToUint(getUpdatesFlat(index)) & 0x7fffffffu;
     atomicMax(words[place], size);
 """
 # A float becomes an integer of 64 bits, scaled so that its place's largest has `guard` bits below
 # its last digit. Where that one is infinite, the two words count the infinities of each sign.
-_ADD_SCALED = """
+ADD_SCALED = """
     uint bits = floatBitsToUint(getUpdatesFlat(index)), exponent = bits >> 23 & 255u;
     uint top = getLargestFlat(place) >> 23, digits = bits & 0x7fffffu | min(exponent, 1u) << 23;
     int shift = 38 - findMSB(line) - int(max(top, 1u) - max(exponent, 1u));
@@ -149,8 +149,8 @@ def scatter_atomically(base: Node, keys: Node, updates: Node, combine: str) -> N
         sums = cast(_scatter(_ADD, shape, keys, updates), base.dtype)
         return add(base, reshape(sums, shape=base.shape))
     if combine == "add" and base.dtype is FLOAT32 and rows <= _SCRATCH_FOR_AN_UPDATE * keys.size:
-        largest = _scatter(_LARGEST, shape, keys, updates)
-        sums = _scatter(_ADD_SCALED, shape, keys, updates, largest, words=2)
+        largest = _scatter(LARGEST, shape, keys, updates)
+        sums = _scatter(ADD_SCALED, shape, keys, updates, largest, words=2)
         spec = specialize(FromScaled, base.shape)
         return add(base, move(spec, [sums, largest], {"line": keys.size}, FLOAT32))
     return None

@@ -1,0 +1,187 @@
+"""Writes a flow as GLSL, for one element."""
+
+import functools
+from collections.abc import Callable, Sequence
+
+from ...compiler.lexer import mentions
+from ...glsl import addressing
+from ...glsl.program import capitalize
+from ...glsl.source import function, indent, lines, tidy
+from ..translator.support import SUPPORT
+from ..translator.values import convert, literal
+from .flow import PAIRS, Deposit, Flow, Loop, Step
+
+_CHECKPOINT_WORDS = 512  # that one loop may keep
+_FEWEST_CHECKPOINTS, _MOST_CHECKPOINTS = 4, 24
+
+_OWN = {
+    **{
+        f"pk_chain{type.capitalize()}": f"""
+            {type} pk_chain{type.capitalize()}({type} a, {type} b) {{
+              {type} product = a * b;
+              return any(bvec2(pk_isZero(a), pk_isZero(b))) ? {type}(0) : product;
+            }}
+        """
+        for type in ("float", "double")
+    },
+    "pk_randomNumber": """
+        float pk_randomNumber(uint seed, int drawn) {
+          uvec4 words = pk_threefry(uvec4(pk_element, drawn >> 2, 0, 0), uvec4(seed, 0, 0, 0));
+          return float(words[drawn & 3] >> 8) * (1.0 / 16777216.0);
+        }
+    """,
+    "pk_stride": """
+        // How many of the passes ahead to make before the next checkpoint. With `free` of those and
+        // `sweeps` repeats of each pass, a binomial coefficient's worth of passes can be undone.
+        int pk_stride(int ahead, int free) {
+          float sweeps = 1.0, room = float(max(free, 1));
+          for (float reach = room + 1.0; reach < float(ahead); reach *= 1.0 + room / sweeps) {
+            sweeps += 1.0;
+          }
+          return max(int(float(ahead) * sweeps / (float(free) + sweeps)), free == 0 ? ahead : 1);
+        }
+    """,
+}
+_DEFINITIONS = SUPPORT | {name: tidy(code) for name, code in _OWN.items()}
+
+# From a deposit and the GLSL of its indices and its amount, to statements.
+Depositor = Callable[[Deposit, list[str], str], str]
+
+
+def element_function(flow: Flow, deposit: Depositor | None = None) -> str:
+    """`pk_run(element)`, which leaves result k in `pk_value{k}`. `pk_grid` must be a uniform."""
+    writer = _Writer(flow, deposit)
+    body = writer.steps(flow.body)
+    results = [f"pk_value{k} = {writer.name(x)};" for k, x in enumerate(flow.results)]
+    declared = [f"{flow.type(x)} pk_value{k};" for k, x in enumerate(flow.results)]
+    start = "pk_element = element;" * ("pk_randomNumber" in body)
+    locate = addressing.unravel("element", "pk_grid", flow.rank)
+    return lines(*declared, function("void pk_run(int element)", start, locate, body, *results))
+
+
+def with_definitions(code: str, flow: Flow | None = None) -> str:
+    """The code, after all that it needs beyond the prelude."""
+    unused, needed = _DEFINITIONS | (flow.definitions if flow else {}), []
+
+    def visit(text: str) -> None:
+        for name in mentions(text):
+            if (definition := unused.pop(name, None)) is not None:
+                visit(definition)
+        needed.append(text)
+
+    visit(code)
+    return "\n\n".join(needed)
+
+
+class _Writer:
+    def __init__(self, flow: Flow, deposit: Depositor | None) -> None:
+        self._flow, self._deposit = flow, deposit
+        self._names: dict[int, str] = {}
+
+    def name(self, value: int) -> str:
+        return self._names.get(value, f"v{value}")
+
+    def steps(self, steps: Sequence[Step]) -> str:
+        return "\n".join(filter(None, map(self._step, steps)))
+
+    def _step(self, step: Step) -> str:
+        if isinstance(step, Loop):
+            return self._loop(step) if step.passes is None else self._recall(step)
+        if isinstance(step, Deposit):
+            assert self._deposit
+            return self._deposit(step, list(map(self.name, step.indices)), self.name(step.amount))
+        name, type, operands, _ = self._flow.operations[step]
+        if name == "known" or (not operands and name != "read"):
+            self._names[step] = self._expression(step)
+            return ""
+        return f"{type} v{step} = {self._expression(step)};"
+
+    def _expression(self, value: int) -> str:
+        name, type, operands, detail = self._flow.operations[value]
+        given = list(map(self.name, operands))
+        match name:
+            case "constant":
+                return _constant(detail, type)
+            case "given":
+                return str(detail)
+            case "size":
+                return f"{f'{detail[0]}Shape' if detail[0] else 'pk_grid'}[{detail[1]}]"
+            case "coordinate":
+                return f"c{detail}"
+            case "known":
+                return given[0]
+            case "item":
+                return f"{detail[0]}[{given[0]}]{detail[1]}"
+            case "part":
+                return f"{given[0]}.{'xy'[detail]}"
+            case "select":
+                return "{} ? {} : {}".format(*given)
+            case "read":
+                name = f"get{capitalize(detail)}"
+        if not name[0].isalpha():
+            return f" {name} ".join(given) if len(given) == 2 else name + given[0]
+        if type in PAIRS:
+            given = [f"{type}({a}, {b})" for a, b in zip(given[::2], given[1::2], strict=True)]
+        return f"{name}({', '.join(given)})"
+
+    def _pass(self, loop: Loop) -> str:
+        """One value may be handed on to another, so all are taken before any is changed."""
+        body, insides = self.steps(loop.body), {each.inside for each in loop.carried}
+        held, changes = [], []
+        for _, inside, following, after in loop.carried:
+            self._names[after], value = f"v{inside}", self.name(following)
+            if following != inside:
+                if value in {f"v{x}" for x in insides}:
+                    held.append(f"{self._flow.type(inside)} next{inside} = {value};")
+                    value = f"next{inside}"
+                changes.append(f"v{inside} = {value};")
+        return lines(body, *held, *changes)
+
+    def _loop(self, loop: Loop) -> str:
+        recalls = (x for x in loop.body if isinstance(x, Loop) and x.passes is not None)
+        return lines(
+            *map(self._checkpoints, recalls),
+            *(
+                f"{self._flow.type(x.inside)} v{x.inside} = {self.name(x.first)};"
+                for x in loop.carried
+            ),
+            f"while (v{loop.carried[0].inside}) {{\n{indent(self._pass(loop))}\n}}",
+        )
+
+    def _checkpoints(self, loop: Loop) -> str:
+        """A stack of states, with the number of passes that made each."""
+        room, tag = _room(loop), loop.carried[0].inside
+        stacks = (
+            f"{self._flow.type(x)} saved{x}[{room}];\nsaved{x}[0] = {self.name(first)};"
+            for first, x, _, _ in loop.carried
+        )
+        return lines(f"int top{tag} = 0, marks{tag}[{room}];\nmarks{tag}[0] = 0;", *stacks)
+
+    def _recall(self, loop: Loop) -> str:
+        assert loop.passes is not None
+        wanted, tag = self.name(loop.passes), loop.carried[0].inside
+        top, marks, made, stop = (f"{stem}{tag}" for stem in ("top", "marks", "made", "stop"))
+        insides = [each.inside for each in loop.carried]
+        save = (f"saved{inside}[{top}] = v{inside};" for inside in insides)
+        return lines(
+            f"{top} -= int({marks}[{top}] > {wanted});",
+            *(f"{self._flow.type(x)} v{x} = saved{x}[{top}];" for x in insides),
+            f"int {made} = {marks}[{top}];",
+            function(
+                f"while ({made} < {wanted})",
+                f"int {stop} = {made} + pk_stride({wanted} - {made}, {_room(loop) - 1} - {top});",
+                function(f"for (; {made} < {stop}; {made}++)", self._pass(loop)),
+                function(f"if ({made} < {wanted})", f"{top}++;\n{marks}[{top}] = {made};", *save),
+            ),
+        )
+
+
+def _room(loop: Loop) -> int:
+    return min(max(_CHECKPOINT_WORDS // len(loop.carried), _FEWEST_CHECKPOINTS), _MOST_CHECKPOINTS)
+
+
+@functools.lru_cache(maxsize=1024)
+def _constant(number: float, type: str) -> str:
+    if type == "bool":
+        return literal(bool(number)).code
+    return convert(literal(number), type).within()
