@@ -6,6 +6,7 @@ from . import display as display
 from . import lib as lib
 from . import onnx as onnx
 from . import optim as optim
+from . import signal as signal
 from . import testing as testing
 from . import tree as tree
 from .backends.current import init as init

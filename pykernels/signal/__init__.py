@@ -1,0 +1,5 @@
+"""SciPy's convolutions, recursive filters and spectral estimates."""
+
+from ..lazy import names_from_stub
+
+__getattr__, __dir__ = names_from_stub(__name__, __file__)
