@@ -7,6 +7,7 @@ from . import lib as lib
 from . import onnx as onnx
 from . import optim as optim
 from . import signal as signal
+from . import special as special
 from . import testing as testing
 from . import tree as tree
 from .backends.current import init as init
@@ -62,6 +63,8 @@ from .ops.protocols import API_VERSION as __array_api_version__
 from .ops.protocols import NamespaceInfo as __array_namespace_info__
 from .ops.reduction import *
 from .profiling import profile as profile
+from .special.in_numpy import i0 as i0
+from .special.in_numpy import kaiser as kaiser
 from .tokenizer import Tokenizer as Tokenizer
 from .tokenizer import load_tokenizer as load_tokenizer
 from .transforms.custom_vjp import custom_vjp as custom_vjp

@@ -151,7 +151,8 @@ def _block_starts(signal: Node, blocks: int, start: Node, table: Node, may_overf
     """The states before each of the first `blocks` blocks, and after the last of them."""
     layout, rows = TableLayout(states := start.shape[-1]), signal.shape[0]
     matrix = states**2 // 4
-    levels, members = [], signal
+    levels: list[Node] = []
+    members = signal
     group, weights = layout.block // 4, layout.intake // 4
     while blocks:
         program = specialize(GroupTotals, (rows, blocks, states), may_overflow)

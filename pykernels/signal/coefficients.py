@@ -99,7 +99,7 @@ def butter(
     edges = np.ravel(np.asarray(Wn, FLOAT64))
     if len(edges) != count or not (np.diff([0, *edges, nyquist]) > 0).all():
         wanted = "two rising frequencies" if count == 2 else "one frequency"
-        raise ValueError(f"butter: a {band} takes {wanted} between 0 and {nyquist}, not {Wn}")
+        raise ValueError(f"butter: a {band} takes {wanted} between 0 and {nyquist}, not {edges}")
     zeros, poles, gain = _butterworth(N, np.tan(np.pi / 2 * edges / nyquist), band)
     if output == "ba":
         return gain * np.poly(zeros).real, np.poly(poles).real

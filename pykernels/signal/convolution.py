@@ -36,7 +36,8 @@ def convolve(in1: ArrayLike, in2: ArrayLike, mode: str = "full", method: str = "
         method: "direct", "fft", or "auto" for the FFT where both arrays are large. The FFT spreads
             a NaN over the whole result. Integers are always summed directly.
     """
-    return _convolve("convolve", *promoted(in1, in2), mode, method)
+    x, kernel = promoted(in1, in2)
+    return _convolve("convolve", x, kernel, mode, method)
 
 
 def correlate(in1: ArrayLike, in2: ArrayLike, mode: str = "full", method: str = "auto") -> Array:

@@ -109,7 +109,7 @@ def _far_apart(poles: HostArray) -> HostArray:
     """In Leja's order, where each is the furthest from those before, so products stay moderate."""
     poles, distances = poles.copy(), np.abs(poles)
     for k in range(len(poles)):
-        furthest = k + distances[k:].argmax()
+        furthest = k + int(distances[k:].argmax())
         for each in (poles, distances):
             each[[k, furthest]] = each[[furthest, k]]
         distances *= np.abs(poles - poles[k]) * np.abs(poles - poles[k].conjugate())
@@ -125,7 +125,7 @@ def _sizes_of_states(system: System, samples: int, radius: float) -> HostArray:
         sizes = np.maximum(sizes, np.abs(later).max(axis=0))
         responses = np.vstack([responses, later]) if span < len(power) else responses
         power, span = power @ power, 2 * span
-    return np.ldexp(1.0, np.frexp(sizes.astype(FLOAT64))[1])
+    return np.asarray(np.ldexp(1.0, np.frexp(sizes.astype(FLOAT64))[1]))
 
 
 def _tabulate(system: System, samples: int) -> HostArray:

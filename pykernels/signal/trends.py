@@ -1,6 +1,7 @@
 """Taking a signal's trend away."""
 
 import itertools
+import math
 
 import numpy as np
 
@@ -43,5 +44,5 @@ def _without_line(x: Array) -> Array:
     if count == 1:
         return centred
     squares = count * (count**2 - 1) / 3
-    ramp = asarray(2 * arange(count) - (count - 1), real_part(x.dtype)) * squares**-0.5
+    ramp = asarray(2 * arange(count) - (count - 1), real_part(x.dtype)) / math.sqrt(squares)
     return centred - ramp * (centred * ramp).sum(-1, keepdims=True)
