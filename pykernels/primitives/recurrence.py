@@ -9,6 +9,7 @@ import functools
 from typing import Any, NamedTuple
 
 from ..graph.node import Node
+from .batching import define_batching
 from .core import Result, constant, define_gradient_by_position, primitive
 from .views import flip, reshape
 
@@ -85,3 +86,8 @@ def _gradient(
 
 define_gradient_by_position(filtered, functools.partial(_gradient, False))
 define_gradient_by_position(final_state, functools.partial(_gradient, True))
+define_batching(
+    lambda call, x, start, table, **_: call.again(*call.stacked(x, start), table),
+    filtered,
+    final_state,
+)

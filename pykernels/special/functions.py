@@ -1,6 +1,5 @@
 """The element-wise special functions. They take real numbers, and convert integers to floats."""
 
-
 from ..ops.array import Array, ArrayLike
 from ..ops.checks import check_real
 from ..ops.elementwise.numbers import as_inexact

@@ -17,8 +17,11 @@ def shader(body):
     return f"{HEADER}\nuniform float f;\nuniform int i;\nvoid main() {{\n{body}\n}}"
 
 
-def test_the_tables_are_what_their_script_derives():
-    script = runpy.run_path(Path(__file__).parents[1] / "references" / "double_tables.py")
+@pytest.mark.parametrize(
+    "name", ["double_tables.py", pytest.param("special_fits.py", marks=pytest.mark.slow)]
+)
+def test_the_tables_are_what_their_script_derives(name):
+    script = runpy.run_path(Path(__file__).parents[1] / "references" / name)
     assert script["TARGET"].read_text() == script["module_text"]()
 
 

@@ -158,8 +158,8 @@ def module_text():
     lines = [
         '"""Written by tests/references/special_fits.py."""',
         "",
-        "# Polynomials in the distance from a middle: that middle, and the coefficients for floats and",
-        "# for doubles, highest power first.",
+        "# Polynomials in the distance from a middle: the middle, and the coefficients for floats",
+        "# and for doubles, highest power first.",
         "FITS = {",
     ]
     with mpmath.workdps(40):

@@ -1,7 +1,7 @@
 """Written by tests/references/special_fits.py."""
 
-# Polynomials in the distance from a middle: that middle, and the coefficients for floats and
-# for doubles, highest power first.
+# Polynomials in the distance from a middle: the middle, and the coefficients for floats
+# and for doubles, highest power first.
 FITS = {
     # (1 / erfcx(x) - 1) / x, of x / (x + 3)
     "tail": (0.5,

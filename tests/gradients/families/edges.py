@@ -350,4 +350,49 @@ COMPOSED = [
     ),
 ]
 
-EDGES = [*ELEMENTWISE, *COMPOSED]
+
+def special(name, points, exact):
+    return unary(name, points, exact, lambda xp, x: getattr(xp.special, name)(x))
+
+
+def special_of_two(name, pairs, exact):
+    return Edge(
+        name,
+        lambda xp, x: getattr(xp.special, name)(x[:, 0], x[:, 1]),
+        lambda m, row: exact(m, *row),
+        pairs,
+        orders=(1,),
+    )
+
+
+SOME, CHANCES = [0.01, 0.75, 3, 13, 30], [1e-10, 0.3, 0.9]
+PAIRS = [(0.5, 3), (1e6, 2), (70, 90), (-2.25, 4)]
+SPECIAL = [
+    special("erfc", [-2, 0.1, 5], lambda m, x: m.erfc(x)),
+    special("erfcx", [-2, *SOME, 1e6], lambda m, x: m.erfc(x) * m.exp(x * x)),
+    special("erfinv", CHANCES, lambda m, x: m.erfinv(x)),
+    special("erfcinv", CHANCES, lambda m, x: m.erfinv(1 - x)),
+    special("ndtr", [-6, 0.1, 2], lambda m, x: m.ncdf(x)),
+    special("log_ndtr", [-1e4, -6, 0, 3], lambda m, x: m.log(m.ncdf(x))),
+    special("ndtri", CHANCES, lambda m, x: m.sqrt(2) * m.erfinv(2 * x - 1)),
+    special("logit", CHANCES, lambda m, x: m.log(x / (1 - x))),
+    special("gamma", [-2.25, *SOME], lambda m, x: m.gamma(x)),
+    special("gammaln", [-2.25, *SOME], lambda m, x: m.log(abs(m.gamma(x)))),
+    special("rgamma", [-3, -2.25, 0, 0.75, 13], lambda m, x: m.rgamma(x)),
+    special("digamma", [-2.25, *SOME, 1e6], lambda m, x: m.digamma(x)),
+    special_of_two("beta", PAIRS[:2], lambda m, a, b: m.beta(a, b)),
+    special_of_two("betaln", PAIRS, lambda m, a, b: m.log(abs(m.beta(a, b)))),
+    special_of_two("xlogy", PAIRS, lambda m, a, b: a * m.log(b)),
+    special_of_two("xlog1py", PAIRS, lambda m, a, b: a * m.log1p(b)),
+]
+for n in (0, 1):
+    SPECIAL += [
+        special(f"j{n}", [-3, 0, *SOME], lambda m, x, n=n: m.besselj(n, x)),
+        special(f"y{n}", [0.01, 5], lambda m, x, n=n: m.bessely(n, x)),
+        special(f"i{n}", [-3, 0, *SOME], lambda m, x, n=n: m.besseli(n, x)),
+        special(f"k{n}", [0.01, 5], lambda m, x, n=n: m.besselk(n, x)),
+        special(f"i{n}e", [-1e4, *SOME], lambda m, x, n=n: m.besseli(n, x) * m.exp(-abs(x))),
+        special(f"k{n}e", [0.75, 1e4], lambda m, x, n=n: m.besselk(n, x) * m.exp(x)),
+    ]
+
+EDGES = [*ELEMENTWISE, *COMPOSED, *SPECIAL]

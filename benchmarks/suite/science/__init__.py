@@ -1,0 +1,1 @@
+"""Scientific work beside SciPy on one core. benchmarks/science.py runs it."""
