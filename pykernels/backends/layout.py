@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ..dtypes import DType
 from ..errors import OutOfMemoryError
+from ..symbols.sizes import computed, varies
 from .info import DeviceInfo
 
 # Nearly every texture has this width, so that shaders can bake it in and still be shared.
@@ -12,17 +13,20 @@ USUAL_WIDTH = 256
 _LEAST_FITTED_SIDE = 16
 PIXEL_ROW_STEP = 64  # WebGPU copies a picture's rows in multiples of 256 bytes
 _LAYER_STEP = 256  # texels; a buffer holds whole workgroups' results
+_SMALL_TEXELS = 2**14
 
 
 class Layout(NamedTuple):
     """Texels fill rows of `width`, and `layer_texels` of them fill each layer.
 
-    On WebGPU there are no rows, so the width is 0, and each layer is a buffer.
+    On WebGPU there are no rows, so the width is 0, and each layer is a buffer. The memory of an
+    array that grows `is_roomy`, so that it serves for the next few sizes too.
     """
 
     width: int
     layer_texels: int
     layers: int
+    is_roomy: bool = False
 
     @property
     def is_fitted(self) -> bool:
@@ -31,7 +35,7 @@ class Layout(NamedTuple):
 
     @property
     def columns(self) -> int:
-        return min(self.width, self.layer_texels)
+        return computed(min, self.width, self.layer_texels)
 
     @property
     def rows(self) -> int:
@@ -73,7 +77,7 @@ def choose_layout(
         return Layout(fitted, texels, tiles)
     for width in (min(USUAL_WIDTH, limit), limit):
         if texels <= width * limit:
-            return Layout(width, texels, tiles)
+            return Layout(width, texels, tiles, varies(texels))
     rows = -(-texels // limit)
     layers = -(-rows // limit)
     if tiles > 1 or layers > device.max_texture_layers:
@@ -88,7 +92,7 @@ def _in_buffers(size: int, dtype: DType, most_bytes: int, most_buffers: int) -> 
     texels = count_texels(size, dtype)
     most_texels = most_bytes // (lanes_of(dtype) * dtype.itemsize) // _LAYER_STEP * _LAYER_STEP
     if texels <= most_texels:
-        return Layout(0, texels, 1)
+        return Layout(0, texels, 1, varies(texels) and 2 * texels <= most_texels)
     layers = -(-texels // most_texels)
     if layers > most_buffers:
         raise OutOfMemoryError(
@@ -115,11 +119,19 @@ class Storage(NamedTuple):
 def storage_for(layout: Layout, dtype: DType) -> Storage:
     """A single row is rounded up to a power of two, so that small arrays share textures."""
     lane_bytes, texels = min(dtype.itemsize, 4), layout.layer_texels
+    if layout.is_roomy:
+        texels = _with_room(texels)
     if texels <= (layout.width or USUAL_WIDTH):
         return Storage(lane_bytes, 1 << (texels - 1).bit_length(), 1, layout.layers)
     if not layout.width:
         return Storage(lane_bytes, texels + -texels % _LAYER_STEP, 1, layout.layers)
-    return Storage(lane_bytes, layout.width, layout.rows, layout.layers)
+    return Storage(lane_bytes, layout.width, -(-texels // layout.width), layout.layers)
+
+
+def _with_room(texels: int) -> int:
+    """A power of two while it is small, and then at most a quarter more."""
+    bits = (texels - 1).bit_length()
+    return texels + -texels % (1 << (bits if texels <= _SMALL_TEXELS else bits - 3))
 
 
 def picture_layout(width: int, height: int, device: DeviceInfo) -> Layout:

@@ -1,8 +1,8 @@
 """What a device is given to compile and run."""
 
-import math
 from typing import NamedTuple
 
+from ..symbols.sizes import varies
 from .layout import Layout
 
 PASS_UNIFORM = "pk_layer"
@@ -49,12 +49,18 @@ class Launch(NamedTuple):
     layout: Layout
     outputs: int = 1
     tiles: int = 1
-    work: float = 0  # the steps of all its elements, each a fetch or two and a little arithmetic
+    work: int = 0  # the steps of all its elements, each a fetch or two and a little arithmetic
     groups: int = 0  # on WebGPU, the workgroups for each layer
     is_cleared: bool = False  # on WebGPU, whether its output starts as zeros
 
     @property
     def bands(self) -> int:
         """How many submissions a pass is cut into, so that none wakes a watchdog."""
-        passes = max(self.layout.layers // self.tiles, 1)
-        return max(math.ceil(self.work / passes / _MOST_WORK_IN_A_DRAW), 1)
+        most = _MOST_WORK_IN_A_DRAW * max(self.layout.layers // self.tiles, 1)
+        return 1 if self.work <= most else int(-(-self.work // most))
+
+    @property
+    def free_extent(self) -> tuple[int, ...]:
+        """What it covers, if that changes with a trace's sizes. It is then given at each draw."""
+        extent = (self.layout.columns, self.layout.rows) if self.layout.width else (self.groups,)
+        return extent if varies(*extent) else ()

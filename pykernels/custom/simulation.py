@@ -15,7 +15,7 @@ import numpy as np
 from ..dtypes import DType, HostArray, Shape, canonical
 from ..ops.array import Array
 from ..ops.conversion import host_data
-from ..schedule.floats import pinned
+from ..symbols.stand_ins import pinned
 from . import element, simulated_numbers
 from .faults import ARRAY_INDEX, EMPTY_AXIS, too_many_passes
 from .simulated_numbers import FUNCTIONS, stored, typed

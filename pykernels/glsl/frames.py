@@ -5,6 +5,7 @@ import abc
 from ..backends.layout import PIXEL_ROW_STEP, Layout, storage_for
 from ..backends.source import FIRST_GROUP_UNIFORM, PASS_UNIFORM, ShaderSource
 from ..dtypes import UINT8, DType
+from ..symbols.sizes import varies
 from .source import SourceBuilder, function, lines
 from .storage import from_words, to_words
 from .types import TEXEL_TYPE
@@ -96,7 +97,8 @@ class FragmentFrame(Frame):
 
     def fetch_own(self, name: str, layout: Layout, dtype: DType) -> str:
         """The texel under the fragment needs no address."""
-        if layout.width != self._layout.width or not layout.layers == self._layout.layers == 1:
+        is_alike = layout.width == self._layout.width and layout.layers == self._layout.layers == 1
+        if not is_alike or varies(layout.layer_texels):
             return super().fetch_own(name, layout, dtype)
         storage = storage_for(layout, dtype)
         self.source.offer_shape(f"{name}Extent", (storage.columns, storage.rows), as_uniform=True)

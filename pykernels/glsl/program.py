@@ -1,6 +1,5 @@
 """A kernel that supplies a whole `main`."""
 
-import operator
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -10,6 +9,7 @@ from ..compiler.lexer import is_name, mentions
 from ..defaults import requested
 from ..dtypes import FLOAT32, DType, Shape
 from ..primitives.custom import Examples
+from ..symbols.sizes import as_index
 
 
 class Program:
@@ -93,7 +93,7 @@ def freeze_program(program: Program) -> ProgramSpec:
             for name in program.variable_names
         ),
         tuple((name, _dtype(dtype)) for name, dtype in outputs.items()),
-        tuple(map(operator.index, program.output_shape)),
+        tuple(map(as_index, program.output_shape)),
         program.user_code,
         tuple(program.uniforms.items()),
         program.packed_inputs,

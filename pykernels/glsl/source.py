@@ -94,16 +94,16 @@ class SourceBuilder:
 
     def offer_shape(self, name: str, value: int | Shape, *, as_uniform: bool) -> None:
         """Offer an int, or ints to index with [], as a uniform or baked in."""
-        if isinstance(value, int):
+        if is_one := isinstance(value, int):
             numbers: Shape = (value,)
-            glsl_type, literal = "int", str(value)
+            glsl_type = "int"
         else:
             numbers = value or (1,)
             glsl_type = f"ivec{len(numbers)}" if 2 <= len(numbers) <= 4 else f"int[{len(numbers)}]"
-            literal = f"{glsl_type}({', '.join(map(str, numbers))})"
 
         def declare() -> str:
             if not as_uniform:
+                literal = value if is_one else f"{glsl_type}({', '.join(map(str, numbers))})"
                 return self.declare(f"const {glsl_type} {name} = {literal};")
             self._fixed.append((describe_uniform(name, glsl_type), numbers))
             return self.declare(f"uniform {glsl_type} {name};")

@@ -5,6 +5,7 @@ import math
 
 from ..dtypes import Shape
 from ..primitives.strides import broadcast_strides, contiguous_strides, merge_axes
+from ..symbols.sizes import is_multiple, typical
 from .addressing import unravel
 from .movement import Movement, MovementSpec, freeze_movement
 from .source import lines
@@ -34,13 +35,14 @@ class StridedRead(Movement):
         if 1 in steps[:-1] and abs(steps[-1]) > 1:
             axis = steps.index(1)
             length = math.prod(sizes[axis + 1 :])
-            self.row_length = length if min(sizes[axis], length) >= _LEAST_TRANSPOSED_SIDE else 0
+            side = min(typical(sizes[axis]), typical(length))
+            self.row_length = length if side >= _LEAST_TRANSPOSED_SIDE else 0
         locate = self._locate("source", "index", rank, "c")
         self.code = lines(locate, "return getXFlat(source);")
 
         step = f"strides[{rank - 1}]"
-        if rank == 1 or sizes[-1] % 4 == 0:
-            is_aligned = is_aligned and all(stride % 4 == 0 for stride in steps[:-1])
+        if rank == 1 or is_multiple(sizes[-1], 4):
+            is_aligned = is_aligned and all(is_multiple(stride, 4) for stride in steps[:-1])
             self.packed_code = lines(locate, self._read_within_row(steps[-1], step, is_aligned))
         elif sizes[-1] > 2:
             # A texel can straddle one row's end, so its first and last lanes locate all four.

@@ -15,7 +15,9 @@ from ..primitives.comparison import select
 from ..primitives.core import constant
 from ..primitives.strides import contiguous_strides, merge_axes
 from ..primitives.views import reshape, strided_read, strided_write
+from ..symbols.sizes import is_multiple, typical
 from .build import emit, lowers, specialize
+from .varying import starts_texel
 
 _MAX_SPREAD_DEPTH = 32
 
@@ -53,7 +55,7 @@ class StridedWrite(Movement):
         )
 
         grid = list(zip(sizes, strides, strict=True))[: self._rank]
-        is_whole = is_aligned and width % 4 == 0 and all(stride % 4 == 0 for _, stride in grid)
+        is_whole = is_aligned and all(is_multiple(n, 4) for n in (width, *strides[: self._rank]))
         self.origin = Placement(sizes, strides, is_whole)
         if is_whole:
             self.packed_code = lines(
@@ -154,7 +156,7 @@ def _in_order(shape: Shape, strides: Shape) -> _Ordered:
 
 @lowers(strided_write)
 def _strided_write(base: Node, value: Node, *, strides: Shape, offset: int) -> Node:
-    if base.size > value.size >= base.size // 2:
+    if typical(base.size) > typical(value.size) >= typical(base.size) // 2:
         spread = _Spreader(base.shape, value.shape, strides, offset).spread(value)
         if spread is not None:
             nowhere = constant(False, base.shape, BOOL)
@@ -171,7 +173,7 @@ def _place(base: Node, value: Node, strides: Shape, offset: int) -> Node:
     if value.size == base.size:
         return reshape(value, shape=base.shape)
     start = offset + view.shift
-    spec = specialize(StridedWrite, base.shape, view.sizes, view.strides, start % 4 == 0)
+    spec = specialize(StridedWrite, base.shape, view.sizes, view.strides, starts_texel(start))
     return emit(spec, (base, value), base.shape, base.dtype, (start,))
 
 

@@ -8,6 +8,7 @@ from ..glsl.movement import Movement
 from ..glsl.source import lines
 from ..graph.node import Node
 from ..primitives.concat import concatenate
+from ..symbols.sizes import is_multiple, largest
 from .build import device_info, lowers, move, specialize
 
 _MAX_INPUTS = 8
@@ -28,9 +29,9 @@ class Concat(Movement):
         self._has_rows = math.prod(outer) > 1
 
         self.code = self._choose("return getX{k}Flat({source});")
-        if all(width % 4 == 0 for width in (widths if self._has_rows else widths[:-1])):
+        if all(is_multiple(width, 4) for width in (widths if self._has_rows else widths[:-1])):
             self.packed_code = self._choose("return getX{k}Texel(({source}) >> 2);")
-        elif max(widths) >= 8:  # narrower rows seldom hold a whole texel
+        elif max(map(largest, widths)) >= 8:  # narrower rows seldom hold a whole texel
             self.overlap = 2
             self.packed_code = lines(
                 self._choose("if (column + 4 <= ends[{k}]) return getX{k}Run({source});"),

@@ -7,6 +7,7 @@ from ..glsl.source import lines
 from ..graph.node import Node
 from ..primitives.gather import gathered_shape, one_hot, take_along_axis
 from ..primitives.strides import broadcast_strides, contiguous_strides, with_size
+from ..symbols.sizes import is_always, is_multiple, largest
 from .build import lowers, move, specialize
 
 
@@ -46,9 +47,9 @@ class Gather(Movement):
         choose = f"int chosen = getIndicesFlat(slot);\nint source = start + pitch * {place};"
         self.code = lines(locate, choose, f"return {read('getXFlat(source)', 'chosen', 'T(0)')};")
 
-        is_aligned = sizes[-1] % 4 == 0
+        is_aligned = is_multiple(sizes[-1], 4)
         if not is_aligned and last:
-            if sizes[-1] < 8:
+            if largest(sizes[-1]) < 8:
                 return
             locate = lines(locate, f"if (c{last} + 4 > sizes[{last}]) return fourElements(index);")
         if index_strides[-1] == 0 and strides[-1] == 1:
@@ -75,7 +76,7 @@ def _merge_axes(shape: Shape, strides: Shape, other_strides: Shape) -> tuple[Sha
     """Join the neighbouring axes that are one axis under both sets of strides."""
     merged: list[tuple[int, int, int]] = []
     for size, stride, other in zip(shape, strides, other_strides, strict=True):
-        if merged and merged[-1][1:] == (size * stride, size * other):
+        if merged and is_always(merged[-1][1:], (size * stride, size * other)):
             merged[-1] = (merged[-1][0] * size, stride, other)
         elif size != 1:
             merged.append((size, stride, other))

@@ -16,6 +16,7 @@ from ..primitives.normalization import batch_norm, half_spread, softmax, standar
 from ..primitives.reduction import LOGSUMEXP, MAX, reduce
 from ..primitives.statistics import half_deviations
 from ..primitives.unary import exp
+from ..symbols.sizes import is_multiple, largest, typical
 from .build import launch, lowers, move, specialize
 from .elementwise import define
 from .summaries import LOG_SOFTMAX, SOFTMAX, STANDARDIZE, Rewrite
@@ -64,7 +65,7 @@ class RewriteRows(Movement):
         terms = [f"float {name} = own.{field};" for name, field in fields]
         result = f"return {rewrite.formula};"
         self.code = lines(locate, *terms, "float x = getXFlat(index);", result)
-        if span % 4:
+        if not is_multiple(span, 4):
             terms = [
                 "vec4 next = getTermsTexel(row + 1);",
                 "bvec4 isNext = greaterThanEqual(column + ivec4(0, 1, 2, 3), ivec4(span));",
@@ -78,9 +79,10 @@ class RewriteRows(Movement):
 def _plan(rewrite: Rewrite, rows: int, span: int) -> list[tuple[ProgramSpec, dict[str, int]]]:
     passes: list[tuple[ProgramSpec, dict[str, int]]] = []
     while True:
-        texels, parts = -(-span // 4), 1
+        texels, parts = -(-largest(span) // 4), 1
         if texels > _MAX_STEPS:
-            parts = max(-(-texels // _MAX_STEPS), min(_FRAGMENTS // rows, texels // _MIN_STEPS))
+            wanted = min(_FRAGMENTS // typical(rows), texels // _MIN_STEPS)
+            parts = max(-(-texels // _MAX_STEPS), wanted)
         program = specialize(SummarizeRows, rewrite, rows, parts, not passes)
         passes.append((program, {"span": span, "parts": parts}))
         if parts == 1:

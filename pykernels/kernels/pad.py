@@ -13,6 +13,7 @@ from ..graph.node import Node
 from ..primitives.pad import Paddings, pad_from_input, pad_with_constant, padded_shape
 from ..primitives.roll import roll
 from ..primitives.strides import contiguous_strides
+from ..symbols.sizes import is_always, is_multiple
 from .build import lowers, move, specialize
 
 _Axis: TypeAlias = tuple[int, int, int]  # size, before and after
@@ -66,7 +67,7 @@ class Pad(Movement):
     def _read_texel(self) -> str | None:
         last, locate = self._padded[-1], self._locate("index")
         inner = math.prod(size for size, _, _ in self._axes[last + 1 :])
-        if inner % 4 == 0:
+        if is_multiple(inner, 4):
             return lines(locate, *self._folds(), self._source, "return getXTexel(source >> 2);")
         # Away from the borders of the last padded axis, four lanes are neighbours in the input.
         self.overlap = 2
@@ -144,7 +145,7 @@ class ConstantPad(Pad):
         last, row = len(self._axes) - 1, self._axes[-1]
         if last and sum(row) < 3:
             return None
-        is_aligned = row[1] % 4 == 0 and (not last or row[0] % 4 == row[2] % 4 == 0)
+        is_aligned = all(is_multiple(part, 4) for part in (row if last else row[1:2]))
         self.overlap = 1 if is_aligned else 2
         rows = " && ".join(f"uint(c{a}) < uint(sizes[{a}])" for a in self._padded[:-1])
         width = f"{rows} ? sizes[{last}] : 0" if rows else f"sizes[{last}]"
@@ -158,7 +159,7 @@ class ConstantPad(Pad):
             )
 
         head = lines("T4 fill = T4(getFillFlat(0));", self._locate("index"), read_row("head"))
-        if not last or sum(row) % 4 == 0:
+        if not last or is_multiple(sum(row), 4):
             return lines(head, "return head;")
         # A texel can straddle one row's end, and its last lane locates the next row.
         tail = lines(
@@ -215,7 +216,7 @@ def shifted_input(
 
     A stencil reads several such views, and would otherwise need the pad stored first.
     """
-    if not (padded.settings.FUSION and padded.inputs[0].shape == shape):
+    if not (padded.settings.FUSION and is_always(padded.inputs[0].shape, shape)):
         return None
     x = padded.inputs[0]
     shifts = _shifts_of_view(padded.shape, padding.widths, strides, int(offset))

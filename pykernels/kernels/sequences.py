@@ -12,6 +12,7 @@ from ..primitives.sequences import (
     integer_sequence,
     literal,
 )
+from ..symbols.sizes import is_multiple
 from .build import lowers, move, specialize
 from .varying import derive
 
@@ -59,7 +60,7 @@ class Diagonals(Movement):
         self.shape_uniforms = {"sizes": shape[-2:]}
         locate = "int column = splitOff(index, sizes[1]);\nint row = splitOff(index, sizes[0]);\n"
         self.code = locate + "return column - row;"
-        if shape[-1] % 4 == 0:
+        if is_multiple(shape[-1], 4):
             self.packed_code = locate + "return column - row + ivec4(0, 1, 2, 3);"
 
 

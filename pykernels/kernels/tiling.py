@@ -12,6 +12,7 @@ from ..glsl.movement import Movement
 from ..glsl.program import ProgramSpec
 from ..graph.node import Node
 from ..primitives.views import strided_read
+from ..symbols.sizes import is_always
 from .build import device_info, lowering, move, reinterpret, specialize
 
 _MOST_TILES = 8
@@ -117,7 +118,7 @@ def round_up(size: int, step: int) -> int:
 
 def cropped(x: Node, shape: Shape, padded_rows: int) -> Node:
     """A stack of matrices without the rows that were added, and the columns that filled a texel."""
-    if x.size == math.prod(shape):
+    if is_always(x.size, math.prod(shape)):
         return x
     pitch = round_up(shape[2], 4)
     return strided_read(x, shape=shape, strides=(padded_rows * pitch, pitch, 1), offset=0)

@@ -9,6 +9,8 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from ..symbols.sizes import is_multiple, varies
+
 
 class _Line(NamedTuple):
     expression: str
@@ -110,6 +112,11 @@ def derive(function: Callable[..., Any], *arguments: Any) -> Any:
         template = f"{{}}({', '.join(['{}'] * len(arguments))})"
         return varying[0].script.compute(template, value, function, *arguments)
     return value
+
+
+def starts_texel(offset: Any) -> bool:
+    """Whether it is a multiple of 4; and if it is a trace's free size, whether it always is."""
+    return bool(derive(is_multiple, offset, 4) if varies(_value_of(offset)) else offset % 4 == 0)
 
 
 def _value_of(operand: Any) -> Any:

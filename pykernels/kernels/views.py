@@ -8,6 +8,7 @@ from ..primitives import views
 from . import assign  # noqa: F401 (it lowers a write through a view)
 from .build import emit, lowers
 from .pad import Padding, shifted_input
+from .varying import starts_texel
 
 
 @lowers(views.reshape)
@@ -25,4 +26,4 @@ def _strided_read(x: Node, *, shape: Shape, strides: Shape, offset: int) -> Node
     padding = getattr(x.operation, "origin", None)
     if type(padding) is Padding and (shifted := shifted_input(x, padding, shape, strides, offset)):
         return shifted
-    return emit(view_spec(shape, strides, offset % 4 == 0), (x,), shape, x.dtype, (offset,))
+    return emit(view_spec(shape, strides, starts_texel(offset)), (x,), shape, x.dtype, (offset,))

@@ -7,15 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from ..dtypes import FLOAT16, DType, HostArray, Shape, canonical
+from ..dtypes import FLOAT16, INT32, INT64, DType, HostArray, Shape, canonical
 from ..errors import ContextLostError, TracedValueError
 from ..ops.array import Array, ArrayLike
 from ..ops.conversion import asarray
 from ..ops.facts import is_tracing
 from ..ops.faults import fitted
+from ..symbols.sizes import varies
 from ..transforms.jit import jit
 from .graph import SequenceInfo, TensorInfo
-from .operators.registry import Tensors
+from .operators.free_sizes import integers
+from .operators.registry import Tensors, on_gpu
 from .plan import Plan
 from .tensors import held_dtype
 
@@ -24,14 +26,16 @@ _LARGEST_SETTING = 64  # elements
 
 @dataclass(frozen=True)
 class _Setting:
-    """An input that decides sizes. `pk.jit` hashes it, and so traces once for each value."""
+    """An input that decides sizes. `pk.jit` takes its elements as Python's numbers."""
 
     dtype: DType
     shape: Shape
-    data: bytes
+    items: tuple[Any, ...]
 
     def value(self) -> HostArray:
-        return np.frombuffer(self.data, self.dtype).reshape(self.shape)
+        if varies(*self.items):
+            return integers(self.items, self.shape)
+        return np.array(self.items, self.dtype).astype(held_dtype(self.dtype)).reshape(self.shape)
 
 
 class _Runner:
@@ -86,7 +90,7 @@ class Model:
     def __call__(self, /, *ordered: ArrayLike, **named: ArrayLike) -> dict[str, Array]:
         """Run the model, and return its outputs by name. Inputs go by position or by name.
 
-        The first call with each set of shapes is traced, and later ones replay its draws. A model
+        The first calls are traced, and later ones replay their draws, even with new sizes. A model
         in which sizes or branches depend on computed data reads back, and is not replayed. An
         input or output that is a sequence is a list.
         """
@@ -166,7 +170,7 @@ class Model:
         if info.name in self._host_names and value.size <= _LARGEST_SETTING:
             data = np.asarray(value)
             _check_fits(info, dtype, data)
-            return _Setting(dtype, data.shape, data.astype(dtype).tobytes())
+            return _Setting(dtype, data.shape, tuple(data.astype(dtype).ravel().tolist()))
         if isinstance(value, Array):
             return value
         _check_fits(info, dtype, value)
@@ -178,7 +182,7 @@ def _entering(info: TensorInfo, x: Any) -> Any:
     if isinstance(x, list):
         return Tensors([_entering(info, each) for each in x])
     if isinstance(x, _Setting):
-        return x.value().astype(held_dtype(x.dtype))
+        return x.value()
     if info.dtype is not None and x.dtype != info.dtype:
         x = fitted(
             x, info.dtype, f"the model expects {info}, which cannot hold all that it was given"
@@ -189,7 +193,9 @@ def _entering(info: TensorInfo, x: Any) -> Any:
 def _leaving(info: TensorInfo, result: Any) -> Any:
     if isinstance(result, Tensors):
         return [_leaving(info, each) for each in result.tensors]
-    return asarray(result, FLOAT16 if info.dtype is FLOAT16 else None, copy=True)
+    result = on_gpu(result)
+    is_held_wider = info.dtype is FLOAT16 or (info.dtype is INT32 and result.dtype is INT64)
+    return asarray(result, info.dtype if is_held_wider else None, copy=True)
 
 
 def _check_shape(info: TensorInfo, shape: Shape) -> None:

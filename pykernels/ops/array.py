@@ -17,8 +17,9 @@ from ..graph.node import CONSTANT, MAX_DEPTH, Node
 from ..primitives import binary, tape
 from ..primitives.core import apply
 from ..schedule.backlog import catch_up, settle
-from ..schedule.floats import TracedFloat
 from ..schedule.transfers import read, read_async
+from ..symbols.sizes import open_traces
+from ..symbols.stand_ins import StandIn
 from .checks import MAX_RANK, ShapeLike, check_device, check_rank
 from .methods import FunctionMethods, refer_to_numpy
 from .orders import is_fortran, laid_out
@@ -50,7 +51,7 @@ def _is_operand(value: object) -> bool:
 
 def _is_foreign(kind: type, protocol: str) -> bool:
     """Whether it is another library's array, which may know what to do with ours."""
-    return hasattr(kind, protocol) and not issubclass(kind, Array | np.ndarray | TracedFloat)
+    return hasattr(kind, protocol) and not issubclass(kind, Array | np.ndarray | StandIn)
 
 
 def _operator(name: str, family: str = "elementwise", form: str = "plain") -> _Operator:
@@ -195,7 +196,8 @@ class Array(FunctionMethods):
 
     @property
     def shape(self) -> Shape:
-        return (self._view or self._latest).shape
+        shape = (self._view or self._latest).shape
+        return (*shape,) if open_traces else shape  # ours remembers a hash that is not its sizes'
 
     @shape.setter
     def shape(self, shape: ShapeLike) -> None:

@@ -8,6 +8,7 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from ..backends.current import backend_name
 from ..dtypes import DType, Shape
+from ..symbols.sizes import as_index, open_traces
 
 ShapeLike: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
 AxisLike: TypeAlias = int | tuple[int, ...] | None
@@ -29,14 +30,14 @@ def to_ints(value: ShapeLike) -> Shape:
     if isinstance(value, _SEQUENCES) or (
         isinstance(value, Iterable) and getattr(value, "ndim", None) != 0
     ):
-        return tuple(map(operator.index, value))
-    return (operator.index(value),)  # type: ignore[arg-type]
+        return tuple(map(as_index if open_traces else operator.index, value))
+    return (as_index(value),)
 
 
 def to_shape(operation: str, value: ShapeLike) -> Shape:
     shape = to_ints(value)
     check_rank(len(shape))
-    if shape and min(shape) < 0:
+    if any(size < 0 for size in shape):
         raise ValueError(f"{operation}: sizes cannot be negative, but the shape is {shape}")
     return shape
 

@@ -24,8 +24,10 @@ from ..graph.node import Node
 from ..primitives.core import check_size, constant
 from ..primitives.unary import cast
 from ..primitives.views import reshape
-from ..schedule.floats import TracedFloat, pinned
+from ..schedule.floats import TracedFloat
 from ..schedule.transfers import from_host
+from ..symbols.sizes import Size
+from ..symbols.stand_ins import pinned
 from .array import Array, ArrayLike, writable
 from .checks import MAX_RANK, check_device, check_rank, check_real, to_axis
 from .orders import laid_out
@@ -91,11 +93,13 @@ def to_node(value: ArrayLike, dtype: DType | None = None) -> Node:
         return value._node
     if type(value) in (int, float) and dtype is FLOAT32:  # NumPy would take longer than a draw
         return constant(value, (), dtype)  # type: ignore[arg-type]
+    if type(size := value) is Size:
+        return _scalar(size, INT64 if dtype is None else dtype)
     if type(traced := value) is TracedFloat:
         if dtype is None or dtype.kind in "fc":
             return traced.as_node(requested(traced.__class__ if dtype is None else dtype))
         value = pinned(traced)
-    stacked = {Array, TracedFloat} if dtype is None or dtype.kind in "fc" else {Array}
+    stacked = {Array, Size, TracedFloat} if dtype is None or dtype.kind in "fc" else {Array, Size}
     if isinstance(value, list | tuple) and _holds(stacked, value):
         value = ops.manipulation.stack([asarray(item, dtype) for item in value])
     if not isinstance(value, Array):
@@ -113,7 +117,7 @@ def to_node(value: ArrayLike, dtype: DType | None = None) -> Node:
 
 
 def _scalar(value: Any, dtype: DType) -> Node:
-    is_small = dtype is INT64 and value in INTEGER_RANGES[INT32]
+    is_small = dtype is INT64 and -(2**31) <= value < 2**31
     return cast(constant(value, (), INT32), INT64) if is_small else constant(value, (), dtype)
 
 

@@ -20,6 +20,7 @@ from ..primitives.unary import beneath_widening, cast
 from ..primitives.views import reshape
 from ..schedule.evaluate import evaluate
 from ..schedule.verdicts import verdicts
+from ..symbols.sizes import computed, varies
 from .array import Array
 
 _Values = TypeVar("_Values", Array, HostArray, Array | HostArray)
@@ -79,7 +80,7 @@ def in_range(
     if not whole_of(x).size:
         return x
     least, most = bounds_of(x)
-    if low <= least <= most <= high:
+    if not varies(low, high) and low <= least <= most <= high:
         return x
     source, key = beneath_widening(x), (low, high, spared)
     while source.inputs and source.operation in _ALIASES:
@@ -90,10 +91,11 @@ def in_range(
         return x
     site = users_site(_with_value, (shown := _in_one_word(source)).dtype, error, message)
     if not (check and check.sites == (site,)):
-        if low > min(high, most) or high < least:
+        first, last = computed(max, low, least), computed(min, high, most)
+        if first > last:
             is_bad = constant(True, (), BOOL)
         else:
-            is_bad = not_equal(clip(source, max(low, least), min(high, most)), source)
+            is_bad = not_equal(clip(source, first, last), source)
         if spared is not None and least <= spared <= most:
             is_bad = bitwise_and(is_bad, not_equal(source, spared))
         check = check_codes(fault_code(is_bad, shown), site)

@@ -29,6 +29,8 @@ from ..primitives.bounds import bounds_of
 from ..primitives.core import constant
 from ..primitives.unary import cast
 from ..schedule.floats import TracedFloat, is_beyond
+from ..symbols.sizes import Size
+from ..symbols.stand_ins import pinned
 from .array import Array, ArrayLike, fits_float32
 from .conversion import as_arrays, check_is_array, host_data, to_node
 
@@ -47,13 +49,13 @@ _EXACT_UFUNCS = (np.add, np.subtract, np.remainder, np.fmod, np.floor_divide)
 def to_operand(value: Any) -> Operand:
     if type(value) in _WEAK_TYPES:
         return value  # type: ignore[no-any-return]
-    if type(traced := value) is TracedFloat and traced.__class__ is float:
+    if type(traced := value) is Size or (type(traced) is TracedFloat and traced.__class__ is float):
         return value
     node = value._node if type(value) is Array else to_node(value)
     if node.operation is CONSTANT and is_weak(node):
         if type(node.values) is not tuple:
             return node.values.source  # type: ignore[attr-defined, no-any-return]
-        return complex(*node.values) if node.dtype.kind == "c" else node.values[0]
+        return complex(*node.values) if node.dtype.kind == "c" else float(node.values[0])
     return node
 
 
@@ -85,7 +87,7 @@ def is_weak(x: Node) -> bool:
 
 def kind_of(operand: Operand) -> Kind:
     if not isinstance(operand, Node):
-        return float if type(operand) is TracedFloat else type(operand)
+        return operand.__class__
     if is_weak(operand):
         return complex if operand.dtype.kind == "c" else float
     return operand.dtype
@@ -133,7 +135,9 @@ def call_like(ufunc: np.ufunc, kernel: Callable[..., Node], *values: ArrayLike) 
 def _of_numbers(ufunc: np.ufunc, numbers: Sequence[Any]) -> Node:
     """Python's numbers are doubles until they meet an array, so their result is one more."""
     traced = next((each for each in numbers if type(each) is TracedFloat), None)
-    typed = [x if type(x) is TracedFloat else _WEAK_TYPES[type(x)].type(x) for x in numbers]
+    typed = [
+        x if type(x) is TracedFloat else _WEAK_TYPES[x.__class__].type(pinned(x)) for x in numbers
+    ]
     with np.errstate(all="ignore"):
         result = ufunc(*typed) if traced is None else traced.through(ufunc, *typed)
     if type(result) is TracedFloat:

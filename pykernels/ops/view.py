@@ -10,6 +10,7 @@ from ..dtypes import BOOL, FLOAT16, DType, Shape
 from ..graph.node import Node
 from ..primitives.strides import contiguous_strides, merge_axes
 from ..primitives.views import reshape, strided_read, strided_write
+from ..symbols.sizes import as_index, open_traces, varies
 
 _WIDEST_ELEMENT = 16  # in bytes
 
@@ -67,10 +68,10 @@ class View(NamedTuple):
                 continue
             size, stride = self.shape[axis], self.strides[axis]
             if isinstance(item, slice):
-                taken = range(*item.indices(size))
-                shape.append(len(taken))
-                strides.append(stride * taken.step if len(taken) > 1 else 0)
-                offset += stride * taken.start
+                start, step, count = _taken(item, size)
+                shape.append(count)
+                strides.append(stride * step if count > 1 else 0)
+                offset += stride * start
             else:
                 offset += stride * checked_index(item, size, axis)
             axis += 1
@@ -169,8 +170,28 @@ def count_unindexed(key: tuple[Any, ...], rank: int) -> int:
     return rank - used
 
 
+def _taken(item: slice, size: int) -> tuple[int, int, int]:
+    """A slice's start, step and length. `indices` would pin a trace's free sizes."""
+    if not (open_traces and varies(size, item.start, item.stop)):
+        taken = range(*item.indices(size))
+        return taken.start, taken.step, len(taken)
+    step = slice(None, None, item.step).indices(0)[2]
+    low, high = (0, size) if step > 0 else (-1, size - 1)
+
+    def end(given: Any, default: int) -> int:
+        if given is None:
+            return default
+        place = as_index(given)
+        place += size if place < 0 else 0
+        return high if high is place or place > high else max(place, low)
+
+    first, last = (low, high) if step > 0 else (high, low)
+    start, stop = end(item.start, first), end(item.stop, last)
+    return start, step, max(-((start - stop) // step), 0)
+
+
 def checked_index(item: SupportsIndex, size: int, axis: int) -> int:
-    index = operator.index(item)
+    index = item if type(item) is int else as_index(item)
     if not -size <= index < size:
         raise IndexError(f"index {index} is out of bounds for axis {axis} with size {size}")
-    return index % size
+    return index + size if index < 0 else index

@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 from ..dtypes import BOOL, INTEGER_RANGES
 from ..graph.node import CONSTANT, Node
+from ..symbols.sizes import open_traces, span_of
 from . import (
     binary,
     comparison,
@@ -49,14 +50,16 @@ def bounds_of(x: Node, depth: int = _DEEPEST) -> Bounds:
 def exact_bounds(x: Node, depth: int = _DEEPEST) -> Bounds | None:
     """Of what its operation would give if integers had no limit."""
     if x.operation is CONSTANT or x.operation is primitive_of(sequences.integer_sequence):
-        return _of_sequence(x)
-    if x.inputs and depth and x.dtype != BOOL and (rule := _RULES.get(x.operation)):
-        return rule(x, lambda source: bounds_of(source, depth - 1))
-    return None
+        found = _of_sequence(x)
+    elif x.inputs and depth and x.dtype != BOOL and (rule := _RULES.get(x.operation)):
+        found = rule(x, lambda source: bounds_of(source, depth - 1))
+    else:
+        return None
+    return (span_of(found[0])[0], span_of(found[1])[1]) if found and open_traces else found
 
 
 def _of_sequence(x: Node) -> Bounds | None:
-    if type(x.values) is not tuple or type(x.values[0]) is not int:  # it is traced
+    if type(x.values) is not tuple or not isinstance(x.values[0], int):  # it is traced
         return None
     first, step = (*x.values, 0)[:2]
     return _spanning(first, first + step * (x.size - 1))

@@ -24,6 +24,7 @@ from ..dtypes import (
 )
 from ..errors import OutOfMemoryError
 from ..graph.node import CONSTANT, Attributes, Node
+from ..symbols.sizes import varies
 
 _Parameters = ParamSpec("_Parameters")
 
@@ -191,18 +192,18 @@ def constant(value: Scalar, shape: Shape, dtype: DType) -> Node:
         with np.errstate(over="ignore"):
             values = (float(np.float16(value)),)  # type: ignore[arg-type]
     elif dtype is FLOAT32 or dtype.kind == "f":
-        values = (float(value),)  # type: ignore[arg-type]
+        values = (value if varies(value) else float(value),)  # type: ignore[arg-type]
     elif dtype.kind == "c":
         values = (float(value.real), float(value.imag))
     elif dtype in INTEGER_RANGES:
-        values = (int(value),)  # type: ignore[arg-type]
+        values = (value if varies(value) else int(value),)  # type: ignore[arg-type]
         check_fits(values[0], dtype)
     else:
         values = (int(bool(value)),)
     if shape:
         check_size(shape)
         is_long = dtype is INT64 or dtype is UINT64
-        if is_long and values[0] in INTEGER_RANGES[INT32] and 0 not in shape:
+        if is_long and -(2**31) <= values[0] < 2**31 and 0 not in shape:
             return primitives.unary.cast(Node(CONSTANT, (), shape, INT32, values), dtype)
     return Node(CONSTANT, (), shape, dtype, values)
 

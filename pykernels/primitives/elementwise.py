@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from ..dtypes import BOOL, COMPLEX, FLOAT32, FLOATS, SIGNED, UNSIGNED, DType, Scalar, Shape
 from ..graph.node import CONSTANT, Node
+from ..symbols.sizes import is_always
 from .batching import Call
 from .core import Primitive, Rule, apply, constant, define_gradient, family_of
 from .strides import broadcast_shapes
@@ -62,7 +63,7 @@ class Elementwise(Primitive):
                 needs_fitting |= operand.operation is not CONSTANT
             elif not shape:
                 shape = operand.shape
-            elif operand.shape != shape:
+            elif operand.shape is not shape and not is_always(operand.shape, shape):
                 shape, needs_fitting = broadcast_shapes(self.name, shape, operand.shape), True
         if (result := self.results.get(dtype)) is None:
             supported = ", ".join(map(str, self.results))
@@ -81,7 +82,7 @@ def _fitted(operand: Node | Scalar, shape: Shape, dtype: DType) -> Node:
     """A constant is the same at any index, so it needs no broadcast."""
     if not isinstance(operand, Node):
         return constant(operand, (), dtype)
-    is_fit = operand.shape == shape or operand.operation is CONSTANT
+    is_fit = operand.operation is CONSTANT or is_always(operand.shape, shape)
     return operand if is_fit else broadcast(operand, shape=shape)
 
 

@@ -4,6 +4,7 @@ import functools
 import math
 
 from ..dtypes import Shape
+from ..symbols.sizes import is_always
 
 
 @functools.lru_cache(maxsize=1024)
@@ -20,7 +21,7 @@ def merge_axes(shape: Shape, strides: Shape) -> tuple[Shape, Shape]:
     """The same elements on as few axes as possible, and at least one: each costs a division."""
     merged: list[tuple[int, int]] = []
     for size, stride in zip(shape, strides, strict=True):
-        if merged and merged[-1][1] == size * stride:
+        if merged and is_always(merged[-1][1], size * stride):
             merged[-1] = (merged[-1][0] * size, stride)
         elif size != 1:
             merged.append((size, stride))
@@ -38,11 +39,11 @@ def broadcast_shapes(operation: str, *shapes: Shape) -> Shape:
     padded = [(1,) * (rank - len(shape)) + shape for shape in shapes]
     result = []
     for sizes in zip(*padded, strict=True):
-        stretched = set(sizes) - {1}
-        if len(stretched) > 1:
+        stretched = [size for size in sizes if size != 1]
+        if any(size != stretched[0] for size in stretched):
             raise ValueError(
                 f"{operation}: shapes {' and '.join(map(str, shapes))} do not broadcast; counted "
                 "from the last axis, sizes must be equal or 1"
             )
-        result.append(stretched.pop() if stretched else 1)
+        result.append(stretched[0] if stretched else 1)
     return tuple(result)

@@ -6,6 +6,7 @@ import math
 from .. import primitives
 from ..dtypes import Shape
 from ..graph.node import CONSTANT, Node
+from ..symbols.sizes import is_always
 from .batching import Call, define_batching
 from .core import Result, check_size, constant, define_gradient, primitive
 from .strides import contiguous_strides, merge_axes, with_size
@@ -13,7 +14,7 @@ from .strides import contiguous_strides, merge_axes, with_size
 
 @primitive()
 def reshape(x: Node, *, shape: Shape) -> Result:
-    if x.shape == shape:
+    if is_always(x.shape, shape):
         return x
     if x.operation is CONSTANT:  # it is the same at any index
         check_size(shape)
@@ -77,7 +78,7 @@ def flip(x: Node, axis: int) -> Node:
 @functools.lru_cache(maxsize=1024)
 def _covers_in_order(size: int, shape: Shape, strides: Shape) -> bool:
     sizes, steps = merge_axes(shape, strides)
-    return sizes == (size,) and (steps == (1,) or size == 1)
+    return is_always(sizes, (size,)) and (steps == (1,) or size == 1)
 
 
 def sum_to_shape(x: Node, shape: Shape) -> Node:

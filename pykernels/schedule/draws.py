@@ -8,13 +8,14 @@ from typing import Any, NamedTuple, TypeAlias
 
 from ..backends.info import DeviceInfo
 from ..backends.layout import Layout, choose_layout
-from ..backends.source import Launch
+from ..backends.source import Launch, ShaderSource
 from ..dtypes import DType, Shape
 from ..glsl.compiler import CompiledGroup, compile_group
 from ..glsl.group import RESHAPE, Alias, Snippet, Term
 from ..glsl.movement import MovementSpec
 from ..glsl.program import ProgramSpec
 from ..graph.node import CONSTANT, Node
+from ..symbols.sizes import typical, varies
 from .fusion import Kernel, choose_stored
 from .work import estimate_work
 
@@ -31,6 +32,7 @@ class Draw:
     compiled: CompiledGroup
     is_debugged: bool
     group: tuple[Kernel, ...]
+    sizes: tuple[int, ...]  # those that a replay may change, which follow a step's own numbers
 
     @property
     def has_program(self) -> bool:
@@ -128,6 +130,8 @@ def plan_draw(group: tuple[Kernel, ...], device: DeviceInfo) -> Draw:
     widest = max(dtypes, key=lambda dtype: dtype.itemsize)
     layout = choose_layout(math.prod(root.shape), widest, device, limit, tiles, row_lanes)
     compiled = compile_group(root, program, layout)
+    source, sizes = _with_free_sizes(compiled.source)
+    launch = Launch(layout, len(dtypes), tiles, estimate_work(terms), compiled.groups, is_atomic)
     named = (t.operation for t in terms)
     names = tuple(op.name for op in named if isinstance(op, Snippet | MovementSpec | ProgramSpec))
     return Draw(
@@ -135,8 +139,17 @@ def plan_draw(group: tuple[Kernel, ...], device: DeviceInfo) -> Draw:
         inputs=tuple((t.shape, t.dtype) for t in terms if isinstance(t.operation, Layout)),
         shape=root.shape,
         dtypes=dtypes,
-        launch=Launch(layout, len(dtypes), tiles, estimate_work(terms), compiled.groups, is_atomic),
-        compiled=compiled,
+        launch=launch,
+        compiled=compiled._replace(source=source),
         is_debugged=root.settings.DEBUG,
         group=group,
+        sizes=(*sizes, *launch.free_extent),
     )
+
+
+def _with_free_sizes(source: ShaderSource) -> tuple[ShaderSource, list[int]]:
+    """The uniforms that hold a trace's free sizes are given at each draw. It gives their values."""
+    free = {uniform: values for uniform, values in source.fixed if varies(*values)}
+    fixed = [(u, tuple(map(typical, values))) for u, values in source.fixed if u not in free]
+    source = source._replace(fixed=tuple(fixed), varying=(*source.varying, *free))
+    return source, [size for values in free.values() for size in values]

@@ -18,14 +18,11 @@ from ..dtypes import FLOAT32, FLOAT64, DType, real_part
 from ..graph.node import Node
 from ..primitives.core import constant
 from ..primitives.unary import cast
+from ..symbols.stand_ins import NeedsRealNumbers, StandIn, is_on_gpu, pinned
 from .recording import Recorder, recorder
 
 _SCALARS = (int, float, np.integer, np.floating, np.bool_)
 _ARITHMETIC = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow")
-
-
-class NeedsRealFloats(BaseException):
-    """The function does something that depends on a float's exact type."""
 
 
 class Calculation(NamedTuple):
@@ -64,19 +61,16 @@ class Arithmetic:
         return type(value) is TracedFloat and value._arithmetic is self
 
 
-class TracedFloat:
-    """It is no subclass of float, whose value compiled code would take without a word."""
-
-    __slots__ = ("_arithmetic", "_ranges", "_stand_ins", "_value")
+class TracedFloat(StandIn):
+    __slots__ = ("_arithmetic", "_ranges", "_stand_ins")
 
     def __init__(self, arithmetic: Arithmetic, value: Any) -> None:
         self._arithmetic, self._value = arithmetic, value
         self._stand_ins: dict[DType, Node] = {}
         self._ranges: dict[tuple[float, float], bool] = {}
 
-    @property  # type: ignore[misc]
-    def __class__(self) -> type:  # for isinstance
-        return type(self._value)
+    def _pinned(self) -> Any:
+        return self._arithmetic.calculate(_itself, self)
 
     def as_node(self, dtype: DType) -> Node:
         """Of a float or complex dtype."""
@@ -100,47 +94,16 @@ class TracedFloat:
     def compares_with_integers_as_float32(self) -> bool:
         return bool(self._arithmetic.calculate(_rounds_past_no_integer, self))
 
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("__") or not hasattr(self._value, name):
-            raise AttributeError(f"{self.__class__.__name__!r} object has no attribute {name!r}")
-        return getattr(pinned(self), name)
-
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
-        return np.array(pinned(self), dtype)
-
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
-        if any(map(_is_on_gpu, inputs)):
-            return NotImplemented
         if method == "__call__" and not options and all(isinstance(x, _SCALARS) for x in inputs):
             return self._arithmetic.calculate(ufunc, *inputs)
-        return getattr(ufunc, method)(*map(pinned, inputs), **_pinned_within(options))
-
-    def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
-        if any(map(_is_on_gpu, types)):
-            return NotImplemented
-        if function in (np.shape, np.ndim, np.size):
-            return function(self._value)
-        return function._implementation(*_pinned_within(args), **_pinned_within(kwargs))
+        return super().__array_ufunc__(ufunc, method, *inputs, **options)
 
     def __round__(self, digits: int | None = None) -> Any:
         return self._arithmetic.calculate(round, self, digits)
 
-    def __format__(self, spec: str) -> str:
-        return format(pinned(self), spec)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return self.__class__, (pinned(self),)
-
-    def __copy__(self) -> "TracedFloat":
-        return self
-
-    def __deepcopy__(self, memo: object) -> "TracedFloat":
-        return self
-
-
-def pinned(value: Any) -> Any:
-    """The number itself, which a replay must then be given again."""
-    return value._arithmetic.calculate(_itself, value) if type(value) is TracedFloat else value
+    def __hash__(self) -> int:
+        return hash(self._pinned())
 
 
 def is_same_number(now: Any, before: Any) -> bool:
@@ -166,28 +129,16 @@ def _itself(value: Any) -> Any:
     return value
 
 
-def _is_on_gpu(value: Any) -> bool:
-    return hasattr(value, "numpy_async")
-
-
-def _pinned_within(value: Any) -> Any:
-    if type(value) is dict:
-        return {key: _pinned_within(item) for key, item in value.items()}
-    return (
-        type(value)(map(_pinned_within, value)) if type(value) in (list, tuple) else pinned(value)
-    )
-
-
 def _check_added_plainly(caller: FrameType) -> None:
     """Compiled code, as `sum` and `math.sumprod` are, may round less when it adds true floats."""
     is_library = str(caller.f_globals.get("__name__")).startswith("pykernels.")
     if not is_library and dis.opname[caller.f_code.co_code[caller.f_lasti]] != "BINARY_OP":
-        raise NeedsRealFloats
+        raise NeedsRealNumbers
 
 
 def _binary(function: Callable[[Any, Any], Any], *, is_reflected: bool = False) -> Any:
     def method(self: TracedFloat, other: Any) -> Any:
-        if _is_on_gpu(other):
+        if is_on_gpu(other):
             return NotImplemented
         if isinstance(other, _SCALARS):
             is_exact = type(other) is int and not other
@@ -204,10 +155,6 @@ def _calculating(function: Callable[[Any], Any]) -> Any:
     return lambda self: self._arithmetic.calculate(function, self)
 
 
-def _converting(function: Callable[[Any], Any]) -> Any:
-    return lambda self: function(pinned(self))
-
-
 for _function in (*(getattr(operator, name) for name in _ARITHMETIC), divmod):
     setattr(TracedFloat, f"__{_function.__name__}__", _binary(_function))
     setattr(TracedFloat, f"__r{_function.__name__}__", _binary(_function, is_reflected=True))
@@ -215,5 +162,3 @@ for _function in (operator.lt, operator.le, operator.gt, operator.ge, operator.e
     setattr(TracedFloat, f"__{_function.__name__}__", _binary(_function))
 for _function in (operator.neg, operator.pos, abs, bool, int, math.floor, math.ceil, math.trunc):
     setattr(TracedFloat, f"__{_function.__name__}__", _calculating(_function))
-for _function in (float, complex, hash, str, repr):
-    setattr(TracedFloat, f"__{_function.__name__}__", _converting(_function))

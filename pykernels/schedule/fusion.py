@@ -13,6 +13,7 @@ from ..glsl.movement import MovementSpec
 from ..glsl.program import ProgramSpec
 from ..glsl.types import describe_uniform
 from ..graph.node import CONSTANT
+from ..symbols.sizes import largest
 
 # Arithmetic per element that is cheaper to repeat than to write to a texture and read back.
 _RECOMPUTE_BUDGET = 32
@@ -165,8 +166,8 @@ def _sites_of_input(
         is_last = slot == len(entry.inputs) - 1
         reads = (is_last and operation.reads_of_last_input) or operation.reads_per_element
     elif isinstance(operation, MovementSpec):
-        source_size = max(math.prod(entries[entry.inputs[slot]].shape), 1)
-        stretch = min(max(math.prod(entry.shape) // source_size, 1), _MAX_COUNTED_STRETCH)
+        source_size = max(largest(math.prod(entries[entry.inputs[slot]].shape)), 1)
+        stretch = min(max(largest(math.prod(entry.shape)) // source_size, 1), _MAX_COUNTED_STRETCH)
         reads = max(operation.overlap, stretch)
     else:
         return sites
@@ -211,8 +212,8 @@ def _split_at_limits(entries: Sequence[Kernel], stored: set[int], device: Device
 
 def _bindings(entry: Kernel, device: DeviceInfo) -> int:
     """A texture's layers share a sampler, but each of WebGPU's is a buffer."""
-    nbytes = max(math.prod(entry.shape) * entry.dtype.itemsize, 1)
-    return -(-nbytes // (device.max_buffer_bytes or nbytes))
+    nbytes, most = math.prod(entry.shape) * entry.dtype.itemsize, device.max_buffer_bytes
+    return 1 if most is None or nbytes <= most else -(-nbytes // most)
 
 
 def _is_free(entry: Kernel) -> bool:

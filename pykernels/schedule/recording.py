@@ -4,14 +4,15 @@ A traced value has a stand-in for its buffer or its number. Whatever depends on 
 drawn at once, so constant work is done a single time.
 """
 
+import math
 from collections.abc import Sequence
 from contextvars import ContextVar
 from typing import Any, NoReturn, cast
 
 from ..backends.device import Device
-from ..backends.layout import Layout
+from ..backends.layout import Layout, count_texels
 from ..backends.pool import Buffer
-from ..dtypes import DType
+from ..dtypes import DType, Shape
 from ..errors import TracedValueError
 from ..graph.node import CONSTANT, Node, holding
 from ..primitives.compact import has_parts, unpacked_like
@@ -19,6 +20,7 @@ from ..primitives.stand_ins import is_stand_in
 from ..primitives.tape import has_stand_ins
 from ..primitives.unary import beneath_widening
 from ..primitives.unary import cast as cast_to
+from ..symbols.sizes import typical, varies
 from .constant_work import draw_constants, without_expansions
 from .draws import Step, Value
 from .routine import Place, Routine
@@ -87,13 +89,21 @@ class Recorder:
     def owns(self, buffer: Buffer | Slot) -> bool:
         return buffer.shelf is self
 
-    def array_like(self, node: Node) -> Node:
-        """A stand-in for an evaluated node, which becomes the next argument."""
+    def array_like(self, node: Node, shape: Shape | None = None) -> Node:
+        """A stand-in for an evaluated node, which becomes the next argument.
+
+        `shape` is the node's own, with stand-ins for any free sizes.
+        """
         if has_parts(node):
             return unpacked_like(node, *map(self.array_like, node.inputs))
         stored = beneath_widening(node)
-        self._arguments.append(slot := Slot(self, stored.buffer.layout))
-        return cast_to(holding(slot, node.shape, stored.dtype), node.dtype)
+        layout, shape = stored.buffer.layout, shape or node.shape
+        if varies(*shape):
+            texels = count_texels(math.prod(shape), stored.dtype) // layout.layers
+            if layout.layers == 1 or typical(texels) == layout.layer_texels:
+                layout = Layout(layout.width, texels, layout.layers)
+        self._arguments.append(slot := Slot(self, layout))
+        return cast_to(holding(slot, shape, stored.dtype), node.dtype)
 
     def _scalar(self, dtype: DType, source: object) -> Node:
         """A stand-in for the next number."""
@@ -108,7 +118,8 @@ class Recorder:
 
     def record(self, routine: Routine, buffers: Sequence[Any], numbers: Sequence[Any]) -> list[Any]:
         """Stand in for `routine.run(buffers, numbers)`."""
-        if not any(type(x) in (Slot, Place) for x in (*buffers, *numbers)):
+        is_free = bool(routine.sizes) or varies(*numbers)
+        if not (is_free or any(type(x) in (Slot, Place) for x in (*buffers, *numbers))):
             return routine.run(buffers, numbers)
         known: dict[Value, Any] = dict(zip(routine.arguments, buffers, strict=True))
         varying = {value for value, each in known.items() if type(each) is Slot}
@@ -116,7 +127,8 @@ class Recorder:
         for step in routine.steps:
             own = tuple(numbers[n] if type(n) is Place else n for n in step.numbers)
             step = step._replace(numbers=own)
-            if Place in map(type, own) or not varying.isdisjoint(step.inputs):
+            has_stand_ins = Place in map(type, own) or step.draw.sizes or varies(*own)
+            if has_stand_ins or not varying.isdisjoint(step.inputs):
                 varying.update(step.outputs)
                 traced.append(step)
             else:

@@ -3,18 +3,27 @@
 import functools
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..backends.device import Device
 from ..backends.layout import Layout
 from ..backends.pool import Buffer, Shelf
 from ..browser import to_javascript
+from ..dtypes import DType
+from ..symbols.sizes import typical, varies
 from .draws import Draw, Step, Value
 from .observing import draw_observed, observers
 
 
 class Place(int):
     """Among a step's numbers, it stands for the one at this place in those of the run."""
+
+
+class Room(NamedTuple):
+    """Stands for the shelf of a layout that changes with a trace's sizes."""
+
+    layout: Layout
+    dtype: DType
 
 
 def compile_together(device: Device, draws: Iterable[Draw]) -> dict[Draw, tuple[Any, Any]]:
@@ -34,7 +43,8 @@ def _record(device: Device, draw: Draw, shader: Any) -> Any:
 class Routine:
     """A function from buffers and numbers to buffers.
 
-    The loop's variables are the arguments, the memory that the run takes, and then the numbers.
+    The loop's variables are the arguments, the memory that the run takes, any free `sizes`, and
+    then the numbers. One with free sizes is run only by a replay, which works them out.
     """
 
     def __init__(
@@ -51,21 +61,25 @@ class Routine:
         self._device = device
         self.constants = constants
         self._prepared = compile_together(device, [step.draw for step in steps])
-        self.slots: list[tuple[Shelf, Layout]] = []
+        self.slots: list[tuple[Any, Layout]] = []
         self._constants: list[Any] = [buffer.handle for buffer in constants.values()]
         places = {value: ~k for k, value in enumerate(constants)}
         places |= {value: k for k, value in enumerate(arguments)}
         places |= {value: places[home] for value, home in homes.items()}
         self._assign_memory(places)
         self.result_places = [places[value] for value in results]
+        numbers = [step.numbers + step.draw.sizes for step in steps]
+        free = dict.fromkeys(number for own in numbers for number in own if varies(number))
+        self.sizes = {size: k for k, size in enumerate(free)}
         self._operands = [
-            [*map(places.__getitem__, step.outputs + step.inputs), *map(self._place, step.numbers)]
-            for step in steps
+            [*map(places.__getitem__, step.outputs + step.inputs), *map(self._place, own)]
+            for step, own in zip(steps, numbers, strict=True)
         ]
         self.is_debugged = any(step.draw.is_debugged for step in steps)
-        self.stats = device.stats
+        self.stats, self.pool = device.stats, device.pool
 
     def run(self, buffers: Sequence[Buffer], numbers: Sequence[Any]) -> list[Buffer]:
+        assert not self.sizes
         memory, variables = list(buffers), []
         for shelf, layout in self.slots:
             memory.append(Buffer(shelf, layout))
@@ -83,13 +97,14 @@ class Routine:
         """A value takes over the memory of one that no later step reads."""
         last_use = {v: k for k, step in enumerate(self.steps) for v in step.outputs + step.inputs}
         lasting = {*places, *self.results}
-        first, free = len(self.arguments), defaultdict[Shelf, list[int]](list)
+        first, free = len(self.arguments), defaultdict[Shelf | Room, list[int]](list)
         for number, step in enumerate(self.steps):
             layout = step.draw.launch.layout
             for value, dtype in zip(step.outputs, step.draw.dtypes, strict=True):
                 if value in places:
                     continue
-                shelf = self._device.pool.shelf_for(layout, dtype)
+                kind = Room if varies(layout.layer_texels) else self._device.pool.shelf_for
+                shelf = kind(layout, dtype)
                 slot = free[shelf].pop() if free[shelf] else len(self.slots)
                 self.slots[slot : slot + 1] = [(shelf, layout)]
                 places[value] = first + slot
@@ -100,8 +115,10 @@ class Routine:
 
     def _place(self, number: Any) -> int:
         if type(number) is Place:
-            return len(self.arguments) + len(self.slots) + number
-        self._constants.append(number)
+            return len(self.arguments) + len(self.slots) + len(self.sizes) + number
+        if varies(number):
+            return len(self.arguments) + len(self.slots) + self.sizes[number]
+        self._constants.append(typical(number))
         return ~(len(self._constants) - 1)
 
     @functools.cached_property

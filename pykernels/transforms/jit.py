@@ -18,10 +18,13 @@ from ..primitives.compact import has_parts, parts_of
 from ..primitives.core import listener
 from ..primitives.unary import beneath_widening
 from ..schedule.evaluate import evaluate
-from ..schedule.floats import pinned
+from ..schedule.observing import observers
 from ..schedule.recording import recorder
-from .replay import OTHER_SIGNATURE, STRIDED, Miss, write_replay
-from .trace import FLOATS, NeedsPlainCall, NeedsRealValues, Trace
+from ..symbols.formulas import is_pinned
+from ..symbols.stand_ins import pinned
+from .growth import Growth, History, is_resizable
+from .replay import OTHER_SIGNATURE, OTHER_SIZE, STEADY, STRIDED, Miss, write_replay
+from .trace import FLOATS, NeedsPlainCall, NeedsRealSizes, NeedsRealValues, Trace
 from .trees import flatten, unflatten
 
 _Parameters = ParamSpec("_Parameters")
@@ -30,6 +33,7 @@ _Result_co = TypeVar("_Result_co", covariant=True)
 _Replay = Callable[[Sequence[Any]], Any]
 
 _CACHED_TRACES = 64
+_FREE_TRACES = 32
 # A trace costs more than a plain call. After this many in a row that were never replayed, plain
 # calls come between them, and twice as many each time.
 _WASTED_TRACES = 3
@@ -51,7 +55,8 @@ def jit(function: Callable[_Parameters, _Result]) -> Jitted[_Parameters, _Result
 
     Arguments and results may be nested in tuples, lists, dicts and dataclasses. Arrays are traced,
     so the function cannot read or branch on them, though it may write to them. Floats may change
-    without a new trace. Ints, bools, strings and other hashable values belong to the signature.
+    without a new trace, and so may sizes and ints once they have been seen to. Bools, strings and
+    other hashable values belong to the signature.
     """
     cache = _Cache(function)
 
@@ -87,13 +92,20 @@ class _Entry:
         self.plain_calls_left: float = 0
 
     def trace(
-        self, function: Callable[..., Any], nesting: Hashable, leaves: list[Any], device: Device
+        self,
+        function: Callable[..., Any],
+        nesting: Hashable,
+        leaves: list[Any],
+        device: Device,
+        growth: Growth | None = None,
     ) -> Callable[..., Any]:
         """A captured array that has changed becomes a hidden argument."""
         self.hidden += [x for x, version in self.constants if x._version != version and x.size]
         self.replay, self.constants = _no_replay, []
         try:
-            trace = self._run(function, nesting, leaves, device)
+            trace = self._run(
+                functools.partial(Trace, function, nesting, leaves, growth=growth), device
+            )
         except NeedsPlainCall as reason:
             self.obstacle, self.plain_calls_left = str(reason), math.inf
             return _no_replay
@@ -105,16 +117,22 @@ class _Entry:
             self.plain_calls_left = min(2 ** min(self.wasted_traces, 30), _MOST_PLAIN_CALLS)
         return replay
 
-    def _run(
-        self, function: Callable[..., Any], nesting: Hashable, leaves: list[Any], device: Device
-    ) -> Trace:
+    def _run(self, make: Callable[..., Trace], device: Device) -> Trace:
         if self.takes_stand_ins:
             _evaluate(self.hidden, device)
             with contextlib.suppress(NeedsRealValues):
-                return Trace(function, nesting, leaves, [*self.hidden], device, traces_floats=True)
-        trace = Trace(function, nesting, leaves, [], device, traces_floats=False)
+                return make([*self.hidden], device, traces_floats=True)
+        trace = make([], device, traces_floats=False)
         self.takes_stand_ins, self.hidden = False, []
         return trace
+
+
+class _Family:
+    """The signatures that differ only in their sizes, and the traces that leave those free."""
+
+    def __init__(self) -> None:
+        self.history = History()
+        self.entries: list[_Entry] = []  # the newest first
 
 
 class _Cache:
@@ -123,6 +141,7 @@ class _Cache:
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
         self._entries: dict[Hashable, _Entry] = {}
+        self._families: dict[Hashable, _Family] = {}
         self._nesting: Hashable = None  # of the latest call to be replayed
         self._replay: _Replay = _no_replay
         self.replay_flat: _Replay = _no_replay  # the same, if its arguments are not nested
@@ -140,21 +159,40 @@ class _Cache:
         arrays = [leaf for leaf in leaves if type(leaf) is Array and leaf.size]
         device = get_device() if arrays else get_live_device()
         _evaluate(arrays, device)
-        entry = self._entry((nesting, device, current_settings(), *map(_signature_of, leaves)))
-        _evaluate(entry.hidden, device)
-        _check_uploads_unwritten(entry, given)
-        if type(result := entry.replay(leaves)) is not Miss:
-            self.reason, entry.wasted_traces, entry.plain_calls_left = None, 0, 0
-            self._nesting, self._replay = nesting, entry.replay
-            is_flat = not kwargs and len(args) == len(given) and not any(nesting[2][0][2])  # type: ignore[index]
-            self.replay_flat = entry.replay if is_flat else _no_replay
-            return result
+        setting = (nesting, device, current_settings())
+        signature = (*setting, *map(_signature_of, leaves))
+        entry, family, result = _look_up(self._entries, signature), None, OTHER_SIGNATURE
+        if entry is None and not (observers.get() or current_settings().DEBUG):
+            key = (*setting, *map(_family_of, leaves))
+            family = self._families.get(key) or _keep(self._families, key, _Family())
+        for each in [entry] if entry else family.entries if family else ():
+            _evaluate(each.hidden, device)
+            _check_uploads_unwritten(each, given)
+            if type(result := each.replay(leaves)) is not Miss:
+                self.reason, each.wasted_traces, each.plain_calls_left = None, 0, 0
+                self._nesting, self._replay = nesting, each.replay
+                is_flat = not kwargs and len(args) == len(given) and not any(nesting[2][0][2])  # type: ignore[index]
+                self.replay_flat = each.replay if is_flat else _no_replay
+                return result
+            if result is STEADY:
+                family = None
+                break
+            if result is not OTHER_SIGNATURE and result is not OTHER_SIZE:
+                entry = each
+                break
         self._replay = self.replay_flat = _no_replay
+        entry = entry or _Entry()
         self.reason = entry.obstacle or str(result)
         if entry.plain_calls_left:
             entry.plain_calls_left -= 1
         elif result is not STRIDED:
-            replay = entry.trace(self._function, nesting, leaves, device)
+            trace = functools.partial(entry.trace, self._function, nesting, leaves, device)
+            replay = family and _trace_freely(trace, entry, family, leaves)
+            replay = replay or trace()
+            if family and entry.obstacle:
+                family.history.give_up()
+            if not (family and entry in family.entries):
+                _keep(self._entries, signature, entry)
             self.reason = entry.obstacle or self.reason
             _check_uploads_unwritten(entry, given)
             _evaluate(arrays + entry.hidden, device)  # another task may have written to one
@@ -165,19 +203,41 @@ class _Cache:
             args, kwargs = unflatten(nesting, iter(leaves))
         return self._function(*args, **kwargs)
 
-    def _entry(self, signature: Hashable) -> _Entry:
+
+def _trace_freely(
+    trace: Callable[..., _Replay], entry: _Entry, family: _Family, leaves: list[Any]
+) -> _Replay | None:
+    """None where the sizes are better taken as they are."""
+    history = family.history
+    family.entries = [each for each in family.entries if each is not entry]
+    if not (labels := history.guess(leaves)):
+        return None
+    history.failures += 1
+    with contextlib.closing(Growth(labels, leaves)) as growth:
         try:
-            entry = self._entries.get(signature)
-        except TypeError as error:
-            raise TypeError(
-                "pk.jit takes arrays, numbers and hashable values, in tuples, lists, dicts and "
-                f"dataclasses, but met an {error}"
-            ) from None
-        if entry is None:
-            self._entries[signature] = entry = _Entry()
-            if len(self._entries) > _CACHED_TRACES:
-                del self._entries[next(iter(self._entries))]
-        return entry
+            replay = trace(growth)
+        except NeedsRealSizes:
+            return None
+    if not (entry.obstacle or is_pinned(growth.sizes)):
+        history.failures, family.entries = 0, [entry, *family.entries[: _FREE_TRACES - 1]]
+    return replay
+
+
+def _look_up(entries: dict[Hashable, _Entry], signature: Hashable) -> _Entry | None:
+    try:
+        return entries.get(signature)
+    except TypeError as error:
+        raise TypeError(
+            "pk.jit takes arrays, numbers and hashable values, in tuples, lists, dicts and "
+            f"dataclasses, but met an {error}"
+        ) from None
+
+
+def _keep(kept: dict[Hashable, _Result], key: Hashable, value: _Result) -> _Result:
+    kept[key] = value
+    if len(kept) > _CACHED_TRACES:
+        del kept[next(iter(kept))]
+    return value
 
 
 def _evaluate(arrays: list[Array], device: Device) -> None:
@@ -195,6 +255,12 @@ def _signature_of(leaf: Any) -> Any:
         parts = ((x.shape, x.dtype, x.buffer.layout) for x in parts_of(node))
         return node.operation, node.attributes, *parts
     return node.shape, leaf.dtype, node.dtype, node.buffer and node.buffer.layout, leaf._is_scalar
+
+
+def _family_of(leaf: Any) -> Any:
+    if is_resizable(leaf):
+        return leaf.ndim, leaf.dtype
+    return int if type(leaf) is int else _signature_of(leaf)
 
 
 def _check_uploads_unwritten(entry: _Entry, given: list[Any]) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..schedule.floats import TracedFloat
+from ..symbols.sizes import Size
 from .guards import MISSING
 from .reads import Read
 
@@ -20,7 +21,7 @@ INERT = frozenset(
         *_ATOMS,
         *_FIELDS,
         *(object, type(MISSING), types.NotImplementedType, types.CodeType, re.Pattern),
-        *(types.GenericAlias, types.UnionType, TracedFloat),
+        *(types.GenericAlias, types.UnionType, TracedFloat, Size),
         type(vars(Read)["name"]),  # a named tuple's field
     )
 )

@@ -17,6 +17,7 @@ from ..ops.array import Array, writable
 from ..ops.view import View
 from ..primitives.bounds import bounds_of
 from ..primitives.compact import has_parts
+from ..primitives.core import constant
 from ..primitives.unary import beneath_widening, cast
 from ..schedule.evaluate import fewest
 from ..schedule.floats import TracedFloat, is_same_number
@@ -24,7 +25,10 @@ from ..schedule.holders import is_sole_holder
 from ..schedule.in_place import updating
 from ..schedule.observing import observers
 from ..schedule.recording import Slot
-from ..schedule.routine import Routine
+from ..schedule.routine import Room, Routine
+from ..symbols.formulas import formula, statements_for
+from ..symbols.sizes import Size, varies
+from .growth import Steadiness
 from .guards import is_same
 from .kinds import is_immutable
 from .straight_line import Writer
@@ -42,6 +46,8 @@ _OTHER_OBJECT = Miss("an argument is another object")
 _OTHER_ARRAY = Miss("an array that it captured has changed")
 STRIDED = Miss("it reshapes an argument that is not contiguous, and writes to or returns it")
 _version_of, _node_of = operator.attrgetter("_version"), operator.attrgetter("_latest")
+OTHER_SIZE = Miss("a size has changed, and more than arithmetic was done with it")
+STEADY = Miss("its sizes have stopped changing, so its kernels were chosen again for them")
 
 
 def write_replay(trace: Trace, leaves: Sequence[Any], device: Device) -> Callable[..., Any]:
@@ -80,6 +86,7 @@ def _write(
     writer.calculate()
     writer.draw()
     writer.deliver()
+    writer.work_out_sizes()
     return writer.define("leaves, is_first=False", writer.statements)
 
 
@@ -93,6 +100,8 @@ class _ReplayWriter(Writer):
         self._variables: dict[int, str] = {}  # for the trace's stand-ins and arrays, by id
         self._memory: list[str] = []
         self._arrays: list[int] = []  # the arguments that are
+        self._size_tests: list[str] = []  # which need the free sizes
+        self._end_of_arguments = 0
 
     def take_arguments(self, leaves: Sequence[Any], device: Device) -> None:
         names = "".join(f"a{k}, " for k in range(len(leaves)))
@@ -102,7 +111,9 @@ class _ReplayWriter(Writer):
         ]
         for k, (leaf, given) in enumerate(zip(leaves, self._trace.arguments, strict=True)):
             self._demand(OTHER_SIGNATURE, f"type(a{k}) is {self.name(type(leaf))}")
-            if given is not leaf:
+            if type(given) is Size:
+                self._size_tests.append(f"a{k} == {formula(given)}")
+            elif given is not leaf:
                 self._variables[id(given)] = f"a{k}"
             if type(leaf) is Array:
                 self._take_array(k, leaf, device, OTHER_SIGNATURE)
@@ -122,6 +133,20 @@ class _ReplayWriter(Writer):
             if has_buffers
             else self.fill("{}() is {}", get_live_device, device),
         )
+        self._end_of_arguments = len(self.statements)
+
+    def work_out_sizes(self) -> None:
+        """It is written last, since writing the rest may add to the conditions."""
+        if not (growth := self._trace.growth):
+            return
+        given = [f"a{k}" if axis is None else f"n{k}.shape[{axis}]" for k, axis in growth.sources]
+        refusal = f"return {self.name(OTHER_SIZE)}"
+        self.statements[self._end_of_arguments : self._end_of_arguments] = [
+            *statements_for(growth.sizes, given, self.name, refusal),
+            f"if not ({' and '.join(self._size_tests)}): {refusal}",
+            f"if not is_first and {self.name(observers.get)}(): {refusal}",
+            f"if {self.name(Steadiness())}({', '.join(given)}): return {self.name(STEADY)}",
+        ]
 
     def _take_array(self, k: int, array: Array, device: Device, miss: Miss) -> None:
         node = beneath_widening(array._node)
@@ -130,8 +155,11 @@ class _ReplayWriter(Writer):
         if node.dtype is not array.dtype:
             self._demand(miss, f"n{k}.dtype is {self.name(array.dtype)}")
             self.statements.append(f"n{k} = {self.name(beneath_widening)}(n{k})")
+        stand_in = beneath_widening(self._trace.nodes.get(k, node))
+        if is_free := varies(*stand_in.shape):
+            self._size_tests.append(f"n{k}.shape == {self._expression(stand_in.shape)}")
         tests = [
-            f"n{k}.shape == {node.shape}",
+            f"len(n{k}.shape) == {node.ndim}" if is_free else f"n{k}.shape == {node.shape}",
             f"n{k}.dtype is {self.name(node.dtype)}",
             f"a{k}._is_scalar is {array._is_scalar}",
         ]
@@ -144,16 +172,21 @@ class _ReplayWriter(Writer):
                 tests += [f"p{k}_{j}.dtype is {self.name(part.dtype)}"]
                 tests += self._take_buffer(f"b{k}_{j}", f"p{k}_{j}", part, device)
         elif node.size:
-            tests += self._take_buffer(f"b{k}", f"n{k}", node, device)
+            tests += self._take_buffer(f"b{k}", f"n{k}", stand_in, device)
         self._demand(miss, *tests)
 
     def _take_buffer(self, name: str, holder: str, node: Node, device: Device) -> list[str]:
         """It gives the tests that the buffer must pass."""
         self.statements.append(f"{name} = {holder}.buffer")
         self._memory.append(name)
+        width, texels, layers, _ = layout = node.buffer.layout
+        test = f"{name}.layout == {self.name(layout)}"
+        if varies(texels):
+            test = f"{name}.layout.width == {width} and {name}.layout.layers == {layers}"
+            self._size_tests += [f"{name}.layout.layer_texels == {formula(texels)}"] * (layers > 1)
         return [
             f"{name} is not None",
-            f"{name}.layout == {self.name(node.buffer.layout)}",
+            test,
             f"{name}.shelf.pool is {self.name(device.pool)}",
         ]
 
@@ -211,10 +244,17 @@ class _ReplayWriter(Writer):
         """What `Routine.run` does."""
         routine = self._routine
         assert len(self._memory) == len(routine.arguments)
+        rooms: dict[Room, str] = {}
         for k, (shelf, layout) in enumerate(routine.slots):
-            self.statements.append(f"m{k} = " + self.fill("{}({}, {})", Buffer, shelf, layout))
+            if type(shelf) is Room and shelf not in rooms:
+                rooms[shelf] = f"h{k}, l{k}"
+                find = f"{self.name(routine.pool)}.shelf_for(l{k}, {self.name(shelf.dtype)})"
+                self.statements += [f"l{k} = {self._expression(layout)}", f"h{k} = {find}"]
+            place = rooms.get(shelf) or self.fill("{}, {}", shelf, layout)
+            self.statements.append(f"m{k} = {self.name(Buffer)}({place})")
             self._memory.append(f"m{k}")
         variables = [f"{buffer}.handle" for buffer in self._memory]
+        variables += map(formula, routine.sizes)
         for source in self._trace.sources:
             if type(source) is not TracedFloat:
                 variables.append(f"*{self.name(source)}()")
@@ -270,14 +310,19 @@ class _ReplayWriter(Writer):
             self.statements.append(f"if {' or '.join(reversed(sets))}: ({names}) = {tied}")
 
     def _result_node(self, node: Node, buffers: Iterator[str]) -> str:
-        if type(node.buffer) is not Slot:
+        is_drawn = type(node.buffer) is Slot
+        if not (is_drawn or varies(*node.shape)):
             return self.name(node)
-        return f"{self.name(holding)}({next(buffers)}, {node.shape}, {self.name(node.dtype)})"
+        form = f"{self._expression(node.shape)}, {self.name(node.dtype)}"
+        if not node.size:
+            return f"{self.name(constant)}(0, {form})"
+        buffer = next(buffers) if is_drawn else self.name(node.buffer)
+        return f"{self.name(holding)}({buffer}, {form})"
 
     def _make_views(self) -> None:
         for k, result in enumerate(self._trace.results):
             if type(result) is Array and result._view and id(result) not in self._variables:
-                owner, view = self._expression(owner_of(result)), self.name(result._view)
+                owner, view = self._expression(owner_of(result)), self._expression(result._view)
                 self.statements.append(f"v{k} = {self.name(_view_of)}({owner}, {view})")
                 self._variables[id(result)] = f"v{k}"
 
@@ -292,12 +337,22 @@ class _ReplayWriter(Writer):
         return f"{self.name(unflatten)}({self.name(level)}, iter(({items})))"
 
     def _expression(self, value: Any) -> str:
+        if type(value) is Size:
+            return formula(value) if varies(value) else str(value)
+        if _has_sizes(value):
+            items = "".join(f"{self._expression(item)}, " for item in value)
+            return f"({items})" if type(value) is tuple else f"{self.name(type(value))}({items})"
         return self._variables.get(id(value)) or self.name(value)
 
     def _demand(self, miss: Miss, *tests: str) -> None:
         self.statements.append(
             f"if not ({' and '.join(tests)} or is_first): return {self.name(miss)}"
         )
+
+
+def _has_sizes(value: Any) -> bool:
+    """Whether it is a shape, a layout or a view that holds a stand-in."""
+    return isinstance(value, tuple) and any(type(x) is Size or _has_sizes(x) for x in value)
 
 
 def _tied_to(nodes: Sequence[Node], *groups: Iterable[Check]) -> list[Node]:

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from ..ops.array import Array, known_to_jit, shape_changes
-from ..schedule.floats import NeedsRealFloats, TracedFloat
+from ..symbols.stand_ins import NeedsRealNumbers, StandIn
 from . import monitoring
 from .guards import MISSING, Guards, value_or_missing
 from .identity import (
@@ -58,10 +58,10 @@ def _follow_callee(callee: Any) -> None:
 class State:
     """It listens to the code that runs during one trace."""
 
-    def __init__(self, *, has_traced_floats: bool) -> None:
+    def __init__(self, *, has_stand_in_numbers: bool) -> None:
         self.obstacle: str | None = None  # why there can be no replay
         self.stand_ins: dict[int, Any] = {}  # by id: what it has in place of its arguments
-        self._has_traced_floats = has_traced_floats
+        self._has_stand_in_numbers = has_stand_in_numbers
         self._guards = Guards()
         self._shape_changes = shape_changes.copy()
         self._reached: dict[int, Any] = {}
@@ -124,8 +124,8 @@ class State:
         self._settle()
 
     def read(self, read: Read, frame: types.FrameType) -> None:
-        if self._has_traced_floats and read == ("global", "type", "read", ()):
-            raise NeedsRealFloats  # its calls will not be seen
+        if self._has_stand_in_numbers and read == ("global", "type", "read", ()):
+            raise NeedsRealNumbers  # its calls will not be seen
         if read.kind == "identity":
             if self.stand_ins and may_tell_apart(read.path, frame, self.stand_ins):
                 raise NeedsRealObjects
@@ -156,8 +156,8 @@ class State:
 
     def called(self, function: object, first_argument: Any) -> None:
         kind = type(first_argument)
-        if function is type and kind is TracedFloat:
-            raise NeedsRealFloats
+        if function is type and issubclass(kind, StandIn):
+            raise NeedsRealNumbers
         if function is id and id(first_argument) in self.stand_ins:
             raise NeedsRealObjects
         if self.obstacle:  # nothing more is reached, but stand-ins must still not be found out

@@ -18,11 +18,13 @@ from ..ops.view import View
 from ..primitives.compact import for_storing
 from ..primitives.unary import beneath_widening
 from ..schedule.evaluate import evaluate, fewest
-from ..schedule.floats import Arithmetic, NeedsRealFloats, TracedFloat
+from ..schedule.floats import Arithmetic, TracedFloat
 from ..schedule.recording import Recorder, Slot, recorder
 from ..schedule.verdicts import joined, open_checks, verdicts
 from ..scopes import setting
+from ..symbols.stand_ins import NeedsRealNumbers, StandIn
 from . import monitoring
+from .growth import Growth
 from .identity import NeedsRealObjects
 from .kinds import is_immutable
 from .state import State
@@ -38,6 +40,10 @@ def owner_of(array: Array) -> Array:
 
 class NeedsRealValues(Exception):
     """A stand-in would not do, and the function has changed nothing yet, so it may start again."""
+
+
+class NeedsRealSizes(Exception):
+    """The same, for the stand-ins of sizes."""
 
 
 class NeedsPlainCall(Exception):
@@ -104,6 +110,7 @@ class Trace:
 
     Attributes:
         arguments: What the function was given for each leaf.
+        nodes: The stand-in for each of those that are arrays, by place.
         results: The leaves of what it returned.
         outputs: The arrays that the draws compute, each with its node.
         check: All the checks that each run makes. Its verdict is the routine's last result.
@@ -125,19 +132,43 @@ class Trace:
         device: Device,
         *,
         traces_floats: bool,
+        growth: Growth | None = None,
     ) -> None:
         tracing = Recorder(device)
-        self.hidden, self.arithmetic = hidden, Arithmetic(tracing)
-        nodes = {
-            place: tracing.array_like(leaf._node) if leaf.size else leaf._node
-            for place, leaf in enumerate(leaves)
-            if type(leaf) is Array
-        }
+        self.hidden, self.arithmetic, self.growth = hidden, Arithmetic(tracing), growth
         self.arguments = [
             TracedFloat(self.arithmetic, leaf) if traces_floats and type(leaf) in FLOATS else leaf
             for leaf in leaves
         ]
-        state = State(has_traced_floats=any(map(self.arithmetic.owns, self.arguments)))
+        if growth:
+            self.arguments = [growth.number(*each) for each in enumerate(self.arguments)]
+        state = State(has_stand_in_numbers=bool(growth) or self._has_traced_floats())
+        try:
+            self._record(function, nesting, leaves, tracing, state)
+        except (Exception, NeedsRealNumbers):
+            if growth and _can_restart(state):
+                raise NeedsRealSizes from None
+            raise
+
+    def _has_traced_floats(self) -> bool:
+        return any(map(self.arithmetic.owns, self.arguments))
+
+    def _record(
+        self,
+        function: Callable[..., Any],
+        nesting: Hashable,
+        leaves: Sequence[Any],
+        tracing: Recorder,
+        state: State,
+    ) -> None:
+        hidden, growth = self.hidden, self.growth
+        self.nodes = nodes = {
+            place: tracing.array_like(leaf._node, growth.shape(place, leaf) if growth else None)
+            if leaf.size
+            else leaf._node
+            for place, leaf in enumerate(leaves)
+            if type(leaf) is Array
+        }
         watcher = _Watcher(tracing, {id(x): tracing.array_like(x._node) for x in hidden}, state)
         with contextlib.closing(tracing), setting(recorder, tracing), setting(watching, watcher):
             for place, node in nodes.items():
@@ -182,16 +213,16 @@ class Trace:
                     state.reach(each, "an argument")
                 result = function(*args, **kwargs)
         except NeedsRealObjects:
-            if state.obstacle or state.finish()():
+            if not _can_restart(state):
                 raise TracedValueError(
                     "pk.jit cannot use `is` or id() on the arguments of a function that has "
                     f"{_CANNOT_RESTART}; make the test outside, and pass its outcome"
                 ) from None
             raise NeedsPlainCall("it uses `is` or id() on what may be an argument") from None
-        except (TypeError, NeedsRealFloats) as error:
-            has_floats = any(map(self.arithmetic.owns, self.arguments))
+        except (TypeError, NeedsRealNumbers) as error:
+            has_floats = self._has_traced_floats()
             may_help = self.hidden if isinstance(error, TracedValueError) else has_floats
-            if may_help and not (state.obstacle or state.finish()()):
+            if may_help and not self.growth and _can_restart(state):
                 raise NeedsRealValues from None
             if isinstance(error, TypeError):
                 raise
@@ -211,7 +242,7 @@ class Trace:
 
     def _find_obstacle(self, state: State) -> None:
         for result in self.results:
-            is_rebuilt = isinstance(result, Array | TracedFloat) or is_immutable(result)
+            is_rebuilt = isinstance(result, Array | StandIn) or is_immutable(result)
             if not (is_rebuilt or state.has_reached(result) or isinstance(result, type)):
                 state.refuse(f"it returns a new {type(result).__name__}, which cannot be rebuilt")
         self.what_changed: Callable[[], str | None] = types.NoneType
@@ -233,6 +264,10 @@ class Trace:
                 is_alone = sharers[id(owner)] == 1 and not array._geometry.is_read_only
                 outputs.append(array if is_alone else owner)
         return list({id(each): each for each in outputs}.values())
+
+
+def _can_restart(state: State) -> bool:
+    return not (state.obstacle or state.finish()())
 
 
 def _is_stand_in(part: Any) -> bool:

@@ -1,6 +1,5 @@
 """Turns a shader and its uniforms into the record that the loop draws."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -22,10 +21,9 @@ def prepare_draw(shader: Shader, source: ShaderSource, launch: Launch) -> Any:
     return to_javascript(
         {
             "shader": shader.record,
-            "width": layout.columns,
-            "height": layout.rows,
-            # Rows come in pairs, since 2 by 2 fragments may cooperate.
-            "bandRows": 2 * math.ceil(layout.rows / launch.bands / 2),
+            "width": 0 if launch.free_extent else layout.columns,
+            "height": 0 if launch.free_extent else layout.rows,
+            "bands": launch.bands,
             "outputs": launch.outputs,
             "inputs": len(source.samplers),
             "tiles": launch.tiles,

@@ -7,9 +7,9 @@
  * @typedef {{setter: string, kind: string, location: WebGLUniformLocation | null}} Uniform
  * @typedef {object} Draw
  * @property {Shader} shader
- * @property {number} width
+ * @property {number} width 0 if the last two operands tell it and the height
  * @property {number} height
- * @property {number} bandRows rows that are drawn at a time
+ * @property {number} bands parts that are drawn one at a time
  * @property {number} outputs
  * @property {number} inputs
  * @property {number} tiles layers that one pass writes together
@@ -98,7 +98,9 @@
    * @param {any[]} operands the output textures, the input textures, then the varying uniforms
    */
   function issue(step, operands) {
-    const { shader, width, height } = step;
+    const { shader } = step;
+    const width = step.width || operands[operands.length - 2];
+    const height = step.height || operands[operands.length - 1];
     if (current.shader !== shader) gl.useProgram((current.shader = shader).handle);
     if (current.width !== width || current.height !== height) {
       gl.viewport(0, 0, (current.width = width), (current.height = height));
@@ -117,16 +119,17 @@
     for (let pass = 0; pass < step.passes; pass++) {
       aimAt(operands.slice(0, step.outputs), step, pass);
       if (step.passes > 1) gl.uniform1i(step.passLocation, pass);
-      if (step.bandRows < height) drawInBands(step);
+      if (step.bands > 1) drawInBands(width, height, step.bands);
       else gl.drawArrays(gl.TRIANGLES, 0, 3);
     }
   }
 
   /**
    * Each band is submitted by itself, so that none lasts long enough to wake a watchdog.
-   * @param {Draw} step
+   * @type {(width: number, height: number, bands: number) => void}
    */
-  function drawInBands({ width, height, bandRows }) {
+  function drawInBands(width, height, bands) {
+    const bandRows = 2 * Math.ceil(height / bands / 2); // 2 by 2 fragments may cooperate
     for (let row = 0, band = 1; row < height; row += bandRows, band++) {
       gl.viewport(0, row, width, Math.min(bandRows, height - row));
       gl.drawArrays(gl.TRIANGLES, 0, 3);

@@ -13,7 +13,7 @@
  * @property {Kernel} shader
  * @property {number} outputs
  * @property {number} inputs
- * @property {number} groups for each layer of the output
+ * @property {number} groups for each layer of the output; 0 if the last operand tells
  * @property {number} bandGroups how many one dispatch takes
  * @property {boolean} isLong whether each dispatch must be submitted by itself
  * @property {boolean} isCleared whether its output starts as zeros
@@ -214,7 +214,8 @@
    * @param {any[]} operands the outputs, the inputs, then the varying uniforms
    */
   function issue(step, operands) {
-    const { shader, groups, bandGroups } = step;
+    const { shader, bandGroups } = step;
+    const groups = step.groups || operands[operands.length - 1];
     if (failure || !shader.pipeline) return;
     if (step.isCleared) commands().clearBuffer(operands[0].buffers[0]);
     for (let layer = 0; layer < operands[0].buffers.length; layer++) {

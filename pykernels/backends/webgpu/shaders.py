@@ -6,6 +6,7 @@ from ...browser import BoundMethods, to_javascript
 from ...compiler.parser import parse
 from ...compiler.wgsl import print_wgsl
 from ...errors import OutOfMemoryError, ShaderCompileError
+from ...symbols.sizes import typical
 from ..info import DeviceInfo
 from ..source import FIRST_GROUP_UNIFORM, PASS_UNIFORM, Launch, ShaderSource, Uniform
 from ..stats import Stats
@@ -51,14 +52,16 @@ class Shader:
             words = self._places[uniform.name]
             return [(word, uniform.kind) for word in words[:: len(words) // uniform.numbers]]
 
+        groups = typical(launch.groups)
+        band = -(-groups // launch.bands) if launch.bands > 1 else _MOST_GROUPS
         fixed = (zip(self._places[u.name], values, strict=True) for u, values in source.fixed)
         return to_javascript(
             {
                 "shader": self._record,
                 "outputs": max(launch.outputs, 1),
                 "inputs": len(source.samplers),
-                "groups": launch.groups,
-                "bandGroups": min(-(-launch.groups // launch.bands), _MOST_GROUPS),
+                "groups": 0 if launch.free_extent else groups,
+                "bandGroups": min(band, _MOST_GROUPS),
                 "isLong": launch.bands > 1,
                 "isCleared": launch.is_cleared,
                 "groupWord": self._places[FIRST_GROUP_UNIFORM][0],

@@ -12,6 +12,7 @@ from ...graph.node import Node
 from ...primitives.reduction import SUM, reduce
 from ...primitives.strides import contiguous_strides
 from ...primitives.views import reshape, strided_read, transpose
+from ...symbols.sizes import is_multiple, largest, typical
 from ..build import device_info, launch, specialize
 from ..compact import is_unpacking
 from ..tiling import TileLimits, cropped, kept, round_up, set_sums, single_layer, tile_limits
@@ -61,7 +62,7 @@ class MatMulProgram(Program):
         self._tiles = tiles
         if is_b_compact:
             stretch = math.prod(batch) // math.prod(b_shape[:-2])
-            self._reads_of_last_input = stretch * -(-a_shape[-2] // tiles)
+            self._reads_of_last_input = largest(stretch * -(-a_shape[-2] // tiles))
 
         axis, vector = len(batch), TEXEL_TYPE[dtype]
         texel_axis, part_axis = (axis + 2, axis + 3) if transpose_b else (axis + 3, axis + 2)
@@ -107,7 +108,7 @@ class MatMulProgram(Program):
 
 def _getter_for_rows_of(length: int) -> tuple[str, str]:
     """Its form, and what turns an index into its argument. An unaligned run takes two fetches."""
-    return ("Run", "") if length % 4 else ("Texel", " >> 2")
+    return ("Texel", " >> 2") if is_multiple(length, 4) else ("Run", "")
 
 
 def matrix_number(shape: str, batch_rank: int) -> str:
@@ -124,21 +125,21 @@ def multiply_directly(a: Node, b: Node, transpose_a: bool, transpose_b: bool) ->
     rows, depth = a.shape[:-3:-1] if transpose_a else a.shape[-2:]
     columns = b.shape[-2 if transpose_b else -1]
     count = math.prod(map(max, a.shape[:-2], b.shape[:-2]))
-    terms = count * rows * depth * columns
+    terms, a_size, b_size = map(typical, (count * rows * depth * columns, a.size, b.size))
     reuse = _REPACKED_REUSE if terms >= _HEAVY_TERMS else math.inf
-    if transpose_a or terms >= reuse * a.size:
+    if transpose_a or terms >= reuse * a_size:
         a = _with_aligned_rows(a, transpose_a)
-    if terms >= max(_HEAVY_TERMS, _UNTILED_REUSE * a.size):
+    if terms >= max(_HEAVY_TERMS, _UNTILED_REUSE * typical(a.size)):
         a = single_layer(a)
-    if terms >= reuse * b.size:
-        if transpose_b or columns % 4:
+    if terms >= reuse * b_size:
+        if transpose_b or not is_multiple(columns, 4):
             repack = functools.partial(_with_aligned_rows, b, transpose_b)
             b, transpose_b = kept(b, ("aligned", b.shape, transpose_b), repack), False
         b = single_layer(b)
 
     busy = _BUSY_FRAGMENTS[device_info().backend]
     tiles, parts = _divide(count, rows, depth, columns, transpose_b, busy, tile_limits())
-    form = transpose_b, depth % 4 != 0, tiles, parts, is_unpacking(b)
+    form = transpose_b, not is_multiple(depth, 4), tiles, parts, is_unpacking(b)
     program = specialize(MatMulProgram, a.shape, b.shape, a.dtype, *form)
     result = launch(program, [a, b], {"depth": depth})
     if parts > 1:
@@ -152,7 +153,7 @@ def multiply_directly(a: Node, b: Node, transpose_a: bool, transpose_b: bool) ->
 
 def _with_aligned_rows(x: Node, is_transposed: bool) -> Node:
     """Each row starts a texel, and ends in garbage."""
-    if not is_transposed and x.shape[-1] % 4 == 0:
+    if not is_transposed and is_multiple(x.shape[-1], 4):
         return x
     order = -1 if is_transposed else 1
     (rows, length), strides = x.shape[-2:][::order], contiguous_strides(x.shape)
@@ -175,15 +176,16 @@ def _divide(
     limits: TileLimits,
 ) -> tuple[int, int]:
     """The most tiles that leave enough fragments, if need be by splitting the inner axis."""
+    depth = largest(depth)
     most_parts = depth // _SHORTEST_PART if depth >= _SHORTEST_SPLIT_DEPTH else 1
     least_parts = max(-(-depth // _LONGEST_PART), _NEIGHBOURING_PARTS if transpose_b else 1)
     for tiles in (8, 4, 2, 1):
         fragments = count * -(-rows // tiles) * -(-columns // 4)
-        parts = min(max(-(-busy // fragments), least_parts), most_parts)
+        parts = min(max(-(-busy // typical(fragments)), least_parts), most_parts)
         if (
-            tiles < 2 * rows
+            tiles < 2 * typical(rows)
             and depth >= _SHORTEST_TILED_DEPTH
-            and 2 * fragments * parts >= busy
+            and 2 * typical(fragments) * parts >= busy
             and limits.allows(4 * tiles * fragments * parts, tiles)
         ):
             break

@@ -10,6 +10,7 @@ from ...primitives.matmul import matmul, product_shape
 from ...primitives.reduction import SUM, reduce
 from ...primitives.unary import cast
 from ...primitives.views import reshape, swap_last_axes
+from ...symbols.sizes import is_multiple, largest, varies
 from ..build import device_info, lowers, move, reinterpret, specialize
 from ..tiling import is_uploaded, round_up, stored, tile_limits
 from ..tuned import can_cooperate
@@ -76,7 +77,7 @@ def _multiply(a: Node, b: Node, transpose_a: bool, transpose_b: bool) -> Node:
         return multiply(left, reshape(b, shape=(*b.shape[:-2], 1, columns)))
     if rows == 1:
         a, transpose_a = reshape(a, shape=(*a.shape[:-2], 1, depth)), False
-    if rows == columns == 1:
+    if rows == 1 and columns == 1:
         terms = multiply(a, reshape(b, shape=(*b.shape[:-2], 1, depth)))
         return reduce(terms, reducer=SUM, axes=(terms.ndim - 1,))
     if columns == 1:  # four rows fill a texel that one column would not
@@ -102,7 +103,8 @@ def _multiply(a: Node, b: Node, transpose_a: bool, transpose_b: bool) -> Node:
         return multiply_in_blocks(a, b, sizes, transpose_a, transpose_b)
     if workers := _choose_workers(a, b, sizes, transpose_a, transpose_b):
         return multiply_in_quads(a, b, sizes, transpose_a, transpose_b, workers)
-    if transpose_a and 4 * columns < min(rows, depth):  # the result is less to transpose than A
+    if transpose_a and 4 * largest(columns) < min(largest(rows), largest(depth)):
+        # The result is less to transpose than A.
         flipped = _multiply(b, a, not transpose_b, False)
         return swap_last_axes(reshape(flipped, shape=(count, columns, rows)))
     return multiply_directly(a, b, transpose_a, transpose_b)
@@ -110,7 +112,7 @@ def _multiply(a: Node, b: Node, transpose_a: bool, transpose_b: bool) -> Node:
 
 def _suits_teams(b: Node, depth: int) -> bool:
     """A team of threads sums a whole row of B in one draw, where parts of it would take two."""
-    is_whole_texels = b.dtype is FLOAT32 and depth % 4 == 0
+    is_whole_texels = b.dtype is FLOAT32 and is_multiple(depth, 4)
     return is_whole_texels and depth >= _SHORTEST_TEAM_ROW and can_cooperate(b.size // depth)
 
 
@@ -121,6 +123,8 @@ def _holds_all_or_one(a: Node, b: Node, sizes: Shape) -> bool:
 
 def _choose_workers(a: Node, b: Node, sizes: Shape, transpose_a: bool, transpose_b: bool) -> int:
     """How many fragments of a quad share each sum, or 0 if the direct product is better."""
+    if varies(*sizes):
+        return 0
     count, rows, depth, columns = sizes
     outputs = count * round_up(rows, BLOCK_ROWS) * round_up(columns, BLOCK_COLUMNS)
     if outputs < _QUAD_OUTPUTS or depth > _LONGEST_QUAD_DEPTH or a.dtype != FLOAT32:

@@ -10,6 +10,7 @@ from ...flags import current_settings
 from ...glsl.program import Program, ProgramSpec
 from ...graph.node import Node
 from ...primitives.reduction import PROD, REDUCE, WIDE_PROD, Reducer, reduced_shape
+from ...symbols.sizes import is_multiple, largest, typical
 from ..build import launch_all, lowers, specialize
 from ..tuned import reduction as teams
 from .products import last_product
@@ -79,31 +80,34 @@ def _runs(shape: Shape, axes: Shape) -> Iterator[tuple[int, int, int]]:
         results = math.prod(reduced_shape(shape, axes, False))
         yield (results, 0, 1) if 0 in shape else (1, 1, results)
         return
-    for place in sorted(reduced, key=sizes.__getitem__, reverse=True):
+    for place in sorted(reduced, key=lambda k: largest(sizes[k]), reverse=True):
         yield math.prod(sizes[:place]), sizes[place], math.prod(sizes[place + 1 :])
         sizes[place] = 1
 
 
 def _folds(outer: int, length: int, inner: int, is_packed: bool) -> Iterator[_Fold]:
     last_kind, last_length = _last_pass(outer, inner, is_packed)
-    while length > last_length:
-        wanted = min(_PARTIAL_RESULTS // (outer * inner), length // _MIN_STEPS)
-        needed = -(-length // (_MAX_STEPS if is_packed else _MAX_SCALAR_STEPS))
+    while (longest := largest(length)) > last_length:
+        wanted = min(_PARTIAL_RESULTS // typical(outer * inner), longest // _MIN_STEPS)
+        needed = -(-longest // (_MAX_STEPS if is_packed else _MAX_SCALAR_STEPS))
         parts = max(needed, min(wanted, last_length) if needed <= last_length else wanted)
-        parts += -parts % (4 // math.gcd(inner, 4))  # so that the outputs fill whole texels
-        is_aligned = inner == 1 or outer == 1 or length * inner % 4 == 0
+        while not is_multiple(parts * inner, 4):  # so that the outputs fill whole texels
+            parts += 1
+        is_aligned = inner == 1 or outer == 1 or is_multiple(length * inner, 4)
         kind = ReduceColumns if is_aligned else ReduceUnalignedColumns
         yield _Fold(kind if is_packed else ReduceElements, outer, length, inner, parts)
         length = parts
-    is_short_row = inner == 1 and length <= _SHORT_ROW
+    is_short_row = inner == 1 and longest <= _SHORT_ROW
     yield _Fold(ReduceElements if is_short_row else last_kind, outer, length, inner, 1)
 
 
 def _last_pass(outer: int, inner: int, is_packed: bool) -> tuple[type[Program], int]:
     """The program that can leave one result for each place, and the longest axis to give it."""
     if is_packed and inner == 1:
-        return ReduceRows, 4 * _MAX_STEPS // min(max(outer, 1), 4)  # a fragment takes four rows
-    if is_packed and inner % 4 == 0:
+        return ReduceRows, 4 * _MAX_STEPS // min(
+            max(largest(outer), 1), 4
+        )  # a fragment takes four rows
+    if is_packed and is_multiple(inner, 4):
         return ReduceColumns, _MAX_STEPS
     if is_packed and outer == 1:
         return ReduceUnalignedColumns, _MAX_STEPS // 2

@@ -9,6 +9,7 @@ from ...glsl.program import Program
 from ...glsl.source import function, lines
 from ...graph.node import Node
 from ...primitives.strides import broadcast_shapes, broadcast_strides, contiguous_strides
+from ...symbols.sizes import is_multiple, largest
 from ..build import device_info, launch, specialize
 from . import can_cooperate, unrolled, write_four
 from .blocks import ADD_PRODUCTS
@@ -34,8 +35,8 @@ class Attention(Program):
         self, shape: Shape, keys: int, features: int, side: int, mask: DType | None, is_causal: bool
     ) -> None:
         *batch, queries, outputs = self.output_shape = shape
-        self.packed_output = outputs % 4 == 0
-        self.steps_per_element = keys * (1 + features / outputs) / 4
+        self.packed_output = is_multiple(outputs, 4)
+        self.steps_per_element = keys * -(-(features + outputs) // outputs) // 4
         self._workgroups = math.prod(batch) * -(-queries // side), (side // 4) ** 2
         names = _INPUTS if mask else _INPUTS[:-1]
         self.variable_names = ("Scale", *names)
@@ -106,7 +107,7 @@ class Attention(Program):
 def _patches(name: str, width: int) -> str:
     """GLSL that only loads 4 by 4 elements: work on them would wait for memory at once."""
     lanes = ", ".join(f"get{name}Flat(index + {lane})" for lane in range(4))
-    four = f"vec4({lanes})" if width % 4 else f"get{name}Texel(index >> 2)"
+    four = f"get{name}Texel(index >> 2)" if is_multiple(width, 4) else f"vec4({lanes})"
     return f"""
         vec4 fourOf{name}(int index) {{
           return {four};
@@ -230,7 +231,7 @@ def block_side(q: Node, k: Node, v: Node) -> int:
     (queries, features), outputs = q.shape[-2:], v.shape[-1]
     rows = math.prod(_result_shape(q, k, v)[:-1])
     most = _MOST_FEATURES if rows * k.shape[-2] > _MOST_STORED_SCORES else _FAST_FEATURES
-    is_suited = queries >= _LEAST_QUERIES and max(features, outputs) <= most
+    is_suited = largest(queries) >= _LEAST_QUERIES and max(features, outputs) <= most
     if not (is_suited and can_cooperate(rows * outputs)):
         return 0
     depth = -(-features // 4) * 4

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ...dtypes import Shape
 from ...glsl.program import Program
 from ...glsl.source import function, lines
+from ...symbols.sizes import is_multiple, largest, typical, varies
 from . import can_cooperate, read_four, write_four
 
 
@@ -55,20 +56,21 @@ class Division(NamedTuple):
 def suits_blocks(count: int, rows: int, depth: int, columns: int) -> bool:
     return (
         can_cooperate(count * rows * columns)
-        and min(rows, depth, columns) >= _LEAST_SIDE
-        and count * rows * depth * columns >= _LEAST_TERMS
+        and min(map(largest, (rows, depth, columns))) >= _LEAST_SIDE
+        and largest(count * rows * depth * columns) >= _LEAST_TERMS
     )
 
 
 def divide_work(count: int, rows: int, depth: int, columns: int) -> Division:
     """The largest blocks that keep the GPU busy; or else the smallest, with the inner axis cut."""
+    count, rows, columns = map(typical, (count, rows, columns))
     for blocking, least in _BLOCKINGS:
         groups = count * blocking.groups(rows, columns)
         if groups >= least and rows > blocking.rows // 2 and columns > blocking.columns // 2:
             break
-    parts = max(min(least // groups, depth // _SHORTEST_PART), 1)
+    parts = max(min(least // groups, largest(depth) // _SHORTEST_PART), 1)
     share = -(-depth // (parts * blocking.depth)) * blocking.depth
-    return Division(blocking, -(-depth // share), share)
+    return Division(blocking, parts if varies(depth) else -(-depth // share), share)
 
 
 class Operand(NamedTuple):
@@ -124,8 +126,8 @@ class BlockProduct(Program):
     ) -> None:
         (count, rows, _, columns), (blocking, parts, share) = sizes, division
         self.output_shape = (parts, count, rows, columns)
-        self.packed_output = columns % 4 == 0
-        self.steps_per_element = share / _TERMS_FOR_A_STEP
+        self.packed_output = is_multiple(columns, 4)
+        self.steps_per_element = share // _TERMS_FOR_A_STEP
         self._workgroups = parts * count * blocking.groups(rows, columns), blocking.threads
         own = [
             (i, j) for i in range(blocking.own_rows // 4) for j in range(blocking.own_columns // 4)

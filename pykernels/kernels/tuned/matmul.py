@@ -2,6 +2,7 @@
 
 from ...dtypes import Shape
 from ...graph.node import Node
+from ...symbols.sizes import is_multiple, largest
 from ..build import launch, specialize
 from ..compact import is_unpacking
 from ..partial_sums import add_parts
@@ -15,9 +16,10 @@ class TiledMatMul(BlockProduct):
         self, sizes: Shape, division: Division, a: Operand, b: Operand, is_b_compact: bool
     ) -> None:
         blocking = division.blocking
-        self.reads_per_element = max(sizes[1] / blocking.rows, sizes[3] / blocking.columns, 1)
+        count, rows, _, columns = map(largest, sizes)
+        self.reads_per_element = max(rows / blocking.rows, columns / blocking.columns, 1)
         if is_b_compact:
-            self._reads_of_last_input = sizes[0] * -(-sizes[1] // blocking.rows)
+            self._reads_of_last_input = count * -(-rows // blocking.rows)
         fetchers = (
             matrix_patches("A", a, "depth" if a.is_along_depth else "outShape[2]", "aStack"),
             matrix_patches("B", b, "depth" if b.is_along_depth else "outShape[3]", "bStack"),
@@ -32,8 +34,8 @@ def multiply_in_blocks(
     """`sizes` is (matrices, rows, depth, columns). Each operand holds that many, or one."""
     _, rows, depth, columns = sizes
     division = divide_work(*sizes)
-    left = Operand(not transpose_a, (rows if transpose_a else depth) % 4 == 0)
-    right = Operand(transpose_b, (depth if transpose_b else columns) % 4 == 0)
+    left = Operand(not transpose_a, is_multiple(rows if transpose_a else depth, 4))
+    right = Operand(transpose_b, is_multiple(depth if transpose_b else columns, 4))
     uniforms = {
         "depth": depth,
         "share": division.share,

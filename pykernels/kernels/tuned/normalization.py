@@ -4,6 +4,7 @@ from ...dtypes import Shape
 from ...glsl.program import Program
 from ...glsl.source import function, lines
 from ...graph.node import Node
+from ...symbols.sizes import is_multiple, largest, typical
 from ..build import launch, specialize
 from ..summaries import Rewrite
 from . import THREADS, can_cooperate, join_in_teams
@@ -49,11 +50,13 @@ class NormalizeInTeams(Program):
 
 
 def suits_teams(rows: int, span: int) -> bool:
-    longest = _LONGEST_ROW if rows >= _MANY_ROWS else _SHORT_ROW
+    longest = _LONGEST_ROW if typical(rows) >= _MANY_ROWS else _SHORT_ROW
     return span <= longest and can_cooperate(rows * span)
 
 
 def normalize_in_teams(rewrite: Rewrite, x: Node, span: int, eps: float) -> Node:
-    team = min(1 << (-(-span // _ELEMENTS_FOR_A_THREAD) - 1).bit_length(), THREADS)
-    program = specialize(NormalizeInTeams, rewrite, x.shape, x.size // span * team, span % 4 == 0)
+    team = min(1 << (-(-largest(span) // _ELEMENTS_FOR_A_THREAD) - 1).bit_length(), THREADS)
+    program = specialize(
+        NormalizeInTeams, rewrite, x.shape, x.size // span * team, is_multiple(span, 4)
+    )
     return launch(program, [x], {"span": span, "parts": team, "eps": eps})

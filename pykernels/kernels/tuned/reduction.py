@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from ...dtypes import Shape
 from ...glsl.program import ProgramSpec
 from ...glsl.source import function, lines
+from ...symbols.sizes import is_multiple, largest, typical
 from ..build import specialize
 from ..reduction.programs import Pass
 from ..reduction.reducers import Combiner
@@ -119,19 +120,20 @@ class ReduceColumnsInTeams(Pass):
 def passes_in_teams(combiner: Combiner, run: tuple[int, int, int], shape: Shape) -> _Passes | None:
     """The passes that reduce the middle of three axes to a result of `shape`, if teams suit it."""
     rows, count, inner = run
-    if count < _SHORTEST_AXIS or not can_cooperate(rows * inner * max(count // _MOST_STEPS, 2)):
+    most_parts = max(largest(count) // _MOST_STEPS, 2)
+    if largest(count) < _SHORTEST_AXIS or not can_cooperate(rows * inner * most_parts):
         return None
     if inner == 1:
         return _along_rows(combiner, rows, count, shape)
-    is_wide = inner % 4 == 0 and inner >= 2 * _STRIP
+    is_wide = is_multiple(inner, 4) and largest(inner) >= 2 * _STRIP
     return _down_columns(combiner, rows, count, inner, shape) if is_wide else None
 
 
 def _down_columns(combiner: Combiner, rows: int, count: int, inner: int, shape: Shape) -> _Passes:
     is_first, strips = True, rows * -(-inner // (4 * _STRIP))
     while True:
-        steps = -(-count // _COLUMN_TEAM)
-        wanted = min(steps // (2 * _LEAST_STEPS), _BUSY_THREADS // (strips * THREADS))
+        steps = -(-largest(count) // _COLUMN_TEAM)
+        wanted = min(steps // (2 * _LEAST_STEPS), _BUSY_THREADS // (typical(strips) * THREADS))
         parts = max(-(-steps // _MOST_STEPS), wanted if wanted > 2 else 1)
         own = (rows, parts, inner) if parts > 1 else shape
         sizes = {"count": count, "teamsForColumn": parts, "inner": inner}
@@ -147,10 +149,10 @@ def _down_columns(combiner: Combiner, rows: int, count: int, inner: int, shape: 
 def _along_rows(combiner: Combiner, rows: int, count: int, shape: Shape) -> _Passes:
     is_first = True
     while True:
-        threads = max(count // (4 * _LEAST_STEPS), 1)
+        threads = max(largest(count) // (4 * _LEAST_STEPS), 1)
         team = min(1 << threads.bit_length() - 1, _LARGEST_TEAM)
-        needed = -(-count // (4 * _MOST_STEPS * team))
-        wanted = min(threads, _BUSY_THREADS // rows) // team
+        needed = -(-largest(count) // (4 * _MOST_STEPS * team))
+        wanted = min(threads, _BUSY_THREADS // typical(rows)) // team
         parts = max(needed, wanted if wanted >= _LARGEST_TEAM // 4 else 1)
         own = (rows, parts) if parts > 1 else shape
         program = specialize(ReduceInTeams, combiner, own, is_first, parts == 1, team)

@@ -9,8 +9,10 @@ import pykernels as pk
 
 from ...dtypes import DType
 from ...ops.checks import to_axis, to_shape
+from ...symbols.sizes import varies
 from ..tensors import ELEMENT_TYPES, held_dtype
-from .registry import SMALL, Folding, Host, Value, one, operator
+from .free_sizes import integers
+from .registry import Folding, Host, Value, is_small, one, operator
 
 
 @operator("Constant", folds=Folding.ALWAYS)
@@ -30,21 +32,21 @@ def constant(
     return given[0]
 
 
-@operator("Shape", folds=Folding.ANYWHERE)
+@operator("Shape", folds=Folding.ANYWHERE, keeps_sizes=True)
 def shape_of(x: Value, *, start: int = 0, end: int | None = None) -> Value:
-    return np.array(x.shape[start:end], np.int64)
+    return integers(x.shape[start:end], (-1,))
 
 
-@operator("Size", folds=Folding.ANYWHERE)
+@operator("Size", folds=Folding.ANYWHERE, keeps_sizes=True)
 def size_of(x: Value) -> Value:
-    return np.array(x.size, np.int64)
+    return integers([x.size], ())
 
 
 @operator("ConstantOfShape")
 def constant_of_shape(shape: Host, *, value: Value = None) -> Value:
     fill = np.float32(0) if value is None else value.reshape(())
     shape = to_shape("ConstantOfShape", shape)
-    if math.prod(shape) <= SMALL:
+    if is_small(shape):
         return np.full(shape, fill)
     return pk.full(shape, fill.item(), fill.dtype)
 
@@ -59,7 +61,7 @@ def arithmetic_range(
         count = math.ceil(input_dtype.type(limit - start) / input_dtype.type(delta))
     else:
         count = -((start - limit) // delta)
-    if count <= SMALL:
+    if is_small([count]) and not varies(start):
         return np.array([start + step * delta for step in range(count)], input_dtype)
     if input_dtype.kind == "f":
         return start + pk.arange(count, dtype=input_dtype) * delta

@@ -10,8 +10,9 @@ import pykernels as pk
 from ...dtypes import DType
 from ...ops.elementwise.unlisted import whole_power
 from ..tensors import ELEMENT_TYPES, held_dtype
+from .free_sizes import has_free_sizes
 from .layout import pointwise
-from .registry import Folding, Value, operator
+from .registry import Folding, Value, on_gpu, operator
 
 _UNARY = {
     "Abs": "abs",
@@ -59,6 +60,10 @@ _BINARY = {
     "Xor": "logical_xor",
 }
 _VARIADIC = {"Max": "maximum", "Min": "minimum", "Sum": "add"}
+_OF_SIZES = {
+    *("Abs", "Neg", "Add", "Sub", "Mul", *_VARIADIC),
+    *("Equal", "Greater", "GreaterOrEqual", "Less", "LessOrEqual"),
+}
 
 
 def _unary(function: str, x: Value, *, xp: Any) -> Value:
@@ -75,7 +80,8 @@ def _variadic(function: str, first: Value, *others: Value, xp: Any) -> Value:
 
 for _form, _table in ((_unary, _UNARY), (_binary, _BINARY), (_variadic, _VARIADIC)):
     for _name, _function in _table.items():
-        operator(_name, folds=Folding.SMALL)(pointwise(functools.partial(_form, _function)))
+        _register = operator(_name, folds=Folding.SMALL, keeps_sizes=_name in _OF_SIZES)
+        _register(pointwise(functools.partial(_form, _function)))
 
 
 @operator("Erf")
@@ -90,10 +96,12 @@ def is_infinite(x: Value, *, detect_negative: int = 1, detect_positive: int = 1)
     return ((x == np.inf) & bool(detect_positive)) | ((x == -np.inf) & bool(detect_negative))
 
 
-@operator("Div", folds=Folding.SMALL)
+@operator("Div", folds=Folding.SMALL, keeps_sizes=True)
 @pointwise
 def divide(a: Value, b: Value, *, xp: Any) -> Value:
     """Integer quotients are rounded towards zero."""
+    if has_free_sizes(a) or has_free_sizes(b):
+        return np.frompyfunc(lambda p, q: p // q if (p < 0) == (q < 0) else -(-p // q), 2, 1)(a, b)
     if a.dtype.kind != "i":
         return a / b if a.dtype.kind == "f" else a // b
     below = a // b
@@ -136,7 +144,7 @@ def mean(first: Value, *others: Value, xp: Any) -> Value:
     return xp.where(xp.isfinite(total), total / count, in_shares)
 
 
-@operator("Where", folds=Folding.SMALL)
+@operator("Where", folds=Folding.SMALL, keeps_sizes=True)
 @pointwise
 def where(condition: Value, x: Value, y: Value, *, xp: Any) -> Value:
     return xp.where(condition, x, y)
@@ -148,7 +156,7 @@ def clip(x: Value, min: Value = None, max: Value = None, *, xp: Any) -> Value:
     return x if min is None and max is None else xp.clip(x, min, max)
 
 
-@operator("Cast", folds=Folding.ALWAYS)
+@operator("Cast", folds=Folding.ALWAYS, keeps_sizes=True)
 @pointwise
 def cast(x: Value, *, to: int, saturate: int = 1, round_mode: str = "up") -> Value:
     """The last two attributes concern only 8-bit floats, which are refused at load."""
@@ -161,4 +169,6 @@ def cast_like(x: Value, like: Value, *, saturate: int = 1, round_mode: str = "up
 
 
 def _converted(x: Value, dtype: DType) -> Value:
+    if has_free_sizes(x):
+        return x if dtype == np.int64 else _converted(on_gpu(x), dtype)
     return x.astype(dtype, copy=False).astype(held_dtype(dtype), copy=False)

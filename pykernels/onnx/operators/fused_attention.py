@@ -7,6 +7,7 @@ from typing import Literal
 import pykernels as pk
 
 from ...ops.faults import refuse_where
+from ...symbols.sizes import computed
 from .attention import attend, by_head, rotary_embedding, shaped_like
 from .indexing import update_cache
 from .products import matmul
@@ -156,8 +157,8 @@ def grouped_attention(
     if k.shape[2] != queries:
         raise ValueError(f"GroupQueryAttention has {queries} queries for {k.shape[2]} new keys")
     total, held = one(total), 0 if past_key is None else past_key.shape[2]
-    lasts, limit = lasts.reshape(batch), min(total, held + queries)
-    message = f"GroupQueryAttention: a row cannot end at position {{}} of {limit}"
+    lasts, limit = lasts.reshape(batch), computed(min, total, held + queries)
+    message = "GroupQueryAttention: a row cannot end at position {}, outside its keys"
     lasts = refuse_where((lasts < 0) | (lasts >= limit), lasts, IndexError, message)
     starts = pk.maximum(lasts + 1 - queries, 0)  # a first prompt may be padded
     places = starts[:, None] + pk.arange(queries, dtype=pk.int32)

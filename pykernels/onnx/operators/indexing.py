@@ -11,22 +11,25 @@ from ...ops.checks import to_axis
 from ...ops.faults import refuse_where
 from ...ops.image.suppression import suppress
 from ...ops.manipulation.rows import checked_indices, scatter_rows
+from .free_sizes import has_free_sizes
 from .registry import SMALL, Folding, Host, Value, on_gpu, one, operator
 
 Reduction: TypeAlias = Literal["none", "add", "mul", "max", "min", "mean"]
 
 
-@operator("Gather", folds=Folding.ANYWHERE)
+@operator("Gather", folds=Folding.ANYWHERE, keeps_sizes=True)
 def gather(x: Value, indices: Value, *, axis: int = 0) -> Value:
     """Indices that are known on the host stay there, where they are checked."""
     axis = to_axis("Gather", axis, x.ndim)
+    if has_free_sizes(indices):
+        x, indices = on_gpu(x), on_gpu(indices)
     if isinstance(indices, np.ndarray):
         if indices.ndim == 0:
             return x[(*[slice(None)] * axis, int(indices), ...)]
         if isinstance(x, np.ndarray) and max(x.size, indices.size) <= SMALL:
             size = x.shape[axis]  # past which any index raises, even in Pyodide's 32 bits
             return np.take(x, indices.clip(-size - 1, size).astype(np.intp), axis)
-    return pk.take(x, indices, axis)
+    return pk.take(on_gpu(x), indices, axis)
 
 
 @operator("GatherElements")

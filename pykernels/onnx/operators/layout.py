@@ -12,6 +12,8 @@ import pykernels as pk
 
 from ...dtypes import Shape
 from ...ops.view import View
+from ...symbols.sizes import typical
+from .free_sizes import as_value
 from .registry import Value
 
 
@@ -31,12 +33,12 @@ def per_channel(vector: pk.Array, x: pk.Array) -> pk.Array:
 def memory_order(*values: Value) -> Shape:
     """The axes of the largest value, outermost in memory first. Its axes of size 1 stay put."""
     order = list(range(max(value.ndim for value in values)))
-    largest = max(values, key=lambda value: (value.size, _view_of(value) is not None))
+    largest = max(values, key=lambda value: (typical(value.size), _view_of(value) is not None))
     view = _view_of(largest)
     if view is not None and largest.ndim == len(order):
         axes = [axis for axis in order if view.shape[axis] > 1]
         if all(view.strides[axis] for axis in axes):
-            by_stride = sorted(axes, key=lambda axis: -abs(view.strides[axis]))
+            by_stride = sorted(axes, key=lambda axis: -abs(typical(view.strides[axis])))
             for place, axis in zip(axes, by_stride, strict=True):
                 order[place] = axis
     return tuple(order)
@@ -68,6 +70,6 @@ def pointwise(function: Callable[..., Value]) -> Callable[..., Value]:
     def run(*inputs: Value, **attributes: Any) -> Value:
         order = memory_order(*[value for value in inputs if value is not None])
         inputs = tuple(value if value is None else in_order(value, order) for value in inputs)
-        return restore_order(function(*inputs, **attributes), order)
+        return restore_order(as_value(function(*inputs, **attributes)), order)
 
     return run

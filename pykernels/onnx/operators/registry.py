@@ -10,6 +10,9 @@ The signature also tells how to call it:
 - The keyword `xp` receives `numpy` when the call folds on the host, and otherwise `pykernels`.
 - The keyword `input_dtype` receives the first input's dtype, which a `Host` value has lost.
 
+Under `pk.jit`, a `Host` number may be a stand-in for a free size. An operator that `keeps_sizes`
+can also fold on arrays of those.
+
 The default float follows the inputs, so `pk.zeros` and `astype(float)` have their precision.
 """
 
@@ -17,6 +20,7 @@ import contextlib
 import enum
 import functools
 import inspect
+import math
 import typing
 from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Any, Literal, NamedTuple, NoReturn, TypeAlias, TypeVar
@@ -26,8 +30,10 @@ import numpy as np
 import pykernels as pk
 
 from ...defaults import default_float
-from ...dtypes import FLOAT32, FLOAT64
+from ...dtypes import FLOAT32, FLOAT64, INT64
+from ...symbols.sizes import varies
 from ..graph import Call, Graph, TensorInfo
+from .free_sizes import as_value, has_free_sizes, uploaded
 
 Value: TypeAlias = Any  # an Array; or, in an operator that folds, a NumPy array
 Host: TypeAlias = Annotated[Any, "host"]
@@ -74,10 +80,11 @@ class Operator:
         varies: bool,
         weight_order: WeightOrder | None,
         weight_place: int,
+        keeps_sizes: bool,
     ) -> None:
         self.folds, self.varies = folds, varies
         self.weight_order, self.weight_place = weight_order, weight_place
-        self._function, self.since = function, since
+        self._function, self.since, self._keeps_sizes = function, since, keeps_sizes
 
     # A model uses few of the operators, so these wait for the first use.
     @functools.cached_property
@@ -128,6 +135,8 @@ class Operator:
         data = [x for i, x in enumerate(inputs) if x is not None and i not in self.host_positions]
         data = [x for x in data if not isinstance(x, Tensors)]
         stays = self.folds is Folding.ANYWHERE or self._folds_on_host(data)
+        if free := {k for k, x in enumerate(inputs) if has_free_sizes(x)}:
+            stays = stays and self._keeps_sizes and free.isdisjoint(self.host_positions)
         arguments = list(inputs)
         for position, value in enumerate(inputs):
             if value is not None and position in self.host_positions:
@@ -136,7 +145,7 @@ class Operator:
                 arguments[position] = on_gpu(value)
         supplies = {"opset": opset, "outputs": outputs, "xp": np if stays else pk}
         if "input_dtype" in self.supplied:
-            supplies["input_dtype"] = inputs[0].dtype
+            supplies["input_dtype"] = INT64 if 0 in free else inputs[0].dtype
         with _default_float_for(data):
             results = self._function(
                 *arguments, **attributes, **{name: supplies[name] for name in self.supplied}
@@ -144,9 +153,7 @@ class Operator:
         results = results if isinstance(results, tuple | list) else [results]
         if len(results) < outputs:
             raise ValueError(f"{outputs} results are asked for, but there are {len(results)}")
-        return [
-            x if isinstance(x, pk.Array | Tensors) else np.asarray(x) for x in results[:outputs]
-        ]
+        return [x if isinstance(x, Tensors) else as_value(x) for x in results[:outputs]]
 
     def _folds_on_host(self, data: list[Value]) -> bool:
         if self.folds is Folding.NEVER or any(isinstance(x, pk.Array) for x in data):
@@ -156,7 +163,7 @@ class Operator:
 
 def _default_float_for(data: list[Value]) -> contextlib.AbstractContextManager[None]:
     """float64 for doubles, and for work on integers whose digits float32 would lose."""
-    is_long = bool(data) and data[0].dtype.kind in "iu" and data[0].dtype.itemsize >= 4
+    is_long = bool(data) and data[0].dtype.kind in "iuO" and data[0].dtype.itemsize >= 4
     wanted = FLOAT64 if is_long or any(x.dtype == FLOAT64 for x in data) else FLOAT32
     if wanted is default_float():
         return contextlib.nullcontext()
@@ -173,6 +180,7 @@ def operator(
     varies: bool = False,
     weight_order: WeightOrder | None = None,
     weight_place: int = 1,
+    keeps_sizes: bool = False,
 ) -> Callable[[_Function], _Function]:
     """Register a function under ONNX's name, which outside the standard domain is "domain.Name".
 
@@ -185,21 +193,32 @@ def operator(
 
     def register(function: _Function) -> _Function:
         for name in names:
-            OPERATORS[name] = Operator(function, folds, since, varies, weight_order, weight_place)
+            OPERATORS[name] = Operator(
+                function, folds, since, varies, weight_order, weight_place, keeps_sizes
+            )
         return function
 
     return register
 
 
 def on_gpu(value: Value) -> pk.Array:
+    if has_free_sizes(value):
+        return uploaded(value)
     if isinstance(value, pk.Array) or value.size != 1:
         return pk.asarray(value)
     return pk.full(value.shape, value.item(), value.dtype)  # it needs no texture
 
 
+def is_small(shape: Sequence[int]) -> bool:
+    """Whether a value of this shape is kept on the host."""
+    return not varies(*shape) and math.prod(shape) <= SMALL
+
+
 def one(value: Host) -> Any:
     """A number that a file may give as a scalar or as a list of one."""
-    return np.asarray(value).item()
+    while type(value) is list and len(value) == 1:
+        (value,) = value
+    return value if varies(value) else np.asarray(value).item()
 
 
 def _suits(parameter: inspect.Parameter, value: Any) -> bool:

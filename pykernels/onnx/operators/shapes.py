@@ -10,42 +10,42 @@ import pykernels as pk
 
 from ...ops.checks import to_axes, to_axis, to_shape
 from .layout import in_order, memory_order, reordered, restore_order
-from .registry import SMALL, Folding, Host, Value, one, operator
+from .registry import SMALL, Folding, Host, Value, is_small, on_gpu, one, operator
 
 
-@operator("Identity", folds=Folding.ALWAYS)
+@operator("Identity", folds=Folding.ALWAYS, keeps_sizes=True)
 def identity(x: Value) -> Value:
     return x
 
 
-@operator("Reshape", folds=Folding.ALWAYS)
+@operator("Reshape", folds=Folding.ALWAYS, keeps_sizes=True)
 def reshape(x: Value, shape: Host, *, allowzero: int = 0) -> Value:
     return x.reshape([n if n or allowzero else x.shape[axis] for axis, n in enumerate(shape)])
 
 
-@operator("Flatten", folds=Folding.ALWAYS)
+@operator("Flatten", folds=Folding.ALWAYS, keeps_sizes=True)
 def flatten(x: Value, *, axis: int = 1) -> Value:
     if abs(axis) > x.ndim:
         raise ValueError(f"Flatten: axis {axis} is out of bounds for the shape {x.shape}")
     return x.reshape(math.prod(x.shape[:axis]), math.prod(x.shape[axis:]))
 
 
-@operator("Squeeze", folds=Folding.ALWAYS)
+@operator("Squeeze", folds=Folding.ALWAYS, keeps_sizes=True)
 def squeeze(x: Value, axes: Host = None, *, xp: Any) -> Value:
     return xp.squeeze(x, None if axes in (None, []) else to_axes("Squeeze", axes, x.ndim))
 
 
-@operator("Unsqueeze", folds=Folding.ALWAYS)
+@operator("Unsqueeze", folds=Folding.ALWAYS, keeps_sizes=True)
 def unsqueeze(x: Value, axes: Host, *, xp: Any) -> Value:
     return xp.expand_dims(x, tuple(np.ravel(axes).tolist()))
 
 
-@operator("Transpose", folds=Folding.ALWAYS)
+@operator("Transpose", folds=Folding.ALWAYS, keeps_sizes=True)
 def transpose(x: Value, *, perm: list[int] | None = None) -> Value:
     return x.transpose(perm)
 
 
-@operator("Slice", folds=Folding.ALWAYS)
+@operator("Slice", folds=Folding.ALWAYS, keeps_sizes=True)
 def cut(x: Value, starts: Host, ends: Host, axes: Host = None, steps: Host = None) -> Value:
     key = [slice(None)] * x.ndim
     axes = to_axes("Slice", range(len(starts)) if axes is None else axes, x.ndim)
@@ -55,7 +55,7 @@ def cut(x: Value, starts: Host, ends: Host, axes: Host = None, steps: Host = Non
     return x[tuple(key)]
 
 
-@operator("Split", folds=Folding.ALWAYS)
+@operator("Split", folds=Folding.ALWAYS, keeps_sizes=True)
 def split(
     x: Value, split: Host = None, *, outputs: int, axis: int = 0, num_outputs: int = 0
 ) -> list[Value]:
@@ -68,7 +68,7 @@ def split(
     return [x[(*before, slice(start, end))] for start, end in itertools.pairwise([0, *ends])]
 
 
-@operator("Concat", folds=Folding.SMALL)
+@operator("Concat", folds=Folding.SMALL, keeps_sizes=True)
 def concatenate(first: Value, *others: Value, xp: Any, axis: int) -> Value:
     parts, axis = (first, *others), to_axis("Concat", axis, first.ndim)
     order = memory_order(*parts)
@@ -78,10 +78,14 @@ def concatenate(first: Value, *others: Value, xp: Any, axis: int) -> Value:
     return restore_order(joined, order)
 
 
-@operator("Expand", folds=Folding.SMALL)
+@operator("Expand", folds=Folding.SMALL, keeps_sizes=True)
 def expand(x: Value, shape: Host, *, xp: Any) -> Value:
     shape = pk.broadcast_shapes(x.shape, to_shape("Expand", shape))
-    return (xp if math.prod(shape) <= SMALL else pk).broadcast_to(x, shape)
+    return (
+        np.broadcast_to(x, shape)
+        if xp is np and is_small(shape)
+        else pk.broadcast_to(on_gpu(x), shape)
+    )
 
 
 @operator("Tile", folds=Folding.SMALL, since=6)

@@ -13,7 +13,6 @@ from ...dtypes import (
     BOOL,
     FLOAT32,
     FLOAT64,
-    INT32,
     INT64,
     INTEGER_RANGES,
     UINT64,
@@ -29,6 +28,7 @@ from ...primitives.comparison import equal, select
 from ...primitives.sequences import float_sequence, integer_sequence
 from ...primitives.unary import cast
 from ...schedule.floats import TracedFloat
+from ...symbols.sizes import Size, varies
 from ..array import Array, ArrayLike, fits_float32
 from ..checks import check_device, to_axis
 from ..conversion import asarray, astype, host_data
@@ -58,13 +58,14 @@ def arange(
     wanted = dtype_or(dtype, INT64 if is_whole else default_float())
     if stride == 0:
         raise ZeroDivisionError("arange: the step cannot be 0")
-    if not math.isfinite((end - first) / stride):
+    if not (is_whole or math.isfinite((end - first) / stride)):
         raise ValueError(f"arange: there is no finite range from {first} to {end} by {stride}")
-    size = max(
-        int(-((first - end) // stride)) if is_whole else math.ceil((end - first) / stride), 0
-    )
+    size = max(-((first - end) // stride) if is_whole else math.ceil((end - first) / stride), 0)
+    if varies(first, size) and is_whole and wanted.kind == "f":
+        return astype(arange(first, end, stride), wanted)
     if wanted in INTEGER_RANGES:
-        first, stride = int(first), int(first + stride) - int(first)
+        if not is_whole:
+            first, stride = int(first), int(first + stride) - int(first)
         for value in (first, first + (size - 1) * stride) if size else ():
             dtypes.check_fits(value, wanted)
         return Array(_integers(size, first, stride, wanted))
@@ -89,14 +90,14 @@ def _floats(size: int, start: float, step: float, last: float, dtype: DType) -> 
 
 
 def _integers(size: int, first: int, step: int, dtype: DType) -> Node:
-    if all(n in INTEGER_RANGES[INT32] for n in (first, first + (size - 1) * step)):
+    if all(-(2**31) <= n < 2**31 for n in (first, first + (size - 1) * step)):
         return cast(integer_sequence(size=size, start=first, step=step), dtype)
     steps = binary.multiply(cast(integer_sequence(size=size), UINT64), step % 2**64)
     return cast(binary.add(steps, first % 2**64), dtype)
 
 
 def _real_number(value: Any) -> float:
-    number = value if type(value) in (int, float) else np.asarray(value).tolist()
+    number = value if type(value) in (int, float, Size) else np.asarray(value).tolist()
     if not isinstance(number, int | float):
         raise TypeError(f"arange takes real numbers, not {value!r}")
     return number

@@ -13,7 +13,8 @@ from ...graph.node import Node
 from ...primitives import binary, comparison, unary
 from ...primitives.core import constant
 from ...primitives.elementwise import Elementwise
-from ...schedule.floats import TracedFloat, pinned
+from ...schedule.floats import TracedFloat
+from ...symbols.stand_ins import pinned
 from ..array import Array, ArrayLike, writable
 from ..conversion import to_node
 from ..promotion import (
@@ -90,7 +91,8 @@ def _beside(x: Node, number: Any, rounding: Callable[[float], int] | None) -> An
         if rounding is None and not number.is_integer():
             return math.nan
         number = (rounding or int)(number)
-    if number in INTEGER_RANGES.get(x.dtype, range(2)):
+    held = INTEGER_RANGES.get(x.dtype, range(2))
+    if held.start <= number < held.stop:
         return number
     return math.inf if number > 0 else -math.inf
 

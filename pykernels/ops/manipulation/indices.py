@@ -14,6 +14,7 @@ from ...primitives.reduction import SUM, scan
 from ...primitives.search import count_below
 from ...primitives.unary import cast
 from ...schedule.evaluate import evaluate
+from ...symbols.sizes import varies
 from ..array import Array
 from ..conversion import to_node
 from ..faults import in_range
@@ -35,7 +36,8 @@ def to_indices(operation: str, indices: Any, size: int, axis: int, mode: str = "
     if given.size and not size and mode != "drop":
         raise IndexError(f"{operation}: axis {axis} is empty, so every index is out of bounds")
     if mode == "raise":
-        message = f"{operation}: index {{}} is out of bounds for axis {axis} with size {size}"
+        message = f"{operation}: index {{}} is out of bounds for axis {axis}"
+        message += "" if varies(size) else f" with size {size}"
         return to_places(given, -size, size - 1, IndexError, message)
     node = to_node(given)
     if mode == "wrap":
