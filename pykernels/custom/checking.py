@@ -10,6 +10,7 @@ from ..ops.array import Array
 from ..ops.faults import raising
 from ..primitives.bounds import bounds_of
 from ..primitives.unary import cast
+from ..symbols.sizes import span_of
 from .translator.terms import Span
 from .translator.translation import Translation
 
@@ -84,7 +85,7 @@ def _settled(
 
 def _span(value: Any) -> Span:
     if isinstance(value, int):
-        return value, value
+        return span_of(value)
     if isinstance(value, Array | Node) and value.size:
         return bounds_of(value._node if isinstance(value, Array) else value)
     if (dtype := canonical(value.dtype)) is INT64:  # its upload would look too

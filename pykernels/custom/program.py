@@ -3,12 +3,14 @@
 import functools
 import math
 from collections.abc import Iterable
+from typing import Any
 
 from ..dtypes import Shape
 from ..glsl import addressing
 from ..glsl.program import Program, ProgramSpec, freeze_program
 from ..glsl.source import function, indent, lines
 from ..glsl.types import TEXEL_TYPE
+from ..symbols.sizes import is_multiple, largest, span_of
 from .checking import code_dtype
 from .translator.number_types import dtype_of, element_type
 from .translator.translation import Translation
@@ -105,7 +107,7 @@ def _suits_lockstep(translation: Translation, grid: Shape) -> bool:
         return False
     if translation.has_complex_numbers:
         return False
-    return len(grid) == 1 or grid[-1] % 4 == 0 or grid[-1] >= _LEAST_UNEVEN_ROW
+    return len(grid) == 1 or is_multiple(grid[-1], 4) or grid[-1] >= _LEAST_UNEVEN_ROW
 
 
 @functools.lru_cache(maxsize=128)
@@ -118,7 +120,9 @@ def _lockstep(translation: Translation) -> tuple[tuple[str, ...], str] | None:
 def fetches_per_element(translation: Translation, grid: Shape, shapes: list[Shape]) -> float:
     """How often the most used input's elements are read, which decides what is fused into it."""
     ratios = (
-        translation.reads.get(name, 0) * math.prod(grid) / max(math.prod(shape), 1)
+        translation.reads.get(name, 0)
+        * largest(math.prod(grid))
+        / max(largest(math.prod(shape)), 1)
         for name, shape in zip(translation.inputs, shapes, strict=True)
     )
     most = max([1.0, *ratios])
@@ -126,7 +130,7 @@ def fetches_per_element(translation: Translation, grid: Shape, shapes: list[Shap
 
 
 def passes_per_element(
-    translation: Translation, grid: Shape, shapes: list[Shape], numbers: Iterable[object]
+    translation: Translation, grid: Shape, shapes: list[Shape], numbers: Iterable[Any]
 ) -> float:
     """About how long one element's loops run, which decides whether the draw is made in parts.
 
@@ -135,11 +139,12 @@ def passes_per_element(
     if not translation.counted_loops:
         return 1
     lengths: dict[str, float] = {
-        f"{name}Shape[{axis}]": size
+        f"{name}Shape[{axis}]": span_of(size)[1]
         for name, shape in zip(("out", *translation.inputs), (grid, *shapes), strict=True)
         for axis, size in enumerate(shape)
     }
-    lengths[""] = max((2 * abs(n) + 1 for n in numbers if type(n) is int), default=math.inf)
+    ends = (end for n in numbers if n.__class__ is int for end in span_of(n))
+    lengths[""] = max((2 * abs(end) + 1 for end in ends), default=math.inf)
     passes = sum(
         math.prod(lengths[n] if isinstance(n, str) else n for n in nest)
         for nest in translation.loops

@@ -94,7 +94,7 @@ def uniform_numbers(
     for name, glsl_type in declared:
         value = values[name]
         if (glsl_type == "float" and type(value) is float) or (
-            glsl_type == "int" and type(value) is int and abs(value) < 2**31
+            glsl_type == "int" and value.__class__ is int and abs(value) < 2**31
         ):
             numbers.append(value)  # the usual cases, without NumPy's overhead
         else:

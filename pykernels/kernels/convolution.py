@@ -12,6 +12,7 @@ from ..primitives.matmul import matmul
 from ..primitives.pad import pad_with_constant
 from ..primitives.views import reshape, strided_read
 from ..primitives.windows import Slide, Slides, shape_after
+from ..symbols.sizes import is_multiple, typical
 from . import filter_gradient  # noqa: F401 (it lowers its primitive)
 from .build import device_info, launch, lowers, specialize
 from .convolution_program import Convolution, ConvolutionProgram, without_padded_channels
@@ -91,9 +92,9 @@ def _choose_program(task: Convolution, limits: TileLimits) -> ProgramSpec:
         fragments = math.prod(task.plane_shape(run)) // 4
         fetches = len(task.offsets(run)) + task.unrolled_taps * task.filter_rows
         parts = count_parts(fragments, steps, -(-_FETCHES_WORTH_A_PART // fetches))
-        cost = fragments * steps * fetches
+        cost = typical(fragments) * steps * fetches
         if run > 1:
-            cost += fragments * parts * run * _UNTILING_COST + _DRAW_COST
+            cost += typical(fragments) * parts * run * _UNTILING_COST + _DRAW_COST
         if limits.allows(4 * fragments * parts * run, run):
             choices.append((cost, run, parts))
     return specialize(ConvolutionProgram, task, *min(choices)[1:])
@@ -104,7 +105,11 @@ def _depthwise_tiles(task: Convolution, limits: TileLimits) -> int:
     rows, size = math.prod(shape[:-2]), math.prod(shape)
     busy = BUSY_FRAGMENTS[device_info().backend]
     for tiles in reversed(_RUNS):
-        if rows % tiles == 0 and size >= 4 * tiles * busy and limits.allows(size, tiles):
+        if (
+            is_multiple(rows, tiles)
+            and typical(size) >= 4 * tiles * busy
+            and limits.allows(size, tiles)
+        ):
             return tiles
     return 1
 

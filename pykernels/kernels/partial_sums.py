@@ -8,6 +8,7 @@ from ..glsl.source import tidy
 from ..graph.node import Node
 from ..primitives.reduction import SUM, reduce
 from ..primitives.views import reshape
+from ..symbols.sizes import is_always, largest, typical
 from .build import device_info, move, specialize
 
 BUSY_FRAGMENTS = {"webgl": 6000, "webgpu": 2**16}  # fewer leave some of a GPU idle
@@ -18,6 +19,7 @@ _MOST_FRAGMENTS = 2**22  # bounds the memory that the parts take
 
 def count_parts(fragments: int, steps: int, shortest: int) -> int:
     """How many parts to cut `steps` into. A loop under `shortest` is not worth a second pass."""
+    fragments, steps = typical(fragments), largest(steps)
     to_fill = min(BUSY_FRAGMENTS[device_info().backend] // fragments, steps // shortest)
     to_bound = min(-(-steps // _LONGEST_LOOP), _MOST_FRAGMENTS // fragments)
     return max(to_fill, to_bound, 1)
@@ -78,6 +80,6 @@ def assemble(planes: Node, rows: int, row_length: int, block: int) -> Node:
     """The result of `Assemble`, in any shape. What lies past `row_length` is dropped."""
     if planes.shape[1] > _MOST_ASSEMBLED_PARTS:
         planes = reduce(planes, reducer=SUM, axes=(1,), keepdims=True)
-    if planes.shape[0] == 1 and planes.size == rows * row_length:
+    if planes.shape[0] == 1 and is_always(planes.size, rows * row_length):
         return planes
     return move(specialize(Assemble, planes.shape, rows, row_length, block), [planes])

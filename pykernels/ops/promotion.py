@@ -87,7 +87,7 @@ def is_weak(x: Node) -> bool:
 
 def kind_of(operand: Operand) -> Kind:
     if not isinstance(operand, Node):
-        return operand.__class__
+        return float if type(operand) is TracedFloat else operand.__class__
     if is_weak(operand):
         return complex if operand.dtype.kind == "c" else float
     return operand.dtype

@@ -14,6 +14,7 @@ from ..primitives.batching import stacked
 from ..primitives.core import constant
 from ..primitives.stand_ins import Batch
 from ..primitives.views import move_axis
+from ..symbols.sizes import as_index
 from .confinement import confined
 from .trees import flatten_like, flattened, unflatten
 
@@ -91,7 +92,7 @@ def _common_size(wholes: list[Node], axis_size: int | None) -> int:
         raise ValueError("vmap: no argument is mapped; map one with in_axes, or give axis_size")
     if any(size != sizes[0] for size in sizes):
         raise ValueError(f"vmap: the mapped axes must have one size, but they have {sizes}")
-    return operator.index(sizes[0])
+    return as_index(sizes[0])
 
 
 def _example(batch: Batch, whole: Node) -> Node:

@@ -87,7 +87,7 @@ def putmask(a: Array, mask: ArrayLike, values: ArrayLike) -> None:
 def copyto(dst: Array, src: ArrayLike, casting: Any = "same_kind", where: ArrayLike = True) -> None:
     """Write `src` into `dst`, where `where` is true. Both broadcast."""
     check_is_array("copyto", dst)
-    source = Array(promote(src, dst)[0]) if type(src) in (int, float) else asarray(src)
+    source = Array(promote(src, dst)[0]) if src.__class__ in (int, float) else asarray(src)
     if not np.can_cast(source.dtype, dst.dtype, casting):
         raise TypeError(f"copyto: the rule {casting!r} does not cast {source.dtype} to {dst.dtype}")
     dst[...] = source if where is True else elementwise.where(where, source.astype(dst.dtype), dst)

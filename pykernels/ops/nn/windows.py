@@ -1,7 +1,6 @@
 """Fits windows to axes, under the padding rules of pk.nn, TensorFlow.js and ONNX."""
 
 import functools
-import math
 import operator
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
@@ -24,11 +23,11 @@ _SHARES_BEFORE: dict[str, Callable[[int], int]] = {
     "same with gaps": lambda overhang: overhang // 2,
 }
 # Of the number of strides that fit. "ceil inside" drops a window that starts after the axis.
-_ROUNDINGS: dict[str, Callable[[float], int]] = {
-    "floor": math.floor,
-    "round": lambda steps: math.floor(steps + 0.5),
-    "ceil": math.ceil,
-    "ceil inside": math.ceil,
+_ROUNDINGS: dict[str, Callable[[int, int], int]] = {
+    "floor": lambda length, stride: length // stride,
+    "round": lambda length, stride: (2 * length + stride) // (2 * stride),
+    "ceil": lambda length, stride: -(-length // stride),
+    "ceil inside": lambda length, stride: -(-length // stride),
 }
 
 
@@ -90,7 +89,7 @@ def fit(sizes: Shape, window: Window, padding: str | Pairs, rounding: str = "flo
             slides.append(_centred(slide, padding))
             continue
         before, after = padding[axis]
-        steps = _ROUNDINGS[rounding]((before + size + after - slide.span) / stride)
+        steps = _ROUNDINGS[rounding](before + size + after - slide.span, stride)
         if rounding == "ceil inside" and steps * stride >= before + size:
             steps -= 1
         slides.append(slide._replace(before=before, windows=max(steps + 1, 0)))

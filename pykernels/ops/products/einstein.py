@@ -15,6 +15,7 @@ import numpy.typing as npt
 from ...defaults import requested
 from ...dtypes import FLOAT32, FLOAT64, WIDE, DType, Shape
 from ...flags import flags
+from ...symbols.sizes import typical
 from ..array import Array
 from ..checks import check_rank
 from ..conversion import asarray
@@ -106,7 +107,7 @@ def _parse(subscripts: str, shapes: tuple[Shape, ...]) -> _Equation:
             raise ValueError(f"einsum: the subscripts {term!r} do not fit the shape {shape}")
         own = dict(zip(labels, shape, strict=True))
         for label, size in zip(labels, shape, strict=True):
-            if size != own[label] or len({size, sizes.get(label, 1)} - {1}) > 1:
+            if size != own[label] or (size != 1 and sizes.get(label, 1) not in (1, size)):
                 name = label if label.isalpha() else "..."
                 raise ValueError(
                     f"einsum: in {subscripts!r}, the shapes {shapes} disagree on the size of {name}"
@@ -163,7 +164,10 @@ def _order(equation: _Equation, shapes: tuple[Shape, ...], optimize: Any) -> lis
     }
     arguments: list[Any] = []
     for labels, shape in zip(equation.inputs, shapes, strict=True):
-        arguments += [np.broadcast_to(False, shape), [numbers[label] for label in labels]]
+        arguments += [
+            np.broadcast_to(False, tuple(map(typical, shape))),
+            [numbers[label] for label in labels],
+        ]
     output = [numbers[label] for label in equation.output]
     path, _ = np.einsum_path(*arguments, output, optimize=optimize)
     return [tuple(places) for places in path[1:]]

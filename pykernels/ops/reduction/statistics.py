@@ -26,6 +26,7 @@ from ...primitives.reduction import MIN, Reducer, reduce
 from ...primitives.small_integers import narrowed
 from ...primitives.statistics import MEAN_SQUARE, ROOT_MEAN_SQUARE
 from ...primitives.unary import cast, imag, real
+from ...symbols.sizes import varies
 from ..array import Array, ArrayLike
 from ..checks import AxisLike
 from ..conversion import as_arrays, to_node
@@ -110,8 +111,11 @@ def _spread(
         return cast(_spread(reducer, cast(x, FLOAT32), axes, keepdims, mask, ddof), FLOAT16)
     count = None if mask is None else _total(mask, axes, True, x.dtype)
     halves = statistics.half_deviations(x, axes, mask, count)
-    quarter: Node | float = max(count_along(x, axes) - ddof, 0) / 4
-    if count is not None:
+    if count is None and varies(size := count_along(x, axes)):
+        count = constant(size, (), x.dtype)
+    if count is None:
+        quarter: Node | float = max(count_along(x, axes) - ddof, 0) / 4
+    else:
         quarter = binary.multiply(binary.maximum(binary.subtract(count, ddof), 0), 0.25)
     return statistics.average(halves, axes, quarter, reducer=reducer, keepdims=bool(keepdims))
 
