@@ -74,7 +74,7 @@ def result_type(*arrays_and_dtypes: Array | npt.DTypeLike | Scalar) -> DType:
 
 
 def _kind(value: Any) -> Kind:
-    if type(value) in (int, float, complex) or isinstance(value, Node):
+    if value.__class__ in (int, float, complex) or isinstance(value, Node):
         return kind_of(value)
     if isinstance(value, np.ndarray | np.generic) and not value.shape:
         return kind_of(to_operand(value))

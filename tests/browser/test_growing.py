@@ -58,7 +58,8 @@ FUNCTIONS = {
     "softmax": lambda xp, x: softmax(xp, x.T),
     "one query": lambda xp, x: attention(xp, heads(x[-1:]), heads(x), False),
     "causal": lambda xp, x: attention(xp, heads(x), heads(x), True),
-    "padded": lambda xp, x: xp.pad(x.T, ((0, 0), (2, 1))),
+    "padded": lambda xp, x: (xp.pad(x.T, (2, 1)), xp.pad(x[:, 0], (0, 999 - x.shape[0]))),
+    "scanned": lambda xp, x: (xp.cumsum(x > 0, 0), xp.cumsum(x.T > 0, 1), x.var(0)),
     "written": written,
 }
 QUICK = {"sizes as numbers", "joined"}

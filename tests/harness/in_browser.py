@@ -19,6 +19,7 @@ SWEEPS = {
     "test_generated_kernels",
     "test_kernel_complex",
     "test_gradient_rules",
+    "test_growing",
     "test_kernel_dtypes",
     "test_kernel_gradients",
     "test_linear_dtypes",

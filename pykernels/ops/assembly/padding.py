@@ -125,16 +125,20 @@ def _pad_with_constants(x: Node, paddings: Paddings, constant_values: Any) -> Ar
 def to_paddings(operation: str, widths: Any, rank: int) -> Paddings:
     if type(widths) is int and widths >= 0:
         return ((widths, widths),) * rank
-    given = np.asarray(widths)
-    if given.size and given.dtype.kind not in "iu":
-        raise TypeError(f"{operation}: the padding must be integers, not {widths!r}")
-    pairs = (
-        given.tolist() if given.shape == (rank, 2) else _pairs(operation, "padding", widths, rank)
-    )
+    pairs = [widths] * rank if _is_pair(widths) else widths
+    if not (type(pairs) in (list, tuple) and len(pairs) == rank and all(map(_is_pair, pairs))):
+        if (given := np.asarray(widths)).size and given.dtype.kind not in "iu":
+            raise TypeError(f"{operation}: the padding must be integers, not {widths!r}")
+        pairs = _pairs(operation, "padding", widths, rank)
     paddings = tuple(map(tuple, pairs))
-    if any(min(pair) < 0 for pair in paddings):
+    if any(width < 0 for pair in paddings for width in pair):
         raise ValueError(f"{operation}: the padding cannot be negative, but is {widths!r}")
     return paddings
+
+
+def _is_pair(x: Any) -> bool:
+    """Of ints, or of a trace's free sizes, which NumPy would pin."""
+    return type(x) in (list, tuple) and len(x) == 2 and x[0].__class__ is x[1].__class__ is int
 
 
 def _pairs(operation: str, name: str, values: Any, rank: int) -> list[list[Any]]:

@@ -229,8 +229,8 @@ def clip(
     x = Array(with_all_digits(x))
     if limits := INTEGER_RANGES.get(x.dtype):
         # As in NumPy, a bound that no element can pass is no overflow.
-        min = None if type(min) is int and min <= limits[0] else min
-        max = None if type(max) is int and max >= limits[-1] else max
+        min = None if min.__class__ is int and min <= limits[0] else min
+        max = None if max.__class__ is int and max >= limits[-1] else max
     if min is None:
         return deliver(x._node, out) if max is None else minimum(x, max, out=out)
     if max is None:

@@ -16,7 +16,7 @@ from ..promotion import Operand, as_dtype, call_like, kind_of, to_operand
 def with_all_digits(x: ArrayLike) -> Node:
     """As `to_node`, but a Python float is a double."""
     operand = to_operand(x)
-    return to_node(x) if type(operand) is int else _as_double(operand)
+    return to_node(x) if operand.__class__ is int else _as_double(operand)
 
 
 def as_inexact(x: ArrayLike) -> Node:

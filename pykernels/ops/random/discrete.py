@@ -45,7 +45,7 @@ def integers(
 ) -> Array:
     if dtype.kind not in "biu":
         raise TypeError(f"integers: the dtype must be an integer or bool, not {dtype}")
-    if type(high) is int and not endpoint:  # no dtype holds 2 ** 64
+    if high.__class__ is int and not endpoint:  # no dtype holds 2 ** 64
         first, span = _checked_range(low, high - 1, dtype, 0, high)
     else:
         first, span = _checked_range(low, high, dtype, int(not endpoint), high)
