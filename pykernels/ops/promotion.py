@@ -50,7 +50,7 @@ def to_operand(value: Any) -> Operand:
     if type(value) in _WEAK_TYPES:
         return value  # type: ignore[no-any-return]
     if type(traced := value) is Size or (type(traced) is TracedFloat and traced.__class__ is float):
-        return value
+        return value  # type: ignore[no-any-return]
     node = value._node if type(value) is Array else to_node(value)
     if node.operation is CONSTANT and is_weak(node):
         if type(node.values) is not tuple:

@@ -196,8 +196,9 @@ def constant(value: Scalar, shape: Shape, dtype: DType) -> Node:
     elif dtype.kind == "c":
         values = (float(value.real), float(value.imag))
     elif dtype in INTEGER_RANGES:
-        values = (value if varies(value) else int(value),)  # type: ignore[arg-type]
-        check_fits(values[0], dtype)
+        whole: Any = value if varies(value) else int(value)  # type: ignore[arg-type]
+        check_fits(whole, dtype)
+        values = (whole,)
     else:
         values = (int(bool(value)),)
     if shape:

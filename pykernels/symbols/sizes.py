@@ -180,7 +180,7 @@ class Size(StandIn):
         return id(self) >> 4 if is_ours else hash(self._pinned())
 
     def __bool__(self) -> bool:
-        return self != 0
+        return bool(operator.ne(self, 0))
 
     def __neg__(self) -> Any:
         return operator.sub(0, self)
@@ -238,7 +238,7 @@ def varies(*values: Any) -> bool:
 
 def as_index(value: Any) -> int:
     """`operator.index`, which leaves a size free to change."""
-    return value if type(value) is Size and value._sizes else operator.index(value)  # type: ignore[return-value]
+    return value if type(value) is Size and value._sizes else operator.index(value)
 
 
 def computed(function: Callable[..., int], *operands: Any) -> int:

@@ -30,7 +30,7 @@ from .trees import flatten, unflatten
 _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
 _Result_co = TypeVar("_Result_co", covariant=True)
-_Replay = Callable[[Sequence[Any]], Any]
+_Replay = Callable[..., Any]
 
 _CACHED_TRACES = 64
 _FREE_TRACES = 32
@@ -169,10 +169,7 @@ class _Cache:
             _evaluate(each.hidden, device)
             _check_uploads_unwritten(each, given)
             if type(result := each.replay(leaves)) is not Miss:
-                self.reason, each.wasted_traces, each.plain_calls_left = None, 0, 0
-                self._nesting, self._replay = nesting, each.replay
-                is_flat = not kwargs and len(args) == len(given) and not any(nesting[2][0][2])  # type: ignore[index]
-                self.replay_flat = each.replay if is_flat else _no_replay
+                self._prefer(each, nesting, is_positional=not kwargs and len(args) == len(given))
                 return result
             if result is STEADY:
                 family = None
@@ -202,6 +199,13 @@ class _Cache:
         if uploaded:
             args, kwargs = unflatten(nesting, iter(leaves))
         return self._function(*args, **kwargs)
+
+    def _prefer(self, entry: _Entry, nesting: Any, *, is_positional: bool) -> None:
+        """It has been replayed, so the next call tries it first."""
+        self.reason, entry.wasted_traces, entry.plain_calls_left = None, 0, 0
+        self._nesting, self._replay = nesting, entry.replay
+        is_flat = is_positional and not any(nesting[2][0][2])
+        self.replay_flat = entry.replay if is_flat else _no_replay
 
 
 def _trace_freely(

@@ -96,7 +96,7 @@ def _integers(size: int, first: int, step: int, dtype: DType) -> Node:
     return cast(binary.add(steps, first % 2**64), dtype)
 
 
-def _real_number(value: Any) -> float:
+def _real_number(value: Any) -> Any:
     number = value if type(value) in (int, float, Size) else np.asarray(value).tolist()
     if not isinstance(number, int | float):
         raise TypeError(f"arange takes real numbers, not {value!r}")
