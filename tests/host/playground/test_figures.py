@@ -106,7 +106,8 @@ def test_ten_thousand_frames_leave_memory_level(newcomer, url):
     )
     visitor.page.set_default_timeout(600_000)
     early, late = np.loadtxt(visitor.arrive(url).run(code).splitlines(), int)
-    assert late[:3].tolist() == early[:3].tolist()
+    assert late[0] <= early[0]  # the pool frees what has long been idle
+    assert late[1:3].tolist() == early[1:3].tolist()
     assert late[3] - early[3] < 1000  # far less than one block for each frame
 
 
