@@ -1,4 +1,4 @@
-"""Users' own kernels. Each says what its result is, and has no gradient but a custom one."""
+"""Users' own kernels. Each says what its result is. Python kernels bring their own gradients."""
 
 import math
 from typing import Any, NamedTuple

@@ -112,6 +112,12 @@ def wide_stencil(u, radius):
     return total
 
 
+@case((40,))
+def far_neighbours(u):
+    i = pk.index()
+    return u[i] * u[(i + 17) % len(u)] + u[min(i + 30, len(u) - 1)] ** 2
+
+
 @case((3, 5), (5, 4), shape=(3, 4))
 def product(a, b):
     i, j = pk.index()
@@ -131,6 +137,17 @@ def layers(discs):
             cover = discs[k, 2] / (1 + gap.dot(gap) * discs[k, 3] ** 2)
             shade += cover * (discs[k, 4] - shade)
     return shade
+
+
+@case((60,), (4,), shape=(4,))
+def search(a, limits):
+    limit, count, total = 6 + 5 * limits[pk.index()], 0, 0.0
+    while count < len(a) and total < limit:
+        total = 0.99 * total + a[count] * a[count]
+        count += 1
+    for k in range(40):
+        total += a[k + 5] * limit
+    return total * total / count
 
 
 @case((20, 20, 2), (3, 4, 2), shape=(3, 4))

@@ -681,7 +681,8 @@ def test_a_model_with_an_optimiser_replays():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "name", ["fluid", "learn_picture", "life", "n_body", "reaction_diffusion", "silk"]
+    "name",
+    ["fit_drawing", "fluid", "learn_picture", "life", "n_body", "reaction_diffusion", "silk"],
 )
 def test_the_gallery_replays_while_its_controls_move(name, monkeypatch, tmp_path):
     frames, positions = [], itertools.count(1)

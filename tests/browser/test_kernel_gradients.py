@@ -7,7 +7,7 @@ import pytest
 from differentiable_kernels import CASES
 
 import pykernels as pk
-from pykernels.custom.gradients import boxes, lists
+from pykernels.custom.gradients import atomics, boxes, collecting, lists
 
 slow = pytest.mark.slow
 STEP = 1e-6
@@ -119,7 +119,7 @@ def test_elementwise_kernels_broadcast(dtype):
         return pk.float32(x > 0) * gain + x, gain * y + offset
 
     def composed(x, y, gain):
-        x = x * y ** np.int8([1, 2, 3])
+        x = x * y * pk.where([False, True, True], y, 1) * pk.where([False, False, True], y, 1)
         return (x > 0) * gain + x, gain * y + 0.5 + 0 * x
 
     arrays = [drawn(shape, 1).astype(dtype) for shape in ((2, 1), (3,), ())]
@@ -132,11 +132,11 @@ def test_ties_and_kinks_are_the_arrays_own(dtype):
     @pk.elementwise_kernel
     def kernel(x, y):
         clipped = pk.vec2(x, y).clip(y, 1).x
-        return max(x, y) + 3 * min(x, 0.0) + 5 * abs(x) + 7 * math.hypot(x, y) + 11 * clipped
+        return max(x, y) + 3 * min(x, 0.0) + 5 * abs(x) + 11 * clipped
 
     def composed(x, y):
         ends = pk.maximum(x, y) + 3 * pk.minimum(x, 0.0)
-        return ends + 5 * abs(x) + 7 * pk.hypot(x, y) + 11 * pk.clip(x, y, 1)
+        return ends + 5 * abs(x) + 11 * pk.clip(x, y, 1)
 
     assert_same_gradients(kernel, composed, dtype([0, 0, 1, 2, -1]), dtype([0, -1, 1, 0.5, -1]))
 
@@ -145,10 +145,10 @@ def test_a_branch_not_taken_gives_no_nan():
     @pk.elementwise_kernel
     def kernel(x):
         root, inverse = math.sqrt(x), 1 / x
-        return (root + inverse if x > 0 else 2 * x) + pk.vec2(x, 0).length()
+        return (root + inverse if x > 0 else 2 * x) + pk.vec2(x, 0).length() * math.hypot(x, 0)
 
     gradient = pk.grad(lambda x: kernel(x).sum())(pk.asarray([4.0, 0, -1]))
-    np.testing.assert_allclose(gradient.numpy(), [0.25 - 1 / 16 + 1, 2, 1], rtol=1e-6)
+    np.testing.assert_allclose(gradient.numpy(), [0.25 - 1 / 16 + 8, 2, 0], atol=1e-6, rtol=1e-6)
 
 
 @slow
@@ -200,6 +200,35 @@ def test_work_in_parts_gives_the_same(name, monkeypatch):
     monkeypatch.setattr(boxes, "_ENOUGH_FRAGMENTS", 8)
     monkeypatch.setattr(lists, "_LARGEST_SCATTER", 9000)
     check_gradients(name, np.float64, 1e-8)
+
+
+@slow
+@pytest.mark.parametrize("name", ["layers", "search"])
+def test_a_long_loop_is_undone_in_blocks(name, monkeypatch):
+    cuts, in_blocks = [], collecting._in_blocks
+    monkeypatch.setattr(collecting, "_in_blocks", lambda *x: cuts.append(x) or in_blocks(*x))
+    monkeypatch.setattr(collecting, "_BLOCK_COST", 0)
+    monkeypatch.setattr(collecting, "_RUNS_OF_A_BLOCK", 1)
+    monkeypatch.setattr(boxes, "widest_window", lambda: 8)
+    monkeypatch.setattr(atomics, "can_add", lambda *_: False)
+    check_gradients(name, np.float32, 1e-4)
+    assert cuts
+
+
+@slow
+@pytest.mark.parametrize("name", ["open_loop", "layers", "warp"])
+def test_jvp_and_vmap(name):
+    on_gpu, in_python, arrays = losses(name)
+    first, *others = (pk.asarray(x.astype(np.float32)) for x in arrays)
+    direction = drawn(first.shape, 30)
+    _, tangent = pk.jvp(lambda x: on_gpu(x, *others), (first,), (np.float32(direction),))
+    assert tangent.item() == pytest.approx(slope(in_python, arrays, 0, direction), rel=1e-3)
+
+    both, gradient = pk.stack([first, 0.5 * first]), pk.grad(lambda x: on_gpu(x, *others))
+    expected = np.stack([gradient(x).numpy() for x in both])
+    of_sum = pk.grad(lambda x: pk.vmap(lambda each: on_gpu(each, *others))(x).sum())
+    for found in (pk.vmap(gradient)(both), of_sum(both)):
+        np.testing.assert_allclose(found.numpy(), expected, rtol=1e-4, atol=1e-5)
 
 
 @slow

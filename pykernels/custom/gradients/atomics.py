@@ -5,9 +5,10 @@ the result is the same each time.
 """
 
 import functools
+import math
 
 from ...backends.current import get_device
-from ...dtypes import FLOAT32, UINT32
+from ...dtypes import FLOAT32, UINT32, Shape
 from ...glsl import addressing
 from ...glsl.program import freeze_program
 from ...glsl.source import function
@@ -15,6 +16,7 @@ from ...graph.node import Node
 from ...kernels.tuned.scatter import ADD_SCALED, LARGEST, FromScaled
 from ...primitives.core import MAX_SIZE
 from ...primitives.reduction import SUM, reduce
+from ...primitives.tape import has_stand_ins
 from ...primitives.views import reshape
 from ..launching import launch_program
 from .flow import Deposit, Flow
@@ -33,13 +35,15 @@ _FROM_SCALED = "\n\n".join(
 )
 
 
-def can_add(like: Node) -> bool:
-    device = get_device().info
+def can_add(type: str, shape: Shape) -> bool:
+    """Not where a vmap may map it, since it lays out its own threads."""
+    if not (device := get_device().info).max_shared_bytes:
+        return False
     room = min(((device.max_buffer_bytes or 0) - 4096) // 4, MAX_SIZE)
-    return like.dtype is FLOAT32 and device.max_shared_bytes > 0 and 2 * like.size <= room
+    return type == "float" and 2 * math.prod(shape) <= room and not has_stand_ins()
 
 
-def added(launch: Launch, array: str, sites: frozenset[int], times: float) -> Node:
+def added(array: str, sites: frozenset[int], times: float, launch: Launch) -> Node:
     """`times` is the most deposits that one element makes."""
     like = launch.inputs[array]
     copies = max(min(_SPREAD // like.size, launch.elements), 1)

@@ -29,6 +29,7 @@ from .reach import Reach, Span
 from .writing import element_function, with_definitions
 
 _ENOUGH_FRAGMENTS = 2**17  # to keep a GPU busy; past that, each takes several elements
+_SPARSEST = 4  # slots in a box, for each in the two that it replaces
 
 
 class Side(NamedTuple):
@@ -63,17 +64,22 @@ class _Form(NamedTuple):
 
 
 def boxes_of(array: str, shape: Shape, grid: Shape, reads: dict[int, Reach]) -> list[Box]:
-    """Reads that follow the same coordinates share a box."""
-    groups: dict[tuple[int | None, ...], dict[int, list[Side]]] = {}
+    """Reads that follow the same coordinates share a box, unless it would be mostly empty."""
+    boxes: list[Box] = []
     for site, reach in reads.items():
         sides: list[Side] = []
         for span, size in zip(reach.spans, shape, strict=True):
             sides.append(_side(span, size, grid, [side.axis for side in sides]))
-        groups.setdefault(tuple(side.axis for side in sides), {})[site] = sides
-    return [
-        Box(array, tuple(map(_hull, *group.values())), frozenset(group))
-        for group in groups.values()
-    ]
+        own = Box(array, tuple(sides), frozenset([site]))
+        for k, other in enumerate(boxes):
+            if all(a.axis == b.axis for a, b in zip(sides, other.sides, strict=True)):
+                both = Box(array, tuple(map(_hull, sides, other.sides)), own.sites | other.sites)
+                if both.slots <= _SPARSEST * (own.slots + other.slots):
+                    boxes[k] = both
+                    break
+        else:
+            boxes.append(own)
+    return boxes
 
 
 def _side(span: Span, size: int, grid: Shape, taken: list[int | None]) -> Side:

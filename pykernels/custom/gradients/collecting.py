@@ -1,34 +1,49 @@
 """Runs a flow or its gradient, and chooses the cheapest way to add up each array's deposits."""
 
 import functools
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from ...dtypes import Shape
 from ...glsl.source import function
 from ...graph.node import Node
-from ...primitives.binary import add
 from ...primitives.core import constant
 from ..kernel import DEFAULT_MAX_ITERATIONS
 from ..translator.number_types import dtype_of
 from . import atomics, boxes, lists
-from .flow import Deposit, Flow, walk
-from .launch import Call, Launch, make_program
+from .blocks import FIRST_PASS, PASSES, Cut, cut_at
+from .flow import REALS, Deposit, Flow, Loop, walk
+from .launch import LARGEST_SCRATCH, Call, Launch, added, make_program, shallow
 from .modes import gradient_of
 from .reach import Survey
 from .writing import element_function, with_definitions
 
-_SCATTER_COST = 300  # of one deposit, in a kernel's operations
-# An open loop's reads have no useful bound. A box this small takes any number of them; otherwise
-# the lists get a fixed room.
-_BOX_FOR_OPEN_LOOP = 4096
-_OPEN_LISTS, _SHORTEST_OPEN_LIST = 2**20, 64
+# Costs are in a kernel's operations.
+_SCATTER_COST = 300  # of one deposit
+_BLOCK_COST = 10**7  # of the draws for one block of passes
+_RUNS_OF_A_BLOCK, _MOST_BLOCKS, _LARGEST_STATE = 4, 256, 32
+# An open loop's reads have no useful bound. A box of so many slots takes any number of them. For a
+# larger one, the elements share a fixed room for their lists.
+_LONGEST_OPEN = 4096
+_OPEN_ROOM, _SHORTEST_OPEN = 2**20, 64
+
+
+class _Way(NamedTuple):
+    """To add up the deposits in a box. Without `run`, it is by summing the slots."""
+
+    box: boxes.Box
+    runs: float  # of each element
+    cost: float  # for each element
+    run: Callable[[Launch], Node] | None = None
 
 
 def results_of(flow: Flow, call: Call, inputs: Sequence[Node]) -> list[Node]:
-    named = dict(zip(flow.inputs, inputs, strict=True))
-    launch = Launch(flow, call, named, _survey(flow, call, named).passes)
+    survey = _survey(flow, call, [x.shape for x in inputs])
+    launch = Launch(flow, call, dict(zip(flow.inputs, inputs, strict=True)), survey.passes)
     outputs = {f"Result{k}": dtype_of(flow.type(x)) for k, x in enumerate(flow.results)}
-    return launch.run(make_program(_computing(flow), call.grid, outputs, launch.passes), {})
+    program = make_program(_computing(flow), call.grid, outputs, launch.passes)
+    return list(map(shallow, launch.run(program, {})))
 
 
 @functools.lru_cache(maxsize=256)
@@ -39,53 +54,116 @@ def _computing(flow: Flow) -> str:
 
 
 def gradients_of(
-    flow: Flow, call: Call, inputs: Sequence[Node], arrays: tuple[str, ...]
+    flow: Flow, call: Call, inputs: list[Node], seeds: list[Node], arrays: tuple[str, ...]
 ) -> list[Node]:
-    """The inputs end with the gradient of each result."""
-    gradient = gradient_of(flow, arrays)
-    named = dict(zip(gradient.inputs, inputs, strict=True))
-    survey = _survey(flow, call, named)
-    launch = Launch(gradient, call, named, 4 * survey.passes)
-    totals: dict[str, Node] = {}
+    """`seeds` are the gradients of the results that are floats."""
+    shapes = [x.shape for x in inputs]
+    ways = _ways(flow, call, shapes, arrays)
+    if found := _cheaper_cut(flow, call, shapes, arrays, ways):
+        return _in_blocks(*found, inputs, seeds, arrays)
+    return _at_once(flow, call, inputs, seeds, arrays)
 
-    def accumulate(array: str, term: Node) -> None:
-        totals[array] = add(totals[array], term) if array in totals else term
 
+def _at_once(
+    flow: Flow, call: Call, inputs: list[Node], seeds: list[Node], arrays: tuple[str, ...]
+) -> list[Node]:
+    gradient, shapes = gradient_of(flow, arrays), [x.shape for x in inputs]
+    named = dict(zip(gradient.inputs, inputs + seeds, strict=True))
+    launch = Launch(gradient, call, named, 4 * _survey(flow, call, shapes).passes)
+    totals = {array: constant(0, named[array].shape, named[array].dtype) for array in arrays}
     together: dict[tuple[Shape, str], list[boxes.Box]] = {}
-    for array, sites in _sites(gradient).items():
-        reads, like = {site: survey.reads[site] for site in sites}, named[array]
-        for box in boxes.boxes_of(array, like.shape, call.grid, reads):
-            if (term := _without_box(launch, survey, box)) is None:
-                together.setdefault((box.axes, flow.inputs[array]), []).append(box)
-            else:
-                accumulate(array, term)
+    for box, _, _, run in _ways(flow, call, shapes, arrays):
+        if run:
+            totals[box.array] = added(totals[box.array], run(launch))
+        else:
+            together.setdefault((box.axes, flow.inputs[box.array]), []).append(box)
     for group in together.values():
         for array, term in boxes.gather(launch, group):
-            accumulate(array, term)
-    return [totals.get(x) or constant(0, named[x].shape, named[x].dtype) for x in arrays]
+            totals[array] = added(totals[array], term)
+    return list(totals.values())
 
 
-def _without_box(launch: Launch, survey: Survey, box: boxes.Box) -> Node | None:
-    """The gradient from a box's reads, if another way is cheaper than summing its slots."""
-    runs = -(-box.slots // boxes.widest_window())
-    if runs == 1:
-        return None
-    reads = [survey.reads[site] for site in box.sites]
-    times = sum(read.times for read in reads)
-    if atomics.can_add(launch.inputs[box.array]):
-        return atomics.added(launch, box.array, box.sites, max(times, 1))
-    open_loop = next((read.open_loop for read in reads if read.open_loop), None)
-    if open_loop and launch.call.max_iterations >= DEFAULT_MAX_ITERATIONS:
-        if box.slots <= _BOX_FOR_OPEN_LOOP:
-            return None
-        room = max(_OPEN_LISTS // launch.elements, _SHORTEST_OPEN_LIST)
-        return lists.scattered(
-            launch, box.array, box.sites, int(min(times, room, _BOX_FOR_OPEN_LOOP)), open_loop
+def _ways(flow: Flow, call: Call, shapes: list[Shape], arrays: tuple[str, ...]) -> list[_Way]:
+    survey, named = _survey(flow, call, shapes), dict(zip(flow.inputs, shapes, strict=True))
+    return [
+        _cheapest(box, survey, call, atomics.can_add(flow.inputs[array], named[array]))
+        for array, sites in _sites(gradient_of(flow, arrays)).items()
+        for box in boxes.boxes_of(
+            array, named[array], call.grid, {x: survey.reads[x] for x in sites}
         )
-    listing = -(-times // lists.longest_window()) * survey.operations + times * _SCATTER_COST
-    if runs * survey.operations <= listing:
-        return None
-    return lists.scattered(launch, box.array, box.sites, int(max(times, 1)), None)
+    ]
+
+
+def _cheapest(box: boxes.Box, survey: Survey, call: Call, has_atomics: bool) -> _Way:
+    runs = -(-box.slots // boxes.widest_window())
+    summing = _Way(box, runs, runs * survey.operations)
+    reads = [survey.reads[site] for site in box.sites]
+    times = max(sum(read.times for read in reads), 1)
+    if runs <= 1 + has_atomics:
+        return summing
+    if has_atomics:
+        run = functools.partial(atomics.added, box.array, box.sites, times)
+        return _Way(box, 2, 2 * survey.operations, run)
+    open_loop = next((read.open_loop for read in reads if read.open_loop), None)
+    if open_loop and call.max_iterations >= DEFAULT_MAX_ITERATIONS:
+        if box.slots <= _LONGEST_OPEN:
+            return summing
+        times = min(max(_OPEN_ROOM // math.prod(call.grid), _SHORTEST_OPEN), _LONGEST_OPEN)
+    else:
+        open_loop = None
+    runs = -(-int(times) // lists.longest_window())
+    run = functools.partial(lists.scattered, box.array, box.sites, int(times), open_loop)
+    listing = _Way(box, runs, runs * survey.operations + times * _SCATTER_COST, run)
+    return listing if open_loop or listing.cost < summing.cost else summing
+
+
+def _cheaper_cut(
+    flow: Flow, call: Call, shapes: list[Shape], arrays: tuple[str, ...], ways: list[_Way]
+) -> tuple[Cut, Call, list[Call]] | None:
+    """A way to run a loop in blocks, with the call of each, if that saves half of the work."""
+    elements, runs = math.prod(call.grid), max([way.runs for way in ways], default=0)
+    for position, loop in enumerate(flow.body if runs > _RUNS_OF_A_BLOCK else ()):
+        if not isinstance(loop, Loop) or len(loop.carried) > _LARGEST_STATE:
+            continue
+        passes = _survey(flow, call, shapes).bounds.get(loop.carried[0], 0)
+        room = 2 * LARGEST_SCRATCH // (elements * len(loop.carried))
+        if (count := min(math.ceil(runs / _RUNS_OF_A_BLOCK), passes, room, _MOST_BLOCKS)) < 2:
+            continue
+        cut, length = cut_at(flow, position), -(-passes // count)
+        calls = [call.with_ints({FIRST_PASS: k, PASSES: length}) for k in range(0, passes, length)]
+        with_state = shapes + [call.grid] * len(loop.carried)
+        each = _cost(_ways(cut.block, calls[0], with_state, arrays)) + _BLOCK_COST / elements
+        if (
+            2 * len(calls) * each
+            < _cost(ways) - _cost(_ways(cut.rest, call, with_state, arrays)) / 2
+        ):
+            return cut, call, calls
+    return None
+
+
+def _cost(ways: list[_Way]) -> float:
+    return sum(way.cost for way in ways)
+
+
+def _in_blocks(
+    cut: Cut,
+    call: Call,
+    calls: list[Call],
+    inputs: list[Node],
+    seeds: list[Node],
+    arrays: tuple[str, ...],
+) -> list[Node]:
+    states = [results_of(cut.start, call, inputs)]
+    for each in calls:
+        states.append(results_of(cut.block, each, inputs + states[-1]))
+    state = list(cut.block.inputs.items())[len(inputs) :]
+    wanted = (*arrays, *(name for name, type in state if type in REALS))
+    found = gradients_of(cut.rest, call, inputs + states.pop(), seeds, wanted)
+    totals = found[: len(arrays)]
+    for each in reversed(calls):
+        found = _at_once(cut.block, each, inputs + states.pop(), found[len(arrays) :], wanted)
+        totals = list(map(added, totals, found))
+    return list(map(added, totals, _at_once(cut.start, call, inputs, found[len(arrays) :], arrays)))
 
 
 @functools.lru_cache(maxsize=256)
@@ -97,17 +175,14 @@ def _sites(gradient: Flow) -> dict[str, list[int]]:
     return found
 
 
-def _survey(flow: Flow, call: Call, inputs: dict[str, Node]) -> Survey:
-    shapes = (("", call.grid), *((name, node.shape) for name, node in inputs.items()))
+def _survey(flow: Flow, call: Call, shapes: list[Shape]) -> Survey:
     numbers = tuple((name, call.uniforms[name]) for name, type in call.types if type == "int")
-    return _cached_survey(flow, shapes, numbers, call.max_iterations)
+    return _cached_survey(flow, (call.grid, *shapes), numbers, call.max_iterations)
 
 
-@functools.lru_cache(maxsize=256)
+@functools.lru_cache(maxsize=1024)
 def _cached_survey(
-    flow: Flow,
-    shapes: tuple[tuple[str, Shape], ...],
-    numbers: tuple[tuple[str, int], ...],
-    max_iterations: int,
+    flow: Flow, shapes: tuple[Shape, ...], numbers: tuple[tuple[str, int], ...], max_iterations: int
 ) -> Survey:
-    return Survey(flow, dict(shapes), dict(numbers), max_iterations)
+    named = dict(zip(("", *flow.inputs), shapes, strict=True))
+    return Survey(flow, named, dict(numbers), max_iterations)

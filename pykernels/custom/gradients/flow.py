@@ -132,6 +132,14 @@ class Flow:
     def coordinates(self) -> list[int]:
         return [self.add("coordinate", "int", detail=axis) for axis in range(self.rank)]
 
+    def read_own(self, array: str) -> int:
+        """This element of an input that has the grid's shape."""
+        return self.add("read", self.inputs[array], *self.coordinates(), detail=array)
+
+    def counted(self, first: int, passes: int, step: int) -> int:
+        """A counter after so many passes."""
+        return self.add("+", "int", first, self.add("*", "int", passes, self.constant(step, "int")))
+
     def deposit(self, deposit: Deposit) -> None:
         self._open[-1].append(deposit)
 

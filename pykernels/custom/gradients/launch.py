@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 
 from ...dtypes import DType, Shape
 from ...glsl.program import Program, freeze_program
-from ...graph.node import Node
+from ...graph.node import CONSTANT, MAX_DEPTH, Node
+from ...primitives.binary import add
+from ...schedule.backlog import catch_up
 from ..launching import launch_program
 from ..translator.number_types import dtype_of
 from .flow import Flow, walk
@@ -23,6 +25,10 @@ class Call(NamedTuple):
     uniforms: Mapping[str, Any]
     max_iterations: int
     is_elementwise: bool
+
+    def with_ints(self, ints: Mapping[str, int]) -> "Call":
+        types = (*self.types, *types_of(ints).items())
+        return self._replace(types=types, uniforms={**self.uniforms, **ints})
 
 
 class Launch(NamedTuple):
@@ -58,6 +64,20 @@ def make_program(code: str, shape: Shape, outputs: Mapping[str, DType], steps: f
     program.user_code, program.output_shape, program.output_dtype = code, shape, outputs
     program.steps_per_element = steps
     return program
+
+
+def shallow(x: Node) -> Node:
+    """The same node, which is evaluated now if too much is pending behind it."""
+    if x.depth > MAX_DEPTH:
+        catch_up(x)
+    return x
+
+
+def added(total: Node, term: Node) -> Node:
+    """A gradient that is a constant is zero."""
+    if term.operation is CONSTANT:
+        return total
+    return shallow(term if total.operation is CONSTANT else add(total, term))
 
 
 def four(vector: str, array: str, first: int) -> str:

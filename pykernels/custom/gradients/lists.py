@@ -17,7 +17,7 @@ from ...primitives.unary import cast
 from ...primitives.views import reshape
 from ..translator.number_types import dtype_of
 from .flow import Deposit, Flow, Place, error_at
-from .launch import LARGEST_SCRATCH, Launch, four, make_program
+from .launch import LARGEST_SCRATCH, Launch, four, make_program, shallow
 from .modes import with_deposits
 from .writing import element_function, with_definitions
 
@@ -29,7 +29,7 @@ def longest_window() -> int:
 
 
 def scattered(
-    launch: Launch, array: str, sites: frozenset[int], length: int, open_loop: Place | None
+    array: str, sites: frozenset[int], length: int, open_loop: Place | None, launch: Launch
 ) -> Node:
     """Each element's list has that length. If an open loop can overfill one, that is checked."""
     like, type = launch.inputs[array], launch.flow.inputs[array]
@@ -51,7 +51,8 @@ def scattered(
             program, {"pk_first": first, "pk_shape": like.shape, "pk_end": like.size}
         )
         places, amounts = (_joined(each) for each in (parts[: width // 4], parts[width // 4 :]))
-        total = scatter(total, places, reshape(amounts, shape=(amounts.size, 1)), combine="add")
+        amounts = reshape(amounts, shape=(amounts.size, 1))
+        total = shallow(scatter(total, places, amounts, combine="add"))
         if open_loop:
             codes = cast(less(like.size, parts[0]), UINT8)
             (total,) = raising([total], codes, _too_many, launch.flow.name, length, open_loop)

@@ -8,12 +8,12 @@ import functools
 from collections.abc import Callable, Sequence
 
 from . import slopes
-from .flow import Carried, Deposit, Flow, Loop, Step, walk
+from .flow import REALS, Carried, Deposit, Flow, Loop, Step, walk
 
 
 def simplified(source: Flow) -> Flow:
     """Without what it does not need, or carries through a loop unchanged."""
-    copier = _Copier(source.prune(), source.like({}))
+    copier = Copier(source.prune(), source.like({}))
     copier.copy(source.body)
     copier.flow.results = [copier.values[x] for x in source.results]
     return copier.flow.prune()
@@ -31,12 +31,13 @@ def tangent_of(source: Flow, arrays: tuple[str, ...]) -> Flow:
 
 @functools.lru_cache(maxsize=256)
 def gradient_of(source: Flow, arrays: tuple[str, ...]) -> Flow:
-    """It deposits the arrays' gradients, and takes one more input for each result: that one's."""
-    seeds = {f"Seed{k}": source.type(x) for k, x in enumerate(source.results)}
+    """It deposits the arrays' gradients. It also takes the gradient of each float result."""
+    floats = [x for x in source.results if source.type(x) in REALS]
+    seeds = {f"Seed{k}": source.type(x) for k, x in enumerate(floats)}
     backward = _Backward(source, flow := source.like(seeds), arrays)
     backward.copy(source.body)
-    for result, (seed, type) in zip(source.results, seeds.items(), strict=True):
-        backward.accumulate(result, flow.add("read", type, *flow.coordinates(), detail=seed))
+    for result, seed in zip(floats, seeds, strict=True):
+        backward.accumulate(result, flow.read_own(seed))
     backward.sweep(source.body)
     return flow.prune()
 
@@ -76,7 +77,7 @@ def _varying(flow: Flow, arrays: Sequence[str]) -> set[int]:
     return found
 
 
-class _Copier:
+class Copier:
     """Adds one flow's steps to another. `values` has the latest copy of each."""
 
     def __init__(self, source: Flow, flow: Flow) -> None:
@@ -123,7 +124,7 @@ class _Copier:
         return afters[len(carried) :]
 
 
-class _Differentiator(_Copier):
+class _Differentiator(Copier):
     """`changes` has the tangent or the gradient of each value for which it is not zero."""
 
     def __init__(self, source: Flow, flow: Flow, arrays: Sequence[str]) -> None:
@@ -237,8 +238,7 @@ class _Backward(_Differentiator):
         for each in loop.carried:
             values[each.inside] = values[each.after]
             if (step := self.source.step_of(each)) is not None:
-                added = flow.add("*", "int", passes, flow.constant(step, "int"))
-                values[each.inside] = flow.add("+", "int", values[each.first], added)
+                values[each.inside] = flow.counted(values[each.first], passes, step)
 
     def _used_from_outside(self, loop: Loop) -> list[int]:
         source, used = self.source, [each.next for each in loop.carried]

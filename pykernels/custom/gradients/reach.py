@@ -47,6 +47,7 @@ class Survey:
         self._max_iterations = max_iterations
         self._spans: dict[int, Span] = {}
         self.reads: dict[int, Reach] = {}
+        self.bounds: dict[Carried, int] = {}  # the most passes of each loop that is not open
         self.operations = 0.0  # that one element may take
         self.passes = 1.0
         self._visit(flow.body, 1, None)
@@ -55,6 +56,8 @@ class Survey:
         for step in steps:
             if isinstance(step, Loop):
                 passes = self._enter(step)
+                if passes < _OPEN:
+                    self.bounds[step.carried[0]] = passes
                 most = max(times, self._max_iterations)
                 inner = times * passes if passes < _OPEN else most
                 self.passes += min(inner, most)

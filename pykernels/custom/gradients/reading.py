@@ -60,7 +60,7 @@ def _given(flow: Flow, variable: Variable, *, is_read: bool) -> Scalars:
     name, size, type = variable.name, variable.type.size, scalar_type(variable.type)
     if is_read:
         flow.inputs |= (parts := {f"{name}{k}": type for k in range(size)})
-        return tuple(flow.add("read", type, *flow.coordinates(), detail=part) for part in parts)
+        return tuple(map(flow.read_own, parts))
     parts = {f"{name}[{k}]" if size > 1 else name: type for k in range(size)}
     return tuple(flow.add("given", type, detail=part) for part in parts)
 
