@@ -37,7 +37,7 @@ class Prepared(NamedTuple):
 def prepare(sections: Sections, samples: int, parts: int, dtype: DType) -> Prepared:
     """For so many samples of `parts` real numbers each."""
     system, to_own, from_own, radius = _in_chain_of_poles(sections, parts)
-    if dtype is FLOAT32 and radius <= 1:  # doubles are far faster, and have the digits and range
+    if dtype is FLOAT32 and radius == 1:  # doubles are far faster, and have the digits and range
         system = System(*(matrix.astype(FLOAT64) for matrix in system))
     with np.errstate(all="ignore"):
         sizes = _sizes_of_states(system, samples, radius)
@@ -53,12 +53,12 @@ def prepare(sections: Sections, samples: int, parts: int, dtype: DType) -> Prepa
 def _in_chain_of_poles(
     sections: Sections, parts: int
 ) -> tuple[System, HostArray, HostArray, float]:
-    """The real system, the exchanges of states, and the size of the largest pole."""
+    """The real system, the exchanges of states, and the largest size of a pole, or 1."""
     order = sum(len(denominator) - 1 for _, denominator in sections)
     states = order + -order % (4 // parts)
     kind = np.longdouble if parts == 1 else np.clongdouble
     a, b, c = (np.zeros(shape, kind) for shape in [(states, states), (1, states), (states, 1)])
-    d, from_own, first, radius = np.ones((1, 1), kind), np.eye(states, dtype=kind), 0, 0.0
+    d, from_own, first, radius = np.ones((1, 1), kind), np.eye(states, dtype=kind), 0, 1.0
     for section in sections:
         top, bottom = np.array(section, kind)
         own = slice(first, first + len(bottom) - 1)
@@ -68,9 +68,11 @@ def _in_chain_of_poles(
         a[first, own] = -bottom[1:]
         c, d = c * top[0], d * top[0]
         c[first] = 1
-        poles = np.roots(section[1])
-        from_own[own, own] = _chain(poles, is_real=not bottom.imag.any())
-        first, radius = own.stop, max(radius, np.abs(poles).max())
+        first = own.stop
+        if np.abs(bottom[1:]).sum() > 1:  # or else no power of this section can grow
+            poles = np.roots(section[1])
+            from_own[own, own] = _chain(poles, is_real=not bottom.imag.any())
+            radius = max(radius, np.abs(poles).max())
     to_own = np.eye(states, dtype=kind)
     for row in reversed(range(order)):
         to_own[row] -= from_own[row, row + 1 :] @ to_own[row + 1 :]
