@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..dtypes import FLOAT64, DType, HostArray, Shape, complex_for, real_part
+from ..flags import flags
 from ..ops.array import Array, ArrayLike
 from ..ops.checks import to_axis
 from ..ops.conversion import asarray, to_inexact
@@ -114,10 +115,11 @@ def _to_signal(operation: str, x: ArrayLike, axis: int, *others: State | None) -
 
 
 def _to_state(zi: ArrayLike | None) -> State | None:
-    """Host data stays there."""
+    """NumPy's arrays stay on the host, and Python's floats keep their digits."""
     if isinstance(zi, np.ndarray) or zi is None:
         return zi
-    return asarray(zi)
+    with flags.override(DEFAULT_FLOAT=FLOAT64):
+        return asarray(zi)
 
 
 def _to_sections(operation: str, fractions: HostArray) -> Sections:

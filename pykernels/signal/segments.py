@@ -85,6 +85,8 @@ def to_segments(
             warnings.warn(message, stacklevel=3)
         weights = asarray(window_on_host(window, min(size, length)), dtype)
     else:
+        if np.iscomplexobj(window):
+            raise TypeError(f"{operation}: the window must be real")
         weights = asarray(window, dtype)
         if (
             weights.ndim != 1

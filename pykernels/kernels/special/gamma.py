@@ -69,7 +69,10 @@ HELPERS = {
         // The same for any arguments. Reflections trade the negative ones for positive ones.
         vec2 anyBeta(float a, float b) {
           float p = max(a, b), q = min(a, b), sum = opaque(p + q);
-          float sineOfQ = sineOverPi(q), sineOfSum = sineOverPi(halfTurns(p) + halfTurns(q));
+          float lost = p > -q ? q - opaque(sum - p) : p - opaque(sum - q); // by that rounding
+          float whole = roundEven(sum), sineOfQ = sineOverPi(q);
+          float sineOfSum = sineOverPi(opaque(sum - whole) + opaque(lost));
+          sineOfSum = halfTurns(whole) == 0.0 ? sineOfSum : -sineOfSum;
           vec2 arguments = vec2(p, q);
           float factor = 1.0;
           bool isInverse = false, isInfinite = isPole(q);
