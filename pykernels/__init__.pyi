@@ -4,6 +4,7 @@
 
 from . import display as display
 from . import lib as lib
+from . import ndimage as ndimage
 from . import onnx as onnx
 from . import optim as optim
 from . import signal as signal

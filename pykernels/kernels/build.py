@@ -24,7 +24,7 @@ _Spec = TypeVar("_Spec", ProgramSpec, MovementSpec)
 # The others' kernels take these dtypes in 32 bits, and their results are narrowed again.
 _FAMILIES_OF_ANY_DTYPE = frozenset(
     ["bits", "compact", "concat", "core", "custom", "faults", "gather", "pad", "roll", "views"]
-)
+) | {"stencil"}
 _UPCASTS = {dtype: held for dtype, held in COMPUTED_AS.items() if dtype is not UINT8}
 
 _rules: dict[Primitive, Callable[..., Node | list[Node]]] = {}

@@ -23,6 +23,7 @@ SWEEPS = {
     "test_kernel_dtypes",
     "test_kernel_gradients",
     "test_linear_dtypes",
+    "test_ndimage",
     "test_order_dtypes",
     "test_random",
     "test_toolbox",
