@@ -48,6 +48,7 @@ from .ops import nn as nn
 from .ops import random as random
 from .ops.array import Array as Array
 from .ops.assembly import *
+from .ops.conversion import asarray as asanyarray
 from .ops.conversion import asarray as asarray
 from .ops.conversion import astype as astype
 from .ops.correlation import convolve as convolve
@@ -59,6 +60,8 @@ from .ops.files import *
 from .ops.from_numpy import *
 from .ops.manipulation import *
 from .ops.ordering import *
+from .ops.packing import *
+from .ops.polynomials import *
 from .ops.products import *
 from .ops.protocols import API_VERSION as __array_api_version__
 from .ops.protocols import NamespaceInfo as __array_namespace_info__
@@ -78,3 +81,4 @@ from .transforms.jacobians import jacobian as jacobian
 from .transforms.jacobians import jvp as jvp
 from .transforms.jit import jit as jit
 from .transforms.vmap import vmap as vmap
+from .vectorizing import *

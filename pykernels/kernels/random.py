@@ -69,7 +69,7 @@ _sampler(
     """,
 )
 
-# The fraction has 128 bits for a count beyond 32 bits. Any other gets the very numbers above.
+# The fraction has 128 bits for a count kept 32 bits. Any other gets the very numbers above.
 _sampler(
     random.long_integers_up_to,
     "c d last",
@@ -188,5 +188,68 @@ _sampler(
           }
         }
         return int(whole);
+    """,
+)
+
+# A ratio of uniforms, under Stadlober's hat. The four cells of the table are as Poisson counts.
+_CELLS = """
+    pk_logPoisson(whole + K, K - part, mean)
+    + pk_logPoisson(rare - whole - K, part - K, rare - mean)
+    + pk_logPoisson(n - whole - K, part - K, n - mean)
+    + pk_logPoisson(others + K, K - part, others + part)
+"""
+_sampler(
+    random.hypergeometric,
+    "rare usual n",
+    float=f"""
+        float total = rare + usual, mean = opaque(n * (rare / total));
+        if (!pk_isLess(0.0, mean)) return 0.0;
+        float whole = floor(mean), part = fract(mean), others = usual - n + whole;
+        float variance = mean * (usual / total) * (total - n) / (total - 1.0);
+        float width = 1.7155278 * sqrt(variance + 0.5) + 0.8989162;
+        float mode = float((rare - whole) * (n - whole) > (whole + 1.0) * (others + 1.0));
+        float peak = {_CELLS.replace("K", "mode")};
+        for (uint trial = 0u; trial < 64u; trial++) {{
+          vec4 u = pk_openUniforms(pk_threefry(uvec4(trial, 0, 0, 0), uvec4(a, b, 0, 0)));
+          float offset = floor(part + 0.5 + width * (u.y - 0.5) / u.x);
+          float bound = {_CELLS.replace("K", "offset")};
+          bool isInside = offset >= -whole && offset <= min(n, rare) - whole;
+          if (isInside && 2.0 * log(u.x) <= bound - peak) return whole + offset;
+        }}
+        return whole + mode;
+    """,
+)
+
+# Best and Fisher's method, in the tangent of the half angle, so that a large kappa cancels nothing.
+_sampler(
+    random.vonmises,
+    "kappa",
+    float="""
+        float held = min(kappa, 1e18), least = 0.5 + 0.25 / (sqrt(held * held + 0.25) + held);
+        float scale = sqrt(least / (least + 2.0 * held));
+        for (uint trial = 0u; trial < 64u; trial++) {
+          vec4 u = pk_openUniforms(pk_threefry(uvec4(trial, 0, 0, 0), uvec4(a, b, 0, 0)));
+          float t = scale * safeTan(3.14159265 * u.x);
+          float w = least + 2.0 * held * (t * t / (1.0 + t * t));
+          if (log(u.y) <= log(w) + 1.0 - w) return 2.0 * safeAtan(t);
+        }
+        return 0.0;
+    """,
+)
+
+# Devroye's method, from a Pareto sample that is kept below 2 ** 63.
+_sampler(
+    random.zipf,
+    "excess",
+    float="""
+        float kept = -safeExpm1(-43.668 * excess), first = -safeExpm1(-0.69314718 * excess);
+        for (uint trial = 0u; trial < 64u; trial++) {
+          vec4 u = pk_openUniforms(pk_threefry(uvec4(trial, 0, 0, 0), uvec4(a, b, 0, 0)));
+          float share = kept * u.x;
+          float tail = kept < 0.5 ? safeLog1p(-share) : safeLog(opaque(1.0 - kept) + share);
+          float count = clamp(floor(safeExp(-tail / excess)), 1.0, 9.2e18);
+          if (u.y * count * -safeExpm1(-excess * safeLog1p(1.0 / count)) <= first) return count;
+        }
+        return 1.0;
     """,
 )

@@ -27,8 +27,8 @@ from .view import View
 
 _Operator: TypeAlias = Callable[["Array", "ArrayLike"], "Array"]
 
-# While pk.jit traces, it is told of each Array that is `made`, `read`, `written` or `relaid`, and
-# of each variable that a kernel has `fetched`.
+# While pk.jit traces, it is told of each Array that is `made`, `read`, `written`, `relaid` or
+# `reshaped`, and of each variable that a kernel has `fetched`.
 watching: ContextVar[Any] = ContextVar("watching", default=None)
 # The arrays that traces captured, by id, and how often one of them has been given a new shape.
 known_to_jit: "WeakValueDictionary[int, Array]" = WeakValueDictionary()

@@ -7,18 +7,20 @@ import numpy.typing as npt
 
 from .. import dtypes
 from ..defaults import default_float, requested
-from ..dtypes import DType, Scalar
+from ..dtypes import DType, HostArray, Scalar
 from ..graph.node import Node
 from .array import Array, ArrayLike
 from .promotion import Kind, kind_of, result_of, to_operand
 
 __all__ = [
     "can_cast",
+    "common_type",
     "finfo",
     "iinfo",
     "iscomplexobj",
     "isdtype",
     "isrealobj",
+    "min_scalar_type",
     "promote_types",
     "result_type",
 ]
@@ -79,3 +81,16 @@ def _kind(value: Any) -> Kind:
     if isinstance(value, np.ndarray | np.generic) and not value.shape:
         return kind_of(to_operand(value))
     return dtypes.BOOL if type(value) is bool else _dtype_of(value)
+
+
+def common_type(*arrays: Array | HostArray) -> type:
+    """The scalar type of floats that holds these arrays. Integers count as the default float."""
+    held = (x.dtype if x.dtype.kind in "fc" else default_float() for x in arrays)
+    return np.result_type(np.float16, *held).type
+
+
+def min_scalar_type(a: ArrayLike, /) -> DType:
+    """The smallest dtype that holds a number, or an array's own. It reads back a scalar."""
+    if isinstance(a, Array) and a.ndim:
+        return a.dtype
+    return np.min_scalar_type(np.asarray(a))

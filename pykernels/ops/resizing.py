@@ -3,7 +3,6 @@
 import gc
 import math
 
-from ..errors import TracedValueError
 from ..primitives.views import reshape
 from .array import Array, known_to_jit, shape_changes, watching
 from .assembly.padding import pad
@@ -42,10 +41,7 @@ def resize(x: Array, shape: ShapeLike) -> None:
 def _announce(x: Array) -> None:
     """A trace takes shapes to be fixed."""
     if watcher := watching.get():
-        if id(x) in watcher.arguments or not watcher.has_made(x if x._owner is None else x._owner):
-            raise TracedValueError(
-                "a function under pk.jit cannot change the shape of an array that it was given or "
-                "captured; use reshape"
-            )
-    elif id(x) in known_to_jit:
+        watcher.written(x if x._owner is None else x._owner)
+        watcher.reshaped(x)
+    if id(x) in known_to_jit:
         shape_changes[0] += 1

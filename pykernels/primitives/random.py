@@ -47,3 +47,6 @@ log_gamma = define("random gamma")  # of the shape
 gamma_normal = define("random gamma")  # the normal sample that it would be made from
 poisson = define("random poisson", result=INT32)  # of the mean
 binomial = define("random binomial", result=INT32)  # of n, and p up to a half
+hypergeometric = define("random hypergeometric")  # of the rarer and commoner items, and up to half
+vonmises = define("random von Mises")  # of kappa
+zipf = define("random zipf")  # of the exponent less 1

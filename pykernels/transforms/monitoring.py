@@ -44,6 +44,10 @@ def listening(listener: Listener) -> Iterator[bool]:
             _free_tool()
 
 
+def current_listener() -> Listener | None:
+    return listener if (listener := _listener.get()) in _listeners else None
+
+
 def follow(code: CodeType) -> None:
     """Report on this code until the last listener has gone."""
     if _tool is not None and _listeners and id(code) not in _followed:

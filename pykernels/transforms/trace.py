@@ -97,6 +97,10 @@ class _Watcher:
         returned = {id(owner_of(x)) for x in results if type(x) is Array and x is not argument}
         return any(x._version or id(x) in returned for x in self._relaid[id(argument)])
 
+    def reshaped(self, array: Array) -> None:
+        if id(array) in self.arguments:
+            raise TracedValueError("pk.jit cannot change the shape of an argument; use reshape")
+
     def written(self, owner: Array) -> None:
         if not self.has_made(owner):
             raise TracedValueError(

@@ -106,7 +106,7 @@ def test_fixed_shapes_read_nothing_back():
         (lambda x: pk.bincount(x, x[1:]), ValueError, "the weights have shape"),
         (lambda x: pk.bincount(x + 2**30), pk.OutOfMemoryError, "the limit is"),
         (lambda x: pk.histogram(x, 0), ValueError, "must be positive"),
-        (lambda x: pk.histogram(x, "auto"), ValueError, "estimators"),
+        (lambda x: pk.histogram(x, "best"), ValueError, "one of"),
         (lambda x: pk.histogram(x, [2, 1]), ValueError, "must rise"),
         (lambda x: pk.histogram(x, 2, (0, np.inf)), ValueError, "must be finite"),
         (lambda x: pk.digitize(x, [0, 2, 1]), ValueError, "monotonically"),

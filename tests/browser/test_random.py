@@ -63,6 +63,16 @@ def normal_cdf(x):
     return 0.5 + 0.5 * erf(x / math.sqrt(2))
 
 
+def wald_cdf(ratio, root):
+    return normal_cdf(root * (ratio - 1)) + math.e * normal_cdf(-root * (ratio + 1))
+
+
+def by_density(x, density):
+    edges = np.linspace(-np.pi, np.pi, 4001)
+    areas = np.cumsum([0, *density((edges[1:] + edges[:-1]) / 2)])
+    return np.interp(x, edges, areas / areas[-1])
+
+
 CUMULATIVE = [
     ("random", (), lambda x: x),
     ("uniform", (-3, 5), lambda x: (x + 3) / 8),
@@ -81,6 +91,18 @@ CUMULATIVE = [
     ("chisquare", (2,), lambda x: -np.expm1(-x / 2)),
     ("beta", (0.1, 1), lambda x: x**0.1),
     ("standard_t", (2,), lambda x: 0.5 + x / (2 * np.sqrt(2 + x * x))),
+    ("standard_gamma", (2,), lambda x: 1 - np.exp(-x) * (1 + x)),
+    ("f", (2, 6), lambda x: 1 - (1 + x / 3) ** -3),
+    ("noncentral_chisquare", (1, 4), lambda x: normal_cdf(x**0.5 - 2) - normal_cdf(-(x**0.5) - 2)),
+    ("noncentral_f", (4, 2, 3), lambda x: (1 + 0.5 / x) ** -2 * np.exp(-1.5 / (1 + 2 * x))),
+    ("pareto", (3,), lambda x: 1 - (1 + x) ** -3),
+    ("power", (0.4,), lambda x: x**0.4),
+    ("rayleigh", (2,), lambda x: -np.expm1(-x * x / 8)),
+    ("weibull", (1.5,), lambda x: -np.expm1(-(x**1.5))),
+    ("triangular", (0, 1, 4), lambda x: np.where(x < 1, x * x / 4, 1 - (4 - x) ** 2 / 12)),
+    ("wald", (2, 1), lambda x: wald_cdf(x / 2, x**-0.5)),
+    ("vonmises", (3, 2), lambda x: by_density(x, lambda t: np.exp(2 * np.cos(t - 3)))),
+    ("vonmises", (0, 1e8), lambda x: normal_cdf(x * 1e4)),
 ]
 
 
@@ -146,6 +168,63 @@ def test_binomial(rng, n, p):
     ways = lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)
     chances = np.exp(ways + k * np.log(p) + (n - k) * np.log1p(-p))
     assert_frequencies(rng.binomial(n, p, COUNT), chances)
+
+
+def log_choose(n, k):
+    is_possible = (k >= 0) & (k <= n)
+    k = np.where(is_possible, k, 0)
+    return np.where(is_possible, lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1), -np.inf)
+
+
+def hypergeometric(good, bad, n):
+    return lambda k: np.exp(
+        log_choose(good, k) + log_choose(bad, n - k) - log_choose(good + bad, n)
+    )
+
+
+URNS = [(3, 40, 2), (30, 8, 31), (1, 1, 1), (4000, 16_000_000, 900_000)]
+COUNTS = [
+    ("negative_binomial", (3, 0.25), lambda k: (k + 1) * (k + 2) / 128 * 0.75**k),
+    ("logseries", (0.95,), lambda k: (k > 0) * 0.95**k / np.maximum(k, 1) / -math.log(0.05)),
+    ("zipf", (2,), lambda k: (k > 0) * 6 / (np.pi * np.maximum(k, 1)) ** 2),
+    *(("hypergeometric", urn, hypergeometric(*urn)) for urn in URNS),
+]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "parameters", "chance"), COUNTS, ids=[row[0] for row in COUNTS])
+def test_other_counts(rng, name, parameters, chance):
+    counts = getattr(rng, name)(*parameters, size=2**14).numpy()
+    chances = chance(np.arange(400))
+    assert counts.dtype == np.int64
+    assert_frequencies(np.minimum(counts, 400), [*chances, max(1 - chances.sum(), 0)])
+
+
+@pytest.mark.slow
+def test_counts_that_share_a_total(rng):
+    rolled = rng.multinomial(9, [0.2, 0, 0.8], 2**13).numpy()
+    taken = rng.multivariate_hypergeometric([5, 12, 3], 9, 2**13).numpy()
+    assert {*rolled.sum(1), *taken.sum(1)} == {9} and not rolled[:, 1].any()
+    k = np.arange(10)
+    assert_frequencies(rolled[:, 0], np.exp(log_choose(9, k)) * 0.2**k * 0.8 ** (9 - k))
+    assert_frequencies(taken[:, 1], hypergeometric(12, 8, 9)(k))
+
+
+def test_a_random_state_restarts_and_a_generator_spawns():
+    state, out = pk.random.RandomState(5), pk.zeros(6)
+    saved, expected = state.get_state(), pk.random.default_rng(5).random(6).numpy()
+    assert_identical(state.rand(6), expected)
+    state.set_state(saved)
+    assert_identical(state.random(out=out), expected)
+    assert (
+        len({child.random(6).tobytes() for child in [*state.spawn(2), *state.spawn(1), state]}) == 4
+    )
+    with pytest.raises(ValueError, match="own get_state"):
+        state.set_state(np.random.get_state())
+    with pytest.raises(ValueError, match="from nsample"):
+        state.hypergeometric(2, 3, 6)
+    with pytest.raises(pk.TracedValueError, match="cannot spawn"):
+        pk.jit(lambda x: x + state.spawn(1)[0].random())(out)
 
 
 @pytest.mark.slow

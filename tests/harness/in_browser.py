@@ -22,6 +22,7 @@ SWEEPS = {
     "test_growing",
     "test_kernel_dtypes",
     "test_kernel_gradients",
+    "test_lesser_functions",
     "test_linear_dtypes",
     "test_ndimage",
     "test_order_dtypes",
@@ -30,6 +31,7 @@ SWEEPS = {
     "test_training",
     "test_transform_rules",
     "test_ufuncs",
+    "test_vectorize",
     "test_widths",
 }
 SLOW_ON_SOFTWARE_WEBGPU = {"test_the_example_reaches_97_percent"}

@@ -1,5 +1,6 @@
 """Inserting, deleting and replacing elements."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -8,9 +9,9 @@ import numpy as np
 from ...dtypes import INT32
 from .. import elementwise
 from ..array import Array, ArrayLike
-from ..checks import MAX_RANK, to_axis
+from ..checks import MAX_RANK, ShapeLike, to_axis, to_shape
 from ..conversion import asarray, check_is_array
-from ..creation import arange
+from ..creation import arange, zeros
 from ..manipulation import (
     broadcast_arrays,
     broadcast_to,
@@ -129,3 +130,9 @@ def block(arrays: Any) -> Array:
         return concatenate([join(part, axis + 1) for part in item], axis=axis)
 
     return join(arrays, -depths[0])
+
+
+def resize(a: ArrayLike, new_shape: ShapeLike) -> Array:
+    """A new array of this shape, filled with the flattened one, repeated as needed."""
+    x, shape = asarray(a), to_shape("resize", new_shape)
+    return repeated(x, x, math.prod(shape)).reshape(shape) if x.size else zeros(shape, x.dtype)

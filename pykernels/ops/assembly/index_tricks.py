@@ -1,13 +1,15 @@
 """Arrays of indices, and NumPy's objects that build arrays from slices."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from ...dtypes import Shape
 from ..array import Array, ArrayLike
 from ..conversion import asarray
-from ..creation import arange, linspace, meshgrid
-from ..manipulation import column_stack, concatenate, flatnonzero, stack
+from ..creation import arange, linspace, meshgrid, ones
+from ..manipulation import column_stack, concatenate, flatnonzero, nonzero, shape, stack
 from ..promotion import promote
 
 
@@ -71,3 +73,33 @@ def tril_indices(n: int, k: int = 0, m: int | None = None) -> tuple[Array, ...]:
 def triu_indices(n: int, k: int = 0, m: int | None = None) -> tuple[Array, ...]:
     """The indices on and above diagonal k of an n by m matrix. They are listed on the host."""
     return tuple(map(asarray, np.triu_indices(n, k, m)))
+
+
+def diag_indices_from(arr: ArrayLike) -> tuple[Array, ...]:
+    """`diag_indices` for an array whose two or more axes have one size."""
+    if len(sizes := shape(arr)) < 2 or len(set(sizes)) > 1:
+        raise ValueError(f"diag_indices_from needs two or more axes of one size, not {sizes}")
+    return diag_indices(sizes[0], len(sizes))
+
+
+def _matrix_shape(operation: str, arr: ArrayLike) -> Shape:
+    if len(sizes := shape(arr)) != 2:
+        raise ValueError(f"{operation} takes a matrix, not shape {sizes}")
+    return sizes
+
+
+def tril_indices_from(arr: ArrayLike, k: int = 0) -> tuple[Array, ...]:
+    """`tril_indices` for the shape of a matrix."""
+    rows, columns = _matrix_shape("tril_indices_from", arr)
+    return tril_indices(rows, k, columns)
+
+
+def triu_indices_from(arr: ArrayLike, k: int = 0) -> tuple[Array, ...]:
+    """`triu_indices` for the shape of a matrix."""
+    rows, columns = _matrix_shape("triu_indices_from", arr)
+    return triu_indices(rows, k, columns)
+
+
+def mask_indices(n: int, mask_func: Callable[..., ArrayLike], k: Any = 0) -> tuple[Array, ...]:
+    """The indices that `mask_func(ones, k)` keeps of n by n. It reads back their number."""
+    return nonzero(mask_func(ones((n, n), int), k))

@@ -2,27 +2,32 @@
 
 from .filled import (
     array,
+    asarray_chkfinite,
     ascontiguousarray,
     asfortranarray,
     copy,
     empty,
     empty_like,
     from_dlpack,
+    fromiter,
     full,
     full_like,
     ones,
     ones_like,
+    require,
     zeros,
     zeros_like,
 )
 from .grids import eye, fromfunction, identity, indices, meshgrid, tri, tril, triu
-from .ranges import arange, blackman, geomspace, hamming, hanning, linspace, logspace
+from .ranges import arange, bartlett, blackman, geomspace, hamming, hanning, linspace, logspace
 
 __all__ = [
     "arange",
     "array",
+    "asarray_chkfinite",
     "ascontiguousarray",
     "asfortranarray",
+    "bartlett",
     "blackman",
     "copy",
     "empty",
@@ -30,6 +35,7 @@ __all__ = [
     "eye",
     "from_dlpack",
     "fromfunction",
+    "fromiter",
     "full",
     "full_like",
     "geomspace",
@@ -42,6 +48,7 @@ __all__ = [
     "meshgrid",
     "ones",
     "ones_like",
+    "require",
     "tri",
     "tril",
     "triu",

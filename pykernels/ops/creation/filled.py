@@ -1,5 +1,7 @@
 """Arrays of one value, and copies. One value costs no memory until it has to be stored."""
 
+import itertools
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,8 @@ from ...primitives.views import broadcast
 from ..array import Array, ArrayLike, writable
 from ..checks import ShapeLike, check_device, to_shape
 from ..conversion import asarray, host_data, to_node
+from ..elementwise import isfinite
+from ..faults import refuse_where
 from ..orders import laid_out
 
 
@@ -182,6 +186,45 @@ def ascontiguousarray(a: ArrayLike, dtype: npt.DTypeLike | None = None) -> Array
 def asfortranarray(a: ArrayLike, dtype: npt.DTypeLike | None = None) -> Array:
     """An array in Fortran order with at least one axis, which is the transpose of one in C's."""
     return array(a, dtype, copy=None, order="F", ndmin=1)
+
+
+def asarray_chkfinite(
+    a: ArrayLike, dtype: npt.DTypeLike | None = None, order: str | None = None
+) -> Array:
+    """As `asarray`, but NaN or an infinity raises ValueError: at a read, for data on the GPU."""
+    message = "asarray_chkfinite: the array must not contain infinities or NaN"
+    if not isinstance(a, Array):
+        data = host_data(a, None if dtype is None else requested(dtype))
+        return asarray(refuse_where(~np.isfinite(data), data, ValueError, message), None, order)
+    x = asarray(a, dtype)
+    return asarray(refuse_where(~isfinite(x), x, ValueError, message), None, order)
+
+
+def require(
+    a: ArrayLike, dtype: npt.DTypeLike | None = None, requirements: Iterable[str] | None = None
+) -> Array:
+    """As `asarray`, copied if it must be to lie in "C" or "F" order, be "W"riteable or "O"wn data.
+
+    Every Array is "A"ligned, and "E"nsured to be no subclass.
+    """
+    letters = {name[:1].upper() for name in requirements or ()}
+    if letters - set("ACEFOW") or letters >= {"C", "F"}:
+        raise ValueError(f"require takes one of C and F, and A, E, O and W, not {requirements}")
+    x = asarray(a, dtype)
+    is_copied = x._view is not None and (
+        "O" in letters or ("W" in letters and x._view.is_read_only)
+    )
+    return asarray(x, None, next(iter(letters & {"C", "F"}), None), copy=is_copied or None)
+
+
+def fromiter(iter: Iterable[Any], dtype: npt.DTypeLike, count: int = -1) -> Array:
+    """A vector of what an iterable gives: all of it, or `count` items."""
+    items = list(itertools.islice(iter, None if count < 0 else count))
+    if len(items) < count:
+        raise ValueError(f"fromiter: count is {count}, but there were only {len(items)} items")
+    if (result := asarray(items, dtype)).ndim != 1:
+        raise ValueError(f"fromiter takes numbers, not items of shape {result.shape[1:]}")
+    return result
 
 
 def from_dlpack(x: Any, /, *, device: str | None = None, copy: bool | None = None) -> Array:

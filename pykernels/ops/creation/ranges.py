@@ -269,6 +269,14 @@ def _squared_sine(size: int) -> Array:
     )
 
 
+def bartlett(M: int) -> Array:
+    """The triangular window of M points, whose ends are zero."""
+    if (size := max(operator.index(M), 0)) == 1:
+        return asarray([1.0])
+    places = arange(size)
+    return 2 * arithmetic.minimum(places, size - 1 - places) / (size - 1)
+
+
 def hanning(M: int) -> Array:
     """The Hann window of M points."""
     return _squared_sine(M)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...dtypes import BOOL, INT32, INTEGER_RANGES
+from ...dtypes import BOOL, FLOAT16, INT32, INTEGER_RANGES
 from ...graph.node import Node
 from ...primitives import binary, comparison, unary
 from ...primitives.core import constant
@@ -126,6 +126,20 @@ def heaviside(x1: ArrayLike, x2: ArrayLike, /) -> Array:
 def nextafter(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """The next float after x1 in the direction of x2."""
     return call_like(np.nextafter, binary.nextafter, x1, x2)
+
+
+@ufunc
+def spacing(x: ArrayLike, /) -> Array:
+    """The step from x to the next float away from zero. For float16, as in NumPy, it is upwards."""
+    return call_like(np.spacing, _spacing, x)
+
+
+def _spacing(x: Node) -> Node:
+    ends = (
+        constant(end, (), x.dtype) for end in (np.inf if x.dtype is FLOAT16 else -np.inf, np.inf)
+    )
+    step = binary.subtract(binary.nextafter(x, comparison.select(comparison.less(x, 0), *ends)), x)
+    return comparison.select(unary.isinf(x), np.nan, step)
 
 
 @ufunc

@@ -8,7 +8,17 @@ from typing import Any, overload
 import numpy as np
 
 from ... import ops
-from ...dtypes import BOOL, COMPLEX128, FLOAT32, FLOAT64, INTEGER_RANGES, UINT64, real_part
+from ...dtypes import (
+    BOOL,
+    COMPLEX128,
+    FLOAT32,
+    FLOAT64,
+    INTEGER_RANGES,
+    UINT8,
+    UINT64,
+    real_part,
+    unsigned_for,
+)
 from ...graph.node import Node
 from ...primitives import binary, comparison, unary
 from ...primitives.core import constant
@@ -191,6 +201,21 @@ def right_shift(x1: ArrayLike, x2: ArrayLike, /) -> Array:
 def invert(x: ArrayLike, /) -> Array:
     """~x: each bit flipped, or `not` for booleans."""
     return call_like(np.invert, unary.invert, x)
+
+
+@ufunc
+def bitwise_count(x: ArrayLike, /) -> Array:
+    """How many bits of abs(x) are set, as uint8."""
+    return call_like(np.bitwise_count, _count_bits, x)
+
+
+def _count_bits(x: Node) -> Node:
+    """Neighbouring fields are added, each twice as wide as the last."""
+    counts = Array(unary.cast(unary.absolute(x), unsigned_for(x.dtype)))
+    for level in range((8 * x.dtype.itemsize).bit_length() - 1):
+        mask = INTEGER_RANGES[counts.dtype][-1] // (2 ** (width := 1 << level) + 1)
+        counts = (counts & mask) + (counts >> width & mask)
+    return unary.cast(counts._node, UINT8)
 
 
 @overload

@@ -48,6 +48,28 @@ def loadtxt(fname: Any, **options: Any) -> Array:
     return asarray(np.loadtxt(fname, **options))
 
 
+def genfromtxt(fname: Any, **options: Any) -> Array:
+    """Upload a table of text that may have gaps. The options are those of `numpy.genfromtxt`."""
+    return asarray(np.genfromtxt(fname, **options))
+
+
+def fromfile(
+    file: Any, dtype: Any = float, count: int = -1, sep: str = "", offset: int = 0
+) -> Array:
+    """Upload a file's raw numbers, or with `sep` its text. Here `float` is float64, as in NumPy."""
+    return asarray(np.fromfile(file, dtype, count, sep, offset))
+
+
+def frombuffer(buffer: Any, dtype: Any = float, count: int = -1, offset: int = 0) -> Array:
+    """Upload a copy of the numbers in some bytes. Here `float` is float64, as in NumPy."""
+    return asarray(np.frombuffer(buffer, dtype, count, offset))
+
+
+def fromstring(string: str | bytes, dtype: Any = float, count: int = -1, *, sep: str) -> Array:
+    """Upload the numbers in some text. Here `float` is float64, as in NumPy."""
+    return asarray(np.fromstring(string, dtype, count, sep=sep))
+
+
 def _load_safetensors(stream: BinaryIO, bits: Bits) -> dict[str, Array]:
     entries = safetensors.read_header(stream)
     chosen = {} if bits is None else _bits_by_name(entries, bits)

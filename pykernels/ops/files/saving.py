@@ -21,9 +21,19 @@ def save(file: Any, arr: Any, allow_pickle: bool = True) -> None:
 
 def savez(file: Any, *args: Any, allow_pickle: bool = True, **kwds: Any) -> None:
     """Read arrays back, and write them as a .npz file that `load` can read."""
-    unnamed = [_loadable(f"arr_{place}", value) for place, value in enumerate(args)]
-    named = {name: _loadable(name, value) for name, value in kwds.items()}
-    np.savez(file, *unnamed, allow_pickle=allow_pickle, **named)
+    np.savez(file, allow_pickle=allow_pickle, **_by_name(args, kwds))
+
+
+def savez_compressed(file: Any, *args: Any, allow_pickle: bool = True, **kwds: Any) -> None:
+    """As `savez`, but the file is compressed."""
+    np.savez_compressed(file, allow_pickle=allow_pickle, **_by_name(args, kwds))
+
+
+def _by_name(args: tuple[Any, ...], kwds: dict[str, Any]) -> dict[str, HostArray]:
+    unnamed = {f"arr_{place}": value for place, value in enumerate(args)}
+    if clashes := unnamed.keys() & kwds.keys():
+        raise ValueError(f"{min(clashes)} is the name of an array that was given by position")
+    return {name: _loadable(name, value) for name, value in (kwds | unnamed).items()}
 
 
 def save_safetensors(path: Any, arrays: Mapping[str, Any]) -> None:

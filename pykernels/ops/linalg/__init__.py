@@ -13,6 +13,7 @@ from .norms import matrix_norm, norm, vector_norm
 from .on_host import eigh, eigvalsh, lstsq, matrix_rank, pinv, svd, svdvals
 from .solving import det, inv, matrix_power, slogdet, solve
 from .stacks import cross, diagonal, outer, trace
+from .tensors import multi_dot, tensorinv, tensorsolve
 
 __all__ = [
     "LinAlgError",
@@ -29,6 +30,7 @@ __all__ = [
     "matrix_power",
     "matrix_rank",
     "matrix_transpose",
+    "multi_dot",
     "norm",
     "outer",
     "pinv",
@@ -38,6 +40,8 @@ __all__ = [
     "svd",
     "svdvals",
     "tensordot",
+    "tensorinv",
+    "tensorsolve",
     "trace",
     "vecdot",
     "vector_norm",

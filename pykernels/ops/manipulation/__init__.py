@@ -1,7 +1,7 @@
 """Functions that rearrange, join and index arrays."""
 
 from .coordinates import argwhere, compress, flatnonzero, nonzero, ravel_multi_index, unravel_index
-from .diagonals import diag, diagonal, fill_diagonal
+from .diagonals import diag, diagflat, diagonal, fill_diagonal
 from .indexing import add_at
 from .joining import (
     append,
@@ -39,6 +39,7 @@ from .shaping import (
     ndim,
     ravel,
     reshape,
+    rollaxis,
     rot90,
     shape,
     size,
@@ -48,9 +49,10 @@ from .shaping import (
 )
 from .taking import put_along_axis, roll, take, take_along_axis
 
-# The Array API standard's spellings.
+# Other spellings, from NumPy and the Array API standard.
 concat = concatenate
 permute_dims = transpose
+row_stack = vstack
 
 __all__ = [
     "add_at",
@@ -68,6 +70,7 @@ __all__ = [
     "concat",
     "concatenate",
     "diag",
+    "diagflat",
     "diagonal",
     "dsplit",
     "dstack",
@@ -90,7 +93,9 @@ __all__ = [
     "repeat",
     "reshape",
     "roll",
+    "rollaxis",
     "rot90",
+    "row_stack",
     "shape",
     "size",
     "sliding_window_view",

@@ -36,6 +36,11 @@ def diag(x: ArrayLike, /, k: int = 0) -> Array:
     return Array(strided_write(zeros, x._node, strides=(side + 1,), offset=max(k, -k * side)))
 
 
+def diagflat(v: ArrayLike, k: int = 0) -> Array:
+    """A matrix that has the flattened array on its k-th diagonal, and zeros elsewhere."""
+    return diag(asarray(v).reshape(-1), k)
+
+
 def fill_diagonal(x: Array, /, val: ArrayLike, wrap: bool = False) -> None:
     """Write values, repeated as needed, to the main diagonal, in place.
 

@@ -82,6 +82,14 @@ def moveaxis(x: ArrayLike, /, source: ShapeLike, destination: ShapeLike) -> Arra
     return x._with_view(x._geometry.transposed(tuple(order)))
 
 
+def rollaxis(a: ArrayLike, axis: int, start: int = 0) -> Array:
+    """A view with one axis moved to just before axis `start`. `moveaxis` is its successor."""
+    a = asarray(a)
+    axis = to_axis("rollaxis", axis, a.ndim)
+    place = start if start == a.ndim else to_axis("rollaxis", start, a.ndim)
+    return moveaxis(a, axis, place - (axis < place))
+
+
 def ravel(x: ArrayLike, /, order: str = "C") -> Array:
     """The elements on one axis, in "C" or "F" order. A view if they are contiguous in it."""
     x = asarray(x).T if is_fortran("ravel", order) else asarray(x)

@@ -1,11 +1,12 @@
 """Sorting, searching and counting."""
 
-from .histograms import bincount, histogram, histogram2d
+from .histograms import bincount, histogram, histogram2d, histogram_bin_edges, histogramdd
 from .quantiles import median, nanmedian, nanpercentile, nanquantile, percentile, quantile
 from .searching import digitize, interp, isin, searchsorted
 from .sets import (
     intersect1d,
     setdiff1d,
+    setxor1d,
     union1d,
     unique,
     unique_all,
@@ -13,7 +14,7 @@ from .sets import (
     unique_inverse,
     unique_values,
 )
-from .sorting import argpartition, argsort, lexsort, partition, sort, top_k
+from .sorting import argpartition, argsort, lexsort, partition, sort, sort_complex, top_k
 
 __all__ = [
     "argpartition",
@@ -22,6 +23,8 @@ __all__ = [
     "digitize",
     "histogram",
     "histogram2d",
+    "histogram_bin_edges",
+    "histogramdd",
     "interp",
     "intersect1d",
     "isin",
@@ -35,7 +38,9 @@ __all__ = [
     "quantile",
     "searchsorted",
     "setdiff1d",
+    "setxor1d",
     "sort",
+    "sort_complex",
     "top_k",
     "union1d",
     "unique",

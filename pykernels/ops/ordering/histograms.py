@@ -1,5 +1,7 @@
 """Counting elements, or summing their weights, by bin."""
 
+import functools
+import math
 import operator
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
@@ -7,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from ...dtypes import BOOL, FLOAT32, FLOAT64, INT64, UINT8, UINT32, WIDE, DType, HostArray
-from ...primitives.core import check_size, constant
+from ...primitives.core import MAX_SIZE, check_size, constant
 from ...primitives.counting import bin_numbers, count_keys, equal_bins
 from ...primitives.faults import depending_on
 from ...primitives.small_integers import narrowed
@@ -15,11 +17,13 @@ from ..array import Array, ArrayLike
 from ..checks import check_real
 from ..conversion import asarray
 from ..creation import arange
-from ..elementwise import ceil, isfinite, where
+from ..elementwise import ceil, isfinite, multiply, where
 from ..faults import refuse_where
+from ..manipulation import ndim
 from ..manipulation.rows import scatter_rows
 from ..promotion import common_dtype
 from ..reduction import basic
+from .bin_counts import count_bins
 from .exact import float_for, is_untyped, to_exact
 from .searching import search_row, to_edges
 
@@ -50,7 +54,7 @@ def bincount(x: ArrayLike, /, weights: ArrayLike | None = None, minlength: int =
 def histogram(
     x: ArrayLike,
     /,
-    bins: int | ArrayLike = 10,
+    bins: int | str | ArrayLike = 10,
     range: Range = None,
     density: bool | None = None,
     weights: ArrayLike | None = None,
@@ -58,13 +62,36 @@ def histogram(
     """The count in each bin, and the edges. A bin holds its left edge; the last holds both.
 
     `bins` is a number of equal bins over `range`, by default that of the data; or rising edges.
+    A rule chooses the number, and reads back: "auto", "fd", "doane", "scott", "stone", "rice",
+    "sturges" or "sqrt".
     """
-    values = asarray(to_exact(x))
-    check_real("histogram", values.dtype)
-    amounts = _to_weights("histogram", weights, values)
-    binned = _bin("histogram", values, bins, range, float_for(x), _numeric(values).dtype)
+    binned, amounts = _bin_line("histogram", x, bins, range, weights)
     counts = _tally_all(binned.numbers, binned.edges.size - 1, amounts)
     return counts / binned.widths() / basic.sum(counts) if density else counts, binned.edges
+
+
+def histogram_bin_edges(
+    a: ArrayLike,
+    bins: int | str | ArrayLike = 10,
+    range: Range = None,
+    weights: ArrayLike | None = None,
+) -> Array:
+    """The edges that `histogram` gives."""
+    return _bin_line("histogram_bin_edges", a, bins, range, weights)[0].edges
+
+
+def _bin_line(
+    operation: str, x: ArrayLike, bins: Any, span: Range, weights: ArrayLike | None
+) -> "tuple[_Binned, Array | None]":
+    values = asarray(to_exact(x))
+    check_real(operation, values.dtype)
+    amounts = _to_weights(operation, weights, values)
+    if isinstance(bins, str):
+        if amounts is not None:
+            raise TypeError(f"{operation}: the rule {bins!r} takes no weights; give a count")
+        ends = None if span is None else _to_range(operation, span)
+        bins = count_bins(operation, bins, _numeric(values), ends, histogram)
+    return _bin(operation, values, bins, span, float_for(x), _numeric(values).dtype), amounts
 
 
 def histogram2d(
@@ -80,28 +107,62 @@ def histogram2d(
 
     `bins` is as in `histogram`, for both axes or as a pair. `range` is a pair of ranges.
     """
-    xs, ys = asarray(to_exact(x)), asarray(to_exact(y))
-    check_real("histogram2d", xs.dtype, ys.dtype)
-    if xs.ndim != 1 or xs.shape != ys.shape:
-        raise ValueError(
-            f"histogram2d: x and y must be 1-D and of one length, not {xs.shape} and {ys.shape}"
-        )
-    amounts = _to_weights("histogram2d", weights, xs)
     is_pair = getattr(bins, "ndim", 1) and hasattr(bins, "__len__") and len(bins) == 2
-    x_bins, y_bins = bins if is_pair else (bins, bins)
-    x_range, y_range = (None, None) if range is None else range
-    common, real = common_dtype(xs._node, ys._node), float_for(x, y)
-    xs, ys = (each.astype(common) if np.can_cast(each.dtype, common) else each for each in (xs, ys))
-    rows = _bin("histogram2d", xs, x_bins, x_range, real, FLOAT64)
-    columns = _bin("histogram2d", ys, y_bins, y_range, real, FLOAT64)
-    areas = rows.widths()[:, None] * columns.widths()
-    height, width = areas.shape
-    row, column = rows.numbers.astype(UINT32), columns.numbers.astype(UINT32)
-    cells = where((row < height) & (column < width), row * width + column, areas.size)
-    dtype = float_for(x, y, amounts)
-    counts = _tally_all(cells, areas.size, None if amounts is None else amounts.astype(dtype))
-    counts = counts.reshape(areas.shape).astype(dtype)
-    return counts / areas / basic.sum(counts) if density else counts, rows.edges, columns.edges
+    counts, (x_edges, y_edges) = _count_points(
+        "histogram2d", [x, y], bins if is_pair else (bins, bins), range, density, weights
+    )
+    return counts, x_edges, y_edges
+
+
+def histogramdd(
+    sample: Any,
+    bins: Any = 10,
+    range: Sequence[Range] | None = None,
+    density: bool | None = None,
+    weights: ArrayLike | None = None,
+) -> tuple[Array, list[Array]]:
+    """As `histogram2d`, for an array with a row for each point, or a list of their coordinates."""
+    points = sample.T if isinstance(sample, Array | np.ndarray) else sample
+    coordinates = list(points) if len(points) and ndim(points[0]) else [points]
+    is_list = getattr(bins, "ndim", 1) and hasattr(bins, "__len__")
+    each_bins = bins if is_list else [bins] * len(coordinates)
+    return _count_points("histogramdd", coordinates, each_bins, range, density, weights)
+
+
+def _count_points(
+    operation: str,
+    coordinates: Sequence[ArrayLike],
+    bins: Sequence[Any],
+    spans: Sequence[Range] | None,
+    density: bool | None,
+    weights: ArrayLike | None,
+) -> tuple[Array, list[Array]]:
+    lines = [asarray(to_exact(each)) for each in coordinates]
+    check_real(operation, *(line.dtype for line in lines))
+    if lines[0].ndim != 1 or len({line.shape for line in lines}) > 1:
+        shapes = " and ".join(str(line.shape) for line in lines)
+        raise ValueError(
+            f"{operation}: the coordinates must be 1-D and of one length, not {shapes}"
+        )
+    spans = [None] * len(lines) if spans is None else spans
+    if not len(bins) == len(spans) == len(lines):
+        raise ValueError(f"{operation}: each of the {len(lines)} axes needs its bins and its range")
+    amounts = _to_weights(operation, weights, lines[0])
+    common, real = common_dtype(*(line._node for line in lines)), float_for(*coordinates)
+    lines = [line.astype(common) if np.can_cast(line.dtype, common) else line for line in lines]
+    axes = [_bin(operation, *each, real, FLOAT64) for each in zip(lines, bins, spans, strict=True)]
+    check_size(shape := tuple(axis.edges.size - 1 for axis in axes))
+    cells: Any = 0
+    for axis, size in zip(axes, shape, strict=True):
+        numbers = axis.numbers.astype(UINT32)
+        cells = where((numbers < size) & (cells < MAX_SIZE), cells * size + numbers, MAX_SIZE)
+    dtype = float_for(*coordinates, amounts)
+    counts = _tally_all(cells, math.prod(shape), None if amounts is None else amounts.astype(dtype))
+    counts = counts.reshape(shape).astype(dtype)
+    if density:
+        volumes = functools.reduce(multiply.outer, (axis.widths() for axis in axes))
+        counts = counts / volumes / basic.sum(counts)
+    return counts, [axis.edges for axis in axes]
 
 
 def tally(numbers: Array, bins: int, weights: Array | None) -> Array:
@@ -201,9 +262,7 @@ def _numeric(values: Any) -> Any:
 
 def _is_count(operation: str, bins: Any) -> bool:
     if isinstance(bins, str):
-        raise ValueError(
-            f"{operation}: estimators such as {bins!r} are not supported; give a count"
-        )
+        raise ValueError(f"{operation}: a rule such as {bins!r} is for one axis; give a count")
     if bins.ndim if isinstance(bins, Array) else np.ndim(bins):
         return False
     if operator.index(bins) < 1:

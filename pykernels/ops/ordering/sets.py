@@ -113,6 +113,12 @@ def setdiff1d(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     return _in_precision_of(values[isin(values, others, invert=True)], x1)
 
 
+def setxor1d(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+    """The distinct values that are in just one array, in order. It reads back their number."""
+    a, b = to_comparable(x1, x2)
+    return _in_precision_of(sort(concatenate([setdiff1d(a, b), setdiff1d(b, a)])), x1, x2)
+
+
 def _in_precision_of(values: Array, *given: ArrayLike) -> Array:
     """Python's floats were compared as doubles, but they give the default float."""
     if real_part(values.dtype) is not FLOAT64:

@@ -3,7 +3,8 @@
 import operator
 from collections.abc import Sequence
 
-from ...dtypes import INT32, INT64
+from ...defaults import default_float
+from ...dtypes import INT32, INT64, complex_for
 from ...graph.node import Node
 from ...primitives import sort as kernels
 from ...primitives import unary, views
@@ -49,6 +50,13 @@ def argsort(
     node = to_node(x)
     lines, axis = _to_lines("argsort", Array(node) if node.ndim else Array(node)[None], axis)
     return _to_indices(_order(lines, bool(descending)), axis)
+
+
+def sort_complex(a: ArrayLike) -> Array:
+    """`sort` along the last axis, as complex numbers."""
+    ordered = sort(a)
+    held = ordered.dtype if ordered.dtype.kind in "fc" else default_float()
+    return ordered.astype(held if held.kind == "c" else complex_for(held))
 
 
 def top_k(

@@ -1,4 +1,5 @@
 from .einstein import einsum as einsum
+from .einstein import einsum_path as einsum_path
 from .matrices import matmul as matmul
 from .tensors import dot as dot
 from .tensors import inner as inner

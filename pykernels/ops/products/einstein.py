@@ -72,6 +72,12 @@ def einsum(
     return into(out, rounded(reshape(result.ordered(order), equation.shape), arrays[0].dtype))
 
 
+def einsum_path(*operands: Any, optimize: Any = "greedy") -> tuple[list[Any], str]:
+    """NumPy's order of products for these arguments of `einsum`, and its report on it."""
+    shaped = [np.broadcast_to(False, x.shape) if isinstance(x, Array) else x for x in operands]
+    return np.einsum_path(*shaped, optimize=optimize)
+
+
 def _converted(operands: Sequence[Any], dtype: DType) -> list[Array]:
     with flags.override(DEFAULT_FLOAT=FLOAT64 if dtype in WIDE else FLOAT32):  # for Python's floats
         arrays = [asarray(operand) for operand in operands]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
@@ -15,9 +15,13 @@ from ..checks import ShapeLike, to_shape
 from ..conversion import asarray
 from ..faults import refuse_where
 
+Size: TypeAlias = ShapeLike | None
+
 _RULES: dict[str, Callable[[Any], Any]] = {
     "positive": lambda x: x > 0,
     "at least 0": lambda x: x >= 0,
+    "above 1": lambda x: x > 1,
+    "at least 0 and below 1": lambda x: (x >= 0) & (x < 1),
     "from 0 to 1": lambda x: (x >= 0) & (x <= 1),
     "above 0 and at most 1": lambda x: (x > 0) & (x <= 1),
     "from 0 to 2e9": lambda x: (x >= 0) & (x <= 2e9),
@@ -49,10 +53,24 @@ def sample_shape(operation: str, size: ShapeLike | None, *parameters: Array) -> 
     return shape
 
 
-def to_float_dtype(operation: str, dtype: npt.DTypeLike | None) -> DType:
+def jointly(message: str, test: Callable[..., Any], result: Array, *given: ArrayLike) -> Array:
+    """`result`, if the parameters pass a test together."""
+    if any(isinstance(each, Array) for each in given):
+        return refuse_where(~test(*map(asarray, given)), result, ValueError, message)
+    if not np.all(test(*map(np.asarray, given))):
+        raise ValueError(f"{message}, but was given {', '.join(map(str, given))}")
+    return result
+
+
+def standard_form(
+    operation: str, size: Size, dtype: npt.DTypeLike | None, out: Array | None
+) -> tuple[Shape, DType]:
+    """The shape and dtype of a sample, which by default are those of `out`."""
+    if isinstance(out, Array):
+        size, dtype = out.shape if size is None else size, out.dtype if dtype is None else dtype
     if (wanted := requested(dtype)) not in (FLOAT32, FLOAT64):
         raise TypeError(f"{operation} gives float32 or float64, not {wanted}")
-    return wanted
+    return sample_shape(operation, size), wanted
 
 
 def probabilities(operation: str, p: ArrayLike, count: int) -> Array:

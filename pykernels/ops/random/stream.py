@@ -6,12 +6,13 @@ import os
 from collections.abc import Sequence
 
 from ...dtypes import FLOAT64, UINT32, UINT64, DType, Shape
+from ...errors import TracedValueError
 from ...graph.node import Node
 from ...primitives import random as kernels
 from ...primitives.core import constant
 from ...primitives.elementwise import Elementwise
 from ...primitives.stand_ins import openings
-from ...schedule.recording import recorder
+from ...schedule.recording import is_tracing, recorder
 from ..array import Array
 from ..checks import ShapeLike, to_ints
 from ..elementwise import cos, log, sqrt
@@ -44,6 +45,21 @@ class Stream:
         self._since = -1 if seed is None else next(openings)
         if tracing := recorder.get():
             tracing.scalars_from(reset, 0, UINT32)
+
+    @property
+    def key(self) -> int:
+        """All of its state."""
+        _check_untraced()
+        return self._key
+
+    @key.setter
+    def key(self, key: int) -> None:
+        _check_untraced()
+        self._key = key
+
+    def new_seed(self) -> list[int]:
+        _check_untraced()
+        return self._next_key()
 
     def uniforms(self, shape: Shape, dtype: DType) -> Array:
         """Multiples of 2 ** -24, or for float64 of 2 ** -53, from 0 up to 1."""
@@ -89,6 +105,13 @@ class Stream:
     def _next_key(self) -> list[int]:
         self._key += 1
         return [self._key >> 32 * word & 0xFFFFFFFF for word in range(_KEY_WORDS)]
+
+
+def _check_untraced() -> None:
+    if is_tracing():
+        raise TracedValueError(
+            "under pk.jit, a generator cannot spawn, nor can its state be got or set; do so outside"
+        )
 
 
 def _digest(seed: ShapeLike) -> bytes:

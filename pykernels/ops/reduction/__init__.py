@@ -1,8 +1,8 @@
 """Reductions, scans and statistics."""
 
 from .basic import all, any, argmax, argmin, count_nonzero, max, min, prod, ptp, sum
-from .calculus import diff, gradient, trapezoid
-from .comparing import allclose, array_equal
+from .calculus import diff, ediff1d, gradient, trapezoid, unwrap
+from .comparing import allclose, array_equal, array_equiv
 from .covariance import corrcoef, cov
 from .cumulative import cumprod, cumsum, cumulative_prod, cumulative_sum
 from .ignoring_nan import (
@@ -33,6 +33,7 @@ __all__ = [
     "argmax",
     "argmin",
     "array_equal",
+    "array_equiv",
     "average",
     "corrcoef",
     "count_nonzero",
@@ -42,6 +43,7 @@ __all__ = [
     "cumulative_prod",
     "cumulative_sum",
     "diff",
+    "ediff1d",
     "gradient",
     "max",
     "mean",
@@ -62,5 +64,6 @@ __all__ = [
     "std",
     "sum",
     "trapezoid",
+    "unwrap",
     "var",
 ]

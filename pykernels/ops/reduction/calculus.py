@@ -1,5 +1,6 @@
 """Differences, derivatives and integrals of sampled values."""
 
+import math
 import operator
 
 import numpy as np
@@ -139,3 +140,27 @@ def trapezoid(
         steps = _steps(x, to_axis("trapezoid", axis - y.ndim, len(shape(x))), y)
     heights = half_difference(_cut(y, axis, 1, None), -_cut(y, axis, None, -1))
     return basic.sum(heights * steps, axis - y.ndim)
+
+
+def ediff1d(
+    ary: ArrayLike, to_end: ArrayLike | None = None, to_begin: ArrayLike | None = None
+) -> Array:
+    """The differences of the flattened array, between the numbers `to_begin` and `to_end`."""
+    x = asarray(ary).reshape(-1)
+    parts = [part for part in (to_begin, x[1:] - x[:-1], to_end) if part is not None]
+    return concatenate(parts, None, dtype=x.dtype)
+
+
+def unwrap(
+    p: ArrayLike, discont: float | None = None, axis: int = -1, *, period: float = math.tau
+) -> Array:
+    """Add whole periods along an axis, so that no step is over half a period, or `discont`."""
+    x = asarray(p)
+    is_whole = x.dtype.kind == "i" and isinstance(period, int | np.integer)
+    x, axis = x if is_whole else to_inexact(x), to_axis("unwrap", axis, x.ndim)
+    period = int(period) if is_whole else period
+    steps, half = diff(x, 1, axis, _cut(x, axis, None, 1)), period // 2 if is_whole else period / 2
+    # Periods are counted, and not added up, so that their rounding does not build up.
+    turns = elementwise.sign(steps) * -((half - abs(steps)) // period)
+    is_small = abs(steps) < (period / 2 if discont is None else discont)
+    return x - elementwise.where(is_small, 0, turns).cumsum(axis, x.dtype) * period

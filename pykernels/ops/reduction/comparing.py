@@ -22,3 +22,10 @@ def array_equal(a: ArrayLike, b: ArrayLike, /, equal_nan: bool = False) -> Array
     if equal_nan and a.dtype.kind in "fc" and b.dtype.kind in "fc":
         is_equal = is_equal | (elementwise.isnan(a) & elementwise.isnan(b))
     return basic.all(is_equal)
+
+
+def array_equiv(a1: ArrayLike, a2: ArrayLike) -> Array:
+    """Whether the shapes broadcast, and all elements are then equal."""
+    a, b = as_arrays(a1, a2)
+    pairs = zip(reversed(a.shape), reversed(b.shape), strict=False)
+    return basic.all(a == b) if all(m == n or 1 in (m, n) for m, n in pairs) else asarray(False)

@@ -176,6 +176,7 @@ OPS = [
     binary("copysign", FLOAT, [PAIR]),
     binary("heaviside", FLOAT),
     binary("nextafter", FLOAT),
+    Op("spacing", FLOAT),
     Op("ldexp", FLOAT, call=lambda xp, x: xp.ldexp(x, xp.arange(-60, 80, 20)), shapes=[(7,)]),
     # NumPy leaves the exponent of an infinity to chance.
     Op("frexp", FLOAT, [ANY], call=lambda xp, x: xp.frexp(xp.nan_to_num(x)), shapes=MORE_SHAPES),
@@ -196,6 +197,7 @@ OPS = [
     Op("left_shift", [np.int32], call=lambda xp, x: xp.left_shift(x, x & 31)),
     Op("right_shift", [np.int32], call=lambda xp, x: xp.right_shift(x, x & 31)),
     Op("invert", BITS),
+    Op("bitwise_count", BITS),
     Op("where", FLOAT, call=lambda xp, x: xp.where(x > 0)),
     Op(
         "select",
