@@ -1,11 +1,11 @@
 """NumPy's ways to apply a function to each element or line. It runs once, on the whole batch."""
 
 import functools
+import inspect
 import math
 import re
 from collections.abc import Callable, Collection, Sequence
 from numbers import Number
-from types import FunctionType
 from typing import Any
 
 from .custom.elementwise import elementwise_kernel
@@ -171,11 +171,9 @@ def _with_source(function: _Function, arity: int) -> _Function:
     def of_two(x: Any, y: Any) -> Any:
         return function(x, y)
 
-    return (
-        function
-        if isinstance(function, FunctionType)
-        else {1: of_one, 2: of_two}.get(arity, function)
-    )
+    if inspect.isfunction(function) or arity not in (1, 2):
+        return function
+    return of_one if arity == 1 else of_two
 
 
 def _parse(signature: str) -> tuple[_Cores, _Cores]:

@@ -64,6 +64,8 @@ def test_out_and_where_are_taken_wherever_numpy_takes_them():
             function, model = getattr(ours, name), getattr(theirs, name)
             if not inspect.isfunction(function) or getattr(function, "nout", 1) > 1:
                 continue
+            if name == "fromstring":  # NumPy's has no signature
+                continue
             taken, wanted = (list(inspect.signature(f).parameters) for f in (function, model))
             assert {"out", "where"} & set(wanted) <= set(taken), name
             out = inspect.signature(model).parameters.get("out")
