@@ -71,6 +71,7 @@ def test_the_heap_holds_one_tensor_at_a_time(tmp_path):
 @pytest.mark.parametrize(("shape", "bits"), [((509, 255), 4), ((512, 256), 8)])
 def test_matrices_are_quantized_in_pieces_as_they_load(shape, bits, monkeypatch, tmp_path):
     monkeypatch.setattr(quantization, "_PIECE", 2**13)
+    monkeypatch.setattr("pykernels.ops.array._BYTES_TO_WRITE_IN_PLACE", 2**15)
     w, others = sample(shape), {"bias": sample(9), "ids": sample((3, 3), np.int32)}
     pk.save_safetensors(path := tmp_path / "w", {"w": w, "none": w[:, :0], **others})
     gc.collect()
