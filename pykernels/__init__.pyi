@@ -80,5 +80,8 @@ from .transforms.jacobians import hessian as hessian
 from .transforms.jacobians import jacobian as jacobian
 from .transforms.jacobians import jvp as jvp
 from .transforms.jit import jit as jit
+from .transforms.loops import fori_loop as fori_loop
+from .transforms.loops import scan as scan
+from .transforms.loops import while_loop as while_loop
 from .transforms.vmap import vmap as vmap
 from .vectorizing import *

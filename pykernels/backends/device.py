@@ -25,7 +25,8 @@ _AFTERMATH = "every array that it held is gone, and new arrays will use a fresh 
 
 class Device(abc.ABC):
     """`loop` is JavaScript. Its `run(routine, *variables)` makes all of a plan's draws, and
-    `draw(record, *operands)` makes one: its outputs, its inputs, then its varying uniforms."""
+    `draw(record, *operands)` makes one: its outputs, its inputs, then its varying uniforms.
+    Its `repeat` and `copyRow` serve `schedule/loop.py`."""
 
     def __init__(self, loop: BoundMethods, info: DeviceInfo) -> None:
         self.loop = loop

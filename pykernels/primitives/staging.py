@@ -1,6 +1,7 @@
 """Writes down the operations of a loop's body, and makes them again on other values."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from operator import attrgetter
 from typing import Protocol, TypeVar
 
 from ..graph.node import Node
@@ -10,8 +11,6 @@ from .stand_ins import Equation, staged
 
 
 class _Operation(Protocol):
-    @property
-    def inputs(self) -> Sequence[object]: ...
     @property
     def outputs(self) -> Sequence[object]: ...
 
@@ -36,11 +35,16 @@ def equation_for(node: Node) -> Equation:
     return Equation(node.inputs, [result], compute)
 
 
-def split_off(operations: list[_Kind], start: int, sources: Iterable[object]) -> list[_Kind]:
+def split_off(
+    operations: list[_Kind],
+    start: int,
+    sources: Iterable[object],
+    reads: Callable[[_Kind], Iterable[object]] = attrgetter("inputs"),
+) -> list[_Kind]:
     """Remove and return those from `start` on that depend on the sources."""
     varying, dependent, others = set(sources), [], []
     for each in operations[start:]:
-        if varying.isdisjoint(each.inputs):
+        if varying.isdisjoint(reads(each)):
             others.append(each)
         else:
             dependent.append(each)

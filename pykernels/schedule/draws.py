@@ -35,6 +35,10 @@ class Draw:
     sizes: tuple[int, ...]  # those that a replay may change, which follow a step's own numbers
 
     @property
+    def layouts(self) -> tuple[Layout, ...]:
+        return (self.launch.layout,) * len(self.dtypes)
+
+    @property
     def has_program(self) -> bool:
         return any(isinstance(kernel.operation, ProgramSpec) for kernel in self.group)
 

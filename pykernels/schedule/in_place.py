@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from ..backends.device import Device
 from ..glsl.group import RESHAPE
 from ..kernels.in_place import in_place_form
-from .draws import Step, Value, plan_draw
+from .draws import Draw, Step, Value, plan_draw
 from .routine import Routine
 
 
@@ -18,7 +18,7 @@ def updating(device: Device, routine: Routine, heirs: Mapping[Value, Value]) -> 
         writes = []
         while value is not heir:
             step = None if value in routine.results else last_use.get(value)
-            if not (step and (twin := _in_place(device, step, value))):
+            if not (step and type(step.draw) is Draw and (twin := _in_place(device, step, value))):
                 return []
             writes.append(twin)
             (value,) = twin.outputs

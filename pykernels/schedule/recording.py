@@ -73,7 +73,7 @@ class Recorder:
 
     def __init__(self, device: Device) -> None:
         self._device = device
-        self._steps: list[Step] = []
+        self.steps: list[Step] = []
         self._arguments: list[Slot] = []
         self._constants: dict[Value, Buffer] = {}
         self._number_count = 0
@@ -143,14 +143,19 @@ class Recorder:
         for step in traced:
             known |= {value: Slot(self, step.draw.launch.layout) for value in step.outputs}
             outputs, inputs = (tuple(map(known.get, each)) for each in (step.outputs, step.inputs))
-            self._constants |= {each: each for each in inputs if type(each) is Buffer}
-            self._steps.append(step._replace(outputs=outputs, inputs=inputs))
+            self.add(step._replace(outputs=outputs, inputs=inputs))
         return [known[value] for value in routine.results]
+
+    def add(self, step: Step) -> None:
+        self._constants |= {each: each for each in step.inputs if type(each) is Buffer}
+        self.steps.append(step)
 
     def finish(self, results: Sequence[Slot]) -> Routine:
         if not all(map(self.owns, results)):
             _refuse()  # it escaped from another trace
-        return Routine(self._device, self._steps, self._arguments, results, self._constants)
+        routine = Routine(self._device, self.steps, self._arguments, results, self._constants)
+        self.steps, self._constants = [], {}  # its slots hold it, so these would wait in a cycle
+        return routine
 
 
 def is_traced(node: Node) -> bool:

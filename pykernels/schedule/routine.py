@@ -60,7 +60,7 @@ class Routine:
         self.steps, self.arguments, self.results = steps, arguments, results
         self._device = device
         self.constants = constants
-        self._prepared = compile_together(device, [step.draw for step in steps])
+        self._prepared = compile_together(device, [s.draw for s in steps if type(s.draw) is Draw])
         self.slots: list[tuple[Any, Layout]] = []
         self._constants: list[Any] = [buffer.handle for buffer in constants.values()]
         places = {value: ~k for k, value in enumerate(constants)}
@@ -99,8 +99,8 @@ class Routine:
         lasting = {*places, *self.results}
         first, free = len(self.arguments), defaultdict[Shelf | Room, list[int]](list)
         for number, step in enumerate(self.steps):
-            layout = step.draw.launch.layout
-            for value, dtype in zip(step.outputs, step.draw.dtypes, strict=True):
+            draw = step.draw
+            for value, layout, dtype in zip(step.outputs, draw.layouts, draw.dtypes, strict=True):
                 if value in places:
                     continue
                 kind = Room if varies(layout.layer_texels) else self._device.pool.shelf_for
@@ -122,13 +122,22 @@ class Routine:
         return ~(len(self._constants) - 1)
 
     @functools.cached_property
-    def in_javascript(self) -> Callable[..., None]:
-        records = (self._prepared[step.draw][0] for step in self.steps)
+    def record(self) -> Any:
+        """In place of a Draw, a step may have a Loop, which has its own record."""
+        works: list[Any] = [step.draw for step in self.steps]
+        records = (self._prepared[x][0] if type(x) is Draw else x.record for x in works)
         draws = list(zip(records, self._operands, strict=True))
-        routine = to_javascript({"draws": draws, "constants": self._constants})
-        return functools.partial(self._device.loop.run, routine)
+        return to_javascript({"draws": draws, "constants": self._constants})
+
+    @functools.cached_property
+    def in_javascript(self) -> Callable[..., None]:
+        return functools.partial(self._device.loop.run, self.record)
 
     def run_observed(self, *variables: Any) -> None:
         for step, places in zip(self.steps, self._operands, strict=True):
             operands = [self._constants[~at] if at < 0 else variables[at] for at in places]
-            draw_observed(self._device, step.draw, self._prepared[step.draw][0], operands)
+            work: Any = step.draw
+            if type(work) is Draw:
+                draw_observed(self._device, work, self._prepared[work][0], operands)
+            else:
+                work.run(operands)

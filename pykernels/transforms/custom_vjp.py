@@ -11,7 +11,7 @@ from ..ops.conversion import to_node
 from ..primitives import tape
 from ..primitives.tape import Record, Tape
 from .backward import fork
-from .trees import flatten, flatten_like, unflatten
+from .trees import flatten, flatten_like, map_leaves, unflatten
 
 
 class custom_vjp:
@@ -50,6 +50,8 @@ class custom_vjp:
         result_nesting, residuals = flatten(pair[0], results), pair[1]
         outputs = tape.mapped_alike(self._outputs(results, innermost), list(inputs.values()))
         places = list(inputs)
+        if tape.open_equations() is not None:  # a view must be staged with the body that made it
+            map_leaves(lambda leaf: isinstance(leaf, Array) and leaf._node, residuals)
 
         def pullback(gradients: Sequence[Node], positions: Sequence[int]) -> list[Node | None]:
             found = backward(residuals, unflatten(result_nesting, map(Array, gradients)))

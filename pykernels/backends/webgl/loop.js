@@ -17,6 +17,18 @@
  * @property {WebGLUniformLocation | null} passLocation
  * @property {(Uniform & {values: number[]})[]} fixed
  * @property {(Uniform & {count: number})[]} varying
+ * @typedef {{draws: [Draw | Loop, number[]][], constants: any[]}} Routine
+ *   each draw's operands are places in the variables, or in `constants` if negative
+ * @typedef {{source: number[], target: number[], pitch: number, texelBytes: number}} Stack
+ *   each layout is a width, a layer's texels and the layers
+ * @typedef {object} Loop see schedule/loop.py
+ * @property {Routine} body
+ * @property {number[]} order
+ * @property {[number, number, number[]][]} carried
+ * @property {[number, number, Stack][]} stacks
+ * @property {number} first
+ * @property {number} stride
+ * @property {number} passes
  */
 
 (/** @type {WebGL2RenderingContext & Record<string, any>} */ gl) => {
@@ -162,17 +174,63 @@
     flushNowAndThen();
   }
 
-  /**
-   * @param {{draws: [Draw, number[]][], constants: any[]}} routine each draw's operands are
-   *   places in `variables`, or in `constants` if negative
-   * @param {any[]} variables
-   */
-  function run({ draws, constants }, ...variables) {
+  /** @type {(routine: Routine, variables: any[]) => void} */
+  function issueAll({ draws, constants }, variables) {
     for (const [step, places] of draws) {
-      issue(step, places.map((place) => (place < 0 ? constants[~place] : variables[place])));
+      const operands = places.map((place) => (place < 0 ? constants[~place] : variables[place]));
+      if ("body" in step) makePasses(step, step.first, step.passes, operands);
+      else issue(step, operands);
     }
     flushNowAndThen();
   }
+
+  /** @type {(loop: Loop, first: number, passes: number, operands: any[]) => void} */
+  function makePasses({ body, order, carried, stacks, stride }, first, passes, operands) {
+    const variables = order.map((place) => operands[place]);
+    for (let left = passes, index = first; left > 0; left--, index += stride) {
+      variables[order.length - 1] = index;
+      for (const [, result, homes] of carried) variables[result] = operands[homes[left % 2]];
+      issueAll(body, variables);
+      for (const [from, to, stack] of stacks) copyRow(stack, variables[from], operands[to], index);
+      for (const [argument, result] of carried) variables[argument] = variables[result];
+    }
+  }
+
+  /**
+   * Whole rows of texels go in one copy where both textures have them in the same columns.
+   * @type {(stack: Stack, from: Texture, to: Texture, index: number) => void}
+   */
+  function copyRow({ source, target, pitch }, from, to, index) {
+    const texels = Math.min(pitch, source[1] * source[2]);
+    bindTexture(0, to);
+    for (let done = 0; done < texels; ) {
+      const [x, y, layer, inLayer] = locate(source, done);
+      const [toX, toY, toLayer, toInLayer] = locate(target, index * pitch + done);
+      const most = Math.min(texels - done, inLayer, toInLayer);
+      const width = Math.min(most, source[0] - x, target[0] - toX);
+      const rows = width === source[0] && width === target[0] ? Math.floor(most / width) : 1;
+      if (!x && !y) attach(gl.READ_FRAMEBUFFER, 0, from, layer);
+      if (target[2] === 1) gl.copyTexSubImage2D(to.target, 0, toX, toY, x, y, width, rows);
+      else gl.copyTexSubImage3D(to.target, 0, toX, toY, toLayer, x, y, width, rows);
+      done += width * rows;
+    }
+  }
+
+  /**
+   * A texel's column, row and layer, and how many texels that layer has from it on.
+   * @type {(layout: number[], texel: number) => number[]}
+   */
+  function locate([width, layerTexels], texel) {
+    const place = texel % layerTexels;
+    const layer = Math.floor(texel / layerTexels);
+    return [place % width, Math.floor(place / width), layer, layerTexels - place];
+  }
+
+  /** @type {(routine: Routine, ...variables: any[]) => void} */
+  const run = (routine, ...variables) => issueAll(routine, variables);
+
+  /** @type {(loop: Loop, first: number, passes: number, ...operands: any[]) => void} */
+  const repeat = (loop, first, passes, ...operands) => makePasses(loop, first, passes, operands);
 
   /** @param {Texture} texture */
   function destroy(texture) {
@@ -198,5 +256,5 @@
   const isLost = () => gl.isContextLost();
   const lose = () => gl.getExtension("WEBGL_lose_context")?.loseContext();
 
-  return { attach, bindTexture, callWithView, destroy, draw, isLost, lose, run };
+  return { attach, bindTexture, callWithView, copyRow, destroy, draw, isLost, lose, repeat, run };
 };

@@ -21,6 +21,18 @@
  * @property {number} passWord
  * @property {[number, number][]} fixed each int's word and value
  * @property {[number, string][]} varying each number's word, and its kind
+ * @typedef {{draws: [Dispatch | Loop, number[]][], constants: any[], shaders?: Kernel[]}} Routine
+ *   each draw's operands are places in the variables, or in `constants` if negative
+ * @typedef {{source: number[], target: number[], pitch: number, texelBytes: number}} Stack
+ *   each layout is a width, a layer's texels and the layers
+ * @typedef {object} Loop see schedule/loop.py
+ * @property {Routine} body
+ * @property {number[]} order
+ * @property {[number, number, number[]][]} carried
+ * @property {[number, number, Stack][]} stacks
+ * @property {number} first
+ * @property {number} stride
+ * @property {number} passes
  */
 
 (/** @type {GPUDevice} */ device, /** @type {boolean} */ isSoftware) => {
@@ -258,19 +270,59 @@
     inTurn([step.shader], () => (issue(step, operands), flushNowAndThen()));
   }
 
-  /**
-   * @param {{draws: [Dispatch, number[]][], constants: any[], shaders?: Kernel[]}} routine each draw's
-   *   operands are places in `variables`, or in `constants` if negative
-   * @param {any[]} variables
-   */
+  /** @type {(routine: Routine, variables: any[]) => void} */
+  function issueAll({ draws, constants }, variables) {
+    for (const [step, places] of draws) {
+      const operands = places.map((place) => (place < 0 ? constants[~place] : variables[place]));
+      if ("body" in step) makePasses(step, step.first, step.passes, operands);
+      else issue(step, operands);
+    }
+    flushNowAndThen();
+  }
+
+  /** @type {(loop: Loop, first: number, passes: number, operands: any[]) => void} */
+  function makePasses({ body, order, carried, stacks, stride }, first, passes, operands) {
+    const variables = order.map((place) => operands[place]);
+    for (let left = passes, index = first; left > 0; left--, index += stride) {
+      variables[order.length - 1] = index;
+      for (const [, result, homes] of carried) variables[result] = operands[homes[left % 2]];
+      issueAll(body, variables);
+      for (const [from, to, stack] of stacks) copyRow(stack, variables[from], operands[to], index);
+      for (const [argument, result] of carried) variables[argument] = variables[result];
+    }
+  }
+
+  /** @type {(stack: Stack, from: Handle, to: Handle, index: number) => void} */
+  function copyRow(stack, from, to, index) {
+    const { source: [, inSource], target: [, inTarget], pitch, texelBytes } = stack;
+    for (let done = 0; done < pitch && !failure; ) {
+      const texel = index * pitch + done;
+      const [start, toStart] = [done % inSource, texel % inTarget];
+      const count = Math.min(pitch - done, inSource - start, inTarget - toStart);
+      const source = from.buffers[Math.floor(done / inSource)];
+      const target = to.buffers[Math.floor(texel / inTarget)];
+      const [offset, toOffset, size] = [start, toStart, count].map((n) => n * texelBytes);
+      commands().copyBufferToBuffer(source, offset, target, toOffset, size);
+      done += count;
+    }
+  }
+
+  /** @type {(routine: Routine) => Kernel[]} */
+  function shadersOf(routine) {
+    routine.shaders ??= [
+      ...new Set(routine.draws.flatMap(([at]) => ("body" in at ? shadersOf(at.body) : at.shader))),
+    ];
+    return routine.shaders;
+  }
+
+  /** @type {(routine: Routine, ...variables: any[]) => void} */
   function run(routine, ...variables) {
-    const { draws, constants } = routine;
-    inTurn((routine.shaders ??= [...new Set(draws.map(([step]) => step.shader))]), () => {
-      for (const [step, places] of draws) {
-        issue(step, places.map((place) => (place < 0 ? constants[~place] : variables[place])));
-      }
-      flushNowAndThen();
-    });
+    inTurn(shadersOf(routine), () => issueAll(routine, variables));
+  }
+
+  /** @type {(loop: Loop, first: number, passes: number, ...operands: any[]) => void} */
+  function repeat(loop, first, passes, ...operands) {
+    inTurn(shadersOf(loop.body), () => makePasses(loop, first, passes, operands));
   }
 
   // Memory
@@ -492,6 +544,7 @@
   return {
     compile,
     copyImage,
+    copyRow: (/** @type {Parameters<typeof copyRow>} */ ...row) => inTurn([], () => copyRow(...row)),
     create,
     createChecked,
     destroy,
@@ -504,6 +557,7 @@
     present,
     presentByReading,
     read,
+    repeat,
     run,
     stopwatch,
     verdict: () => whenDue(() => (flush(), verdict())),
