@@ -5,6 +5,5 @@ from . import gather as gather
 from . import reduction as reduction
 from . import scatter as scatter
 from . import sequences as sequences
-from . import staging as staging
 from . import unary as unary
 from . import views as views

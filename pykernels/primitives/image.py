@@ -221,15 +221,11 @@ def _sample_each(
     return add(inside, multiply(share, select(equal(share, 0), 0, fills)))
 
 
-def _taps_of_each(
-    call: Call, *places: Node, sampler: Sampler, shape: Shape, grid: Shape, part: str
-) -> Node:
-    shapes = {"shape": (call.size * shape[0], *shape[1:]), "grid": (call.size * grid[0], *grid[1:])}
-    taps = sample_taps(
-        *_places_of_all(call, places, shape[0]), sampler=sampler, part=part, **shapes
-    )  # type: ignore[arg-type]
-    count = math.prod(shape[:3])
-    if part == "shares":
+def _taps_of_each(call: Call, *places: Node, shape: Shape, grid: Shape, **how: Any) -> Node:
+    where, count = _places_of_all(call, places, shape[0]), math.prod(shape[:3])
+    shape, grid = ((call.size * each[0], *each[1:]) for each in (shape, grid))
+    taps = sample_taps(*where, shape=shape, grid=grid, **how)
+    if how["part"] == "shares":
         return taps
     return select(equal(taps, call.size * count), count, remainder(taps, count))
 

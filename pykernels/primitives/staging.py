@@ -7,7 +7,7 @@ from typing import Protocol, TypeVar
 from ..graph.node import Node
 from .bounds import bounds_of
 from .core import apply
-from .stand_ins import Equation, staged
+from .stand_ins import Equation, Equations, staged
 
 
 class _Operation(Protocol):
@@ -18,21 +18,23 @@ class _Operation(Protocol):
 _Kind = TypeVar("_Kind", bound=_Operation)
 
 
-def equation_for(node: Node) -> Equation:
-    """Its output holds no other node, so a body of any length is a flat list."""
-    operation, settings = node.operation, node.settings
-    description = node.shape, node.dtype, node.values, node.attributes
+class Stage(Equations):
+    def stage(self, node: Node) -> Node:
+        """The result holds no other node, so a body of any length is a flat list."""
+        operation, settings = node.operation, node.settings
+        description = node.shape, node.dtype, node.values, node.attributes
 
-    def compute(*inputs: Node) -> list[Node]:
-        made = apply(operation, inputs, *description)
-        made.settings = settings
-        return [made]
+        def compute(*inputs: Node) -> list[Node]:
+            made = apply(operation, inputs, *description)
+            made.settings = settings
+            return [made]
 
-    result = staged(node.shape, node.dtype)
-    result.checks = node.checks
-    if node.dtype.kind in "iu":
-        result.bounds = bounds_of(node)
-    return Equation(node.inputs, [result], compute)
+        result = staged(node.shape, node.dtype)
+        result.checks = node.checks
+        if node.dtype.kind in "iu":
+            result.bounds = bounds_of(node)
+        self.append(Equation(node.inputs, [result], compute))
+        return result
 
 
 def split_off(

@@ -5,6 +5,7 @@ is an example in turn. A staged node has no inputs: an equation says how each pa
 Examples wrap staged nodes, and never the other way round.
 """
 
+import abc
 import itertools
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
@@ -45,6 +46,14 @@ class Equation(NamedTuple):
     inputs: Sequence[Node]
     outputs: Sequence[Node]
     compute: Callable[..., Sequence[Node]]
+
+
+class Equations(list[Equation], abc.ABC):
+    """Those of the bodies that are being traced, oldest first."""
+
+    @abc.abstractmethod
+    def stage(self, node: Node) -> Node:
+        """Write an operation down, and give the node that stands for its result."""
 
 
 class Pass(NamedTuple):

@@ -12,7 +12,7 @@ from ..graph.node import Node
 from ..scopes import setting
 from .batching import for_every_example, stacked
 from .core import constant, copy, listener
-from .stand_ins import EXAMPLE, STAGED, Batch, Equation, batches_of
+from .stand_ins import EXAMPLE, STAGED, Batch, Equations, batches_of
 
 _Parameters = ParamSpec("_Parameters")
 
@@ -76,7 +76,7 @@ class _Listening(NamedTuple):
 
     tapes: tuple[Tape, ...] = ()
     levels: tuple[Level, ...] = ()
-    equations: list[Equation] | None = None
+    equations: Equations | None = None
 
     def __call__(self, node: Node) -> Node:
         tapes, levels, equations = self
@@ -85,14 +85,13 @@ class _Listening(NamedTuple):
             batch, outside = levels[depth]
             if any(map(batch.maps, node.inputs)):
                 outer = tuple(each for each in tapes if each in outside)
-                with setting(listener, _Listening(outer, levels[:depth], equations)):
+                with _hearing(_Listening(outer, levels[:depth], equations)):
                     result = batch.example_of(for_every_example(batch, node))
                 tapes = tuple(each for each in tapes if each not in outside)
                 break
         else:
             if equations is not None and any(x.operation is STAGED for x in node.inputs):
-                equations.append(equation := primitives.staging.equation_for(node))
-                (result,) = equation.outputs
+                result = equations.stage(node)
         record = None
         for tape in tapes:
             if not tape.tracked.isdisjoint(node.inputs) and is_differentiable(node):
@@ -110,8 +109,12 @@ def _current() -> _Listening:
 
 
 def _changed(**fields: Any) -> AbstractContextManager[None]:
-    new = _current()._replace(**fields)
-    return setting(listener, None if new == _SILENCE else new)
+    return _hearing(_current()._replace(**fields))
+
+
+def _hearing(new: _Listening) -> AbstractContextManager[None]:
+    hear: Any = None if new == _SILENCE else new
+    return setting(listener, hear)
 
 
 def active() -> Sequence[Tape]:
@@ -134,12 +137,12 @@ def open_batches() -> list[Batch]:
     return [level.batch for level in _current().levels]
 
 
-def staging(equations: list[Equation]) -> AbstractContextManager[None]:
+def staging(equations: Equations) -> AbstractContextManager[None]:
     """For the length of a block, operations on staged nodes are only written down."""
     return _changed(equations=equations)
 
 
-def open_equations() -> list[Equation] | None:
+def open_equations() -> Equations | None:
     return _current().equations
 
 

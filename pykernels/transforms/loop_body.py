@@ -13,7 +13,7 @@ from ..graph.node import Node
 from ..primitives import tape
 from ..primitives.bounds import bounds_of
 from ..primitives.faults import depending_on
-from ..primitives.staging import split_off
+from ..primitives.staging import Stage, split_off
 from ..primitives.stand_ins import (
     Equation,
     Pass,
@@ -38,7 +38,7 @@ Step: TypeAlias = Callable[[Node, list[Node], list[Node]], tuple[list[Node], lis
 class Traced(NamedTuple):
     """What a loop that goes backwards takes over from the one that went forwards."""
 
-    index: Node
+    counter: Node
     slices: list[Node]
     equations: list[Equation]
     records: Mapping[Tape, list[Record]]
@@ -57,7 +57,7 @@ def _slice_of(x: Node) -> Node:
 
 
 class Body:
-    """`step` on stand-ins for `init`, and for a slice of each of `xs`. See `Passes` for `indices`."""
+    """`step` on stand-ins for `init` and for a slice of each of `xs`. `Passes` takes `indices`."""
 
     def __init__(
         self,
@@ -73,7 +73,7 @@ class Body:
             self.index.bounds = 0, len(indices) - 1
         self.carried = list(map(_carried_like, init))
         self.slices = [*known, *map(_slice_of, xs[len(known) :])]
-        equations = [] if (outer := tape.open_equations()) is None else outer
+        equations = Stage() if (outer := tape.open_equations()) is None else outer
         start, starts = len(equations), {each: len(each.records) for each in tape.active()}
         equations += inherited
         for each in starts:

@@ -21,18 +21,8 @@
  * @property {number} passWord
  * @property {[number, number][]} fixed each int's word and value
  * @property {[number, string][]} varying each number's word, and its kind
- * @typedef {{draws: [Dispatch | Loop, number[]][], constants: any[], shaders?: Kernel[]}} Routine
- *   each draw's operands are places in the variables, or in `constants` if negative
- * @typedef {{source: number[], target: number[], pitch: number, texelBytes: number}} Stack
- *   each layout is a width, a layer's texels and the layers
- * @typedef {object} Loop see schedule/loop.py
- * @property {Routine} body
- * @property {number[]} order
- * @property {[number, number, number[]][]} carried
- * @property {[number, number, Stack][]} stacks
- * @property {number} first
- * @property {number} stride
- * @property {number} passes
+ * @typedef {{draws: [Dispatch | Repeat, number[]][], constants: any[], shaders?: Kernel[]}} Plan
+ * @typedef {Omit<Loop, "body"> & {body: Plan}} Repeat the WebGL loop's types, for dispatches
  */
 
 (/** @type {GPUDevice} */ device, /** @type {boolean} */ isSoftware) => {
@@ -270,7 +260,7 @@
     inTurn([step.shader], () => (issue(step, operands), flushNowAndThen()));
   }
 
-  /** @type {(routine: Routine, variables: any[]) => void} */
+  /** @type {(routine: Plan, variables: any[]) => void} */
   function issueAll({ draws, constants }, variables) {
     for (const [step, places] of draws) {
       const operands = places.map((place) => (place < 0 ? constants[~place] : variables[place]));
@@ -280,7 +270,7 @@
     flushNowAndThen();
   }
 
-  /** @type {(loop: Loop, first: number, passes: number, operands: any[]) => void} */
+  /** @type {(loop: Repeat, first: number, passes: number, operands: any[]) => void} */
   function makePasses({ body, order, carried, stacks, stride }, first, passes, operands) {
     const variables = order.map((place) => operands[place]);
     for (let left = passes, index = first; left > 0; left--, index += stride) {
@@ -307,7 +297,7 @@
     }
   }
 
-  /** @type {(routine: Routine) => Kernel[]} */
+  /** @type {(routine: Plan) => Kernel[]} */
   function shadersOf(routine) {
     routine.shaders ??= [
       ...new Set(routine.draws.flatMap(([at]) => ("body" in at ? shadersOf(at.body) : at.shader))),
@@ -315,12 +305,12 @@
     return routine.shaders;
   }
 
-  /** @type {(routine: Routine, ...variables: any[]) => void} */
+  /** @type {(routine: Plan, ...variables: any[]) => void} */
   function run(routine, ...variables) {
     inTurn(shadersOf(routine), () => issueAll(routine, variables));
   }
 
-  /** @type {(loop: Loop, first: number, passes: number, ...operands: any[]) => void} */
+  /** @type {(loop: Repeat, first: number, passes: number, ...operands: any[]) => void} */
   function repeat(loop, first, passes, ...operands) {
     inTurn(shadersOf(loop.body), () => makePasses(loop, first, passes, operands));
   }
