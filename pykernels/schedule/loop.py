@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 from ..backends.device import Device
 from ..backends.layout import Layout
+from ..backends.pool import Shelf
 from ..browser import to_javascript
 from ..dtypes import BOOL, DType, unsigned_for
 from .observing import observers
-from .routine import Routine
+from .routine import Room, Routine
 
 # A while loop reads its condition after batches that grow by half, so few passes are wasted.
 _FEWEST_PASSES, _MOST_PASSES = 4, 1024
@@ -33,8 +34,6 @@ class Loop:
     Passes write a carried value to its own memory and its spare in turn, and end in its own.
     """
 
-    sizes = ()
-
     def __init__(
         self,
         device: Device,
@@ -52,14 +51,14 @@ class Loop:
         self.finals = [place - inputs for place in body.result_places[:carried]]
         memory = [*body.slots, *(body.slots[place] for place in self.finals)]
         self.layouts = (*(layout for _, layout in memory), *(each.layout for each in stacks))
-        lanes = (unsigned_for(shelf.storage.lane_bytes) for shelf, _ in memory)
-        self.dtypes = (*lanes, *(each.dtype for each in stacks))
+        self.dtypes = (*(_dtype_for(shelf) for shelf, _ in memory), *(x.dtype for x in stacks))
+        self.sizes = tuple(body.sizes)
         self.is_debugged = body.is_debugged or indices is None  # either way, Python must run it
 
         # The operand that each of the body's variables starts as.
-        first_input = len(self.layouts)
-        rest = range(first_input, first_input + inputs + numbers)
-        self._order = [*rest[:inputs], *range(len(body.slots)), *rest[inputs:]]
+        given = range(len(self.layouts), len(self.layouts) + inputs + numbers)
+        sizes = range(given.stop, given.stop + len(self.sizes))
+        self._order = [*given[:inputs], *range(len(body.slots)), *sizes, *given[inputs:]]
         self._carried = [
             (k, inputs + own, (len(body.slots) + k, own)) for k, own in enumerate(self.finals)
         ]
@@ -113,11 +112,16 @@ class Loop:
                 variables[argument] = variables[result]
 
 
+def _dtype_for(shelf: Shelf | Room) -> DType:
+    """One that takes memory of that kind."""
+    return shelf.dtype if isinstance(shelf, Room) else unsigned_for(shelf.storage.lane_bytes)
+
+
 def _described(stack: Stack) -> Any:
     return to_javascript(
         {
-            "source": list(stack.source),
-            "target": list(stack.layout),
+            "source": list(map(int, stack.source)),
+            "target": list(map(int, stack.layout)),
             "pitch": stack.pitch,
             "texelBytes": 4 * min(stack.dtype.itemsize, 4),
         }

@@ -133,7 +133,7 @@ def _stored_plainly(
 
 def _stack_for(row: Node, count: int) -> Stack:
     """Rows are whole texels. A long one starts a row of the texture, so it is copied at once."""
-    layout, pitch = row.buffer.layout, count_texels(row.size, row.dtype)
+    layout, pitch = row.buffer.layout, count_texels(int(row.size), row.dtype)
     if 0 < layout.width < pitch:
         pitch += -pitch % layout.width
     check_size((count, pitch * lanes_of(row.dtype)))
