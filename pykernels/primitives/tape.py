@@ -42,9 +42,9 @@ class Tape:
         self.tracked.update(filter(is_differentiable, record.outputs))
 
     def add(self, record: Record) -> None:
-        """Under a vmap, its outputs must come from `mapped_alike`."""
+        """`record` is of nodes as the running function sees them."""
         for batch in reversed(self._within()):
-            if any(map(batch.maps, record.outputs)):
+            if any(map(batch.maps, (*record.inputs, *record.outputs))):
                 record = _of_wholes(record, batch)
         self.append(record)
 
@@ -175,24 +175,24 @@ def mapped_over(batches: Iterable[Batch], x: Node) -> Node:
     return x
 
 
-def mapped_alike(outputs: Sequence[Node], inputs: Sequence[Node]) -> list[Node]:
-    """The outputs, as examples of every batch that any of these nodes depends on."""
-    batches = dict.fromkeys(batch for x in (*inputs, *outputs) for batch in batches_of(x))
-    return [mapped_over(batches, x) for x in outputs]
-
-
 def _of_wholes(record: Record, batch: Batch) -> Record:
     """An operation on examples, as a tape outside their vmap sees it."""
     name, inputs, outputs, of_example, is_pure = record
-    assert of_example is not None
 
     def pullback(gradients: Sequence[Node], positions: Sequence[int]) -> list[Node | None]:
+        assert of_example is not None
         with mapping(batch):
-            pairs = zip(gradients, outputs, strict=True)
-            found = of_example(
-                [batch.example_of(dy) if batch.maps(y) else dy for dy, y in pairs], positions
-            )
+            found = of_example(list(map(shared_out, gradients, outputs)), positions)
         return [dx and gathered(dx, inputs[at]) for dx, at in zip(found, positions, strict=True)]
+
+    def shared_out(dy: Node, y: Node) -> Node:
+        """That of a result which all examples share is already their sum, so one takes it."""
+        if batch.maps(y):
+            return batch.example_of(dy)
+        numbers = batch.example_of(primitives.sequences.integer_sequence(size=batch.size))
+        return primitives.comparison.select(
+            primitives.comparison.equal(numbers, 0), dy, constant(0, (), dy.dtype)
+        )
 
     def gathered(dx: Node, x: Node) -> Node:
         whole = stacked(batch, dx)
@@ -200,7 +200,9 @@ def _of_wholes(record: Record, batch: Batch) -> Record:
             return whole
         return primitives.reduction.reduce(whole, reducer=primitives.reduction.SUM, axes=(0,))
 
-    return Record(name, batch.wholes(inputs), batch.wholes(outputs), pullback, is_pure)
+    return Record(
+        name, batch.wholes(inputs), batch.wholes(outputs), of_example and pullback, is_pure
+    )
 
 
 def _record_of(node: Node, result: Node) -> Record:
@@ -228,7 +230,7 @@ def with_gradient(
             if not (tapes := tracking(inputs)):
                 return function(*inputs, **attrs)
             with listening(()):
-                results = mapped_alike(list(map(copy, function(*inputs, **attrs))), inputs)
+                results = list(map(copy, function(*inputs, **attrs)))
 
             def pullback(gradients: Sequence[Node], positions: Sequence[int]) -> list[Node | None]:
                 return [rule(at, gradients, results, *inputs, **attrs) for at in positions]

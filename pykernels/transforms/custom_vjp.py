@@ -9,6 +9,7 @@ from ..graph.node import Node
 from ..ops.array import Array
 from ..ops.conversion import to_node
 from ..primitives import tape
+from ..primitives.stand_ins import batches_of
 from ..primitives.tape import Record, Tape
 from .backward import fork
 from .trees import flatten, flatten_like, map_leaves, unflatten
@@ -48,7 +49,9 @@ class custom_vjp:
             raise TypeError(f"the forward rule of {self._name} must return (result, residuals)")
         results: list[Any] = []
         result_nesting, residuals = flatten(pair[0], results), pair[1]
-        outputs = tape.mapped_alike(self._outputs(results, innermost), list(inputs.values()))
+        # The rule may give a mapped argument a gradient from a result that it did not affect.
+        batches = [batch for node in inputs.values() for batch in batches_of(node)]
+        outputs = [tape.mapped_over(batches, node) for node in self._outputs(results, innermost)]
         places = list(inputs)
         if tape.open_equations() is not None:  # a view must be staged with the body that made it
             map_leaves(lambda leaf: isinstance(leaf, Array) and leaf._node, residuals)

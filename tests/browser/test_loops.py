@@ -261,6 +261,20 @@ def test_a_replay_takes_new_arrays_floats_and_bounds():
 
 
 @slow
+def test_one_trace_serves_batches_of_any_size():
+    def halved(x):
+        return pk.fori_loop(0, 3, lambda i, y: y / 2 + x[0], x)
+
+    fast = pk.jit(pk.vmap(halved))
+    stacking = pk.jit(lambda x: pk.scan(running_sum, x, pk.arange(3.0))[1])
+    for count in (5, 6, 7, 9, 11):
+        x = sample((count, 3))
+        assert_matches(fast(x), x / 8 + 1.75 * x[:, :1], atol=1e-5)
+        assert_matches(stacking(x), np.stack([x, x, x + 1]))
+    assert fast.why_not_replayed() is None
+
+
+@slow
 def test_faults_of_any_pass_are_raised_and_those_of_idle_passes_are_not():
     table = pk.asarray(START)
 

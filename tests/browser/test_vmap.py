@@ -205,6 +205,20 @@ def test_users_kernels(function):
 
 
 @slow
+def test_a_kernels_gradient_inside_and_outside():
+    def loss(a, weights):
+        return (weighted(a, weights)[0] ** 2).sum()
+
+    x, w = pk.asarray(X), pk.asarray(W[0])
+    each = [pk.grad(loss, (0, 1))(row, w) for row in x]
+    by_x, by_w = (np.stack([pair[k].numpy() for pair in each]) for k in (0, 1))
+    assert_matches(pk.vmap(pk.grad(loss, 1), (0, None))(x, w), by_w, atol=1e-5)
+    outside = pk.grad(lambda *both: pk.vmap(loss, (0, None))(*both).sum(), (0, 1))(x, w)
+    assert_matches(outside[0], by_x, atol=1e-5)
+    assert_matches(outside[1], by_w.sum(0), atol=1e-5)
+
+
+@slow
 def test_a_kernel_cannot_read_its_neighbours_example():
     with pytest.raises(IndexError, match="looked_up"):
         pk.vmap(looked_up)(np.int32([[0], [3], [0], [0]]), X).numpy()

@@ -17,13 +17,14 @@ outcomes, seconds = Counter(), Counter()
 # Long sweeps over code that both back ends share.
 SWEEPS = {
     "test_generated_kernels",
-    "test_kernel_complex",
     "test_gradient_rules",
     "test_growing",
+    "test_kernel_complex",
     "test_kernel_dtypes",
     "test_kernel_gradients",
     "test_lesser_functions",
     "test_linear_dtypes",
+    "test_loops",
     "test_ndimage",
     "test_order_dtypes",
     "test_random",
@@ -32,6 +33,7 @@ SWEEPS = {
     "test_transform_rules",
     "test_ufuncs",
     "test_vectorize",
+    "test_vmap",
     "test_widths",
 }
 SLOW_ON_SOFTWARE_WEBGPU = {"test_the_example_reaches_97_percent"}

@@ -34,7 +34,7 @@ def with_derivatives(
     """
     with tape.listening(()):
         outputs, codes = run()
-        outputs = [_own(x, operands) if tape.is_differentiable(x) else x for x in outputs]
+        outputs = [copy(x) if tape.is_differentiable(x) else x for x in outputs]
     if not any(map(tape.is_differentiable, outputs)):
         return outputs
     is_elementwise, is_guarded = (
@@ -64,11 +64,6 @@ def with_derivatives(
     return outputs
 
 
-def _own(output: Node, inputs: Sequence[Node]) -> Node:
-    """A node that a record can have as an output."""
-    return tape.mapped_alike([copy(output)], inputs)[0]
-
-
 def _real_parts(x: Node) -> list[Node]:
     if x.dtype.kind == "c":
         return [unary.real(x), unary.imag(x)]
@@ -94,7 +89,7 @@ class _Derivatives:
 
     def forward(self, inputs: Sequence[Node]) -> list[Node]:
         with tape.listening(()):
-            outputs = self._fresh(results_of(self._flow, self._call, inputs), inputs)
+            outputs = self._fresh(results_of(self._flow, self._call, inputs))
         _record(self._flow.name, inputs, outputs, lambda *given: self.backward(inputs, *given))
         return outputs
 
@@ -105,7 +100,7 @@ class _Derivatives:
         arrays, both = tuple(names[position] for position in positions), [*inputs, *seeds]
         with tape.listening(()):
             found = gradients_of(self._flow, self._call, list(inputs), list(seeds), arrays)
-            outputs = self._fresh(found, both)
+            outputs = self._fresh(found)
 
         def pullback(changes: Sequence[Node], wanted: Sequence[int]) -> list[Node]:
             tangent = _Derivatives(tangent_of(self._flow, arrays), self._call, self._checks)
@@ -120,6 +115,6 @@ class _Derivatives:
         _record(self._flow.name, both, outputs, pullback)
         return outputs
 
-    def _fresh(self, nodes: Sequence[Node], inputs: Sequence[Node]) -> list[Node]:
+    def _fresh(self, nodes: Sequence[Node]) -> list[Node]:
         """A derivative raises whatever the kernel would."""
-        return [depending_on(self._checks, _own(node, inputs)) for node in nodes]
+        return [depending_on(self._checks, copy(node)) for node in nodes]
