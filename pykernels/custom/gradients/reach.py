@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from ...dtypes import Shape
+from ..translator.loops import FREE_PASSES
 from ..translator.values import INT_MAX, INT_MIN
 from .flow import Carried, Flow, Loop, Place, Step
 
@@ -56,12 +57,13 @@ class Survey:
         for step in steps:
             if isinstance(step, Loop):
                 passes = self._enter(step)
-                if passes < _OPEN:
-                    self.bounds[step.carried[0]] = passes
                 most = max(times, self._max_iterations)
-                inner = times * passes if passes < _OPEN else most
-                self.passes += min(inner, most)
-                self._visit(step.body, inner, open_loop if passes < _OPEN else step.place)
+                self.passes += min(times * passes, most)
+                if passes <= FREE_PASSES or (passes < _OPEN and times * passes <= most):
+                    self.bounds[step.carried[0]] = passes
+                    self._visit(step.body, times * passes, open_loop)
+                else:
+                    self._visit(step.body, most, step.place)
             elif isinstance(step, int):
                 self.operations += times
                 name, type, operands, _ = self._flow.operations[step]
@@ -86,7 +88,7 @@ class Survey:
             first, moved = self._span(each.first), step * max(passes - 1, 0)
             span = _sum(first, Span(min(moved, 0), max(moved, 0)))
             if each in stops:
-                last = _sum(stops[each], Span(-1, -1))
+                last = _sum(stops[each], _exactly(-1))
                 high, offsets = last.high, span.offsets if passes < _OPEN else None
                 if offsets and not offsets.period:
                     offsets = offsets._replace(
@@ -106,7 +108,7 @@ class Survey:
             for each in loop.carried if name in ("<", "<=") else ():
                 is_counted = operands[0] == each.next and (flow.step_of(each) or 0) > 0
                 if is_counted and (name, type, (each.first, operands[1])) in at_first:
-                    yield each, _sum(self._span(operands[1]), Span(*[int(name == "<=")] * 2))
+                    yield each, _sum(self._span(operands[1]), _exactly(int(name == "<=")))
 
     def _conjuncts(self, condition: int) -> list[int]:
         name, _, operands, _ = self._flow.operations[condition]
@@ -114,45 +116,44 @@ class Survey:
 
     def _derived(self, value: int) -> Span:
         name, _, operands, detail = self._flow.operations[value]
-        match name, *map(self._span, operands):
-            case ("constant",):
-                return Span(detail, detail)
-            case ("given",):
-                return Span(self._numbers[detail], self._numbers[detail])
-            case ("size",):
-                return Span(*[self._shapes[detail[0]][detail[1]]] * 2)  # type: ignore[arg-type]
-            case ("coordinate",):
+        a, b, c = [*map(self._span, operands), Span(), Span(), Span()][:3]
+        is_fixed = 0 < b.low == b.high
+        match name:
+            case "constant":
+                return _exactly(detail)
+            case "given":
+                return _exactly(self._numbers[detail])
+            case "size":
+                return _exactly(self._shapes[detail[0]][detail[1]])
+            case "coordinate":
                 return Span(0, self._shapes[""][detail] - 1, Offsets(detail, 0, 0))
-            case "item", _:
+            case "item":
                 return Span(*detail[2:])
-            case "+", a, b:
+            case "+":
                 return _sum(a, b)
-            case "-", a, b:
-                return _difference(a, b)
-            case "-", a:
-                return Span(-a.high, -a.low)
-            case "abs", a:
+            case "-":
+                return _difference(a, b) if operands[1:] else Span(-a.high, -a.low)
+            case "abs":
                 return Span(0, max(-a.low, a.high))
-            case "*", a, b:
+            case "*":
                 ends = [x * y for x in a[:2] for y in b[:2]]
-                return a if b[:2] == (1, 1) else Span(min(ends), max(ends))
-            case "/" | "floorDivide", a, b if b.low > 0 and (a.low >= 0 or name != "/"):
+                return a if b == _exactly(1) else Span(min(ends), max(ends))
+            case "/" | "floorDivide" if b.low > 0 and (a.low >= 0 or name != "/"):
                 return Span(min(a.low // b.low, a.low // b.high), max(a.high // b.low, 0))
-            case ">>", a, b if 0 <= b.low == b.high:
+            case ">>" if is_fixed:
                 return Span(a.low >> b.low, a.high >> b.low)
-            case "pk_place" | "pk_wrap" | "floorMod", a, b if 0 < b.low == b.high:
+            case "pk_place" | "pk_wrap" | "floorMod" if is_fixed:
                 return _wrapped(a, b.low, is_whole=name != "pk_place")
-            case "&", a, b if 0 < b.low == b.high and (b.low + 1).bit_count() == 1:
+            case "&" if is_fixed and (b.low + 1).bit_count() == 1:
                 return _wrapped(a, b.low + 1, is_whole=True)
-            case "min" | "max", a, b:
+            case "min" | "max":
                 return self._extreme(name, a, b)
-            case "select", _, a, b:
-                return self._extreme("select", a, b)
-            case "pk_rangeLength", start, stop, step if step.low > 0 or step.high < 0:
-                ends_of, stride = (
-                    ((stop, start), step.low) if step.low > 0 else ((start, stop), -step.high)
-                )
-                return Span(0, min(max(math.ceil(_difference(*ends_of).high / stride), 0), INT_MAX))
+            case "select":
+                return self._extreme(name, b, c)
+            case "pk_rangeLength" if c.low > 0 or c.high < 0:
+                distance = _difference(b, a) if c.low > 0 else _difference(a, b)
+                passes = math.ceil(distance.high / min(abs(c.low), abs(c.high)))
+                return Span(0, min(max(passes, 0), INT_MAX))
         return Span()
 
     def _extreme(self, name: str, a: Span, b: Span) -> Span:
@@ -178,6 +179,10 @@ class Survey:
         ):
             return span.offsets
         return like._replace(low=span.low - self._shapes[""][like.axis] + 1, high=span.high)
+
+
+def _exactly(number: int) -> Span:
+    return Span(number, number)
 
 
 def _sum(a: Span, b: Span) -> Span:

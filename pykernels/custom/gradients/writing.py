@@ -12,7 +12,7 @@ from ..translator.values import convert, literal
 from .flow import PAIRS, Deposit, Flow, Loop, Step
 
 _CHECKPOINT_WORDS = 512  # that one loop may keep
-_FEWEST_CHECKPOINTS, _MOST_CHECKPOINTS = 4, 24
+_FEWEST_CHECKPOINTS, _MOST_CHECKPOINTS = 8, 24
 
 _OWN = {
     **{

@@ -36,7 +36,7 @@ from .values import (
 )
 
 # Loops that are known to make no more passes than this, nested ones multiplied, are not counted.
-_FREE_PASSES = 256
+FREE_PASSES = 256
 _HAS_PASS_LEFT = "--pk_passesLeft >= 0"
 
 
@@ -84,7 +84,7 @@ def write_for(
     ends = frame.term(start), frame.term(stop)
     counter = counter._replace(term=frame.ledger.choice("counter", *ends))
     passes = max(stop.high - start.low, 1)
-    is_free = passes * (1 if frame.is_library else frame.repeats) <= _FREE_PASSES
+    is_free = passes * (1 if frame.is_library else frame.repeats) <= FREE_PASSES
 
     def write_pass() -> None:
         assign(item(counter))
