@@ -140,7 +140,7 @@ def _multiply_pivots(a: Node, *results: str) -> list[Node]:
     return [multiply_pivots(pivots, result=result) for result in results]
 
 
-def _identity_like(a: Node) -> Node:
+def identity_like(a: Node) -> Node:
     return cast(equal(diagonals(shape=a.shape), 0), a.dtype)
 
 
@@ -150,7 +150,7 @@ def _times_each(factors: Node, matrices: Node) -> Node:
 
 def _inverse_adjoint(a: Node) -> Node:
     """The gradient of log(det(a)). It is NaN for a singular matrix."""
-    return solve(adjoint(a), _identity_like(a))[0]
+    return solve(adjoint(a), identity_like(a))[0]
 
 
 def _cofactors_gradient(position: int, dy: Sequence[Node], y: Sequence[Node], a: Node) -> Node:
@@ -167,7 +167,7 @@ def _cofactors(a: Node) -> list[Node]:
     least pivot scales the right side instead of the product, which keeps both in range.
     """
     last, size = a.ndim - 1, a.shape[-1]
-    reduced = eliminate(concatenate(a, _identity_like(a), axis=last))
+    reduced = eliminate(concatenate(a, identity_like(a), axis=last))
     heights = reduce(magnitude(a), reducer=MAX, axes=(last - 1,))
     tallest = reduce(heights, reducer=MAX, axes=(last - 1,), keepdims=True)
     limits = np.finfo(a.dtype)

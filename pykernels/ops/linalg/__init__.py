@@ -9,19 +9,24 @@ from ...lazy import explain_missing_names
 from ..manipulation import matrix_transpose
 from ..products import matmul, tensordot, vecdot
 from .factors import cholesky, qr
-from .norms import matrix_norm, norm, vector_norm
-from .on_host import eigh, eigvalsh, lstsq, matrix_rank, pinv, svd, svdvals
+from .least_squares import lstsq, matrix_rank, pinv
+from .norms import cond, matrix_norm, norm, vector_norm
+from .on_host import eig, eigvals
 from .solving import det, inv, matrix_power, slogdet, solve
+from .spectra import eigh, eigvalsh, svd, svdvals
 from .stacks import cross, diagonal, outer, trace
 from .tensors import multi_dot, tensorinv, tensorsolve
 
 __all__ = [
     "LinAlgError",
     "cholesky",
+    "cond",
     "cross",
     "det",
     "diagonal",
+    "eig",
     "eigh",
+    "eigvals",
     "eigvalsh",
     "inv",
     "lstsq",

@@ -2,19 +2,22 @@
 
 import math
 
+from numpy.linalg import LinAlgError
+
 from ...dtypes import Shape, real_part
 from ...graph.node import Node
+from ...primitives.factorization import identity_like, solve
 from ...primitives.statistics import ROOT_MEAN_SQUARE, average
 from ...primitives.tape import with_gradient
 from ..array import Array, ArrayLike
 from ..checks import AxisLike, to_axes
 from ..conversion import asarray
-from ..elementwise import isinf, where
+from ..elementwise import isinf, isnan, where
 from ..manipulation.shaping import expand_dims, moveaxis, squeeze, with_min_rank
 from ..precision import inexact_dtype, rounded, widened
-from ..reduction.basic import max, min, sum
-from .arguments import to_working
-from .on_host import svdvals
+from ..reduction.basic import any, max, min, sum
+from .arguments import to_matrices, to_square, to_working
+from .spectra import svdvals
 
 
 def vector_norm(
@@ -76,7 +79,7 @@ def matrix_norm(x: ArrayLike, /, *, keepdims: bool = False, ord: float | str = "
     | "fro" | the root of the sum of squared magnitudes |
     | 1, -1 | the largest or smallest sum of a column's magnitudes |
     | inf, -inf | the same, of a row's |
-    | 2, -2, "nuc" | the largest, smallest or sum of `svdvals`, which reads back |
+    | 2, -2, "nuc" | the largest, smallest or sum of `svdvals` |
     """
     x = with_min_rank("matrix_norm", x, 2)
     dtype = real_part(inexact_dtype(x.dtype))
@@ -109,3 +112,18 @@ def norm(
         raise ValueError(f"norm with an order takes one or two axes, not axes {axes} of {x.shape}")
     result = matrix_norm(moveaxis(x, axes, (-2, -1)), ord=ord)
     return expand_dims(result, axes) if keepdims else result
+
+
+def cond(x: ArrayLike, /, p: float | str | None = None) -> Array:
+    """Each matrix's norm of order `p`, or 2, times its inverse's. It is infinite if singular."""
+    x, dtype = to_working(to_matrices("cond", x))
+    if 0 in x.shape[-2:]:
+        raise LinAlgError(f"cond is not defined for empty matrices, of shape {x.shape}")
+    if p in (None, 2, -2):
+        s = svdvals(x)
+        ratios = s[..., -1] / s[..., 0] if p == -2 else s[..., 0] / s[..., -1]
+    else:
+        inverse, _ = solve(to_square("cond", x)._node, identity_like(x._node))
+        ratios = matrix_norm(x, ord=p) * matrix_norm(Array(inverse), ord=p)
+    is_singular = isnan(ratios) & ~any(isnan(x), (-2, -1))
+    return rounded(where(is_singular, math.inf, ratios), real_part(dtype))
