@@ -9,6 +9,7 @@ from . import onnx as onnx
 from . import optim as optim
 from . import signal as signal
 from . import special as special
+from . import sparse as sparse
 from . import testing as testing
 from . import tree as tree
 from .backends.current import init as init

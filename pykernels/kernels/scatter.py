@@ -48,8 +48,12 @@ class _SegmentProgram(Program):
         )
 
     def _read(self, name: str, row: str) -> str:
-        row = f"getOrderFlat({row})" if name == "Updates" else row
-        return f"get{name}{'Texel' if self.packed_output else 'Flat'}({row} * width + column)"
+        place = f"getOrderFlat({row})" if name == "Updates" else row
+        value = f"get{name}{'Texel' if self.packed_output else 'Flat'}({place} * width + column)"
+        if name != "Updates" or "Weights" not in self.variable_names:
+            return value
+        product = "complexMultiply({}, {})" if self._dtype.kind == "c" else "{} * {}"
+        return product.format(f"getWeightsFlat({row})", value)
 
     def _write_code(self, combine: str, *main: str) -> None:
         self.user_code = function("void main()", self._locate, *main)
@@ -67,8 +71,8 @@ class _SegmentProgram(Program):
 class CombineBlocks(_SegmentProgram):
     """One level of the tree, from the sorted updates or from the level below."""
 
-    def __init__(self, shape: Shape, dtype: DType, combine: str, is_first: bool) -> None:
-        super().__init__(shape, dtype, ("Updates", "Order") if is_first else ("Below",))
+    def __init__(self, shape: Shape, dtype: DType, combine: str, names: tuple[str, ...]) -> None:
+        super().__init__(shape, dtype, names)
         source = self.variable_names[0]
         self._write_code(
             combine,
@@ -86,9 +90,11 @@ class CombineBlocks(_SegmentProgram):
 class CombineSegments(_SegmentProgram):
     """Each level supplies the ragged ends of a segment, and leaves whole blocks to the next."""
 
-    def __init__(self, shape: Shape, dtype: DType, combine: str, levels: int) -> None:
+    def __init__(
+        self, shape: Shape, dtype: DType, combine: str, names: tuple[str, ...], levels: int
+    ) -> None:
         sources = ("Updates", *(f"Level{level + 1}" for level in range(levels)))
-        super().__init__(shape, dtype, ("Base", "Bounds", "Order", *sources))
+        super().__init__(shape, dtype, ("Base", "Bounds", *names, *sources[1:]))
         start = f"""
             int start = getBoundsFlat(row), end = getBoundsFlat(row + 1);
             {self._unit} total = {self._read("Base", "row")};
@@ -123,19 +129,23 @@ def _lanes(columns: int, dtype: DType) -> int:
 
 
 @lowers(combine_segments)
-def _combine_segments(
-    base: Node, updates: Node, order: Node, bounds: Node, *, combine: str
+def combine_in_tree(
+    base: Node, updates: Node, order: Node, bounds: Node, *weights: Node, combine: str
 ) -> Node:
+    """If there are weights, each multiplies the update at its place in the order."""
+    given, names = [updates, order, *weights], ("Updates", "Order", "Weights")[: 2 + len(weights)]
     dtype, columns = base.dtype, base.shape[1]
     uniforms = {"width": columns // _lanes(columns, dtype)}
     levels: list[Node] = []
     rows = order.size
     while rows > _LONGEST_LOOP and combine != "set":
         rows //= _BLOCK
-        program = specialize(CombineBlocks, (rows, columns), dtype, combine, not levels)
-        levels.append(launch(program, levels[-1:] or [updates, order], uniforms))
-    program = specialize(CombineSegments, base.shape, dtype, combine, len(levels))
-    return launch(program, [base, bounds, order, updates, *levels], uniforms)
+        program = specialize(
+            CombineBlocks, (rows, columns), dtype, combine, ("Below",) if levels else names
+        )
+        levels.append(launch(program, levels[-1:] or given, uniforms))
+    program = specialize(CombineSegments, base.shape, dtype, combine, names, len(levels))
+    return launch(program, [base, bounds, *given, *levels], uniforms)
 
 
 @lowers(scatter)

@@ -1,0 +1,39 @@
+"""The product of a matrix in compressed rows with a dense one."""
+
+from ..graph.node import Node
+from .binary import multiply, subtract
+from .core import Result, constant, define_gradient, primitive
+from .gather import take
+from .reduction import SUM, reduce
+from .scatter import add_along
+from .search import count_below
+from .unary import conjugated
+from .views import reshape
+
+
+@primitive()
+def sparse_product(data: Node, indices: Node, bounds: Node, x: Node) -> Result:
+    """Row r is the sum of `data[i] * x[indices[i]]`, for i from `bounds[r]` to `bounds[r + 1]`.
+
+    The bounds rise from 0 to the size of the data, which has the dtype of the matrix `x`.
+    """
+    shape = (bounds.size - 1, x.shape[1])
+    return (shape, x.dtype) if data.size and x.size else constant(0, shape, x.dtype)
+
+
+def rows_of_entries(bounds: Node, count: int) -> Node:
+    return subtract(count_below(bounds, start=1, stop=count + 1), 1)
+
+
+def _data_gradient(dy: Node, y: Node, data: Node, indices: Node, bounds: Node, x: Node) -> Node:
+    rows = take(dy, rows_of_entries(bounds, data.size), 0)
+    return reduce(multiply(rows, take(conjugated(x), indices, 0)), reducer=SUM, axes=(1,))
+
+
+def _dense_gradient(dy: Node, y: Node, data: Node, indices: Node, bounds: Node, x: Node) -> Node:
+    rows = take(dy, rows_of_entries(bounds, data.size), 0)
+    terms = multiply(rows, reshape(conjugated(data), shape=(data.size, 1)))
+    return add_along(terms, indices, 0, x.shape[0])
+
+
+define_gradient(sparse_product, _data_gradient, None, None, _dense_gradient)

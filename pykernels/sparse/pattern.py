@@ -1,0 +1,91 @@
+"""Where a sparse matrix has entries, apart from their values."""
+
+import functools
+
+from ..dtypes import BOOL, INT32, UINT32, Shape
+from ..graph.node import Node
+from ..ops.array import Array
+from ..ops.conversion import asarray
+from ..ops.creation import arange, ones
+from ..ops.manipulation import concatenate
+from ..ops.manipulation.indices import true_positions
+from ..ops.manipulation.rows import segment_bounds, take_rows
+from ..primitives.sort import argsort
+from ..primitives.sparse import rows_of_entries, sparse_product
+from ..schedule.evaluate import evaluate
+
+
+class Pattern:
+    """It never changes, so matrices share one, and what is worked out from it is kept."""
+
+    _is_opaque_to_jit = True
+
+    def __init__(self, indices: Array, indptr: Array, shape: Shape) -> None:
+        self._indices, self._indptr, self.shape = indices._node, indptr._node, shape
+        self.count = indices.size
+        evaluate([self._indices, self._indptr])
+
+    @classmethod
+    def of_sorted(cls, rows: Array, columns: Array, shape: Shape) -> "Pattern":
+        return cls(columns, segment_bounds(rows, shape[0]), shape)
+
+    @property
+    def indices(self) -> Array:
+        return Array(self._indices)
+
+    @property
+    def indptr(self) -> Array:
+        return Array(self._indptr)
+
+    @property
+    def rows(self) -> Array:
+        return Array(rows_of_entries(self._indptr, self.count))
+
+    def times(self, data: Array, x: Array) -> Array:
+        """The product of the matrix that has these values with a dense one of their dtype."""
+        if x.dtype is BOOL:
+            return self.times(asarray(data, UINT32), asarray(x, UINT32)) != 0
+        return Array(sparse_product(data._node, self._indices, self._indptr, x._node))
+
+    def transposed(self, data: Array) -> tuple[Array, "Pattern"]:
+        order, pattern = self._transposition
+        return picked(data, Array(order)), pattern
+
+    @functools.cached_property
+    def _transposition(self) -> tuple[Node, "Pattern"]:
+        order = _sorting(self.indices)
+        evaluate([order._node])
+        rows, columns = picked(self.indices, order), picked(self.rows, order)
+        return order._node, Pattern.of_sorted(rows, columns, self.shape[::-1])
+
+
+def picked(x: Array, places: Array) -> Array:
+    """`x[places]`, where those are known to be in range."""
+    return take_rows(x, places, 1)
+
+
+def _sorting(keys: Array) -> Array:
+    return Array(argsort(keys._node)) if keys.size else keys
+
+
+def compress(values: Array, rows: Array, columns: Array, shape: Shape) -> tuple[Array, Pattern]:
+    """Sort entries, and add up those that share a place. It reads back how many are left.
+
+    `values` has a row for each entry, and a column for each matrix that is to have the pattern.
+    """
+    if not rows.size:
+        return values, Pattern.of_sorted(rows, columns, shape)
+    if shape[0] * shape[1] < 2**31:
+        order = _sorting(rows * shape[1] + columns)
+    else:
+        order = picked(by_column := _sorting(columns), _sorting(picked(rows, by_column)))
+    rows, columns, count = picked(rows, order), picked(columns, order), order.size
+    is_new = (rows[1:] != rows[:-1]) | (columns[1:] != columns[:-1])
+    starts = Array(true_positions(concatenate([ones(1, BOOL), is_new])))
+    pattern = Pattern.of_sorted(picked(rows, starts), picked(columns, starts), shape)
+    if starts.size == count:
+        return picked(values, order), pattern
+    bounds = concatenate([starts, arange(count, count + 1, dtype=INT32)])
+    return Pattern(order, bounds, (starts.size, count)).times(
+        ones(count, values.dtype), values
+    ), pattern
