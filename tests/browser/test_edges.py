@@ -265,6 +265,7 @@ def test_long_running_products_stay_zero_or_infinite():
         np.testing.assert_array_equal(pk.cumprod(x, 1).numpy(), x.cumprod(1))
 
 
+@pytest.mark.slow
 def test_rank_follows_the_precision_of_the_data():
     metres, b = np.float32([1.3, 2.9, 4.1, 5.7]), f4([2, 6, 8, 12])
     a = np.stack([metres, metres * 3.28084], 1)
@@ -275,6 +276,7 @@ def test_rank_follows_the_precision_of_the_data():
     assert pk.linalg.lstsq(np.c_[a * 1e9, np.ones(4, np.float32)], b)[2] == 2
 
 
+@pytest.mark.slow
 def test_neither_units_nor_many_samples_lower_the_rank():
     years = np.linspace(1990, 2020, 10_000, dtype=np.float32)
     a = np.stack([years, np.ones_like(years)], 1)

@@ -41,9 +41,11 @@ ROWS = [
     *(row("norm", [(4, 2, 8)], order, (2, 0), True, dtypes=FLOAT) for order in ("fro", 1, -2)),
     *(row("matrix_norm", [(4, 8)], ord=order, dtypes=FLOAT) for order in ("nuc", 2, -np.inf)),
     row("vector_norm", [(4, 2, 8)], axis=(1, 2), ord=-np.inf, dtypes=FLOAT),
-    row("eigh", [(2, 3, 3)], "U"),
+    row("eigvalsh", [(2, 3, 3)], "U"),
     row("eigvalsh", [(3, 3)]),
-    row("svd", [(2, 4, 3)], False),
+    row("eig", [(3, 3)], dtypes=(np.complex64,)),
+    row("eigvals", [(2, 3, 3)]),
+    *(row("cond", [(2, 4, 4)], order, dtypes=FLOAT) for order in (None, -2, 1, "fro")),
     row("svd", [(4, 3)], compute_uv=False),
     row("pinv", [(4, 3)], rtol=0.5),
     row("matrix_rank", [(2, 4, 3)], 3.0),
@@ -60,6 +62,7 @@ def test_against_numpy(row):
     check(row)
 
 
+@pytest.mark.slow
 def test_lstsq():
     a, b = sample((6, 3)), sample((6, 2), seed=1)
     for actual, expected in zip(pk.linalg.lstsq(a, b), np.linalg.lstsq(a, b), strict=True):
@@ -259,7 +262,13 @@ def test_sizes_share_their_programs(sizes):
         (lambda x: pk.linalg.norm(x, 3), ValueError, "not 3"),
         (lambda x: pk.linalg.norm(x[0], "fro"), ValueError, "is a number"),
         (lambda x: pk.linalg.norm(x[None], 1), ValueError, "one or two axes"),
-        (lambda x: pk.jit(pk.linalg.svdvals)(x), pk.TracedValueError, "traced"),
+        (lambda x: pk.jit(pk.linalg.eigvals)(x[:, :2]), pk.TracedValueError, "traced"),
+        (lambda x: pk.linalg.eigh(x[:, :2], "both"), ValueError, "not 'both'"),
+        (lambda x: pk.linalg.svd(x, hermitian=True), np.linalg.LinAlgError, "square"),
+        (lambda x: pk.linalg.lstsq(x, x[0]), np.linalg.LinAlgError, "b needs 2 rows"),
+        (lambda x: pk.linalg.pinv(x, 0.1, rtol=0.1), ValueError, "not both"),
+        (lambda x: pk.linalg.matrix_rank(x, 0.1, rtol=0.1), ValueError, "not both"),
+        (lambda x: pk.linalg.cond(x[:0]), np.linalg.LinAlgError, "empty"),
     ],
 )
 def test_bad_arguments(call, error, message):

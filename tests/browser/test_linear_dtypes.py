@@ -129,7 +129,8 @@ def test_doubles_have_their_whole_range_and_all_their_digits():
     np.testing.assert_allclose(q @ r, steep, 1e-14, 0)
 
 
-def test_the_host_keeps_the_precision_of_its_data():
+@slow
+def test_decompositions_keep_the_precision_of_their_data():
     a = sample((4, 3), f8)
     assert_precise(pk.linalg.svdvals(a), np.linalg.svdvals(a))
     assert_precise(pk.linalg.lstsq(a, [0.1, 2, 3, 4])[0], np.linalg.lstsq(a, [0.1, 2, 3, 4])[0])

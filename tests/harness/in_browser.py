@@ -16,6 +16,7 @@ outcomes, seconds = Counter(), Counter()
 
 # Long sweeps over code that both back ends share.
 SWEEPS = {
+    "test_decompositions",
     "test_generated_kernels",
     "test_gradient_rules",
     "test_growing",
@@ -28,6 +29,7 @@ SWEEPS = {
     "test_ndimage",
     "test_order_dtypes",
     "test_random",
+    "test_sparse",
     "test_toolbox",
     "test_training",
     "test_transform_rules",

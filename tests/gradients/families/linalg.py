@@ -25,7 +25,58 @@ def cholesky(xp, a):
     return xp.linalg.cholesky(a @ a.conj().mT)
 
 
+def eigh(xp, a):
+    """What does not depend on the vectors' signs or phases."""
+    values, vectors = xp.linalg.eigh(a)
+    return values, vectors * vectors[..., :1, :].conj()
+
+
+def svd(xp, a):
+    u, s, vh = xp.linalg.svd(a, full_matrices=False)
+    return s, u @ vh, u * u[..., :1, :].conj()
+
+
+def complement(xp, a):
+    others = xp.linalg.svd(a).U[:, 3:]
+    return others @ others.mT
+
+
+def truncated(xp, a):
+    u, s, vh = xp.linalg.svd(a, full_matrices=False)
+    return vh[:2].mT / s[:2] @ u[:, :2].mT
+
+
+def spectral_norms(xp, a):
+    return xp.linalg.matrix_norm(a, ord=2), xp.linalg.matrix_norm(a, ord="nuc"), xp.linalg.cond(a)
+
+
 CASES = [
+    Case("eigh", eigh, [(lambda x: x + x.T)(noise((4, 4)))]),
+    Case("complex eigh", eigh, [COMPLEX + COMPLEX.T.conj()], order=1),
+    Case("svd", svd, [(4, 3)]),
+    Case("complex svd", svd, [complex_noise((3, 4))], order=1),
+    Case(
+        "svd's other columns",
+        complement,
+        [(4, 3)],
+        lambda xp, a: xp.eye(4) - a @ xp.linalg.pinv(a),
+        order=1,
+    ),
+    Case("spectral norms", spectral_norms, [(4, 3)], order=1),
+    Case("complex pinv", lambda xp, a: xp.linalg.pinv(a), [complex_noise((3, 4))], order=1),
+    Case(
+        "truncated pinv",
+        lambda xp, a: xp.linalg.pinv(a, rtol=0.5),
+        [noise((4, 3)) / 9 + np.eye(4, 3, dtype=np.float32) * np.float32([3, 2.4, 1])],
+        truncated,
+        order=1,
+    ),
+    Case(
+        "lstsq",
+        lambda xp, a, b: xp.linalg.lstsq(a, b)[:2],
+        [(4, 3), (4, 2)],
+        lambda xp, a, b: (x := xp.linalg.pinv(a) @ b, ((a @ x - b) ** 2).sum(0)),
+    ),
     Case("matmul", in_each_order, [(3, 5), (5, 4)]),
     Case("shared matrices", lambda xp, a, x, b: a @ x @ b, [(2, 3), (2, 3, 5), (5, 4)]),
     Case("stacks", lambda xp, a, b: a @ b, [(2, 1, 3, 4), (3, 4, 2)]),

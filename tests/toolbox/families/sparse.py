@@ -2,7 +2,6 @@
 
 import numpy as np
 from gradients.case import complex_noise, noise
-
 from toolbox.case import Case
 
 _random = np.random.default_rng(0)
