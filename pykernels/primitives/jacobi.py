@@ -7,6 +7,7 @@ is unitary. For a Hermitian A, the products are W J*, and J's rows become eigenv
 
 from ..dtypes import real_part
 from ..graph.node import Node
+from .batching import along_new_axis, define_batching
 from .core import Result, primitive
 
 BLOCK = 32  # so many rows are rotated together. A state with no more takes several sweeps at once.
@@ -22,3 +23,6 @@ def sweep(state: Node, is_unsettled: Node, *, is_gram: bool) -> Result:
 def coupling(state: Node, *, is_gram: bool) -> Result:
     """How far each matrix of products is from diagonal, relatively. NaN if it is not finite."""
     return state.shape[:-2], real_part(state.dtype)
+
+
+define_batching(along_new_axis, sweep, coupling)

@@ -1,14 +1,16 @@
 """The product of a matrix in compressed rows with a dense one."""
 
 from ..graph.node import Node
-from .binary import multiply, subtract
+from .batching import Call, define_batching
+from .binary import add, multiply, subtract
 from .core import Result, constant, define_gradient, primitive
 from .gather import take
+from .pad import pad_with_constant
 from .reduction import SUM, reduce
 from .scatter import add_along
 from .search import count_below
 from .unary import conjugated
-from .views import reshape
+from .views import move_axis, narrow, reshape
 
 
 @primitive()
@@ -36,4 +38,20 @@ def _dense_gradient(dy: Node, y: Node, data: Node, indices: Node, bounds: Node, 
     return add_along(terms, indices, 0, x.shape[0])
 
 
+def _multiply_each(call: Call, data: Node, indices: Node, bounds: Node, x: Node) -> Node:
+    """The examples of one matrix become more columns, and many matrices a block diagonal."""
+    (rows, columns), depth, count = call.node.shape, x.shape[-2], data.shape[-1]
+    if not any(call.mapped[:3]):
+        wide = reshape(move_axis(x, 0, 1), shape=(depth, call.size * columns))
+        product = sparse_product(data, indices, bounds, wide)
+        return move_axis(reshape(product, shape=(rows, call.size, columns)), 1, 0)
+    data, indices, bounds, x = call.stacked(data, indices, bounds, x)
+    indices = add(indices, call.numbers(depth, 1))
+    starts = add(narrow(bounds, 1, 0, rows), call.numbers(count, 1))
+    data, indices, starts = (reshape(each, shape=(each.size,)) for each in (data, indices, starts))
+    bounds = pad_with_constant(starts, constant(data.size, (), starts.dtype), paddings=((0, 1),))
+    return sparse_product(data, indices, bounds, reshape(x, shape=(call.size * depth, columns)))
+
+
+define_batching(_multiply_each, sparse_product)
 define_gradient(sparse_product, _data_gradient, None, None, _dense_gradient)

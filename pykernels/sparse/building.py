@@ -7,13 +7,13 @@ import numpy as np
 import numpy.typing as npt
 
 from ..dtypes import INT32
-from ..ops.conversion import asarray
+from ..ops.conversion import as_arrays, asarray
 from ..ops.creation import arange, ones
 from ..ops.manipulation import broadcast_to, concatenate
 from ..ops.precision import inexact_dtype, promoted
 from .csr import csr_array, csr_matrix, issparse
-from .pattern import Pattern
-from .reading import from_triplets, to_matrix_shape
+from .pattern import Pattern, compress
+from .reading import to_matrix_shape
 
 _FLOATS: Any = object()  # as in SciPy, integers become floats unless dtype=None is given
 
@@ -38,7 +38,7 @@ def diags_array(
     if not 0 < len(diagonals) == len(offsets) == len(set(offsets)):
         raise ValueError(f"{len(diagonals)} diagonals need as many different offsets: {offsets}")
     if dtype is _FLOATS or dtype is None:
-        lines = promoted(*diagonals)
+        lines = promoted(*as_arrays(*diagonals))
         dtype = lines[0].dtype if dtype is None else inexact_dtype(lines[0].dtype)
     lines = [asarray(line, dtype) for line in diagonals]
     shape = to_matrix_shape((lines[0].size + abs(offsets[0]),) * 2 if shape is None else shape)
@@ -47,12 +47,14 @@ def diags_array(
         row, column = max(-offset, 0), max(offset, 0)
         length = min(shape[0] - row, shape[1] - column)
         if length < 0 or line.ndim > 1 or 1 != line.size < length:
-            raise ValueError(f"a diagonal of shape {line.shape} misfits offset {offset} of {shape}")
+            raise ValueError(
+                f"a diagonal of shape {line.shape} does not fit offset {offset} of {shape}"
+            )
         steps = arange(length, dtype=INT32)
         values = broadcast_to(line.reshape(-1)[:length], length)
         entries.append((values, steps + row, steps + column))
     data, rows, columns = map(concatenate, zip(*entries, strict=True))
-    return csr_array._of(*from_triplets(data, rows, columns, shape))
+    return csr_array._of(*compress(data, rows, columns, shape))
 
 
 def diags(
@@ -105,7 +107,7 @@ def kron(A: Any, B: Any, format: str | None = None) -> csr_array:
     rows = a._pattern.rows[:, None] * b.shape[0] + b._pattern.rows
     columns = a.indices[:, None] * b.shape[1] + b.indices
     data = a._values[:, None] * b._values
-    parts = from_triplets(data.reshape(-1), rows.reshape(-1), columns.reshape(-1), shape)
+    parts = compress(data.reshape(-1), rows.reshape(-1), columns.reshape(-1), shape)
     return (csr_array if has_array else csr_matrix)._of(*parts)
 
 

@@ -1,7 +1,6 @@
 """The sparse array, and its arithmetic."""
 
 import dataclasses
-import math
 import operator
 from typing import Any, Self
 
@@ -19,7 +18,7 @@ from ..ops.manipulation.rows import scatter_rows, segment_numbers
 from ..ops.precision import promoted
 from ..primitives.core import check_size
 from .pattern import Pattern, compress, picked
-from .reading import from_triplets, to_matrix_shape, to_parts
+from .reading import to_matrix_shape, to_parts
 
 
 @dataclasses.dataclass(init=False, repr=False, eq=False)  # so that transforms find its data
@@ -145,7 +144,7 @@ class csr_array:
         return rows.astype(total.dtype)._row_sums()
 
     def _row_sums(self) -> Array:
-        return self._pattern.times(self._values, ones((self.shape[1], 1), self.dtype))[:, 0]
+        return self._pattern.times(self._values, ones(self.shape[1], self.dtype))
 
     def dot(self, other: Any) -> Any:
         """`self @ other`, or the product with a number."""
@@ -224,8 +223,8 @@ class csr_array:
         data = self._values
         data, x = (data, other) if data.dtype is other.dtype else promoted(data, other)
         if x.ndim > 2:
-            return moveaxis(self._times_dense(data, moveaxis(x, -2, 0)), 0, -2)
-        return self._times_dense(data, x)
+            return moveaxis(self._pattern.times(data, moveaxis(x, -2, 0)), 0, -2)
+        return self._pattern.times(data, x)
 
     def __rmatmul__(self, other: Any) -> Any:
         if issparse(other):
@@ -234,10 +233,6 @@ class csr_array:
         if x.shape[-1:] != self.shape[:1]:
             raise ValueError(f"matmul: shapes {x.shape} and {self.shape} do not align")
         return self.T @ x if x.ndim == 1 else (self.T @ x.mT).mT
-
-    def _times_dense(self, data: Array, x: Array) -> Array:
-        product = self._pattern.times(data, x.reshape(len(x), math.prod(x.shape[1:])))
-        return product.reshape(self.shape[0], *x.shape[1:])
 
     def _times_sparse(self, other: "csr_array") -> Self:
         """Each entry scales a row of the other matrix, and those terms are triplets."""
@@ -250,7 +245,7 @@ class csr_array:
         met = arange(total, dtype=INT32) + picked(stops - ends, own)
         terms = picked(self._values, own) * picked(other._values, met)
         places = picked(left.rows, own), picked(right.indices, met)
-        return self._of(*from_triplets(terms, *places, (self.shape[0], other.shape[1])))
+        return self._of(*compress(terms, *places, (self.shape[0], other.shape[1])))
 
     def __eq__(self, other: object) -> bool:
         raise TypeError("sparse arrays cannot be compared; compare their toarray() or data")

@@ -1,6 +1,7 @@
 """Where a sparse matrix has entries, apart from their values."""
 
 import functools
+import math
 
 from ..dtypes import BOOL, INT32, UINT32, Shape
 from ..graph.node import Node
@@ -12,6 +13,7 @@ from ..ops.manipulation.indices import true_positions
 from ..ops.manipulation.rows import segment_bounds, take_rows
 from ..primitives.sort import argsort
 from ..primitives.sparse import rows_of_entries, sparse_product
+from ..primitives.views import reshape
 from ..schedule.evaluate import evaluate
 
 
@@ -42,10 +44,13 @@ class Pattern:
         return Array(rows_of_entries(self._indptr, self.count))
 
     def times(self, data: Array, x: Array) -> Array:
-        """The product of the matrix that has these values with a dense one of their dtype."""
+        """The product of the matrix that has these values with dense rows of their dtype."""
         if x.dtype is BOOL:
             return self.times(asarray(data, UINT32), asarray(x, UINT32)) != 0
-        return Array(sparse_product(data._node, self._indices, self._indptr, x._node))
+        depth, *rest = x.shape
+        matrix = reshape(x._node, shape=(depth, math.prod(rest)))
+        product = sparse_product(data._node, self._indices, self._indptr, matrix)
+        return Array(reshape(product, shape=(self.shape[0], *rest)))
 
     def transposed(self, data: Array) -> tuple[Array, "Pattern"]:
         order, pattern = self._transposition
@@ -71,7 +76,7 @@ def _sorting(keys: Array) -> Array:
 def compress(values: Array, rows: Array, columns: Array, shape: Shape) -> tuple[Array, Pattern]:
     """Sort entries, and add up those that share a place. It reads back how many are left.
 
-    `values` has a row for each entry, and a column for each matrix that is to have the pattern.
+    `values` has an element for each entry, or a row if several matrices are to have the pattern.
     """
     if not rows.size:
         return values, Pattern.of_sorted(rows, columns, shape)
@@ -86,6 +91,5 @@ def compress(values: Array, rows: Array, columns: Array, shape: Shape) -> tuple[
     if starts.size == count:
         return picked(values, order), pattern
     bounds = concatenate([starts, arange(count, count + 1, dtype=INT32)])
-    return Pattern(order, bounds, (starts.size, count)).times(
-        ones(count, values.dtype), values
-    ), pattern
+    runs = Pattern(order, bounds, (starts.size, count))
+    return runs.times(ones(count, values.dtype), values), pattern

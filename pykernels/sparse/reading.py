@@ -31,7 +31,7 @@ def to_parts(given: Any, shape: Any, dtype: DType | None) -> Parts:
         return _from_rows(given[0], given[1], given[2], shape, dtype)
     if len(given) == 2 and all(isinstance(size, int | np.integer) for size in given):
         none = zeros(0, INT32)
-        return from_triplets(zeros(0, dtype or default_float()), none, none, to_matrix_shape(given))
+        return compress(zeros(0, dtype or default_float()), none, none, to_matrix_shape(given))
     if len(given) != 2 or len(given[1]) != 2:
         raise ValueError(
             "a sparse array is made from a matrix, a shape, (data, (rows, columns)) or (data, "
@@ -41,7 +41,7 @@ def to_parts(given: Any, shape: Any, dtype: DType | None) -> Parts:
     _check_lengths(data, rows, columns)
     shape = shape or to_matrix_shape((_extent(rows), _extent(columns)))
     rows, columns = _below("row", rows, shape[0]), _below("column", columns, shape[1])
-    return from_triplets(data, rows, columns, shape)
+    return compress(data, rows, columns, shape)
 
 
 def to_matrix_shape(value: Any) -> Shape:
@@ -49,11 +49,6 @@ def to_matrix_shape(value: Any) -> Shape:
     if len(shape) != 2 or max(shape) >= MAX_SIZE:
         raise ValueError(f"a sparse array has two axes, each under {MAX_SIZE:,}, not shape {shape}")
     return shape
-
-
-def from_triplets(data: Array, rows: Array, columns: Array, shape: Shape) -> Parts:
-    values, pattern = compress(data[:, None], rows, columns, shape)
-    return values[:, 0].copy(), pattern
 
 
 def _from_dense(x: Array) -> Parts:
@@ -73,6 +68,7 @@ def _from_rows(
     is_bad = (indptr[0] != 0) | (indptr[-1] != data.size) | (indptr[1:] < indptr[:-1]).any()
     message = f"indptr must rise from 0 to the number of entries, {data.size}"
     indptr = asarray(refuse_where(is_bad, indptr, ValueError, message), INT32)
+    indptr = indptr.clip(0, data.size)  # a bad one must not make a long loop before it raises
     return data, Pattern(_below("column", indices, shape[1]), indptr, shape)
 
 

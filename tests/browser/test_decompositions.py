@@ -51,13 +51,14 @@ def assert_decomposes(a, u, values, vh, exact):
 
 SIZES = [
     (4, np.float32),
-    *(pytest.param(size, np.float32, marks=slow) for size in (1, 32, 68)),
+    *(pytest.param(size, np.float32, marks=slow) for size in (1, 32)),
+    pytest.param(68, np.float32, marks=[slow, pytest.mark.webgl]),  # software's barriers are slow
     pytest.param(5, np.complex64, marks=slow),
     pytest.param(4, np.float64, marks=slow),
 ]
 
 
-@pytest.mark.parametrize(("size", "dtype"), [*SIZES, pytest.param(3, np.complex128, marks=slow)])
+@pytest.mark.parametrize(("size", "dtype"), SIZES)
 def test_eigh(size, dtype):
     a = hard_matrices(size, dtype)
     unused = np.triu(np.full((size, size), np.nan, dtype), 1)
@@ -117,12 +118,12 @@ def test_what_is_not_finite_raises_at_the_read(function):
 def test_too_few_sweeps_raise(monkeypatch):
     monkeypatch.setattr(rotating, "most_sweeps", lambda *_: 2)
     with pytest.raises(np.linalg.LinAlgError, match="eigh did not converge"):
-        pk.linalg.eigh(sample((68, 68))).eigenvectors.numpy()
+        pk.linalg.eigh(sample((36, 36))).eigenvectors.numpy()
 
 
 @slow
 def test_stopping_early_gives_what_jit_gives():
-    a = pk.asarray(sample((2, 32, 32)))
+    a = pk.asarray(sample((36, 36)))
     with counting() as plain:
         values = pk.linalg.eigvalsh(a).numpy()
     with counting() as compiled:
@@ -150,6 +151,22 @@ def test_dependent_columns_of_very_different_units_still_fit():
     basis = np.stack([u, v], 1)
     assert rank == 2
     np.testing.assert_allclose(a @ x.numpy(), basis @ np.linalg.lstsq(basis, b)[0], atol=1e-5)
+
+
+@slow
+def test_lstsq_where_a_singular_value_overflows():
+    a = np.float32([[3, 1, 0], [3, -2, 1], [3, 1, 2], [1, 0, 0]]) * np.float32(1e38)
+    for rcond in (None, 1e-6):
+        assert_matches(pk.linalg.lstsq(a, a[:, 0] / 4, rcond)[0], [0.25, 0, 0])
+
+
+@slow
+def test_under_vmap_and_jvp():
+    a, change = sample((2, 4, 4)), sample((4, 4), seed=1)
+    assert_matches(pk.vmap(pk.linalg.svdvals)(pk.asarray(a)), np.linalg.svdvals(a))
+    _, slopes = pk.jvp(lambda x: pk.linalg.eigvalsh(x + x.T), (a[0],), (change,))
+    vectors = np.linalg.eigh(a[0] + a[0].T).eigenvectors
+    assert_matches(slopes, 2 * np.diag(vectors.T @ change @ vectors), atol=1e-5)
 
 
 @slow

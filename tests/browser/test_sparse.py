@@ -67,6 +67,14 @@ def test_under_jit():
 
 
 @slow
+def test_under_vmap():
+    x, scales = sample((2, 3)), np.float32([[1], [-2]])
+    assert_matches(pk.vmap(compressed().dot)(pk.asarray(x)), x @ DENSE.T)
+    each = pk.vmap(lambda data, x: compressed(data) @ x)
+    assert_matches(each(pk.asarray(scales * DATA), pk.asarray(x)), scales * x @ DENSE.T)
+
+
+@slow
 @pytest.mark.parametrize("dtype", [np.float32, np.complex64])
 def test_gradients_are_those_of_the_dense_matrix(dtype):
     def gradients(convert):
@@ -126,6 +134,7 @@ def test_cg_judges_by_the_true_residual(scale):
         x, info, residual = cg(a, b, rtol=rtol, return_residual=True)
         assert residual == float(pk.linalg.norm(b - a @ x))
         assert (info == 0) == does_converge == (residual <= rtol * np.linalg.norm(b.astype(float)))
+        assert x.dtype == np.float32
         assert info < 640 and residual < 1e-3 * scale * 16
 
 

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.linalg import LinAlgError
 
-from ...dtypes import FLOAT64, INT64, WIDE, DType, canonical, real_part
+from ...dtypes import FLOAT64, INT32, INT64, WIDE, DType, canonical, real_part
 from ...graph.node import Node
+from ...primitives.core import constant
 from ...primitives.factorization import solve_upper
 from ...primitives.strides import broadcast_shapes
 from ...primitives.tape import untracked, with_gradient
@@ -23,7 +24,7 @@ from ..products.vectors import conjugated
 from ..reduction.basic import any, min, sum
 from .arguments import adjoint, result_dtype, to_matrices
 from .factors import qr
-from .rotating import lengths
+from .rotating import in_range, lengths
 from .spectra import svd, svdvals, to_general
 
 _LEAST_NOISE = 4  # in epsilons: what the decomposition's own rounding can make
@@ -166,16 +167,29 @@ def _through_truncation(gradient: Array, a: Array, cutoff: Array) -> Array:
 def _solve(cutoff: Node, matrices: Node, *sides: Node, has_units: bool) -> list[Node]:
     """The pseudo-inverse, or its product with a right side, and the rank."""
     a = Array(matrices)
+    a, exponents = in_range(a, 0) if a.size else (a, constant(0, (1,), INT32))
     is_wide = a.shape[-2] < a.shape[-1]
     v, u, is_kept = _factors(adjoint(a) if is_wide else a, Array(cutoff), has_units)
     left, right = (u, adjoint(v)) if is_wide else (v, adjoint(u))
     if sides:
         b = Array(sides[0])
         x = matmul(left, matmul(right, b))
-        x = x + matmul(left, matmul(right, b - matmul(a, x)))  # one step of refinement
+        x = x + matmul(left, matmul(right, _unexplained(a, x, b, left, right)))
     else:
         x = matmul(left, right)
-    return [x._node, sum(is_kept, -1)._node]
+    return [_scaled(x, -Array(exponents)[..., None])._node, sum(is_kept, -1)._node]
+
+
+def _unexplained(a: Array, x: Array, b: Array, left: Array, right: Array) -> Array:
+    """The residual that a better x would remove.
+
+    In 64 bits, the rest of a 32-bit one can be projected away before its rounding matters.
+    """
+    if a.dtype in WIDE:
+        return b - matmul(a, x)
+    exact = asarray(a, canonical(np.result_type(a.dtype, FLOAT64)))
+    slopes = asarray(matmul(adjoint(exact), b - matmul(exact, x)), a.dtype)
+    return matmul(adjoint(right), matmul(adjoint(left), slopes))
 
 
 def _factors(tall: Array, cutoff: Array, has_units: bool) -> tuple[Array, Array, Array]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.linalg import LinAlgError
 
+from ...backends.current import backend_name
 from ...dtypes import BOOL, UINT32, WIDE
 from ...graph.node import Node
 from ...primitives import jacobi
@@ -24,7 +25,8 @@ from ..array import Array
 from ..faults import raising
 
 _HEADROOM = 32  # the largest element's exponent, which keeps the squares of small ones in range
-_MOST_UNWATCHED_ROWS = 8  # needless sweeps of so few cost less than a read
+# Needless sweeps of so few rows cost less than a read.
+_MOST_UNWATCHED_ROWS = {"webgl": 8, "webgpu": jacobi.BLOCK}
 _SLACK = 4  # a matrix may stall this far above the tolerance
 
 
@@ -42,10 +44,10 @@ def _failure(code: int, operation: str) -> Exception:
     return LinAlgError(f"{operation} did not converge, as when a matrix holds NaN or an infinity")
 
 
-def in_range(a: Array) -> tuple[Array, Node]:
+def in_range(a: Array, headroom: int = _HEADROOM) -> tuple[Array, Node]:
     """Matrices scaled by powers of two, and the exponents that undo it for a row of values."""
     largest = reduce(magnitude(a._node), reducer=MAX, axes=(a.ndim - 2, a.ndim - 1), keepdims=True)
-    exponents = subtract(frexp_exponent(largest), _HEADROOM)
+    exponents = subtract(frexp_exponent(largest), headroom)
     return Array(with_exponent(a._node, negative(exponents))), Array(exponents)[..., 0]._node
 
 
@@ -68,7 +70,7 @@ def rotate(a: Array, *, is_gram: bool) -> Rotated:
     state = concatenate(a._node, identity_like(a._node), axis=a.ndim - 1)
     is_unsettled = constant(True, a.shape[:-2], BOOL)
     for number in range(most_sweeps(a, is_gram)):
-        if size > _MOST_UNWATCHED_ROWS:
+        if size > _MOST_UNWATCHED_ROWS[backend_name()]:
             evaluate([state, is_unsettled])  # so that one plan serves every sweep
             if number > 1 and not is_tracing() and not read(is_unsettled).any():
                 break

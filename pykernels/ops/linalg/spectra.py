@@ -13,6 +13,7 @@ from ..creation.filled import zeros
 from ..creation.grids import eye, tril
 from ..elementwise import real, where
 from ..manipulation.joining import concatenate
+from ..manipulation.shaping import matrix_transpose
 from ..precision import rounded
 from ..products.matrices import matmul
 from ..products.vectors import conjugated
@@ -38,7 +39,7 @@ def eigh(a: ArrayLike, /, UPLO: Literal["L", "U"] = "L") -> EighResult:
     """The rising eigenvalues, and the eigenvectors as columns, of Hermitian matrices.
 
     `UPLO` names the triangle that is used. A vector's sign, or phase, may differ from NumPy's.
-    Outside `pk.jit`, for over 8 rows, it reads back when to stop iterating. If that fails, as it
+    Outside `pk.jit`, it reads back when to stop iterating on a large matrix. If that fails, as it
     does for NaN, the first read of a result raises LinAlgError.
     """
     a, dtype = to_working(to_square("eigh", a))
@@ -116,12 +117,17 @@ def _svd(tall: Node, *, mode: str) -> list[Node]:
 
 
 def _decompose(tall: Array, mode: str) -> list[Node]:
-    """U, S and V, or S alone in mode "r". Rotating the rows of R takes fewer sweeps than A's."""
+    """U, S and V, or S alone in mode "r".
+
+    With the longest columns first, R's rows take few sweeps, and small values keep their digits.
+    """
     *batch, _, size = tall.shape
     if not tall.size:
         s, v = zeros((*batch, size), real_part(tall.dtype)), zeros((*batch, size, size), tall.dtype)
         return [x._node for x in ([s] if mode == "r" else [qr(tall, mode).Q, s, v])]
     a, exponents = in_range(tall)
+    columns = argsort(lengths(a, -2)._node, descending=True)
+    a = matrix_transpose(_in_order(matrix_transpose(a), columns))
     q, r = (None, qr(a, mode)) if mode == "r" else qr(a, mode)
     rows, turns, _ = rotated = rotate(r[..., :size, :], is_gram=True)
     sizes = lengths(turns)
@@ -134,6 +140,7 @@ def _decompose(tall: Array, mode: str) -> list[Node]:
     # Rows that are zero or noise have no direction of their own, and a second QR gives them one.
     v, triangle = qr(adjoint(_in_order(rows, order)))
     v = where(real(diagonal(triangle))[..., None, :] < 0, -v, v)
+    v = _in_order(v, argsort(columns))
     return rotated.checked("svd", concatenate([u, q[..., size:]], -1), s, v)
 
 
