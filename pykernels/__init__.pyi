@@ -8,8 +8,8 @@ from . import ndimage as ndimage
 from . import onnx as onnx
 from . import optim as optim
 from . import signal as signal
-from . import special as special
 from . import sparse as sparse
+from . import special as special
 from . import testing as testing
 from . import tree as tree
 from .backends.current import init as init
