@@ -2,6 +2,7 @@
 
 # ruff: noqa: F401, F403 (each family lists its own names in __all__)
 
+from . import cuda as cuda
 from . import display as display
 from . import lib as lib
 from . import ndimage as ndimage

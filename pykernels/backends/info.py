@@ -8,7 +8,8 @@ class DeviceInfo:
     """The GPU's name and limits, the back end ("webgl" or "webgpu"), and the reason for it.
 
     On WebGPU, samplers and render targets are a shader's input and output buffers, and an array
-    past `max_buffer_bytes` lies in several. A workgroup's threads share `max_shared_bytes`.
+    past `max_buffer_bytes` lies in several. A workgroup's threads share `max_shared_bytes`, and
+    number at most `max_threads`. `subgroup_size` is 0 unless there are subgroups of one size.
     """
 
     renderer: str
@@ -23,3 +24,5 @@ class DeviceInfo:
     reason: str = ""
     max_buffer_bytes: int | None = None
     max_shared_bytes: int = 0
+    max_threads: int = 0
+    subgroup_size: int = 0

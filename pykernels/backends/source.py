@@ -51,7 +51,10 @@ class Launch(NamedTuple):
     tiles: int = 1
     work: int = 0  # the steps of all its elements, each a fetch or two and a little arithmetic
     groups: int = 0  # on WebGPU, the workgroups for each layer
-    is_cleared: bool = False  # on WebGPU, whether its output starts as zeros
+    is_cleared: bool = False  # on WebGPU, whether its last output starts as zeros
+    # On WebGPU, its first outputs may start as copies of its last inputs, which are not bound.
+    # These are their layouts. Where one has the memory of its input, nothing is copied.
+    updated: tuple[Layout, ...] = ()
 
     @property
     def bands(self) -> int:

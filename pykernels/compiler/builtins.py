@@ -58,9 +58,26 @@ _CHEAP = {
     "matrixCompMult outerProduct transpose": "",
 }
 # The first argument is an item of an array that is declared with `layout(atomic)`.
-_ATOMIC = {"atomicAdd atomicMax": "uint uint uint", "atomicLoad": "uint uint"}
-_COMPUTE = _ATOMIC | {
-    "barrier": "void",
+_ATOMIC = {
+    "atomicAdd atomicMin atomicMax atomicAnd atomicOr atomicXor atomicExchange": (
+        "uint uint uint, int int int"
+    ),
+    "atomicLoad": "uint uint, int int",
+    "atomicStore": "void uint uint, void int int",
+    # The old value, and whether it was replaced. It may fail although that value was the expected.
+    "atomicCompareExchangeWeak": "uvec2 uint uint uint, ivec2 int int int",
+}
+# What these give or do depends on other invocations.
+_COLLECTIVE = {
+    "barrier storageBarrier": "void",
+    "workgroupUniformLoad": "uint uint",  # of a shared variable, between two barriers
+    "subgroupShuffle": "uint uint uint",
+    "subgroupBallot": "uvec4 bool",
+}
+_COMPUTE = {
+    **_ATOMIC,
+    **_COLLECTIVE,
+    "bitfieldReverse": "U U",
     "fma": "F F F F",
     "packUnorm4x8 packSnorm4x8": "uint vec4",
     "unpackUnorm4x8 unpackSnorm4x8": "vec4 uint",
@@ -104,6 +121,7 @@ FUNCTIONS |= {
 }
 COMPUTE_FUNCTIONS = frozenset(_by_name(_COMPUTE))
 ATOMIC_FUNCTIONS = frozenset(_by_name(_ATOMIC))
+COLLECTIVE_FUNCTIONS = frozenset(_by_name(_COLLECTIVE))
 FRAGMENT_FUNCTIONS = frozenset(_by_name(_FRAGMENT))
 COSTLY_FUNCTIONS = frozenset(_by_name(_EXPENSIVE | _FRAGMENT))
 

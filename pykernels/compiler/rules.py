@@ -3,7 +3,7 @@
 import functools
 
 from . import folding, tree
-from .builtins import ATOMIC_FUNCTIONS, COSTLY_FUNCTIONS
+from .builtins import ATOMIC_FUNCTIONS, COLLECTIVE_FUNCTIONS, COSTLY_FUNCTIONS
 from .errors import MAX_SCALARS, Mistake
 from .lexer import integer_value
 from .tree import Expression, Signature
@@ -215,7 +215,7 @@ def _note_write(token: str, target: Expression) -> None:
 
 def call(signature: Signature, arguments: list[Expression]) -> Expression:
     name, traits = signature.name, 0
-    if signature.overload is not None or name == "barrier":
+    if signature.overload is not None or name in COLLECTIVE_FUNCTIONS:
         traits = tree.VARIES | tree.CALLS
     elif name in ATOMIC_FUNCTIONS:
         traits = tree.VARIES | tree.CALLS

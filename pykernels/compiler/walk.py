@@ -47,6 +47,12 @@ def walk(*roots: Node | Sequence[Node] | None) -> Iterator[Node]:
                 pending.append(getattr(node, name))
 
 
+def parts_of(node: Expression) -> list[Expression]:
+    """Its operands."""
+    parts = [getattr(node, name) for name in _PARTS.get(node.__class__, ())]
+    return parts[0] if parts and isinstance(parts[0], list) else parts
+
+
 def replaced(node: _Statement, **parts: object) -> _Statement:
     """A copy with other parts, and the same comments."""
     made = copy.copy(node)

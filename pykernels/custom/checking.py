@@ -60,10 +60,10 @@ def as_promised(translation: Translation, results: Sequence[Node]) -> list[Node]
 
 
 def reporting(translation: Translation, results: Sequence[Node], codes: Node) -> list[Node]:
-    return raising(results, codes, _explain, translation)
+    return raising(results, codes, explain, translation)
 
 
-def _explain(code: int, translation: Translation) -> Exception:
+def explain(code: int, translation: Translation) -> Exception:
     fault, text, function, filename, line = translation.reports[code - 1]
     return fault.type(f'{function}: {fault.message}. It is in `{text}`, "{filename}", line {line}')
 

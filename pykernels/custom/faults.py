@@ -67,3 +67,11 @@ def too_many_passes(max_iterations: int) -> Fault:
         f"one element's loops made more than {max_iterations:,} passes; if that is meant, raise "
         "the kernel's max_iterations",
     )
+
+
+def endless_loop(max_iterations: int) -> Fault:
+    return Fault(
+        RuntimeError,
+        f"a while loop made more than {max_iterations:,} passes in one thread; if that is meant, "
+        "raise the kernel's max_iterations",
+    )

@@ -163,7 +163,7 @@ class Kernel:
         ]
         numbers += [fetch() for _, fetch in translation.uniforms.values() if fetch]
         uniforms = {
-            uniform: _as_uniform(value)
+            uniform: as_uniform(value)
             for uniform, value in zip(translation.uniforms, numbers, strict=True)
         }
         values = dict(zip(translation.inputs, arrays, strict=True), **uniforms)
@@ -186,7 +186,7 @@ class Kernel:
         return _cached_program(translation, call.grid, reads, passes)
 
 
-def _as_uniform(value: Any) -> Any:
+def as_uniform(value: Any) -> Any:
     if isinstance(value, complex | np.complexfloating):
         return value.real, value.imag
     return tuple(value) if isinstance(value, Vector) else value

@@ -6,7 +6,7 @@ with the GPU's arithmetic in place of Python's.
 
 import ast
 import copy
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from types import FunctionType
 from typing import Any, TypeAlias
 
@@ -28,7 +28,7 @@ from .translator.unit import array_type
 from .translator.values import INT_MAX, INT_MIN, Number
 from .vectors import Vector
 
-_Place: TypeAlias = tuple[type[ast.AST], int, int, int | None, int | None]
+Place: TypeAlias = tuple[type[ast.AST], int, int, int | None, int | None]
 
 
 class _Input:
@@ -76,7 +76,7 @@ def simulate(
     arguments: dict[str, Any],
     grid: Shape,
 ) -> list[HostArray]:
-    world, max_iterations = _World(translation), translation.options.max_iterations
+    world, max_iterations = World(translation), translation.options.max_iterations
     run = world.adapt(function)
     values = [world.adapt(value) for value in arguments.values()]
     by_position = function.__code__.co_argcount
@@ -111,7 +111,7 @@ def _to_array(values: list[Any], result: Number, dtype: DType, grid: Shape) -> H
         return np.array(values, dtype).reshape(grid)
 
 
-class _World:
+class World:
     """What the checked code calls."""
 
     binary = staticmethod(simulated_numbers.binary)
@@ -122,11 +122,11 @@ class _World:
         self._counted_loops = translation.counted_loops
         self._options = translation.options
         self._adapted: dict[int, tuple[Any, Any]] = {}
-        self._types: dict[str, dict[_Place, set[str]]] = {}
+        self._types: dict[str, dict[Place, set[str]]] = {}
         for filename, types in translation.types:
             known = self._types.setdefault(filename, {})
             for node, type in types.items():
-                known.setdefault(_place_of(node), set()).add(type)
+                known.setdefault(place_of(node), set()).add(type)
 
     def adapt(self, value: Any) -> Any:
         """A value from outside, as the kernel sees it."""
@@ -152,6 +152,9 @@ class _World:
         """An array of rank 0 has become a number, which must still take the index ()."""
         return {(): value} if isinstance(value, int | float | complex) else value
 
+    def checks_for(self, function: FunctionType) -> Callable[..., "Checks"]:
+        return Checks
+
     def _convert(self, value: Any) -> Any:
         if isinstance(value, tuple | list):
             items = tuple(map(self.adapt, value))
@@ -171,8 +174,8 @@ class _World:
                 parameter.annotation = None
         loops = {place[1:] for place in self._counted_loops if place[0] == source.filename}
         types = self._types.get(source.filename, {})
-        checks = _Checks({*code.co_varnames, *code.co_cellvars}, loops, types)
-        tree.body = [checks.visit(statement) for statement in tree.body]
+        checks = self.checks_for(function)({*code.co_varnames, *code.co_cellvars}, loops, types)
+        tree.body = checks.visit(ast.Module(tree.body, [])).body
         module = ast.fix_missing_locations(ast.Module([tree], []))
 
         scope = function.__globals__ | {"_pk_world": self}
@@ -186,22 +189,22 @@ class _World:
         return checked
 
 
-def _place_of(node: Any) -> _Place:
+def place_of(node: Any) -> Place:
     return type(node), node.lineno, node.col_offset, node.end_lineno, node.end_col_offset
 
 
-def _world_call(method: str, place: ast.AST, *arguments: ast.expr | str | None) -> ast.Call:
+def world_call(method: str, place: ast.AST, *arguments: ast.expr | str | int | None) -> ast.Call:
     function = ast.Attribute(ast.Name("_pk_world", ast.Load()), method, ast.Load())
     given = [each if isinstance(each, ast.expr) else ast.Constant(each) for each in arguments]
     return ast.copy_location(ast.Call(function, given, []), place)
 
 
-class _Checks(ast.NodeTransformer):
+class Checks(ast.NodeTransformer):
     def __init__(
         self,
         local_names: set[str],
         counted_loops: set[tuple[int, int]],
-        types: dict[_Place, set[str]],
+        types: dict[Place, set[str]],
     ) -> None:
         self._local_names = {*local_names, "_pk_key"}
         self._counted_loops = counted_loops
@@ -209,14 +212,14 @@ class _Checks(ast.NodeTransformer):
 
     def _type_of(self, node: ast.AST) -> str | None:
         """What was never translated, such as the arguments of `print`, is Python's."""
-        types = self._types.get(_place_of(node), {"exact"})
+        types = self._types.get(place_of(node), {"exact"})
         types = types - {"exact"} or types
         return next(iter(types)) if len(types) == 1 else None
 
     def _typed(self, node: ast.expr, written: ast.expr) -> ast.expr:
-        if _place_of(node) not in self._types or isinstance(getattr(node, "ctx", 0), ast.Store):
+        if place_of(node) not in self._types or isinstance(getattr(node, "ctx", 0), ast.Store):
             return written
-        return _world_call("typed", node, written, self._type_of(node))
+        return world_call("typed", node, written, self._type_of(node))
 
     def _visit_value(self, node: ast.expr) -> ast.expr:
         self.generic_visit(node)
@@ -228,37 +231,37 @@ class _Checks(ast.NodeTransformer):
         is_power = isinstance(node.func, ast.Name) and node.func.id == "pow"
         self.generic_visit(node)
         if is_power and len(node.args) == 2 and self._type_of(node) == "float":
-            node.args[1] = _world_call("typed", node, node.args[1], "float")
+            node.args[1] = world_call("typed", node, node.args[1], "float")
         return self._typed(node, node)
 
     def visit_Constant(self, node: ast.Constant) -> ast.expr:
         is_large = isinstance(node.value, int) and node.value > INT_MAX
-        return _world_call("adapt", node, node) if is_large else node
+        return world_call("adapt", node, node) if is_large else node
 
     def visit_Name(self, node: ast.Name) -> ast.expr:
         if node.id not in self._local_names:
-            return _world_call("adapt", node, node)
+            return world_call("adapt", node, node)
         return node if self._type_of(node) in ("int", "exact", None) else self._typed(node, node)
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
         self.generic_visit(node)
-        return _world_call("adapt", node, node)
+        return world_call("adapt", node, node)
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
         self.generic_visit(node)
-        node.value = _world_call("indexable", node.value, node.value)
+        node.value = world_call("indexable", node.value, node.value)
         return self._typed(node, node)
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
         self.generic_visit(node)
         symbol = SYMBOLS[type(node.op)]
-        return _world_call("binary", node, node.left, symbol, node.right, self._type_of(node))
+        return world_call("binary", node, node.left, symbol, node.right, self._type_of(node))
 
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.expr:
         self.generic_visit(node)
         if isinstance(node.op, ast.Not):
             return node
-        return _world_call("unary", node, SYMBOLS[type(node.op)], node.operand, self._type_of(node))
+        return world_call("unary", node, SYMBOLS[type(node.op)], node.operand, self._type_of(node))
 
     def visit_AugAssign(self, node: ast.AugAssign) -> ast.stmt:
         target, before = node.target, copy.copy(node.target)
@@ -268,7 +271,7 @@ class _Checks(ast.NodeTransformer):
             target.slice = ast.Name("_pk_key", ast.Load())
             ast.fix_missing_locations(before)
         operands = self.visit(before), SYMBOLS[type(node.op)], self.visit(node.value)
-        result = _world_call("binary", node, *operands, self._type_of(node))
+        result = world_call("binary", node, *operands, self._type_of(node))
         return ast.copy_location(ast.Assign([target], result), node)
 
     def visit_For(self, node: ast.For | ast.While) -> ast.stmt:
@@ -276,7 +279,7 @@ class _Checks(ast.NodeTransformer):
         if (node.lineno, node.col_offset) in self._counted_loops:
             header = node.iter if isinstance(node, ast.For) else node.test
             node.body.insert(
-                0, ast.copy_location(ast.Expr(_world_call("count_pass", header)), header)
+                0, ast.copy_location(ast.Expr(world_call("count_pass", header)), header)
             )
         return node
 

@@ -1,10 +1,12 @@
 """A kernel that supplies a whole `main`."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy.typing as npt
 
+from ..backends.source import ShaderSource
 from ..compiler.lexer import is_name, mentions
 from ..defaults import requested
 from ..dtypes import FLOAT32, DType, Shape
@@ -61,6 +63,17 @@ class Program:
     _in_place: "Program | None" = None
 
 
+@dataclass(frozen=True, eq=False)
+class Threads:
+    """A whole compute shader, whose threads write where they like. Nothing fuses with it.
+
+    Its first `updated` outputs start as its first inputs. One more may follow: a word of zeros.
+    """
+
+    source: ShaderSource
+    updated: int
+
+
 class ProgramSpec(NamedTuple):
     """A Program as it was at the call: all that its source can depend on."""
 
@@ -81,6 +94,7 @@ class ProgramSpec(NamedTuple):
     reads_of_last_input: float | None = None
     in_place: Any = None  # a ProgramSpec
     examples: Examples | None = None
+    threads: Threads | None = None  # in the place of its code
 
 
 def freeze_program(program: Program) -> ProgramSpec:

@@ -160,9 +160,7 @@ def working_float(x: Node, result: DType) -> DType:
     return FLOAT64 if is_wide or result.kind != "f" or result is FLOAT64 else FLOAT32
 
 
-def by_parts(
-    compute: Callable[[Node, Any, DType], Node], x: Node, cval: Any, dtype: DType
-) -> Node:
+def by_parts(compute: Callable[[Node, Any, DType], Node], x: Node, cval: Any, dtype: DType) -> Node:
     """`compute(x, cval, dtype)`, which is linear, for complex numbers too."""
     is_complex_fill = np.iscomplexobj(cval) if not isinstance(cval, float | int) else False
     if x.dtype.kind != "c":

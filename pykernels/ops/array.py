@@ -274,6 +274,19 @@ class Array(FunctionMethods):
         """As `numpy`, but awaited, so that the page stays responsive while the GPU works."""
         return read_async(self._node)
 
+    def copy_to_host(self, ary: HostArray | None = None, stream: object = 0) -> HostArray:
+        """Numba's name for `numpy`. It fills `ary` if it is given one."""
+        if ary is None:
+            return self.numpy()
+        _check_same_shape("copy_to_host", self, ary)
+        np.copyto(ary, self.numpy())
+        return ary
+
+    def copy_to_device(self, ary: "ArrayLike", stream: object = 0) -> None:
+        """Numba's way to replace every element with those of an array of the same shape."""
+        _check_same_shape("copy_to_device", self, ary)
+        self[...] = ary
+
     def tolist(self) -> Any:
         return self.numpy().tolist()
 
@@ -469,6 +482,11 @@ class Array(FunctionMethods):
 
 
 refer_to_numpy(Array)
+
+
+def _check_same_shape(operation: str, x: Array, other: Any) -> None:
+    if x.shape != np.shape(other):
+        raise ValueError(f"{operation}: the shapes {x.shape} and {np.shape(other)} differ")
 
 
 def writable(node: Node) -> Array:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 from ..backends.info import DeviceInfo
 from ..backends.layout import Layout, choose_layout
 from ..backends.source import Launch, ShaderSource
-from ..dtypes import DType, Shape
+from ..dtypes import UINT32, DType, Shape
 from ..glsl.compiler import CompiledGroup, compile_group
 from ..glsl.group import RESHAPE, Alias, Snippet, Term
 from ..glsl.movement import MovementSpec
@@ -36,7 +36,8 @@ class Draw:
 
     @property
     def layouts(self) -> tuple[Layout, ...]:
-        return (self.launch.layout,) * len(self.dtypes)
+        updated = self.launch.updated
+        return updated + (self.launch.layout,) * (len(self.dtypes) - len(updated))
 
     @property
     def has_program(self) -> bool:
@@ -56,6 +57,13 @@ class Step(NamedTuple):
     inputs: tuple[Value, ...]
     numbers: tuple[Any, ...]
 
+    def updates(self) -> dict[Value, Value]:
+        """For each input that only starts an output off, that output. They may share memory."""
+        if type(self.draw) is not Draw or not (count := len(self.draw.launch.updated)):
+            return {}
+        pairs = zip(self.inputs[-count:], self.outputs, strict=False)
+        return {old: new for old, new in pairs if self.inputs.count(old) == 1}
+
 
 def schedule(
     nodes: Sequence[Node], targets: Iterable[Node], device: DeviceInfo
@@ -68,6 +76,7 @@ def schedule(
     ]
     layouts: dict[int, Layout] = {}
     values: dict[int, tuple[Value, ...]] = {}
+    draws: dict[int, Draw] = {}
     steps = []
     for index in sorted(choose_stored(entries, map(position.__getitem__, targets), device)):
         operation = entries[index].operation
@@ -76,11 +85,13 @@ def schedule(
         elif operation is RESHAPE or isinstance(operation, Alias):
             (source,) = entries[index].inputs
             output = operation.output if isinstance(operation, Alias) else 0
-            layouts[index], values[index] = layouts[source], (values[source][output],)
+            layout = draws[source].layouts[output] if source in draws else layouts[source]
+            layouts[index], values[index] = layout, (values[source][output],)
         else:
             members = _members(entries, index, layouts)
             draw = plan_draw(_renumbered(entries, members, layouts), device)
-            layouts[index], values[index] = draw.launch.layout, tuple(object() for _ in draw.dtypes)
+            layouts[index], values[index] = draw.layouts[0], tuple(object() for _ in draw.dtypes)
+            draws[index] = draw
             inputs = tuple(values[members[key]][0] for key in draw.compiled.input_keys)
             numbers = (n for key in draw.compiled.value_keys for n in nodes[members[key]].values)
             steps.append(Step(draw, values[index], inputs, tuple(numbers)))
@@ -124,6 +135,8 @@ def plan_draw(group: tuple[Kernel, ...], device: DeviceInfo) -> Draw:
         terms.append(Term(key, operation, tuple(terms[i] for i in inputs), shape, dtype, settings))
     root = terms[-1]
     program = next((term for term in terms if isinstance(term.operation, ProgramSpec)), None)
+    if isinstance(root.operation, ProgramSpec) and root.operation.threads:
+        return _draw_of_threads(group, root, root.operation, device)
     dtypes: tuple[DType, ...] = (root.dtype,)
     tiles, row_lanes, is_atomic = 1, 0, False
     if program is not None and isinstance(spec := program.operation, ProgramSpec):
@@ -157,3 +170,25 @@ def _with_free_sizes(source: ShaderSource) -> tuple[ShaderSource, list[int]]:
     fixed = [(u, tuple(map(typical, values))) for u, values in source.fixed if u not in free]
     source = source._replace(fixed=tuple(fixed), varying=(*source.varying, *free))
     return source, [size for values in free.values() for size in values]
+
+
+def _draw_of_threads(
+    group: tuple[Kernel, ...], root: Term, spec: ProgramSpec, device: DeviceInfo
+) -> Draw:
+    assert spec.threads and spec.workgroups
+    (groups, threads), count = spec.workgroups, spec.threads.updated
+    keys = tuple(term.key for term in root.inputs[count:] + root.inputs[:count])
+    updated = tuple(t.operation for t in root.inputs[:count] if isinstance(t.operation, Layout))
+    outputs, work = len(spec.outputs), groups * threads * int(spec.steps_per_element or 1)
+    word = choose_layout(1, UINT32, device, None)
+    return Draw(
+        operations=(spec.name,),
+        inputs=tuple((term.shape, term.dtype) for term in root.inputs),
+        shape=root.shape,
+        dtypes=tuple(dtype for _, dtype in spec.outputs),
+        launch=Launch(word, outputs, 1, work, groups, outputs > count, updated),
+        compiled=CompiledGroup(spec.threads.source, keys, (root.key,), groups),
+        is_debugged=root.settings.DEBUG,
+        group=group,
+        sizes=(),
+    )

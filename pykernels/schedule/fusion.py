@@ -89,6 +89,8 @@ def _store_where_fusion_costs(entries: Sequence[Kernel], stored: set[int]) -> se
                 stored.add(entry.inputs[0])  # they share its memory
         if isinstance(operation, ProgramSpec):
             groups_with_program.update(site.group for site in needed_at)
+            if operation.threads:
+                stored.update(entry.inputs)
         for slot, source in enumerate(entry.inputs):
             sites[source].update(_sites_of_input(entries, index, slot, needed_at))
             is_revisited[source] |= not entry.was_fused

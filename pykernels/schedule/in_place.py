@@ -13,21 +13,23 @@ def updating(device: Device, routine: Routine, heirs: Mapping[Value, Value]) -> 
     """`heirs` gives the result that replaces each of some arguments. None if nothing is gained."""
     last_use = {value: step for step in routine.steps for value in step.inputs}
 
-    def writes_between(value: Value, heir: Value) -> list[Step]:
-        """All of them in place, or none."""
+    def writes_between(value: Value, heir: Value) -> list[tuple[Step, Value]]:
+        """All of them in place, each with what it makes of the value, or none."""
         writes = []
         while value is not heir:
             step = None if value in routine.results else last_use.get(value)
-            if not (step and type(step.draw) is Draw and (twin := _in_place(device, step, value))):
+            if step and value in step.updates():
+                writes.append((step, value := step.updates()[value]))
+            elif step and type(step.draw) is Draw and (twin := _in_place(device, step, value)):
+                writes.append((twin, value := twin.outputs[0]))
+            else:
                 return []
-            writes.append(twin)
-            (value,) = twin.outputs
         return writes
 
     twins, homes = {}, {}
     for argument, heir in heirs.items():
-        for twin in writes_between(argument, heir):
-            twins[twin.outputs], homes[twin.outputs[0]] = twin, argument
+        for twin, result in writes_between(argument, heir):
+            twins[twin.outputs], homes[result] = twin, argument
     if not twins:
         return None
     steps = [twins.get(step.outputs, step) for step in routine.steps]

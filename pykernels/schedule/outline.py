@@ -15,11 +15,14 @@ from ..kernels.build import Lowering, emit
 from ..kernels.tiling import UPLOADED
 from ..kernels.varying import Script, Varying
 from ..primitives.compact import is_compact, only_widens
-from ..primitives.core import listener
+from ..primitives.core import listener, primitive_of
+from ..primitives.threads import cuda_launch
 from ..scopes import setting
 from .draws import Step, Value, schedule
 from .routine import Place
 from .structure import Entry, Structure, count_uses
+
+_LAUNCH = primitive_of(cuda_launch)
 
 
 class Repacking(NamedTuple):
@@ -38,10 +41,11 @@ class Outline(NamedTuple):
     repackings: list[Repacking]
     steps: list[Step]
     stores: dict[int, Value]
-    bundles: dict[int, list[tuple[Value, Any]]]  # each result's value and dtype
+    bundles: dict[int, list[tuple[Value, Any]]]  # each result's value, and its shape and dtype
     fused: list[int]  # computed and not stored, so worth storing if they are asked for again
     numbers: Callable[[Sequence[Node]], tuple[Any, ...] | None]  # None if it does not suit them
     first_numbers: tuple[Any, ...]
+    launched: frozenset[int]  # the inputs of launches of threads, which are never run twice
 
 
 def outline(
@@ -124,7 +128,9 @@ class _Outliner:
                 repackings.append(Repacking(positions[leaf], key, own, stored[repacked]))
         numbers = [number for _, number in varying.values()]
         script, now = self._script.finish(numbers), tuple(number.value for number in numbers)
-        return Outline(dict(leaves), repackings, steps, *self._survivors(stored), script, now)
+        launched = frozenset(k for e in self._entries if e.operation is _LAUNCH for k in e.inputs)
+        survivors = self._survivors(stored)
+        return Outline(dict(leaves), repackings, steps, *survivors, script, now, launched)
 
     def _survivors(
         self, stored: dict[Node, Value]
@@ -143,7 +149,9 @@ class _Outliner:
             values = [stored.get(_beneath_reshapes(member, stored)) for member in members]
             is_stored = None not in values and entry.operation is not BUNDLE
             if is_stored and result.operation is BUNDLE:
-                bundles[position] = [(v, m.dtype) for v, m in zip(values, members, strict=True)]
+                bundles[position] = [
+                    (v, (m.shape, m.dtype)) for v, m in zip(values, members, strict=True)
+                ]
             elif is_stored and (position in self._targets or not isinstance(values[0], Node)):
                 stores[position] = values[0]
             else:

@@ -6,6 +6,7 @@ from typing import Any
 from ..backends.device import Device
 from ..backends.pool import Buffer
 from ..graph.node import Node, holding
+from .bequests import run_bequeathing
 from .outline import Outline
 from .recording import Recorder, Slot, recorder
 from .routine import Routine, compile_together
@@ -29,7 +30,9 @@ class Plan:
         arguments = [*made.leaves.values(), *(each.result for each in made.repackings)]
         results = [*made.stores.values(), *(v for each in made.bundles.values() for v, _ in each)]
         self.routine = Routine(device, made.steps, arguments, results)
-        self.is_plain = not (made.repackings or made.bundles or self.routine.is_debugged)
+        heirs = self.routine.heirs
+        self._heirs = {at: heirs[x] for at in made.launched if (x := made.leaves.get(at)) in heirs}
+        self.is_plain = not (made.repackings or made.bundles or heirs or self.routine.is_debugged)
         self.runs = 0
 
     def run(self, nodes: Sequence[Node], numbers: Sequence[Any]) -> None:
@@ -42,9 +45,13 @@ class Plan:
         for position, key, routine in self._repackings:
             buffers.append(_kept(nodes[position], key, routine, numbers, tracing))
         routine = self.routine
-        results = (
-            tracing.record(routine, buffers, numbers) if tracing else routine.run(buffers, numbers)
-        )
+        if tracing:
+            results = tracing.record(routine, buffers, numbers)
+        elif self._heirs:
+            buffer = None  # so that only the list and its node hold it
+            results = run_bequeathing(routine, nodes, self._heirs, buffers, numbers)
+        else:
+            results = routine.run(buffers, numbers)
         for position, place in self.stores:
             nodes[position].store(results[place])
         for position in self.fused:
@@ -52,8 +59,7 @@ class Plan:
         if self._bundles:
             rest = iter(results[len(self.stores) :])
             for position, members in self._bundles.items():
-                node = nodes[position]
-                node.become_bundle([holding(next(rest), node.shape, t) for _, t in members])
+                nodes[position].become_bundle([holding(next(rest), *kind) for _, kind in members])
 
 
 def _kept(

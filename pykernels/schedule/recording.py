@@ -141,7 +141,8 @@ class Recorder:
         given = {value: each for value, each in known.items() if type(each) is Buffer}
         known |= draw_constants(self._device, constant, given, read, routine.results)
         for step in traced:
-            known |= {value: Slot(self, step.draw.launch.layout) for value in step.outputs}
+            layouts = zip(step.outputs, step.draw.layouts, strict=True)
+            known |= {value: Slot(self, layout) for value, layout in layouts}
             outputs, inputs = (tuple(map(known.get, each)) for each in (step.outputs, step.inputs))
             self.add(step._replace(outputs=outputs, inputs=inputs))
         return [known[value] for value in routine.results]

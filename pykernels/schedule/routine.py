@@ -62,6 +62,7 @@ class Routine:
         self.constants = constants
         self._prepared = compile_together(device, [s.draw for s in steps if type(s.draw) is Draw])
         self.slots: list[tuple[Any, Layout]] = []
+        self.heirs: dict[Value, int] = {}  # the slot that could do with each argument's memory
         self._constants: list[Any] = [buffer.handle for buffer in constants.values()]
         places = {value: ~k for k, value in enumerate(constants)}
         places |= {value: k for k, value in enumerate(arguments)}
@@ -78,11 +79,17 @@ class Routine:
         self.is_debugged = any(step.draw.is_debugged for step in steps)
         self.stats, self.pool = device.stats, device.pool
 
-    def run(self, buffers: Sequence[Buffer], numbers: Sequence[Any]) -> list[Buffer]:
+    def run(
+        self, buffers: Sequence[Buffer], numbers: Sequence[Any], gifts: Mapping[int, Buffer] = {}
+    ) -> list[Buffer]:
+        """`gifts` are arguments' buffers, by the slots of their `heirs`."""
         assert not self.sizes
         memory, variables = list(buffers), []
         for shelf, layout in self.slots:
-            memory.append(Buffer(shelf, layout))
+            gift = gifts and gifts.get(len(memory) - len(buffers))
+            memory.append(gift or Buffer(shelf, layout))
+        for slot, buffer in gifts.items():
+            buffer.layout = self.slots[slot][1]
         for buffer in memory:
             variables.append(buffer.handle)
         variables += numbers
@@ -99,13 +106,21 @@ class Routine:
         lasting = {*places, *self.results}
         first, free = len(self.arguments), defaultdict[Shelf | Room, list[int]](list)
         for number, step in enumerate(self.steps):
+            spent = {new: old for old, new in step.updates().items() if last_use[old] == number}
             draw = step.draw
             for value, layout, dtype in zip(step.outputs, draw.layouts, draw.dtypes, strict=True):
                 if value in places:
                     continue
+                if (old := spent.get(value)) is not None and old not in lasting:
+                    places[value] = places[old]
+                    lasting.add(old)  # or its slot would be freed
+                    continue
                 kind = Room if varies(layout.layer_texels) else self._device.pool.shelf_for
                 shelf = kind(layout, dtype)
-                slot = free[shelf].pop() if free[shelf] else len(self.slots)
+                is_heir = old is not None and 0 <= places[old] < first and old not in self.results
+                slot = free[shelf].pop() if free[shelf] and not is_heir else len(self.slots)
+                if is_heir:
+                    self.heirs[old] = slot
                 self.slots[slot : slot + 1] = [(shelf, layout)]
                 places[value] = first + slot
             for value in dict.fromkeys(step.outputs + step.inputs):

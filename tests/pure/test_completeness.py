@@ -50,6 +50,7 @@ def test_every_primitive_has_a_batching_rule():
     """Those that take no input from an example are never mapped."""
     unmapped = {"example", "staged", "samples", "literal", "diagonals"}
     unmapped |= {"integer_sequence", "float_sequence"}
+    unmapped |= {"cuda_launch", "cuda_output"}  # a launch refuses examples
     assert {each.name for each in all_primitives() if each.batching is None} == unmapped
 
 

@@ -64,8 +64,8 @@ class Inspector:
 
     def _time(self, action, record, operands):
         """Times a second draw, into spare textures: drivers finish compiling during the first."""
-        device, layout = self._device, action.launch.layout
-        spares = [device.pool.take(layout, dtype) for dtype in action.dtypes]
+        device = self._device
+        spares = list(map(device.pool.take, action.layouts, action.dtypes))
         rebound = [*(spare.handle for spare in spares), *operands[len(spares) :]]
         device.loop.draw(record, *rebound)  # a new texture is cleared at its first use
         with self._timer.timing():
@@ -101,7 +101,5 @@ def _thumbnail(action, texture):
     stride = shape.pop() if has_channels else 1
     rows, columns = [1, 1, *shape][-2:]
     channels = 3 if stride in (3, 4) else 1
-    raster = Raster(
-        texture, action.launch.layout, action.dtypes[0], rows, columns, channels, stride
-    )
+    raster = Raster(texture, action.layouts[0], action.dtypes[0], rows, columns, channels, stride)
     return shade(raster, _THUMBNAIL_SIDE, _THUMBNAIL_SIDE, None, palette_bytes("viridis"))

@@ -10,11 +10,14 @@ from .waiting import can_wait, wait_for
 
 _RAISED_LIMITS = (
     "maxBufferSize",
+    "maxComputeInvocationsPerWorkgroup",
+    "maxComputeWorkgroupSizeX",
     "maxComputeWorkgroupStorageSize",
     "maxStorageBufferBindingSize",
     "maxStorageBuffersPerShaderStage",
     "maxTextureDimension2D",
 )
+_FEATURES = ("subgroups", "timestamp-query")
 _MOST_BINDINGS = 32
 _UNIFORM_VECTORS = 1024  # a quarter of the least that a binding holds
 
@@ -36,7 +39,7 @@ async def request_device(reason: str, *, is_needed: bool) -> WebGPUDevice:
         raise WebGPUUnavailableError("this browser's WebGPU adapter is a software one")
     wanted = {
         "requiredLimits": {name: getattr(adapter.limits, name) for name in _RAISED_LIMITS},
-        "requiredFeatures": ["timestamp-query"] * adapter.features.has("timestamp-query"),
+        "requiredFeatures": [name for name in _FEATURES if adapter.features.has(name)],
     }
     try:
         device = await adapter.requestDevice(to_javascript(wanted))
@@ -55,6 +58,7 @@ def _describe(adapter: Any, device: Any, reason: str) -> DeviceInfo:
     bindings = min(limits.maxStorageBuffersPerShaderStage, _MOST_BINDINGS)
     outputs = bindings // 4
     name = adapter.description or f"{adapter.vendor} {adapter.architecture}".strip()
+    lanes = {getattr(adapter, f"subgroup{end}Size", 0) for end in ("Min", "Max")}
     return DeviceInfo(
         renderer=name.replace("swiftshader", "SwiftShader") or "an unnamed GPU",
         max_texture_size=limits.maxTextureDimension2D,
@@ -68,4 +72,6 @@ def _describe(adapter: Any, device: Any, reason: str) -> DeviceInfo:
         reason=reason,
         max_buffer_bytes=int(min(limits.maxStorageBufferBindingSize, limits.maxBufferSize)),
         max_shared_bytes=limits.maxComputeWorkgroupStorageSize,
+        max_threads=min(limits.maxComputeInvocationsPerWorkgroup, limits.maxComputeWorkgroupSizeX),
+        subgroup_size=lanes.pop() if device.features.has("subgroups") and len(lanes) == 1 else 0,
     )

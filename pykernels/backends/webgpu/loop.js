@@ -16,7 +16,8 @@
  * @property {number} groups for each layer of the output; 0 if the last operand tells
  * @property {number} bandGroups how many one dispatch takes
  * @property {boolean} isLong whether each dispatch must be submitted by itself
- * @property {boolean} isCleared whether its output starts as zeros
+ * @property {boolean} isCleared whether its last output starts as zeros
+ * @property {number} updated how many outputs start as copies of arrays that follow the inputs
  * @property {number} groupWord
  * @property {number} passWord
  * @property {[number, number][]} fixed each int's word and value
@@ -213,13 +214,17 @@
 
   /**
    * @param {Dispatch} step
-   * @param {any[]} operands the outputs, the inputs, then the varying uniforms
+   * @param {any[]} operands the outputs, the inputs, what is updated, then the varying uniforms
    */
   function issue(step, operands) {
     const { shader, bandGroups } = step;
     const groups = step.groups || operands[operands.length - 1];
     if (failure || !shader.pipeline) return;
-    if (step.isCleared) commands().clearBuffer(operands[0].buffers[0]);
+    if (step.isCleared) commands().clearBuffer(operands[step.outputs - 1].buffers[0]);
+    for (let k = 0; k < step.updated; k++) {
+      const [to, from] = [k, step.outputs + step.inputs + k].map((at) => operands[at].buffers[0]);
+      if (to !== from) commands().copyBufferToBuffer(from, 0, to, 0, to.size);
+    }
     for (let layer = 0; layer < operands[0].buffers.length; layer++) {
       for (let first = 0; first < groups; first += bandGroups) {
         if (usedWords + shader.words > UNIFORM_WORDS) flush();
@@ -237,10 +242,10 @@
   }
 
   /** @type {(step: Dispatch, operands: any[]) => void} */
-  function setUniforms({ shader, fixed, varying, outputs, inputs }, operands) {
+  function setUniforms({ shader, fixed, varying, outputs, inputs, updated }, operands) {
     words.fill(0, usedWords, usedWords + shader.words);
     for (const [word, value] of fixed) words[usedWords + word] = value;
-    let next = outputs + inputs;
+    let next = outputs + inputs + updated;
     for (const [word, type] of varying) {
       const value = operands[next++];
       if (type === "b") words[usedWords + word] = value ? 1 : 0;

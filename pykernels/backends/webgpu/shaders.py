@@ -64,6 +64,7 @@ class Shader:
                 "bandGroups": min(band, _MOST_GROUPS),
                 "isLong": launch.bands > 1,
                 "isCleared": launch.is_cleared,
+                "updated": len(launch.updated),
                 "groupWord": self._places[FIRST_GROUP_UNIFORM][0],
                 "passWord": self._places.get(PASS_UNIFORM, (-1,))[0],
                 "fixed": [pair for pairs in fixed for pair in pairs],

@@ -19,6 +19,9 @@ _BUILTINS = {
     "gl_WorkGroupID": "workgroup_id",
     "gl_NumWorkGroups": "num_workgroups",
 }
+_SUBGROUP_CALLS = ("subgroupShuffle(", "subgroupBallot(")
+# A branch that whole subgroups take alike is safe, but WGSL's analysis cannot see that.
+_SUBGROUPS = "enable subgroups;\ndiagnostic(off, subgroup_uniformity);"
 
 _Printed = tuple[str, dict[str, str]]  # code, and the definitions that it needs
 
@@ -63,6 +66,8 @@ def print_wgsl(shader: Shader) -> Wgsl:
         helpers |= needed
     sections = [uniforms, "\n".join(code for code, _ in variables), *helpers.values()]
     sections += [code for code, _ in functions]
+    if any(name in code for code, _ in functions for name in _SUBGROUP_CALLS):
+        sections.insert(0, _SUBGROUPS)
     return Wgsl("\n\n".join(filter(None, sections)) + "\n", words, offsets)
 
 
@@ -71,7 +76,7 @@ def _global(node: Declaration) -> _Printed:
     printer, variable = StatementPrinter({}), node.variable
     declared = f"{safe_name(variable.name)}: {printer.helpers.type(variable.type)}"
     if "atomic" in variable.layout:
-        declared = declared.replace("<u32", "<atomic<u32>")
+        declared = declared.replace("<u32", "<atomic<u32>").replace("<i32", "<atomic<i32>")
     if node.initial and node.initial.value is not None:
         declared += f" = {printer.code(node.initial)[0]}"
     if variable.storage == "buffer":

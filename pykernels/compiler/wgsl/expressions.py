@@ -271,6 +271,9 @@ class ExpressionPrinter:
             codes = self._in_order(node.arguments)
         if signature.overload is None:
             code = operators.builtin(self.helpers, signature, codes, node.arguments)
+            if signature.name == "atomicCompareExchangeWeak":  # WGSL gives a struct
+                outcome, word = self.saved(code)[0], self.helpers.type(signature.types[0])
+                code = f"vec2({outcome}.old_value, {word}({outcome}.exchanged))", PRIMARY
         else:
             codes += [(name, PRIMARY) for name in self._builtins_of[signature]]
             code = applied(function_name(signature), codes)

@@ -35,7 +35,7 @@ _PREDECLARED = """
     floor fma fract inverseSqrt length log log2 max min mix modf normalize pack2x16float
     pack2x16snorm pack2x16unorm pack4x8snorm pack4x8unorm pow radians reflect refract round select
     sign sin sinh smoothstep sqrt step tan tanh transpose trunc unpack2x16float unpack2x16snorm
-    unpack2x16unorm unpack4x8snorm unpack4x8unorm workgroupBarrier main
+    unpack2x16unorm unpack4x8snorm unpack4x8unorm workgroupBarrier reverseBits main
 """
 _SCALARS: dict[Type | None, str] = {FLOAT: "f32", INT: "i32", UINT: "u32", BOOL: "bool"}
 _TAKEN = frozenset(

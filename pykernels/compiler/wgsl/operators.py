@@ -35,6 +35,7 @@ _RENAMED = {
     "roundEven": "round",
     "faceforward": "faceForward",
     "barrier": "workgroupBarrier",
+    "bitfieldReverse": "reverseBits",
     **{
         f"{verb}{kind}{shape}": f"{verb}{shape}{'float' if kind == 'Half' else kind.lower()}"
         for verb in ("pack", "unpack")
@@ -145,7 +146,7 @@ def builtin(
     name, result, types = signature[:3]
     if name in _BITCASTS:
         return applied(f"bitcast<{type_name(result)}>", codes)
-    if name in ATOMIC_FUNCTIONS:
+    if name in ATOMIC_FUNCTIONS or name == "workgroupUniformLoad":
         return applied(name, [prefixed("&", codes[0]), *codes[1:]])
     if is_missing(signature):
         return applied(helpers.builtin(signature), codes)

@@ -63,8 +63,9 @@ def call_function(
     frame: Frame, function: Any, arguments: Sequence[Value], keywords: Mapping[str, Value] = {}
 ) -> Value:
     name = getattr(function, "__name__", type(function).__name__)
+    own = frame.unit.dialect.handler(frame, function) if frame.unit.dialect else None
     function = getattr(function, "_python_function", None) or function  # another kernel
-    if function.__hash__ and (handler := _HANDLERS.get(function) or _of_complex(function)):
+    if function.__hash__ and (handler := own or _HANDLERS.get(function) or _of_complex(function)):
         _bind(name, handler, [frame, *arguments], keywords)
         return handler(frame, *arguments, **keywords)
     package = str(getattr(function, "__module__", "")).partition(".")[0]

@@ -68,13 +68,17 @@ def outcome(frame: Frame, operation: str, *operands: Number) -> tuple[Term, bool
     return term, site in frame.unit.doubts
 
 
-def report(frame: Frame, fault: Fault, is_bad: Number) -> None:
+def code_of(frame: Frame, fault: Fault) -> int:
+    """What stands for a fault at the present place."""
     user = frame.unit.users_frame()
     text = ast.unparse(user.node).partition("\n")[0].rstrip(":")
     text = text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}..."
     entry = Report(fault, text, user.source.name, user.source.filename, user.node.lineno)
-    code = frame.unit.reports.setdefault(entry, len(frame.unit.reports) + 1)
-    frame.emit(f"pk_check({is_bad.code}, {code}u);")
+    return frame.unit.reports.setdefault(entry, len(frame.unit.reports) + 1)
+
+
+def report(frame: Frame, fault: Fault, is_bad: Number) -> None:
+    frame.emit(f"pk_check({is_bad.code}, {code_of(frame, fault)}u);")
     frame.has_effects = True
 
 

@@ -237,6 +237,8 @@ def _variable(frame: Frame, name: str) -> Value:
 
 
 def _attribute(frame: Frame, owner: Value, name: str) -> Value:
+    if frame.unit.dialect and (own := frame.unit.dialect.attribute(owner, name)) is not None:
+        return own
     match owner:
         case Input() if name in ("shape", "ndim", "size"):
             sizes = sequences.shape_of(owner)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ...primitives.core import MAX_SIZE
-from ..faults import UNEVEN_ZIP, ZERO_STEP, too_many_passes
+from ..faults import UNEVEN_ZIP, ZERO_STEP, endless_loop, too_many_passes
 from . import checks, sequences
 from .arithmetic import binary, extreme, negation
 from .expressions import blaming, condition, evaluate, evaluate_all
@@ -56,20 +56,19 @@ def write_while(frame: Frame, node: ast.While, write_body: Callable[[], None]) -
         if preparation:
             frame.emit("while (true) {")
             frame.block.append(preparation)
-            frame.emit(
-                f"if ({negation(test).within()}{f' || !({_HAS_PASS_LEFT})' * counts}) break;"
-            )
+            frame.emit(f"if ({negation(test).within()}{f' || !({has_pass})' * counts}) break;")
         else:
-            frame.emit(
-                f"while ({test.within(PRECEDENCE['&&'])}{f' && {_HAS_PASS_LEFT}' * counts}) {{"
-            )
+            frame.emit(f"while ({test.within(PRECEDENCE['&&'])}{f' && {has_pass}' * counts}) {{")
         write_body()
 
-    counts = CAP in frame.unit.doubts
+    counts, left = CAP in frame.unit.doubts, "pk_passesLeft"
+    if counts and frame.unit.dialect:
+        frame.emit(f"int {(left := frame.temporary('passesLeft'))} = {frame.unit.max_iterations};")
+    has_pass = f"--{left} >= 0"
     body, exits = _settle(frame, node, None, math.inf, math.inf, write_pass)
     frame.block.append(body)
     frame.emit("}")
-    _count(frame, node)
+    _count(frame, node, left)
     _note_uneven(frame, math.inf)
     if isinstance(node.test, ast.Constant) and node.test.value:
         frame.is_reachable = _has_break(node)
@@ -85,6 +84,7 @@ def write_for(
     counter = counter._replace(term=frame.ledger.choice("counter", *ends))
     passes = max(stop.high - start.low, 1)
     is_free = passes * (1 if frame.is_library else frame.repeats) <= FREE_PASSES
+    is_free |= frame.unit.dialect is not None
 
     def write_pass() -> None:
         assign(item(counter))
@@ -92,6 +92,8 @@ def write_for(
 
     loops_before, returns_before = frame.counted_loops, len(frame.returns)
     length = passes if passes < MAX_SIZE // 2 else stop.ceiling[0] if stop.ceiling else ""
+    if frame.unit.dialect and None in (start.constant, stop.constant):  # a bound would mislead
+        length = stop.code if start.constant is not None and stop.ceiling else ""
     body, exits = _settle(frame, node, ends, passes if is_free else math.inf, length, write_pass)
     _learn_set(frame, [path.facts for path in exits], start.high < stop.low or ("<", *ends))
     leaves_helper = len(frame.returns) > returns_before and len(frame.unit.calling) > 1
@@ -120,12 +122,12 @@ def _note_uneven(frame: Frame, passes: float) -> None:
         frame.unit.uneven_passes = max(frame.unit.uneven_passes, passes)
 
 
-def _count(frame: Frame, node: ast.For | ast.While) -> None:
+def _count(frame: Frame, node: ast.For | ast.While, left: str = "pk_passesLeft") -> None:
     frame.counted_loops += 1
     frame.unit.counted_loops.add((frame.source.filename, node.lineno, node.col_offset))
     if CAP in frame.unit.doubts:
-        fault = too_many_passes(frame.unit.max_iterations)
-        checks.report(frame, fault, Number("bool", "pk_passesLeft < 0"))
+        explain = endless_loop if frame.unit.dialect else too_many_passes
+        checks.report(frame, explain(frame.unit.max_iterations), Number("bool", f"{left} < 0"))
 
 
 def _learn_set(frame: Frame, paths: list[Facts], condition: object) -> None:

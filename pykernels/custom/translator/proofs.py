@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 from .spans import COMPARISONS, RULES, WHOLE, hull, overlap
 from .terms import Call, Carried, Claim, Loop, Need, Site, Span, Step, Term, opposite
-from .values import INT_MAX, INT_MIN, UINT_MAX
+from .values import INT_MAX, INT_MIN, INT_WIDTH, UINT_MAX
 
 CAP: Site = "cap"  # every loop's passes count towards one total
 _MOST_STEPS = 50_000  # nested loops and helpers multiply them
+_LEAST_FACTORS = {"*": 2, "//": 2, "<<": 1, ">>": 1}
 
 
 class _TooLong(Exception):
@@ -185,7 +186,20 @@ class _Run:
                 (least, most), room = RULES["abs"](gain), span[1] - span[0]
                 if least and room + most <= UINT_MAX:
                     passes = min(passes, room // least + 2)
+            if len(each.continuing) == 1 and self._scales(each.continuing[0], each.head):
+                passes = min(passes, INT_WIDTH + 1)
         return passes
+
+    def _scales(self, term: Term, head: Term) -> bool:
+        """Whether a positive head is at least halved or doubled, and does not wrap."""
+        if term.operation not in _LEAST_FACTORS:
+            return False
+        source, (base, factor) = term.operands[0], map(self._of, term.operands)
+        while source.operation in COMPARISONS:
+            source = source.operands[0]
+        if not (source is head and base and factor and (span := self._of(term))):
+            return False
+        return base[0] > 0 and factor[0] >= _LEAST_FACTORS[term.operation] and span != WHOLE
 
     def _gain(self, term: Term, head: Term, known: dict[Term, Span | None]) -> Span | None:
         """The span of `term - head`, if the term is made by adding to the head."""

@@ -30,6 +30,8 @@ from .values import (
     scalar,
 )
 
+_FROM_THE_END = Fault(IndexError, "an index is negative")  # which is doubted, but never raised
+
 
 def size_of(shape: str, axis: int, low: int = 1) -> Number:
     code = f"{shape}[{axis}]"
@@ -37,6 +39,8 @@ def size_of(shape: str, axis: int, low: int = 1) -> Number:
 
 
 def shape_of(array: Input) -> list[Number]:
+    if array.array.shape:
+        return list(map(literal, array.array.shape[array.depth :]))
     rank, low = array.array.rank, int(not array.array.is_empty)
     return [size_of(f"{array.name}Shape", axis, low) for axis in range(array.depth, rank)]
 
@@ -87,7 +91,8 @@ def items(frame: Frame, value: Value) -> Sequence[Value]:
 
 def item(frame: Frame, container: Value, key: Value) -> Value:
     if isinstance(container, Input):
-        return _read(frame, container, key.items if isinstance(key, Group) else [key])
+        read = frame.unit.dialect.read if frame.unit.dialect else _read
+        return read(frame, container, key.items if isinstance(key, Group) else [key])
     if isinstance(key, Group) and not key.items:  # an array of rank 0 is its one element
         return number(container)
     size = length(container)
@@ -117,6 +122,9 @@ def place(frame: Frame, key: Value, size: Number, fault: Fault = ITEM_INDEX) -> 
         return literal(index.constant % size.constant)
     if _is_inside(index, size):
         return index
+    if frame.unit.dialect and index.low < 0:  # its kernels index often, and seldom from the end
+        claim = frame.claim(index, ">=", literal(0))
+        index = index if checks.is_doubted(frame, _FROM_THE_END, claim) else index._replace(low=0)
     least = frame.ledger.derive("-", fixed(0, 0), frame.term(size))
     claim = ("and", (">=", frame.term(index), least), frame.claim(index, "<", size))
     is_doubted = checks.is_doubted(frame, fault, claim)

@@ -75,6 +75,8 @@ def _range_length(start: Span, stop: Span, step: Span) -> Span:
 
 
 def _range_item(start: Span, stop: Span, step: Span) -> Span:
+    if step[0] > 0:
+        return start[0], stop[1] - 1
     low = start[0] if step[0] >= 0 else min(start[0], stop[0] + 1)
     return low, start[1] if step[1] <= 0 else max(start[1], stop[1] - 1)
 

@@ -7,6 +7,7 @@ from ...compiler.lexer import mentions
 from ..faults import Fault
 from . import checks, loops, sequences
 from .arithmetic import negation
+from .dialect import Cell
 from .expressions import blaming, condition, evaluate, operate
 from .frame import Frame
 from .number_types import WEAK, spoken
@@ -119,6 +120,7 @@ def _write_if(frame: Frame, node: ast.If) -> None:
             exits.append(frame.exit())
     frame.emit("}")
     frame.merge(exits)
+    frame.ledger.facts = facts | frame.ledger.facts  # each arm may have narrowed one further
 
 
 def _assign_all(frame: Frame, targets: Sequence[ast.expr], value: Value) -> None:
@@ -153,6 +155,8 @@ def _assign(frame: Frame, target: ast.expr, value: Value) -> None:
                 items = _unpack(frame, value, len(target.elts))
                 for part, item in zip(target.elts, items, strict=True):
                     _assign(frame, part, item)
+            case ast.Subscript() if cell := _cell(frame, target):
+                cell.store(number(value))
             case ast.Subscript():
                 _set_item(frame, target, _list_index(frame, target), number(value))
             case ast.Starred():
@@ -185,12 +189,23 @@ def _update(frame: Frame, node: ast.AugAssign) -> None:
         _assign(frame, target, result)
         return
     with blaming(frame, target):
-        index = frame.pin(_list_index(frame, target))
-    before = sequences.item(frame, evaluate(frame, target.value), index)
+        cell = _cell(frame, target)
+        index = cell.index if cell else frame.pin(_list_index(frame, target))
+    before = cell.load() if cell else sequences.item(frame, evaluate(frame, target.value), index)
     frame.note_type(target, before)
     result = operate(frame, before, node.op, evaluate(frame, node.value))
     frame.note_type(node, result)
-    _set_item(frame, target, index, result)
+    if cell:
+        cell.store(result)
+    else:
+        _set_item(frame, target, index, result)
+
+
+def _cell(frame: Frame, target: ast.Subscript) -> Cell | None:
+    """The element of an array that is assigned to, in a dialect that allows it."""
+    if frame.unit.dialect and isinstance(array := evaluate(frame, target.value), Input):
+        return frame.unit.dialect.cell(frame, array, evaluate(frame, target.slice))
+    return None
 
 
 def _list_index(frame: Frame, target: ast.Subscript) -> Number:

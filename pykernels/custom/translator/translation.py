@@ -15,6 +15,7 @@ from ...glsl.types import SCALAR_TYPE, WIDE_TYPES
 from ...ops.array import watching
 from ..faults import Report
 from ..source import find_source
+from .dialect import Dialect
 from .functions import define
 from .number_types import COMPLEXES, LONG, WEAK, complex_type, dtype_of, element_of
 from .proofs import doubtful_sites, names_given
@@ -64,6 +65,7 @@ class Translation:
     uneven_passes: float  # the most of any loop that some elements may leave before others
     is_current: Callable[[], bool]  # whether all that it took from outside is as it was
     options: Options
+    dialect: Dialect | None
     types: list[tuple[str, dict[ast.AST, str]]]  # of the expressions of each function, by file
     reports: tuple[Report, ...]  # what each code in pk_fault means, from 1
     steps: list[Step]
@@ -147,7 +149,7 @@ def translate(
     try:
         arguments = dict(make_arguments(unit))
         entry = unit.define(function, arguments)
-        results = _results(entry.result)
+        results = () if unit.dialect and entry.result == Static(None) else _results(entry.result)
         if rank is None and any(result.width > 1 for result in results):
             raise Unsupported("only a @pk.kernel can return a vector; return a number")
     except Unsupported as problem:
@@ -202,6 +204,7 @@ def translate(
         unit.uneven_passes,
         is_current,
         options,
+        unit.dialect,
         unit.types,
         tuple(unit.reports) if "pk_fault" in definitions else (),
         steps,

@@ -48,6 +48,7 @@ from .values import (
 )
 
 if TYPE_CHECKING:
+    from .dialect import Dialect
     from .frame import Frame
 
 Fetch: TypeAlias = Callable[[], Any]
@@ -79,6 +80,7 @@ class Options(NamedTuple):
     bakes_floats: bool = False
     has_doubles: bool = False  # then Python's floats are doubles too
     small: frozenset[str] = frozenset()  # the int64 inputs and uniforms to read in 32 bits
+    dialect: Callable[["Unit"], "Dialect"] | None = None
 
 
 class NeedsDoubles(Exception):
@@ -171,6 +173,7 @@ class Unit:
         self.versions: Counter[ast.stmt] = Counter()
         self._captured: dict[Hashable, Value] = {}
         self._sizes: dict[str, int] = {}
+        self.dialect = options.dialect(self) if options.dialect else None
 
     def users_frame(self) -> "Frame":
         return next((f for f in reversed(self.calling) if not f.is_library), self.calling[0])

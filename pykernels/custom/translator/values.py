@@ -101,6 +101,7 @@ class ArrayType(NamedTuple):
     rank: int
     width: int  # the size of the last axis, if a vector can hold it, or else 0
     is_empty: bool
+    shape: tuple[int, ...] = ()  # if the kernel itself fixes it
 
     @property
     def has_vectors(self) -> bool:
