@@ -81,7 +81,8 @@ class Place(NamedTuple):
     fraction: Array
 
     def is_within(self, size: int) -> Array:
-        return (self.knot >= 0) & (self.knot + (self.fraction != 0) < size)
+        is_number = self.fraction >= 0
+        return is_number & (self.knot >= 0) & (self.knot + (self.fraction != 0) < size)
 
 
 class Spline(NamedTuple):
@@ -109,8 +110,9 @@ class Spline(NamedTuple):
 
     def place(self, coordinates: Array, dtype: DType) -> Place:
         """Once they are parted, coordinates lose no digits in the result's own dtype."""
+        coordinates = clip(coordinates, -_FARTHEST, _FARTHEST)
         whole = floor(coordinates)
-        knot = clip(whole, -_FARTHEST, _FARTHEST).astype(INT32)
+        knot = whole.astype(INT32)
         if self.mode not in (*_ENDLESS_MODES, "constant"):
             message = f"the mode {self.mode!r} needs coordinates within {_FARTHEST:,} of the input"
             knot = refuse_where(abs(knot) == _FARTHEST, knot, ValueError, message)

@@ -157,6 +157,7 @@ SPLINES = [
         for mode in SPLINE_MODES
     ),
     of("map_coordinates", [WIDE, HALVES / 3], each=varying("order", (1, 2, 5)), about="orders"),
+    of("map_coordinates", [IMAGE, np.float32([[np.nan, np.inf, 1], [1, 1, 1]])], about="NaN"),
     of("spline_filter", [WIDE], each=varying("mode", ("mirror", "reflect", "grid-wrap"))),
     of("affine_transform", [IMAGE], MATRIX, (1, -2), (5, 6), each=varying("prefilter", (1, 0))),
     of(
