@@ -12,7 +12,7 @@ from ..dtypes import FLOAT64, HostArray
 from ..ops.array import Array, ArrayLike
 from ..ops.checks import to_axes, to_axis
 from ..ops.conversion import asarray, to_node
-from ..ops.elementwise import exp, sqrt
+from ..ops.elementwise import exp, sqrt, where
 from ..ops.faults import refuse_where
 from .arguments import (
     Axes,
@@ -100,9 +100,12 @@ def _gaussian(
     places = np.arange(-radius, radius + 1, dtype=FLOAT64)
     bell: Any = (exp if isinstance(sigma, Array) else np.exp)(-0.5 / variance * places**2)
     # Each derivative is the bell times a Hermite polynomial, made from the two before it.
-    before, factor = 0.0, 1.0
+    before: Any = 0.0
+    factor: Any = 1.0
     for degree in range(order):
         before, factor = factor, (places * factor - degree * before) * (1 / variance)
+    if order and isinstance(sigma, Array):
+        factor = where(sigma > _LEAST_SIGMA, factor, 1.0)
     return factor * (bell / bell.sum())  # type: ignore[no-any-return]
 
 
