@@ -6,6 +6,7 @@ poles, one after another, and that is worked out in long doubles, which have 113
 """
 
 import functools
+from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -76,19 +77,14 @@ def _in_chain_of_poles(
     to_own = np.eye(states, dtype=kind)
     for row in reversed(range(order)):
         to_own[row] -= from_own[row, row + 1 :] @ to_own[row + 1 :]
-    matrices = [
-        from_own @ a @ to_own,
-        b @ to_own,
-        from_own @ c,
-        d,
-        to_own[:order],
-        from_own[:, :order],
-    ]
-    if parts == 2:
-        matrices = [
-            np.kron(m.real, np.eye(2)) + np.kron(m.imag, [[0, 1], [-1, 0]]) for m in matrices
-        ]
-    return System(*matrices[:4]), matrices[4], matrices[5], radius
+    real: Callable[..., HostArray] = _on_parts if parts == 2 else np.asarray
+    system = System(*map(real, (from_own @ a @ to_own, b @ to_own, from_own @ c, d)))
+    return system, real(to_own[:order]), real(from_own[:, :order]), radius
+
+
+def _on_parts(matrix: HostArray) -> HostArray:
+    """What a complex matrix does to pairs of real and imaginary parts."""
+    return np.kron(matrix.real, np.eye(2)) + np.kron(matrix.imag, [[0, 1], [-1, 0]])
 
 
 def _chain(poles: HostArray, *, is_real: bool) -> HostArray:

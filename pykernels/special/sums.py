@@ -42,12 +42,8 @@ def logsumexp(
     largest = where(isfinite(largest), largest, 0)
     # A term of no weight may be anything, but where it is finite its weight has a gradient.
     is_lost = (weights == 0) & ~isfinite(exp(exponents - largest))
-    total = (weights * exp(where(is_lost, -math.inf, exponents - largest))).sum(
-        axis, keepdims=keepdims
-    )
-    result = log(abs(total) if return_sign else total) + largest.reshape(total.shape)
-    return (
-        (rounded(result, dtype), rounded(sign(total), dtype))
-        if return_sign
-        else rounded(result, dtype)
-    )
+    terms = weights * exp(where(is_lost, -math.inf, exponents - largest))
+    total = terms.sum(axis, keepdims=keepdims)
+    size = abs(total) if return_sign else total
+    result = rounded(log(size) + largest.reshape(total.shape), dtype)
+    return (result, rounded(sign(total), dtype)) if return_sign else result
