@@ -1,6 +1,5 @@
 """Short-time transforms, power spectra and the analytic signal."""
 
-import math
 import operator
 
 from ..ops import fft
@@ -8,9 +7,10 @@ from ..ops.array import Array, ArrayLike
 from ..ops.checks import check_real, to_axis
 from ..ops.conversion import asarray, to_inexact
 from ..ops.elementwise import angle, sqrt
-from ..ops.manipulation import concatenate, moveaxis
+from ..ops.manipulation import moveaxis
 from ..ops.ordering import median
 from ..ops.precision import promoted, widened
+from ..ops.reduction import unwrap
 from .edges import extend, lengthen
 from .segments import Detrend, to_segments, with_twins
 from .windows import Window
@@ -183,11 +183,6 @@ def _along_last_axis(operation: str, x: ArrayLike, axis: int) -> tuple[Array, in
     signal = widened(to_inexact(x))
     axis = to_axis(operation, axis, signal.ndim)
     return moveaxis(signal, axis, -1), axis
-
-
-def unwrap(phase: Array) -> Array:
-    turns = (phase[..., 1:] - phase[..., :-1]) / (2 * math.pi)
-    return phase - 2 * math.pi * concatenate([0 * phase[..., :1], turns.round()], -1).cumsum(-1)
 
 
 def _power(spectra: Array) -> Array:
