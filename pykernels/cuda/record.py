@@ -36,6 +36,7 @@ class Record:
 
     Attributes:
         accesses: Every `Access` to global or shared memory, in the order in which they were made.
+        arrays: The shape of each global or shared array, by its name.
         blocks: The launch's size in blocks, as `(x, y, z)`.
         threads: A block's size in threads, likewise.
     """
@@ -43,7 +44,7 @@ class Record:
     def __init__(self, launch: Configuration) -> None:
         self.accesses: list[Access] = []
         self.blocks, self.threads = launch.blocks, launch.threads
-        self._shapes: dict[str, tuple[str, Shape]] = {}  # with each array's space
+        self.arrays: dict[str, Shape] = {}
 
     def __repr__(self) -> str:
         pairs = ((space, kind) for space in ("global", "shared") for kind in ("read", "write"))
@@ -87,11 +88,11 @@ class Record:
 
         `kind` is "read", "write" or "atomic", or None for all.
         """
-        if array not in self._shapes:
-            raise KeyError(f"the launch has no array {array!r}; it has {', '.join(self._shapes)}")
+        if array not in self.arrays:
+            raise KeyError(f"the launch has no array {array!r}; it has {', '.join(self.arrays)}")
         if kind not in (None, "read", "write", "atomic"):
             raise ValueError(f'kind must be "read", "write", "atomic" or None, not {kind!r}')
-        counts = np.zeros((self.blocks.volume * self.threads.volume, *self._shapes[array][1]), int)
+        counts = np.zeros((self.blocks.volume * self.threads.volume, *self.arrays[array]), int)
         for access in self.accesses:
             if access.array == array and kind in (None, access.kind):
                 counts[(access.thread, *access.element)] += 1

@@ -106,7 +106,7 @@ class _ThreadWorld(World):
                 self.clock, "global", _contents(operand), may_change=memory.is_written
             )
             storage.checks_carries, self._storages[memory.name] = bool(memory.carry_code), storage
-        self.clock.record._shapes[spoken(name)] = "global", operand.view.shape
+        self.clock.record.arrays[spoken(name)] = operand.view.shape
         return WatchedArray(self._storages[memory.name], spoken(name), operand.view)
 
     def write_back(self) -> None:
@@ -162,7 +162,7 @@ class _ThreadWorld(World):
                 )
                 self._allocated[key] = WatchedArray(storage, name, View.whole(sizes))
                 if space == "shared":
-                    self.clock.record._shapes[name] = space, sizes
+                    self.clock.record.arrays[name] = sizes
             return self._allocated[key]
 
         return array

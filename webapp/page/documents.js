@@ -10,7 +10,13 @@ import { notify, warn } from "./messages.js";
 import { showUnsaved } from "./unsaved.js";
 
 const FIRST_EXAMPLE = "silk";
-const GROUPS = { "": "Gallery", tour: "Tour", exercises: "Exercises", own: "Yours" };
+const GROUPS = {
+  "": "Gallery",
+  tour: "Tour",
+  exercises: "Exercises",
+  threads: "Exercises on threads",
+  own: "Yours",
+};
 
 export class Documents {
   /** @type {Map<string, string>} titles by id */

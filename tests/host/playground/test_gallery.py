@@ -1,4 +1,5 @@
 import re
+import textwrap
 
 import numpy as np
 import onnx.parser
@@ -30,6 +31,34 @@ SOLUTIONS = {
         "return math.exp(x[row, column] - top) / total"
     ),
     "10_matmul": "t = 0.0\nfor k in range(a.shape[1]): t += a[row, k] * b[k, column]\nreturn t",
+}
+ON_THREADS = {
+    "01_threads": "out[i] = a[i] ** 2",
+    "02_guards": "if i < a.size: out[i] = a[-1 - i]",
+    "03_grids": "if row < a.size and column < b.size: out[row, column] = abs(a[row] - b[column])",
+    "04_strides": "for i in range(first, a.size, cuda.gridsize(1)): out[i] = 2 * a[i]",
+    "05_shared_memory": (
+        "if own < 3: window[own + 8] = a[i + 8]\n"
+        "cuda.syncthreads()\n"
+        "out[i] = window[own] + window[own + 1] + window[own + 2] + window[own + 3]"
+    ),
+    "06_race": "seen = ring[(own + 1) % 8]; cuda.syncthreads(); ring[own] = seen",
+    "07_reduction": (
+        "for gap in (4, 2, 1):\n"
+        "    cuda.syncthreads()\n"
+        "    if own < gap: best[own] = max(best[own], best[own + gap])"
+    ),
+    "08_scan": (
+        "for gap in (1, 2, 4, 8):\n"
+        "    cuda.syncthreads(); earlier = totals[own - gap] if own >= gap else 0\n"
+        "    cuda.syncthreads(); totals[own] += earlier"
+    ),
+    "09_atomics": "cuda.atomic.add(out, value, 1)",
+    "10_tiled_matmul": (
+        "cuda.syncthreads()\n"
+        "for k in range(TILE): total += left[y, k] * right[k, x]\n"
+        "cuda.syncthreads()"
+    ),
 }
 
 
@@ -68,7 +97,7 @@ def test_a_dropped_model_classifies_a_dropped_picture(visitor):
         pytest.param(kind, id, marks=() if (kind, id) in QUICK else pytest.mark.slow)
         for kind in ("webgl", "webgpu")
         for id in IDS
-        if not id.startswith("exercises/")
+        if not id.startswith(("exercises/", "threads/"))
     ],
     indirect=["visitor"],
 )
@@ -107,6 +136,27 @@ def test_an_exercise_accepts_only_a_solution(visitor, exercise):
     solution = SOLUTIONS[exercise.removeprefix("exercises/")].replace("\n", "\n    ")
     assert visitor.run(code).startswith("Not yet")
     assert visitor.run(re.sub("return .* # your code here", solution, code)) == "Solved!\n"
+
+
+@pytest.mark.slow
+@on("webgl", "webgpu")
+def test_the_exercises_on_threads_accept_only_solutions(visitor):
+    assert [f"threads/{name}" for name in ON_THREADS] == [id for id in IDS if "threads/" in id]
+    for name, solution in ON_THREADS.items():
+        code = (EXAMPLES / "threads" / f"{name}.py").read_text("utf-8")
+        gap = re.search("^( +).*  # your code here", code, re.MULTILINE)
+        assert visitor.run(code).startswith("Not yet"), name
+        assert visitor.run(code.replace(gap[0], textwrap.indent(solution, gap[1]))) == "Solved!\n"
+        assert is_a_picture(visitor.pixels())
+
+
+@pytest.mark.slow
+@on("webgl")
+def test_the_slime_mould_says_what_it_needs(visitor):
+    visitor.choose("slime")
+    expect(visitor.output).to_contain_text("needs WebGPU")
+    visitor.press("Stop")
+    visitor.wait_for("stopped")
 
 
 @pytest.mark.slow
