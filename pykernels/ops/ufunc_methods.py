@@ -17,6 +17,7 @@ from .creation import arange, full
 from .elementwise import where as choose
 from .manipulation import add_at, broadcast_to, concatenate, moveaxis, ndim, stack
 from .manipulation.advanced import Selection
+from .manipulation.indexing import is_basic
 from .manipulation.indices import host_indices, to_places
 from .ordering import argsort, searchsorted
 from .promotion import Out, common_dtype, into, to_operands
@@ -150,7 +151,7 @@ def at(function: Ufunc[Array], a: Array, indices: Any, b: ArrayLike | None = Non
         raise ValueError(f"{name} needs a function of one result, and a value for each operand")
     key = indices if isinstance(indices, tuple) else (indices,)
     others = [] if b is None else [b]
-    if all(type(item) in (int, slice, type(None), type(...)) for item in key):  # none repeats
+    if is_basic(key):  # none repeats
         target = a[key if ... in key else (*key, ...)]
         function(target, *others, out=target)
         return

@@ -117,6 +117,7 @@ def test_an_array_in_several_layers(monkeypatch, fresh_plans):
         check(swap, x, data)
 
 
+@pytest.mark.slow
 def test_what_holds_an_earlier_value_keeps_it():
     x, total, copies = pk.asarray(data := numbered(np.float32)), 0, []
     for i in range(20):

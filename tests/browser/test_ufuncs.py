@@ -93,7 +93,7 @@ def at(name, *, is_unary=False):
     def call(xp, a):
         f, rows, one = getattr(xp, name), a.copy(), a.copy()
         f.at(rows.T, PLACES, *() if is_unary else [a.T[[0, 1, 2, 3, 4, 0, 1]]])
-        f.at(one, (1, 2), *() if is_unary else [3])
+        f.at(one, (1, np.int64(2)), *() if is_unary else [3])
         return [rows, one]
 
     return call
@@ -202,6 +202,7 @@ def test_attributes(row):
         assert_matches(actual, expected)
 
 
+@slow
 def test_a_trace_sees_the_new_shape_of_what_it_captured():
     x = pk.asarray(np.arange(6, dtype=np.float32))
     view = x[:4]

@@ -106,3 +106,9 @@ def test_so_does_a_namespace_that_has_all_of_todays(namespace, name, monkeypatch
     monkeypatch.delattr(getattr(pk, namespace), name)
     with pytest.raises(AttributeError, match=f"use numpy.{namespace}.{name}"):
         getattr(getattr(pk, namespace), name)
+
+
+def test_type_checkers_find_every_namespace():
+    for path in filter(None, surface.namespaces()):
+        place = STUB.parent.joinpath(*path.split("."))
+        assert place.is_dir() or [*place.parent.glob(f"{place.name}.py*")], path

@@ -16,7 +16,7 @@ from .traced import TracedSelection
 _BASIC_TYPES = frozenset({int, slice, type(None), type(Ellipsis)})
 
 
-def _is_basic(items: tuple[Any, ...]) -> bool:
+def is_basic(items: tuple[Any, ...]) -> bool:
     return _BASIC_TYPES.issuperset(map(type, items)) or all(
         type(item) in _BASIC_TYPES or is_integer(item) for item in items
     )
@@ -31,7 +31,7 @@ def _is_coordinate(item: Any) -> bool:
 def get_item(x: Array, key: Any) -> Array:
     """Only a mask on the GPU reads back: the number of its true elements."""
     items = key if isinstance(key, tuple) else (key,)
-    if not _is_basic(items):
+    if not is_basic(items):
         if type(key) is Array and key.dtype.kind == "i" and x.shape and x.size:
             rows = to_indices("indexing", key, x.shape[0], 0)
             return detached(x, Array(gather.take(x._node, rows, 0)))  # it needs no Selection
@@ -45,12 +45,12 @@ def set_item(x: Array, key: Any, value: ArrayLike) -> None:
     """A mask on the GPU reads back its count, unless it is alone and the value broadcasts on it."""
     x._check_writable()
     items = key if isinstance(key, tuple) else (key,)
-    if not _is_basic(items):
+    if not is_basic(items):
         if isinstance(value, TracedSelection):
             Selection(x, items).write_traced(value)
             return
         is_element = len(items) == x.ndim and all(map(_is_coordinate, items))
-        if not (is_element and _is_basic(items := on_host(x, items))):
+        if not (is_element and is_basic(items := on_host(x, items))):
             Selection(x, items).write(to_node(value, x.dtype))
             if is_element:
                 note_write(x)
@@ -76,7 +76,7 @@ def add_at(x: Array, /, indices: Any, values: ArrayLike, *, mode: str = "raise")
     if not np.can_cast(dtype := common_dtype(x._node, amounts), x.dtype, "same_kind"):
         raise TypeError(f"add_at: sums of {dtype} cannot be stored as {x.dtype}; use astype")
     addend = as_dtype(amounts, x.dtype)
-    if _is_basic(items):
+    if is_basic(items):
         x[items] += Array(addend)
     else:
         Selection(x, items, "add_at", mode).write(addend, "add")
