@@ -111,13 +111,10 @@ def polyint(p: ArrayLike, m: int = 1, k: ArrayLike | None = None) -> Array:
 def poly(seq_of_zeros: ArrayLike) -> Array:
     """The polynomial with these roots, or a square matrix's eigenvalues, and a first 1.
 
-    It reads back whether complex roots come in conjugate pairs, and is then real. Eigenvalues are
-    found in NumPy.
+    It reads back whether complex roots come in conjugate pairs, and is then real.
     """
     given = atleast_1d(to_inexact(seq_of_zeros))
-    if given.ndim == 2:
-        given = asarray(np.linalg.eigvals(given.numpy()))
-    (values,) = _vectors("poly", given)
+    (values,) = _vectors("poly", linalg.eigvals(given) if given.ndim == 2 else given)
     p = pad(ones(1, values.dtype), (0, len(values)))
     for step in folds.steps("poly", len(values)):
         p = p - values[step] * roll(p, 1)

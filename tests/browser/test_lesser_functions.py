@@ -134,6 +134,9 @@ def test_polyfit_keeps_its_digits_far_from_zero():
     for actual, expected in zip(results, np.polyfit(*wide, 2, w=w, cov=True), strict=True):
         assert actual.dtype == np.float32
         assert_matches(actual, expected, rtol=1e-3)
+    with pytest.warns(np.exceptions.RankWarning):
+        pk.polyfit(pk.asarray(years // 2006), pk.asarray(y), 2, w=w)
+    assert_matches(pk.poly([[0, 1], [-1, 0]]), [1.0, 0, 1])
     assert_matches(pk.roots([2, -6, 4, 0]), np.roots([2, -6, 4, 0]))
 
 

@@ -38,7 +38,10 @@ SWEEPS = {
     "test_vmap",
     "test_widths",
 }
-SLOW_ON_SOFTWARE_WEBGPU = {"test_the_example_reaches_97_percent"}
+SLOW_ON_SOFTWARE_WEBGPU = {
+    "test_polyfit_keeps_its_digits_far_from_zero",
+    "test_the_example_reaches_97_percent",
+}
 
 
 def deal_sweeps(items):
