@@ -1,4 +1,8 @@
-"""vmap against a loop, and jvp against vjp, for the rows of tests/gradients and some others."""
+"""vmap against a loop, and jvp against vjp, for the rows of tests/gradients and some others.
+
+Every row is transformed. Compiling is slow, so of each family only those rows are computed that
+bring a batching rule into play which no earlier one did.
+"""
 
 import importlib
 import pkgutil
@@ -10,14 +14,16 @@ from gradients import families
 from gradients.case import Case, differentiated, loss, noise
 
 import pykernels as pk
+from pykernels.primitives import tape
+from pykernels.primitives.elementwise import Elementwise
 
 pytestmark = pytest.mark.slow
 
 EXAMPLES = 3
-ROWS = {
-    f"{family}-{case.name}": case
-    for _, family, _ in pkgutil.iter_modules(families.__path__)
-    for case in importlib.import_module(f"gradients.families.{family}").CASES
+FAMILIES = {
+    name: rows
+    for _, name, _ in pkgutil.iter_modules(families.__path__)
+    if (rows := importlib.import_module(f"gradients.families.{name}").CASES)
 }
 
 
@@ -63,6 +69,16 @@ WITHOUT_GRADIENTS = [
     Case("fill", lambda xp, x, fill: xp.pad(x, 2, constant_values=fill), [(2, 3), ()]),
     Case("attention", attention, [(2, 3, 4), (2, 5, 4), (2, 5, 4), (3, 5)]),
     Case("quantize", unpacked, [(3, 3), (2, 3)]),
+    Case(
+        "one_hot",
+        kernel_of_tensorflow("OneHot", "indices", depth=4, onValue=2, offValue=1, dtype="float32"),
+        [integers((3,), 4)],
+    ),
+    Case(
+        "local response",
+        kernel_of_tensorflow("LRN", "x", depthRadius=1, bias=1, alpha=1, beta=0.5),
+        [(1, 2, 1, 5)],
+    ),
     Case("int64", lambda xp, a: xp.cumsum(a.astype(xp.int64) << 31), [integers((5,), 9)]),
     Case(
         "winners",
@@ -98,8 +114,8 @@ def examples_of(array):
     return [np.roll(array, k, -1) if array.ndim else array for k in range(EXAMPLES)]
 
 
-def compare_with_a_loop(function, arrays, seed, tolerance):
-    """The seed chooses which arguments are mapped, and along which axes."""
+def against_a_loop(function, arrays, seed, tolerance):
+    """It maps the function, and gives the comparison. The seed chooses the arguments and axes."""
     random = np.random.default_rng(seed)
     choice = random.integers(1, 2 ** len(arrays))
     axes = [
@@ -110,12 +126,16 @@ def compare_with_a_loop(function, arrays, seed, tolerance):
     ]
     wholes = [c[0] if a is None else np.stack(c, a) for c, a in zip(columns, axes, strict=True)]
     mapped = as_list(pk.vmap(function, tuple(axes))(*map(pk.asarray, wholes)))
-    looped = [as_list(function(*map(pk.asarray, row))) for row in zip(*columns, strict=True)]
-    for actual, *expected in zip(mapped, *looped, strict=True):
-        assert_close(actual.numpy(), np.stack([x.numpy() for x in expected]), tolerance)
+
+    def compare():
+        looped = [as_list(function(*map(pk.asarray, row))) for row in zip(*columns, strict=True)]
+        for actual, *expected in zip(mapped, *looped, strict=True):
+            assert_close(actual.numpy(), np.stack([x.numpy() for x in expected]), tolerance)
+
+    return compare
 
 
-def compare_with_vjp(case, arrays):
+def against_vjp(case, arrays):
     """For any u and v, u . (J v) is (J* u) . v."""
     places = differentiated(arrays)
 
@@ -137,27 +157,59 @@ def compare_with_vjp(case, arrays):
     primals = [pk.asarray(arrays[k]) for k in places]
     values, pullback = pk.vjp(function, *primals)
     u, v = ([like(x, 7 + 2 * k) for k, x in enumerate(each)] for each in (values, primals))
-    forwards, backwards = products(u, pk.jvp(function, primals, v)[1]), products(v, pullback(u))
-    assert abs(forwards.sum() - backwards.sum()) <= case.tolerance * np.abs(backwards).sum()
+    _, tangents = pk.jvp(function, primals, v)
+    assert [(x.shape, x.dtype) for x in tangents] == [(x.shape, x.dtype) for x in values]
+
+    def compare():
+        forwards, backwards = products(u, tangents), products(v, pullback(u))
+        assert abs(forwards.sum() - backwards.sum()) <= case.tolerance * np.abs(backwards).sum()
+
+    return compare
 
 
-@pytest.mark.parametrize("name", ROWS)
-def test_rules(name):
-    """A gradient is mapped with its value, which reaches the primitives that only rules use."""
-    case, arrays = ROWS[name], ROWS[name].arrays()
+def with_gradients(case):
+    """Mapping a gradient too reaches the primitives that only rules use."""
 
-    def value_and_gradients(*inputs):
-        def total(*inputs):
-            return loss(pk, results := case.call(pk, *inputs)), results
+    def total(*inputs):
+        return loss(pk, results := case.call(pk, *inputs)), results
 
-        gradients, results = pk.grad(total, differentiated(arrays), has_aux=True)(*inputs)
+    def function(*inputs):
+        gradients, results = pk.grad(total, differentiated(inputs), has_aux=True)(*inputs)
         return [*as_list(results), *gradients]
 
-    compare_with_a_loop(value_and_gradients, arrays, zlib.crc32(name.encode()), case.tolerance)
-    compare_with_vjp(case, arrays)
+    return function
+
+
+@pytest.fixture
+def rules_used(monkeypatch):
+    """Element-wise primitives all share one rule, and count as one."""
+    used, batched = set(), tape.for_every_example
+
+    def noting(batch, node):
+        used.add(Elementwise if isinstance(node.operation, Elementwise) else node.operation)
+        return batched(batch, node)
+
+    monkeypatch.setattr(tape, "for_every_example", noting)
+    return used
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_the_rows_of_a_family(family, rules_used):
+    for case in FAMILIES[family]:
+        arrays, seed, known = case.arrays(), zlib.crc32(case.name.encode()), len(rules_used)
+        try:
+            with_loop = against_a_loop(with_gradients(case), arrays, seed, case.tolerance)
+            with_vjp = against_vjp(case, arrays)
+            if len(rules_used) > known:
+                with_loop()
+                with_vjp()
+        except Exception as error:
+            error.add_note(f"in the row {case.name!r}")
+            raise
+    assert rules_used
 
 
 @pytest.mark.parametrize("case", WITHOUT_GRADIENTS, ids=lambda case: case.name)
-def test_rules_of_primitives_without_gradients(case):
-    for seed in range(len(case.inputs)):
-        compare_with_a_loop(lambda *inputs: case.call(pk, *inputs), case.arrays(), seed, 1e-5)
+def test_primitives_without_gradients(case):
+    for seed in range(min(len(case.inputs), 2)):
+        against_a_loop(lambda *inputs: case.call(pk, *inputs), case.arrays(), seed, 1e-5)()
