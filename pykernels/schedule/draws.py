@@ -34,6 +34,8 @@ class Draw:
     group: tuple[Kernel, ...]
     sizes: tuple[int, ...]  # those that a replay may change, which follow a step's own numbers
 
+    draw_count = 1  # a Loop, which may take its place in a step, makes more
+
     @property
     def layouts(self) -> tuple[Layout, ...]:
         updated = self.launch.updated

@@ -52,6 +52,7 @@ class Loop:
         memory = [*body.slots, *(body.slots[place] for place in self.finals)]
         self.layouts = (*(layout for _, layout in memory), *(each.layout for each in stacks))
         self.dtypes = (*(_dtype_for(shelf) for shelf, _ in memory), *(x.dtype for x in stacks))
+        self.draw_count = len(indices or ()) * body.draw_count
         self.sizes = tuple(body.sizes)
         self.is_debugged = body.is_debugged or indices is None  # either way, Python must run it
 
@@ -86,12 +87,13 @@ class Loop:
         """For a loop that is watched, or that waits for its condition or an inner loop's."""
         if self._indices is not None:
             return self._make_passes(operands, self._indices)
-        done, flag = 0, self.finals[-1]
-        shelf, layout = self._body.slots[flag]
+        done, body, flag = 0, self._body, self.finals[-1]
+        shelf, layout = body.slots[flag]
         buffer: Any = SimpleNamespace(handle=operands[flag], shelf=shelf, layout=layout)
         while not done or self._device.download((buffer, 1, BOOL))[0].item():
             count = min(max(done // 4 * 2, _FEWEST_PASSES), _MOST_PASSES)  # even: a spare is first
             self._make_passes(operands, range(done, done := done + count))
+            body.stats.draws += count * body.draw_count
             for k, own in enumerate(self.finals):
                 operands[self._order[k]] = operands[own]
         return None

@@ -76,6 +76,7 @@ class Routine:
             [*map(places.__getitem__, step.outputs + step.inputs), *map(self._place, own)]
             for step, own in zip(steps, numbers, strict=True)
         ]
+        self.draw_count = sum(step.draw.draw_count for step in steps)
         self.is_debugged = any(step.draw.is_debugged for step in steps)
         self.stats, self.pool = device.stats, device.pool
 
@@ -97,7 +98,7 @@ class Routine:
             self.run_observed(*variables)
         else:
             self.in_javascript(*variables)
-        self.stats.draws += len(self.steps)
+        self.stats.draws += self.draw_count
         return [memory[place] for place in self.result_places]
 
     def _assign_memory(self, places: dict[Value, int]) -> None:

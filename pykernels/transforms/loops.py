@@ -10,7 +10,9 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..dtypes import BOOL, INT32, INT64, INTEGER_RANGES, DType
+import numpy as np
+
+from ..dtypes import BOOL, COMPLEX128, FLOAT64, INT32, INT64, INTEGER_RANGES, DType
 from ..graph.node import Node
 from ..ops.array import Array, stand_in
 from ..ops.conversion import to_node
@@ -26,7 +28,10 @@ from .loop_body import Step
 from .loop_gradient import loop
 from .trees import flatten_like, flattened, unflatten
 
-_KINDS = {bool: "biufc", int: "iufc", float: "fc", complex: "c"}  # that each number can become
+# The kinds of dtype that each number can become.
+_KINDS = {bool: "biufc", int: "iufc", float: "fc", np.float64: "fc", complex: "c"}
+_WIDEST = {"f": FLOAT64, "c": COMPLEX128}
+_DOUBLES = {float: FLOAT64, complex: COMPLEX128}
 _MOST_PASSES = INTEGER_RANGES[INT32][-1]
 
 
@@ -124,7 +129,7 @@ class _Carry:
         self._name = name
         self._nesting, self._leaves = flattened(init)
         self._given = [x for x in self._leaves if x is not None]
-        self._init = list(map(to_node, self._given))
+        self._init = [to_node(x, _DOUBLES.get(x.__class__)) for x in self._given]
         self._tried: set[tuple[int, DType]] = set()
 
     def through(
@@ -154,20 +159,28 @@ class _Carry:
             to_node(x, old.dtype if _can_become(x, old.dtype) else None)
             for x, old in zip(found, self._init, strict=True)
         ]
-        changed = {k: x for k, x in enumerate(nodes) if x.dtype is not self._init[k].dtype}
-        for k, x in changed.items():
-            if _can_become(self._given[k], x.dtype) and (k, x.dtype) not in self._tried:
-                self._tried.add((k, x.dtype))
-                self._init[k] = to_node(self._given[k], x.dtype)
-        for old, new in zip(self._init, nodes, strict=True):
-            if (old.shape, old.dtype) != (new.shape, new.dtype):
+        are_retyped = [self._retype(k, x.dtype) for k, x in enumerate(nodes)]
+        for old, new, is_retyped in zip(self._init, nodes, are_retyped, strict=True):
+            if old.shape != new.shape or not (is_retyped or old.dtype is new.dtype):
                 raise TypeError(
                     f"{what} has {new.dtype} of shape {new.shape} where the first one has "
                     f"{old.dtype} of shape {old.shape}; every pass must keep both"
                 )
-        if changed:
+        if any(are_retyped):
             raise _NeedsOtherDtypes
         return nodes
+
+    def _retype(self, k: int, returned: DType) -> bool:
+        """A Python number stays a double, as in a Python loop, unless an array narrows it."""
+        given, held = self._given[k], self._init[k].dtype
+        if returned is held or not _can_become(given, returned):
+            return False
+        dtype = returned if returned.kind == held.kind else _WIDEST.get(returned.kind, returned)
+        if (k, dtype) in self._tried:
+            return False
+        self._tried.add((k, dtype))
+        self._init[k] = to_node(given, dtype)
+        return True
 
 
 def _can_become(value: Any, dtype: DType) -> bool:

@@ -265,7 +265,7 @@ class _ReplayWriter(Writer):
         run = self.fill("({} if {}() else {})", routine.run_observed, observers.get, fast)
         self.statements += [
             f"{run}({', '.join(variables)})",
-            f"{self.name(routine.stats)}.draws += {len(routine.steps)}",
+            f"{self.name(routine.stats)}.draws += {routine.draw_count}",
         ]
 
     def deliver(self) -> None:

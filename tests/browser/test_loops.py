@@ -49,9 +49,10 @@ def test_scan(length, reverse):
 
 def test_the_body_is_traced_once():
     calls = []
-    result = pk.fori_loop(0, 300, lambda i, x: calls.append(i) or x + 1, pk.zeros(3))
+    with counting() as change:
+        result = pk.fori_loop(0, 300, lambda i, x: calls.append(i) or x + 1, pk.asarray(0 * START))
     assert_identical(result, np.full(3, 300, np.float32))
-    assert len(calls) == 1
+    assert len(calls) == 1 and change.draws == 300
 
 
 @pytest.mark.parametrize(
@@ -110,6 +111,34 @@ def test_nests_numbers_and_values_that_trade_places():
     assert_identical(ys["count"], np.arange(5, dtype=np.int64) << 33)
     assert_identical(ys["one"], np.ones(5, np.int64))
     assert ys["empty"].shape == (5, 0) and ys["none"] is state.nothing is None
+
+
+@slow
+def test_numbers_keep_their_digits_until_they_meet_an_array():
+    doubles = np.array([1, 2.0**-40, 3])
+
+    def step(carry, x):
+        time, from_int, from_float, narrowed = carry
+        return (time + 0.1, from_int + x[0], from_float + x[0], narrowed + x[1]), None
+
+    finals, _ = pk.scan(step, (0.0, 0, 0.0, 0.0), (doubles, START))
+    assert [float(x) for x in finals[:3]] == [0.1 + 0.1 + 0.1, doubles.sum(), doubles.sum()]
+    assert finals[3].dtype == np.float32
+
+
+@slow
+def test_a_function_that_changes_state_still_gets_its_results_from_jit():
+    calls = []
+
+    def total(scale, places):
+        def step(carry, k):
+            calls.append(None)
+            return carry + (scale * START)[k], carry
+
+        return pk.scan(step, 0.0, places)[0]
+
+    slopes = pk.jit(pk.vmap(pk.grad(total), (None, 0)))(pk.ones(()), np.int32([[0, 1], [2, 2]]))
+    assert_matches(slopes, np.float32([START[0] + START[1], 2 * START[2]]))
 
 
 @slow

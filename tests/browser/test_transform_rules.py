@@ -79,6 +79,8 @@ WITHOUT_GRADIENTS = [
         kernel_of_tensorflow("LRN", "x", depthRadius=1, bias=1, alpha=1, beta=0.5),
         [(1, 2, 1, 5)],
     ),
+    Case("label", lambda xp, x: xp.ndimage.label(x)[0], [integers((4, 5), 2)]),
+    Case("distances", lambda xp, x: xp.ndimage.distance_transform_edt(x), [integers((4, 5), 3)]),
     Case("int64", lambda xp, a: xp.cumsum(a.astype(xp.int64) << 31), [integers((5,), 9)]),
     Case(
         "winners",
