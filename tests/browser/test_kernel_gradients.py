@@ -118,12 +118,19 @@ def test_elementwise_kernels_broadcast(dtype):
             x = x * y
         return pk.float32(x > 0) * gain + x, gain * y + offset
 
-    def composed(x, y, gain):
-        x = x * y * pk.where([False, True, True], y, 1) * pk.where([False, False, True], y, 1)
-        return (x > 0) * gain + x, gain * y + 0.5 + 0 * x
+    def loss(x, y, gain):
+        first, second = kernel(x, y, gain, counts, 0.5)
+        return first.sum() + 2 * second.sum()
 
-    arrays = [drawn(shape, 1).astype(dtype) for shape in ((2, 1), (3,), ())]
-    assert_same_gradients(lambda *x: kernel(*x, np.int8([1, 2, 3]), 0.5), composed, *arrays)
+    counts, x, y, gain = np.int8([1, 2, 3]), dtype([[0.5], [-2]]), dtype([3, -1, 0.5]), dtype(2)
+    expected = (
+        (y**counts).sum() + 0 * x,
+        x.sum() * counts * y ** (counts - 1) + 4 * gain,
+        3 + 4 * y.sum(),
+    )
+    gradients = pk.grad(loss, (0, 1, 2))(*map(pk.asarray, (x, y, gain)))
+    for found, wanted in zip(gradients, expected, strict=True):
+        np.testing.assert_array_equal(found.numpy(), dtype(wanted), strict=True)
 
 
 @slow
