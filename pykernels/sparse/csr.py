@@ -261,6 +261,8 @@ class csr_matrix(csr_array):
         return self.dot(other)
 
     def __rmul__(self, other: Any) -> Any:
+        if isinstance(other, csr_array):  # Python asks a subclass first, but the left one decides
+            return NotImplemented
         return self.multiply(other) if _is_number(other) else self.__rmatmul__(other)
 
     def sum(self, axis: int | None = None, dtype: npt.DTypeLike | None = None) -> Array:

@@ -54,11 +54,10 @@ SIZES = [
     *(pytest.param(size, np.float32, marks=slow) for size in (1, 32)),
     pytest.param(68, np.float32, marks=[slow, pytest.mark.webgl]),  # software's barriers are slow
     pytest.param(5, np.complex64, marks=slow),
-    pytest.param(4, np.float64, marks=slow),
 ]
 
 
-@pytest.mark.parametrize(("size", "dtype"), SIZES)
+@pytest.mark.parametrize(("size", "dtype"), [*SIZES, pytest.param(4, np.float64, marks=slow)])
 def test_eigh(size, dtype):
     a = hard_matrices(size, dtype)
     unused = np.triu(np.full((size, size), np.nan, dtype), 1)

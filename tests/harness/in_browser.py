@@ -39,6 +39,7 @@ SWEEPS = {
     "test_widths",
 }
 SLOW_ON_SOFTWARE_WEBGPU = {
+    "test_decompositions_keep_the_precision_of_their_data",
     "test_polyfit_keeps_its_digits_far_from_zero",
     "test_the_example_reaches_97_percent",
 }

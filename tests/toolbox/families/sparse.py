@@ -53,7 +53,7 @@ def diagonals(xp, v):
 
 def matrices(xp, v):
     a = xp.sparse.diags([v, v[1:]], [0, 1]) + xp.sparse.eye(8)
-    return a * v, v * a, (a * a * 2).toarray(), a.sum(0), a.sum(1)
+    return a * v, v * a, *dense(a * a * 2, xp.sparse.csr_array(a) * a), a.sum(0), a.sum(1)
 
 
 def poisson(xp, b):
