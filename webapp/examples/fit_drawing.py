@@ -8,7 +8,7 @@ import math
 import pykernels as pk
 
 DISCS = 100
-photo = pk.picture(max_side=64) / 255
+photo = pk.picture(max_side=48) / 255
 rows, columns, _ = photo.shape
 side = max(rows, columns)
 
@@ -46,7 +46,7 @@ def loss(discs):
 def train(discs, moments, rate):
     slopes = pk.grad(loss)(discs)
     discs, moments = adam.update(discs, slopes, moments, rate)
-    return discs, moments, paint(discs, shape=(3 * rows, 3 * columns))
+    return discs, moments, paint(discs, shape=(4 * rows, 4 * columns))
 
 
 def frame(now):
@@ -54,7 +54,7 @@ def frame(now):
     rate = pk.slider("rate", 0, 0.02, 0.006)
     discs, moments, drawing = train(discs, moments, rate)
     pk.show(drawing.clip(0, 1), title=f"{DISCS} discs")
+    pk.show(photo, title="The picture")
 
 
-pk.show(photo, title="The picture")
 pk.animate(frame)
