@@ -113,7 +113,8 @@ def published(options, backend):
 
 
 def specs(options, backend):
-    return conformance.run(options.arguments, shares(options), backend, options.peer)
+    hand = (BACKENDS.index(backend), len(BACKENDS)) if dealing(options) else ()
+    return conformance.run(options.arguments, shares(options), backend, options.peer, *hand)
 
 
 def modest(options, backend):

@@ -8,6 +8,7 @@ import { startHere, startInWorker } from "./python.js";
  * @property {string[]} patterns regular expressions; a spec runs if its name matches one
  * @property {number} share
  * @property {number} shares
+ * @property {number} run how many neighbours go to one share
  * @property {string} backend
  * @property {string[]} [names] only these run, with Python in a worker
  * @property {boolean} peer whether to test TensorFlow.js's own WebGL backend instead
@@ -21,18 +22,17 @@ const PEER_FLAGS = { SOFTWARE_WEBGL_ENABLED: true, WEBGL_CPU_FORWARD: false };
 // Some specs set these flags of that backend. Here they have no effect.
 const TUNING_FLAGS = ["TOPK_LAST_DIM_CPU_HANDOFF_SIZE_THRESHOLD", "TOPK_K_CPU_HANDOFF_THRESHOLD"];
 const SPEC_TIMEOUT_MILLISECONDS = 300_000;
-const SPECS_IN_A_RUN = 32; // neighbouring specs tend to share shaders
 
 /** @param {string} fullName with the backend's name and flags after each suite's name */
 const plainName = (fullName) => fullName.replaceAll(/ webgl \{.*?\}/g, "");
 
 /** @param {Settings} settings */
-function specFilter({ patterns, names, share, shares }) {
+function specFilter({ patterns, names, share, shares, run }) {
   const wanted = new RegExp(patterns.join("|"), "i");
   let count = 0;
   return (/** @type {any} */ spec) =>
     (names?.includes(plainName(spec.getFullName())) ?? wanted.test(plainName(spec.getFullName()))) &&
-    Math.floor(count++ / SPECS_IN_A_RUN) % shares === share;
+    Math.floor(count++ / run) % shares === share;
 }
 
 /** @param {any} result of a spec, a suite or the whole run */

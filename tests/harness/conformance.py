@@ -18,19 +18,24 @@ from .tfjs_specs import spec_bundle
 FOLDER = TESTS / "conformance"
 KNOWN_FAILURES = FOLDER / "known_failures.json"  # from each reason to the specs that fail for it
 SPEC_COUNT = 3501
+_SPECS_IN_A_RUN = 32  # neighbouring specs tend to share shaders
 _TIMEOUT_SECONDS = 2400
 _MESSAGE_LENGTH = 600
 _NEEDS_TO_BLOCK = "must suspend Python"
 
 
-def run(patterns, jobs, backend, on_peer=False):
-    """`patterns` are regular expressions for spec names; without any, every spec runs."""
+def run(patterns, jobs, backend, on_peer=False, hand=0, hands=1):
+    """`patterns` are regular expressions for spec names; without any, every spec runs.
+
+    The specs are dealt into `hands`, and this runs one of those.
+    """
     reasons = json.loads(KNOWN_FAILURES.read_text())
     known = set() if on_peer else {name for names in reasons.values() for name in names}
-    outcomes, failed = Counter(), set()
+    outcomes, failed, seen = Counter(), set(), set()
 
     def report(name, status, messages):
         outcomes[status] += 1
+        seen.add(name)
         if status == "failed":
             failed.add(name)
             if name not in known:
@@ -42,9 +47,11 @@ def run(patterns, jobs, backend, on_peer=False):
     site.extras |= {file.relative_to(PROJECT_ROOT).as_posix(): file for file in files_under(FOLDER)}
     with cores.setting_up("specs"):
         site.extras["tests/conformance/specs.js"] = spec_bundle()
-    settings = {"patterns": patterns, "shares": jobs, "peer": on_peer, "backend": backend}
+    settings = {"patterns": patterns, "shares": jobs * hands, "peer": on_peer, "backend": backend}
+    settings["run"] = _SPECS_IN_A_RUN
     with serving(site) as url, ThreadPoolExecutor(jobs) as pool:
-        shares = pool.map(lambda n: _run_share(url, settings | {"share": n}), range(jobs))
+        own = range(hand, jobs * hands, hands)
+        shares = pool.map(lambda n: _run_share(url, settings | {"share": n}), own)
         results = [result for share in shares for result in share]
         names = sorted({name for name, _, said in results if _NEEDS_TO_BLOCK in "".join(said)})
         if backend == "webgpu" and names and not on_peer:
@@ -56,16 +63,18 @@ def run(patterns, jobs, backend, on_peer=False):
             report(*result)
 
     wanted = re.compile("|".join(patterns), re.IGNORECASE)
-    stale = sorted(name for name in known - failed if wanted.search(name))
+    due = known & seen if hands > 1 else filter(wanted.search, known)
+    stale = sorted(set(due) - failed)
     for name in stale:
         print(f"NO LONGER FAILS, so remove it from {KNOWN_FAILURES.name}: {name}")
     counts = ", ".join(f"{count} {status}" for status, count in outcomes.most_common())
     print(
         f"conformance-{backend}: {counts or 'no spec matched'}; {len(failed - known)} new failures"
     )
-    is_complete = outcomes.total() > 0 if patterns else outcomes.total() == SPEC_COUNT
+    count = sum(n // _SPECS_IN_A_RUN % hands == hand for n in range(SPEC_COUNT))
+    is_complete = outcomes.total() > 0 if patterns else outcomes.total() == count
     if not patterns and not is_complete:
-        print(f"{outcomes.total()} specs ran, but there are {SPEC_COUNT}")
+        print(f"{outcomes.total()} specs ran, but there are {count}")
     return is_complete and failed <= known and not stale
 
 
