@@ -192,7 +192,8 @@ def constant(value: Scalar, shape: Shape, dtype: DType) -> Node:
         with np.errstate(over="ignore"):
             values = (float(np.float16(value)),)  # type: ignore[arg-type]
     elif dtype is FLOAT32 or dtype.kind == "f":
-        values = (value if varies(value) else float(value),)  # type: ignore[arg-type]
+        is_free = varies(value) and -(2**53) < value < 2**53  # type: ignore[operator]
+        values = (value if is_free else float(value),)  # type: ignore[arg-type]
     elif dtype.kind == "c":
         values = (float(value.real), float(value.imag))
     elif dtype in INTEGER_RANGES:

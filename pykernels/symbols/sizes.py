@@ -52,7 +52,7 @@ class Sizes:
 
     def given(self, value: int) -> Any:
         """A stand-in for the next size that a replay takes from its arguments."""
-        ceiling = max(_HEADROOM * value, _LEAST_CEILING)
+        ceiling = _ceiling_for(value)
         size = self._atom(Atom(None, ()), value, ceiling)
         self.limits[size] = [0, ceiling]
         return size
@@ -227,6 +227,10 @@ def _terms(x: Any) -> Polynomial:
     return x._terms if type(x) is Size else {(): x} if x else {}
 
 
+def _ceiling_for(value: int) -> int:
+    return max(_HEADROOM * value, _LEAST_CEILING)
+
+
 def _at_ceiling(x: Any) -> int:
     return x._ceiling if type(x) is Size else x  # type: ignore[no-any-return]
 
@@ -248,12 +252,27 @@ def computed(function: Callable[..., int], *operands: Any) -> int:
     return next(filter(varies, operands))._sizes.call(function, *operands)  # type: ignore[no-any-return]
 
 
+def largest(x: int) -> int:
+    """An int that it passes in no replay. It is far enough away that this seldom limits them."""
+    size: Any = x
+    if not varies(size):
+        return typical(size)
+    most = size._ceiling if size._ceiling >= size._value else _ceiling_for(size._value)
+    return most if size <= most else size._value  # type: ignore[no-any-return]
+
+
 def span_of(x: int) -> tuple[int, int]:
     """Two ints that it lies between in every replay."""
     if not varies(x):
         return typical(x), typical(x)
-    most = max(abs(typical(x)), abs(_at_ceiling(x)))
-    return next(ends for ends in ((0, most), (-most, 0)) if ends[0] <= x <= ends[1])
+    return (0, largest(x)) if x >= 0 else (-largest(-x), 0)
+
+
+def plain(value: Any) -> Any:
+    """With the traced values in place of any sizes within it, for use after the trace."""
+    if type(value) is dict:
+        return dict(map(plain, value.items()))
+    return type(value)(map(plain, value)) if type(value) in (list, tuple) else typical(value)
 
 
 # These make no condition, so they are only for a choice between ways that are always right.
@@ -262,10 +281,6 @@ def span_of(x: int) -> tuple[int, int]:
 def typical(x: Any) -> int:
     """Its value in the traced call."""
     return x._value if type(x) is Size else x  # type: ignore[no-any-return]
-
-
-def largest(x: int) -> int:
-    return max(typical(x), _at_ceiling(x))
 
 
 def is_always(a: Any, b: Any) -> bool:

@@ -21,6 +21,8 @@ class Listener(Protocol):
 
     def called(self, function: object, first_argument: object) -> None: ...
 
+    def raised(self, error: BaseException) -> None: ...
+
 
 _listener: ContextVar[Listener | None] = ContextVar("listener to code", default=None)
 _listeners: list[Listener] = []  # of every task, since a trace may be suspended
@@ -73,12 +75,15 @@ def _take_tool() -> None:
         monitoring.use_tool_id(_tool, _NAME)
         for event, callback in _callbacks().items():
             monitoring.register_callback(_tool, event, callback)
+        monitoring.register_callback(_tool, monitoring.events.RAISE, _on_raise)
+        monitoring.set_events(_tool, monitoring.events.RAISE)  # which cannot be local
 
 
 def _free_tool() -> None:
     if _tool is not None and _monitoring().get_tool(_tool) == _NAME:
         for code in _followed.values():
             _monitoring().set_local_events(_tool, code, 0)
+        _monitoring().set_events(_tool, 0)
         _monitoring().free_tool_id(_tool)
     _followed.clear()
     _reads.clear()
@@ -102,3 +107,8 @@ def _on_instruction(code: CodeType, offset: int) -> Any:
 def _on_call(code: CodeType, offset: int, function: object, first_argument: object) -> None:
     if (listener := _listener.get()) and listener in _listeners:
         listener.called(function, first_argument)
+
+
+def _on_raise(code: CodeType, offset: int, error: BaseException) -> None:
+    if id(code) in _followed and (listener := current_listener()):
+        listener.raised(error)

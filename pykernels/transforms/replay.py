@@ -334,7 +334,7 @@ class _ReplayWriter(Writer):
         if kind in (tuple, list):
             return f"({items})" if kind is tuple else f"[{items}]"
         level = (kind, keys, (None,) * len(children))
-        return f"{self.name(unflatten)}({self.name(level)}, iter(({items})))"
+        return f"{self.name(unflatten)}({self._expression(level)}, iter(({items})))"
 
     def _expression(self, value: Any) -> str:
         if type(value) is Size:

@@ -58,10 +58,10 @@ def _follow_callee(callee: Any) -> None:
 class State:
     """It listens to the code that runs during one trace."""
 
-    def __init__(self, *, has_stand_in_numbers: bool) -> None:
+    def __init__(self, *, has_stand_in_numbers: bool, has_free_sizes: bool = False) -> None:
         self.obstacle: str | None = None  # why there can be no replay
         self.stand_ins: dict[int, Any] = {}  # by id: what it has in place of its arguments
-        self._has_stand_in_numbers = has_stand_in_numbers
+        self._has_stand_in_numbers, self._has_free_sizes = has_stand_in_numbers, has_free_sizes
         self._guards = Guards()
         self._shape_changes = shape_changes.copy()
         self._reached: dict[int, Any] = {}
@@ -80,6 +80,7 @@ class State:
         self._functions: defaultdict[int, list[types.FunctionType]] = defaultdict(list)
         self._method_names: defaultdict[int, list[str]] = defaultdict(list)
         self._tallies: defaultdict[int, set[str]] = defaultdict(set)  # changed, but not read
+        self.logs: dict[int, tuple[list[Any], int]] = {}  # lists appended to, and their old lengths
 
     def has_reached(self, value: Any) -> bool:
         return id(value) in self._reached
@@ -153,6 +154,11 @@ class State:
                 self._read_cell(read, cell)
         if self._pending:
             self._settle()
+
+    def raised(self, error: BaseException) -> None:
+        """Compiled code may refuse a stand-in for an int, and the function may catch that."""
+        if self._has_free_sizes and isinstance(error, TypeError):
+            raise NeedsRealNumbers
 
     def called(self, function: object, first_argument: Any) -> None:
         kind = type(first_argument)
@@ -265,6 +271,7 @@ class State:
             self._read_step(read, value)
         elif read.path == ("append",) and type(value) is list:
             self._tallies[id(value)].add("append")
+            self.logs.setdefault(id(value), (value, len(value)))
         elif not (read.use == "call" and is_among(value, REFLECTING_FUNCTIONS)):
             self._add(value, read.name)
 

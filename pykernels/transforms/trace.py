@@ -22,6 +22,7 @@ from ..schedule.floats import Arithmetic, TracedFloat
 from ..schedule.recording import Recorder, Slot, recorder
 from ..schedule.verdicts import joined, open_checks, verdicts
 from ..scopes import setting
+from ..symbols.sizes import plain
 from ..symbols.stand_ins import NeedsRealNumbers, StandIn
 from . import monitoring
 from .growth import Growth
@@ -146,13 +147,17 @@ class Trace:
         ]
         if growth:
             self.arguments = [growth.number(*each) for each in enumerate(self.arguments)]
-        state = State(has_stand_in_numbers=bool(growth) or self._has_traced_floats())
+        has_numbers = bool(growth) or self._has_traced_floats()
+        state = State(has_stand_in_numbers=has_numbers, has_free_sizes=bool(growth))
         try:
             self._record(function, nesting, leaves, tracing, state)
         except (Exception, NeedsRealNumbers):
             if growth and _can_restart(state):
                 raise NeedsRealSizes from None
             raise
+        finally:
+            for log, length in state.logs.values() if growth else ():
+                log[length:] = plain(log[length:])
 
     def _has_traced_floats(self) -> bool:
         return any(map(self.arithmetic.owns, self.arguments))

@@ -98,7 +98,15 @@ def sized_by(function):
     return lambda xp, x: x[0] * function(x.shape[0])
 
 
+def caught(n):
+    try:
+        return len(json.dumps(n))
+    except TypeError:
+        return -1
+
+
 TELLING = {
+    "an error that is caught": sized_by(caught),
     "a branch": sized_by(lambda n: 2 if n < 10 else 3 if n % 2 else 4),
     "a range": sized_by(lambda n: sum(range(n))),
     "a dict": sized_by(lambda n: {9: 2, 11: 3}.get(n, 1)),
@@ -172,3 +180,30 @@ def test_sizes_that_settle_or_are_profiled_get_a_trace_of_their_own(is_profiled)
     assert sum(map(bool, reasons)) == 1
     if is_profiled:
         assert {draw.shape for draw in profile.draws} == {(40, 12)}
+
+
+@pytest.mark.slow
+def test_a_scan_shrinks_to_one_column():
+    fast = pk.jit(lambda x: x.cumsum(1))
+    for n in (9, 10, 11, 2, 1):
+        assert_matches(fast(sample((5, n))), sample((5, n)).cumsum(1), atol=1e-5)
+
+
+@pytest.mark.slow
+def test_a_size_that_falls_as_an_int_rises_keeps_its_loops_short():
+    fast, x = pk.jit(lambda x, n: x[n:].sum()), pk.asarray(np.full(2**18, 0.1, np.float32))
+    for n in (2**18 - 5, 2**18 - 6, 2**18 - 7, 9):
+        assert float(fast(x, n)) == pytest.approx(0.1 * (2**18 - n), rel=2e-6)
+
+
+def test_a_huge_int_meets_floats():
+    fast, x = pk.jit(lambda x, n: x * n), np.float32([1, 2])
+    for n in range(2**60, 2**60 + 4):
+        assert_matches(fast(x, n), x * np.float32(n))
+
+
+def test_only_real_ints_outlive_a_trace():
+    log = []
+    fast = pk.jit(lambda x: log.append(x.shape) or {x.shape[0]: x})
+    keys = [[*fast(sample(n))] for n in (4, 5, 6)]
+    assert json.dumps([keys, log]) == json.dumps([[[4], [5], [6]]] * 2)

@@ -14,29 +14,16 @@ device, share, shares, *arguments = sys.argv[1:]
 outcomes, seconds = Counter(), Counter()
 
 
-# Long sweeps over code that both back ends share.
-SWEEPS = {
-    "test_decompositions",
-    "test_generated_kernels",
-    "test_gradient_rules",
-    "test_growing",
-    "test_kernel_complex",
-    "test_kernel_dtypes",
-    "test_kernel_gradients",
-    "test_lesser_functions",
-    "test_linear_dtypes",
-    "test_loops",
-    "test_ndimage",
-    "test_order_dtypes",
-    "test_random",
-    "test_sparse",
-    "test_toolbox",
-    "test_training",
-    "test_transform_rules",
-    "test_ufuncs",
-    "test_vectorize",
-    "test_vmap",
-    "test_widths",
+# These test what each back end does in its own way.
+ON_BOTH = {
+    "test_accuracy",
+    "test_compiler",
+    "test_faults",
+    "test_in_place",
+    "test_pixels",
+    "test_programs",
+    "test_tasks",
+    "test_transfers",
 }
 SLOW_ON_SOFTWARE_WEBGPU = {
     "test_decompositions_keep_the_precision_of_their_data",
@@ -46,14 +33,14 @@ SLOW_ON_SOFTWARE_WEBGPU = {
 
 
 def deal_sweeps(items):
-    """Gives each slow test of a sweep to one back end, by twos, since many come in pairs."""
+    """Gives each slow test to one back end, by twos, since many come in pairs."""
     node_cases = [each for each in items if each.originalname == "test_node"]
     for number, item in enumerate(node_cases):  # neighbours share an operator, and so shaders
         item.add_marker("webgl" if number // 4 % 2 else "webgpu")
     for item in items:
         if item.name in SLOW_ON_SOFTWARE_WEBGPU:
             item.add_marker("webgl")
-    for name in SWEEPS:
+    for name in {item.path.stem for item in items} - ON_BOTH:
         slow = [
             each for each in items if each.path.stem == name and each.get_closest_marker("slow")
         ]

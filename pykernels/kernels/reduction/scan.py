@@ -20,7 +20,7 @@ from ...glsl.types import TEXEL_TYPE
 from ...graph.node import Node
 from ...primitives.reduction import WIDE_PROD, Reducer, scan
 from ...primitives.views import flip
-from ...symbols.sizes import is_multiple, largest, span_of
+from ...symbols.sizes import is_multiple, largest
 from ..build import launch, lowers, reinterpret, specialize
 from .products import running_products
 from .programs import BLOCK_STEPS
@@ -296,7 +296,7 @@ def _lower(x: Node, *, reducer: Reducer, axis: int, exclusive: bool, reverse: bo
 
 
 def _choose_kind(count: int, inner: int, may_pack: bool) -> type[Program]:
-    if may_pack and inner == 1 and largest(count) > 2:
+    if may_pack and inner == 1 and count > 2:
         return ScanRows
     if may_pack and inner > 3:
         return ScanColumns if is_multiple(inner, 4) else ScanUnalignedColumns
@@ -310,7 +310,7 @@ def _scan(x: Node, reducer: Combiner, axis: int, exclusive: bool) -> Node:
     steps = min(max(_FETCH_BUDGET // max(largest(fetches_per_step), 1), _MIN_STEPS), _MAX_STEPS)
     block = (4 if kind is ScanRows else 1) << (steps.bit_length() - 1)
     lanes_before_row = 3 if kind is ScanRows and outer > 1 and not is_multiple(count, 4) else 0
-    blocks = max(lanes_before_row + span_of(count)[1] - 1, 0) // block
+    blocks = max(lanes_before_row + largest(count) - 1, 0) // block
     sizes = {"count": count, "inner": inner, "block": block, "blocks": blocks}
 
     totals = x  # a single block uses none
