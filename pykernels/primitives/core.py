@@ -205,7 +205,7 @@ def constant(value: Scalar, shape: Shape, dtype: DType) -> Node:
     if shape:
         check_size(shape)
         is_long = dtype is INT64 or dtype is UINT64
-        if is_long and -(2**31) <= values[0] < 2**31 and 0 not in shape:
+        if is_long and -(2**31) <= whole < 2**31 and 0 not in shape:
             return primitives.unary.cast(Node(CONSTANT, (), shape, INT32, values), dtype)
     return Node(CONSTANT, (), shape, dtype, values)
 

@@ -232,7 +232,7 @@ def _ceiling_for(value: int) -> int:
 
 
 def _at_ceiling(x: Any) -> int:
-    return x._ceiling if type(x) is Size else x  # type: ignore[no-any-return]
+    return x._ceiling if type(x) is Size else x
 
 
 def varies(*values: Any) -> bool:
@@ -242,7 +242,8 @@ def varies(*values: Any) -> bool:
 
 def as_index(value: Any) -> int:
     """`operator.index`, which leaves a size free to change."""
-    return value if type(value) is Size and value._sizes else operator.index(value)
+    free: int = value
+    return free if varies(free) else operator.index(value)
 
 
 def computed(function: Callable[..., int], *operands: Any) -> int:
@@ -258,7 +259,7 @@ def largest(x: int) -> int:
     if not varies(size):
         return typical(size)
     most = size._ceiling if size._ceiling >= size._value else _ceiling_for(size._value)
-    return most if size <= most else size._value  # type: ignore[no-any-return]
+    return most if size <= most else size._value
 
 
 def span_of(x: int) -> tuple[int, int]:
