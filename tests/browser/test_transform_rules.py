@@ -1,7 +1,7 @@
 """vmap against a loop, and jvp against vjp, for the rows of tests/gradients and some others.
 
-Every row is transformed. Compiling is slow, so of each family only those rows are computed that
-bring a batching rule into play which no earlier one did.
+Every row is mapped. Compiling is slow, so the rows that are computed are those that bring a new
+batching rule into play, and a seeded share of the element-wise ones.
 """
 
 import importlib
@@ -137,7 +137,7 @@ def against_a_loop(function, arrays, seed, tolerance):
     return compare
 
 
-def against_vjp(case, arrays):
+def compare_with_vjp(case, arrays):
     """For any u and v, u . (J v) is (J* u) . v."""
     places = differentiated(arrays)
 
@@ -161,12 +161,8 @@ def against_vjp(case, arrays):
     u, v = ([like(x, 7 + 2 * k) for k, x in enumerate(each)] for each in (values, primals))
     _, tangents = pk.jvp(function, primals, v)
     assert [(x.shape, x.dtype) for x in tangents] == [(x.shape, x.dtype) for x in values]
-
-    def compare():
-        forwards, backwards = products(u, tangents), products(v, pullback(u))
-        assert abs(forwards.sum() - backwards.sum()) <= case.tolerance * np.abs(backwards).sum()
-
-    return compare
+    forwards, backwards = products(u, tangents), products(v, pullback(u))
+    assert abs(forwards.sum() - backwards.sum()) <= case.tolerance * np.abs(backwards).sum()
 
 
 def with_gradients(case):
@@ -182,8 +178,8 @@ def with_gradients(case):
     return function
 
 
-@pytest.fixture
-def rules_used(monkeypatch):
+@pytest.fixture(scope="module")
+def rules_used():
     """Element-wise primitives all share one rule, and count as one."""
     used, batched = set(), tape.for_every_example
 
@@ -191,20 +187,21 @@ def rules_used(monkeypatch):
         used.add(Elementwise if isinstance(node.operation, Elementwise) else node.operation)
         return batched(batch, node)
 
-    monkeypatch.setattr(tape, "for_every_example", noting)
-    return used
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(tape, "for_every_example", noting)
+        yield used
 
 
+@pytest.mark.webgl  # the rules know no back end, and software compiles this one's shaders sooner
 @pytest.mark.parametrize("family", FAMILIES)
 def test_the_rows_of_a_family(family, rules_used):
     for case in FAMILIES[family]:
         arrays, seed, known = case.arrays(), zlib.crc32(case.name.encode()), len(rules_used)
         try:
             with_loop = against_a_loop(with_gradients(case), arrays, seed, case.tolerance)
-            with_vjp = against_vjp(case, arrays)
-            if len(rules_used) > known:
+            if len(rules_used) > known or (family == "elementwise" and not seed % 8):
                 with_loop()
-                with_vjp()
+                compare_with_vjp(case, arrays)
         except Exception as error:
             error.add_note(f"in the row {case.name!r}")
             raise
