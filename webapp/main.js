@@ -11,6 +11,7 @@ import { Runs } from "./page/runs.js";
 import { share } from "./page/sharing.js";
 import { offerTabs } from "./page/tabs.js";
 import { offerThemes } from "./page/theme.js";
+import { showVerdict } from "./page/verdict.js";
 
 const PHOTO_EXAMPLE = "photo_pipeline";
 const MODEL_EXAMPLE = "classify";
@@ -36,8 +37,15 @@ const runs = new Runs({
   inspector,
   onFaults: (code, faults) => code === editor.code && editor.markFaults(faults),
   filesArrived: () => files.arrived,
+  exerciseOf: (code) => documents.exerciseOf(code),
+  onVerdict(verdict) {
+    if (verdict.isSolved) documents.markSolved(verdict.exercise);
+    const next = documents.exerciseAfter(verdict.exercise);
+    showVerdict(verdict, next ? () => documents.open(next) : undefined);
+  },
 });
 
+/** @type {Documents} */
 const documents = new Documents({
   show(code, isTrusted) {
     editor.open(code);

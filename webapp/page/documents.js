@@ -10,13 +10,10 @@ import { notify, warn } from "./messages.js";
 import { showUnsaved } from "./unsaved.js";
 
 const FIRST_EXAMPLE = "silk";
-const GROUPS = {
-  "": "Gallery",
-  tour: "Tour",
-  exercises: "Exercises",
-  threads: "Exercises on threads",
-  own: "Yours",
-};
+const COURSES = { exercises: "Exercises", threads: "Exercises on threads" };
+const GROUPS = { "": "Gallery", tour: "Tour", ...COURSES, own: "Yours" };
+
+const folderOf = (/** @type {string} */ id) => id.slice(0, Math.max(id.indexOf("/"), 0));
 
 export class Documents {
   /** @type {Map<string, string>} titles by id */
@@ -62,6 +59,29 @@ export class Documents {
 
   get isUnedited() {
     return this.#edit.code === undefined;
+  }
+
+  get #exercises() {
+    return [...this.#examples.keys()].filter((id) => Object.hasOwn(COURSES, folderOf(id)));
+  }
+
+  /** The open exercise, or else the one that a link or a copy has the title of, or else "". */
+  exerciseOf(/** @type {string} */ code) {
+    const isOpen = (/** @type {string} */ id) => id === this.id;
+    const isCopied = (/** @type {string} */ id) => code.startsWith(`"""${this.#nameOf(id)}:`);
+    return this.#exercises.find(isOpen) ?? this.#exercises.find(isCopied) ?? "";
+  }
+
+  /** @type {(id: string) => string | undefined} */
+  exerciseAfter(id) {
+    return this.#exercises[this.#exercises.indexOf(id) + 1];
+  }
+
+  /** An answer from a link may be someone else's, so only the exercise's own document counts. */
+  markSolved(/** @type {string} */ id) {
+    if (id !== this.id) return;
+    remember(`solved.${id}`, "true");
+    this.#list();
   }
 
   async load() {
@@ -178,14 +198,15 @@ export class Documents {
     const drafts = this.#drafts.all;
     const names = [...new Set([...this.#examples.keys(), ...drafts.keys(), this.id])].map((id) => {
       const isEdited = this.#examples.has(id) && drafts.get(id)?.code !== undefined;
-      return [id, this.#nameOf(id) + (isEdited ? " (edited)" : "")];
+      const mark = recall(`solved.${id}`) ? " ✓" : isEdited ? " (edited)" : "";
+      return [id, this.#nameOf(id) + mark];
     });
     if (this.#listed === JSON.stringify(names)) return; // filling the menu would close it
     this.#listed = JSON.stringify(names);
     /** @type {Map<string, HTMLOptionElement[]>} */
     const groups = new Map(Object.values(GROUPS).map((label) => [label, []]));
     for (const [id, name] of names) {
-      const folder = id.slice(0, Math.max(id.indexOf("/"), 0));
+      const folder = folderOf(id);
       const label = GROUPS[/** @type {keyof typeof GROUPS} */ (folder)] ?? folder;
       groups.set(label, [...(groups.get(label) ?? []), new Option(name, id)]);
     }

@@ -6,6 +6,7 @@ import { find } from "./find.js";
 import { duration, speedUp } from "./format.js";
 import { hideProgress, showProgress } from "./loading.js";
 import { clearNotice, clearOutput, notify, print, setStatus, warn } from "./messages.js";
+import { clearVerdict } from "./verdict.js";
 
 /** @type {Record<string, string>} */
 const STATES = {
@@ -22,6 +23,8 @@ export class Runs {
   #last;
   #turn = 0;
   #isComparing = false;
+  /** @type {import("../editor/marks.js").Fault[]} the lines that this run's verdict blames */
+  #blamed = [];
   /** Why Python could not start, if it could not. */
   #startFailure = "";
   #backends = new BackendMenu(() => this.#switchBackend());
@@ -36,6 +39,8 @@ export class Runs {
    * @param {import("./inspector.js").Inspector} parts.inspector
    * @param {(code: string, faults: import("../editor/marks.js").Fault[]) => void} parts.onFaults
    * @param {() => Promise<void>} parts.filesArrived
+   * @param {(code: string) => string} parts.exerciseOf an ID, or "" if the code answers none
+   * @param {(verdict: import("./verdict.js").Verdict) => void} parts.onVerdict
    */
   constructor(parts) {
     this.#parts = parts;
@@ -59,7 +64,14 @@ export class Runs {
         this.#showState({ state: "stopped" });
         notify(`Python ${reason}, so it was restarted. Your files are kept.`);
       },
-      clear: clearOutput,
+      clear: () => {
+        clearOutput();
+        clearVerdict();
+      },
+      verdict: (verdict) => {
+        this.#blamed = verdict.marks ?? [];
+        parts.onVerdict(verdict);
+      },
       output: print,
       notice: (text) => notify(text),
       state: (ending) => this.#showState(ending),
@@ -73,10 +85,10 @@ export class Runs {
 
   /** @param {string} code */
   run(code) {
-    const { inspector } = this.#parts;
+    const { inspector, exerciseOf } = this.#parts;
     this.#last = { code, isInspected: inspector.isOpen };
     if (!inspector.isOpen) inspector.clear();
-    return this.#begin("run", code, inspector.flags, inspector.isOpen);
+    return this.#begin("run", code, inspector.flags, inspector.isOpen, exerciseOf(code));
   }
 
   /** Run the last run's code again, if there is any: the editor's may be waiting for Run. */
@@ -92,7 +104,7 @@ export class Runs {
   /** @param {string} code */
   compare(code) {
     this.#last = { code, isInspected: false };
-    return this.#begin("compare", code, this.#parts.inspector.flags);
+    return this.#begin("compare", code, this.#parts.inspector.flags, this.#parts.exerciseOf(code));
   }
 
   stop() {
@@ -143,7 +155,8 @@ export class Runs {
     else if (this.#isComparing) clearNotice();
     this.#isComparing &&= state === "running";
     if (text) print({ kind: "stderr", text: `${text}\n` });
-    if (this.#last) this.#parts.onFaults(this.#last.code, marks);
+    if (this.#last) this.#parts.onFaults(this.#last.code, [...marks, ...this.#blamed]);
+    this.#blamed = [];
   }
 }
 

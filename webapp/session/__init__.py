@@ -52,13 +52,13 @@ class Session:
         result = getattr(owner, method)(*arguments.to_py())
         return to_javascript(await result if inspect.isawaitable(result) else result)
 
-    async def run(self, code, flags, is_inspected):
-        """Start a script. "state" events tell how it goes."""
+    async def run(self, code, flags, is_inspected, exercise):
+        """Start a script. "state" events tell how it goes, and a "verdict" judges an exercise."""
         await self.stop()
-        self._last_run = code, flags, is_inspected
+        self._last_run = code, flags, is_inspected, exercise
         self._start(self._run)
 
-    async def compare(self, code, flags):
+    async def compare(self, code, flags, exercise):
         """Check a script against NumPy, with a "comparison" event, and then run it as usual."""
         from .comparison import compare
 
@@ -69,7 +69,7 @@ class Session:
             await self._run(*last_run)
 
         await self.stop()
-        self._last_run = code, flags, False
+        self._last_run = code, flags, False, exercise
         self._start(work)
 
     async def clear(self):
@@ -104,12 +104,12 @@ class Session:
             script.cancel_its_tasks()
             await asyncio.wait([self._task])
 
-    async def _run(self, code, flags, is_inspected):
+    async def _run(self, code, flags, is_inspected, exercise):
         self._reset(flags)
         self._begin_run()
         inspector = Inspector(is_on=is_inspected)
         try:
-            with inspector:
+            with inspector, self._judging(exercise) if exercise else contextlib.nullcontext():
                 await script.execute(code, self._namespace)
         finally:
             self._stage.sweep()
@@ -120,6 +120,21 @@ class Session:
             await self._animate()
         await get_device().work_done()
         get_device().check_health()
+
+    @contextlib.contextmanager
+    def _judging(self, exercise):
+        """The check is no part of the script, so that edits stored long ago get it too."""
+        from .course import EXERCISES
+
+        def report(verdict):
+            self._emit("verdict", verdict | {"exercise": exercise})
+
+        try:
+            yield
+        except Exception:
+            report(EXERCISES[exercise].refusal("The script ended with the error below."))
+            raise
+        report(EXERCISES[exercise].judge(self._namespace))
 
     async def _animate(self):
         """A lost context starts it again, but not twice in a row: the script may be the cause."""

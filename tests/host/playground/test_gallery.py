@@ -1,5 +1,4 @@
 import re
-import textwrap
 
 import numpy as np
 import onnx.parser
@@ -15,51 +14,6 @@ from .visitor import encode, on
 EXAMPLES = PROJECT_ROOT / "webapp" / "examples"
 IDS = [example["id"] for example in list_examples()]
 QUICK = [("webgpu", id) for id in ("glsl_kernel", "life", "tour/5_lrn")]
-SOLUTIONS = {
-    "01_map": "return x[i] + 10",
-    "02_zip": "return max(a[i], b[i])",
-    "03_reverse": "return x[x.shape[0] - 1 - i]",
-    "04_outer": "return a[row] * b[column]",
-    "05_transpose": "return x[column, row]",
-    "06_stencil": "return (x[max(i - 1, 0)] + x[i] + x[min(i + 1, x.shape[0] - 1)]) / 3",
-    "07_row_sums": "total = 0.0\nfor k in range(x.shape[1]): total += x[row, k]\nreturn total",
-    "08_histogram": "n = 0\nfor k in range(values.shape[0]): n += values[k] == own\nreturn n",
-    "09_softmax": (
-        "top, total = -math.inf, 0.0\n"
-        "for k in range(x.shape[1]): top = max(top, x[row, k])\n"
-        "for k in range(x.shape[1]): total += math.exp(x[row, k] - top)\n"
-        "return math.exp(x[row, column] - top) / total"
-    ),
-    "10_matmul": "t = 0.0\nfor k in range(a.shape[1]): t += a[row, k] * b[k, column]\nreturn t",
-}
-ON_THREADS = {
-    "01_threads": "out[i] = a[i] ** 2",
-    "02_guards": "if i < a.size: out[i] = a[-1 - i]",
-    "03_grids": "if row < a.size and column < b.size: out[row, column] = abs(a[row] - b[column])",
-    "04_strides": "for i in range(first, a.size, cuda.gridsize(1)): out[i] = 2 * a[i]",
-    "05_shared_memory": (
-        "if own < 3: window[own + 8] = a[i + 8]\n"
-        "cuda.syncthreads()\n"
-        "out[i] = window[own] + window[own + 1] + window[own + 2] + window[own + 3]"
-    ),
-    "06_race": "seen = ring[(own + 1) % 8]; cuda.syncthreads(); ring[own] = seen",
-    "07_reduction": (
-        "for gap in (4, 2, 1):\n"
-        "    cuda.syncthreads()\n"
-        "    if own < gap: best[own] = max(best[own], best[own + gap])"
-    ),
-    "08_scan": (
-        "for gap in (1, 2, 4, 8):\n"
-        "    cuda.syncthreads(); earlier = totals[own - gap] if own >= gap else 0\n"
-        "    cuda.syncthreads(); totals[own] += earlier"
-    ),
-    "09_atomics": "cuda.atomic.add(out, value, 1)",
-    "10_tiled_matmul": (
-        "cuda.syncthreads()\n"
-        "for k in range(TILE): total += left[y, k] * right[k, x]\n"
-        "cuda.syncthreads()"
-    ),
-}
 
 
 def is_a_picture(pixels):
@@ -126,28 +80,6 @@ def test_an_example_matches_numpy(visitor, example):
     visitor.write((EXAMPLES / f"{example}.py").read_text("utf-8").replace("= 512", "= 64"))
     visitor.after(visitor.press, "Check against NumPy")
     expect(visitor.notice).to_contain_text("Matches NumPy")
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("exercise", [id for id in IDS if id.startswith("exercises/")])
-@on("webgl", "webgpu")
-def test_an_exercise_accepts_only_a_solution(visitor, exercise):
-    code = (EXAMPLES / f"{exercise}.py").read_text("utf-8")
-    solution = SOLUTIONS[exercise.removeprefix("exercises/")].replace("\n", "\n    ")
-    assert visitor.run(code).startswith("Not yet")
-    assert visitor.run(re.sub("return .* # your code here", solution, code)) == "Solved!\n"
-
-
-@pytest.mark.slow
-@on("webgl", "webgpu")
-def test_the_exercises_on_threads_accept_only_solutions(visitor):
-    assert [f"threads/{name}" for name in ON_THREADS] == [id for id in IDS if "threads/" in id]
-    for name, solution in ON_THREADS.items():
-        code = (EXAMPLES / "threads" / f"{name}.py").read_text("utf-8")
-        gap = re.search("^( +).*  # your code here", code, re.MULTILINE)
-        assert visitor.run(code).startswith("Not yet"), name
-        assert visitor.run(code.replace(gap[0], textwrap.indent(solution, gap[1]))) == "Solved!\n"
-        assert is_a_picture(visitor.pixels())
 
 
 @pytest.mark.slow

@@ -1,7 +1,7 @@
 """1. Map: add ten to each element.
 
-A kernel returns one element of the result. pk.index() says which, and x[i]
-reads an input. Replace the marked line, then press Ctrl+Enter.
+A kernel returns one element of the result. pk.index() says which, and
+x[i] reads an input. Replace the marked line, then press Ctrl+Enter.
 """
 
 import numpy as np
@@ -20,5 +20,3 @@ result = add_ten(x).numpy()
 expected = x + 10
 
 pk.show({"NumPy": expected, "yours": result})
-wrong = np.count_nonzero(~np.isclose(result, expected, rtol=1e-4, atol=1e-5))
-print(f"Not yet: {wrong} of {result.size} differ." if wrong else "Solved!")

@@ -20,5 +20,3 @@ result = reverse(x).numpy()
 expected = x[::-1]
 
 pk.show({"NumPy": expected, "yours": result})
-wrong = np.count_nonzero(~np.isclose(result, expected, rtol=1e-4, atol=1e-5))
-print(f"Not yet: {wrong} of {result.size} differ." if wrong else "Solved!")

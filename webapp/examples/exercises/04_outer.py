@@ -1,6 +1,7 @@
 """4. Outer product: make a table from two vectors.
 
-With shape=, the result has its own shape, and pk.index() gives two numbers.
+With shape=, the result has its own shape, and pk.index() gives two
+numbers.
 """
 
 import numpy as np
@@ -21,5 +22,3 @@ expected = np.outer(a, b)
 
 pk.show(result, title="Yours")
 pk.show(expected, title="NumPy")
-wrong = np.count_nonzero(~np.isclose(result, expected, rtol=1e-4, atol=1e-5))
-print(f"Not yet: {wrong} of {result.size} differ." if wrong else "Solved!")

@@ -1,6 +1,7 @@
 """5. Transpose: swap rows and columns.
 
-Start from the element that you are computing, and ask where it comes from.
+Start from the element that you are computing, and ask where it comes
+from.
 """
 
 import numpy as np
@@ -20,5 +21,3 @@ expected = x.T
 
 pk.show(result, title="Yours")
 pk.show(expected, title="NumPy")
-wrong = np.count_nonzero(~np.isclose(result, expected, rtol=1e-4, atol=1e-5))
-print(f"Not yet: {wrong} of {result.size} differ." if wrong else "Solved!")

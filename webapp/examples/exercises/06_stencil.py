@@ -1,7 +1,7 @@
 """6. Stencil: average each element with its two neighbours.
 
-At an end, the element itself stands in for the missing one. Mind that x[-1]
-is the last element, as it is in Python.
+At an end, the element itself stands in for the missing one. Mind that
+x[-1] is the last element, as it is in Python.
 """
 
 import numpy as np
@@ -20,5 +20,3 @@ result = smooth(x).numpy()
 expected = np.convolve(np.pad(x, 1, "edge"), np.ones(3) / 3, "valid")
 
 pk.show({"NumPy": expected, "yours": result})
-wrong = np.count_nonzero(~np.isclose(result, expected, rtol=1e-4, atol=1e-5))
-print(f"Not yet: {wrong} of {result.size} differ." if wrong else "Solved!")

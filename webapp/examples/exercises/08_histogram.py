@@ -1,7 +1,7 @@
 """8. Histogram: count how often each value occurs.
 
-No element can add to another, so turn it around: each bin looks through all
-the values, and counts its own.
+No element can add to another, so turn it around: each bin looks through
+all the values, and counts its own.
 """
 
 import numpy as np
@@ -20,5 +20,3 @@ result = histogram(values, shape=32).numpy()
 expected = np.bincount(values, minlength=32)
 
 pk.show({"NumPy": expected, "yours": result})
-wrong = np.count_nonzero(~np.isclose(result, expected, rtol=1e-4, atol=1e-5))
-print(f"Not yet: {wrong} of {result.size} differ." if wrong else "Solved!")

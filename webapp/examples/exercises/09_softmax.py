@@ -1,7 +1,7 @@
 """9. Softmax: make each row into probabilities.
 
-Divide math.exp of each element by the sum of those of its row. These values
-would overflow, so subtract the row's largest from each first.
+Divide math.exp of each element by the sum of those of its row. These
+values would overflow, so subtract the row's largest from each first.
 """
 
 import math
@@ -23,5 +23,3 @@ expected = np.exp(x) / np.exp(x).sum(axis=1, keepdims=True)
 
 pk.show(result, title="Yours")
 pk.show(expected, title="NumPy")
-wrong = np.count_nonzero(~np.isclose(result, expected, rtol=1e-4, atol=1e-5))
-print(f"Not yet: {wrong} of {result.size} differ." if wrong else "Solved!")

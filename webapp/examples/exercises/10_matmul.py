@@ -21,5 +21,3 @@ expected = a @ b
 
 pk.show(result, title="Yours")
 pk.show(expected, title="NumPy")
-wrong = np.count_nonzero(~np.isclose(result, expected, rtol=1e-4, atol=1e-5))
-print(f"Not yet: {wrong} of {result.size} differ." if wrong else "Solved!")

@@ -1,21 +1,19 @@
-"""9. Atomics: count how often each value occurs.
+"""9. Atomics: let many threads add to one element.
 
-`+= 1` reads and then writes, and another thread may come between.
-`cuda.atomic.add(array, index, value)` is one step, even across blocks.
+Each ballot names a candidate from 0 to 4, and votes starts as zeros. But
++= is a read and then a write. If two threads both read 3, both write 4,
+and a vote is lost. cuda.atomic.add(array, index, value) does both as one
+step.
+
+Launch: 3 blocks of 8 threads.
+Budget: 1 global read and 1 global atomic a thread.
 """
 
-import numpy as np
-
 from pykernels import cuda
-from pykernels.cuda.course import check
 
 
 @cuda.jit
-def histogram(out, values):
-    value = values[cuda.grid(1)]
-    out[value] += 1  # your code here
-
-
-values = np.random.default_rng(0).binomial(7, 0.5, 24).astype(np.int32)
-counts = np.bincount(values, minlength=8).astype(np.int32)
-check(histogram, 3, 8, [values], counts, budget=2)
+def count_votes(votes, ballots):
+    i = cuda.grid(1)
+    if i < ballots.size:
+        votes[ballots[i]] += 1  # threads collide here
