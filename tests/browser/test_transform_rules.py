@@ -192,7 +192,6 @@ def rules_used():
         yield used
 
 
-@pytest.mark.webgl  # the rules know no back end, and software compiles this one's shaders sooner
 @pytest.mark.parametrize("family", FAMILIES)
 def test_the_rows_of_a_family(family, rules_used):
     for case in FAMILIES[family]:

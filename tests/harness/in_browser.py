@@ -25,7 +25,9 @@ ON_BOTH = {
     "test_tasks",
     "test_transfers",
 }
+# Tests, or whole files.
 SLOW_ON_SOFTWARE_WEBGPU = {
+    "test_transform_rules",
     "test_decompositions_keep_the_precision_of_their_data",
     "test_polyfit_keeps_its_digits_far_from_zero",
     "test_the_example_reaches_97_percent",
@@ -38,7 +40,7 @@ def deal_sweeps(items):
     for number, item in enumerate(node_cases):  # neighbours share an operator, and so shaders
         item.add_marker("webgl" if number // 4 % 2 else "webgpu")
     for item in items:
-        if item.name in SLOW_ON_SOFTWARE_WEBGPU:
+        if {item.name, item.path.stem} & SLOW_ON_SOFTWARE_WEBGPU:
             item.add_marker("webgl")
     for name in {item.path.stem for item in items} - ON_BOTH:
         slow = [
