@@ -20,7 +20,7 @@ from ..ops.array import Array
 from ..ops.faults import users_site
 from ..primitives import tape
 from ..primitives.core import constant
-from ..primitives.stand_ins import is_stand_in
+from ..primitives.stand_ins import batches_of
 from ..primitives.threads import cuda_launch, cuda_output
 from ..primitives.unary import cast
 from ..schedule.evaluate import evaluate
@@ -83,10 +83,10 @@ def launch(call: Call, limits: Limits) -> None:
     title, operands, dialect = call.translation.name, call.operands, dialect_of(call.translation)
     homes = {name: dialect.memory_of(name).name for name in operands}
     nodes = {home: operands[home].read() for home in dict.fromkeys(homes.values())}
-    if any(map(is_stand_in, nodes.values())):
+    if any(map(batches_of, nodes.values())):
         raise NotImplementedError(
-            f"{title} is a cuda kernel, which cannot run under pk.vmap or in the body of pk.scan "
-            "or its kin; give its grid an axis for the batch, or loop in Python under pk.jit"
+            f"{title} is a cuda kernel, which cannot run under pk.vmap; give its grid an axis for "
+            "the batch"
         )
     if tape.tracking(list(nodes.values())):
         raise NotImplementedError(
@@ -101,8 +101,8 @@ def launch(call: Call, limits: Limits) -> None:
     on_host = [m.name for m in written if isinstance(operands[m.name].owner, np.ndarray)]
     if on_host and is_tracing():
         raise TracedValueError(
-            f"under pk.jit, {title} cannot write to {spoken(on_host[0])}, a NumPy array; pass an "
-            "Array"
+            f"in a traced function, {title} cannot write to {spoken(on_host[0])}, a NumPy array; "
+            "pass an Array"
         )
     outputs = _outputs(call, translation, shader, _inputs(shader, nodes, limits))
     results = {m.name: cast(x, m.dtype) for m, x in zip(written, outputs, strict=True) if x}

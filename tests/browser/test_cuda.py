@@ -410,6 +410,31 @@ def test_a_launch_has_only_a_gradient_that_it_is_given():
 
 @slow
 @on_gpu
+def test_a_launch_in_the_body_of_a_loop():
+    def step(i, state):
+        position, velocity = (x.copy() for x in state)
+        advance[1, 8](position, velocity)
+        return position, velocity
+
+    position, _ = pk.fori_loop(0, 6, step, (pk.zeros(5), pk.zeros(5)))
+    assert_identical(position, np.full(5, 21, np.float32))
+
+
+@slow
+@on_gpu
+def test_a_launch_can_be_given_a_gradient():
+    @pk.custom_vjp
+    def shifted(x):
+        shift[1, 4](out := pk.zeros_like(x), x, 1.0)
+        return out
+
+    shifted.defvjp(lambda x: (shifted(x), None), lambda _, dy: (dy,))
+    gradient = pk.grad(lambda x: (shifted(x) ** 2).sum())(pk.asarray(counted(4)))
+    assert_identical(gradient, 2 * counted(4) + 2)
+
+
+@slow
+@on_gpu
 def test_copies_between_host_and_device():
     x = cuda.to_device(host := counted(4))
     with (stream := cuda.stream()).auto_synchronize():
