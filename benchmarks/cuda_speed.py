@@ -217,6 +217,9 @@ TWINS = {
     add_earlier_blocks: (ADD_EARLIER_BLOCKS, {"out": "!i32", "totals": "i32"}),
     n_body: (N_BODY, {"pulls": "!f32", "bodies": "vec4f"}),
 }
+# These drop the test of each sum for overflow, which WGSL does not make either.
+UNCHECKED = {x: cuda.jit(x.__wrapped__, fastmath=True) for x in (scan_blocks, add_earlier_blocks)}
+TWINS |= {fast: TWINS[kernel] for kernel, fast in UNCHECKED.items()}
 by_hand = await run_js("""(async () => {
   const adapter = await navigator.gpu.requestAdapter({ powerPreference: "high-performance" });
   const device = await adapter.requestDevice();
@@ -356,12 +359,14 @@ await compare(
     [(histogram, (BLOCKS,), COUNT, (0, 1))],
     lambda bins: np.array_equal(bins, np.bincount(keys, minlength=BINS)),
 )
-await compare(
-    f"Scan, {COUNT:,}",
-    arrays := [np.zeros_like(keys), keys // 2],
-    scan_launches(arrays, 0, 1),
-    lambda sums: np.array_equal(sums, np.cumsum(keys // 2)),
-)
+launches = scan_launches(arrays := [np.zeros_like(keys), keys // 2], 0, 1)
+for options, kernels in (("", {}), (", fastmath", UNCHECKED)):
+    await compare(
+        f"Scan{options}, {COUNT:,}",
+        arrays,
+        [(kernels.get(kernel, kernel), *rest) for kernel, *rest in launches],
+        lambda sums: np.array_equal(sums, np.cumsum(keys // 2)),
+    )
 await compare(
     f"Tiled n-body, {BODIES:,}",
     [np.zeros((BODIES, 3), np.float32), bodies],

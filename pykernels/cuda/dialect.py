@@ -156,7 +156,8 @@ class ThreadDialect:
             raise Unsupported(f"the sizes of a {space} array must be positive, not {shape}")
         if key not in self._allocations:
             name, made_at = self._unit.names.take(name, space), (frame.source, frame.node)
-            self.memories[name] = Memory(name, space, dtype, math.prod(shape), made_at)
+            columns = shape[-1] if space == "shared" and len(shape) > 1 else 0
+            self.memories[name] = Memory(name, space, dtype, math.prod(shape), made_at, columns)
             self._allocations[key] = Input(name, array_type(shape, dtype)._replace(shape=shape))
         if self._allocations[key].array.dtype is not dtype:
             raise Unsupported("shared arrays of size 0 are the same memory, so give them one dtype")
@@ -182,7 +183,8 @@ class ThreadDialect:
         memory = self.memory_of(array.name)
         memory.is_written = True
         self.written.add(array.name)
-        return Element(frame, memory, array.name, frame.pin(self._locate(frame, array, keys)))
+        index = self._locate(frame, array, keys)
+        return Element(frame, memory, array.name, index if memory.columns else frame.pin(index))
 
     def _locate(self, frame: Frame, array: Input, keys: Sequence[Value]) -> Number:
         sizes = sequences.shape_of(array)
@@ -191,7 +193,9 @@ class ThreadDialect:
         flat = Number("int", array.code, precedence=0) if array.depth else None
         for axis, (key, size) in enumerate(zip(keys, sizes, strict=False), array.depth):
             index = sequences.place(frame, key, size, OUT_OF_RANGE)
-            if self.is_strided(array.name):
+            if flat and axis == array.array.rank - 1 and self.memory_of(array.name).columns:
+                flat = Number("int", f"{frame.pin(flat).code}, {frame.pin(index).code}")
+            elif self.is_strided(array.name):
                 step = infix("int", index, "*", Number("int", f"{array.name}Strides[{axis}]"))
                 flat = infix("int", flat or Number("int", f"{array.name}Offset"), "+", step)
             else:
@@ -215,7 +219,7 @@ class Element:
     frame: Frame
     memory: Memory
     array_name: str
-    index: Number
+    index: Number  # its code is the accessors' first argument, or their first two
 
     def load(self) -> Number:
         """It is read now, since a later write may change it."""

@@ -51,6 +51,9 @@ class Memory:
     dtype: DType
     size: int = 0  # unless it is global
     made_at: tuple[FunctionSource, ast.expr] | None = None
+    # A shared table is indexed by row and column. WGSL clamps each index, and a clamp of their sum
+    # would keep a driver from seeing that a row's elements are neighbours.
+    columns: int = 0
     is_written: bool = False
     touches: float = 0  # by one thread
     places: set[float] = field(default_factory=set)  # see `ThreadDialect.places`
@@ -82,19 +85,35 @@ class Memory:
             layout += "std430", f"binding = {binding}"
             block = f"buffer {self.name}Block {{ {word} {self.name}[]; }};"
             return f"layout({', '.join(layout)}) {'readonly ' * (not self.is_written)}{block}"
+        if self.columns and not self.atomics:
+            row = f"struct {self.name}Row {{ {word} items[{self.columns}]; }};"
+            return f"{row}\nshared {self.name}Row {self.name}[{size // self.columns}];"
         prefix = "layout(atomic) " * bool(layout) + "shared " * (self.space == "shared")
         return f"{prefix}{word} {self.name}[{size}];"
 
     def definitions(self) -> dict[str, str]:
         get, put = self.accessor("get"), self.accessor("set")
         return {
-            get: function(f"{self.type} {get}(int index)", f"return {self._load()};"),
-            put: function(f"void {put}(int index, {self.type} value)", self._store()),
+            get: function(f"{self.type} {get}({self._parameters})", f"return {self._load()};"),
+            put: function(f"void {put}({self._parameters}, {self.type} value)", self._store()),
             **{self.accessor(name): self._atomic(name) for name in self.atomics},
         }
 
+    @property
+    def _parameters(self) -> str:
+        return "int row, int column" if self.columns else "int index"
+
+    @property
+    def _index(self) -> str:
+        return f"(row * {self.columns} + column)" if self.columns else "index"
+
+    @property
+    def _element(self) -> str:
+        is_table = self.columns and not self.atomics
+        return f"{self.name}[row].items[column]" if is_table else f"{self.name}[{self._index}]"
+
     def _load(self) -> str:
-        element = f"{self.name}[index]"
+        element = self._element
         if not self.atomics:
             return f"{element} != 0" if self.dtype is BOOL else element
         if self.type in (LONG, ULONG):
@@ -103,7 +122,7 @@ class Memory:
         return self._from_word(f"atomicLoad({element})")
 
     def _store(self) -> str:
-        element = f"{self.name}[index]"
+        element = self._element
         if not self.atomics:
             return f"if (pk_isLive) {element} = {'int(value)' if self.dtype is BOOL else 'value'};"
         if self.type not in (LONG, ULONG):
@@ -116,8 +135,10 @@ class Memory:
         """
 
     def _atomic(self, operation: str) -> str:
-        type, rule, element = self.type, ATOMICS[self.type][operation], f"{self.name}[index]"
-        parameters = f"int index, {f'{type} expected, ' * (operation == 'cas')}{type} value"
+        type, rule, element = self.type, ATOMICS[self.type][operation], self._element
+        parameters = (
+            f"{self._parameters}, {f'{type} expected, ' * (operation == 'cas')}{type} value"
+        )
         signature = f"{type} {self.accessor(operation)}({parameters})"
         if type in (LONG, ULONG):
             return function(signature, self._wide_sum())
@@ -157,7 +178,7 @@ class Memory:
         """
 
     def _halves(self) -> tuple[str, str]:
-        return f"{self.name}[2 * index]", f"{self.name}[2 * index + 1]"
+        return f"{self.name}[2 * {self._index}]", f"{self.name}[2 * {self._index} + 1]"
 
     def _from_word(self, word: str) -> str:
         return f"uintBitsToFloat({word})" if self.type == "float" else word

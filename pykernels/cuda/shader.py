@@ -51,7 +51,7 @@ def write_shader(translation: Translation, limits: Limits) -> Shader:
     assemble = functools.partial(_assemble, translation, memories, geometry, limits)
     source = assemble()
     if dialect.meetings and has_divergence(source.readable_text):
-        source = _masked(assemble(may_vote=True), translation)
+        source = _masked(assemble(has_masks=True), translation)
     _check_room(translation, source, limits)
     written = [(memory.name, memory.held) for memory in memories if memory.is_written]
     outputs = (*written, *[("Fault", UINT32)] * bool(translation.reports))
@@ -66,7 +66,7 @@ def _assemble(
     geometry: tuple[tuple[str, str], ...],
     limits: Limits,
     *,
-    may_vote: bool = False,
+    has_masks: bool = False,
     is_wide: bool = False,
 ) -> ShaderSource:
     dialect = dialect_of(translation)
@@ -88,7 +88,8 @@ def _assemble(
             definitions[memory.name] = memory.declaration()
     for name, text in definitions.items():
         source.offer(name, text)
-    if may_vote:
+    source.offer("pk_isLive", f"{'const ' * (not has_masks)}bool pk_isLive = true;")
+    if has_masks:
         source.add(function("void pk_mayVote()", "pk_countVotes(true);"))
     number = f"getGroupIndex() * {dialect.setting.threads.volume} + int(gl_LocalInvocationIndex)"
     main = function(
@@ -99,7 +100,7 @@ def _assemble(
     )
     source.add(main)
     if not is_wide and source.wide_types:
-        return _assemble(translation, memories, geometry, limits, may_vote=may_vote, is_wide=True)
+        return _assemble(translation, memories, geometry, limits, has_masks=has_masks, is_wide=True)
     made = source.finish()
     return made._replace(bindings=(outputs, len(made.samplers)))
 
@@ -153,7 +154,6 @@ def _of_threads(dialect: ThreadDialect, has_warps: bool) -> dict[str, str]:
 
 
 _OF_ANY_DEVICE = {
-    "pk_isLive": "bool pk_isLive = true;",
     "pk_check": """
         void pk_check(bool isBad, uint code) {
           if (isBad && pk_isLive && pk_fault == 0u) pk_fault = code;

@@ -297,6 +297,26 @@ def narrow_dtypes(run):
 
 
 @program
+def shared_tables_and_indices_from_the_end(run):
+    @cuda.jit
+    def mingle(out, a):
+        cube = cuda.shared.array((2, 2, 3), np.int64)
+        sums = cuda.shared.array((2, 3), np.int64)
+        x, y = cuda.threadIdx.x, cuda.threadIdx.y
+        cube[0, y, x], cube[1][y][x], sums[y, x] = a[y, x], -a[y, x], 0
+        cuda.syncthreads()
+        cuda.atomic.add(
+            sums, (1 - y, x // 2), cube[y, 1, x - y] if x >= y else cube[0][y - 1, x - y]
+        )
+        cuda.syncthreads()
+        out[y, x] = sums[y, x]
+
+    out = np.zeros((2, 3), np.int64)
+    run(mingle)[1, (3, 2)](out, integers(0, 2**40, (2, 3), np.int64))
+    return (out,)
+
+
+@program
 def complex_numbers(run):
     @cuda.jit
     def turn(z, wide, angle):

@@ -123,7 +123,7 @@ def place(frame: Frame, key: Value, size: Number, fault: Fault = ITEM_INDEX) -> 
     if _is_inside(index, size):
         return index
     if frame.unit.dialect and index.low < 0:  # its kernels index often, and seldom from the end
-        claim = frame.claim(index, ">=", literal(0))
+        claim = frame.ledger.sign_of(frame.term(index))
         index = index if checks.is_doubted(frame, _FROM_THE_END, claim) else index._replace(low=0)
     least = frame.ledger.derive("-", fixed(0, 0), frame.term(size))
     claim = ("and", (">=", frame.term(index), least), frame.claim(index, "<", size))

@@ -116,6 +116,12 @@ class Ledger:
         known: Term = (self.facts if facts is None else facts).get(term.key, term)
         return known
 
+    def sign_of(self, term: Term) -> Claim:
+        """A claim that implies that it is not negative."""
+        if term.operation == "-" and ("at least", *(x.key for x in term.operands)) in self.facts:
+            term = term.operands[1]  # unless that is negative, the difference cannot wrap
+        return ">=", term, fixed(0, 0)
+
     def derive(self, operation: str, *operands: Term, site: Site = None) -> Term:
         recipe = (operation, *[operand.key for operand in operands])
         term = Term(operation, operands, self._keys.setdefault(recipe, len(self._keys)), site)
@@ -137,6 +143,8 @@ class Ledger:
             return
         left, right = self.narrowest(a), self.narrowest(b)
         for subject, relation, other in ((left, symbol, right), (right, MIRRORED[symbol], left)):
+            if relation in (">", ">="):
+                self.learn(("at least", subject.key, other.key), "it is")
             if not subject.span or subject.span[0] < subject.span[1]:
                 self.steps.append(narrower := Term(relation, (subject, other), subject.key))
                 self.learn(subject.key, narrower)
