@@ -74,7 +74,7 @@ class _Flow:
     def _statement(self, node: Statement, varying: set[Variable], cause: Place | None) -> None:
         match node:
             case tree.Declaration():
-                varies = self._varies(node.initial, varying, cause) or cause
+                varies = self._varies(node.initial, varying, cause) or bool(cause)
                 (varying.add if varies else varying.discard)(node.variable)
             case tree.Evaluate():
                 self._varies(node.expression, varying, cause)
