@@ -205,7 +205,7 @@ def test_dtype_queries():
         (lambda: pk.clip([1], 0, a_min=1), ValueError, "twice"),
         (lambda: pk.exp([1], out=np.ones(1)), TypeError, "needs a pk.Array"),
         (lambda: pk.exp([1], out=pk.ones(1, int)), TypeError, "cannot be stored"),
-        (lambda: pk.exp([1, 2], out=pk.ones(3)), ValueError, "does not fit"),
+        (lambda: pk.exp([1, 2], out=pk.ones(3)), ValueError, "out=.*do not broadcast"),
     ],
 )
 def test_bad_input(call, error, words):
