@@ -24,17 +24,17 @@ def verdicts(checks: Iterable[Check]) -> Iterator[Node]:
     return (check.verdict for check in checks if check.verdict)
 
 
-def merged_by_site(checks: Sequence[Check]) -> list[Check]:
+def merged_by_site(checks: Sequence[Check], *, fuses: bool = False) -> list[Check]:
     """A loop that never reads makes the same checks again and again."""
     groups: dict[tuple[Site, ...], list[Check]] = {}
     for check in checks:
         groups.setdefault(check.sites, []).append(check)
-    return [group[0] if len(group) == 1 else _merged(group) for group in groups.values()]
+    return [group[0] if len(group) == 1 else _merged(group, fuses) for group in groups.values()]
 
 
-def _merged(group: Sequence[Check]) -> Check:
+def _merged(group: Sequence[Check], fuses: bool) -> Check:
     level = list(verdicts(group))
-    with flags.override(FUSION=False):  # or each number of checks would compile its own shader
+    with flags.override(FUSION=fuses and flags.FUSION):
         while len(level) > 1:  # as a tree, since a graph's depth is bounded
             pairs = (level[k : k + 2] for k in range(0, len(level), 2))
             level = [functools.reduce(binary.maximum, pair) for pair in pairs]
@@ -43,9 +43,12 @@ def _merged(group: Sequence[Check]) -> Check:
     return merged
 
 
-def joined(checks: Sequence[Check]) -> Check:
-    """One check that says all that these open ones do."""
-    first, *others = checks = merged_by_site(checks)
+def joined(checks: Sequence[Check], *, fuses: bool = False) -> Check:
+    """One check that says all that these open ones do.
+
+    If it `fuses`, it takes fewer draws, but each number of checks compiles its own shader.
+    """
+    first, *others = checks = merged_by_site(checks, fuses=fuses)
     if not others:
         return first
     parts = [views.reshape(each, shape=(each.size,)) for each in verdicts(checks)]

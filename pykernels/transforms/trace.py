@@ -245,7 +245,7 @@ class Trace:
     def _gather_checks(self, checks: frozenset[Check]) -> None:
         evaluate(verdicts(open_checks(checks)))
         traced = [c for c in open_checks(checks) if c.verdict and type(c.verdict.buffer) is Slot]
-        self.check = joined(traced) if traced else None
+        self.check = joined(traced, fuses=True) if traced else None
         self.constant_checks = fewest(checks.difference(traced))
         evaluate(verdicts(filter(None, [self.check])))
 

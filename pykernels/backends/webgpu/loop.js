@@ -2,7 +2,7 @@
 // Plans that follow one another closely share a submit. The file is one expression.
 
 /**
- * @typedef {{id: number, buffers: GPUBuffer[]}} Handle an array's layers
+ * @typedef {{id: number, buffers: GPUBuffer[], zeroed?: GPUBindGroup}} Handle an array's layers
  * @typedef {{cause: string, isOutOfMemory: boolean}} Failure
  * @typedef {object} Kernel
  * @property {GPUComputePipelineDescriptor} recipe
@@ -212,6 +212,38 @@
     return group;
   }
 
+  /** @param {GPUComputePipeline} pipeline */
+  function passWith(pipeline) {
+    pass ??= commands().beginComputePass({ timestampWrites: nextTimestamps?.() });
+    pass.setPipeline(pipeline);
+    return pass;
+  }
+
+  /** @type {GPUComputePipeline | undefined} */
+  let zeroing;
+
+  /**
+   * `clearBuffer` ends the pass, which for one texel of faults costs more than a dispatch.
+   * @param {Handle} handle
+   */
+  function clear(handle) {
+    const [buffer] = handle.buffers;
+    if (buffer.size !== 16) return commands().clearBuffer(buffer);
+    const code = `@group(0) @binding(0) var<storage, read_write> texel: vec4u;
+      @compute @workgroup_size(1) fn main() { texel = vec4u(); }`;
+    zeroing ??= device.createComputePipeline({
+      layout: "auto",
+      compute: { module: device.createShaderModule({ code }) },
+    });
+    handle.zeroed ??= device.createBindGroup({
+      layout: zeroing.getBindGroupLayout(0),
+      entries: [{ binding: 0, resource: { buffer } }],
+    });
+    const pass = passWith(zeroing);
+    pass.setBindGroup(0, handle.zeroed);
+    pass.dispatchWorkgroups(1);
+  }
+
   /**
    * @param {Dispatch} step
    * @param {any[]} operands the outputs, the inputs, what is updated, then the varying uniforms
@@ -220,7 +252,7 @@
     const { shader, bandGroups } = step;
     const groups = step.groups || operands[operands.length - 1];
     if (failure || !shader.pipeline) return;
-    if (step.isCleared) commands().clearBuffer(operands[step.outputs - 1].buffers[0]);
+    if (step.isCleared) clear(operands[step.outputs - 1]);
     for (let k = 0; k < step.updated; k++) {
       const [to, from] = [k, step.outputs + step.inputs + k].map((at) => operands[at].buffers[0]);
       if (to !== from) commands().copyBufferToBuffer(from, 0, to, 0, to.size);
@@ -231,8 +263,7 @@
         setUniforms(step, operands);
         words[usedWords + step.groupWord] = first;
         if (step.passWord >= 0) words[usedWords + step.passWord] = layer;
-        pass ??= commands().beginComputePass({ timestampWrites: nextTimestamps?.() });
-        pass.setPipeline(shader.pipeline);
+        const pass = passWith(shader.pipeline);
         pass.setBindGroup(0, bindGroupFor(step, operands, layer), [4 * usedWords]);
         pass.dispatchWorkgroups(Math.min(bandGroups, groups - first));
         usedWords += Math.ceil(shader.words / wordStep) * wordStep;
