@@ -5,7 +5,7 @@ import pytest
 from support import assert_identical, assert_matches, counting, sample
 
 import pykernels as pk
-from pykernels.ops.linalg import rotating
+from pykernels.ops.linalg import least_squares, rotating
 
 slow = pytest.mark.slow
 # On these matrices, LAPACK's worst errors in the same dtype are 5 to 10 epsilons.
@@ -150,6 +150,21 @@ def test_dependent_columns_of_very_different_units_still_fit():
     basis = np.stack([u, v], 1)
     assert rank == 2
     np.testing.assert_allclose(a @ x.numpy(), basis @ np.linalg.lstsq(basis, b)[0], atol=1e-5)
+
+
+def test_a_fine_cutoff_is_applied_in_doubles(monkeypatch):
+    """Nothing is read, since these shaders compile slowly. test_edges.py checks such a rank."""
+    a, seen = np.ones((1, 3, 2), np.float32), []
+
+    def watched(x, **options):
+        seen.append(x.dtype)
+        return pk.linalg.svd(x, **options)
+
+    monkeypatch.setattr(least_squares, "svd", watched)
+    results = [pk.linalg.lstsq(a, a, rcond)[0] for rcond in (1e-6, 1e-10, -1, 0, 1)]
+    results += [pk.linalg.pinv(a, rcond) for rcond in ([1e-10], pk.asarray(1e-10))]
+    assert seen == [np.float32] + [np.float64] * 6
+    assert all(x.dtype == np.float32 for x in results)
 
 
 @slow

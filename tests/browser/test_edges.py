@@ -284,7 +284,10 @@ def test_neither_units_nor_many_samples_lower_the_rank():
     assert rank == 2
     assert_close(x, [1.0, -2000])
     assert_close(pk.linalg.pinv(np.diag(np.float32([1, 1e-9]))), np.diag([1, 1e9]))
-    assert pk.linalg.matrix_rank(np.int32([[10**6, 10**6 + 1], [10**6 + 1, 10**6 + 2]])) == 2
+    close = 10**6 + np.int32([[0, 1], [1, 2]])  # its singular values are 2e6 and 5e-7
+    assert pk.linalg.matrix_rank(close) == 2
+    for given, rank in [({"tol": 1e-6}, 1), ({"tol": 1e-7}, 2), ({"rtol": 1e-12}, 1)]:
+        assert pk.linalg.matrix_rank(np.float32(close), **given) == rank
 
 
 def length(x, axis=-1):

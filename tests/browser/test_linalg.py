@@ -48,7 +48,7 @@ ROWS = [
     *(row("cond", [(2, 4, 4)], order, dtypes=FLOAT) for order in (None, -2, 1, "fro")),
     row("svd", [(4, 3)], compute_uv=False),
     row("pinv", [(4, 3)], rtol=0.5),
-    row("matrix_rank", [(2, 4, 3)], 3.0),
+    row("matrix_rank", [(2, 4, 3)], rtol=0.5),
     row("diagonal", [(2, 3, 4)], offset=1, dtypes=FLOAT),
     row("trace", [(2, 3, 4)], dtypes=FLOAT),
     row("cross", [[(3, 2), (3, 2)]], axis=0, dtypes=FLOAT),

@@ -46,9 +46,9 @@ def lstsq(
     rows, columns = a.shape[-2:]
     if b.shape[-2:][0] != rows:
         raise LinAlgError(f"lstsq: a has shape {a.shape}, so b needs {rows} rows, not {b.shape}")
-    working = canonical(np.result_type(_working(a), dtype))
-    if rcond is not None and rcond < 0:
-        rcond = _epsilon(working)
+    if rcond is not None and not 0 < rcond < 1:  # which asks LAPACK for all that doubles resolve
+        rcond = _LEAST_NOISE * _epsilon(FLOAT64)
+    working = canonical(np.result_type(_working(a, rcond), dtype))
     cutoff, has_units = _cutoff(a, rcond)
     a, sides = asarray(a, working), asarray(b[:, None] if b.ndim == 1 else b, working)
     batch = broadcast_shapes("lstsq", a.shape[:-2], sides.shape[:-2])
@@ -83,8 +83,9 @@ def pinv(
     a = to_general("pinv", a, hermitian)
     if rcond is not None and rtol is not None:
         raise ValueError("pinv takes rcond or rtol, not both")
-    cutoff, has_units = _cutoff(a, rcond if rtol is None else rtol)
-    inverse, _ = _solve(cutoff._node, asarray(a, _working(a))._node, has_units=has_units)
+    rtol = rcond if rtol is None else rtol
+    cutoff, has_units = _cutoff(a, rtol)
+    inverse, _ = _solve(cutoff._node, asarray(a, _working(a, rtol))._node, has_units=has_units)
     return rounded(inverse, result_dtype(a))
 
 
@@ -105,16 +106,27 @@ def matrix_rank(
         raise ValueError("matrix_rank takes tol or rtol, not both")
     if a.ndim < 2:
         return asarray(any(a != 0), INT64)
+    working = _working(a, rtol if tol is None else 0)  # `tol` may be any share of the largest
     if rtol is None:
         rtol = max(a.shape[-2:]) * _epsilon(a.dtype)
-    matrices = Array(untracked(asarray(a, _working(a))._node))
+    matrices = Array(untracked(asarray(a, working)._node))
     s = svdvals(to_general("matrix_rank", matrices, hermitian))
     factor = asarray(rtol if tol is None else tol, s.dtype)[..., None]
     return sum(s > (factor * s[..., :1] if tol is None else factor), -1)
 
 
-def _working(a: Array) -> DType:
-    return working_dtype(a.dtype) if a.dtype.kind in "fc" else FLOAT64
+def _working(a: Array, cutoff: Any = None) -> DType:
+    """A relative cut-off that may lie within the rounding of 32 bits would keep that as rank."""
+    usual = working_dtype(a.dtype) if a.dtype.kind in "fc" else FLOAT64
+    if cutoff is None or usual in WIDE:
+        return usual
+    cutoff = np.asarray(cutoff) if isinstance(cutoff, list | tuple) else cutoff
+    is_fine = isinstance(cutoff, Array) or np.any(cutoff < _LEAST_NOISE * _epsilon(usual))
+    return _doubled(usual) if is_fine else usual
+
+
+def _doubled(dtype: DType) -> DType:
+    return canonical(np.result_type(dtype, FLOAT64))
 
 
 def _epsilon(dtype: DType) -> float:
@@ -127,10 +139,11 @@ def _cutoff(a: Array, given: ArrayLike | None) -> tuple[Array, bool]:
     Rounding is relative to each element, so neither a variable's unit nor more samples change it.
     """
     shorter, longer = sorted(a.shape[-2:])
-    has_units = given is None and _working(a) not in WIDE
+    working = _working(a, given)
+    has_units = given is None and working not in WIDE
     if given is None:
         given = _epsilon(a.dtype) * (max(shorter, _LEAST_NOISE) if has_units else longer)
-    return asarray(given, real_part(_working(a)))[..., None], has_units
+    return asarray(given, real_part(working))[..., None], has_units
 
 
 def _solve_gradient(
@@ -187,7 +200,7 @@ def _unexplained(a: Array, x: Array, b: Array, left: Array, right: Array) -> Arr
     """
     if a.dtype in WIDE:
         return b - matmul(a, x)
-    exact = asarray(a, canonical(np.result_type(a.dtype, FLOAT64)))
+    exact = asarray(a, _doubled(a.dtype))
     slopes = asarray(matmul(adjoint(exact), b - matmul(exact, x)), a.dtype)
     return matmul(adjoint(right), matmul(adjoint(left), slopes))
 
