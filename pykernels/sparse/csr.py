@@ -211,6 +211,8 @@ class csr_array:
     __rmul__ = __mul__
 
     def __truediv__(self, other: ArrayLike) -> Self:
+        if issparse(other):
+            raise TypeError("dividing by a sparse array would fill the result; use toarray()")
         return self._of(self._values / self._at_entries(other), self._pattern)
 
     def __matmul__(self, other: Any) -> Any:
@@ -249,6 +251,11 @@ class csr_array:
 
     def __eq__(self, other: object) -> bool:
         raise TypeError("sparse arrays cannot be compared; compare their toarray() or data")
+
+    def __bool__(self) -> bool:
+        if self.shape != (1, 1):
+            raise ValueError(f"the truth of a sparse array of shape {self.shape} is ambiguous")
+        return bool(self.toarray())
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {self.dtype}, shape {self.shape}, {self.nnz} entries>"

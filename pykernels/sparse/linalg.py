@@ -13,12 +13,14 @@ from ..ops.conversion import asarray
 from ..ops.creation import ones, zeros, zeros_like
 from ..ops.elementwise import real, where
 from ..ops.linalg.norms import vector_norm
+from ..ops.manipulation import stack
 from ..ops.precision import inexact_dtype, promoted, working_dtype
 from ..ops.products import vdot
 from ..primitives import tape
 from ..transforms.custom_vjp import custom_vjp
 from ..transforms.jit import jit
 from .csr import csr_array, issparse
+from .reading import to_matrix_shape
 
 __all__ = ["LinearOperator", "cg"]
 
@@ -30,10 +32,18 @@ class LinearOperator:
     """A matrix that is known only by `matvec`, its product with a vector."""
 
     def __init__(self, shape: tuple[int, int], matvec: _Product, *, dtype: Any = None) -> None:
-        self.shape, self.matvec, self.dtype = tuple(shape), matvec, dtype
+        self.shape, self._matvec, self.dtype = to_matrix_shape(shape), matvec, dtype
 
-    def __matmul__(self, x: Array) -> Array:
-        return self.matvec(x)
+    def matvec(self, x: ArrayLike) -> Array:
+        """The product with a vector, or with one column."""
+        x, (rows, columns) = asarray(x), self.shape
+        if x.shape not in ((columns,), (columns, 1)):
+            raise ValueError(f"matvec: shapes {self.shape} and {x.shape} do not align")
+        return asarray(self._matvec(x.reshape(columns))).reshape(rows, *x.shape[1:])
+
+    def __matmul__(self, other: ArrayLike) -> Array:
+        x = asarray(other)
+        return stack([self.matvec(column) for column in x.T], 1) if x.ndim == 2 else self.matvec(x)
 
 
 def cg(

@@ -163,3 +163,19 @@ def test_the_gradient_of_cg():
     direct = gradients(lambda a, b: pk.linalg.solve(a.toarray(), b))
     for ours, expected in zip(gradients(lambda a, b: cg(a, b)[0]), direct, strict=True):
         assert_matches(ours, expected.numpy(), atol=1e-3)
+
+
+def test_an_operator_takes_lists_and_a_column_at_a_time():
+    scales, x = np.float32([1, 2, 3]), sample((3, 3))
+    scaling = LinearOperator((3, 3), lambda v: v * scales)
+    assert_matches(scaling @ x, np.diag(scales) @ x)
+    assert (LinearOperator((2, 2), lambda v: 2 * v) @ [1.0, 2.0]).tolist() == [2, 4]
+    with pytest.raises(ValueError, match="do not align"):
+        scaling @ [1.0]
+
+
+def test_what_has_no_sparse_meaning_is_refused():
+    with pytest.raises(ValueError, match="ambiguous"):
+        bool(compressed())
+    with pytest.raises(TypeError, match="dividing by a sparse"):
+        compressed() / compressed()
