@@ -15,7 +15,7 @@ from ..ops.manipulation import broadcast_arrays, stack
 from ..ops.ordering import searchsorted, sort
 from ..primitives.gather import take
 from ..primitives.scatter import scatter
-from .arguments import coordinates
+from .arguments import coordinates, working_float
 
 
 def sum_labels(
@@ -26,7 +26,7 @@ def sum_labels(
     Without an index, all positive labels make one region. Without labels, the whole input does.
     """
     regions = _Regions(input, labels, index)
-    (sums,) = regions.sums(regions.values)
+    (sums,) = regions.sums(_unwrapping(regions.values) if regions.are_several else regions.values)
     return regions.by_index(sums.astype(regions.float_dtype) if regions.are_several else sums)
 
 
@@ -35,7 +35,8 @@ def mean(
 ) -> Array:
     """The mean over each region, or NaN for a label that is absent. See `sum_labels`."""
     regions = _Regions(input, labels, index)
-    return regions.by_index(*regions.means(regions.values))
+    (means,) = regions.means(_unwrapping(regions.values))
+    return regions.by_index(means.astype(regions.float_dtype))
 
 
 def variance(
@@ -43,10 +44,11 @@ def variance(
 ) -> Array:
     """The mean squared distance from each region's mean. See `sum_labels`."""
     regions = _Regions(Array(to_real("variance", input)), labels, index)
-    (centres,) = regions.means(regions.values)
-    gaps = regions.values - _taken(centres, regions.slots) if centres.size else regions.values
+    values = regions.values.astype(working_float(to_node(regions.values), regions.float_dtype))
+    (centres,) = regions.means(values)
+    gaps = values - _taken(centres, regions.slots) if centres.size else values
     squares, drift = regions.means(gaps * gaps, gaps)  # the drift is from rounding the centres
-    return regions.by_index(abs(squares - drift * drift))
+    return regions.by_index(abs(squares - drift * drift).astype(regions.float_dtype))
 
 
 def standard_deviation(
@@ -119,6 +121,11 @@ def _extreme(combine: str, x: Array, labels: ArrayLike | None, index: ArrayLike 
     return regions.by_index(where(regions.counts() > 0, found[:, 0], 0).astype(x.dtype))
 
 
+def _unwrapping(x: Array) -> Array:
+    """For a sum that becomes a float. Integers of 64 bits have none wider to be added in."""
+    return x.astype(FLOAT64) if x.dtype in (INT64, UINT64) else x
+
+
 def _taken(values: Array, places: Array) -> Array:
     return Array(take(to_node(values), to_node(places, INT32), 0))
 
@@ -152,7 +159,8 @@ class _Regions:
 
     def sums(self, *arrays: Array) -> list[Array]:
         """For arrays of one dtype. Those of integers are exact."""
-        wider = {"b": INT64, "i": INT64, "u": UINT64}.get(arrays[0].dtype.kind, self.float_dtype)
+        dtype = arrays[0].dtype
+        wider = {"b": INT64, "i": INT64, "u": UINT64}.get(dtype.kind, _float_for(dtype))
         if self._count == 1:
             kept = (where(self.slots == 0, each.astype(wider), 0) for each in arrays)
             return [each.sum().reshape(1) for each in kept]
@@ -164,7 +172,7 @@ class _Regions:
 
     def means(self, *arrays: Array) -> list[Array]:
         counts = self.counts()
-        return [each.astype(self.float_dtype) / counts for each in self.sums(*arrays)]
+        return [each.astype(_float_for(each.dtype)) / counts for each in self.sums(*arrays)]
 
     def by_index(self, by_slot: Array) -> Array:
         return _taken(by_slot, self._order)

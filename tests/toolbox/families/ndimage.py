@@ -131,6 +131,11 @@ REGIONAL = [
     of("label", [mask(50, 0.6)], about="line"),
     of("sum_labels", [BYTES, REGIONS], each=varying("index", (None, 2, INDEX))),
     *(of(name, [IMAGE, REGIONS], INDEX) for name in ("mean", "standard_deviation", "maximum")),
+    *(
+        of(name, [10**18 + 256 * BYTES.astype(np.int64) ** 2, REGIONS], INDEX, about="of int64")
+        for name in ("sum_labels", "mean")
+    ),
+    of("variance", [10**12 + BYTES.astype(np.int64), REGIONS], INDEX, about="of int64"),
     of("minimum", [BYTES, REGIONS], INDEX),
     Case(
         "center_of_mass",
