@@ -50,6 +50,8 @@ class Segments(NamedTuple):
         return (asarray(arange(count) * self.step, self.window.dtype) + first) / fs
 
     def power_scale(self, operation: str, scaling: str, fs: float) -> Array:
+        if not isinstance(fs, Array) and not fs > 0:
+            raise ValueError(f"{operation}: the sampling frequency fs must be positive, not {fs}")
         if scaling not in ("density", "spectrum"):
             raise ValueError(f"{operation}: scaling is 'density' or 'spectrum', not {scaling!r}")
         return 1 / (fs * (self.window**2).sum() if scaling == "density" else self.window.sum() ** 2)

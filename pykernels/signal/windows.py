@@ -56,7 +56,7 @@ _SHAPES: dict[str, Callable[..., Any]] = {
     "kaiser ksr": lambda t, size, beta: np.i0(beta * np.sqrt(1 - t**2)) / np.i0(beta),
     "gaussian gauss gss": lambda t, size, std: np.exp(-((t * (size - 1) / std) ** 2) / 8),
     "general_gaussian ggs": lambda t, size, p, sig: np.exp(
-        -0.5 * (t * (size - 1) / (2 * sig)) ** (2 * p)
+        -0.5 * (t * (size - 1) / (2 * abs(sig))) ** (2 * p)
     ),
 }
 _BY_NAME = {name: shape for names, shape in _SHAPES.items() for name in names.split()}

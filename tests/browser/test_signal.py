@@ -27,6 +27,7 @@ X = np.ones(20, np.float32)
         (lambda: signal.convolve(np.ones((2, 3)), np.ones((3, 2)), "valid"), ValueError, "hold"),
         (lambda: signal.get_window("kaiser", 8), ValueError, "parameters"),
         (lambda: signal.welch(X, nperseg=8, noverlap=8), ValueError, "noverlap < nperseg"),
+        (lambda: signal.welch(X, -1, nperseg=8), ValueError, "fs must be positive"),
         (lambda: signal.hilbert(X * 1j), TypeError, "real numbers"),
         (lambda: special.gamma(X * 1j), TypeError, "real numbers"),
     ],
@@ -90,3 +91,23 @@ def test_special_functions_fuse():
     draws = pk.stats().draws
     pk.eval(special.erfc(2 * x) * special.gammaln(x + 1))
     assert pk.stats().draws == draws + 1
+
+
+def test_a_windows_width_has_no_sign():
+    first, second = (signal.get_window(("general_gaussian", 1.3, sig), 5) for sig in (2, -2))
+    assert first.tolist() == second.tolist()
+
+
+@pytest.mark.slow
+def test_bessel_functions_keep_their_phase_far_out():
+    """SciPy's do not. There, the first term of the asymptotic series has all the digits."""
+    x = np.float32([1e9, 1e15, 1e22, 3e38])
+    sine, cosine, size = np.sin(wide := x.astype(float)), np.cos(wide), np.sqrt(np.pi * wide)
+    np.testing.assert_allclose(special.j0(x).numpy() * size, sine + cosine, atol=2e-6)
+    np.testing.assert_allclose(special.y1(x).numpy() * size, -sine - cosine, atol=2e-6)
+
+
+@pytest.mark.slow
+def test_beta_at_two_poles_and_beside_nan():
+    x, y = np.float32([[-1, -2, 0, -1, np.nan], [-1, -1, -1, np.nan, -1]])
+    np.testing.assert_array_equal(special.beta(x, y).numpy(), [np.inf] * 3 + [np.nan] * 2)
