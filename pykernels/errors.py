@@ -1,5 +1,10 @@
 """The exceptions that are particular to running on a GPU."""
 
+from contextvars import ContextVar
+
+# The messages of the TracedValueErrors within the innermost transform, caught or not.
+refusals: ContextVar[list[str] | None] = ContextVar("refusals", default=None)
+
 
 class WebGLUnavailableError(RuntimeError):
     """There is no WebGL2 here: this is not a browser, or the browser has it turned off."""
@@ -28,6 +33,11 @@ class OutOfMemoryError(MemoryError):
 
 class TracedValueError(TypeError):
     """A function under `pk.jit` or `pk.grad` did something that they cannot follow."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        if (noted := refusals.get()) is not None:
+            noted.append(message)
 
 
 class KernelError(SyntaxError):

@@ -11,7 +11,7 @@ from typing import Any
 from .custom.elementwise import elementwise_kernel
 from .dtypes import INT64, UINT64, Shape
 from .errors import KernelError, TracedValueError
-from .ops.array import Array, ArrayLike
+from .ops.array import Array, ArrayLike, owner_of
 from .ops.checks import ShapeLike, to_axis, to_ints
 from .ops.conversion import as_arrays, asarray
 from .ops.folds import MOST_STEPS
@@ -46,6 +46,8 @@ def apply_along_axis(
             (results,) = vmap(of_one)(*rows)
     except TracedValueError as error:
         (results,) = _in_turn(name, of_one, rows, error)
+    if (owner := owner_of(rows[0]))._version and owner is not owner_of(x):
+        lines[...] = rows[0].reshape(lines.shape)  # the function wrote to a copy of them
     results = results.reshape(batch + results.shape[1:])
     return moveaxis(
         results, range(len(batch), results.ndim), range(axis, axis + results.ndim - len(batch))
@@ -85,10 +87,11 @@ def vectorize(
 ) -> _Function:
     """Make a function of arrays that broadcast from one of numbers, which gets integers as int64.
 
-    It runs once, under `vmap`. If it branches on a number or uses `math`, it is translated by
-    `elementwise_kernel` instead. With a `signature`, such as "(m,n),(n)->(m)", it takes arrays, and
-    is treated as in `apply_along_axis`. `otypes` are the results' dtypes. The arguments whose
-    places or names are `excluded` are passed as they are. `cache` has nothing to save here.
+    It runs once, under `vmap`. If it branches on a number, adds bools or uses `math`, it is
+    translated by `elementwise_kernel` instead. With a `signature`, such as "(m,n),(n)->(m)", it
+    takes arrays, and is treated as in `apply_along_axis`. `otypes` are the results' dtypes. The
+    arguments whose places or names are `excluded` are passed as they are. `cache` has nothing to
+    save here.
     """
     if pyfunc is None:
         return lambda function: vectorize(function, otypes, doc, excluded, cache, signature)
@@ -118,7 +121,7 @@ def vectorize(
         others = [given[key] for key in given if key not in keys]
         of_one = functools.partial(run, pyfunc)
         try:
-            with standing_for_many("vectorize", pyfunc, others):
+            with standing_for_many("vectorize", pyfunc, others, of_numbers=not cores):
                 results = vmap(of_one, axis_size=math.prod(batch))(*rows)
         except TracedValueError as error:
             if cores:

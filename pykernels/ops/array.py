@@ -489,6 +489,10 @@ def _check_same_shape(operation: str, x: Array, other: Any) -> None:
         raise ValueError(f"{operation}: the shapes {x.shape} and {np.shape(other)} differ")
 
 
+def owner_of(x: Array) -> Array:
+    return x if x._owner is None else x._owner
+
+
 def writable(node: Node) -> Array:
     """An array that is no scalar, even if it has no axes."""
     result = Array(node)

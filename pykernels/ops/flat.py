@@ -38,7 +38,7 @@ class Flat:
     def copy(self) -> Array:
         return self.base.flatten()
 
-    _as_array = copy
+    _as_array = copy  # how conversions take it without a read
 
     def __len__(self) -> int:
         return self.base.size

@@ -6,6 +6,7 @@ complex128 with no axes, while the default float is float32.
 
 import functools
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from numbers import Number
 from typing import Any, TypeAlias
 
@@ -13,6 +14,7 @@ import numpy as np
 
 from ..defaults import default_float
 from ..dtypes import (
+    BOOL,
     COMPLEX128,
     FLOAT16,
     FLOAT32,
@@ -24,6 +26,7 @@ from ..dtypes import (
     complex_for,
     real_part,
 )  # fmt: skip
+from ..errors import TracedValueError
 from ..graph.node import CONSTANT, Node
 from ..primitives.bounds import bounds_of
 from ..primitives.core import constant
@@ -44,6 +47,8 @@ _SEQUENCES = frozenset({list, tuple})
 _WEAK_SAMPLES = {int: 0, float: 0.0, complex: 0j}
 # An integer that meets a float in these keeps all its digits.
 _EXACT_UFUNCS = (np.add, np.subtract, np.remainder, np.fmod, np.floor_divide)
+# Whether pk.vectorize is running a function of Python's numbers on Arrays.
+stands_for_numbers: ContextVar[bool] = ContextVar("stands for numbers", default=False)
 
 
 def to_operand(value: Any) -> Operand:
@@ -126,6 +131,8 @@ def call_like(ufunc: np.ufunc, kernel: Callable[..., Node], *values: ArrayLike) 
     if not any(isinstance(each, Node) for each in operands) and ufunc.nout == 1:
         return Array(_of_numbers(ufunc, operands))
     loop, held = _loop_dtypes(ufunc, _float_for(operands), *map(kind_of, operands))
+    if loop[0] is BOOL and ufunc is np.add and stands_for_numbers.get():
+        raise TracedValueError("a sum of bools is a count for Python, but `or` for arrays")
     if held is None or not needs_doubles(operands, held, is_exact=ufunc in _EXACT_UFUNCS):
         return Array(kernel(*map(as_dtype, operands, loop)))
     result = kernel(*map(as_dtype, operands, (_with_floats(each, FLOAT64) for each in loop)))

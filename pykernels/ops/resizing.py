@@ -4,7 +4,7 @@ import gc
 import math
 
 from ..primitives.views import reshape
-from .array import Array, known_to_jit, shape_changes, watching
+from .array import Array, known_to_jit, owner_of, shape_changes, watching
 from .assembly.padding import pad
 from .checks import ShapeLike, to_shape
 
@@ -41,7 +41,7 @@ def resize(x: Array, shape: ShapeLike) -> None:
 def _announce(x: Array) -> None:
     """A trace takes shapes to be fixed."""
     if watcher := watching.get():
-        watcher.written(x if x._owner is None else x._owner)
+        watcher.written(owner_of(x))
         watcher.reshaped(x)
     if id(x) in known_to_jit:
         shape_changes[0] += 1

@@ -9,7 +9,7 @@ import numpy.typing as npt
 
 from .. import ops
 from ..defaults import requested
-from ..dtypes import BOOL, FLOAT64, DType, canonical
+from ..dtypes import BOOL, COMPLEX128, FLOAT64, DType, canonical
 from ..flags import flags
 from ..graph.node import Node
 from ..primitives.comparison import select
@@ -96,16 +96,20 @@ def _in_full(
     if wanted is not None or casting not in (_USUAL, "unsafe"):
         operands = _converted(model, operands, wanted, casting)
     if (mask := to_mask(name, where)) is not None:
-        operands = [_harmless(each, mask) for each in operands]
-    results = call_for(outs[0], plain, *operands)
+        plain = functools.partial(_sparing, plain, mask)
+    results = _call_for(outs[0] if outs[0] is not None else outs[-1], plain, *operands)
     if model.nout == 1:
         return masked(results if wanted is None else results.astype(wanted), outs[0], mask, casting)
     return tuple(masked(x, out, mask, casting) for x, out in zip(results, outs, strict=True))
 
 
-def call_for(out: Out, plain: Callable[..., Any], *operands: Any) -> Any:
-    """A float64 with no axes that is written to is an accumulator, which must keep its digits."""
-    if type(out) is Array and not out.shape and is_weak(out._node):
+def _call_for(out: Out, plain: Callable[..., Any], *operands: Any) -> Any:
+    """An `out` of doubles asks for their digits, which integers and scalars would not give."""
+    if (
+        type(out) is Array
+        and ((dtype := out.dtype) is FLOAT64 or dtype is COMPLEX128)
+        and not any(type(x) is Array and x.dtype is dtype and x.shape for x in operands)
+    ):
         with flags.override(DEFAULT_FLOAT=FLOAT64):
             return plain(*operands)
     return plain(*operands)
@@ -141,11 +145,13 @@ def to_mask(operation: str, where: ArrayLike) -> Node | None:
     return mask
 
 
-def _harmless(operand: Any, mask: Node) -> Any:
+def _sparing(plain: Callable[..., Any], mask: Node, *operands: Any) -> Any:
     """An element that is left out must give neither a fault nor a gradient of NaN."""
-    if isinstance(operand, Array) and not is_weak(node := operand._node):
-        return Array(select(mask, node, 1))
-    return operand
+    spared = (
+        Array(x if is_weak(x) else select(mask, x, 1)) if isinstance(x, Node) else x
+        for x in to_operands(operands)
+    )
+    return plain(*spared)
 
 
 def masked(result: Array, out: Out, mask: Node | None, casting: Any = _USUAL) -> Array:

@@ -1,10 +1,11 @@
-"""Keeps a function that runs once, in place of many calls, from writing to what it captured."""
+"""Keeps a transformed function from writing to what it captured, and from hiding a refusal."""
 
+import contextlib
 import weakref
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
 from typing import Any
 
-from ..errors import TracedValueError
+from ..errors import TracedValueError, refusals
 from ..graph.node import Node
 from ..ops.array import Array, watching
 from ..scopes import setting
@@ -35,6 +36,23 @@ class _Watcher:
         return getattr(self._outer, name) if self._outer else lambda *args, **kwargs: None
 
 
-def confined(refusal: str) -> AbstractContextManager[None]:
+@contextlib.contextmanager
+def confined(refusal: str) -> Iterator[None]:
     """Within the block, a write to an array that was made before it raises with this message."""
-    return setting(watching, _Watcher(refusal))
+    with setting(watching, _Watcher(refusal)), no_refusal_caught():
+        yield
+
+
+@contextlib.contextmanager
+def no_refusal_caught() -> Iterator[None]:
+    """A function that catches a TracedValueError takes a path that a plain call would not."""
+    noted: list[str] = []
+    try:
+        with setting(refusals, noted):
+            yield
+    except TracedValueError as error:
+        if (outer := refusals.get()) is not None:
+            outer.append(str(error))
+        raise
+    if noted:
+        raise TracedValueError(f"the function caught this error, and cannot go on: {noted[0]}")

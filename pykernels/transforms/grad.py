@@ -19,6 +19,7 @@ from ..primitives.core import constant
 from ..primitives.tape import Tape
 from ..scopes import setting
 from .backward import fork, pull_back
+from .confinement import no_refusal_caught
 from .trees import flatten, flatten_like, map_leaves, unflatten
 
 
@@ -134,7 +135,7 @@ class _Run:
         self._sources = [fork(_differentiable(leaf)) for leaf in given]
         recorded.tracked.update(self._sources)
         stand_ins = list(map(stand_in, given, self._sources))
-        with tape.listening([*tape.active(), recorded]):
+        with tape.listening([*tape.active(), recorded]), no_refusal_caught():
             result = function(*unflatten(self._argument_nesting, iter(stand_ins)))
             if has_aux and not (isinstance(result, tuple | list) and len(result) == 2):
                 raise TypeError("with has_aux=True, the function must return (value, aux)")
@@ -145,7 +146,7 @@ class _Run:
         self.value = unflatten(self.nesting, map(Array, self.outputs))
         for original, local in zip(given, stand_ins, strict=True):
             if local._version and isinstance(original, Array):
-                original._write(local._node)
+                original._write(local.reshape(original.shape)._node)
 
     def pull_back(self, seeds: Sequence[Node], *, keep: bool) -> Any:
         pairs = list(zip(self.outputs, seeds, strict=True))

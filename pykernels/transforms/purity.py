@@ -5,9 +5,17 @@ from collections.abc import Iterator
 from types import FrameType
 from typing import Any
 
+import numpy as np
+
+from ..errors import TracedValueError, refusals
+from ..ops.array import Array
+from ..ops.promotion import stands_for_numbers
+from ..scopes import setting
 from . import monitoring
 from .reads import Read
 from .state import State
+
+_TESTS_OF_TYPE = (isinstance, type, hasattr, np.isscalar)
 
 
 class _Sharing(State):
@@ -28,16 +36,26 @@ class _Sharing(State):
             self._outer.read(read, frame)
 
     def called(self, function: object, first_argument: Any) -> None:
+        is_for_a_number = type(first_argument) is Array and stands_for_numbers.get()
+        if is_for_a_number and any(function is each for each in _TESTS_OF_TYPE):
+            raise TracedValueError("the function asks for the type of its number")
         super().called(function, first_argument)
         if self._outer:
             self._outer.called(function, first_argument)
 
 
 @contextlib.contextmanager
-def standing_for_many(operation: str, *used: Any) -> Iterator[None]:
-    """Raises unless the block would do the same again. `used` is its function and arguments."""
+def standing_for_many(operation: str, *used: Any, of_numbers: bool = False) -> Iterator[None]:
+    """Raises unless the block would do the same again. `used` is its function and arguments.
+
+    A TracedValueError is for the caller to catch, and to find another way.
+    """
     state = _Sharing()
-    with monitoring.listening(state):
+    with (
+        setting(refusals, None),
+        setting(stands_for_numbers, of_numbers),
+        monitoring.listening(state),
+    ):
         for each in used:
             state.reach(each, "an argument")
         yield

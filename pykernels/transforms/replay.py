@@ -13,7 +13,7 @@ from ..errors import TracedValueError
 from ..flags import current_settings, overrides, usual
 from ..graph.faults import NO_CHECKS, Check
 from ..graph.node import DATA, Node, holding
-from ..ops.array import Array, writable
+from ..ops.array import Array, owner_of, writable
 from ..ops.view import View
 from ..primitives.bounds import bounds_of
 from ..primitives.compact import has_parts
@@ -32,7 +32,7 @@ from .growth import Steadiness
 from .guards import is_same
 from .kinds import is_immutable
 from .straight_line import Writer
-from .trace import FLOATS, Trace, owner_of
+from .trace import FLOATS, Trace
 from .trees import unflatten
 
 

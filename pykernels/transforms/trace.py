@@ -13,7 +13,7 @@ from ..backends.device import Device
 from ..errors import TracedValueError
 from ..graph.faults import Check
 from ..graph.node import Node
-from ..ops.array import Array, stand_in, watching
+from ..ops.array import Array, owner_of, stand_in, watching
 from ..ops.view import View
 from ..primitives.compact import for_storing
 from ..primitives.unary import beneath_widening
@@ -25,6 +25,7 @@ from ..scopes import setting
 from ..symbols.sizes import plain
 from ..symbols.stand_ins import NeedsRealNumbers, StandIn
 from . import monitoring
+from .confinement import no_refusal_caught
 from .growth import Growth
 from .identity import NeedsRealObjects
 from .kinds import is_immutable
@@ -33,10 +34,6 @@ from .trees import all_parts, flatten, is_container, static_parts, unflatten
 
 FLOATS = (float, np.float16, np.float32, np.float64)
 _CANNOT_RESTART = "changed some state, or read any that cannot be watched"
-
-
-def owner_of(array: Array) -> Array:
-    return array if array._owner is None else array._owner
 
 
 class NeedsRealValues(Exception):
@@ -214,7 +211,7 @@ class Trace:
         for argument in (*args, *kwargs.values()):
             state.stand_ins |= {id(x): x for x in all_parts(argument) if _is_stand_in(x)}
         try:
-            with monitoring.listening(state) as is_heard:
+            with no_refusal_caught(), monitoring.listening(state) as is_heard:
                 if not is_heard:
                     state.refuse("sys.monitoring has no tool free to watch it")
                 state.reach(function, "the function")

@@ -5,8 +5,9 @@ import operator
 from collections.abc import Callable, Hashable
 from typing import Any
 
+from ..errors import TracedValueError
 from ..graph.node import Node
-from ..ops.array import Array
+from ..ops.array import Array, owner_of
 from ..ops.checks import to_axis
 from ..ops.conversion import to_node
 from ..primitives import tape
@@ -60,9 +61,13 @@ def vmap(
             args, kwargs = unflatten(nesting, (examples.get(k, x) for k, x in enumerate(given)))
             result_nesting, results = flattened(function(*args, **kwargs))
             nodes = [None if x is None else to_node(x) for x in results]  # views become nodes here
-        for k, example in examples.items():
-            if example._version and isinstance(given[k], Array):
-                given[k]._write(_placed(batch, example._node, axes[k]))
+            written = {  # the function may have assigned to an example's shape
+                k: x.reshape(wholes[k].shape[1:])._node for k, x in examples.items() if x._version
+            }
+        for k in written:
+            _check_written(given[k], [given[other] for other in wholes if other != k])
+        for k, node in written.items():
+            given[k]._write(_placed(batch, node, axes[k]))
         places = _axes_for("out_axes", out_axes, result_nesting, results)
         arrays = (
             x and Array(_placed(batch, x, axis)) for x, axis in zip(nodes, places, strict=True)
@@ -99,6 +104,19 @@ def _example(batch: Batch, whole: Node) -> Node:
     """Empty arrays are all alike."""
     shape = whole.shape[1:]
     return constant(0, shape, whole.dtype) if 0 in shape else batch.example_of(whole)
+
+
+def _check_written(argument: Any, others: list[Any]) -> None:
+    if not isinstance(argument, Array):
+        raise TracedValueError(
+            "a function under pk.vmap writes to an argument that is not an Array; pass "
+            "pk.asarray(...) of it"
+        )
+    if any(isinstance(x, Array) and owner_of(x) is owner_of(argument) for x in others):
+        raise TracedValueError(
+            "a function under pk.vmap writes to an argument that shares its array with another "
+            "mapped one; pass a copy"
+        )
 
 
 def _placed(batch: Batch, x: Node, axis: int | None) -> Node:

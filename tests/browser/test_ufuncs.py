@@ -213,3 +213,15 @@ def test_a_trace_sees_the_new_shape_of_what_it_captured():
     assert_identical(scaled(x[1]), np.float32([[6, 7], [8, 9]]))
     x.shape = 2, 3
     assert_identical(scaled(x[0, 1]), np.float32([[2, 3], [4, 5]]))
+
+
+@slow
+def test_an_out_of_doubles_gets_their_digits():
+    counts, out = pk.asarray([1, 2]), pk.zeros(2, pk.float64)
+    assert pk.divide(counts, 3, out=out).tolist() == [1 / 3, 2 / 3]
+    assert pk.multiply(counts, [0.1, 0.3], out, where=[True, False]).tolist() == [0.1, 2 / 3]
+
+
+@slow
+def test_where_spares_the_elements_of_host_operands():
+    assert pk.power(pk.asarray([2, 2]), np.array([-1, 2]), where=[False, True]).tolist() == [0, 4]

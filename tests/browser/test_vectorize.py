@@ -115,3 +115,35 @@ def test_a_function_that_would_differ_between_calls_is_refused():
 def test_bad_input(call, error, message):
     with pytest.raises(error, match=message):
         call(pk.ones((2, 3)))
+
+
+@slow
+def test_elements_are_pythons_numbers_or_it_raises():
+    def logarithm(v):
+        try:
+            return math.log(v)
+        except (TypeError, ValueError):
+            return -1.0
+
+    def doubled(v):
+        return 2 * v if isinstance(v, float) else 0.0
+
+    def rank(v):
+        return (v > 1) + (v > 2)
+
+    x = pk.asarray([1.0, 2, 3])
+    assert pk.vectorize(rank)(x).tolist() == pk.jit(pk.vectorize(rank))(x).tolist() == [0, 1, 2]
+    for function in (logarithm, doubled):
+        with pytest.raises(pk.KernelError, match=r"numpy\.vectorize"):
+            pk.vectorize(function)(x)
+
+
+@slow
+def test_a_write_to_a_line_reaches_the_array():
+    def cleared(line):
+        line[0] = 0
+        return line[1]
+
+    x = pk.asarray(data := sample((2, 3, 2)))
+    assert_matches(pk.apply_along_axis(cleared, 1, x), np.apply_along_axis(cleared, 1, data))
+    assert_matches(x, data)

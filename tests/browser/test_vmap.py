@@ -94,7 +94,7 @@ def test_indices_are_checked_against_one_example():
 
     expected = X.copy()
     expected[2:, 1] = 9
-    assert_identical(pk.vmap(dropping)(X, np.array([3, -4, 1, -2])), expected)
+    assert_identical(pk.vmap(dropping)(pk.asarray(X), np.array([3, -4, 1, -2])), expected)
 
 
 @slow
@@ -252,3 +252,41 @@ def test_jacobians_by_rows_and_by_columns():
 def test_hessians_under_vmap_and_jit():
     second = pk.jit(pk.vmap(pk.hessian(lambda x: x @ W @ x + (x**3).sum())))
     assert_matches(second(X), W + W.T + 6 * X[:, None] * np.eye(3, dtype=np.float32), atol=1e-5)
+
+
+@slow
+def test_a_write_to_an_argument_is_never_lost_or_misshapen():
+    def squared_up(row):
+        row.shape = (2, 2)
+        row[1, 0] = 9
+        return row.sum()
+
+    for transform, shape in ((pk.vmap, (3, 4)), (pk.grad, (4,))):
+        transform(squared_up)(x := pk.zeros(shape))
+        assert_matches(x, np.broadcast_to(np.float32([0, 0, 9, 0]), shape))
+    with pytest.raises(pk.TracedValueError, match="not an Array"):
+        pk.vmap(squared_up)(np.zeros((3, 4), np.float32))
+    with pytest.raises(pk.TracedValueError, match="shares its array"):
+        pk.vmap(lambda a, b: squared_up(a) + b)(x := pk.zeros((3, 4)), x)
+
+
+@slow
+@pytest.mark.parametrize(
+    "transform",
+    [
+        pk.vmap,
+        pk.jit,
+        pk.grad,
+        lambda f: lambda xs: pk.scan(lambda c, x: (c, f(x)), 0, xs),
+    ],
+)
+@pytest.mark.parametrize("read", [float, pk.grad(lambda y: y * float(y))], ids=["own", "inner"])
+def test_a_refusal_that_is_caught_still_raises(transform, read):
+    def function(x):
+        try:
+            return x.sum() * read(x.sum())
+        except TypeError:
+            return x.sum()
+
+    with pytest.raises(pk.TracedValueError, match="caught this error"):
+        transform(function)(pk.asarray(X))

@@ -10,7 +10,7 @@ from ...primitives.core import listener
 from ...schedule.evaluate import evaluate_one
 from ...schedule.recording import is_tracing
 from .. import array
-from ..array import Array
+from ..array import Array, owner_of
 
 _WRITES_OF_A_LOOP = 8
 _LEAST_BYTES = 2**16  # a smaller array is redrawn once for dozens of writes, which is quicker
@@ -30,27 +30,23 @@ def _is_in_a_loop(owner: Array) -> bool:
     )
 
 
-def _owner_of(x: Array) -> Array:
-    return x if x._owner is None else x._owner
-
-
 def detached(x: Array, element: Array) -> Array:
     """What was read from `x`."""
-    if element._is_scalar and _is_in_a_loop(_owner_of(x)):
+    if element._is_scalar and _is_in_a_loop(owner_of(x)):
         evaluate_one(element._node)
     return element
 
 
 def on_host(x: Array, key: tuple[Any, ...]) -> tuple[Any, ...]:
     """For a write at coordinates that are Arrays: to read them beats copying a large array."""
-    owner = _owner_of(x)
+    owner = owner_of(x)
     is_worth_it = owner.nbytes >= array._BYTES_TO_WRITE_IN_PLACE and _is_in_a_loop(owner)
     return tuple(map(int, key)) if is_worth_it else key
 
 
 def note_write(x: Array) -> None:
     """One element of `x` has just been written."""
-    owner = _owner_of(x)
+    owner = owner_of(x)
     version, count = getattr(owner, "_element_writes", (0, 0))
     owner._element_writes = owner._version, count + 1 if version + 1 == owner._version else 1
     if _is_in_a_loop(owner):

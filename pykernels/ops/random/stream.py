@@ -110,7 +110,8 @@ class Stream:
 def _check_untraced() -> None:
     if is_tracing():
         raise TracedValueError(
-            "under pk.jit, a generator cannot spawn, nor can its state be got or set; do so outside"
+            "under pk.jit or pk.vmap, or in a loop, a generator cannot spawn, nor can its state be "
+            "got or set; do so outside"
         )
 
 
