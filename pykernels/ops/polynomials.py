@@ -13,6 +13,7 @@ from .assembly import pad, trim_zeros
 from .conversion import asarray, to_inexact
 from .correlation import convolve
 from .creation import arange, ones, zeros
+from .dtype_queries import result_type
 from .elementwise import where
 from .manipulation import atleast_1d, concatenate, roll, stack
 from .ordering import sort
@@ -135,7 +136,7 @@ def vander(x: ArrayLike, N: int | None = None, increasing: bool = False) -> Arra
         raise ValueError(f"vander takes a vector, not shape {x.shape}")
     count = len(x) if N is None else _count("vander", "N", N)
     exponents = arange(count, dtype=INT32)[:: 1 if increasing else -1]
-    factor = x[:, None].astype(x.dtype if x.dtype.kind in "fc" else INT64)
+    factor = x[:, None].astype(x.dtype if x.dtype.kind in "fc" else result_type(x, INT64))
     powers = ones((len(x), count), factor.dtype)
     for bit in range(max(count - 1, 0).bit_length()):
         powers, factor = powers * where(exponents >> bit & 1, factor, 1), factor * factor

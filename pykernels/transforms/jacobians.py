@@ -8,6 +8,8 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+
 from ..graph.node import Node
 from ..ops.array import Array
 from ..ops.conversion import to_node
@@ -38,7 +40,10 @@ def jvp(
         raise TypeError("jvp takes its primals and tangents as tuples, as in jvp(f, (x,), (dx,))")
     run = _Linearization(function, primals, has_aux)
     given = flatten_like("jvp: the tangents", tangents, run.input_nesting)
-    directions = [to_node(dx, x.dtype) for dx, x in zip(given, run.inputs, strict=True)]
+    pairs = list(zip(given, run.inputs, strict=True))
+    if any(x.dtype.kind != "c" and np.iscomplexobj(dx) for dx, x in pairs):
+        raise TypeError("jvp: a tangent is complex, but its primal is real; make that complex too")
+    directions = [to_node(dx, x.dtype) for dx, x in pairs]
     for dx, x in zip(directions, run.inputs, strict=True):
         if dx.shape != x.shape:
             raise ValueError(f"jvp: a tangent has shape {dx.shape}, but its primal has {x.shape}")

@@ -43,6 +43,10 @@ class _Sharing(State):
         if self._outer:
             self._outer.called(function, first_argument)
 
+    def raised(self, error: BaseException) -> None:
+        if self._outer:
+            self._outer.raised(error)
+
 
 @contextlib.contextmanager
 def standing_for_many(operation: str, *used: Any, of_numbers: bool = False) -> Iterator[None]:
@@ -51,14 +55,22 @@ def standing_for_many(operation: str, *used: Any, of_numbers: bool = False) -> I
     A TracedValueError is for the caller to catch, and to find another way.
     """
     state = _Sharing()
-    with (
-        setting(refusals, None),
-        setting(stands_for_numbers, of_numbers),
-        monitoring.listening(state),
-    ):
-        for each in used:
-            state.reach(each, "an argument")
-        yield
+    try:
+        with (
+            setting(refusals, None),
+            setting(stands_for_numbers, of_numbers),
+            monitoring.listening(state),
+        ):
+            for each in used:
+                state.reach(each, "an argument")
+            yield
+    except TracedValueError:
+        _check_repeatable(operation, state)  # the other way would start from what it has changed
+        raise
+    _check_repeatable(operation, state)
+
+
+def _check_repeatable(operation: str, state: State) -> None:
     if not state.obstacle and (changed := state.finish()()):
         state.refuse(f"it changes {changed}")
     if state.obstacle:

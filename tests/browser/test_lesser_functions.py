@@ -205,3 +205,9 @@ def test_questions_about_dtypes_and_shapes():
 def test_bad_input(call, error, message):
     with pytest.raises(error, match=message):
         call(pk.ones(4))
+
+
+@pytest.mark.slow
+def test_powers_of_uint64_are_floats():
+    x = np.uint64([2**40, 3])
+    assert_matches(pk.vander(x, 3), np.vander(x, 3))

@@ -147,3 +147,9 @@ def test_a_write_to_a_line_reaches_the_array():
     x = pk.asarray(data := sample((2, 3, 2)))
     assert_matches(pk.apply_along_axis(cleared, 1, x), np.apply_along_axis(cleared, 1, data))
     assert_matches(x, data)
+
+
+def test_a_function_that_changes_state_before_it_reads_back_is_refused():
+    counter = iter(range(9))
+    with pytest.raises(ValueError, match="runs its function once"):
+        pk.apply_along_axis(lambda line: next(counter) + float(line[0]), 1, pk.ones((3, 2)))

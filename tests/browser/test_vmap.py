@@ -290,3 +290,8 @@ def test_a_refusal_that_is_caught_still_raises(transform, read):
 
     with pytest.raises(pk.TracedValueError, match="caught this error"):
         transform(function)(pk.asarray(X))
+
+
+def test_a_complex_tangent_needs_a_complex_primal():
+    with pytest.raises(TypeError, match="its primal is real"):
+        pk.jvp(pk.sin, (pk.ones(2),), (pk.ones(2) * 1j,))
