@@ -104,7 +104,7 @@ def test_an_index_out_of_range_raises_on_the_host_and_on_the_gpu():
 def test_many_shapes_leave_programs_and_textures_bounded():
     with counting() as change:
         assert sum(int(f4(np.ones((n, n + 1))).sum()) for n in range(20, 220)) == 3546600
-    assert change.programs <= 5
+    assert change.compilations <= 5
     assert change.textures <= 80
     with counting() as change:
         assert sum(int((f4(np.ones((n, 3))) + 1).sum()) for n in range(1, 201)) == 120600

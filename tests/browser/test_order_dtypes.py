@@ -66,7 +66,7 @@ def test_small_integers_and_python_floats_compile_nothing_new():
         assert_same(pk.argsort(small.astype("i8")), [1, 2, 0], "i8")
         times = pk.asarray([T, T + 10, T + 20])
         assert_same(pk.searchsorted(times, [T + 15.0, T - 0.5, T + 0.5]), [2, 0, 1], "i8")
-    assert change.programs == 0
+    assert change.compilations == 0
 
 
 def test_python_floats_keep_their_digits():

@@ -114,7 +114,7 @@ def test_new_lengths_compile_nothing():
     with counting() as change:
         for count in range(20, 200, 13):
             pk.eval(pk.argsort(sample(count)), pk.searchsorted(sample(count), sample(count)))
-    assert change.programs == 0
+    assert change.compilations == 0
 
 
 @pytest.mark.parametrize("side", ["left", "right"])
