@@ -34,11 +34,16 @@ SLOW_ON_SOFTWARE_WEBGPU = {
 }
 
 
+def backend_of(lot):
+    """SwiftShader compiles for WebGPU at half the speed."""
+    return "webgl" if lot % 4 else "webgpu"
+
+
 def deal_sweeps(items):
     """Gives each slow test to one back end, by twos, since many come in pairs."""
     node_cases = [each for each in items if each.originalname == "test_node"]
     for number, item in enumerate(node_cases):  # neighbours share an operator, and so shaders
-        item.add_marker("webgl" if number // 4 % 2 else "webgpu")
+        item.add_marker(backend_of(number // 4))
     for item in items:
         if {item.name, item.path.stem} & SLOW_ON_SOFTWARE_WEBGPU:
             item.add_marker("webgl")
@@ -48,7 +53,7 @@ def deal_sweeps(items):
         ]
         for number, item in enumerate(slow):
             if not any(map(item.get_closest_marker, ("webgl", "webgpu"))):
-                item.add_marker("webgl" if (number + 1) // 2 % 2 else "webgpu")
+                item.add_marker(backend_of((number + 1) // 2))
 
 
 def own_share(items):
