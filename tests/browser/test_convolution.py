@@ -86,6 +86,7 @@ def test_fewer_render_targets(render_targets, name):
     check_forward(sample(x_shape), sample(shape, seed=1), **keywords)
 
 
+@pytest.mark.slow
 def test_layers_read_each_other_in_tiles():
     x, mixing, filters = sample((1, 56, 56, 32)), sample((1, 1, 32, 64)), sample((3, 3, 1, 64))
     mixed, expected = pk.nn.conv2d(x, mixing), oracle.convolve(x, mixing)

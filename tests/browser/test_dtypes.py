@@ -146,8 +146,9 @@ def faults(cases, operands, *, reads):
     return [f"{name} of {', '.join(map(str, each))}: {why}" for name, each, why in found if why]
 
 
-@pytest.mark.parametrize("table", [OF_ONE, pytest.param(OF_TWO, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("table", [OF_ONE, OF_TWO])
 @pytest.mark.webgl
+@pytest.mark.slow
 def test_every_dtype_and_pair_gives_numpys_dtype(table, operands):
     cases = [
         (name, each) for name in table if name not in RUN_AT_ONCE for each in combinations(name)

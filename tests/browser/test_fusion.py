@@ -254,6 +254,7 @@ def test_new_offsets_and_scalars_reuse_a_plan(monkeypatch, fresh_plans):
     assert len(lowered) <= 8  # for rows that start a texel and rows that do not
 
 
+@pytest.mark.slow
 def test_what_is_held_is_not_computed_twice_and_what_is_not_takes_no_memory():
     x = pk.asarray(sample((30, 30)))
     for _ in range(40):  # so that the plans get their shortcuts

@@ -6,7 +6,7 @@ from kernel_generator import RISKS, Generator, LockstepGenerator
 
 import pykernels as pk
 
-SEEDS = [*range(5), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(5, 40))]
+SEEDS = [*range(3), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(3, 40))]
 
 
 def compiled(source, **options):
@@ -75,6 +75,7 @@ def test_a_generated_kernel_raises_what_python_raises(seed):
     assert_same_as_python(kernel, cases[expected.index(None)], source)
 
 
+@pytest.mark.slow
 def test_a_long_statement_fits_the_macro_that_repeats_it():
     group = " + ".join(f"(i * i * i - {k} * i)" for k in range(2, 17))
     total = " + ".join([f"({group})"] * 12)

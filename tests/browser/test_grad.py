@@ -192,6 +192,7 @@ def test_optimisers_follow_their_formulas_under_jit():
     assert_matches(run(pk.optim.Adam(0.1, weight_decay=0.01)), expected)
 
 
+@pytest.mark.slow
 def test_adam_moves_the_parts_of_a_complex_parameter_like_two_real_ones():
     def run(parameter, gradient):
         optimiser = pk.optim.Adam(0.1, weight_decay=0.01)

@@ -87,6 +87,7 @@ def test_interp_at_half_pixels_and_between_infinities():
     assert_matches(pk.interp(SPECIAL_FLOATS, [-3, 0, 1, 4], points), expected)
 
 
+@pytest.mark.slow
 def test_fixed_shapes_read_nothing_back():
     def summarise(xp, x):
         return xp.median(x), xp.nanquantile(x, 0.25), *xp.histogram(x), xp.isin(x, x[:3])

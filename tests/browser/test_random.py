@@ -318,6 +318,7 @@ def test_shuffle_moves_whole_slices_in_place(rng):
     assert_identical(x, np.vstack([data[:2, order], data[2]]))
 
 
+@pytest.mark.slow
 def test_choice(rng):
     p = [0, 0.5, 0.001, 0, 0.499, 0]
     assert_frequencies(rng.choice(6, COUNT, p=p), p)

@@ -302,6 +302,7 @@ def test_arguments_keep_their_digits(call, expected):
     assert_same_bits(call(), np.asarray(expected))
 
 
+@pytest.mark.slow
 def test_a_long_chain_of_doubles_is_cut_into_shaders_that_compile_quickly():
     x = pk.asarray(expected := np.linspace(0.5, 1, 4))
     for _ in range(20):
@@ -310,6 +311,7 @@ def test_a_long_chain_of_doubles_is_cut_into_shaders_that_compile_quickly():
     assert_identical(x, expected)
 
 
+@pytest.mark.slow
 def test_work_in_doubles_is_not_copied_into_a_programs_reads():
     z = pk.asarray(np.array([3 + 4j, 1e-300j, 1e300]))
     is_close = pk.allclose(z, z * (1 + 1e-9))
