@@ -5,12 +5,13 @@ which each replay works out again. Whatever else is learnt of one becomes a cond
 so code that knows nothing of them is still right, and at worst is traced again.
 """
 
+import contextlib
 import functools
 import math
 import numbers
 import operator
 import sys
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any, NamedTuple
 
 from . import polynomials
@@ -32,7 +33,7 @@ class Atom(NamedTuple):
 
 
 class Sizes:
-    """What one trace did with its sizes. It is true until it is closed."""
+    """What one trace did with its sizes. It is true until that trace ends."""
 
     def __init__(self) -> None:
         self.atoms: list[Atom] = []
@@ -40,15 +41,20 @@ class Sizes:
         self.exclusions: dict[tuple[Size, int], None] = {}
         self._known: dict[Hashable, Any] = {}
         self._is_open = True
-        open_traces.append(self)
 
     def __bool__(self) -> bool:
         return self._is_open
 
-    def close(self) -> None:
-        self._is_open = False
-        self._known.clear()
-        open_traces.remove(self)
+    @classmethod
+    @contextlib.contextmanager
+    def opened(cls) -> Iterator["Sizes"]:
+        sizes = cls()
+        try:
+            open_traces.append(sizes)
+            yield sizes
+        finally:
+            sizes._is_open, sizes._known = False, {}
+            open_traces.remove(sizes)
 
     def given(self, value: int) -> Any:
         """A stand-in for the next size that a replay takes from its arguments."""

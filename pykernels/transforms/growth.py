@@ -46,8 +46,8 @@ class History:
 class Growth:
     """The stand-ins for a trace's free sizes."""
 
-    def __init__(self, labels: dict[Where, Hashable], leaves: Sequence[Any]) -> None:
-        self.sizes, now = Sizes(), sizes_in(leaves)
+    def __init__(self, sizes: Sizes, labels: dict[Where, Hashable], leaves: Sequence[Any]) -> None:
+        self.sizes, now = sizes, sizes_in(leaves)
         self.sources: list[Where] = []
         self._stand_ins: dict[Where, Any] = {}
         firsts: dict[Hashable, Where] = {}
@@ -56,9 +56,6 @@ class Growth:
                 self.sources.append(where)
                 self._stand_ins[where] = self.sizes.given(now[where])
             self._stand_ins[where] = self._stand_ins[first] + (now[where] - now[first])
-
-    def close(self) -> None:
-        self.sizes.close()
 
     def number(self, place: int, leaf: Any) -> Any:
         return self._stand_ins.get((place, None), leaf)

@@ -21,6 +21,7 @@ from ..schedule.evaluate import evaluate
 from ..schedule.observing import observers
 from ..schedule.recording import recorder
 from ..symbols.formulas import is_pinned
+from ..symbols.sizes import Sizes
 from ..symbols.stand_ins import pinned
 from .growth import Growth, History, is_resizable
 from .replay import OTHER_SIGNATURE, OTHER_SIZE, STEADY, STRIDED, Miss, write_replay
@@ -217,12 +218,12 @@ def _trace_freely(
     if not (labels := history.guess(leaves)):
         return None
     history.failures += 1
-    with contextlib.closing(Growth(labels, leaves)) as growth:
+    with Sizes.opened() as sizes:
         try:
-            replay = trace(growth)
+            replay = trace(Growth(sizes, labels, leaves))
         except NeedsRealSizes:
             return None
-    if not (entry.obstacle or is_pinned(growth.sizes)):
+    if not (entry.obstacle or is_pinned(sizes)):
         history.failures, family.entries = 0, [entry, *family.entries[: _FREE_TRACES - 1]]
     return replay
 

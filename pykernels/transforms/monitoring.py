@@ -36,8 +36,8 @@ def listening(listener: Listener) -> Iterator[bool]:
     """It gives whether anything can be heard, which takes a free tool of `sys.monitoring`."""
     if not _listeners:
         _take_tool()
-    _listeners.append(listener)
     try:
+        _listeners.append(listener)  # an interrupt may come as soon as it returns
         with setting(_listener, listener):
             yield _tool is not None
     finally:

@@ -722,6 +722,19 @@ def test_an_interrupt_at_the_end_of_a_trace_costs_later_ones_nothing(monkeypatch
     assert jitted(x).tolist() == [3, 3]
 
 
+def test_an_interrupt_at_the_start_of_a_trace_leaves_no_monitoring_behind():
+    def interrupt(frame, event, function):
+        is_there = event == "c_return" and frame.f_globals["__name__"].endswith(".monitoring")
+        if is_there and function.__name__ == "append":
+            raise KeyboardInterrupt
+
+    x = pk.ones(2)
+    with pytest.raises(KeyboardInterrupt):
+        sys.setprofile(interrupt)  # which ends as it raises
+        pk.jit(lambda x: x * 2)(x)
+    assert "pk.jit" not in map(sys.monitoring.get_tool, (3, 4))
+
+
 def test_a_dataclass_without_equality_keeps_its_identity():
     @dataclasses.dataclass(eq=False)
     class Layer:
