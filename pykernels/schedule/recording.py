@@ -127,8 +127,8 @@ class Recorder:
         for step in routine.steps:
             own = tuple(numbers[n] if type(n) is Place else n for n in step.numbers)
             step = step._replace(numbers=own)
-            has_stand_ins = Place in map(type, own) or step.draw.sizes or varies(*own)
-            if has_stand_ins or not varying.isdisjoint(step.inputs):
+            is_given = Place in map(type, own) or step.draw.sizes or varies(*own)
+            if is_given or not varying.isdisjoint(step.inputs):
                 varying.update(step.outputs)
                 traced.append(step)
             else:

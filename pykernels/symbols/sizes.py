@@ -64,7 +64,7 @@ class Sizes:
         return size
 
     def call(self, function: Callable[..., int], *operands: Any) -> Any:
-        key = (function, *(id(x) if type(x) is Size else (x,) for x in operands))
+        key = (function, *map(_key_of, operands))
         if key not in self._known:
             value = ceiling = function(*map(typical, operands))
             if min(at_ceiling := [_at_ceiling(x) for x in operands]) > 0:
@@ -74,7 +74,7 @@ class Sizes:
 
     def calculate(self, function: Callable[..., Any], a: Any, b: Any) -> Any:
         """Arithmetic, or a test. The layers of a model repeat the same ones."""
-        key = (function, id(a) if type(a) is Size else (a,), id(b) if type(b) is Size else (b,), 0)
+        key = (function, _key_of(a), _key_of(b), 0)
         if (result := self._known.get(key)) is None:
             self._known[key] = result = _RULES[function](self, a, b)
         return result
@@ -229,6 +229,11 @@ for _function in (operator.pos, math.floor, math.ceil, math.trunc):
     setattr(Size, f"__{_function.__name__}__", lambda self: self)
 
 
+def _key_of(x: Any) -> Hashable:
+    """It is never compared with a size, which would make a condition."""
+    return id(x) if type(x) is Size else (x,)
+
+
 def _terms(x: Any) -> Polynomial:
     return x._terms if type(x) is Size else {(): x} if x else {}
 
@@ -273,13 +278,6 @@ def span_of(x: int) -> tuple[int, int]:
     if not varies(x):
         return typical(x), typical(x)
     return (0, largest(x)) if x >= 0 else (-largest(-x), 0)
-
-
-def plain(value: Any) -> Any:
-    """With the traced values in place of any sizes within it, for use after the trace."""
-    if type(value) is dict:
-        return dict(map(plain, value.items()))
-    return type(value)(map(plain, value)) if type(value) in (list, tuple) else typical(value)
 
 
 # These make no condition, so they are only for a choice between ways that are always right.

@@ -34,14 +34,14 @@ class StandIn:
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
         if any(map(is_on_gpu, inputs)):
             return NotImplemented
-        return getattr(ufunc, method)(*map(pinned, inputs), **_pinned_within(options))
+        return getattr(ufunc, method)(*map(pinned, inputs), **within(pinned, options))
 
     def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
         if any(map(is_on_gpu, types)):
             return NotImplemented
         if function in (np.shape, np.ndim, np.size):
             return function(self._value)
-        return function._implementation(*_pinned_within(args), **_pinned_within(kwargs))
+        return function._implementation(*within(pinned, args), **within(pinned, kwargs))
 
     def __format__(self, spec: str) -> str:
         return format(self._pinned(), spec)
@@ -69,12 +69,13 @@ def is_on_gpu(value: Any) -> bool:
     return hasattr(value, "numpy_async")
 
 
-def _pinned_within(value: Any) -> Any:
+def within(convert: Callable[[Any], Any], value: Any) -> Any:
+    """The same lists, tuples and dicts, with all else in them converted."""
     if type(value) is dict:
-        return {key: _pinned_within(item) for key, item in value.items()}
-    return (
-        type(value)(map(_pinned_within, value)) if type(value) in (list, tuple) else pinned(value)
-    )
+        return dict(within(convert, pair) for pair in value.items())
+    if type(value) in (list, tuple):
+        return type(value)(within(convert, item) for item in value)
+    return convert(value)
 
 
 for _function in (float, complex, str, repr):

@@ -22,8 +22,8 @@ from ..schedule.floats import Arithmetic, TracedFloat
 from ..schedule.recording import Recorder, Slot, recorder
 from ..schedule.verdicts import joined, open_checks, verdicts
 from ..scopes import setting
-from ..symbols.sizes import plain
-from ..symbols.stand_ins import NeedsRealNumbers, StandIn
+from ..symbols.sizes import typical
+from ..symbols.stand_ins import NeedsRealNumbers, StandIn, within
 from . import monitoring
 from .confinement import no_refusal_caught
 from .growth import Growth
@@ -154,7 +154,7 @@ class Trace:
             raise
         finally:
             for log, length in state.logs.values() if growth else ():
-                log[length:] = plain(log[length:])
+                log[length:] = within(typical, log[length:])
 
     def _has_traced_floats(self) -> bool:
         return any(map(self.arithmetic.owns, self.arguments))
