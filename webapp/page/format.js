@@ -17,10 +17,15 @@ export function size(bytes) {
   return bytes < 1e6 ? `${rounded(bytes / 1e3)} kB` : `${rounded(bytes / 1e6)} MB`;
 }
 
-/** @type {(numpy: number, gpu: number) => string} */
-export function speedUp(numpy, gpu) {
-  const ratio = Number(Math.max(numpy / gpu, gpu / numpy).toPrecision(2));
-  return `${rounded(ratio)}× ${numpy >= gpu ? "faster" : "slower"}`;
+/**
+ * How a time compares with a rival's. Within a tenth, the difference may be noise.
+ * @type {(rival: number, own: number) => string}
+ */
+export function speedUp(rival, own) {
+  const ratio = Math.max(rival / own, own / rival);
+  if (!Number.isFinite(ratio)) return "Too quick to compare";
+  if (ratio < 1.1) return "About as fast";
+  return `${rounded(Number(ratio.toPrecision(2)))}× ${rival > own ? "faster" : "slower"}`;
 }
 
 /** @type {(count: number, noun: string) => string} */

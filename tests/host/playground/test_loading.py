@@ -133,5 +133,5 @@ def test_the_benchmark_page_measures_every_case(newcomer, url, backend):
     visitor.press("Measure")
     expect(visitor.page.locator("#renderer")).to_contain_text(f"Running on {backend}")
     expect(visitor.status).to_have_text("Done")
-    row = re.compile(r"(.* m?s){3}[\d.,]+. (faster|slower)$")
+    row = re.compile(r"(.* m?s){3}([\d.,]+. (faster|slower)|About as fast)$")
     expect(visitor.page.locator("tbody tr")).to_have_text([row] * 9)
