@@ -12,6 +12,7 @@ import { share } from "./page/sharing.js";
 import { offerTabs } from "./page/tabs.js";
 import { offerThemes } from "./page/theme.js";
 import { showVerdict } from "./page/verdict.js";
+import { Workspace } from "./workspace/workspace.js";
 
 const PHOTO_EXAMPLE = "photo_pipeline";
 const MODEL_EXAMPLE = "classify";
@@ -90,6 +91,8 @@ const editor = new Editor(find("#editor"), {
   onCursor: (/** @type {number} */ line) => inspector.follow(line),
 });
 
+const workspace = new Workspace(documents, runs.python);
+
 function run() {
   clearNotice();
   runs.run(editor.code);
@@ -109,10 +112,17 @@ async function openAddress() {
 
 find("#run").onclick = run;
 find("#stop").onclick = () => runs.stop();
-find("#share").onclick = () => share(editor.code);
+find("#share").onclick = () => share(workspace.project(editor.code).code);
 find("#compare").onclick = () => runs.compare(editor.code);
 addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
   if (key === "Enter" && (ctrlKey || metaKey)) run();
 });
 addEventListener("hashchange", openAddress);
 openAddress();
+
+const showFiles = (/** @type {boolean} */ isShown) => {
+  find("#workspace").hidden = !isShown;
+  find("#show-files").ariaExpanded = String(isShown);
+};
+find("#show-files").onclick = () => showFiles(Boolean(find("#workspace").hidden));
+showFiles(matchMedia("(width >= 70rem)").matches);

@@ -31,6 +31,13 @@ export class Python {
     this.#start();
   }
 
+  /** The files in Python's first folder, by path. */
+  get files() {
+    const home = "/home/pyodide/";
+    const files = [...this.#disk.entries].filter(([path, each]) => path.startsWith(home) && !each.isFolder);
+    return new Map(files.map(([path, { content, size }]) => [path.slice(home.length), new Blob([content.slice(0, size)])]));
+  }
+
   /**
    * Call a method of session.Session. The result is undefined if Python restarts first.
    * @type {(method: string, ...args: unknown[]) => Promise<any>}

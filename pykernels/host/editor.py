@@ -1,4 +1,4 @@
-"""The playground's editor and its store: CodeMirror and idb, as package-lock.json pins them."""
+"""The playground's editor and its store: CodeMirror, idb and fflate, as the lock file pins them."""
 
 import json
 import shutil
@@ -7,12 +7,13 @@ from pathlib import Path
 from .cache import announce, cached_folder, digest, is_cached, run_tool
 from .site import PAGE_ROOT, Content
 
-_ENTRIES = ("webapp/editor/codemirror.js", "webapp/store/idb.js")
+_ENTRIES = ("webapp/editor/codemirror.js", "webapp/store/idb.js", "webapp/store/fflate.js")
 _LICENCES = "webapp/editor/licences.txt"
 _CDN_URL = "https://cdn.jsdelivr.net/npm/"
 _MAIN_MODULES = {  # of the packages whose module is not dist/index.js
     "@marijn/find-cluster-break": "src/index.js",
     "crelt": "index.js",
+    "fflate": "esm/browser.js",
     "idb": "build/index.js",
     "style-mod": "src/style-mod.js",
     "w3c-keyname": "index.js",
@@ -46,7 +47,7 @@ def _pinned_versions() -> dict[str, str]:
 
 
 def _bundle(folder: Path) -> None:
-    announce("fetching CodeMirror and idb with npm, and bundling them")
+    announce("fetching CodeMirror, idb and fflate with npm, and bundling them")
     npm, sources = shutil.which("npm") or "npm", folder / "sources"
     sources.mkdir()
     for name in ("package.json", "package-lock.json", *_ENTRIES):

@@ -61,6 +61,12 @@ export class Documents {
     return this.#edit.code === undefined;
   }
 
+  /** The user's own scripts, by path. */
+  get scripts() {
+    const own = [...this.#drafts.all.values()].filter(({ id }) => id.startsWith(OWN));
+    return new Map(own.map((draft) => [draft.id.slice(OWN.length), textOf(draft) ?? ""]));
+  }
+
   get #exercises() {
     return [...this.#examples.keys()].filter((id) => Object.hasOwn(COURSES, folderOf(id)));
   }
