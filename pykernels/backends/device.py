@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from contextvars import Context
 from typing import Any, NoReturn, TypeAlias
 
-from ..browser import BoundMethods
+from ..browser import BoundMethods, load_script
 from ..dtypes import DType, HostArray
 from ..errors import ContextLostError, OutOfMemoryError
 from .info import DeviceInfo
@@ -21,6 +21,11 @@ Part: TypeAlias = tuple[Buffer, int, DType]  # so many elements from the start o
 
 _CACHED_SHADERS = 512
 _AFTERMATH = "every array that it held is gone, and new arrays will use a fresh context"
+
+
+def load_plans() -> Any:
+    """The part of a loop that both back ends share."""
+    return load_script(__package__, "plans.js")
 
 
 class Device(abc.ABC):

@@ -2,6 +2,7 @@
 
 from ...browser import BoundMethods, load_script, to_javascript
 from ...errors import WebGLUnavailableError
+from ..device import load_plans
 from . import constants as gl_enum
 
 _ATTRIBUTES = {
@@ -38,4 +39,4 @@ def create_context() -> tuple[BoundMethods, BoundMethods]:
         )
     context.disable(gl_enum.DITHER)
     loop = load_script(__package__, "loop.js")
-    return BoundMethods(context), BoundMethods(loop(context))
+    return BoundMethods(context), BoundMethods(loop(context, load_plans()))

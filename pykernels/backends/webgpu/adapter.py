@@ -4,6 +4,7 @@ from typing import Any
 
 from ...browser import BoundMethods, load_script, to_javascript
 from ...errors import WebGPUUnavailableError
+from ..device import load_plans
 from ..info import DeviceInfo
 from .device import WebGPUDevice
 from .waiting import can_wait, wait_for
@@ -17,6 +18,7 @@ _RAISED_LIMITS = (
     "maxStorageBuffersPerShaderStage",
     "maxTextureDimension2D",
 )
+_SCRIPTS = ("encoder", "health", "memory", "order", "pictures", "stopwatch")  # parts of loop.js
 _FEATURES = ("subgroups", "timestamp-query")
 _MOST_BINDINGS = 32
 _UNIFORM_VECTORS = 1024  # a quarter of the least that a binding holds
@@ -45,7 +47,9 @@ async def request_device(reason: str, *, is_needed: bool) -> WebGPUDevice:
         device = await adapter.requestDevice(to_javascript(wanted))
     except JsException as error:
         raise WebGPUUnavailableError(f"this browser gave no WebGPU device: {error}") from None
-    loop = BoundMethods(load_script(__package__, "loop.js")(device, is_software))
+    scripts = {name: load_script(__package__, f"{name}.js") for name in _SCRIPTS}
+    make = to_javascript(scripts | {"plans": load_plans()})
+    loop = BoundMethods(load_script(__package__, "loop.js")(device, is_software, make))
     return WebGPUDevice(loop, _describe(adapter.info, device, reason), is_software=is_software)
 
 
