@@ -25,7 +25,7 @@ from .recording import recorder
 from .routine import Routine
 from .shortcuts import Shortcut, shortcut
 from .structure import Structure, describe, for_a_trace
-from .verdicts import MOST_CHECKS, merged_by_site, open_checks, verdicts
+from .verdicts import MOST_CHECKS, MOST_TRACED_CHECKS, merged_by_site, open_checks, verdicts
 
 _CACHED_STRUCTURES = 512
 _PLANS_FOR_A_STRUCTURE = 64
@@ -117,8 +117,9 @@ def shed_checks(nodes: Iterable[Node]) -> None:
 
 def fewest(checks: frozenset[Check]) -> frozenset[Check]:
     """Checks that say the same."""
-    kept = open_checks(checks)
-    if len(kept) > MOST_CHECKS and len(merged := merged_by_site(kept)) <= len(kept) // 2:
+    kept, is_traced = open_checks(checks), recorder.get() is not None
+    is_many = len(kept) > (MOST_TRACED_CHECKS if is_traced else MOST_CHECKS)
+    if is_many and len(merged := merged_by_site(kept, fuses=is_traced)) <= len(kept) // 2:
         kept = merged
         evaluate(verdicts(merged))
     kept += (check for check in checks if check.failure)

@@ -11,6 +11,7 @@ from ..graph.node import Node
 from ..primitives import binary, concat, views
 
 MOST_CHECKS = 8  # a node with more has those of each site merged
+MOST_TRACED_CHECKS = 128  # replays repeat each merge, and a trace ends with one for all results
 
 _by_age = attrgetter("serial")
 

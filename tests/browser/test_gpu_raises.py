@@ -244,6 +244,26 @@ def test_a_fault_outlasts_later_replays(wrong):
             total.item()
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(("steps", "most_draws"), [(20, 6), (130, 130)])
+def test_a_replay_merges_checks_in_few_draws(steps, most_draws):
+    @pk.jit
+    def sums(x, places):
+        totals = [pk.zeros(1)]
+        for step in range(steps):
+            totals.append(totals[-1] + x[places[step]])
+        return totals[-6:]
+
+    x, places = A(X), np.zeros((steps, 1), i4)
+    good = [A(each) for each in places]
+    assert sums(x, good)[-1].item() == 10 * steps
+    with pk.profile() as profile:
+        pk.eval(sums(x, good))
+    assert sum("maximum" in draw.operations for draw in profile.draws) <= most_draws
+    with pytest.raises(IndexError, match="index 7 "):
+        sums(x, [good[0], A(i4([7])), *good[2:]])[0].item()
+
+
 def test_a_fault_in_what_a_trace_captured_reaches_each_replay():
     bad = A(X)[computed([7])]
     shifted = pk.jit(lambda x: x + bad)
