@@ -83,7 +83,7 @@ const [{ Editor }] = await Promise.all([import("./editor/editor.js"), documents.
 /** @type {import("./editor/editor.js").Editor} */
 const editor = new Editor(find("#editor"), {
   /** @type {import("./editor/hints.js").Lookup} */
-  lookup: async (method, path) => runs.python.isReady && runs.python.call(method, path),
+  lookup: async (...question) => runs.python.isReady && runs.python.call(...question),
   onEdit(/** @type {string} */ code) {
     documents.save(code);
     inspector.unlink();

@@ -17,6 +17,7 @@ export {
   Decoration,
   EditorView,
   highlightActiveLine,
+  hoverTooltip,
   keymap,
   lineNumbers,
   showTooltip,
