@@ -2,6 +2,7 @@
 
 from .animation import Frame, animate
 from .controls import menu, slider, toggle
+from .offers import offer_download
 from .photos import picture
 from .showing import show
 from .stages import connect
@@ -13,6 +14,7 @@ __all__ = [
     "animate",
     "connect",
     "menu",
+    "offer_download",
     "picture",
     "show",
     "slider",

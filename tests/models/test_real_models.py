@@ -52,6 +52,25 @@ def test_the_resnet_example_sees_a_cat(monkeypatch, capsys):
     assert "cat" in best
 
 
+@pytest.mark.webgl  # the tests above give WebGPU the same kernels, which it compiles slowly
+def test_the_playgrounds_classifier_sees_a_cat_and_matches_onnxruntime(monkeypatch, capsys):
+    async def offer_download(name, sizes):
+        files = [Path("resnet18.safetensors"), Path("imagenet.json")]
+        assert [file.stat().st_size for file in files] == list(sizes.values())
+        return files
+
+    monkeypatch.setattr(pk, "picture", lambda max_side: pk.asarray(np.load("cat.npy")))
+    monkeypatch.setattr(pk, "show", lambda photo: None)
+    monkeypatch.setattr(pk, "menu", lambda name, options: options["ResNet-18"])
+    monkeypatch.setattr(pk.display, "offer_download", offer_download)
+    run_sync(eval_code_async(Path("examples/classify.py").read_text(), example := {}))
+    assert re.match(r" 9\d\.\d%  Egyptian cat\n", capsys.readouterr().out)
+    reference = np.load("resnet18.npz")
+    image = pk.asarray(reference["images"][:1].transpose(0, 2, 3, 1))
+    logits = example["resnet18"](pk.load("resnet18.safetensors"), image)
+    assert_close(logits, reference["logits"][:1])
+
+
 def test_minilm_on_sentences():
     with within_memory("minilm.onnx", 128 * 1536):
         model = pk.onnx.load("minilm.onnx")

@@ -1,12 +1,14 @@
-// Sliders, toggles and menus, from Python's declarations of them.
+// Sliders, toggles, menus and downloads, from Python's declarations of them.
 
-import { make } from "./elements.js";
+import { button, make } from "./elements.js";
 
 /**
  * @typedef {{kind: "slider", value: number, low: number, high: number, step: number}} Slider
  * @typedef {{kind: "toggle", value: boolean}} Toggle
  * @typedef {{kind: "menu", value: number, options: string[]}} Menu
- * @typedef {{name: string} & (Slider | Toggle | Menu)} Declaration
+ * @typedef {{kind: "button", label: string}} Button
+ * @typedef {{kind: "progress", label: string, value: number}} Progress
+ * @typedef {{name: string} & (Slider | Toggle | Menu | Button | Progress)} Declaration
  */
 
 /**
@@ -26,6 +28,15 @@ export function makeControl(declaration, choose) {
     const select = make("select", { ariaLabel: declaration.name }, ...options);
     select.oninput = () => choose(select.selectedIndex);
     return make("label", { className: "pk-control" }, name, select);
+  }
+  if (declaration.kind === "button") {
+    const offer = button(declaration.label, () => choose(true));
+    return make("div", { className: "pk-control pk-download" }, offer);
+  }
+  if (declaration.kind === "progress") {
+    const bar = make("progress", { ariaLabel: declaration.name, value: declaration.value });
+    const amount = make("span", { className: "pk-value" }, declaration.label);
+    return make("div", { className: "pk-control pk-download" }, name, bar, amount);
   }
   const { low, high, step, value } = declaration;
   const range = { min: `${low}`, max: `${high}`, step: `${step || "any"}`, value: `${value}` };

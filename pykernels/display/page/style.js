@@ -46,9 +46,12 @@ export const STYLE = `@layer pykernels {
     grid-template-columns: repeat(auto-fill, minmax(min(100%, 16rem), 1fr));
   }
   .pk-control { align-items: center; display: flex; gap: 0.6rem; min-height: 1.9rem; }
-  .pk-control > :first-child { flex: 0 0 5.5rem; overflow-wrap: anywhere; }
+  .pk-control > span:first-child { flex: 0 0 5.5rem; overflow-wrap: anywhere; }
   .pk-control select, .pk-control [type="range"] { flex: 1; min-width: 0; }
   .pk-value { min-width: 3em; text-align: right; }
+  .pk-download { grid-column: 1 / -1; justify-content: center; }
+  .pk-download .pk-value { white-space: nowrap; }
+  .pk-download progress { flex: 0 1 12rem; min-width: 0; }
   .pk-picture { flex-wrap: wrap; grid-column: 1 / -1; }
   .pk-note { overflow-wrap: anywhere; }
 }`;

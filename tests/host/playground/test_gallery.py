@@ -1,7 +1,6 @@
 import re
 
 import numpy as np
-import onnx.parser
 import pytest
 from playwright.sync_api import expect
 from skimage import data
@@ -26,23 +25,6 @@ def test_a_dropped_photograph_opens_in_the_photo_pipeline(visitor, assert_styliz
     visitor.choose("exercises/01_map")
     visitor.after(visitor.give, "drop", {"cat.png": encode(data.chelsea())})
     assert_stylized(visitor.pixels()[..., :3], data.chelsea())
-
-
-@on("webgl", "webgpu")
-def test_a_dropped_model_classifies_a_dropped_picture(visitor):
-    model = onnx.parser.parse_model(
-        """<ir_version: 10, opset_import: ["": 21]>
-        mean_colour (float[N, 3, 8, 8] x) => (float[N, 3, 1, 1] y) { y = GlobalAveragePool(x) }"""
-    )
-    visitor.choose("exercises/01_map")
-    files = {"colour.onnx": model.SerializeToString(), "names.txt": b"red\ngreen\nblue"}
-    assert visitor.after(visitor.give, "drop", files) == "done"
-    expect(visitor.notice).to_contain_text("a model of x: float32[N, 3, 8, 8]")
-    colour = np.uint8([100, 200, 50])
-    visitor.after(visitor.give, "drop", {"green.png": encode(np.tile(colour, (30, 40, 1)))})
-    powers = np.exp((colour - [123.7, 116.3, 103.5]) / [58.4, 57.1, 57.4])
-    red, green, blue = powers / powers.sum()
-    expect(visitor.output).to_have_text(f"{green:.1%} green {red:.1%} red {blue:.1%} blue")
 
 
 @pytest.mark.parametrize(

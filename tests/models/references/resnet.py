@@ -1,6 +1,7 @@
 """timm's ResNet-18 exported to ONNX, with onnxruntime's results for scikit-image's photographs."""
 
 import json
+import shutil
 import sys
 import warnings
 from pathlib import Path
@@ -38,9 +39,11 @@ for number, width in enumerate((64, 128, 256, 512), 1):
     network.add_module(f"layer{number}", nn.Sequential(*blocks))
 network.pool, network.flatten = nn.AdaptiveAvgPool2d(1), nn.Flatten()
 network.fc = nn.Linear(512, 1000)
-network.load_state_dict(load_file(hf_hub_download("timm/resnet18.a1_in1k", "model.safetensors")))
 
 folder = Path(sys.argv[1])
+weights = hf_hub_download("timm/resnet18.a1_in1k", "model.safetensors")
+network.load_state_dict(load_file(shutil.copyfile(weights, folder / "resnet18.safetensors")))
+
 # The first leaves its batch norms and batch size to the loader. The second suits the peers best.
 batches = {"images": {0: "batch"}, "logits": {0: "batch"}}
 for name, is_folded in (("resnet18", False), ("resnet18_folded", True)):
@@ -65,5 +68,6 @@ images = np.ascontiguousarray(images.transpose(0, 3, 1, 2), np.float32)
 np.savez(folder / "resnet18.npz", images=images, logits=logits)
 np.save(folder / "cat.npy", photographs[0])
 Image.fromarray(photographs[0]).save(folder / "cat.png")
-names = json.loads(Path(hf_hub_download("microsoft/resnet-50", "config.json")).read_text())
+config = hf_hub_download("microsoft/resnet-50", "config.json")
+names = json.loads(shutil.copyfile(config, folder / "imagenet.json").read_text())
 (folder / "imagenet.txt").write_text("\n".join(names["id2label"][str(n)] for n in range(1000)))
