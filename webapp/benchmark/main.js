@@ -1,72 +1,97 @@
-// The benchmark page: measures the cases of session/benchmark.py, one row at a time.
+// The benchmark page: measures the cases of session/benchmark.py, one side at a time.
 
 import { make } from "../../pykernels/display/page/elements.js";
-import { explain, rememberedBackend } from "../page/backends.js";
 import { find } from "../page/find.js";
-import { duration, speedUp } from "../page/format.js";
-import { hideProgress, showProgress } from "../page/loading.js";
+import { hideProgress } from "../page/loading.js";
 import { offerThemes } from "../page/theme.js";
-import { Python } from "../python.js";
+import { drawRow, markdownTable } from "./rows.js";
+import { startSides } from "./sides.js";
 
-const WIDEST_BAR = 1000; // times faster; the scale is logarithmic
-const NO_GPU = "This browser imitates a GPU on the CPU, so expect NumPy to win.";
-
-const button = find("#measure", HTMLButtonElement);
+const measure = find("#measure", HTMLButtonElement);
+const shrink = find("#shrink", HTMLSelectElement);
+const copy = find("#copy", HTMLButtonElement);
+const spare = find("textarea", HTMLTextAreaElement);
 const status = find("#status");
-/** @type {Map<string, HTMLTableRowElement>} */
-const rows = new Map();
+/** @type {import("./rows.js").Row[]} */
+let rows = [];
 
 offerThemes();
-button.onclick = measureAll;
-
-const python = new Python(rememberedBackend(), {
-  progress: showProgress,
-  async ready(device) {
-    for (const { name, side } of await python.call("list_cases")) {
-      const heading = make("th", { scope: "row" }, name, make("small", {}, `${side} × ${side}`));
-      rows.set(name, make("tr", {}, heading));
-    }
-    rows.forEach((row) => fill(row, ""));
-    find("tbody").replaceChildren(...rows.values());
-    find("#renderer").textContent = `${explain(device)} Renderer: ${device.renderer}`;
-    if (/SwiftShader|llvmpipe|Basic Render/.test(device.renderer)) status.textContent = NO_GPU;
-    hideProgress();
-    find("table").hidden = button.disabled = false;
-  },
-  unavailable(message) {
-    hideProgress();
-    status.textContent = message;
-  },
+const sides = await startSides().catch((error) => {
+  hideProgress();
+  write("#warnings", [error.message]);
+  return /** @type {Promise<never>} */ (new Promise(() => {}));
 });
+const [anyPython] = sides.flatMap(({ python }) => python ?? []);
+/** @type {{name: string, side: number}[]} */
+const cases = await anyPython.call("list_cases");
+const warnings = sides.flatMap(({ warning }) => warning ?? []);
+const renderers = sides.flatMap(({ name, renderer }) => (renderer ? `${name}: ${renderer}` : []));
+
+write("#warnings", warnings);
+write("#renderers", renderers);
+clearResult();
+hideProgress();
+find("table").hidden = measure.disabled = false;
+shrink.onchange = clearResult;
+measure.onclick = measureAll;
+copy.onclick = copyResult;
+
+/** @type {(selector: string, lines: string[]) => void} */
+function write(selector, lines) {
+  find(selector).replaceChildren(...lines.map((line) => make("p", {}, line)));
+}
+
+function drawRows() {
+  find("tbody").replaceChildren(...rows.map(drawRow));
+}
+
+function clearResult() {
+  rows = cases.map(({ name, side }) => ({ name, side: side / Number(shrink.value), timings: [] }));
+  drawRows();
+  copy.disabled = spare.hidden = true;
+  status.textContent = "";
+}
 
 async function measureAll() {
-  button.disabled = true;
-  rows.forEach((row) => fill(row, ""));
-  for (const [name, row] of rows) {
-    status.textContent = `Measuring: ${name}`;
-    try {
-      showResult(row, await python.call("measure_case", name));
-    } catch (error) {
-      fill(row, make("span", { className: "fault", title: String(error) }, "Failed"));
+  clearResult();
+  measure.disabled = shrink.disabled = true;
+  for (const row of rows) {
+    status.textContent = `Measuring: ${row.name}`;
+    row.timings.push(await timing(anyPython, "time_in_numpy", row));
+    for (const { python } of sides) {
+      row.timings.push(python ? await timing(python, "time_on_gpu", row) : {});
     }
+    drawRows();
   }
   status.textContent = "Done";
-  button.disabled = false;
+  measure.disabled = shrink.disabled = copy.disabled = false;
 }
 
 /**
- * @param {HTMLTableRowElement} row
- * @param {{agrees: boolean, numpy: number, gpu: number, withCopies: number}} result
+ * @param {import("../python.js").Python} python
+ * @param {string} method
+ * @param {import("./rows.js").Row} row
+ * @returns {Promise<import("./rows.js").Timing>}
  */
-function showResult(row, { agrees, numpy, gpu, withCopies }) {
-  if (!agrees) return fill(row, make("span", { className: "fault" }, "Differs from NumPy"));
-  const bar = make("span", { className: numpy >= gpu ? "bar" : "bar loss" }, speedUp(numpy, gpu));
-  const share = Math.abs(Math.log(numpy / gpu)) / Math.log(WIDEST_BAR);
-  bar.style.setProperty("--share", String(Math.min(share, 1)));
-  fill(row, bar, [numpy, gpu, withCopies].map(duration));
+async function timing(python, method, { name, side }) {
+  try {
+    return (await python.call(method, name, side)) ?? { fault: "Python crashed" };
+  } catch (error) {
+    return { fault: String(error).trim().split("\n").at(-1) }; // a traceback ends with its cause
+  }
 }
 
-/** @type {(row: HTMLTableRowElement, verdict: Node | string, times?: string[]) => void} */
-function fill(row, verdict, times = ["–", "–", "–"]) {
-  row.replaceChildren(row.cells[0], ...[...times, verdict].map((cell) => make("td", {}, cell)));
+async function copyResult() {
+  const headings = [...find("thead tr").children].map((cell) => cell.textContent);
+  const facts = [...renderers, `Browser: ${navigator.userAgent}`].map((fact) => `- ${fact}`);
+  const parts = ["pykernels against NumPy", ...warnings, markdownTable(headings, rows)];
+  spare.value = [...parts, facts.join("\n")].join("\n\n");
+  try {
+    await navigator.clipboard.writeText(spare.value);
+    status.textContent = "Copied";
+  } catch {
+    spare.hidden = false;
+    spare.select();
+    status.textContent = "The browser refused. Copy the text below.";
+  }
 }

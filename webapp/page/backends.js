@@ -6,10 +6,10 @@ import { find } from "./find.js";
 /** @typedef {{backend: string, reason: string, renderer: string}} Device */
 
 /** @type {Record<string, string>} */
-const NAMES = { webgl: "WebGL2", webgpu: "WebGPU" };
+export const NAMES = { webgl: "WebGL2", webgpu: "WebGPU" };
 
 /** A value of pk.flags.BACKEND. */
-export function rememberedBackend() {
+function rememberedBackend() {
   const choice = recall("backend") ?? "";
   return Object.hasOwn(NAMES, choice) ? choice : "auto";
 }

@@ -1,12 +1,13 @@
 """The benchmark page's cases. Each is one function, which runs on NumPy and on pykernels."""
 
+import math
 import time
 
 import numpy as np
 
 import pykernels as pk
 
-_TIMING_SECONDS = 0.2
+_BATCH_SECONDS = 0.08  # long beside the one wait for the GPU that ends a batch
 _TOLERANCE = 1e-4  # of the largest value
 
 
@@ -40,13 +41,26 @@ def list_cases():
     return [{"name": name, "side": side} for name, (side, _) in CASES.items()]
 
 
-def measure_case(name):
-    """Milliseconds for each call, and whether the two results agree."""
-    side, work = CASES[name]
-    data = np.random.default_rng(0).standard_normal((side, side), np.float32)
-    resident = pk.asarray(data)
+def time_in_numpy(name, side):
+    """Milliseconds for each call."""
+    work, data = _prepare(name, side)
 
-    def on_gpu(calls):
+    def repeat(calls):
+        for _ in range(calls):
+            work(np, data)
+
+    return {"time": _milliseconds(repeat)}
+
+
+def time_on_gpu(name, side):
+    """Milliseconds for each call, or else a fault: a wrong result is not timed."""
+    work, data = _prepare(name, side)
+    resident, expected = pk.asarray(data), work(np, data)
+    error = np.abs(work(pk, resident).numpy() - expected).max()
+    if not error <= _TOLERANCE * np.abs(expected).max():
+        return {"fault": "Differs from NumPy"}
+
+    def without_copies(calls):
         for _ in range(calls):
             pk.eval(result := work(pk, resident))
         result[(0,) * result.ndim].item()  # waits for the GPU
@@ -55,26 +69,22 @@ def measure_case(name):
         for _ in range(calls):
             work(pk, pk.asarray(data)).numpy()
 
-    def in_numpy(calls):
-        for _ in range(calls):
-            work(np, data)
+    return {"time": _milliseconds(without_copies), "withCopies": _milliseconds(with_copies)}
 
-    expected = work(np, data)
-    error = np.abs(work(pk, resident).numpy() - expected).max()
-    on_gpu(1)  # compiles the read of one element
-    return {
-        "agrees": bool(error <= _TOLERANCE * np.abs(expected).max()),
-        "numpy": _milliseconds(in_numpy),
-        "gpu": _milliseconds(on_gpu),
-        "withCopies": _milliseconds(with_copies),
-    }
+
+def _prepare(name, side):
+    return CASES[name][1], np.random.default_rng(0).standard_normal((side, side), np.float32)
 
 
 def _milliseconds(repeat):
-    calls = 1
-    while True:
+    """The better of two batches, after a call that compiles and batches that find their length."""
+
+    def seconds_for(calls):
         start = time.perf_counter()
         repeat(calls)
-        if (seconds := time.perf_counter() - start) >= _TIMING_SECONDS:
-            return 1e3 * seconds / calls
-        calls *= 2
+        return time.perf_counter() - start
+
+    repeat(calls := 1)
+    while (seconds := seconds_for(calls)) < _BATCH_SECONDS:
+        calls = math.ceil(calls * 1.2 * _BATCH_SECONDS / max(seconds, _BATCH_SECONDS / 10))
+    return 1e3 * min(seconds, seconds_for(calls)) / calls

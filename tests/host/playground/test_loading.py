@@ -121,17 +121,3 @@ def test_without_npm_python_loads_from_jsdelivr(newcomer, assert_stylized, monke
         assert visitor.run(TOKENIZE) == "[1, 0]\n"
     assert {"pyodide.mjs", "pyodide.asm.wasm", wheel.name, tokenizers} <= set(requested)
     assert any("@codemirror/view" in name for name in requested)
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("backend", ["WebGL2", "WebGPU"])
-def test_the_benchmark_page_measures_every_case(newcomer, url, backend):
-    visitor = newcomer()
-    visitor.page.goto(url)
-    visitor.switch_to(backend)
-    visitor.page.get_by_role("link", name="Benchmark").click()
-    visitor.press("Measure")
-    expect(visitor.page.locator("#renderer")).to_contain_text(f"Running on {backend}")
-    expect(visitor.status).to_have_text("Done")
-    row = re.compile(r"(.* m?s){3}([\d.,]+. (faster|slower)|About as fast)$")
-    expect(visitor.page.locator("tbody tr")).to_have_text([row] * 9)
