@@ -22,7 +22,7 @@ addEventListener("unhandledrejection", (event) => {
   event.preventDefault();
 });
 offerThemes();
-offerTabs((panel) => panel === "inspector" && runs.inspect());
+const favourCode = offerTabs((panel) => panel === "inspector" && runs.inspect());
 
 const stage = new Stage(find("#result"));
 find("#status").after(stage.clock.element);
@@ -50,6 +50,7 @@ const runs = new Runs({
 const documents = new Documents({
   show(code, isTrusted) {
     editor.open(code);
+    favourCode(Boolean(documents.exerciseOf(code))); // its task is in its docstring
     clearNotice();
     runs.open(code, isTrusted);
     if (!isTrusted) notify("This code has not run yet. Read it, then press Run.");
@@ -94,6 +95,7 @@ const editor = new Editor(find("#editor"), {
 const workspace = new Workspace(documents, runs.python);
 
 function run() {
+  favourCode(false);
   clearNotice();
   runs.run(editor.code);
 }
@@ -113,6 +115,7 @@ async function openAddress() {
 find("#run").onclick = run;
 find("#stop").onclick = () => runs.stop();
 find("#share").onclick = () => share(workspace.project(editor.code).code);
+find("#compare").addEventListener("click", () => favourCode(false));
 find("#compare").onclick = () => runs.compare(editor.code);
 addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
   if (key === "Enter" && (ctrlKey || metaKey)) run();

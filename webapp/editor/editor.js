@@ -2,9 +2,11 @@
 
 import * as cm from "./codemirror.js";
 import { hints } from "./hints.js";
-import { lineMarks, markFaults, markLinked } from "./marks.js";
+import { tabIndentsAtWork } from "./indenting.js";
+import { hangingIndents, lineMarks, markFaults, markLinked } from "./marks.js";
 
 const { tags } = cm;
+const CURSOR_MARGIN = 24; // pixels
 
 // The colours are in code.css, which the GLSL listing shares.
 const highlighter = cm.tagHighlighter([
@@ -41,17 +43,20 @@ export class Editor {
       cm.closeBrackets(),
       hints(lookup),
       lineMarks,
+      hangingIndents,
+      tabIndentsAtWork(),
+      cm.EditorView.scrollMargins.of(() => ({ top: CURSOR_MARGIN, bottom: CURSOR_MARGIN })),
       cm.keymap.of([
         { key: "Mod-Enter", run: () => true }, // the page runs the code; insert no line
         ...cm.closeBracketsKeymap,
         ...cm.defaultKeymap,
         ...cm.historyKeymap,
         ...cm.searchKeymap,
-        cm.indentWithTab,
       ]),
       cm.EditorView.contentAttributes.of({
         "aria-label": "Python code",
-        "aria-description": "Press Escape and then Tab to leave the editor.",
+        "aria-description": "Once you type, Tab indents. Press Escape and then Tab to move on.",
+        tabindex: "0", // or checkers take the scrolling code to be out of a keyboard's reach
       }),
       cm.EditorView.updateListener.of(({ docChanged, selectionSet, state }) => {
         if (docChanged) onEdit(state.doc.toString());
@@ -59,6 +64,7 @@ export class Editor {
       }),
     ];
     this.#view = new cm.EditorView({ parent });
+    new ResizeObserver(() => this.#keepCursorInSight()).observe(parent);
   }
 
   get code() {
@@ -82,5 +88,12 @@ export class Editor {
 
   markLinked(/** @type {number | undefined} */ line) {
     markLinked(this.#view, line);
+  }
+
+  /** An on-screen keyboard takes the editor's room after the cursor has been placed. */
+  #keepCursorInSight() {
+    const view = this.#view;
+    const { head } = view.state.selection.main;
+    if (view.hasFocus) view.dispatch({ effects: cm.EditorView.scrollIntoView(head) });
   }
 }

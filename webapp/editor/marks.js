@@ -1,4 +1,4 @@
-// Marks on lines: errors, and the line that some GLSL came from. An edit clears them.
+// Marks on lines: their indents, and until the next edit, errors and the source of some GLSL.
 
 import * as cm from "./codemirror.js";
 
@@ -26,6 +26,18 @@ const linked = lineMarker("linked");
 
 export const lineMarks = [faulty.field, linked.field];
 
+/** Where code.css wraps lines, it continues each at its own indent. */
+export const hangingIndents = cm.EditorView.decorations.of(({ state: { doc }, viewport }) => {
+  const marks = [];
+  for (let at = viewport.from; at <= viewport.to; at = doc.lineAt(at).to + 1) {
+    const { from, text } = doc.lineAt(at);
+    const spaces = text.search(/[^ ]/);
+    const attributes = { style: `--indent: ${spaces + 2}ch` };
+    if (spaces > 0) marks.push(cm.Decoration.line({ attributes }).range(from));
+  }
+  return cm.Decoration.set(marks);
+});
+
 /** @type {(view: cm.EditorView, faults: Fault[]) => void} */
 export function markFaults(view, faults) {
   const found = faults.map(({ line, message }) => ({ line: lineOf(view, line), message }));
@@ -38,7 +50,8 @@ export function markFaults(view, faults) {
   view.dispatch(cm.setDiagnostics(view.state, diagnostics), {
     effects: faulty.effect.of(found.map(({ line }) => line.from)),
   });
-  if (found.length) reveal(view, found[0].line.from);
+  // Someone who is reading the code, such as an exercise's task, keeps their place.
+  if (found.length && !view.dom.closest(".coding")) reveal(view, found[0].line.from);
 }
 
 /** @type {(view: cm.EditorView, line?: number) => void} */
@@ -54,7 +67,7 @@ function lineOf({ state: { doc } }, number) {
 }
 
 /**
- * Scrolls the editor alone: on a phone, the page must stay where the reader is.
+ * Scrolls the editor alone: in a short window, the page must stay where the reader is.
  * @type {(view: cm.EditorView, position: number) => void}
  */
 function reveal(view, position) {

@@ -1,34 +1,60 @@
-// A tab list that the mouse and the arrow keys can work.
+// The tabs over the result. A narrow screen has one more, which gives the editor all the room.
 
 import { find } from "./find.js";
+import { dismissKeyboard, fitAboveKeyboard } from "./keyboard.js";
+
+/** @type {Record<string, number>} */
+const STEPS = { ArrowLeft: -1, ArrowRight: 1 };
 
 /**
  * @param {(panel: string) => void} onSelect
+ * @returns {(isCode: boolean) => void} makes a narrow screen favour the code, or else the result
  */
 export function offerTabs(onSelect) {
   const tabs = [...find("[role=tablist]").querySelectorAll("button")];
+  const codeTab = find("#code-tab");
   const panelOf = (/** @type {Element} */ tab) => String(tab.getAttribute("aria-controls"));
+  let open = find("#result-tab");
+  let isCoding = false;
 
-  /** @param {string} panel */
-  function select(panel) {
+  function draw() {
+    find("main").classList.toggle("coding", isCoding);
+    const chosen = isCoding && codeTab.offsetParent ? codeTab : open;
     for (const tab of tabs) {
-      const isChosen = panelOf(tab) === panel;
+      const isChosen = tab === chosen;
       Object.assign(tab, { ariaSelected: String(isChosen), tabIndex: isChosen ? 0 : -1 });
-      find(`#${panelOf(tab)}`).hidden = !isChosen;
+      if (tab !== codeTab) find(`#${panelOf(tab)}`).hidden = tab !== open;
     }
   }
 
-  tabs.forEach((tab, index) => {
+  /** @param {boolean} isCode */
+  function favour(isCode) {
+    isCoding = isCode;
+    if (!isCode) dismissKeyboard();
+    draw();
+  }
+
+  for (const tab of tabs) {
     tab.onclick = () => {
-      select(panelOf(tab));
+      if (tab === codeTab) return favour(true);
+      open = tab;
+      favour(false);
       onSelect(panelOf(tab));
     };
     tab.onkeydown = ({ key }) => {
-      const step = key === "ArrowRight" ? 1 : key === "ArrowLeft" ? -1 : 0;
-      const next = step ? tabs.at((index + step) % tabs.length) : undefined;
+      if (!Object.hasOwn(STEPS, key)) return;
+      const shown = tabs.filter((each) => each.offsetParent);
+      const next = shown.at((shown.indexOf(tab) + STEPS[key]) % shown.length);
       next?.focus();
       next?.click();
     };
-  });
-  select(panelOf(tabs[0]));
+  }
+  // Not at focus: Tab may be passing through, and a press must end before the text moves under it.
+  for (const type of ["click", "beforeinput"]) {
+    find("#editor").addEventListener(type, () => isCoding || favour(true));
+  }
+  addEventListener("resize", draw);
+  fitAboveKeyboard();
+  draw();
+  return favour;
 }

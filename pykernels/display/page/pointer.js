@@ -16,16 +16,17 @@ export function placeWithin(event, element) {
 /** Returns a function that gives the pointer's state, and its movement since the last call. */
 export function followPointer() {
   const state = { x: 0.5, y: 0.5, dx: 0, dy: 0, down: false, over: false };
-  let wasPressed = false; // so that a click between two frames is not lost
+  let wasPressed = false; // so that a click or a swipe between two frames is not lost
 
   /** @param {PointerEvent} event */
   function update(event) {
     const { target, type } = event;
     if (!(target instanceof HTMLCanvasElement && "pykernels" in target.dataset)) return;
+    if (!event.isPrimary) return; // a second finger would make the first seem to jump
+    if (type === "pointerout") return void Object.assign(state, { over: false, down: false });
     const { x, y } = placeWithin(event, target);
     if (state.over) Object.assign(state, { dx: state.dx + x - state.x, dy: state.dy + y - state.y });
-    const over = type !== "pointerout";
-    Object.assign(state, { x, y, over, down: over && event.buttons > 0 });
+    Object.assign(state, { x, y, over: true, down: event.buttons > 0 });
     wasPressed ||= state.down;
   }
 
@@ -33,7 +34,7 @@ export function followPointer() {
     document.addEventListener(`pointer${type}`, update);
   }
   return () => {
-    const taken = { ...state, down: state.down || wasPressed };
+    const taken = { ...state, down: state.down || wasPressed, over: state.over || wasPressed };
     state.dx = state.dy = 0;
     wasPressed = false;
     return taken;

@@ -54,7 +54,7 @@ export class Stage {
     this.#port?.close();
     this.#port = port;
     port.onmessage = ({ data }) => this.#receive(data);
-    this.clock.stop();
+    this.#rest();
     this.#questions.forEach((answer) => answer());
     this.#questions.clear();
     for (const { declaration, value } of this.#controls.values()) {
@@ -80,15 +80,22 @@ export class Stage {
         removeOthers(this.#controls, message.controls);
         return this.wantsPicture || this.picture.stopWebcam();
       case "wantTick":
+        this.#figureList.classList.add("pk-animating");
         return this.clock.want();
       case "idle":
-        return this.clock.stop();
+        return this.#rest();
       case "pictureTaken":
         return this.picture.sendNextFrame();
       case "answer":
         this.#questions.get(message.id)?.(message.answer);
         return this.#questions.delete(message.id);
     }
+  }
+
+  /** With no animation to follow it, a finger on a picture scrolls the page. */
+  #rest() {
+    this.#figureList.classList.remove("pk-animating");
+    this.clock.stop();
   }
 
   /** @param {string} key */

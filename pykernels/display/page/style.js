@@ -24,7 +24,7 @@ export const STYLE = `@layer pykernels {
   .pk-figure:not(.pk-plot) canvas {
     background: repeating-conic-gradient(#8883 0 25%, #0000 0 50%) 0 0 / 16px 16px;
   }
-  .pk-stage:has(.pk-clock:not([hidden])) .pk-figure canvas { touch-action: none; }
+  .pk-animating .pk-figure:not(.pk-plot) canvas { touch-action: pinch-zoom; }
   .pk-blocky canvas { image-rendering: pixelated; }
   .pk-figure figcaption, .pk-legend, .pk-clock, .pk-picture {
     align-items: center;
