@@ -18,9 +18,8 @@ class Job:
 
     async def is_at_hand(self) -> bool:
         """Whether it is under way, or over, or needs nothing but the browser's cache."""
-        task = self.task
-        if task and task.done() and not task.exception():
-            self.task = task if all(path.exists() for path in task.result()) else None
+        if self.task and _is_lost(self.task):
+            self.task = None
         return bool(self.task) or all([await cache.find(url) for url in self._sizes])
 
     def start(self) -> "asyncio.Task[list[Path]]":
@@ -44,6 +43,11 @@ class Job:
         except OSError:
             await cache.forget(url)  # or each run would try again, unasked
             raise
+
+
+def _is_lost(task: "asyncio.Task[list[Path]]") -> bool:
+    is_fetched = task.done() and not task.cancelled() and not task.exception()
+    return task.cancelled() or (is_fetched and not all(path.exists() for path in task.result()))
 
 
 _jobs: dict[tuple[tuple[str, int], ...], Job] = {}

@@ -8,6 +8,7 @@ import contextlib
 import functools
 import importlib
 import inspect
+import re
 import types
 
 import numpy as np
@@ -15,6 +16,7 @@ import numpy as np
 _LIBRARIES = ("pykernels", "numpy", "math")  # looking into the user's own modules would run them
 _CUSTOMARY = {"pk": "pykernels", "np": "numpy"}
 _UFUNC_METHODS = ("accumulate", "at", "outer", "reduce", "reduceat")
+_WRAPPED = re.compile(r"(?<=.{80})\n *+(?![\w, *]+:|\n)")  # a full line, unless an entry follows
 _MISSING = object()
 
 
@@ -39,7 +41,7 @@ def describe(path, imports):
         "name": f"{path} = {value!r}" if is_plain else path,
         "parameters": _parameters(value),
         "summary": " ".join(summary.split()),
-        "details": details,
+        "details": _WRAPPED.sub(" ", details),
     }
 
 
