@@ -112,6 +112,19 @@ def wide_stencil(u, radius):
     return total
 
 
+@case((10, 11), numbers=(4,), bounds="clip")
+def bilateral(u, radius):
+    y, x = pk.index()
+    centre, total, weights = u[y, x], 0.0, 0.0
+    for dy in range(-radius, radius + 1):
+        for dx in range(-radius, radius + 1):
+            if dx * dx + dy * dy <= radius * radius + 1:
+                weight = 1 / (1 + (u[y + dy, x + dx] - centre) ** 2)
+                total += weight * u[y + dy, x + dx]
+                weights += weight
+    return total / weights
+
+
 @case((40,))
 def far_neighbours(u):
     i = pk.index()

@@ -7,7 +7,7 @@ import pytest
 from differentiable_kernels import CASES
 
 import pykernels as pk
-from pykernels.custom.gradients import atomics, boxes, collecting, lists
+from pykernels.custom.gradients import atomics, collecting, lists, slots
 
 slow = pytest.mark.slow
 STEP = 1e-6
@@ -192,6 +192,24 @@ def test_a_loop_far_longer_than_its_checkpoints():
 
 
 @slow
+def test_a_short_loop_is_not_held_to_the_cap_on_long_ones():
+    @pk.kernel(max_iterations=3)
+    def kernel(a):
+        total = 0.0
+        for k in range(8 << (pk.index() & 1)):
+            total += a[k * k * 31]
+        return total
+
+    gradient = pk.grad(lambda a: kernel(a, shape=2).sum())(pk.ones(7000, pk.float64)).numpy()
+    assert gradient[np.arange(16) ** 2 * 31].tolist() == [2] * 8 + [1] * 8
+
+
+@slow
+def test_rounding_is_flat_even_where_it_changes_nothing():
+    assert pk.grad(pk.elementwise_kernel(lambda x: round(x, 8) + 2 * x))(1.5).item() == 2
+
+
+@slow
 def test_an_array_from_outside_and_a_result_that_is_an_int():
     def loss(table):
         kernel = pk.kernel(lambda keys: (keys[pk.index()] + 1, table[keys[pk.index()]] ** 2))
@@ -203,8 +221,8 @@ def test_an_array_from_outside_and_a_result_that_is_an_int():
 @slow
 @pytest.mark.parametrize("name", ["wide_stencil", "walk"])
 def test_work_in_parts_gives_the_same(name, monkeypatch):
-    monkeypatch.setattr(boxes, "LARGEST_SCRATCH", 1500)
-    monkeypatch.setattr(boxes, "_ENOUGH_FRAGMENTS", 8)
+    monkeypatch.setattr(slots, "LARGEST_SCRATCH", 1500)
+    monkeypatch.setattr(slots, "_ENOUGH_FRAGMENTS", 8)
     monkeypatch.setattr(lists, "_LARGEST_SCATTER", 9000)
     check_gradients(name, np.float64, 1e-8)
 
@@ -215,11 +233,22 @@ def test_a_long_loop_is_undone_in_blocks(name, monkeypatch):
     cuts, in_blocks = [], collecting._in_blocks
     monkeypatch.setattr(collecting, "_in_blocks", lambda *x: cuts.append(x) or in_blocks(*x))
     monkeypatch.setattr(collecting, "_BLOCK_COST", 0)
-    monkeypatch.setattr(collecting, "_RUNS_OF_A_BLOCK", 1)
-    monkeypatch.setattr(boxes, "widest_window", lambda: 8)
+    monkeypatch.setattr(collecting, "_FEW_RUNS", 1)
+    monkeypatch.setattr(slots, "widest_window", lambda: 8)
     monkeypatch.setattr(atomics, "can_add", lambda *_: False)
     check_gradients(name, np.float32, 1e-4)
     assert cuts
+
+
+@slow
+def test_a_stencils_sums_are_stored_and_not_repeated_for_each_window(monkeypatch):
+    cuts, in_blocks = [], collecting._in_blocks
+    monkeypatch.setattr(collecting, "_in_blocks", lambda *x: cuts.append(x) or in_blocks(*x))
+    monkeypatch.setattr(collecting, "_BLOCK_COST", 0)
+    monkeypatch.setattr(slots, "widest_window", lambda: 20)
+    monkeypatch.setattr(atomics, "can_add", lambda *_: False)
+    check_gradients("bilateral", np.float32, 1e-4)
+    assert [len(blocks) for _, _, blocks, *_ in cuts] == [1]
 
 
 @slow

@@ -11,18 +11,18 @@ from ...graph.node import Node
 from ...primitives.core import constant
 from ..kernel import DEFAULT_MAX_ITERATIONS
 from ..translator.number_types import dtype_of
-from . import atomics, boxes, lists
+from . import atomics, boxes, lists, slots
 from .blocks import FIRST_PASS, PASSES, Cut, cut_at
 from .flow import REALS, Deposit, Flow, Loop, walk
 from .launch import LARGEST_SCRATCH, Call, Launch, added, make_program, shallow
-from .modes import gradient_of
+from .modes import gradient_of, with_deposits
 from .reach import Survey
-from .writing import element_function, with_definitions
+from .writing import element_function, split_pass, with_definitions
 
 # Costs are in a kernel's operations.
 _SCATTER_COST = 300  # of one deposit
 _BLOCK_COST = 10**7  # of the draws for one block of passes
-_RUNS_OF_A_BLOCK, _MOST_BLOCKS, _LARGEST_STATE = 4, 256, 32
+_FEW_RUNS, _MOST_BLOCKS, _LARGEST_STATE = 4, 256, 32
 # An open loop's reads have no useful bound. A box of so many slots takes any number of them. For a
 # larger one, the elements share a fixed room for their lists.
 _LONGEST_OPEN = 4096
@@ -59,7 +59,9 @@ def gradients_of(
     """`seeds` are the gradients of the results that are floats."""
     shapes = [x.shape for x in inputs]
     ways = _ways(flow, call, shapes, arrays)
-    if found := _cheaper_cut(flow, call, shapes, arrays, ways):
+    if max([way.runs for way in ways], default=0) > _FEW_RUNS and (
+        found := _cheaper_cut(flow, call, shapes, arrays, ways)
+    ):
         return _in_blocks(*found, inputs, seeds, arrays)
     return _at_once(flow, call, inputs, seeds, arrays)
 
@@ -71,14 +73,15 @@ def _at_once(
     named = dict(zip(gradient.inputs, inputs + seeds, strict=True))
     launch = Launch(gradient, call, named, 4 * _survey(flow, call, shapes).passes)
     totals = {array: constant(0, named[array].shape, named[array].dtype) for array in arrays}
-    together: dict[tuple[Shape, str], list[boxes.Box]] = {}
-    for box, _, _, run in _ways(flow, call, shapes, arrays):
+    together: dict[tuple[Shape, str, bool], list[boxes.Box]] = {}
+    for box, runs, _, run in _ways(flow, call, shapes, arrays):
         if run:
             totals[box.array] = added(totals[box.array], run(launch))
         else:
-            together.setdefault((box.axes, flow.inputs[box.array]), []).append(box)
+            kind = box.axes, flow.inputs[box.array], runs > _FEW_RUNS
+            together.setdefault(kind, []).append(box)
     for group in together.values():
-        for array, term in boxes.gather(launch, group):
+        for array, term in slots.gather(launch, group):
             totals[array] = added(totals[array], term)
     return list(totals.values())
 
@@ -95,7 +98,7 @@ def _ways(flow: Flow, call: Call, shapes: list[Shape], arrays: tuple[str, ...]) 
 
 
 def _cheapest(box: boxes.Box, survey: Survey, call: Call, has_atomics: bool) -> _Way:
-    runs = -(-box.slots // boxes.widest_window())
+    runs = -(-box.slots // slots.widest_window())
     summing = _Way(box, runs, runs * survey.operations)
     reads = [survey.reads[site] for site in box.sites]
     times = max(sum(read.times for read in reads), 1)
@@ -120,25 +123,46 @@ def _cheapest(box: boxes.Box, survey: Survey, call: Call, has_atomics: bool) -> 
 def _cheaper_cut(
     flow: Flow, call: Call, shapes: list[Shape], arrays: tuple[str, ...], ways: list[_Way]
 ) -> tuple[Cut, Call, list[Call]] | None:
-    """A way to run a loop in blocks, with the call of each, if that saves half of the work."""
-    elements, runs = math.prod(call.grid), max([way.runs for way in ways], default=0)
-    for position, loop in enumerate(flow.body if runs > _RUNS_OF_A_BLOCK else ()):
+    """A way to run a loop in blocks, with the call of each, if that saves half of the work.
+
+    One block will do if it spares each run a nest of loops, whose result is then stored instead.
+    """
+    elements, runs = math.prod(call.grid), max(way.runs for way in ways)
+    for position, loop in enumerate(flow.body):
         if not isinstance(loop, Loop) or len(loop.carried) > _LARGEST_STATE:
             continue
         passes = _survey(flow, call, shapes).bounds.get(loop.carried[0], 0)
         room = 2 * LARGEST_SCRATCH // (elements * len(loop.carried))
-        if (count := min(math.ceil(runs / _RUNS_OF_A_BLOCK), passes, room, _MOST_BLOCKS)) < 2:
+        if not (count := min(math.ceil(runs / _FEW_RUNS), passes, room, _MOST_BLOCKS)):
             continue
-        cut, length = cut_at(flow, position), -(-passes // count)
-        calls = [call.with_ints({FIRST_PASS: k, PASSES: length}) for k in range(0, passes, length)]
-        with_state = shapes + [call.grid] * len(loop.carried)
+        cut, with_state = cut_at(flow, position), shapes + [call.grid] * len(loop.carried)
+        calls, whole = _blocks(call, passes, -(-passes // count)), _blocks(call, passes, passes)
         each = _cost(_ways(cut.block, calls[0], with_state, arrays)) + _BLOCK_COST / elements
-        if (
-            2 * len(calls) * each
-            < _cost(ways) - _cost(_ways(cut.rest, call, with_state, arrays)) / 2
-        ):
+        rest = _cost(_ways(cut.rest, call, with_state, arrays))
+        if count > 1 and 2 * len(calls) * each < _cost(ways) - rest / 2:
             return cut, call, calls
+        inside = _ways(cut.block, whole[0], with_state, arrays)
+        is_worth = 2 * _cost(inside) > _cost(ways) > 2 * _BLOCK_COST / elements
+        if is_worth and _repeats(flow, arrays, ways) and not _repeats(cut.block, arrays, inside):
+            return cut, call, whole
     return None
+
+
+def _blocks(call: Call, passes: int, length: int) -> list[Call]:
+    return [call.with_ints({FIRST_PASS: k, PASSES: length}) for k in range(0, passes, length)]
+
+
+def _repeats(flow: Flow, arrays: tuple[str, ...], ways: list[_Way]) -> bool:
+    """Whether each run of the costliest way goes through a whole nest of loops."""
+    box, _, _, run = max(ways, key=lambda way: way.cost)
+    return run is not None or _needs_nest(gradient_of(flow, arrays), box.sites)
+
+
+@functools.lru_cache(maxsize=256)
+def _needs_nest(gradient: Flow, sites: frozenset[int]) -> bool:
+    part = with_deposits(gradient, sites)
+    passes = (split_pass(part, step)[0] for step in part.body if isinstance(step, Loop))
+    return any(isinstance(step, Loop) for steps in passes for step in steps)
 
 
 def _cost(ways: list[_Way]) -> float:

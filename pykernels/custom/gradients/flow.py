@@ -89,6 +89,7 @@ class Flow:
         self.inputs = inputs  # the type of each
         self.definitions = definitions  # GLSL that its operations may need
         self.place = place  # of what is being added
+        self.capped: set[Place] = set()  # the loops that only `max_iterations` may bound
         self.operations: list[Operation] = []
         self.places: list[Place] = []
         self.depths: list[int] = []  # in loops
@@ -100,7 +101,9 @@ class Flow:
     def like(self, more_inputs: dict[str, str]) -> "Flow":
         """An empty flow over the same grid and inputs."""
         inputs = self.inputs | more_inputs
-        return Flow(self.name, self.rank, inputs, dict(self.definitions), self.place)
+        flow = Flow(self.name, self.rank, inputs, dict(self.definitions), self.place)
+        flow.capped = self.capped
+        return flow
 
     def add(self, name: str, type: str, *operands: int, detail: Hashable = None) -> int:
         if (simpler := self._simpler(name, type, operands)) is not None:
@@ -156,11 +159,12 @@ class Flow:
         place: Place,
         passes: int | None = None,
     ) -> list[int]:
+        """End its body, and give the values that it carried, as they are afterwards."""
         body = self._open.pop()
         afters = self._carried(firsts)
         carried = tuple(map(Carried, firsts, insides, nexts, afters))
         self._open[-1].append(Loop(carried, body, place, passes))
-        return afters
+        return [each.first if each.next == each.inside else each.after for each in carried]
 
     def step_of(self, carried: Carried) -> int | None:
         """The constant that each pass adds, if the value is a counter."""
@@ -244,6 +248,18 @@ def walk(steps: list[Step]) -> Iterator[Step]:
         yield step
         if isinstance(step, Loop):
             yield from walk(step.body)
+
+
+def used_by(flow: Flow, step: Step) -> Iterator[int]:
+    """The values that a step takes, and for a loop, that its steps take."""
+    for each in walk([step]):
+        if isinstance(each, Deposit):
+            yield from (*each.indices, each.amount)
+        elif isinstance(each, Loop):
+            yield from (value for x in each.carried for value in (x.first, x.next))
+            yield from () if each.passes is None else (each.passes,)
+        else:
+            yield from flow.operations[each].operands
 
 
 def error_at(place: Place, message: str) -> KernelError:

@@ -139,10 +139,26 @@ class _Differentiator(Copier):
 
     def accumulate(self, value: int, change: int | None) -> None:
         if change is not None and value in self.varying:
-            change = self.flow.convert(change, type := self.source.type(value))
+            change = self.flow.convert(change, self.source.type(value))
             if value in self.changes:
-                change = self.flow.add("+", type, self.changes[value], change)
+                change = self._sum(self.changes[value], change)
             self.changes[value] = change
+
+    def _sum(self, a: int, b: int) -> int:
+        """A change that a branch split is whole again, so a running total's stays the same."""
+        name, type, operands, _ = self.flow.operations[a]
+        if name == "+" and (whole := self._rejoined(operands[1], b)) is not None:
+            return self._sum(operands[0], whole)
+        return self.flow.add("+", type, a, b) if (whole := self._rejoined(a, b)) is None else whole
+
+    def _rejoined(self, a: int, b: int) -> int | None:
+        first, second = self.flow.operations[a], self.flow.operations[b]
+        if first.name == second.name == "select":
+            test, *arms = first.operands
+            others = [x for x in arms if self.flow.number(x) != 0]
+            if second.operands == (test, *arms[::-1]) and len(others) == 1:
+                return others[0]
+        return None
 
     def passed_on(self, value: int, position: int, change: int) -> int | None:
         return slopes.passed_on(self.source, value, position, self.flow, self.values, change)

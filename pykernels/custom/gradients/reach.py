@@ -79,7 +79,8 @@ class Survey:
 
     def _enter(self, loop: Loop) -> int:
         """The most passes that it makes. Its counters get their spans."""
-        passes, stops = _OPEN, dict(self._stops(loop))
+        passes = _OPEN if loop.place in self._flow.capped else FREE_PASSES
+        stops = dict(self._stops(loop))
         for counter, stop in stops.items():
             passes = min(passes, max(_difference(stop, self._span(counter.first)).high, 0))
         for each in loop.carried:

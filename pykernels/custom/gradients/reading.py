@@ -26,6 +26,7 @@ def flow_of(checked: Translation, is_guarded: bool) -> Flow:
     translation = checked.checking(frozenset()) if checked.doubts else checked
     rank = 1 if translation.rank is None else translation.rank
     flow = Flow(translation.name, rank, {}, dict(translation.definitions), ("", 0))
+    flow.capped.update((file, line) for file, line, _ in translation.counted_loops)
     getters = {}
     for name, (array, _) in translation.inputs.items():
         parts = [name, f"{name}Imaginary"][: 1 + (array.dtype.kind == "c")]

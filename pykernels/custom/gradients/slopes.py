@@ -16,8 +16,8 @@ from ..translator.support import borrowed
 from .flow import PAIRS, REALS, Flow, Operation, error_at
 
 # The library's functions whose steps have the wrong slope somewhere, or a costly one.
-KNOWN_HELPERS = frozenset(["blend", "clip", "double_erfc", "remainder"])
-_STEPS = frozenset(["floor", "ceil", "trunc", "roundEven", "sign", "floor_divide"])
+KNOWN_HELPERS = frozenset(["blend", "clip", "double_erfc", "remainder", "round_to_digits"])
+_STEPS = {"floor", "ceil", "trunc", "roundEven", "sign", "floor_divide", "round_to_digits"}
 _ALIASES = {
     "inversesqrt": "rsqrt",
     "power": "pow",

@@ -173,6 +173,8 @@ class StatementReader(ExpressionReader):
 
     def _loop(self, node: tree.Loop) -> None:
         flow, place, outer_exits = self.flow, self.flow.place, self._exits
+        if not node.beside:  # it is the library's, and has the place of the user's call
+            flow.capped.add(place)
         self.follow(node.start)
         before, was_alive = self.variables, self.is_alive
         nodes = list(walk(node.body, node.step))

@@ -9,7 +9,7 @@ from ...glsl.program import capitalize
 from ...glsl.source import function, indent, lines, tidy
 from ..translator.support import SUPPORT
 from ..translator.values import convert, literal
-from .flow import PAIRS, Deposit, Flow, Loop, Step
+from .flow import PAIRS, Deposit, Flow, Loop, Step, used_by, walk
 
 _CHECKPOINT_WORDS = 512  # that one loop may keep
 _FEWEST_CHECKPOINTS, _MOST_CHECKPOINTS = 8, 24
@@ -46,11 +46,16 @@ _DEFINITIONS = SUPPORT | {name: tidy(code) for name, code in _OWN.items()}
 
 # From a deposit and the GLSL of its indices and its amount, to statements.
 Depositor = Callable[[Deposit, list[str], str], str]
+# From a deposit and the GLSL of those indices that are known by now, by their axes, to a test that
+# holds if it may be wanted.
+Filter = Callable[[Deposit, dict[int, str]], str]
 
 
-def element_function(flow: Flow, deposit: Depositor | None = None) -> str:
+def element_function(
+    flow: Flow, deposit: Depositor | None = None, is_wanted: Filter | None = None
+) -> str:
     """`pk_run(element)`, which leaves result k in `pk_value{k}`. `pk_grid` must be a uniform."""
-    writer = _Writer(flow, deposit)
+    writer = _Writer(flow, deposit, is_wanted)
     body = writer.steps(flow.body)
     results = [f"pk_value{k} = {writer.name(x)};" for k, x in enumerate(flow.results)]
     declared = [f"{flow.type(x)} pk_value{k};" for k, x in enumerate(flow.results)]
@@ -74,8 +79,8 @@ def with_definitions(code: str, flow: Flow | None = None) -> str:
 
 
 class _Writer:
-    def __init__(self, flow: Flow, deposit: Depositor | None) -> None:
-        self._flow, self._deposit = flow, deposit
+    def __init__(self, flow: Flow, deposit: Depositor | None, is_wanted: Filter | None) -> None:
+        self._flow, self._deposit, self._is_wanted = flow, deposit, is_wanted
         self._names: dict[int, str] = {}
 
     def name(self, value: int) -> str:
@@ -124,9 +129,23 @@ class _Writer:
             given = [f"{type}({a}, {b})" for a, b in zip(given[::2], given[1::2], strict=True)]
         return f"{name}({', '.join(given)})"
 
+    def _body(self, loop: Loop) -> str:
+        """Inner loops that only deposit are skipped in a pass where no deposit is wanted."""
+        needed, optional = split_pass(self._flow, loop) if self._is_wanted else (loop.body, [])
+        first, depth = self.steps(needed), self._flow.depths[loop.carried[0].inside]
+        if not optional or not self._is_wanted:
+            return first
+        tests = [
+            self._is_wanted(step, {k: self.name(x) for k, x in _known(self._flow, step, depth)})
+            for step in walk(optional)
+            if isinstance(step, Deposit)
+        ]
+        test = " || ".join(dict.fromkeys(tests))
+        return lines(first, function(f"if ({test})", self.steps(optional)))
+
     def _pass(self, loop: Loop) -> str:
         """One value may be handed on to another, so all are taken before any is changed."""
-        body, insides = self.steps(loop.body), {each.inside for each in loop.carried}
+        body, insides = self._body(loop), {each.inside for each in loop.carried}
         held, changes = [], []
         for _, inside, following, after in loop.carried:
             self._names[after], value = f"v{inside}", self.name(following)
@@ -174,6 +193,29 @@ class _Writer:
                 function(f"if ({made} < {wanted})", f"{top}++;\n{marks}[{top}] = {made};", *save),
             ),
         )
+
+
+def split_pass(flow: Flow, loop: Loop) -> tuple[list[Step], list[Step]]:
+    """The steps that each pass needs, and if they have a loop, those that only serve deposits."""
+    depth, live = flow.depths[loop.carried[0].inside], {each.next for each in loop.carried}
+    deposits = (step for step in walk(loop.body) if isinstance(step, Deposit))
+    live.update(x for step in deposits for _, x in _known(flow, step, depth))
+    needed: list[Step] = []
+    optional: list[Step] = []
+    for step in reversed(loop.body):
+        is_needed = isinstance(step, int) and step in live
+        if isinstance(step, Loop):  # one with checkpoints must see every pass
+            is_needed = step.passes is not None or any(x.after in live for x in step.carried)
+        if is_needed:
+            live.update(used_by(flow, step))
+        (needed if is_needed else optional).append(step)
+    has_loop = any(isinstance(step, Loop) for step in optional)
+    return (needed[::-1], optional[::-1]) if has_loop else (loop.body, [])
+
+
+def _known(flow: Flow, deposit: Deposit, depth: int) -> list[tuple[int, int]]:
+    """The axis and the value of each index that no deeper loop changes."""
+    return [(k, x) for k, x in enumerate(deposit.indices) if flow.depths[x] <= depth]
 
 
 def _room(loop: Loop) -> int:
