@@ -32,7 +32,7 @@ from ..custom.translator.values import (
     number,
     scalar,
 )
-from ..dtypes import BOOL, FLOAT16, INTEGER_RANGES, DType, Shape
+from ..dtypes import BOOL, FLOAT16, INT64, INTEGER_RANGES, DType, Shape
 from . import intrinsics
 from .memory import Memory
 from .threads import WARP, Dim3
@@ -76,7 +76,8 @@ class ThreadDialect:
 
     def attribute(self, owner: Value, name: str) -> Value | None:
         if isinstance(owner, Input):
-            return Static(owner.array.dtype) if name == "dtype" else None
+            dtype = INT64 if owner.name in self._unit.small else owner.array.dtype
+            return Static(dtype) if name == "dtype" else None
         if not isinstance(owner, Static):
             return None
         if isinstance(owner.object, intrinsics.Axes) and name in ("x", "y", "z"):

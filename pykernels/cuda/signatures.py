@@ -33,7 +33,7 @@ class Signature:
         values = dict(arguments)
         for (name, value), (dtype, rank) in zip(arguments.items(), self._types, strict=False):
             if not rank and isinstance(value, int | float):
-                values[name] = float(value) if dtype.kind == "f" else dtype.type(value).item()
+                values[name] = dtype.type(value).item()
             elif not is_array(value) or (canonical(value.dtype), value.ndim) != (dtype, rank):
                 given = f"{value.dtype} of rank {value.ndim}" if is_array(value) else repr(value)
                 raise TypeError(

@@ -34,7 +34,7 @@ from .threads import Meeting, running
 
 
 def simulate(function: FunctionType, call: Call) -> Record:
-    """Arrays change only if all goes well."""
+    """Arrays change only if all goes well. A thread's error carries the `record` so far."""
     translation = call.translation
     types = tuple((name, type) for name, (type, _) in translation.uniforms.items())
     uniform_numbers(translation.name, types, call.uniforms)  # raises unless they fit
@@ -42,9 +42,13 @@ def simulate(function: FunctionType, call: Call) -> Record:
     check_shader = functools.partial(write_shader, translation, Limits())
     if not dialect_of(translation).meetings or _is_too_large(call):
         check_shader()
-    for number in range(call.configuration.blocks.volume):
-        world.begin_block()
-        Block(call, world.clock, world.sites, number).run(world.start_thread)
+    try:
+        for number in range(call.configuration.blocks.volume):
+            world.begin_block()
+            Block(call, world.clock, world.sites, number).run(world.start_thread)
+    except Exception as error:
+        vars(error)["record"] = world.clock.record
+        raise
     check_shader()  # only now, since the run can name the threads at a divergent barrier
     world.write_back()
     return world.clock.record

@@ -199,6 +199,11 @@ def world_call(method: str, place: ast.AST, *arguments: ast.expr | str | int | N
     return ast.copy_location(ast.Call(function, given, []), place)
 
 
+def _once(name: str, node: ast.expr) -> tuple[ast.expr, ast.expr]:
+    """One expression that evaluates the node, and one that gives its value again."""
+    return ast.NamedExpr(ast.Name(name, ast.Store()), node), ast.Name(name, ast.Load())
+
+
 class Checks(ast.NodeTransformer):
     def __init__(
         self,
@@ -206,7 +211,7 @@ class Checks(ast.NodeTransformer):
         counted_loops: set[tuple[int, int]],
         types: dict[Place, set[str]],
     ) -> None:
-        self._local_names = {*local_names, "_pk_key"}
+        self._local_names = {*local_names, "_pk_row", "_pk_key"}
         self._counted_loops = counted_loops
         self._types = types
 
@@ -267,8 +272,8 @@ class Checks(ast.NodeTransformer):
         target, before = node.target, copy.copy(node.target)
         before.ctx = ast.Load()
         if isinstance(target, ast.Subscript) and isinstance(before, ast.Subscript):
-            before.slice = ast.NamedExpr(ast.Name("_pk_key", ast.Store()), target.slice)
-            target.slice = ast.Name("_pk_key", ast.Load())
+            before.value, target.value = _once("_pk_row", target.value)
+            before.slice, target.slice = _once("_pk_key", target.slice)
             ast.fix_missing_locations(before)
         operands = self.visit(before), SYMBOLS[type(node.op)], self.visit(node.value)
         result = world_call("binary", node, *operands, self._type_of(node))

@@ -257,6 +257,24 @@ def test_an_inexact_old_value_of_a_long_counter_raises(run):
 
 @slow
 @both_ways
+def test_an_arrays_dtype_is_its_own_though_its_values_are_small(run):
+    @cuda.jit
+    def total(out, a):
+        held = cuda.shared.array(1, a.dtype)
+        if cuda.threadIdx.x == 0:
+            held[0] = 0
+        cuda.syncthreads()
+        cuda.atomic.add(held, 0, a[cuda.threadIdx.x])
+        cuda.syncthreads()
+        if cuda.threadIdx.x == 0:
+            out[0], out[1] = held[0], out.dtype == cuda.int64
+
+    run(total)[1, 8](out := np.zeros(2, np.int64), np.full(8, 2**30, np.int64))
+    assert out.tolist() == [2**33, 1]
+
+
+@slow
+@both_ways
 def test_threads_that_have_returned_do_nothing_more(run):
     @cuda.jit
     def drain(out, turns):

@@ -112,8 +112,27 @@ def test_reads_of_what_was_never_written():
 
 def test_an_index_out_of_range_names_its_thread():
     told = rf"thread 2 of block 1 asks for a\[6\] on line {line_of(reverse, 5)}.*\(6,\)"
-    with pytest.raises(IndexError, match=told):
+    with pytest.raises(IndexError, match=told) as caught:
         reverse.simulate[2, 4](ints(), ints(6), True)
+    assert caught.value.record.global_reads.tolist() == [1] * 6 + [0] * 2
+
+
+def test_an_update_finds_its_row_once():
+    @cuda.jit
+    def tally(table, cursor):
+        table[cuda.atomic.add(cursor, 0, 1)][1] += 5
+
+    tally.simulate[1, 2](table := np.zeros((4, 2), np.int32), cursor := ints(1))
+    assert (table[:, 1].tolist(), cursor.item()) == ([5, 5, 0, 0], 2)
+
+
+def test_a_signature_converts_numbers():
+    @cuda.jit("void(float64[:], float32, int32)")
+    def store(out, x, count):
+        out[0], out[1] = x, count
+
+    store.simulate[1, 1](out := np.zeros(2), 0.1, 3.7)
+    assert out.tolist() == [np.float32(0.1).item(), 3]
 
 
 def test_a_divergent_barrier_names_its_threads():

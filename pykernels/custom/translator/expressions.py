@@ -366,7 +366,8 @@ def _compare(frame: Frame, a: Value, operator: ast.cmpop, b: Value) -> Number:
             raise Unsupported("in a kernel, `is` compares only with None; use ==")
         return literal((len(statics) == 2 and a == b) == isinstance(operator, ast.Is))
     if len(statics) == 2 and isinstance(operator, ast.Eq | ast.NotEq):
-        return literal((a == b) == isinstance(operator, ast.Eq))
+        is_same = bool(statics[0].object == statics[1].object)
+        return literal(is_same == isinstance(operator, ast.Eq))
     if isinstance(a, Group) and isinstance(b, Group) and isinstance(operator, ast.Eq | ast.NotEq):
         tests = [_compare(frame, x, ast.Eq(), y) for x, y in zip(a.items, b.items, strict=False)]
         same = calls.combine_truths(frame, "&", tests)

@@ -154,7 +154,7 @@ class Unit:
         self.may_drop_axis = may_drop_axis
         self.max_iterations, self.fast_math, self.bounds, self.bakes_floats, *_ = options
         self.python_float = WEAK if options.has_doubles else "float"
-        self._small = options.small
+        self.small = options.small
         self.widened: set[Site] = set()  # the overflows of 32 bits that int64s have averted
         self.doubts = doubts
         self.reports: dict[Report, int] = {}  # the code of each
@@ -181,7 +181,7 @@ class Unit:
     def uniform(self, name: str, type: str, fetch: Fetch | None = None) -> Number:
         """`type` is WEAK, or a vector or complex number of it, for Python's floats."""
         name, width = self.names.take(name, "arg"), width_of(type)
-        if name in self._small:
+        if name in self.small:
             type = "int"
         elif element_of(type) == WEAK:
             type = of_width(self.python_float, width)
@@ -216,7 +216,7 @@ class Unit:
 
     def input(self, name: str, array: ArrayType, fetch: Fetch | None = None) -> Value:
         name, type = self.names.take(name, "in"), element_type(array.dtype)
-        if name in self._small:
+        if name in self.small:
             type, array = "int", array._replace(dtype=INT32)
         elif part_type(type) == "double" and array.rank == 0:  # it counts as Python's own
             type = complex_type(self.python_float) if type in COMPLEXES else self.python_float
