@@ -11,6 +11,7 @@ from ..custom import element
 from ..custom.faults import Fault
 from ..custom.translator import checks
 from ..custom.translator.arithmetic import binary, numeric, truth
+from ..custom.translator.calls import Handler
 from ..custom.translator.frame import Frame
 from ..custom.translator.number_types import DOUBLES, LONGS, ULONG
 from ..custom.translator.terms import fixed
@@ -43,7 +44,6 @@ CARRY = Fault(
     "the old value of a 64-bit atomic is used, and its upper 32 bits changed; WebGPU adds the "
     "halves apart, so keep such a counter from 0 to 2**32 - 1, or do not use what the call returns",
 )
-_Handler = Callable[..., Value]
 
 
 def _first_axes(frame: Frame, ndim: Value, along: Callable[..., Number]) -> Value:
@@ -97,7 +97,7 @@ def _dtype(value: Value) -> DType:
     return canonical(np.dtype(named))
 
 
-def _allocator(space: str) -> _Handler:
+def _allocator(space: str) -> Handler:
     def handle(frame: Frame, shape: Value, dtype: Value) -> Value:
         items = shape.items if isinstance(shape, Group) else (shape,)
         sizes = [getattr(item, "constant", None) for item in items]
@@ -138,11 +138,11 @@ def _atomic(frame: Frame, operation: str, array: Value, index: Value, *values: V
     return cell.result_of(own, *operands)
 
 
-def _atomic_of_one(operation: str) -> _Handler:
+def _atomic_of_one(operation: str) -> Handler:
     return lambda frame, ary, idx, val: _atomic(frame, operation, ary, idx, val)
 
 
-def _narrowing(dtype: DType) -> _Handler:
+def _narrowing(dtype: DType) -> Handler:
     return lambda frame, x, /: as_dtype(frame, x, dtype)._replace(constant=None)
 
 
@@ -213,7 +213,7 @@ def _all_equal(frame: Frame, mask: Value, predicate: Value) -> Value:
     return infix("bool", _none(frame, mask, vote), "||", _none(frame, mask, prefix("!", vote)))
 
 
-def _of_bits(template: str, type: str = "int") -> _Handler:
+def _of_bits(template: str, type: str = "int") -> Handler:
     def handle(frame: Frame, x: Value) -> Value:
         if (given := numeric(scalar(x))).type not in ("int", "uint"):
             raise Unsupported(f"this takes 32 bits, not {describe(x)}; use cuda.uint32(...)")
@@ -231,7 +231,7 @@ def _denied(predicate: Value) -> Number:
     return prefix("!", call("bool", "opaqueTruth", truth(predicate)))
 
 
-MEETINGS: dict[Any, _Handler] = {
+MEETINGS: dict[Any, Handler] = {
     intrinsics.syncthreads: _syncthreads,
     intrinsics.syncthreads_count: _count,
     intrinsics.syncthreads_or: lambda f, predicate: _block_vote(f, truth(predicate), "!="),

@@ -7,8 +7,7 @@ from collections.abc import Callable, Hashable
 from types import FunctionType
 from typing import Any, Generic, TypeVar
 
-from ..custom.arguments import is_array, parts, type_of
-from ..custom.kernel import as_uniform, checked_cap
+from ..custom.arguments import arrays_and_numbers, as_uniform, checked_cap, type_of
 from ..custom.lines import ShaderText
 from ..custom.source import find_source
 from ..custom.translator.translation import Translation, Translations, translate
@@ -123,10 +122,9 @@ class Kernel(Launcher[None]):
         arguments = self._parameters.bind(args, kwargs)
         if self._signature:
             arguments = self._signature.applied(arguments)
-        given = list(parts(arguments.values()))
-        numbers = [x for x in given if not is_array(x) and type(x) is not TracedFloat]
+        given, numbers = arrays_and_numbers(arguments.values())
         arrays = [Array(x.as_node(FLOAT64)) if type(x) is TracedFloat else x for x in given]
-        operands = [Operand.of(x) for x in arrays if is_array(x)]
+        operands = list(map(Operand.of, arrays))
         strided = tuple([operand.is_strided for operand in operands])
         setting = Setting(*configuration[1:], homes_of(operands), strided)
         types = tuple(map(type_of, arguments.values()))

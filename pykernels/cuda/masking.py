@@ -8,7 +8,6 @@ thread runs only to keep the others company.
 import itertools
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
-from urllib.parse import unquote
 
 from ..compiler import tree
 from ..compiler.glsl import expression, print_glsl
@@ -17,6 +16,7 @@ from ..compiler.tree import Function, Shader, Statement, Variable
 from ..compiler.types import BOOL
 from ..compiler.uniformity import Divergence, Place, Uniformity, outer_variables_written
 from ..compiler.walk import replaced, walk, with_parts
+from ..custom.lines import marked_file, marked_line
 from ..custom.translator.translation import Translation
 from ..errors import KernelError
 from .dialect import dialect_of
@@ -148,14 +148,13 @@ def _left_unless(test: str) -> Callable[[Statement], Statement]:
 
 def _file_of(function: Function) -> str:
     """Empty unless the user wrote it."""
-    marks = [line.split() for line in function.above if line.startswith("// def ")]
-    return unquote(marks[0][-1]) if marks else ""
+    return marked_file(function.above)
 
 
 def _line_of(place: Place) -> tuple[str, int]:
     node = place.statement
     mark = node.branches[0].beside if isinstance(node, tree.If) else node.beside
-    return _file_of(place.function), int(mark.removeprefix("// line ") or 0)
+    return _file_of(place.function), marked_line(mark)
 
 
 def _refusal(divergence: Divergence, translation: Translation) -> KernelError:

@@ -23,12 +23,8 @@ class LaunchParameters(Parameters):
     """Arrays stay the caller's own, so that writes reach them."""
 
     def _normalized(self, name: str, value: Any) -> Any:
-        if is_array(value) or isinstance(value, tuple):
-            return (
-                tuple(self._normalized(name, x) for x in value)
-                if isinstance(value, tuple)
-                else value
-            )
+        if is_array(value):
+            return value
         if isinstance(made := super()._normalized(name, value), np.ndarray):
             made = made.view()
             made.flags.writeable = False  # a write to a list's copy would be lost

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 
 from ..custom.arguments import is_array
+from ..custom.checking import check_uniforms
 from ..custom.faults import endless_loop
 from ..custom.simulated_numbers import FUNCTIONS, typed
 from ..custom.simulation import Checks, Place, World, place_of, world_call
 from ..custom.source import find_source
 from ..custom.translator.number_types import element_type
 from ..dtypes import ALL, DType, HostArray, canonical
-from ..glsl.types import uniform_numbers
 from ..ops.array import Array
 from ..ops.conversion import host_data, to_node
 from ..ops.view import View
@@ -36,8 +36,7 @@ from .threads import Meeting, running
 def simulate(function: FunctionType, call: Call) -> Record:
     """Arrays change only if all goes well. A thread's error carries the `record` so far."""
     translation = call.translation
-    types = tuple((name, type) for name, (type, _) in translation.uniforms.items())
-    uniform_numbers(translation.name, types, call.uniforms)  # raises unless they fit
+    check_uniforms(translation, call.uniforms)
     world = _ThreadWorld(function, call)
     check_shader = functools.partial(write_shader, translation, Limits())
     if not dialect_of(translation).meetings or _is_too_large(call):

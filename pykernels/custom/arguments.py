@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import inspect
+import operator
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from types import FunctionType
 from typing import Any
@@ -18,9 +19,10 @@ from ..schedule.floats import TracedFloat
 from .source import find_source
 from .translator.number_types import WEAK, complex_type, of_width, type_of_int
 from .translator.unit import Unit, array_type, check_length
-from .translator.values import ArrayType, Group, Static, Value
+from .translator.values import INT_MAX, ArrayType, Group, Static, Value
 from .vectors import Vector
 
+DEFAULT_MAX_ITERATIONS = 100_000
 _ACCEPTED_KINDS = {"complex": "biufc", "float": "biuf", "int": "biu", "bool": "b"}
 
 
@@ -162,3 +164,24 @@ def parts(values: Any) -> Iterator[Any]:
             yield from parts(value)
         elif isinstance(value, Array | np.ndarray | int | float | complex | Vector):
             yield value
+
+
+def arrays_and_numbers(values: Any) -> tuple[list[Any], list[Any]]:
+    """Those `parts` that are a translation's inputs, as a traced float is, and its uniforms."""
+    arrays: list[Any] = []
+    numbers: list[Any] = []
+    for x in parts(values):
+        (arrays if is_array(x) or type(x) is TracedFloat else numbers).append(x)
+    return arrays, numbers
+
+
+def as_uniform(value: Any) -> Any:
+    if isinstance(value, complex | np.complexfloating):
+        return value.real, value.imag
+    return tuple(value) if isinstance(value, Vector) else value
+
+
+def checked_cap(max_iterations: int) -> int:
+    if not 0 < operator.index(max_iterations) <= INT_MAX:
+        raise ValueError(f"max_iterations must be from 1 to {INT_MAX}, not {max_iterations}")
+    return operator.index(max_iterations)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..dtypes import INT32, INT64, INTEGER_RANGES, UINT8, UINT32, DType, Shape, canonical
+from ..glsl.types import uniform_numbers
 from ..graph.node import Node
 from ..ops.array import Array
 from ..ops.faults import raising
@@ -48,6 +49,11 @@ def _with_checks(
         if _settled(translation, grid, shapes, rough) is translation:
             return translation
     return _settled(translation, grid, shapes, spans)
+
+
+def check_uniforms(translation: Translation, uniforms: Mapping[str, Any]) -> None:
+    """Raise unless the numbers fit their types, as a launch would."""
+    uniform_numbers(translation.name, translation.uniform_types, uniforms)
 
 
 def code_dtype(translation: Translation) -> DType:

@@ -27,9 +27,8 @@ from ..primitives.tape import tracking
 from ..primitives.unary import cast
 from ..primitives.views import broadcast
 from ..schedule.floats import TracedFloat
-from .arguments import Parameters, is_array, parts, type_of
+from .arguments import DEFAULT_MAX_ITERATIONS, Parameters, checked_cap, is_array, parts, type_of
 from .checking import as_promised, code_dtype, for_call, reporting
-from .kernel import DEFAULT_MAX_ITERATIONS, checked_cap
 from .launching import launch_program
 from .program import checked_run
 from .snippets import as_body, check_compiles, computed_as, typed_parameters

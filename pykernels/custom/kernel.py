@@ -1,16 +1,12 @@
 """`@pk.kernel`: a Python function that computes one element of an array."""
 
 import functools
-import operator
 from collections.abc import Callable, Hashable
 from types import FunctionType
 from typing import Any, NamedTuple, overload
 
-import numpy as np
-
 from ..dtypes import DType, Shape
 from ..glsl.program import ProgramSpec
-from ..glsl.types import uniform_numbers
 from ..graph.node import Node
 from ..ops.array import Array
 from ..ops.checks import ShapeLike, check_rank, to_shape
@@ -18,8 +14,16 @@ from ..ops.conversion import to_node
 from ..primitives.core import check_size
 from ..primitives.tape import tracking
 from ..schedule.floats import TracedFloat
-from .arguments import Parameters, is_array, parts, type_of
-from .checking import as_promised, for_call, reporting
+from .arguments import (
+    DEFAULT_MAX_ITERATIONS,
+    Parameters,
+    arrays_and_numbers,
+    as_uniform,
+    checked_cap,
+    is_array,
+    type_of,
+)
+from .checking import as_promised, check_uniforms, for_call, reporting
 from .faults import BOUNDS
 from .launching import launch_program
 from .lines import ShaderText
@@ -28,10 +32,7 @@ from .shader_text import glsl_text, wgsl_text
 from .simulation import simulate
 from .translator.translation import Translation, Translations, translate
 from .translator.unit import FewerAxes, Options
-from .translator.values import INT_MAX
-from .vectors import Vector
 
-DEFAULT_MAX_ITERATIONS = 100_000
 _cached_program = functools.lru_cache(maxsize=512)(write_program)
 
 
@@ -108,8 +109,7 @@ class Kernel:
         back any Array that it is given.
         """
         call = self._prepare(args, kwargs, shape)
-        types = tuple((name, type) for name, (type, _) in call.translation.uniforms.items())
-        uniform_numbers(call.translation.name, types, call.uniforms)  # raises unless they fit
+        check_uniforms(call.translation, call.uniforms)
         results = simulate(self._python_function, call.translation, call.arguments, call.grid)
         return tuple(results) if call.translation.returns_tuple else results[0]
 
@@ -131,9 +131,7 @@ class Kernel:
     def _prepare(self, args: Any, kwargs: Any, shape: ShapeLike | None) -> _Call:
         name = self._python_function.__name__
         arguments = self._parameters.bind(args, kwargs)
-        given = list(parts(arguments.values()))
-        arrays = [x for x in given if is_array(x) or type(x) is TracedFloat]
-        numbers = [x for x in given if not is_array(x) and type(x) is not TracedFloat]
+        arrays, numbers = arrays_and_numbers(arguments.values())
         if shape is not None:
             grid = to_shape(name, shape)
         elif (
@@ -184,18 +182,6 @@ class Kernel:
         reads = fetches_per_element(translation, call.grid, shapes)
         passes = passes_per_element(translation, call.grid, shapes, call.uniforms.values())
         return _cached_program(translation, call.grid, reads, passes)
-
-
-def as_uniform(value: Any) -> Any:
-    if isinstance(value, complex | np.complexfloating):
-        return value.real, value.imag
-    return tuple(value) if isinstance(value, Vector) else value
-
-
-def checked_cap(max_iterations: int) -> int:
-    if not 0 < operator.index(max_iterations) <= INT_MAX:
-        raise ValueError(f"max_iterations must be from 1 to {INT_MAX}, not {max_iterations}")
-    return operator.index(max_iterations)
 
 
 @overload

@@ -1,5 +1,6 @@
 """Comments that tie generated GLSL to Python lines. They last through fusion into any shader."""
 
+from collections.abc import Iterable
 from urllib.parse import quote, unquote
 
 from ..compiler.lexer import read_lines
@@ -11,6 +12,16 @@ def function_mark(name: str, filename: str) -> str:
 
 def line_mark(line: int) -> str:
     return f"  // line {line}"
+
+
+def marked_file(comments: Iterable[str]) -> str:
+    """From the comments above a function. It is empty unless the user wrote that."""
+    return next((unquote(x.split()[-1]) for x in comments if x.startswith("// def ")), "")
+
+
+def marked_line(comment: str) -> int:
+    """From the comment beside a statement, or else 0."""
+    return int(comment.split()[-1]) if comment.startswith("// line ") else 0
 
 
 def line_map(shader: str) -> dict[int, tuple[str, int]]:

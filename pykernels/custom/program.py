@@ -92,7 +92,7 @@ def _declare(translation: Translation, shape: Shape) -> Program:
     program.input_dtypes = {
         name: dtype_of(element_type(array.dtype)) for name, (array, _) in translation.inputs.items()
     }
-    program.uniforms = {name: type for name, (type, _) in translation.uniforms.items()}
+    program.uniforms = dict(translation.uniform_types)
     program.output_shape = shape
     return program
 

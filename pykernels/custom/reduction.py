@@ -27,9 +27,8 @@ from ..primitives.reduction import Reducer, reduce, reduced_shape
 from ..primitives.small_integers import narrowed
 from ..primitives.unary import cast
 from ..primitives.views import reshape, transpose
-from .arguments import Parameters
+from .arguments import DEFAULT_MAX_ITERATIONS, Parameters
 from .checking import reporting
-from .kernel import DEFAULT_MAX_ITERATIONS
 from .launching import read_as
 from .program import capped_run
 from .snippets import as_body, check_compiles, computed_as

@@ -29,6 +29,15 @@ class FunctionSource:
         return KernelError(message, place)
 
 
+def error_at(place: tuple[str, int], message: str) -> KernelError:
+    """An error that marks a whole line of a file."""
+    filename, line = place
+    if not (text := linecache.getline(filename, line).rstrip()):
+        return KernelError(message, (filename, line, None, None))
+    start = len(text) - len(text.lstrip()) + 1
+    return KernelError(message, (filename, line, start, text, line, len(text) + 1))
+
+
 def find_source(function: FunctionType) -> FunctionSource:
     code = function.__code__
     # Code objects compare equal whatever their files and their parameters' annotations.

@@ -9,7 +9,6 @@ import math
 
 from ...backends.current import get_device
 from ...dtypes import FLOAT32, UINT32, Shape
-from ...glsl import addressing
 from ...glsl.program import freeze_program
 from ...glsl.source import function
 from ...graph.node import Node
@@ -19,10 +18,10 @@ from ...primitives.reduction import SUM, reduce
 from ...primitives.tape import has_stand_ins
 from ...primitives.views import reshape
 from ..launching import launch_program
-from .flow import Deposit, Flow
+from .flow import Flow
 from .launch import Launch, make_program
 from .modes import with_deposits
-from .writing import element_function, with_definitions
+from .writing import element_function, flat_deposit, with_definitions
 
 _THREADS = 64
 _SPREAD = 2**18  # a smaller array has copies that take as many places, so that few threads meet
@@ -68,9 +67,6 @@ def added(array: str, sites: frozenset[int], times: float, launch: Launch) -> No
 
 @functools.lru_cache(maxsize=256)
 def _adding(flow: Flow, sites: frozenset[int], update: str) -> str:
-    def deposit(step: Deposit, indices: list[str], amount: str) -> str:
-        return f"pk_deposit({addressing.ravel(indices, 'pk_shape')}, {amount});"
-
     add = function(
         "void pk_deposit(int index, float amount)",
         "int place = index * pk_copies + pk_copy;",
@@ -83,5 +79,5 @@ def _adding(flow: Flow, sites: frozenset[int], update: str) -> str:
         "if (element < pk_count) pk_run(element);",
     )
     declared = "#define words atomicOutput\n#define getUpdatesFlat(index) amount\nint pk_copy;"
-    run = element_function(flow := with_deposits(flow, sites), deposit)
+    run = element_function(flow := with_deposits(flow, sites), flat_deposit)
     return with_definitions("\n\n".join([declared, add, run, main]), flow)

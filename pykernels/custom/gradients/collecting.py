@@ -9,7 +9,7 @@ from ...dtypes import Shape
 from ...glsl.source import function
 from ...graph.node import Node
 from ...primitives.core import constant
-from ..kernel import DEFAULT_MAX_ITERATIONS
+from ..arguments import DEFAULT_MAX_ITERATIONS
 from ..translator.number_types import dtype_of
 from . import atomics, boxes, lists, slots
 from .blocks import FIRST_PASS, PASSES, Cut, cut_at

@@ -4,11 +4,10 @@ Both arms of a branch are computed and a `select` chooses, so `break` and `retur
 condition false. A value is the number of its operation: Pyodide cannot free long chains of objects.
 """
 
-import linecache
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from ...errors import KernelError
+from ..source import error_at
 
 REALS = ("float", "double")
 PAIRS = {"vec2": "float", "dvec2": "double"}  # the results of complex functions
@@ -260,10 +259,3 @@ def used_by(flow: Flow, step: Step) -> Iterator[int]:
             yield from () if each.passes is None else (each.passes,)
         else:
             yield from flow.operations[each].operands
-
-
-def error_at(place: Place, message: str) -> KernelError:
-    filename, line = place
-    text = linecache.getline(filename, line).rstrip()
-    start = len(text) - len(text.lstrip()) + 1
-    return KernelError(message, (filename, line, start, text, line, len(text) + 1))

@@ -4,7 +4,6 @@ import functools
 
 from ...backends.current import get_device
 from ...dtypes import INT32, UINT8
-from ...glsl import addressing
 from ...glsl.source import function
 from ...glsl.types import TEXEL_TYPE
 from ...graph.node import Node
@@ -15,11 +14,12 @@ from ...primitives.core import constant
 from ...primitives.scatter import scatter
 from ...primitives.unary import cast
 from ...primitives.views import reshape
+from ..source import error_at
 from ..translator.number_types import dtype_of
-from .flow import Deposit, Flow, Place, error_at
+from .flow import Flow, Place
 from .launch import LARGEST_SCRATCH, Launch, four, make_program, shallow
 from .modes import with_deposits
-from .writing import element_function, with_definitions
+from .writing import element_function, flat_deposit, with_definitions
 
 _LARGEST_SCATTER = LARGEST_SCRATCH // 4  # a sort takes several times its memory
 
@@ -76,11 +76,8 @@ def _too_many(code: int, name: str, length: int, place: Place) -> Exception:
 def _listing(flow: Flow, array: str, sites: frozenset[int], width: int) -> str:
     """An empty place is the array's end, which a scatter drops. One past it marks a full list."""
 
-    def deposit(step: Deposit, indices: list[str], amount: str) -> str:
-        return f"pk_deposit({addressing.ravel(indices, 'pk_shape')}, {amount});"
-
     type = flow.inputs[array]
-    run = element_function(flow := with_deposits(flow, sites), deposit)
+    run = element_function(flow := with_deposits(flow, sites), flat_deposit)
     add = function(
         f"void pk_deposit(int place, {type} amount)",
         f"""

@@ -37,19 +37,15 @@ def with_derivatives(
         outputs = [copy(x) if tape.is_differentiable(x) else x for x in outputs]
     if not any(map(tape.is_differentiable, outputs)):
         return outputs
-    is_elementwise, is_guarded = (
-        translation.rank is None,
-        codes is not None and bool(translation.counted_loops),
-    )
+    is_elementwise = translation.rank is None
+    is_guarded = codes is not None and bool(translation.counted_loops)
     if is_elementwise:
         grid = (math.prod(grid),)
         operands = [reshape(x, shape=grid) for x in operands]
     inputs = [part for x in operands for part in _real_parts(x)]
     if codes is not None and is_guarded:
         inputs.append(unary.cast(reduce(codes, reducer=MAX, axes=tuple(range(codes.ndim))), UINT32))
-    types = (
-        () if is_elementwise else tuple((name, x[0]) for name, x in translation.uniforms.items())
-    )
+    types = () if is_elementwise else translation.uniform_types
     call = Call(grid, types, uniforms, translation.options.max_iterations, is_elementwise)
     floats = [k for k, x in enumerate(outputs) if tape.is_differentiable(x)]
     widths = [translation.results[k].width for k in floats]

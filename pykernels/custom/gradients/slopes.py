@@ -11,9 +11,10 @@ from collections.abc import Callable
 from typing import Any
 
 from ...primitives import binary, unary
+from ..source import error_at
 from ..translator.number_types import complex_type
 from ..translator.support import borrowed
-from .flow import PAIRS, REALS, Flow, Operation, error_at
+from .flow import PAIRS, REALS, Flow, Operation
 
 # The library's functions whose steps have the wrong slope somewhere, or a costly one.
 KNOWN_HELPERS = frozenset(["blend", "clip", "double_erfc", "remainder", "round_to_digits"])

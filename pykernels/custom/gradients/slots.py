@@ -161,7 +161,8 @@ def _summing(flow: Flow, forms: tuple[_Form, ...], axes: Shape, window: _Window)
 def _slots(forms: Sequence[_Form], number: int, indices: dict[int, str]) -> tuple[str, str]:
     """GLSL for the first slot of a box that a deposit with these indices can take, and how many."""
     start = sum(1 + 3 * len(form.sides) for form in forms[:number])
-    slot, unknown = "0", []
+    slot = "0"
+    unknown: list[str] = []  # the extents of the sides whose indices are not known
     for k, (position, axis, wraps) in enumerate(forms[number].sides):
         low, extent, period = (f"pk_box[{start + 3 * k + part}]" for part in (1, 2, 3))
         slot = f"({slot}) * {extent}" if k else slot

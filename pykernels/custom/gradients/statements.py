@@ -4,12 +4,12 @@ import functools
 import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
-from urllib.parse import unquote
 
 from ...compiler import tree
 from ...compiler.tree import Function, Statement, Variable
 from ...compiler.types import BOOL, INT, VOID
 from ...compiler.walk import walk
+from ..lines import marked_file, marked_line
 from .expressions import ExpressionReader, Scalars, Variables
 from .flow import REALS, Flow
 from .slopes import KNOWN_HELPERS
@@ -57,15 +57,15 @@ class StatementReader(ExpressionReader):
             return None
         function, arguments = self._functions[name], list(map(self.value, node.arguments))
         outer = self.variables, self.is_alive, self._exits, self._result, flow.place
-        filenames = [mark.split()[-1] for mark in function.above if mark.startswith("// def ")]
-        flow.place = (unquote(filenames[0]), flow.place[1]) if filenames else flow.place
+        filename = marked_file(function.above)
+        flow.place = filename or flow.place[0], flow.place[1]
         left, result = self._run(function, arguments)
         self.variables, self.is_alive, self._exits, self._result, flow.place = outer
         self.variables[_DRAWN] = left[_DRAWN]
         for parameter, argument in zip(function.parameters, node.arguments, strict=True):
             if parameter.storage != "in":
                 self.assign(argument, left[parameter])
-        if not filenames and (stem := re.sub(r"\d*_py$", "", name)) in KNOWN_HELPERS:
+        if not filename and (stem := re.sub(r"\d*_py$", "", name)) in KNOWN_HELPERS:
             return self._known(stem, result, arguments)
         return result
 
@@ -118,8 +118,7 @@ class StatementReader(ExpressionReader):
                     self._leave(is_break=node.keyword == "break")
 
     def _note_line(self, comment: str) -> None:
-        if comment.startswith("// line "):
-            self.flow.place = self.flow.place[0], int(comment.split()[-1])
+        self.flow.place = self.flow.place[0], marked_line(comment) or self.flow.place[1]
 
     def _here(self) -> _Path:
         return _Path(self.is_alive, self.variables)

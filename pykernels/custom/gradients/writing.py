@@ -3,11 +3,10 @@
 import functools
 from collections.abc import Callable, Sequence
 
-from ...compiler.lexer import mentions
 from ...glsl import addressing
 from ...glsl.program import capitalize
 from ...glsl.source import function, indent, lines, tidy
-from ..translator.support import SUPPORT
+from ..translator.support import SUPPORT, needed_by
 from ..translator.values import convert, literal
 from .flow import PAIRS, Deposit, Flow, Loop, Step, used_by, walk
 
@@ -66,16 +65,13 @@ def element_function(
 
 def with_definitions(code: str, flow: Flow | None = None) -> str:
     """The code, after all that it needs beyond the prelude."""
-    unused, needed = _DEFINITIONS | (flow.definitions if flow else {}), []
+    needed = needed_by(code, _DEFINITIONS | (flow.definitions if flow else {}))
+    return "\n\n".join([*needed.values(), code])
 
-    def visit(text: str) -> None:
-        for name in mentions(text):
-            if (definition := unused.pop(name, None)) is not None:
-                visit(definition)
-        needed.append(text)
 
-    visit(code)
-    return "\n\n".join(needed)
+def flat_deposit(step: Deposit, indices: list[str], amount: str) -> str:
+    """A call of `pk_deposit` with a flat index. `pk_shape` must be a uniform."""
+    return f"pk_deposit({addressing.ravel(indices, 'pk_shape')}, {amount});"
 
 
 class _Writer:

@@ -19,13 +19,10 @@ from .number_types import (
     LONGS,
     RANGES,
     REALS,
-    ULONG,
-    UNSIGNED,
     element_of,
     of_width,
-    type_of_int,
 )
-from .terms import MIRRORED, fixed, opposite
+from .terms import fixed, opposite
 from .values import (
     INT_MAX,
     INT_MIN,
@@ -43,9 +40,7 @@ from .values import (
     number,
     prefix,
     real,
-    select,
     with_element,
-    with_sign,
 )
 
 PYTHON: dict[str, Callable[[Any, Any], Any]] = {
@@ -76,7 +71,6 @@ _OVERFLOW_TESTS = {
     "<<": "pk_shiftOverflows",
     "**": "pk_powerOverflows",
 }
-_COMPARISONS = {"<": "pk_isLess", "<=": "pk_isAtMost", "==": "pk_isEqual"}
 _LARGEST_FOLDED_EXPONENT = 128
 _LARGEST_MULTIPLIED_POWER = 4
 
@@ -146,7 +140,7 @@ def unary(frame: Frame, symbol: str, a: Number) -> Number:
 
 
 def binary(frame: Frame, a: Number, symbol: str, b: Number) -> Number:
-    if (folded := _fold(a, symbol, b)) is not None:
+    if (folded := fold(a, symbol, b)) is not None:
         return frame.unit.weakened(folded)
     if complex_arithmetic.is_among(a, b):
         return complex_arithmetic.binary(frame, a, symbol, b)
@@ -172,7 +166,7 @@ def binary(frame: Frame, a: Number, symbol: str, b: Number) -> Number:
             return _bitwise(frame, a, symbol, b)
         count = checks.not_negative(frame, checks.saturated(b, ""), NEGATIVE_SHIFT)
         if symbol == ">>":
-            return _derived(frame, _shift(frame, a, symbol, count), symbol, a, count)
+            return derived(frame, _shift(frame, a, symbol, count), symbol, a, count)
         return _checked(frame, a, symbol, count, lambda x, y: _shift(frame, x, symbol, y))
     if symbol == "/" and (frame.unit.fast_math or _is_power_of_two(b.constant)):
         a, b = floating(frame, a, b)
@@ -181,81 +175,6 @@ def binary(frame: Frame, a: Number, symbol: str, b: Number) -> Number:
         b = checks.not_zero(frame, b, ZERO_DIVISION)
     function = {"/": _divide, "//": _floor_divide, "%": _modulo, "**": _power}[symbol]
     return by_component(frame, functools.partial(function, frame), a, b)
-
-
-def compare(frame: Frame, a: Number, symbol: str, b: Number) -> Number:
-    if (folded := _fold(a, symbol, b)) is not None:
-        return folded
-    if complex_arithmetic.is_among(a, b):
-        return complex_arithmetic.compare(frame, a, symbol, b)
-    a, b = numeric(a), numeric(b)
-    if (a.width > 1 or b.width > 1) and (symbol not in ("==", "!=") or a.width != b.width):
-        raise Unsupported(
-            f"{describe(a)} and {describe(b)} cannot be compared with {symbol}; compare "
-            "components, or min(v) or max(v)"
-        )
-    type = common_type(a.type, b.type)
-    if _is_out_of_reach(a, b) or _is_out_of_reach(b, a):
-        return literal(PYTHON[symbol](a.constant or 0, b.constant or 0))
-    if type in UNSIGNED and (a.may_be_negative or b.may_be_negative):
-        a, b = frame.pin(a), frame.pin(b)
-        is_negative = checks.is_negative(a if a.may_be_negative else b)
-        outcome = PYTHON[symbol](*((-1, 0) if a.may_be_negative else (0, -1)))
-        unsigned = infix("bool", convert(a, type), symbol, convert(b, type))
-        return select(is_negative, literal(outcome), unsigned)
-    if element_of(type) != "float":
-        return _plain(a, symbol, b)._replace(claim=frame.claim(a, symbol, b))
-    if symbol == "!=":  # some drivers make != false for a NaN
-        return prefix("!", compare(frame, a, "==", b))
-    if not frame.unit.fast_math:
-        return _false_for_nan(convert(a, type), symbol, convert(b, type))
-    return _plain(a, symbol, call(type, "opaque", b) if a.code == b.code else b)
-
-
-def _false_for_nan(a: Number, symbol: str, b: Number) -> Number:
-    """A comparison of floats. That with a positive limit, as in a loop's test, needs only bits."""
-    if a.constant is not None and b.constant is None:
-        a, symbol, b = b, MIRRORED[symbol], a
-    is_above = symbol in (">", ">=")
-    if b.constant is not None and 1e-37 < b.constant < 1e38 and symbol != "==":
-        if is_above:
-            return call("bool", "pk_exceeds" if symbol == ">" else "pk_reaches", a, b)
-        if a.least >= 0:
-            return infix(
-                "bool", call("uint", "pk_sizeBits", a), symbol, call("uint", "pk_sizeBits", b)
-            )
-    if is_above:
-        a, symbol, b = b, MIRRORED[symbol], a
-    return call("bool", _COMPARISONS[symbol] if a.width == 1 else "pk_areEqual", a, b)
-
-
-def extreme(frame: Frame, name: str, a: Number, b: Number) -> Number:
-    """Python's min or max, which keeps its first argument where there is a NaN."""
-    pick = min if name == "min" else max
-    if a.constant is not None and b.constant is not None:
-        return literal(pick(a.constant, b.constant))
-    if a.type == b.type == "bool":
-        return binary(frame, a, "&" if name == "min" else "|", b)
-    a, b = numeric(a), numeric(b)
-    type = common_type(a.type, b.type)
-    if name == "min" and type == "uint" and a.type != b.type:  # the lesser fits in an int
-        return extreme(frame, name, checks.saturated(a, ""), checks.saturated(b, ""))
-    if type in DOUBLES:
-        return call(type, f"pk_{name}Double", convert(a, type), convert(b, type))
-    if type in ("uint", *LONGS):
-        a, b = frame.pin(a), frame.pin(b)
-        is_second = compare(frame, b, "<" if name == "min" else ">", a)
-        if name == "min" and type == ULONG and not {a.type, b.type} <= set(UNSIGNED):
-            type = LONG
-        result = select(is_second, convert(b, type), convert(a, type))
-        signs = (any if name == "min" else all)(x.may_be_negative for x in (a, b))
-        return with_sign(result, signs) if type == LONG else result
-    function = f"pk_{name}" if type == "float" and not frame.unit.fast_math else name
-    result = call(type, function, convert(a, type), convert(b, type))
-    result = _derived(frame, bounded(result, pick(a.low, b.low), pick(a.high, b.high)), name, a, b)
-    if name == "min":
-        return result._replace(ceiling=b.ceiling or a.ceiling)
-    return result
 
 
 def absolute(frame: Frame, a: Number) -> Number:
@@ -283,7 +202,9 @@ def to_int(frame: Frame, x: Number, type: str) -> Number:
     if checks.is_doubted(frame, fault := LONG_OVERFLOW if type in LONGS else OVERFLOW):
         x = frame.pin(x)
         for symbol, end in (("<", RANGES[type].start), (">=", RANGES[type].stop)):
-            checks.report(frame, fault, _plain(x, symbol, convert(literal(float(end)), x.type)))
+            checks.report(
+                frame, fault, plain_comparison(x, symbol, convert(literal(float(end)), x.type))
+            )
     return convert(x, type)
 
 
@@ -311,7 +232,7 @@ _GLSL_OWN = {
 }
 
 
-def _fold(a: Number, symbol: str, b: Number) -> Number | None:
+def fold(a: Number, symbol: str, b: Number) -> Number | None:
     if a.constant is None or b.constant is None:
         return None
     if symbol in ("**", "<<") and abs(b.constant) > _LARGEST_FOLDED_EXPONENT:
@@ -322,7 +243,7 @@ def _fold(a: Number, symbol: str, b: Number) -> Number | None:
     return None
 
 
-def _derived(frame: Frame, result: Number, operation: str, *operands: Number) -> Number:
+def derived(frame: Frame, result: Number, operation: str, *operands: Number) -> Number:
     """The result of an operation that cannot overflow, with its place in the proofs."""
     if result.type != "int" or result.constant is not None:
         return result
@@ -342,7 +263,7 @@ def _checked(
     return write(a, b)._replace(term=term)
 
 
-def _plain(a: Number, symbol: str, b: Number) -> Number:
+def plain_comparison(a: Number, symbol: str, b: Number) -> Number:
     type = common_type(a.type, b.type)
     return infix("bool", convert(a, type), symbol, convert(b, type))
 
@@ -357,13 +278,6 @@ def _is_power_of_two(value: Any) -> bool:
     return (
         value is not None and 0 < value < 2**64 and value % 1 == 0 and int(value).bit_count() == 1
     )
-
-
-def _is_out_of_reach(large: Number, other: Number) -> bool:
-    """Whether one is a constant int that has more bits than the other's integers."""
-    if not isinstance(large.constant, int) or other.type not in INTEGERS:
-        return False
-    return type_of_int(large.constant) not in (INTEGERS if other.type in LONGS else ("int", "uint"))
 
 
 def _check_exact(a: Number, b: Number) -> None:
@@ -420,7 +334,7 @@ def _bitwise(frame: Frame, a: Number, symbol: str, b: Number) -> Number:
     masks = [x.high for x in (a, b) if x.type == "int" and x.low >= 0]
     if symbol == "&" and masks and not any(x.type == "uint" and x.constant for x in (a, b)):
         result = bounded(convert(result, "int"), 0, min(masks))
-    return _derived(frame, result, symbol, a, b)
+    return derived(frame, result, symbol, a, b)
 
 
 def _shift(frame: Frame, a: Number, symbol: str, b: Number) -> Number:
@@ -476,7 +390,7 @@ def _modulo(frame: Frame, a: Number, b: Number) -> Number:
         result = call(type, function, convert(a, type), convert(b, type))
     if type in REALS or b.type != "int":
         return result
-    result = _derived(frame, convert(result, "int"), "%", a, b)
+    result = derived(frame, convert(result, "int"), "%", a, b)
     if b.low <= 0:
         return result
     ceiling = b.ceiling and (b.ceiling[0], b.ceiling[1] - 1)

@@ -12,7 +12,7 @@ from ...primitives import binary as operations
 from ...primitives.elementwise import Elementwise
 from . import arithmetic
 from .number_types import COMPLEXES, complex_type, part_type
-from .values import Number, Unsupported, call, common_type, convert, describe, literal, paired
+from .values import Number, Unsupported, call, common_type, convert, literal, paired
 
 if TYPE_CHECKING:
     from .frame import Frame
@@ -75,14 +75,3 @@ def binary(frame: Frame, a: Number, symbol: str, b: Number) -> Number:
         imaginary = arithmetic.binary(frame, q, symbol, s) if b.type in COMPLEXES else q
     total = from_parts(frame, arithmetic.binary(frame, p, symbol, r), imaginary)
     return total._replace(is_sum=True)
-
-
-def compare(frame: Frame, a: Number, symbol: str, b: Number) -> Number:
-    if symbol not in ("==", "!=") or a.width > 1 or b.width > 1:
-        raise Unsupported(
-            f"{describe(a)} and {describe(b)} cannot be compared with {symbol}; compare .real, "
-            ".imag or abs(...)"
-        )
-    pairs = zip(parts(frame, a), parts(frame, b), strict=True)
-    real, imaginary = (arithmetic.compare(frame, x, symbol, y) for x, y in pairs)
-    return arithmetic.binary(frame, real, "&" if symbol == "==" else "|", imaginary)

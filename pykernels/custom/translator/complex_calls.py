@@ -3,19 +3,18 @@
 import cmath
 import math
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from ...primitives import unary
 from ...primitives.elementwise import Elementwise
 from . import arithmetic, calls, library
+from .calls import HANDLERS, Handler
 from .complex_arithmetic import applied, conjugate, from_parts, is_among, parts
 from .frame import Frame
 from .number_types import complex_type
 from .values import Group, Number, Value, convert, literal, number, scalar
 
-_Handler = Callable[..., Value]
 _OF_ARRAYS = ("sqrt", "exp", "log10", "sin", "cos", "tan", "sinh", "cosh", "tanh")
 _OF_ARRAYS_INVERSE = ("asin", "acos", "atan", "asinh", "acosh", "atanh")
 
@@ -35,7 +34,7 @@ def _complex(frame: Frame, real: Value | None = None, imag: Value | None = None)
     return from_parts(frame, scalar(first), scalar(imag))
 
 
-def _to_complex(part: str) -> _Handler:
+def _to_complex(part: str) -> Handler:
     def handle(frame: Frame, z: Value, /) -> Value:
         if part == "double":
             frame.unit.meet_double()
@@ -44,7 +43,7 @@ def _to_complex(part: str) -> _Handler:
     return handle
 
 
-def _of_arrays(operation: Elementwise) -> _Handler:
+def _of_arrays(operation: Elementwise) -> Handler:
     return lambda frame, z, /: applied(frame, operation, _operand(z))
 
 
@@ -68,7 +67,7 @@ def _rect(frame: Frame, r: Value, phi: Value, /) -> Value:
     return calls.call_helper(frame, library.rect, [scalar(r), scalar(phi)])
 
 
-def _of_parts(test: Callable[[float], bool], symbol: str) -> _Handler:
+def _of_parts(test: Callable[[float], bool], symbol: str) -> Handler:
     def handle(frame: Frame, z: Value, /) -> Value:
         tests = [calls.call_function(frame, test, [part]) for part in _reals(frame, z)]
         return calls.combine_truths(frame, symbol, tests)
@@ -80,7 +79,7 @@ def _isclose(frame: Frame, a: Value, b: Value, **tolerances: Value) -> Value:
     return calls.call_helper(frame, library.complex_isclose, [a, b], tolerances)
 
 
-HANDLERS: dict[Any, _Handler] = {
+HANDLERS |= {
     complex: _complex,
     complex.conjugate: conjugate,
     np.complex64: _to_complex("float"),

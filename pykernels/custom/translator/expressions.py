@@ -15,6 +15,7 @@ from ..faults import unbound
 from ..vectors import Vector, swizzle
 from . import arithmetic, calls, checks, complex_arithmetic, sequences
 from .arithmetic import negation, truth
+from .comparisons import compare
 from .frame import Block, Frame
 from .number_types import RANGES, ULONG, element_of, of_width
 from .terms import Need, opposite
@@ -373,7 +374,7 @@ def _compare(frame: Frame, a: Value, operator: ast.cmpop, b: Value) -> Number:
         same = calls.combine_truths(frame, "&", tests)
         same = same if len(a.items) == len(b.items) else literal(False)
         return same if isinstance(operator, ast.Eq) else negation(same)
-    return arithmetic.compare(frame, number(a), SYMBOLS[type(operator)], number(b))
+    return compare(frame, number(a), SYMBOLS[type(operator)], number(b))
 
 
 def _call(frame: Frame, node: ast.Call) -> Value:

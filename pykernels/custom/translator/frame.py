@@ -4,13 +4,12 @@ import ast
 import contextlib
 import itertools
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from types import FunctionType
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from .. import sampling
 from ..faults import NEGATIVE_UNSIGNED
-from ..lines import line_mark
 from ..source import find_source
 from . import checks, library
 from .number_types import LONG, REALS, UNSIGNED
@@ -305,36 +304,6 @@ class Frame:
             join([earlier, value])
         self.returns.append((value, self.exit()))
 
-    def render(self) -> list[str]:
-        rendered, depth = [], 1
-        for text, line in _with_chains(_flatten(self.block)):
-            depth -= text.startswith("}")
-            is_marked = not self.is_library and text not in ("}", "} else {")
-            rendered.append("  " * depth + text + (line_mark(line) if is_marked else ""))
-            depth += text.endswith("{")
-        return rendered
-
-
-def _with_chains(body: Iterable[tuple[str, int]]) -> list[tuple[str, int]]:
-    """Without empty `else` arms, and with `else if` where it fits, since nesting is limited."""
-    kept: list[tuple[str, int]] = []
-    starts: list[int] = []  # of the statements that are open
-    closed = 0  # the start of the last that ended
-    for text, line in body:
-        if text == "}":
-            inner, closed = closed, starts.pop()
-            if kept[-1][0] == "} else {":
-                kept.pop()
-            elif inner > closed and kept[inner - 1][0] == "} else {" and kept[-1][0] == "}":
-                opening, line_of_test = kept[inner]
-                if opening.startswith("if "):
-                    kept[inner - 1 : inner + 1] = [(f"}} else {opening}", line_of_test)]
-                    continue
-        elif text.endswith("{") and not text.startswith("}"):
-            starts.append(len(kept))
-        kept.append((text, line))
-    return kept
-
 
 def _may_be_read(name: str, after: ast.expr | ast.stmt | ast.arg, function: ast.AST) -> bool:
     """Whether a variable is read after a statement, or in a loop that is or holds it."""
@@ -347,14 +316,6 @@ def _may_be_read(name: str, after: ast.expr | ast.stmt | ast.arg, function: ast.
         for node in nodes
         if isinstance(node, ast.Name) and node.lineno >= min([end + 1, *starts])
     )
-
-
-def _flatten(block: Block) -> Iterator[tuple[str, int]]:
-    for item in block:
-        if isinstance(item, list):
-            yield from _flatten(item)
-        else:
-            yield item
 
 
 def narrowable(value: Value) -> Value:

@@ -1,12 +1,13 @@
 """Writes a Python function as a GLSL function, once for each set of argument types."""
 
 import inspect
+from collections.abc import Iterable, Iterator
 from types import FunctionType
 
 from ...compiler.lexer import mentions
 from ..lines import function_mark, line_mark
 from .expressions import blaming
-from .frame import Frame, is_library, join_keeping_facts
+from .frame import Block, Frame, is_library, join_keeping_facts
 from .number_types import REALS
 from .statements import write_all
 from .terms import Summary, placeholder
@@ -90,7 +91,7 @@ def _translate(frame: Frame, arguments: dict[str, Value]) -> Function:
     if not frame.is_library:
         mark = function_mark(source.name, source.filename)
         header = f"{mark}\n{header}{line_mark(source.tree.lineno)}"
-    body = frame.render()
+    body = _rendered(frame)
     if kind != "void" and not body[-1].startswith("  return"):
         body.append(f"  return {kind}(0);")  # reached only past the cap on loops
     locals_ = _declare_locals(frame, body, {parameter.code for parameter in parameters})
@@ -156,3 +157,42 @@ def _declare_locals(frame: Frame, body: list[str], parameters: set[str]) -> list
                 by_type.setdefault(type, []).append(variable)
     declared = [f"  {type} {', '.join(variables)};" for type, variables in by_type.items()]
     return declared + [f"  bool {flag} = false;" for flag in frame.flags.values()]
+
+
+def _rendered(frame: Frame) -> list[str]:
+    rendered, depth = [], 1
+    for text, line in _with_chains(_flatten(frame.block)):
+        depth -= text.startswith("}")
+        is_marked = not frame.is_library and text not in ("}", "} else {")
+        rendered.append("  " * depth + text + (line_mark(line) if is_marked else ""))
+        depth += text.endswith("{")
+    return rendered
+
+
+def _with_chains(body: Iterable[tuple[str, int]]) -> list[tuple[str, int]]:
+    """Without empty `else` arms, and with `else if` where it fits, since nesting is limited."""
+    kept: list[tuple[str, int]] = []
+    starts: list[int] = []  # of the statements that are open
+    closed = 0  # the start of the last that ended
+    for text, line in body:
+        if text == "}":
+            inner, closed = closed, starts.pop()
+            if kept[-1][0] == "} else {":
+                kept.pop()
+            elif inner > closed and kept[inner - 1][0] == "} else {" and kept[-1][0] == "}":
+                opening, line_of_test = kept[inner]
+                if opening.startswith("if "):
+                    kept[inner - 1 : inner + 1] = [(f"}} else {opening}", line_of_test)]
+                    continue
+        elif text.endswith("{") and not text.startswith("}"):
+            starts.append(len(kept))
+        kept.append((text, line))
+    return kept
+
+
+def _flatten(block: Block) -> Iterator[tuple[str, int]]:
+    for item in block:
+        if isinstance(item, list):
+            yield from _flatten(item)
+        else:
+            yield item

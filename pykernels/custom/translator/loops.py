@@ -8,7 +8,8 @@ from typing import NamedTuple
 from ...primitives.core import MAX_SIZE
 from ..faults import UNEVEN_ZIP, ZERO_STEP, endless_loop, too_many_passes
 from . import checks, sequences
-from .arithmetic import binary, extreme, negation
+from .arithmetic import binary, negation
+from .comparisons import extreme
 from .expressions import blaming, condition, evaluate, evaluate_all
 from .frame import Block, Exit, Frame, narrowable
 from .proofs import CAP

@@ -1,8 +1,9 @@
 """GLSL that translated code calls, beyond the prelude."""
 
 import functools
+from collections.abc import Mapping
 
-from ...compiler.lexer import rename
+from ...compiler.lexer import mentions, rename
 from ...glsl.source import function, tidy
 from ...glsl.types import SCALAR_TYPE
 from ...kernels.build import snippet_of
@@ -224,6 +225,20 @@ _FOR_64_BITS = {
 }
 
 SUPPORT = {name: tidy(code) for name, code in (_OWN | _FOR_64_BITS).items()}
+
+
+def needed_by(code: str, definitions: Mapping[str, str]) -> dict[str, str]:
+    """The definitions that code needs, each after those that it needs itself."""
+    unused, needed = dict(definitions), {}
+
+    def visit(text: str) -> None:
+        for name in mentions(text):
+            if (definition := unused.pop(name, None)) is not None:
+                visit(definition)
+                needed[name] = definition
+
+    visit(code)
+    return needed
 
 
 @functools.cache

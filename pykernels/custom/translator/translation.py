@@ -15,10 +15,12 @@ from ...glsl.types import SCALAR_TYPE, WIDE_TYPES
 from ...ops.array import watching
 from ..faults import Report
 from ..source import find_source
+from . import builtin_calls, complex_calls, math_calls, own_calls  # noqa: F401 (they add handlers)
 from .dialect import Dialect
 from .functions import define
 from .number_types import COMPLEXES, LONG, WEAK, complex_type, dtype_of, element_of
 from .proofs import doubtful_sites, names_given
+from .support import needed_by
 from .terms import Call, Site, Span, Step, fixed, placeholder
 from .unit import Fetch, NeedsDoubles, Nest, Options, Unit, fingerprint
 from .values import (
@@ -85,6 +87,10 @@ class Translation:
         texts = [*self.definitions.values(), *(type for type, _ in self.uniforms.values())]
         texts += [SCALAR_TYPE[array.dtype] for array, _ in self.inputs.values()]
         return not WIDE_TYPES.keys().isdisjoint(mentions("\n".join(texts)))
+
+    @functools.cached_property
+    def uniform_types(self) -> tuple[tuple[str, str], ...]:
+        return tuple((name, type) for name, (type, _) in self.uniforms.items())
 
     @property
     def has_complex_numbers(self) -> bool:
@@ -185,7 +191,7 @@ def translate(
     steps: list[Step] = [Call(entry.summary, terms, [placeholder() for _ in entry.summary.results])]
     longs = [name for name, (array, _) in unit.inputs.items() if array.dtype is INT64]
     longs += [name for name, (type, _) in unit.uniforms.items() if type == LONG]
-    definitions = unit.needed_by(entry.name)
+    definitions = needed_by(entry.name, unit.definitions)
     return Translation(
         source.name,
         rank,

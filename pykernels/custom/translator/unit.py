@@ -260,19 +260,6 @@ class Unit:
                 self._sizes[name] = sum(map(self.inlined_size, mentions(code)))
         return self._sizes[name]
 
-    def needed_by(self, code: str) -> dict[str, str]:
-        """The definitions that code needs, each after those that it needs itself."""
-        unused, needed = dict(self.definitions), {}
-
-        def visit(text: str) -> None:
-            for name in mentions(text):
-                if (definition := unused.pop(name, None)) is not None:
-                    visit(definition)
-                    needed[name] = definition
-
-        visit(code)
-        return needed
-
 
 def constant(value: Any, python_float: str) -> Value:
     """A Python value, written into the shader."""
