@@ -124,6 +124,15 @@ ATOMIC_FUNCTIONS = frozenset(_by_name(_ATOMIC))
 COLLECTIVE_FUNCTIONS = frozenset(_by_name(_COLLECTIVE))
 FRAGMENT_FUNCTIONS = frozenset(_by_name(_FRAGMENT))
 COSTLY_FUNCTIONS = frozenset(_by_name(_EXPENSIVE | _FRAGMENT))
+# The operator that each applies to the lanes of two vectors.
+COMPARISONS = {
+    "lessThan": "<",
+    "lessThanEqual": "<=",
+    "greaterThan": ">",
+    "greaterThanEqual": ">=",
+    "equal": "==",
+    "notEqual": "!=",
+}
 
 
 def _variables(**types: str) -> dict[str, Variable]:

@@ -6,6 +6,7 @@ import struct
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from .builtins import COMPARISONS
 from .tree import Expression, Value
 from .types import BOOL, DOUBLE, FLOAT, INT, INT64, UINT, UINT64, Type
 
@@ -110,12 +111,7 @@ _BY_LANE: dict[str, Callable[..., Any]] = {
     "intBitsToFloat": _from_bits,
     "uintBitsToFloat": _from_bits,
     "uint64BitsToDouble": lambda bits: struct.unpack("d", struct.pack("Q", bits))[0],
-    "lessThan": operator.lt,
-    "lessThanEqual": operator.le,
-    "equal": operator.eq,
-    "greaterThan": operator.gt,
-    "greaterThanEqual": operator.ge,
-    "notEqual": operator.ne,
+    **{name: _OPERATORS[sign] for name, sign in COMPARISONS.items()},
     "floor": lambda x: math.copysign(math.floor(x), x),
     "ceil": lambda x: math.copysign(math.ceil(x), x),
     "trunc": lambda x: math.copysign(math.trunc(x), x),

@@ -16,11 +16,8 @@ _STORAGE_WORDS = {"input": "in", "output": "out", "local": "", "global": "", "in
 def print_glsl(shader: Shader) -> str:
     """The shader with its macros expanded, and without the functions that `main` never reaches."""
     parts, is_apart = [f"#version {shader.version} es", *shader.directives], False
-    for node in shader.definitions:
-        if isinstance(node, tree.Function | tree.Prototype):
-            if node.signature not in shader.reached:
-                continue
-        elif not is_apart and not node.above:
+    for node in shader.used_definitions():
+        if not (is_apart or node.above or isinstance(node, tree.Function | tree.Prototype)):
             parts.append(_definition(node))
             continue
         parts += "", _definition(node)

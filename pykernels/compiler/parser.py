@@ -261,8 +261,7 @@ class _Parser(StatementParser):
 
 
 def _check_uniform(variable: Variable) -> None:
-    type = variable.type
-    item = type.element if type.is_array and type.element else type
+    item = variable.type.item
     if item.scalar is None or (item.is_matrix and item.rows != item.columns):
         complaint = "a uniform must be a scalar, a vector, a square matrix or an array of those"
         raise Mistake(variable.name, complaint)

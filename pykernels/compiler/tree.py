@@ -332,6 +332,14 @@ class Shader(NamedTuple):
     definitions: list[Statement]  # all, in the source's order
     reached: dict[Signature, Function]  # main, last, and what it calls; callees come first
 
+    def used_definitions(self) -> list[Statement]:
+        """All but the functions that `main` never reaches."""
+        return [
+            node
+            for node in self.definitions
+            if not isinstance(node, Function | Prototype) or node.signature in self.reached
+        ]
+
     def with_functions(self, change: Callable[[Function], Function]) -> "Shader":
         """The shader with another function in the place of each that it reaches."""
         made = {function: change(function) for function in self.reached.values()}

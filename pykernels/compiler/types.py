@@ -30,6 +30,11 @@ class Type:
     def is_array(self) -> bool:
         return self.element is not None and self.scalar is None
 
+    @property
+    def item(self) -> "Type":
+        """What an array holds. Any other type is its own item."""
+        return self.element if self.element and self.is_array else self
+
     def array(self, length: int) -> "Type":
         if length not in self._arrays:
             array = self._arrays[length] = Type(f"{self.name}[{length or ''}]", self.size * length)

@@ -25,6 +25,11 @@ def ravel(coordinates: Sequence[str], shape: str) -> str:
     return index
 
 
+def read_four(name: str, index: str, is_aligned: bool) -> str:
+    """An expression for the four elements of an input from `index` on."""
+    return f"get{name}Texel(({index}) >> 2)" if is_aligned else f"get{name}Run({index})"
+
+
 def pick_lane(texel_reader: str, dtype: DType) -> str:
     """The body of a function that returns element `index`. Selects beat a dynamic subscript."""
     if dtype == COMPLEX128:

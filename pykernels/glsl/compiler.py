@@ -13,7 +13,7 @@ from .group import RESHAPE, Snippet, Term
 from .movement import MovementSpec
 from .program import ProgramSpec
 from .readers import Readers, program_lanes
-from .source import function, indent, lines, tidy
+from .source import function, lines, tidy
 from .storage import wrapped
 from .types import SCALAR_TYPE, TEXEL_TYPE, is_paired, lanes_in_code
 
@@ -161,5 +161,4 @@ def _run_each_lane(spec: ProgramSpec, root: DType, is_unrolled: bool) -> str:
         after += [f"{vector} = {vector}.zwzw;"] * (lanes < room)
     if is_unrolled:
         return lines(*(rename(lines(*step), {"lane": str(k)}) for k in range(lanes)), *after)
-    loop = f"for (int lane = 0; lane < {lanes}; lane++) {{\n{indent(lines(*step))}\n}}"
-    return lines(loop, *after)
+    return lines(function(f"for (int lane = 0; lane < {lanes}; lane++)", *step), *after)

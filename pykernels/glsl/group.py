@@ -1,12 +1,13 @@
 """What the compiler is given: the operations that were fused into one shader."""
 
+from collections.abc import Container
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from ..backends.layout import Layout
 from ..dtypes import DType, Shape
 from ..flags import Settings
-from ..graph.node import Marker
+from ..graph.node import Marker, Node
 from .movement import MovementSpec
 from .program import ProgramSpec
 
@@ -50,3 +51,12 @@ class Term:
     shape: Shape
     dtype: DType
     settings: Settings
+
+
+_Lowered = TypeVar("_Lowered", Node, Term)
+
+
+def beneath_reshapes(x: _Lowered, stop_at: Container[_Lowered] = ()) -> _Lowered:
+    while x.operation is RESHAPE and x not in stop_at:
+        (x,) = x.inputs
+    return x

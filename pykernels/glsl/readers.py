@@ -12,7 +12,7 @@ from ..dtypes import WIDE, DType
 from ..graph.node import CONSTANT
 from . import addressing
 from .frames import Frame
-from .group import RESHAPE, Snippet, Term
+from .group import Snippet, Term, beneath_reshapes
 from .movement import MovementSpec
 from .program import ProgramSpec, capitalize
 from .source import function, lines
@@ -40,7 +40,7 @@ class Readers:
 
     def name(self, term: Term) -> str:
         """The stem of the term's functions, which this offers."""
-        term = _through_reshapes(term)
+        term = beneath_reshapes(term)
         if term not in self._names:
             operation = term.operation
             label = "input" if isinstance(operation, Layout) else getattr(operation, "name", "")
@@ -153,7 +153,7 @@ class Readers:
             statements.append(f"{types[term.dtype]} {values[term]} = {expression};")
 
         for term in _region(root):
-            operands = [_through_reshapes(operand) for operand in term.inputs]
+            operands = [beneath_reshapes(operand) for operand in term.inputs]
             arguments = []
             for operand in operands:
                 if operand.operation is CONSTANT:
@@ -223,17 +223,11 @@ def _identifier(label: str) -> str:
     return words[0] + "".join(map(capitalize, words[1:]))
 
 
-def _through_reshapes(term: Term) -> Term:
-    while term.operation is RESHAPE:
-        term = term.inputs[0]
-    return term
-
-
 def _region(root: Term) -> list[Term]:
     """The element-wise terms that reach `root` through no other kind, operands first."""
     found, pending = {root}, [root]
     while pending:
-        for operand in map(_through_reshapes, pending.pop().inputs):
+        for operand in map(beneath_reshapes, pending.pop().inputs):
             if isinstance(operand.operation, Snippet) and operand not in found:
                 found.add(operand)
                 pending.append(operand)

@@ -23,13 +23,23 @@ def lines(*blocks: str) -> str:
     return "\n".join(map(tidy, filter(None, blocks)))
 
 
+def sections(*parts: str) -> str:
+    """Join definitions, with an empty line between them."""
+    return "\n\n".join(map(tidy, filter(None, parts)))
+
+
 def indent(code: str) -> str:
     return "\n".join([line and f"  {line}" for line in tidy(code).split("\n")])
 
 
+def braced(*body: str) -> str:
+    return f"{{\n{indent(lines(*body))}\n}}"
+
+
 @functools.lru_cache(maxsize=2048)
 def function(signature: str, *body: str) -> str:
-    return f"{signature} {{\n{indent(lines(*body))}\n}}"
+    """A function, or anything else that has a head and a body, such as a loop."""
+    return f"{signature} {braced(*body)}"
 
 
 class SourceBuilder:

@@ -1,40 +1,8 @@
 """The GLSL of element-wise operations on two arrays."""
 
-from collections.abc import Sequence
-
-from ..glsl.program import Program
-from ..glsl.source import function, lines
+from ..glsl.source import lines
 from ..primitives import binary
-from ..primitives.strides import broadcast_shapes
 from .elementwise import define_binary, keeping_nan, skipping_nan
-
-
-class BinaryOpProgram(Program):
-    """Applies a GLSL snippet, such as `return a + b;`, to floats from arrays that broadcast."""
-
-    variable_names = ("A", "B")
-
-    def __init__(self, snippet: str, a_shape: Sequence[int], b_shape: Sequence[int]) -> None:
-        value = "vec4" if self.packed_output else "float"
-        self.output_shape = broadcast_shapes(type(self).__name__, tuple(a_shape), tuple(b_shape))
-        self.reads_per_element = 1 if tuple(a_shape) == tuple(b_shape) else 4
-        self.user_code = "\n\n".join(
-            [
-                function(f"{value} binaryOperation({value} a, {value} b)", snippet),
-                function(
-                    "void main()",
-                    "setOutput(binaryOperation(getAAtOutCoords(), getBAtOutCoords()));",
-                ),
-            ]
-        )
-
-
-class BinaryOpPackedProgram(BinaryOpProgram):
-    """Applies a GLSL snippet to four pairs at a time: `a`, `b` and the result are `vec4`s."""
-
-    packed_inputs = True
-    packed_output = True
-
 
 _AND, _OR = "return a && b;", "return a || b;"
 

@@ -23,8 +23,8 @@ _Spec = TypeVar("_Spec", ProgramSpec, MovementSpec)
 
 # The others' kernels take these dtypes in 32 bits, and their results are narrowed again.
 _FAMILIES_OF_ANY_DTYPE = frozenset(
-    ["bits", "compact", "concat", "core", "custom", "faults", "gather", "pad", "roll", "views"]
-) | {"stencil"}
+    "bits compact concat core custom faults gather pad roll stencil views".split()  # noqa: SIM905
+)
 _UPCASTS = {dtype: held for dtype, held in COMPUTED_AS.items() if dtype is not UINT8}
 
 _rules: dict[Primitive, Callable[..., Node | list[Node]]] = {}
@@ -144,7 +144,7 @@ def move(
 ) -> Node:
     """The result has the first input's dtype, unless one is given."""
     dtype = inputs[0].dtype if dtype is None else dtype
-    spec = _in_precision_of(spec, [dtype])
+    spec = in_precision_of(spec, [dtype])
     return emit(spec, within_samplers(inputs), spec.shape, dtype, _numbers(spec, uniforms))
 
 
@@ -158,11 +158,11 @@ def launch_all(
     spec: ProgramSpec, inputs: Sequence[Node], uniforms: Mapping[str, Any] = {}
 ) -> list[Node]:
     """The results of a program, in the order of its outputs."""
-    spec = _in_precision_of(spec, [x.dtype for x in inputs])
+    spec = in_precision_of(spec, [x.dtype for x in inputs])
     return launch_with(spec, inputs, _numbers(spec, uniforms))
 
 
-def _in_precision_of(spec: _Spec, dtypes: Sequence[DType]) -> _Spec:
+def in_precision_of(spec: _Spec, dtypes: Sequence[DType]) -> _Spec:
     """A built-in kernel is written for floats, and serves for doubles too."""
     if not any(dtype is FLOAT64 or dtype is COMPLEX128 for dtype in dtypes):
         return spec

@@ -16,13 +16,17 @@ _FIND_ROW = """
 """
 
 
-class SetRows(Program):
-    """Each texel looks for its row among the keys. The last one wins."""
-
-    variable_names = ("Base", "Keys", "Updates")
+class _OnRows(Program):
+    variable_names: tuple[str, ...] = ("Keys", "Updates")
     input_dtypes = {"Keys": UINT32}
     packed_inputs = True
     packed_output = True
+
+
+class SetRows(_OnRows):
+    """Each texel looks for its row among the keys. The last one wins."""
+
+    variable_names = ("Base", "Keys", "Updates")
     user_code = function(
         "void main()",
         _FIND_ROW,
@@ -37,13 +41,9 @@ class SetRows(Program):
             self._in_place = SetRowsInPlace(shape, count)
 
 
-class DrawRowsInPlace(Program):
+class DrawRowsInPlace(_OnRows):
     """For WebGL, where a fragment cannot choose its place, but can leave it as it is."""
 
-    variable_names = ("Keys", "Updates")
-    input_dtypes = {"Keys": UINT32}
-    packed_inputs = True
-    packed_output = True
     user_code = function(
         "void main()",
         _FIND_ROW,
@@ -55,11 +55,7 @@ class DrawRowsInPlace(Program):
         self.output_shape, self.steps_per_element = shape, count
 
 
-class SetRowsInPlace(Program):
-    variable_names = ("Keys", "Updates")
-    input_dtypes = {"Keys": UINT32}
-    packed_inputs = True
-    packed_output = True
+class SetRowsInPlace(_OnRows):
     steps_per_element = 1
     user_code = function(
         "void main()",

@@ -3,7 +3,7 @@
 import math
 
 from ..dtypes import FLOAT32, FLOAT64
-from ..glsl.addressing import ravel
+from ..glsl.addressing import ravel, read_four
 from ..glsl.program import Program
 from ..glsl.source import function, lines
 from ..graph.node import Node
@@ -62,7 +62,7 @@ class FilterGradientProgram(Program):
             f"""
             bvec4 isInside = bvec4({windows.is_inside(axes, "XShape")});
             int source = ({source}) * XShape[{rank + 1}] + inChannel;
-            vec4 dy = {_read("Dy", f"pixel * DyShape[{rank + 1}] + outChannel", is_aligned)};
+            vec4 dy = {read_four("Dy", f"pixel * DyShape[{rank + 1}] + outChannel", is_aligned)};
             dy = mix(vec4(0.0), dy, isInside);
             """,
             *self._multiply(task, is_aligned),
@@ -92,20 +92,16 @@ class FilterGradientProgram(Program):
         tiles = self._tiles
         if task.is_depthwise:
             return [
-                f"sum0 += mix(vec4(0.0), {_read('X', 'source', is_dy_aligned)}, isInside) * dy;"
+                f"sum0 += mix(vec4(0.0), {read_four('X', 'source', is_dy_aligned)}, isInside) * dy;"
             ]
         if tiles == 1:
             return ["sum0 += mix(0.0, getXFlat(source), isInside.x) * dy;"]
         is_aligned = tiles % 4 == task.in_channels % 4 == 0
-        values = [_read("X", f"source + {first}", is_aligned) for first in range(0, tiles, 4)]
+        values = [read_four("X", f"source + {first}", is_aligned) for first in range(0, tiles, 4)]
         return [
             *(f"vec4 x{k} = mix(vec4(0.0), {value}, isInside);" for k, value in enumerate(values)),
             *(f"sum{tile} += x{tile // 4}.{'xyzw'[tile % 4]} * dy;" for tile in range(tiles)),
         ]
-
-
-def _read(name: str, index: str, is_aligned: bool) -> str:
-    return f"get{name}Texel(({index}) >> 2)" if is_aligned else f"get{name}Run({index})"
 
 
 def _advance(rank: int) -> str:

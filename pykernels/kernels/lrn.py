@@ -3,7 +3,7 @@
 from ..dtypes import FLOAT64, Shape
 from ..flags import current_settings
 from ..glsl.program import Program
-from ..glsl.source import function
+from ..glsl.source import function, sections
 from ..graph.node import Node
 from ..primitives.binary import add, copysign, divide, multiply
 from ..primitives.comparison import less, select
@@ -82,9 +82,20 @@ class LRNProgram(Program):
             vec4 x = vec4(getXFlat(index));
             setOutput(normalized({top}, sums).x);
         """
-        self.user_code = "\n\n".join(
-            [*_definitions(scale, has_bias), function("void main()", main)]
-        )
+        self.user_code = sections(*_definitions(scale, has_bias), function("void main()", main))
+
+
+_SQUARES_WHERE = """
+    Sums squaresWhere(vec4 values, bvec4 isInWindow) {
+      return squaresOf(mix(vec4(0.0), values, isInWindow));
+    }
+"""
+_LOOPED = """
+    for (int step = 1; step <= radius; step++) {
+      sum += squaresWhere(getXRun(index - step), greaterThanEqual(channel, ivec4(step)));
+      sum += squaresWhere(getXRun(index + step), greaterThanEqual(above, ivec4(step)));
+    }
+"""
 
 
 class LRNPackedProgram(Program):
@@ -101,32 +112,23 @@ class LRNPackedProgram(Program):
     def __init__(self, shape: Shape, radius: int, scale: str, has_bias: bool, top: str) -> None:
         self.output_shape = shape
         self.reads_per_element = 2 * -(-radius // 4) + 1
-        window = self._unrolled(radius) if radius <= _UNROLLED_RADIUS else self._looped()
-        self.user_code = "\n\n".join(
-            [
-                *_definitions(scale, has_bias),
-                function(
-                    "Sums squaresWhere(vec4 values, bvec4 isInWindow)",
-                    "return squaresOf(mix(vec4(0.0), values, isInWindow));",
-                ),
-                function(
-                    "void main()",
-                    f"""
-                    int index = getOutputIndex(), texel = index >> 2, pixel = index;
-                    int channels = outShape[{len(shape) - 1}];
-                    ivec4 channel = splitOff(pixel, channels) + ivec4(0, 1, 2, 3);
-                    """,
-                    *[_WRAP_CHANNELS] * (-(-3 // shape[-1]) if shape[-1] % 4 else 0),
-                    """
-                    ivec4 above = channels - 1 - channel;
-                    vec4 x = getXTexel(texel);
-                    Sums sum = squaresOf(x);
-                    """,
-                    window,
-                    f"setOutput(normalized({top}, sum));",
-                ),
-            ]
+        main = function(
+            "void main()",
+            f"""
+            int index = getOutputIndex(), texel = index >> 2, pixel = index;
+            int channels = outShape[{len(shape) - 1}];
+            ivec4 channel = splitOff(pixel, channels) + ivec4(0, 1, 2, 3);
+            """,
+            *[_WRAP_CHANNELS] * (-(-3 // shape[-1]) if shape[-1] % 4 else 0),
+            """
+            ivec4 above = channels - 1 - channel;
+            vec4 x = getXTexel(texel);
+            Sums sum = squaresOf(x);
+            """,
+            self._unrolled(radius) if radius <= _UNROLLED_RADIUS else _LOOPED,
+            f"setOutput(normalized({top}, sum));",
         )
+        self.user_code = sections(*_definitions(scale, has_bias), _SQUARES_WHERE, main)
 
     @staticmethod
     def _unrolled(radius: int) -> str:
@@ -141,15 +143,6 @@ class LRNPackedProgram(Program):
                 is_inside = f"greaterThanEqual({room}, ivec4({distance}))"
                 statements.append(f"sum += squaresWhere(vec4({', '.join(lanes)}), {is_inside});")
         return "\n".join(statements)
-
-    @staticmethod
-    def _looped() -> str:
-        return """
-            for (int step = 1; step <= radius; step++) {
-              sum += squaresWhere(getXRun(index - step), greaterThanEqual(channel, ivec4(step)));
-              sum += squaresWhere(getXRun(index + step), greaterThanEqual(above, ivec4(step)));
-            }
-        """
 
 
 def _launch(x: Node, radius: int, scale: str, top: str, **uniforms: float) -> Node:

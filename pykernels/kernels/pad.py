@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 from ..dtypes import Shape
 from ..glsl.addressing import ravel, unravel
 from ..glsl.movement import Movement
-from ..glsl.source import indent, lines
+from ..glsl.source import function, lines
 from ..glsl.strided import choose_lanes
 from ..graph.node import Node
 from ..primitives.pad import Paddings, pad_from_input, pad_with_constant, padded_shape
@@ -169,7 +169,7 @@ class ConstantPad(Pad):
             "head = T4(head.x, left > 1 ? head.y : tail.y, left > 2 ? head.z : tail.z, tail.w);",
         )
         left = f"int left = outSizes[{last}] - before[{last}] - c{last};"
-        return lines(head, left, f"if (left < 4) {{\n{indent(tail)}\n}}", "return head;")
+        return lines(head, left, function("if (left < 4)", tail), "return head;")
 
 
 _KINDS = {

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from ..dtypes import FLOAT32, INT32, INT64, DType, Shape
-from ..glsl.addressing import ravel
+from ..glsl.addressing import ravel, read_four
 from ..glsl.program import Program
-from ..glsl.source import function, indent, lines, tidy
+from ..glsl.source import braced, function, lines, sections
 from ..glsl.types import SCALAR_TYPE, TEXEL_TYPE
 from ..primitives.windows import Slides, shape_after
 from . import windows
@@ -61,11 +61,9 @@ class WindowProgram(Program):
         self.reads_per_element = reads * (4 if shape[-1] % 4 else 1)
 
     def _read(self, name: str, dtype: DType, index: str = "source") -> str:
-        if self._channels % 4 == 0:
-            return f"get{name}Texel(({index}) >> 2)"
         if self._channels == 1:
             return f"{TEXEL_TYPE[dtype]}(get{name}Flat({index} + lane))"
-        return f"get{name}Run({index})"
+        return read_four(name, index, self._channels % 4 == 0)
 
     def _main(self, before: str, step: str, after: str) -> str:
         """`step` is given the texel `value` at index `source` of X, and whether that `isInside`.
@@ -101,8 +99,7 @@ class WindowProgram(Program):
                 }}
                 setOutput(result);
             """
-        helpers = [tidy(_LANE_HELPERS)] * self._reads_whole_rows
-        return "\n\n".join([*helpers, pool, function("void main()", main)])
+        return sections(_LANE_HELPERS * self._reads_whole_rows, pool, function("void main()", main))
 
     def _visit(self, locate: str, value: str, step: str) -> str:
         overhanging = [
@@ -134,7 +131,7 @@ class WindowProgram(Program):
             places = (tap * channels + lane % channels for lane in range(4))
             value = f"vec4({', '.join(f'run{i // 4}.{_LANES[i % 4]}' for i in places)})"
             visit = self._visit(windows.take_step(axis, last, False, str(tap)), value, step)
-            row.append(f"{{\n{indent(visit)}\n}}")
+            row.append(braced(visit))
         return lines(windows.start_walk(axis, last, False), windows.walk(tuple(outer), False, *row))
 
     def _count(self, start: str, shape: str, counts_padding: bool) -> str:

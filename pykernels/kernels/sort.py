@@ -20,6 +20,7 @@ from ..primitives.unary import cast
 from ..primitives.views import strided_read
 from . import keys as _keys  # noqa: F401 (it holds this family's snippets)
 from .build import launch_all, lowers, specialize
+from .networks import merging_network, sorting_network
 
 _BLOCK_TEXELS = 4
 
@@ -47,23 +48,6 @@ def _compared(pairs: Sequence[tuple[str, str]], relation: str) -> str:
     (a, b), *rest = pairs
     own = f"{a} {relation} {b}"
     return f"{a} == {b} ? {_compared(rest, relation)} : {own}" if rest else own
-
-
-def _merging_network(first: int, size: int, step: int = 1) -> Iterator[tuple[int, int]]:
-    """Batcher's comparisons that merge the two sorted halves of `size` items."""
-    if 2 * step == size:
-        yield first, first + step
-        return
-    yield from _merging_network(first, size, 2 * step)
-    yield from _merging_network(first + step, size, 2 * step)
-    yield from ((i, i + step) for i in range(first + step, first + size - step, 2 * step))
-
-
-def _sorting_network(first: int, size: int) -> Iterator[tuple[int, int]]:
-    if size > 1:
-        yield from _sorting_network(first, size // 2)
-        yield from _sorting_network(first + size // 2, size // 2)
-        yield from _merging_network(first, size)
 
 
 class _SortingPass(Program):
@@ -139,7 +123,7 @@ class SortBlocks(_SortingPass):
                 "int start = row * count + 16 * group;",
                 *loads,
             ),
-            _sorting_network(0, 16),
+            sorting_network(16),
             *(f"if (part == {i}) {{ {self._output(i)} }}" for i in range(_BLOCK_TEXELS)),
         )
 
@@ -187,7 +171,7 @@ class MergeRuns(_SortingPass):
             for name in self._streams
             for i, (exists, place, fill) in enumerate(texels)
         )
-        self._write_code(lines(search, *loads), _merging_network(0, 16), self._output(1))
+        self._write_code(lines(search, *loads), merging_network(range(16)), self._output(1))
 
 
 @functools.lru_cache(maxsize=256)

@@ -1,7 +1,7 @@
 """Sums, extremes and ranks of windows. Taps are flat offsets, so one shader serves every rank."""
 
 import math
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 
 from ..dtypes import INT32, WIDE, DType, Shape
 from ..glsl.program import Program
@@ -15,6 +15,7 @@ from ..primitives.strides import contiguous_strides, merge_axes
 from ..primitives.views import reshape, strided_read
 from .build import launch, lowers, specialize
 from .elementwise import keeping_nan
+from .networks import sorting_network
 
 _MOST_AXES = 8
 _MOST_TAPS_IN_REGISTERS = 32
@@ -105,26 +106,10 @@ class RankBySorting(Stencil):
         reads = (f"Value v{k} = read(corner + getOffsetsFlat({k}));" for k in range(taps))
         exchanges = (
             f"low = min(v{a}, v{b}); v{b} = max(v{a}, v{b}); v{a} = low;"
-            for a, b in _sorting_network(taps)
+            for a, b in sorting_network(taps)
         )
         body = *reads, "Value low;", *exchanges, f"setOutput(v{rank});"
         super().__init__(shape, dtype, taps, *body)
-
-
-def _sorting_network(wires: int) -> Iterator[tuple[int, int]]:
-    """Batcher's odd-even merge sort. Wires up to the next power of two would never exchange."""
-    count = 1 << (wires - 1).bit_length()
-
-    def merge(run: range) -> Iterator[tuple[int, int]]:
-        if len(run) == 2:
-            yield run[0], run[1]
-        else:
-            yield from (*merge(run[::2]), *merge(run[1::2]))
-            yield from zip(run[1:-1:2], run[2::2], strict=True)
-
-    for length in (2 << level for level in range(count.bit_length() - 1)):
-        for start in range(0, count, length):
-            yield from ((a, b) for a, b in merge(range(start, start + length)) if b < wires)
 
 
 class RankByCounting(Stencil):

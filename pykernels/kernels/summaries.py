@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..glsl.source import function, lines
+from ..glsl.source import function, lines, sections
 from .reduction.programs import BLOCK_STEPS
 from .reduction.reducers import POWERS_OF_TWO
 
@@ -125,13 +125,11 @@ class Rewrite:
             }}
             return s;
         """
-        return "\n\n".join(
-            [
-                lines(f"#define EMPTY {summary.empty}", summary.definitions),
-                function("vec4 merge(vec4 a, vec4 b)", summary.merge),
-                of_block,
-                function("vec4 summarize(int row, int part)", of_part),
-            ]
+        return sections(
+            lines(f"#define EMPTY {summary.empty}", summary.definitions),
+            function("vec4 merge(vec4 a, vec4 b)", summary.merge),
+            of_block,
+            function("vec4 summarize(int row, int part)", of_part),
         )
 
 

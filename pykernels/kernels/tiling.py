@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..backends.layout import Layout
 from ..dtypes import Shape
 from ..flags import current_settings
-from ..glsl.group import RESHAPE, Alias, Snippet
+from ..glsl.group import RESHAPE, Alias, Snippet, beneath_reshapes
 from ..glsl.movement import Movement
 from ..glsl.program import ProgramSpec
 from ..graph.node import Node
@@ -90,13 +90,7 @@ def stored(x: Node) -> Node:
 
 
 def is_uploaded(x: Node) -> bool:
-    return _before_reshapes(x).attributes == UPLOADED
-
-
-def _before_reshapes(x: Node) -> Node:
-    while x.operation is RESHAPE:
-        (x,) = x.inputs
-    return x
+    return beneath_reshapes(x).attributes == UPLOADED
 
 
 def kept(x: Node, key: Hashable, repack: Callable[[], Node]) -> Node:
@@ -106,7 +100,7 @@ def kept(x: Node, key: Hashable, repack: Callable[[], Node]) -> Node:
     """
     if not is_uploaded(x):
         return repack()
-    known, place = lowering().kept, (_before_reshapes(x), (key, current_settings()))
+    known, place = lowering().kept, (beneath_reshapes(x), (key, current_settings()))
     if place not in known:
         known[place] = stored(repack())
     return known[place]

@@ -1,40 +1,12 @@
 """The GLSL of element-wise operations on one array."""
 
 import math
-from collections.abc import Sequence
 from typing import Any
 
 from ..dtypes import BOOL, COMPLEX, FLOATS, SIGNED, UINT8, UINT16, UINT32, UINT64, DType
-from ..glsl.program import Program
-from ..glsl.source import function
 from ..primitives import unary
 from ..primitives.elementwise import Elementwise
 from .elementwise import define_unary
-
-
-class UnaryOpProgram(Program):
-    """Applies a GLSL snippet, such as `return x * x;`, to each element `x`, a float."""
-
-    variable_names = ("A",)
-    reads_per_element = 1
-
-    def __init__(self, shape: Sequence[int], snippet: str) -> None:
-        value = "vec4" if self.packed_output else "float"
-        self.output_shape = shape
-        self.user_code = "\n\n".join(
-            [
-                function(f"{value} unaryOperation({value} x)", snippet),
-                function("void main()", "setOutput(unaryOperation(getAAtOutCoords()));"),
-            ]
-        )
-
-
-class UnaryOpPackedProgram(UnaryOpProgram):
-    """Applies a GLSL snippet to four elements at a time: `x` and the result are `vec4`s."""
-
-    packed_inputs = True
-    packed_output = True
-
 
 define_unary(unary.identity, number="x", bool="x", complex="x")
 define_unary(unary.negative, number="-x", complex="-x")

@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from ..symbols.sizes import is_multiple, varies
+from ..symbols.straight_line import Writer
 
 
 class _Line(NamedTuple):
@@ -23,7 +24,7 @@ class Script:
 
     def __init__(self) -> None:
         self._lines: list[_Line] = []
-        self._constants: dict[str, Any] = {}
+        self._writer = Writer()
 
     def read(self, expression: str, value: Any) -> Any:
         """A stand-in for what an expression of `nodes` gives, which is now `value`."""
@@ -46,9 +47,7 @@ class Script:
                 test, assignment = f"if not ({expression}): return", f"v{number} = {expression}"
                 statements.append(test if is_condition else assignment)
         returned = "".join(f"v{result.line}, " for result in results)
-        namespace = dict(self._constants)
-        exec("\n ".join(["def run(nodes):", *statements[::-1], f"return ({returned})"]), namespace)
-        return namespace.pop("run")  # type: ignore[no-any-return]
+        return self._writer.define("nodes", [*statements[::-1], f"return ({returned})"])
 
     def _add(self, template: str, operands: Sequence[Any], *, is_condition: bool = False) -> int:
         uses = tuple(operand.line for operand in operands if type(operand) is Varying)
@@ -57,10 +56,7 @@ class Script:
         return len(self._lines) - 1
 
     def _name_of(self, operand: Any) -> str:
-        if type(operand) is Varying:
-            return f"v{operand.line}"
-        self._constants[name := f"c{len(self._constants)}"] = operand
-        return name
+        return f"v{operand.line}" if type(operand) is Varying else self._writer.name(operand)
 
 
 def _operator(template: str, method: Callable[[Any, Any], Any]) -> Callable[..., "Varying"]:

@@ -7,7 +7,7 @@ step gives the coordinate `at0` that it has reached and the window's `tap0` that
 
 from collections.abc import Sequence
 
-from ..glsl.source import indent, lines
+from ..glsl.source import function, lines
 from ..primitives.windows import Slide, Slides
 
 
@@ -53,8 +53,7 @@ def walk(slides: Slides, backwards: bool, *body: str) -> str:
 
 
 def loop(variable: str, start: int | str, stop: int | str, *body: str) -> str:
-    head = f"for (int {variable} = {start}; {variable} < {stop}; {variable}++)"
-    return f"{head} {{\n{indent(lines(*body))}\n}}"
+    return function(f"for (int {variable} = {start}; {variable} < {stop}; {variable}++)", *body)
 
 
 def is_inside(axes: Sequence[int], shape: str) -> str:

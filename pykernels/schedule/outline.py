@@ -1,13 +1,13 @@
 """Lowers a graph for one device, and decides what its run leaves behind. It needs no GPU."""
 
-from collections.abc import Callable, Container, Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple
 
 from ..backends.info import DeviceInfo
 from ..backends.layout import Layout
 from ..dtypes import HostArray
 from ..flags import DEFAULT_SETTINGS, fixed_at, overrides
-from ..glsl.group import RESHAPE, Snippet
+from ..glsl.group import Snippet, beneath_reshapes
 from ..glsl.movement import MovementSpec
 from ..glsl.program import ProgramSpec
 from ..graph.node import BUNDLE, CONSTANT, Node
@@ -146,7 +146,7 @@ class _Outliner:
                 continue
             result = self._lowered[position]
             members = _members(result)
-            values = [stored.get(_beneath_reshapes(member, stored)) for member in members]
+            values = [stored.get(beneath_reshapes(member, stored)) for member in members]
             is_stored = None not in values and entry.operation is not BUNDLE
             if is_stored and result.operation is BUNDLE:
                 bundles[position] = [
@@ -168,12 +168,6 @@ def _members(result: Node) -> Sequence[Node]:
     return result.inputs if result.operation is BUNDLE else [result]
 
 
-def _beneath_reshapes(node: Node, stored: Container[Node] = ()) -> Node:
-    while node.operation is RESHAPE and node not in stored:
-        (node,) = node.inputs
-    return node
-
-
 def _is_computation(node: Node) -> bool:
     operation = node.operation
     if isinstance(operation, MovementSpec):
@@ -183,6 +177,6 @@ def _is_computation(node: Node) -> bool:
 
 def _would_waste_a_program(result: Node, made: Sequence[Node]) -> bool:
     """Whether a program's draw would be repeated for the sake of fusing what follows it."""
-    last = _beneath_reshapes(_members(result)[0])
+    last = beneath_reshapes(_members(result)[0])
     has_program = any(isinstance(node.operation, ProgramSpec) for node in made)
     return has_program and not isinstance(last.operation, ProgramSpec)

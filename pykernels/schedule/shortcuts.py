@@ -6,13 +6,13 @@ Its structure is written out as straight-line Python, which checks each node and
 import functools
 from collections.abc import Callable
 from sys import getrefcount
-from typing import Any
 
 from ..backends.current import get_live_device
 from ..backends.layout import Layout
 from ..backends.pool import Buffer
 from ..graph.node import CONSTANT, DATA
 from ..primitives.elementwise import Elementwise
+from ..symbols.straight_line import Writer
 from .plan import Plan
 from .structure import Entry, Structure
 
@@ -29,10 +29,10 @@ def shortcut(structure: Structure, plan: Plan) -> Shortcut | None:
         return None
     if len(set(targets := structure[-1])) < len(targets):
         return None
-    writer = _Writer([Entry._make(fields) for fields in structure[:-1]], targets)
+    writer = _ShortcutWriter([Entry._make(fields) for fields in structure[:-1]], targets)
     writer.check_graph(plan)
     writer.run(plan)
-    return writer.finish()
+    return writer.define(", ".join(f"n{position}" for position in targets), writer.statements)
 
 
 def _unheld_references() -> int:
@@ -41,13 +41,13 @@ def _unheld_references() -> int:
     return getrefcount(inputs[0])
 
 
-class _Writer:
+class _ShortcutWriter(Writer):
     """The node at position k is called nk."""
 
     def __init__(self, entries: list[Entry], targets: tuple[int, ...]) -> None:
+        super().__init__()
         self._entries, self._targets = entries, targets
-        self._names: dict[str, Any] = {"getrefcount": getrefcount, "Buffer": Buffer}
-        self._statements = [f"def run({', '.join(f'n{position}' for position in targets)}):"]
+        self.statements: list[str] = []
 
     def check_graph(self, plan: Plan) -> None:
         """Shapes and dtypes follow from those of the leaves."""
@@ -57,31 +57,31 @@ class _Writer:
             if isinstance(entry.operation, Layout):
                 self._demand(
                     f"(b{position} := {node}.buffer) is not None",
-                    f"b{position}.shelf.pool is {self._name(plan.pool)}",
-                    f"b{position}.layout == {self._name(entry.operation)}",
-                    f"({node}.operation is {self._name(DATA)}) is {entry.attributes}",
+                    f"b{position}.shelf.pool is {self.name(plan.pool)}",
+                    f"b{position}.layout == {self.name(entry.operation)}",
+                    f"({node}.operation is {self.name(DATA)}) is {entry.attributes}",
                 )
             else:
-                self._demand(f"{node}.operation is {self._name(entry.operation)}")
+                self._demand(f"{node}.operation is {self.name(entry.operation)}")
             if isinstance(entry.operation, Layout) or entry.operation is CONSTANT:
-                shape, dtype = self._name(entry.shape), self._name(entry.dtype)
+                shape, dtype = self.name(entry.shape), self.name(entry.dtype)
                 self._demand(f"{node}.shape == {shape}", f"{node}.dtype is {dtype}")
             else:
                 self._check_pending(node, entry, found)
             if entry.operation is CONSTANT and position in self._targets:
-                self._demand(f"{node}.settings is {self._name(entry.settings)}")
+                self._demand(f"{node}.settings is {self.name(entry.settings)}")
         if not plan.leaves:  # then no buffer shows that the device is still there
-            self._demand(f"{self._name(get_live_device)}().pool is {self._name(plan.pool)}")
+            self._demand(f"{self.name(get_live_device)}().pool is {self.name(plan.pool)}")
 
     def _check_pending(self, node: str, entry: Entry, found: set[int]) -> None:
-        self._statements.append(f"inputs = {node}.inputs")
+        self.statements.append(f"inputs = {node}.inputs")
         self._demand(
             f"{node}.buffer is None",
-            f"{node}.settings is {self._name(entry.settings)}",
+            f"{node}.settings is {self.name(entry.settings)}",
             f"{node}.was_fused is {entry.was_fused}",
         )
         if type(entry.operation) is not Elementwise:
-            attributes = f"{node}.attributes == {self._name(entry.attributes)}"
+            attributes = f"{node}.attributes == {self.name(entry.attributes)}"
             self._demand(attributes, f"len(inputs) == {len(entry.inputs)}")
         for slot, source in enumerate(entry.inputs):
             if source in found:
@@ -89,36 +89,29 @@ class _Writer:
                 continue
             if self._entries[source].inputs:
                 uses = sum(each.inputs.count(source) for each in self._entries)
-                is_held = f"getrefcount(inputs[{slot}]) > {_unheld_references() + uses - 1}"
+                count = f"{self.name(getrefcount)}(inputs[{slot}])"
+                is_held = f"{count} > {_unheld_references() + uses - 1}"
                 self._demand(f"({is_held}) is {self._entries[source].is_held}")
-            self._statements.append(f"n{source} = inputs[{slot}]")
+            self.statements.append(f"n{source} = inputs[{slot}]")
             found.add(source)
 
     def run(self, plan: Plan) -> None:
         """What `Plan.run` and its routine do, where nothing records or observes them."""
         routine = plan.routine
         nodes = "".join(f"n{position}, " for position in range(len(self._entries)))
-        self._demand(f"(numbers := {self._name(plan.numbers)}(({nodes}))) is not None")
+        self._demand(f"(numbers := {self.name(plan.numbers)}(({nodes}))) is not None")
         memory = [f"b{position}" for position in plan.leaves]
         for k, (shelf, layout) in enumerate(routine.slots):
-            self._statements.append(f"m{k} = Buffer({self._name(shelf)}, {self._name(layout)})")
+            self.statements.append(f"m{k} = " + self.fill("{}({}, {})", Buffer, shelf, layout))
             memory.append(f"m{k}")
         handles = "".join(f"{buffer}.handle, " for buffer in memory)
-        self._statements += [
-            f"{self._name(routine.in_javascript)}({handles}*numbers)",
-            f"{self._name(routine.stats)}.draws += {len(routine.steps)}",
+        self.statements += [
+            f"{self.name(routine.in_javascript)}({handles}*numbers)",
+            f"{self.name(routine.stats)}.draws += {len(routine.steps)}",
             *(f"n{at}.store({memory[routine.result_places[k]]})" for at, k in plan.stores),
             *(f"n{position}.was_fused = True" for position in plan.fused),
             "return True",
         ]
 
-    def finish(self) -> Shortcut:
-        exec("\n ".join(self._statements), self._names)
-        return self._names.pop("run")  # type: ignore[no-any-return]
-
-    def _name(self, value: Any) -> str:
-        self._names[name := f"c{len(self._names)}"] = value
-        return name
-
     def _demand(self, *tests: str) -> None:
-        self._statements.append(f"if not ({' and '.join(tests)}): return")
+        self.statements.append(f"if not ({' and '.join(tests)}): return")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..schedule.floats import is_same_number
-from .straight_line import Writer
+from ..symbols.straight_line import Writer
 
 MISSING: Any = type("Missing", (), {})()
 _NUMBERS = (float, complex, np.number)

@@ -7,9 +7,8 @@ from typing import Any
 
 from ..ops.array import Array
 from .guards import MISSING, value_or_missing
+from .kinds import FIELDS
 from .trees import is_container
-
-_FIELDS = (types.MemberDescriptorType, types.GetSetDescriptorType)
 
 
 class NeedsRealObjects(BaseException):
@@ -50,7 +49,7 @@ def _value_of(operand: str, frame: types.FrameType) -> Any:
         if isinstance(value, Array):
             return None  # it holds no argument
         found = inspect.getattr_static(value, attribute, MISSING)
-        if type(found) in _FIELDS:
+        if type(found) in FIELDS:
             found = value_or_missing(getattr, value, attribute)
         value = MISSING if hasattr(type(found), "__get__") and not callable(found) else found
     return value

@@ -15,11 +15,11 @@ from .guards import MISSING
 from .reads import Read
 
 _ATOMS = (types.NoneType, bool, int, float, complex, str, bytes, range, types.EllipsisType)
-_FIELDS = (types.MemberDescriptorType, types.GetSetDescriptorType)
+FIELDS = (types.MemberDescriptorType, types.GetSetDescriptorType)
 INERT = frozenset(
     (
         *_ATOMS,
-        *_FIELDS,
+        *FIELDS,
         *(object, type(MISSING), types.NotImplementedType, types.CodeType, re.Pattern),
         *(types.GenericAlias, types.UnionType, TracedFloat, Size),
         type(vars(Read)["name"]),  # a named tuple's field

@@ -28,10 +28,10 @@ from ..schedule.recording import Slot
 from ..schedule.routine import Room, Routine
 from ..symbols.formulas import formula, statements_for
 from ..symbols.sizes import Size, varies
+from ..symbols.straight_line import Writer
 from .growth import Steadiness
 from .guards import is_same
 from .kinds import is_immutable
-from .straight_line import Writer
 from .trace import FLOATS, Trace
 from .trees import unflatten
 

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from pykernels.kernels.stencil import _MOST_TAPS_IN_REGISTERS, _sorting_network
+from pykernels.kernels.networks import sorting_network
+from pykernels.kernels.stencil import _MOST_TAPS_IN_REGISTERS
 from pykernels.ndimage.splines import _inverse_filter
 
 
@@ -11,7 +12,7 @@ def test_every_sorting_network_sorts():
     for wires in range(1, _MOST_TAPS_IN_REGISTERS + 1):
         rows = np.random.default_rng(wires).random((wires, 500))
         expected = np.sort(rows, axis=0)
-        for a, b in _sorting_network(wires):
+        for a, b in sorting_network(wires):
             rows[a], rows[b] = np.minimum(rows[a], rows[b]), np.maximum(rows[a], rows[b])
         np.testing.assert_array_equal(rows, expected)
 

@@ -137,7 +137,7 @@ class ExpressionPrinter:
             if variable.type.is_array:
                 return f"{self.helpers.whole_uniform(variable)}()", PRIMARY
             return uniforms.read(variable), PRIMARY
-        name = self.renamed.get(variable) or safe_name(variable.name)
+        name = self.name_of(variable)
         return (f"*{name}", UNARY) if variable.storage in _POINTERS else (name, PRIMARY)
 
     def _unary(self, node: tree.Unary) -> Code:

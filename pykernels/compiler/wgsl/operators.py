@@ -1,6 +1,6 @@
 """WGSL for operators, constructors and built-in functions, given their operands' code."""
 
-from ..builtins import ATOMIC_FUNCTIONS
+from ..builtins import ATOMIC_FUNCTIONS, COMPARISONS
 from ..tree import Expression, Signature
 from ..types import FLOAT, INT, UINT, Type, vector
 from .helpers import Helpers, is_missing
@@ -21,14 +21,6 @@ _RANKS = {
     "&": (BIT_AND, UNARY),
     "|": (BIT_OR, UNARY),
     "^": (BIT_XOR, UNARY),
-}
-_COMPARISONS = {
-    "lessThan": "<",
-    "lessThanEqual": "<=",
-    "equal": "==",
-    "greaterThan": ">",
-    "greaterThanEqual": ">=",
-    "notEqual": "!=",
 }
 _RENAMED = {
     "inversesqrt": "inverseSqrt",
@@ -150,8 +142,8 @@ def builtin(
         return applied(name, [prefixed("&", codes[0]), *codes[1:]])
     if is_missing(signature):
         return applied(helpers.builtin(signature), codes)
-    if name in _COMPARISONS:
-        return infix(_COMPARISONS[name], *codes)
+    if name in COMPARISONS:
+        return infix(COMPARISONS[name], *codes)
     if name == "not":
         return prefixed("!", codes[0])
     if name in _BIT_COUNTS:

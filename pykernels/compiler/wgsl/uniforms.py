@@ -7,13 +7,9 @@ from ..types import BOOL, UINT, Type, vector
 from .names import UNIFORMS, safe_name, type_name
 
 
-def _item(type: Type) -> Type:
-    return type.element if type.is_array and type.element else type
-
-
 def _stored_item(type: Type) -> Type:
     """A buffer cannot hold a bool, and an array's items must be 16 bytes apart."""
-    item = _item(type)
+    item = type.item
     if item.is_matrix:
         return item
     return vector(UINT if item.scalar is BOOL else item.scalar, 4 if type.is_array else item.size)
@@ -21,7 +17,7 @@ def _stored_item(type: Type) -> Type:
 
 def read(variable: Variable, index: str | None = None) -> str:
     """A primary expression for a uniform, or for one item of a uniform array."""
-    item, text = _item(variable.type), f"{UNIFORMS}.{safe_name(variable.name)}"
+    item, text = variable.type.item, f"{UNIFORMS}.{safe_name(variable.name)}"
     if index is not None:
         text += f"[{index}].{'xyz'[: item.size]}" if item.size < 4 else f"[{index}]"
     return f"{type_name(item)}({text})" if item.scalar is BOOL else text
@@ -32,7 +28,7 @@ def lay_out(variables: Iterable[Variable]) -> tuple[str, int, dict[str, tuple[in
     members, offsets, end = [], {}, 0
     for variable in variables:
         type = variable.type
-        item, stored = _item(type), _stored_item(type)
+        item, stored = type.item, _stored_item(type)
         alignment = 4 if stored.rows == 3 else stored.rows
         count = type.length if type.is_array else 1
         boundary = 4 if item.is_matrix else alignment  # which an array of mat2 must be told

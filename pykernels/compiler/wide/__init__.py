@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from .. import tree
+from ..builtins import COMPARISONS
 from ..errors import Mistake
 from ..glsl import operand, print_glsl
 from ..lexer import names_in, rename
@@ -21,7 +22,7 @@ from ..tree import Expression, Signature, Statement
 from ..types import BOOL, DOUBLE, INT, TYPES, Type, vector
 from ..walk import replaced, rewritten, with_parts
 from . import floats, integers
-from .spelling import COMPARISONS, OPERATIONS, converted
+from .spelling import OPERATIONS, converted
 
 _HOLDERS = ("uvec2", "uvec4", "pk64_Three", "pk64_Four")
 _NARROWED = {name: _HOLDERS[type.size - 1] for name, type in TYPES.items() if type.is_wide}
@@ -45,16 +46,15 @@ def narrowed(text: str) -> str:
     overloaded = frozenset(name for name, count in counts.items() if count > 1)
     definitions, library = [], dict(_LIBRARY)
     try:
-        for node in _reached(shader):
+        for node in shader.used_definitions():
             definition, helpers = _narrowed(node, overloaded.intersection(_functions_named(node)))
             definitions.append(definition)
             library |= helpers
     except Mistake as mistake:
         raise mistake.at(text, 1) from None
     reached = {node.signature: node for node in definitions if isinstance(node, tree.Function)}
-    version, _, code = print_glsl(tree.Shader(shader.version, [], definitions, reached)).partition(
-        "\n"
-    )
+    plain = print_glsl(tree.Shader(shader.version, [], definitions, reached))
+    version, _, code = plain.partition("\n")
     code = rename(code, _NARROWED)
     return "\n".join([version, *shader.directives, *_PRECISION, "", *_needed(code, library), code])
 
@@ -69,12 +69,6 @@ def _functions_named(node: Statement) -> list[str]:
     if isinstance(node, tree.Function):
         return [signature.name for signature in (node.signature, *node.callees)]
     return [node.signature.name] if isinstance(node, tree.Prototype) else []
-
-
-def _reached(shader: tree.Shader) -> Iterator[Statement]:
-    for node in shader.definitions:
-        if not isinstance(node, tree.Function | tree.Prototype) or node.signature in shader.reached:
-            yield node
 
 
 def _needed(code: str, unused: dict[str, str]) -> Iterator[str]:

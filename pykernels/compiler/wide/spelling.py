@@ -84,15 +84,6 @@ OPERATIONS: dict[Type | None, dict[str, str]] = {
         "doubleBitsToUint64": _SAME,
     },
 }
-COMPARISONS = {
-    "lessThan": "<",
-    "lessThanEqual": "<=",
-    "greaterThan": ">",
-    "greaterThanEqual": ">=",
-    "equal": "==",
-    "notEqual": "!=",
-}
-
 _WIDE_INTEGERS = (INT64, UINT64)
 _CONVERSIONS = {
     (FLOAT, DOUBLE): "pk64_floatToDouble({0})",

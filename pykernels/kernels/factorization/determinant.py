@@ -2,7 +2,7 @@
 
 from ...dtypes import FLOAT32, FLOAT64, DType, Shape, real_part
 from ...glsl.program import Program
-from ...glsl.source import function, tidy
+from ...glsl.source import function, sections
 from ...graph.node import Node
 from ...primitives.factorization import multiply_pivots
 from ..build import launch, lowers, specialize
@@ -56,7 +56,7 @@ class MultiplyPivots(Program):
             setOutput({_RESULTS[result]});
         """
         parts = SCALARS[dtype.kind], _POWERS_OF_TWO[real_part(dtype)], _WITHOUT_EXPONENT
-        self.user_code = "\n\n".join([*map(tidy, parts), function("void main()", main)])
+        self.user_code = sections(*parts, function("void main()", main))
 
 
 @lowers(multiply_pivots)

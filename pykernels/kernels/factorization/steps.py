@@ -6,7 +6,7 @@ from ...backends.layout import lanes_of
 from ...compiler.lexer import mentions, rename
 from ...dtypes import COMPLEX64, COMPLEX128, FLOAT32, FLOAT64, WIDE, DType, Shape
 from ...glsl.program import Program
-from ...glsl.source import function, tidy
+from ...glsl.source import function, sections
 from ...graph.node import Node
 from ...primitives.strides import contiguous_strides
 from ...primitives.views import strided_read
@@ -148,8 +148,7 @@ class Step(Program):
         self.input_dtypes = dict.fromkeys(self.variable_names, self.output_dtype)
         readers = map(_READERS.format, self.variable_names)
         parts = SCALARS[dtype.kind], _LANES[dtype], _PLACE, *readers, *context, self.definitions
-        main = function("void main()", self.locate, self.main)
-        code = "\n\n".join([*(tidy(part) for part in parts if part), main])
+        code = sections(*parts, function("void main()", self.locate, self.main))
         self.uniforms = {name: "int" for name in _UNIFORMS if name in mentions(code)}
         self.user_code = rename(code, _IN_DOUBLES if dtype in WIDE else _IN_FLOATS)
 

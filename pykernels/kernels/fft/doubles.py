@@ -8,7 +8,7 @@ import math
 
 from ...dtypes import COMPLEX128
 from ...glsl.program import Program
-from ...glsl.source import function, lines
+from ...glsl.source import function, lines, sections
 from ...graph.node import Node
 from ...primitives.views import reshape
 from ..build import launch, specialize
@@ -98,7 +98,7 @@ class DoubleStockhamPass(Program):
             "sum.y = isMirrored ? -sum.y : sum.y;",
             "setOutput(sum * scale);" if is_last else _FOR_THE_NEXT_PASS,
         )
-        self.user_code = "\n\n".join([lines(FIXED_POINT), lines(_HELPERS), main])
+        self.user_code = sections(FIXED_POINT, _HELPERS, main)
 
 
 def _radices(length: int) -> list[int]:

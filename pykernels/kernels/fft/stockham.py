@@ -12,7 +12,7 @@ from typing import Literal, TypeAlias
 
 from ...dtypes import COMPLEX64, FLOAT32
 from ...glsl.program import Program, ProgramSpec
-from ...glsl.source import function, lines
+from ...glsl.source import function, sections
 from ...graph.node import Node
 from ...primitives.views import reshape
 from ..build import launch, reinterpret, specialize
@@ -94,7 +94,7 @@ def _pass_code(radix: int, access: _Access, is_real: bool) -> str:
         "setOutput(x0 * (scale * vec4(1, a.z, 1, b.z)));",
     )
     parts = [f"const int RADIX = {radix};", ROOT_OF_UNITY, _HELPERS, read.get(access, ""), main]
-    return "\n\n".join(lines(part) for part in parts if part)
+    return sections(*parts)
 
 
 def _roots(radix: int, is_shared: bool) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from ...compiler.lexer import rename
 from ...dtypes import Shape
 from ...glsl.movement import Movement
-from ...glsl.source import indent, lines
+from ...glsl.source import braced, lines
 from ...primitives.image import Sampler
 
 _LOCATE_PIXEL = """
@@ -74,7 +74,7 @@ class Sampling(Movement):
         elif channels > 2:
             # A texel holds the end of one pixel and the start of the next.
             self.overlap *= 2
-            block = f"{{\n{indent(rename(sample, _FOUR_CHANNELS))}\n}}"
+            block = braced(rename(sample, _FOUR_CHANNELS))
             self.packed_code = lines(
                 locate, "T4 value;", block, "T4 head = value;", _NEXT_PIXEL, block, _JOIN_PIXELS
             )

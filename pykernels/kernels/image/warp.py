@@ -3,12 +3,12 @@
 import functools
 from collections.abc import Sequence
 
-from ...dtypes import FLOAT64, INT32, Shape
+from ...dtypes import INT32, Shape
 from ...glsl.movement import MovementSpec
 from ...glsl.source import lines
 from ...graph.node import Node
 from ...primitives.image import Sampler, sample, sample_taps, warp_position_gradient
-from ..build import lowers, move, specialize
+from ..build import in_precision_of, lowers, move, specialize
 from .sampling import ParameterSlopes, Placement, Sampling, Taps
 
 # Each brings `place` to the image, or to within a pixel of it. `size` and `last` are floats.
@@ -127,12 +127,7 @@ def _placement(sampler: Sampler, places: Sequence[Node]) -> Placement:
 
 def _for_places(spec: MovementSpec, places: Sequence[Node]) -> MovementSpec:
     """Places are worked out in their own dtype, even for a result of integers."""
-    if places[0].dtype is not FLOAT64:
-        return spec
-    from ...glsl.retyping import in_doubles
-
-    doubled: MovementSpec = in_doubles(spec)
-    return doubled
+    return in_precision_of(spec, [places[0].dtype])
 
 
 @lowers(sample)

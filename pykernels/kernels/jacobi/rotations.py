@@ -7,7 +7,7 @@ import numpy as np
 
 from ...dtypes import COMPLEX64, FLOAT32, DType, Shape
 from ...glsl.program import Program
-from ...glsl.source import function, lines
+from ...glsl.source import function, sections
 from ...graph.node import Node
 from ...primitives.binary import subtract
 from ...primitives.concat import concatenate
@@ -51,7 +51,7 @@ class OnScalars(Program):
         self.input_dtypes = dict.fromkeys(self.variable_names, held)
         self.steps_per_element = self.steps_per_element or 8 * steps_per_term(dtype)
         negligible = f"#define NEGLIGIBLE {float(np.finfo(dtype).eps) / 16:.2e}"
-        self.user_code = "\n\n".join(map(lines, [SCALARS[dtype.kind], negligible, *code]))
+        self.user_code = sections(SCALARS[dtype.kind], negligible, *code)
 
 
 class Angles(OnScalars):

@@ -8,8 +8,9 @@ import functools
 from collections.abc import Iterable
 
 from ...dtypes import Shape
+from ...glsl.addressing import read_four
 from ...glsl.program import Program
-from ...glsl.source import function, lines
+from ...glsl.source import function, lines, sections
 from ...glsl.types import SCALAR_TYPE, TEXEL_TYPE
 from .reducers import Combiner, snippet_function
 
@@ -61,8 +62,9 @@ class Pass(Program):
             parameters = "State a, float divisor" if reducer.divides else "State a"
             signature = f"{SCALAR_TYPE[self._result]} finish({parameters})"
             parts.append(snippet_function(signature, reducer.finish))
-        parts += [self._definitions(), function("void main()", self._main())]
-        self.user_code = "\n\n".join(filter(None, parts))
+        self.user_code = sections(
+            *parts, self._definitions(), function("void main()", self._main())
+        )
 
     def _definitions(self) -> str:
         return ""
@@ -96,10 +98,10 @@ class Pass(Program):
         """
 
         def fetch(step: int) -> list[str]:
+            vector = TEXEL_TYPE[self._read_as]
             index = f"index + {step} * stride" if step else "index"
-            call = f"Texel(({index}) >> 2)" if is_aligned else f"Run({index})"
             return [
-                f"{TEXEL_TYPE[self._read_as]} {name.lower()}{step} = get{name}{call};"
+                f"{vector} {name.lower()}{step} = {read_four(name, index, is_aligned)};"
                 for name in self._fields
             ]
 

@@ -4,7 +4,7 @@ import functools
 from dataclasses import dataclass
 
 from ...dtypes import BOOL, COMPLEX64, FLOAT32, FLOAT64, INT32, INT64, UINT8, UINT32, UINT64, DType
-from ...glsl.source import function, lines, tidy
+from ...glsl.source import function, lines, sections
 from ...glsl.types import SCALAR_TYPE, TEXEL_TYPE
 from ...primitives import reduction, statistics
 from ..elementwise import skipping_nan
@@ -48,12 +48,11 @@ class Combiner:
 
     def declare(self) -> str:
         """GLSL that defines `State`, `IDENTITY` and `combine`."""
-        macros = (
-            f"// {self.name}\n#define State {self.state_type}\n#define IDENTITY {self.identity}"
+        return sections(
+            f"// {self.name}\n#define State {self.state_type}\n#define IDENTITY {self.identity}",
+            self.definitions,
+            snippet_function("State combine(State a, State b)", self.combine),
         )
-        parts = [macros, tidy(self.definitions)]
-        parts.append(snippet_function("State combine(State a, State b)", self.combine))
-        return "\n\n".join(filter(None, parts))
 
 
 def snippet_function(signature: str, snippet: str) -> str:

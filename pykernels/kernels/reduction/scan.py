@@ -14,7 +14,7 @@ from ...compiler.lexer import rename
 from ...dtypes import Shape
 from ...flags import current_settings
 from ...glsl.program import Program
-from ...glsl.source import function, lines, tidy
+from ...glsl.source import function, lines, sections
 from ...glsl.strided import choose_lanes
 from ...glsl.types import TEXEL_TYPE
 from ...graph.node import Node
@@ -62,11 +62,9 @@ class _InBlocks(Program):
         self.output_shape = shape
         self.output_dtype = reducer.dtype
         self.input_dtypes = dict.fromkeys(self.variable_names, reducer.dtype)
-        parts = [reducer.declare()]
-        if self.packed_inputs:
-            parts.append(f"#define Lanes {TEXEL_TYPE[reducer.dtype]}")
-        parts += self._helpers(reducer)
-        self.user_code = "\n\n".join([*parts, function("void main()", main)])
+        lanes = f"#define Lanes {TEXEL_TYPE[reducer.dtype]}" * self.packed_inputs
+        helpers = self._helpers(reducer)
+        self.user_code = sections(reducer.declare(), lanes, *helpers, function("void main()", main))
 
     def _helpers(self, reducer: Combiner) -> list[str]:
         # Hidden, or a compiler might regroup the steps, and differently in each program.
@@ -163,7 +161,7 @@ class _Scan(_InBlocks):
         body = f"State total = append(before, within);\nreturn {result};"
         return [
             *super()._helpers(reducer),
-            *[tidy(_BOUNDED)] * ("bounded" in result),
+            _BOUNDED * ("bounded" in result),
             *self._on_states_and_lanes("joined", ("before", "within", "whole", "after"), body),
         ]
 

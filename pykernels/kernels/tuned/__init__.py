@@ -1,7 +1,7 @@
 """Compute kernels, whose threads cooperate. On WebGPU, each takes over from a portable kernel for
 the shapes at which it is faster."""
 
-from ...glsl.source import function, indent, lines
+from ...glsl.source import braced, function, lines
 from ..build import device_info
 
 THREADS = 256  # the most that every device allows in a workgroup
@@ -9,14 +9,7 @@ THREADS = 256  # the most that every device allows in a workgroup
 
 def unrolled(name: str, count: int, *body: str) -> str:
     """A loop, written out. An array that any computed subscript reaches leaves the registers."""
-    return lines(
-        *(f"{{\n{indent(lines(f'const int {name} = {k};', *body))}\n}}" for k in range(count))
-    )
-
-
-def read_four(name: str, index: str, is_aligned: bool) -> str:
-    """An expression for the four elements of an input from `index` on."""
-    return f"get{name}Texel(({index}) >> 2)" if is_aligned else f"get{name}Run({index})"
+    return lines(*(braced(f"const int {name} = {k};", *body) for k in range(count)))
 
 
 def write_four(is_aligned: bool) -> str:

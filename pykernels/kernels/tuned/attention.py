@@ -6,7 +6,7 @@ import math
 from ...dtypes import BOOL, DType, Shape
 from ...glsl.addressing import unravel
 from ...glsl.program import Program
-from ...glsl.source import function, lines
+from ...glsl.source import function, lines, sections
 from ...graph.node import Node
 from ...primitives.strides import broadcast_shapes, broadcast_strides, contiguous_strides
 from ...symbols.sizes import is_multiple, largest
@@ -96,12 +96,8 @@ class Attention(Program):
             "vec4 factors = finish();",
             of_values("put(sheet, 4 * x + p * SIDE, results[p], factors);"),
         )
-        helpers = [
-            ADD_PRODUCTS,
-            _visibility(mask, is_causal, len(batch)),
-            write_four(self.packed_output),
-        ]
-        self.user_code = "\n\n".join(map(lines, [declarations, *fetchers, *helpers, _STEPS, main]))
+        helpers = _visibility(mask, is_causal, len(batch)), write_four(self.packed_output)
+        self.user_code = sections(declarations, *fetchers, ADD_PRODUCTS, *helpers, _STEPS, main)
 
 
 def _patches(name: str, width: int) -> str:

@@ -4,10 +4,11 @@ import math
 from typing import NamedTuple
 
 from ...dtypes import Shape
+from ...glsl.addressing import read_four
 from ...glsl.program import Program
-from ...glsl.source import function, lines
+from ...glsl.source import function, sections
 from ...symbols.sizes import is_multiple, largest, typical, varies
-from . import can_cooperate, read_four, write_four
+from . import can_cooperate, write_four
 
 
 class Blocking(NamedTuple):
@@ -200,8 +201,8 @@ class BlockProduct(Program):
             """,
             *(f"put(4 * (y + {i} * DOWN), 4 * (x + {j} * ACROSS), sums{i}{j});" for i, j in own),
         )
-        parts_of_code = [declarations, fetchers, ADD_PRODUCTS, write_four(self.packed_output)]
-        self.user_code = "\n\n".join(map(lines, [*parts_of_code, _MOVING, multiply, main]))
+        helpers = ADD_PRODUCTS, write_four(self.packed_output), _MOVING
+        self.user_code = sections(declarations, fetchers, *helpers, multiply, main)
 
 
 _MOVING = """

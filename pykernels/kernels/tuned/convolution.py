@@ -5,7 +5,7 @@ import math
 
 from ...dtypes import Shape
 from ...glsl.addressing import ravel
-from ...glsl.source import function, lines
+from ...glsl.source import function, sections
 from ...graph.node import Node
 from ...primitives.windows import Slide, Slides, count_taps
 from ..build import launch, specialize
@@ -55,13 +55,11 @@ def _windows(rank: int, is_aligned: bool) -> str:
             return values;
         """
     array = f"ivec4[{1 if is_aligned else 4}]"
-    return "\n\n".join(
-        [
-            window,
-            term,
-            function(f"{array} termsFrom(int first)", f"return {array}({terms});"),
-            function(f"vec4 fourTerms(ivec4 start, {array} terms, int count)", read),
-        ]
+    return sections(
+        window,
+        term,
+        function(f"{array} termsFrom(int first)", f"return {array}({terms});"),
+        function(f"vec4 fourTerms(ivec4 start, {array} terms, int count)", read),
     )
 
 
@@ -71,12 +69,12 @@ class _WindowProduct(BlockProduct):
     _is_along_depth: bool
 
     def __init__(self, sizes: Shape, division: Division, rank: int, is_aligned: bool) -> None:
-        fetchers = (
+        fetchers = sections(
             _windows(rank, is_aligned),
-            lines(self._patches.replace("TERMS", "1" if is_aligned else "4")),
+            self._patches.replace("TERMS", "1" if is_aligned else "4"),
             matrix_patches("B", Operand(False, sizes[3] % 4 == 0), "outShape[3]", "0"),
         )
-        super().__init__(sizes, division, "\n\n".join(fetchers), (self._is_along_depth, False))
+        super().__init__(sizes, division, fetchers, (self._is_along_depth, False))
 
 
 class TiledConvolution(_WindowProduct):

@@ -1,6 +1,7 @@
 """The product of two stacks of matrices, in blocks."""
 
 from ...dtypes import Shape
+from ...glsl.source import sections
 from ...graph.node import Node
 from ...symbols.sizes import is_multiple, largest
 from ..build import launch, specialize
@@ -20,12 +21,11 @@ class TiledMatMul(BlockProduct):
         self.reads_per_element = max(rows / blocking.rows, columns / blocking.columns, 1)
         if is_b_compact:
             self._reads_of_last_input = count * -(-rows // blocking.rows)
-        fetchers = (
+        fetchers = sections(
             matrix_patches("A", a, "depth" if a.is_along_depth else "outShape[2]", "aStack"),
             matrix_patches("B", b, "depth" if b.is_along_depth else "outShape[3]", "bStack"),
         )
-        along_depth = a.is_along_depth, b.is_along_depth
-        super().__init__(sizes, division, "\n\n".join(fetchers), along_depth)
+        super().__init__(sizes, division, fetchers, (a.is_along_depth, b.is_along_depth))
 
 
 def multiply_in_blocks(

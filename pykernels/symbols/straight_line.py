@@ -22,5 +22,5 @@ class Writer:
     def define(self, parameters: str, statements: list[str]) -> Callable[..., Any]:
         namespace = dict(self._values)
         source = "\n ".join([f"def run({parameters}):", *statements])
-        exec(compile(source, "<pk.jit>", "exec"), namespace)
+        exec(compile(source, "<pykernels>", "exec"), namespace)
         return namespace.pop("run")  # type: ignore[no-any-return]
