@@ -91,9 +91,8 @@ def _prepare_pixel_copy(device: Device, channels: int, layout: Layout) -> tuple[
 def read(node: Node) -> HostArray:
     if node.size == 0:
         return np.empty(node.shape, node.dtype)
-    if (
-        node.operation is CONSTANT and node.dtype in WIDE and not node.shape
-    ):  # it is Python's number
+    is_number = node.operation is CONSTANT and type(node.values) is tuple  # and not a trace's
+    if is_number and node.dtype in WIDE and not node.shape:  # it is Python's own
         return np.array(node.values, real_part(node.dtype)).view(node.dtype).reshape(())
     reading = _Reading(node)
     return reading.finish(reading.device.download(*reading.parts))

@@ -133,6 +133,7 @@ def test_what_a_replay_could_not_repeat_raises():
         (lambda x, rate: x if x[0] > 0 else -x, "branch"),
         (lambda x, rate: x.numpy(), "no contents"),
         (lambda x, rate: float(x[0] * rate), "no contents"),
+        (lambda x, rate: float(pk.exp(rate)), "no contents"),
         (lambda x, rate: captured.__iadd__(x), "captured"),
     ]:
         with pytest.raises(pk.TracedValueError, match=message):
