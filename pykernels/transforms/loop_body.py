@@ -12,6 +12,7 @@ from ..graph.faults import NO_CHECKS, Check
 from ..graph.node import Node
 from ..primitives import tape
 from ..primitives.bounds import bounds_of
+from ..primitives.comparison import select
 from ..primitives.faults import depending_on
 from ..primitives.staging import Stage, split_off
 from ..primitives.stand_ins import (
@@ -29,7 +30,7 @@ from ..primitives.tape import Record, Tape, is_differentiable
 from ..primitives.views import move_axis
 from ..schedule.verdicts import joined, open_checks, verdicts
 from ..scopes import setting
-from .passes import Passes
+from .passes import Passes, greatest
 
 # From the pass's index, the carried values and the slices, to the next values and the stacks' rows.
 Step: TypeAlias = Callable[[Node, list[Node], list[Node]], tuple[list[Node], list[Node]]]
@@ -99,8 +100,16 @@ class Body:
         ]
         checks = NO_CHECKS.union(*(x.checks for x in (*self.next, *self.rows)))
         own = [each for each in open_checks(checks) if each.verdict and is_staged(each.verdict)]
-        self._own_checks = [joined(own)] if own else []
-        self._other_checks = checks.difference(own)
+        # A check that is the same in every pass is made once, outside. It needs a pass to count.
+        others = checks.difference(own)
+        if self.indices is None:
+            counts = self.next[-1]
+            waiting = open_checks(others - counts.checks)  # the condition's always count
+            own += (_only_if(counts, each) for each in waiting)
+            others = others.difference(waiting)
+        elif not self.indices:
+            others = NO_CHECKS
+        self._own_checks, self._other_checks = [joined(own)] if own else [], others
 
     def _cut_out(self, equations: list[Equation], start: int, starts: dict[Tape, int]) -> None:
         given = [self.index, *self.carried, *self.slices]
@@ -132,6 +141,12 @@ class Body:
                 return example_in(batches_of(like), depending_on(checks, tape.untracked(whole)))
 
             return list(map(delivered, finals, self.carried)), list(map(delivered, stacks, rows))
+
+
+def _only_if(counts: Node, check: Check) -> Check:
+    """It passes unless the pass counts for some example."""
+    assert check.verdict
+    return Check(check.sites, select(greatest(whole_of(counts)), check.verdict, 0))
 
 
 def _wholes(nodes: Iterable[Node]) -> list[Node]:

@@ -123,11 +123,11 @@ def _worth_storing(x: Node) -> Node | None:
 
 def _goes_on(is_alive: Node, *verdicts: Node) -> Node:
     """A fault ends the loop, as it would in Python: after one, the condition might never fail."""
-    goes_on = _largest(is_alive)
+    goes_on = greatest(is_alive)
     for codes in verdicts:
-        goes_on = bitwise_and(goes_on, equal(_largest(codes), 0))
+        goes_on = bitwise_and(goes_on, equal(greatest(codes), 0))
     return goes_on
 
 
-def _largest(x: Node) -> Node:
+def greatest(x: Node) -> Node:
     return reduce(x, reducer=MAX, axes=tuple(range(x.ndim))) if x.shape else x

@@ -324,6 +324,22 @@ def test_faults_of_any_pass_are_raised_and_those_of_idle_passes_are_not():
 
 
 @slow
+def test_a_bad_index_that_never_varies_needs_a_pass_to_raise():
+    table, bad = pk.asarray(START), pk.asarray(np.int32(5)) + 2
+
+    def total(passes):
+        return pk.fori_loop(0, passes, lambda i, total: total + table[bad], np.float32(1))
+
+    traced, mapped = pk.jit(total), pk.vmap(total)  # each makes it a while loop
+    assert total(0).item() == traced(pk.asarray(0)).item() == 1
+    assert mapped(np.int32([0, 0])).tolist() == [1, 1]
+    in_condition = pk.while_loop(lambda x: x > abs(table[bad]), lambda x: x - 1, np.float32(-1))
+    for result in total(1), traced(pk.asarray(1)), mapped(np.int32([0, 2])), in_condition:
+        with pytest.raises(IndexError, match="index 7 is out of bounds"):
+            result.numpy()
+
+
+@slow
 def test_a_profile_sees_every_pass():
     with pk.profile() as profile:
         total, before = pk.scan(running_sum, pk.asarray(START), XS)
