@@ -1,6 +1,7 @@
 """Controlling when work runs, and seeing what runs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,12 +9,18 @@ from .backends.current import get_device
 from .backends.info import DeviceInfo
 from .backends.stats import Stats
 from .dtypes import Shape
+from .graph.faults import Check
 from .graph.node import Node
 from .ops.array import Array
 from .primitives.compact import is_compact
 from .primitives.elementwise import Elementwise
 from .schedule.draws import Draw, describe_work
 from .schedule.evaluate import evaluate, evaluate_one, pending_draws
+
+# A host that reports the faults which nobody reads is given the checks behind what `eval` computes.
+on_unread: ContextVar[Callable[[frozenset[Check]], None] | None] = ContextVar(
+    "on_unread", default=None
+)
 
 
 @dataclass(frozen=True)
@@ -54,8 +61,11 @@ def eval(*arrays: Any) -> None:
         node = arrays[0]._node
         if type(node.operation) is Elementwise or not is_compact(node):  # the first is quicker
             evaluate_one(node)
+        if node.checks:
+            _leave_unread([node])
     else:
-        evaluate(_nodes_in("eval", arrays))
+        evaluate(nodes := list(_nodes_in("eval", arrays)))
+        _leave_unread(nodes)
 
 
 def explain(*arrays: Any) -> Explanation:
@@ -72,6 +82,12 @@ def stats() -> Stats:
 def device_info() -> DeviceInfo:
     """The GPU's name and limits."""
     return get_device().info
+
+
+def _leave_unread(nodes: list[Node]) -> None:
+    if note := on_unread.get():
+        for node in nodes:
+            note(node.checks)
 
 
 def _explained(draw: Draw) -> ExplainedDraw:

@@ -14,13 +14,14 @@ _LEGEND_HEIGHT = 36
 _SMALLEST_HEAT_MAP = 256
 
 
-def to_png(figure: Figure) -> bytes:
+def to_png(figure: Figure, zoom: tuple[int, int] = (1, 1)) -> bytes:
+    """`zoom` is how often each pixel is repeated, across and down."""
     pixels = _painted(figure.bitmap(), figure.legend)
     if isinstance(figure, RasterFigure) and figure.kind == "translucent":
         # A canvas premultiplies, which rounds the colours, so they are drawn again without alpha.
         colours = _painted(figure.bitmap(is_opaque=True), figure.legend)
         np.copyto(pixels[..., :3], colours[..., :3], where=pixels[..., 3:] < 255)
-    return _encode(pixels)
+    return _encode(pixels.repeat(zoom[0], 1).repeat(zoom[1], 0))
 
 
 def _painted(bitmap: Any, legend: Legend | None) -> HostArray:

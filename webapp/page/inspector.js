@@ -21,6 +21,7 @@ import { Listing } from "./listing.js";
  * @typedef {object} Report
  * @property {string} code
  * @property {Record<string, boolean>} flags
+ * @property {boolean} [isFrame] whether it is of one frame, and not of the script
  * @property {Draw[]} draws
  * @property {number} leftOut
  * @property {string} method
@@ -68,11 +69,24 @@ export class Inspector {
     return Object.fromEntries(this.#switches.map(({ name, checked }) => [name, checked]));
   }
 
+  get isEmpty() {
+    return !find("#totals").childElementCount;
+  }
+
+  get isOfFrame() {
+    return Boolean(this.#report?.isFrame);
+  }
+
   clear() {
     this.#report = this.#before = undefined;
-    find("#totals").textContent = "Run the code to see its draws.";
+    this.explain("Run the code to see its draws.");
+  }
+
+  /** Show this instead of any draws. The next are still compared with the last. */
+  explain(/** @type {string} */ text) {
+    find("#totals").textContent = text;
     this.#list.replaceChildren();
-    this.#select(0);
+    this.#showSources();
   }
 
   /** @param {Report} report */
@@ -80,7 +94,7 @@ export class Inspector {
     const last = this.#report;
     const isComparable = last?.code === report.code && last.draws.length === report.draws.length;
     if (!isComparable) this.#selected = mostTelling(report.draws);
-    if (last?.code !== report.code) this.#before = undefined;
+    if (last?.code !== report.code || last.isFrame !== report.isFrame) this.#before = undefined;
     else if (JSON.stringify(last.flags) !== JSON.stringify(report.flags)) this.#before = last;
     this.#report = report;
 
@@ -91,7 +105,8 @@ export class Inspector {
       notes.unshift(`Float64 takes ${totals({ draws: doubles })}; dtype=pk.float32 is faster.`);
     }
     if (report.leftOut) notes.push(`${counted(report.leftOut, "later draw")} not listed.`);
-    find("#totals").replaceChildren(make("strong", {}, totals(report)), " ", notes.join(" "));
+    const heading = `${report.isFrame ? "One frame: " : ""}${totals(report)}`;
+    find("#totals").replaceChildren(make("strong", {}, heading), " ", notes.join(" "));
     const slowest = Math.max(...report.draws.map((draw) => draw.milliseconds * draw.count));
     this.#list.replaceChildren(...report.draws.map((draw, at) => this.#row(draw, at, slowest)));
     this.#select(this.#selected);
@@ -105,7 +120,11 @@ export class Inspector {
     this.#list.querySelectorAll("button").forEach((row, at) => {
       row.ariaCurrent = String(at === index);
     });
-    const draw = this.#report?.draws[index];
+    this.#showSources(this.#report?.draws[index]);
+  }
+
+  /** @param {Draw} [draw] */
+  #showSources(draw) {
     find("#languages").hidden = find("#wgsl").hidden = !draw?.sources.wgsl;
     this.#listings.forEach((listing, language) => {
       const { text = "", links = [] } = draw?.sources[language] ?? {};

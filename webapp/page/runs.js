@@ -18,9 +18,15 @@ const STATES = {
   failed: "Failed",
 };
 
+const LONGEST_REPEAT_SECONDS = 20;
+const UNINSPECTED = "This run's draws were not recorded. Press Run to see them.";
+
 export class Runs {
   /** @type {{code: string, isInspected: boolean} | undefined} */
   #last;
+  /** How far the last run has come. Its state is "waiting" until Python takes it up. */
+  #progress = { state: "waiting", seconds: 0, hasAnimated: false };
+  #hasOldControls = false;
   #turn = 0;
   #isComparing = false;
   /** @type {import("../editor/marks.js").Fault[]} the lines that this run's verdict blames */
@@ -85,20 +91,26 @@ export class Runs {
 
   /** @param {string} code */
   run(code) {
-    const { inspector, exerciseOf } = this.#parts;
-    this.#last = { code, isInspected: inspector.isOpen };
-    if (!inspector.isOpen) inspector.clear();
-    return this.#begin("run", code, inspector.flags, inspector.isOpen, exerciseOf(code));
+    this.#parts.stage.clock.reset();
+    return this.#run(code, this.#parts.inspector.isOpen);
   }
 
   /** Run the last run's code again, if there is any: the editor's may be waiting for Run. */
   repeat() {
-    if (this.#last) this.run(this.#last.code);
+    const { isOpen, isOfFrame } = this.#parts.inspector;
+    // A frame is compared with a frame, which is inspected once the animation is under way.
+    if (this.#last) this.#run(this.#last.code, isOpen && !isOfFrame);
   }
 
   /** Inspecting slows a run down, so it is done only for someone who looks. */
   inspect() {
-    if (!this.#last?.isInspected) this.repeat();
+    const { state, seconds, hasAnimated } = this.#progress;
+    const hasEnded = ["done", "failed"].includes(state);
+    const isQuick = hasEnded && !hasAnimated && seconds < LONGEST_REPEAT_SECONDS;
+    if (state === "animating") this.#inspectFrame();
+    else if (this.#last?.isInspected === false && (isQuick || state === "waiting")) {
+      this.#run(this.#last.code, true);
+    }
   }
 
   /** @param {string} code */
@@ -119,9 +131,23 @@ export class Runs {
    */
   open(code, isTrusted) {
     this.#last = undefined;
+    this.#hasOldControls = true;
     this.#parts.stage.keepFigures([]);
     this.#parts.inspector.clear();
     return isTrusted ? this.run(code) : this.#begin("clear");
+  }
+
+  /** @type {(code: string, isInspected: boolean) => Promise<void>} */
+  #run(code, isInspected) {
+    const { inspector, exerciseOf } = this.#parts;
+    this.#last = { code, isInspected };
+    return this.#begin("run", code, inspector.flags, isInspected, exerciseOf(code));
+  }
+
+  async #inspectFrame() {
+    this.#parts.inspector.explain("Waiting for the next frame…");
+    await this.python.call("inspect_frame");
+    this.#parts.stage.clock.step();
   }
 
   #switchBackend() {
@@ -139,10 +165,13 @@ export class Runs {
   async #begin(method, ...args) {
     if (this.#startFailure) return warn(this.#startFailure);
     const turn = ++this.#turn;
+    this.#progress = { state: "waiting", seconds: 0, hasAnimated: false };
     await this.#switched;
     await this.python.stop();
     await this.#parts.filesArrived();
     if (turn !== this.#turn) return;
+    if (this.#hasOldControls && method !== "clear") this.python.call("forget_controls");
+    this.#hasOldControls = false;
     this.#isComparing = method === "compare";
     await this.python.call(method, ...args);
   }
@@ -151,12 +180,24 @@ export class Runs {
   #showState({ state, seconds = 0, text, marks = [] }) {
     find("#stop", HTMLButtonElement).disabled = state !== "running" && state !== "animating";
     setStatus(state, STATES[state] ?? `Finished in ${duration(1000 * seconds)}`);
+    this.#follow(state, seconds);
     if (this.#isComparing && state === "running") notify("Running on the GPU, and then in NumPy…");
     else if (this.#isComparing) clearNotice();
     this.#isComparing &&= state === "running";
     if (text) print({ kind: "stderr", text: `${text}\n` });
     if (this.#last) this.#parts.onFaults(this.#last.code, [...marks, ...this.#blamed]);
     this.#blamed = [];
+  }
+
+  /** @type {(state: string, seconds: number) => void} */
+  #follow(state, seconds) {
+    const { inspector } = this.#parts;
+    if (!this.#last || state === "loading") return;
+    const { isInspected } = this.#last;
+    this.#progress = { state, seconds, hasAnimated: this.#progress.state === "animating" };
+    if (state === "running") inspector.explain(isInspected ? "Running…" : UNINSPECTED);
+    else if (state === "animating" && inspector.isOpen && !isInspected) this.#inspectFrame();
+    else if (inspector.isEmpty) inspector.explain(UNINSPECTED);
   }
 }
 

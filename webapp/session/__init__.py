@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import gc
 import inspect
-import os
 import signal
 import sys
 import time
@@ -16,12 +15,15 @@ import pykernels as pk
 from pykernels.backends.current import get_device
 from pykernels.browser import to_javascript
 from pykernels.display.stages import use_stage
-from pykernels.display.stages.page import PageStage
+from pykernels.inspection import on_unread
+from pykernels.scopes import setting
 
 from . import backends, benchmark, files, hints, script, waits
 from .failures import describe_failure
 from .inspector import Inspector
+from .leftovers import Interpreter
 from .output import Output
+from .stage import PlaygroundStage
 
 _SETTLE_SECONDS = 0.01  # lets a backlog of slider moves arrive, so that one run serves them all
 _CALM_SECONDS = 30
@@ -31,19 +33,17 @@ class Session:
     def __init__(self, port, emit):
         self._emit = lambda event, detail=None: emit(event, to_javascript(detail))
         self._output = Output(self._emit)
-        self._stage = PageStage(port)
-        self._stage.is_supervised = True
+        self._stage = PlaygroundStage(port)
         self._stage.on_stale = self._run_again_soon
-        self._task = self._rerun = self._last_run = None
+        self._task = self._rerun = self._inspection = self._last_run = None
         self._last_loss = -_CALM_SECONDS
         self._namespace = {}
-        self._home = os.getcwd()  # noqa: PTH109
         use_stage(self._stage)
-        sys.stdout, sys.stderr = self._output.stream("stdout"), self._output.stream("stderr")
         sys.argv = [script.FILENAME]
         sys.excepthook = _print_unless_stopped
         waits.install()
         signal.signal(signal.SIGINT, _interrupt_the_script)
+        self._interpreter = Interpreter(self._output.stream)
 
     async def call(self, method, arguments):
         """The page's one way in. It runs as a task, so a read can suspend it."""
@@ -72,6 +72,23 @@ class Session:
         self._last_run = code, flags, False, exercise
         self._start(work)
 
+    def inspect_frame(self):
+        """Send the "draws" of the animation's next frame."""
+
+        async def report(frames, code, flags, *_):
+            await frames
+            details = {"code": code, "flags": flags, "isFrame": True, **await inspector.report()}
+            if task is self._task:
+                self._emit("draws", details)
+
+        if self._stage.animations:
+            task, inspector = self._task, Inspector()
+            frames = self._stage.watch_next_frames(inspector)
+            self._inspection = asyncio.ensure_future(report(frames, *self._last_run))
+
+    def forget_controls(self):
+        self._stage.forget_controls()
+
     async def clear(self):
         await self.stop()
         self._begin_run()
@@ -90,7 +107,7 @@ class Session:
 
     def _start(self, work):
         self._cancel_rerun()
-        self._task = asyncio.ensure_future(self._supervise(work, *self._last_run))
+        self._task = self._interpreter.start(self._supervise(work, *self._last_run))
 
     def _cancel_rerun(self):
         if self._rerun is not None:
@@ -107,10 +124,10 @@ class Session:
     async def _run(self, code, flags, is_inspected, exercise):
         self._reset(flags)
         self._begin_run()
-        inspector = Inspector(is_on=is_inspected)
+        inspector = Inspector() if is_inspected else contextlib.nullcontext()
         try:
             with inspector, self._judging(exercise) if exercise else contextlib.nullcontext():
-                await script.execute(code, self._namespace)
+                await self._execute(code)
         finally:
             self._stage.sweep()
             if is_inspected:
@@ -118,8 +135,23 @@ class Session:
         await self._stage.verify()
         if self._stage.animations:
             await self._animate()
+        await self._stage.verify_all()
         await get_device().work_done()
         get_device().check_health()
+
+    async def _execute(self, code):
+        goes_on = False
+        try:
+            with setting(on_unread, self._stage.note_unread):
+                await script.execute(code, self._namespace)
+            goes_on = bool(self._stage.animations)
+        except SystemExit as request:
+            if request.code:
+                raise
+        finally:
+            if not goes_on:  # what follows needs the builtins as they were
+                self._interpreter.restore()
+                self._stage.cancel_animations()
 
     @contextlib.contextmanager
     def _judging(self, exercise):
@@ -153,16 +185,17 @@ class Session:
         self._emit("state", {"state": "running"})
         start, ending = time.perf_counter(), {"state": "done"}
         try:
-            await work(code, *options)
+            try:
+                await work(code, *options)
+            finally:
+                self._interpreter.restore()
         except (asyncio.CancelledError, script.Stopped):
             ending = {"state": "stopped"}
         except BaseException as error:
             if not (isinstance(error, SystemExit) and not error.code):
                 ending = {"state": "failed", **describe_failure(error, code)}
-        script.cancel_its_tasks()
-        for task in self._stage.animations:
-            task.cancel()
-        self._stage.animations.clear()
+        self._interpreter.end_run()
+        self._stage.cancel_animations()
         waits.stop_all()
         self._emit("state", ending | {"seconds": time.perf_counter() - start})
 
@@ -173,7 +206,8 @@ class Session:
         self._namespace = {}
 
     def _reset(self, flags):
-        os.chdir(self._home)
+        self._interpreter.restore()
+        use_stage(self._stage)
         try:
             with contextlib.suppress(pk.ContextLostError, pk.OutOfMemoryError):
                 get_device().check_health(is_suspect=True)  # retires one that went meanwhile

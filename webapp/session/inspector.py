@@ -20,17 +20,15 @@ _THUMBNAIL_SIDE = 96
 class Inspector:
     """A draw that repeats, as in a loop, is one row with a count."""
 
-    def __init__(self, *, is_on):
-        self._is_on = is_on
+    def __init__(self):
+        self._device = get_device()
+        self._timer = self._device.timer(may_wait=True)
         self._rows = {}
         self._left_out = 0
         self._running = contextlib.ExitStack()
 
     def __enter__(self):
-        if self._is_on:
-            self._device = device = get_device()
-            self._timer = device.timer(may_wait=True)
-            self._running.enter_context(observing(self._observe))
+        self._running.enter_context(observing(self._observe))
 
     def __exit__(self, *error):
         self._running.close()

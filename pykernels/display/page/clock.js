@@ -19,7 +19,17 @@ export class Clock {
   /** @param {(seconds: number) => void} tick */
   constructor(tick) {
     this.#tick = tick;
+    this.reset();
+  }
+
+  /** Forget any press of Pause or Play. */
+  reset() {
     this.#setPaused(matchMedia("(prefers-reduced-motion: reduce)").matches);
+  }
+
+  /** Let one frame through, even in a pause. */
+  step() {
+    if (this.#isPaused && this.#isWanted) this.#advance(performance.now());
   }
 
   want() {

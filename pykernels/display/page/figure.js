@@ -2,6 +2,7 @@
 
 import { button, download, make } from "./elements.js";
 import { placeWithin } from "./pointer.js";
+import { paintAsShown, paletteColours, zoomOf } from "./snapshot.js";
 
 /**
  * @typedef {{palette: Uint8Array, low: string, high: string}} Legend
@@ -21,6 +22,8 @@ export class Figure {
   #caption = "";
   #heading = "";
   #isTranslucent = false;
+  /** @type {Legend | undefined} */
+  #scale;
   /** @type {{x: number, y: number} | undefined} */
   #place;
   #isProbing = false;
@@ -51,6 +54,7 @@ export class Figure {
     if (heading !== this.#heading) {
       this.#heading = heading;
       this.#isTranslucent = kind === "translucent";
+      this.#scale = legend;
       Object.assign(this.#canvas, { width, height, ariaLabel: `${title} ${caption}`.trim() });
       const ratio = Math.min(Math.max(width / height, 1 / MOST_STRETCHED), MOST_STRETCHED);
       this.element.style.setProperty("--pk-ratio", String(ratio));
@@ -100,9 +104,10 @@ export class Figure {
 
   /** A canvas rounds translucent colours, so those come from Python while it has them. */
   async #savePicture() {
-    const bytes = this.#isTranslucent && (await this.#ask("png"));
-    if (bytes) this.#save("png", new Blob([bytes]));
-    else this.#canvas.toBlob((png) => png && this.#save("png", png));
+    const zoom = zoomOf(this.#canvas);
+    const bytes = this.#isTranslucent && (await this.#ask("png", zoom));
+    const png = bytes ? new Blob([bytes]) : await paintAsShown(this.#canvas, zoom, this.#scale);
+    this.#save("png", png);
   }
 
   async #saveValues() {
@@ -120,11 +125,6 @@ export class Figure {
 /** @param {Legend} legend */
 function colourBar({ palette, low, high }) {
   const bar = make("span", { role: "img", ariaLabel: `Colours from ${low} to ${high}` });
-  const bytes = Uint8Array.from(palette);
-  const stops = Array.from(
-    { length: bytes.length / 3 },
-    (_, stop) => `rgb(${bytes.subarray(3 * stop, 3 * stop + 3).join()})`,
-  );
-  bar.style.background = `linear-gradient(to right, ${stops.join()})`;
+  bar.style.background = `linear-gradient(to right, ${paletteColours(palette).join()})`;
   return [String(low), bar, String(high)];
 }

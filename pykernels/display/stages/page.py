@@ -162,7 +162,7 @@ class PageStage(Stage):
             if question.type == "probe":
                 answer = figure.probe(question.x, question.y)
             elif question.type == "png":
-                answer = to_png(figure)
+                answer = to_png(figure, (question.x, question.y))
             else:
                 np.save(file := io.BytesIO(), figure.values())
                 answer = file.getvalue()

@@ -130,8 +130,8 @@ def test_stop_ends_a_loop_of_reads_with_no_interrupt_or_restart(visitor, where):
 
 @on("webgpu")
 def test_stop_interrupts_a_busy_loop_after_a_read(visitor):
-    stop_a_loop(visitor, "np.survivor = pk.ones(2).sum().item()", "while True: pass")
-    assert visitor.run("print(np.survivor)") == "2.0\n"
+    stop_a_loop(visitor, "np._survivor = pk.ones(2).sum().item()", "while True: pass")
+    assert visitor.run("print(np._survivor)") == "2.0\n"
 
 
 @on("webgpu")

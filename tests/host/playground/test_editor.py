@@ -54,11 +54,11 @@ def test_an_error_is_marked_on_its_line(visitor, code, line, message):
     ids=["python", "arrays", "awaiting"],
 )
 def test_stop_interrupts_an_endless_loop(visitor, loop):
-    visitor.run(f"np.survivor = 7\nprint('begun')\n{loop}", "running")
+    visitor.run(f"np._survivor = 7\nprint('begun')\n{loop}", "running")
     expect(visitor.output).to_contain_text("begun")
     visitor.press("Stop")
     expect(visitor.status).to_have_text("Stopped")
-    assert visitor.run("print(pk.sum(pk.ones(np.survivor)).item())") == "7.0\n"
+    assert visitor.run("print(pk.sum(pk.ones(np._survivor)).item())") == "7.0\n"
 
 
 def test_a_flood_of_prints_is_cut_off(visitor):

@@ -9,6 +9,13 @@ from .visitor import decode, on
 MAGENTA = [255, 0, 255, 255]
 
 
+def save_picture(visitor):
+    """The saved pixels, and how many of the page's show each of the array's, across."""
+    canvas = visitor.figures.locator("canvas")
+    zoom = round(canvas.evaluate("canvas => canvas.clientWidth / canvas.width"))
+    return decode(visitor.download("Save PNG")), zoom
+
+
 @on("webgl", "webgpu", "hardware")
 def test_an_image_is_drawn_exactly_with_no_read_back(visitor):
     image = np.arange(5 * 7 * 3, dtype=np.uint8).reshape(5, 7, 3) * 2
@@ -20,7 +27,8 @@ def test_an_image_is_drawn_exactly_with_no_read_back(visitor):
     )
     assert visitor.run(code) == "0\n"
     np.testing.assert_array_equal(visitor.pixels()[..., :3], image)
-    np.testing.assert_array_equal(decode(visitor.download("Save PNG"))[..., :3], image)
+    saved, zoom = save_picture(visitor)
+    np.testing.assert_array_equal(saved[..., :3], image.repeat(zoom, 0).repeat(zoom, 1))
     np.testing.assert_array_equal(np.load(io.BytesIO(visitor.download("Save .npy"))), image)
 
 
@@ -35,6 +43,12 @@ def test_a_heat_map_has_a_colour_bar_values_on_hover_and_magenta_for_nan(visitor
     visitor.figures.locator("canvas").press("ArrowLeft")
     expect(visitor.figures).to_contain_text("[0, 0] = -2.5")
 
+    saved, zoom = save_picture(visitor)
+    cells, legend = np.split(saved, [2 * zoom])
+    np.testing.assert_array_equal(cells, visitor.pixels().repeat(zoom, 0).repeat(zoom, 1))
+    np.testing.assert_allclose(legend[10, [0, -1]], [lowest, highest], atol=3)
+    assert legend[20:, :30, 3].any() and legend[20:, -30:, 3].any()  # the numbers at its ends
+
 
 def test_a_plot_follows_its_values(visitor):
     visitor.run("pk.show({'rising': np.arange(101.0)})")
@@ -43,6 +57,7 @@ def test_a_plot_follows_its_values(visitor):
     assert np.corrcoef(rows, columns)[0, 1] < -0.99
     visitor.point_at(0.99, 0.5)
     expect(visitor.figures).to_contain_text("rising[100] = 100")
+    np.testing.assert_allclose(save_picture(visitor)[0][..., 3], pixels[..., 3], atol=1)
 
 
 def test_a_flood_of_figures_keeps_the_latest(visitor):
@@ -115,4 +130,5 @@ def test_ten_thousand_frames_leave_memory_level(newcomer, url):
 def test_a_saved_picture_keeps_its_translucent_colours(visitor):
     image = [[[200, 100, 50, alpha] for alpha in (0, 3, 128, 255)]]
     visitor.run(f"pk.show(np.uint8({image}))")
-    assert decode(visitor.download("Save PNG")).tolist() == image
+    saved, zoom = save_picture(visitor)
+    np.testing.assert_array_equal(saved, np.uint8(image).repeat(zoom, 0).repeat(zoom, 1))

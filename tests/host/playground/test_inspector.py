@@ -46,6 +46,38 @@ def test_each_draw_is_listed_and_the_switches_change_them(visitor):
         visitor.after(switch.check)
 
 
+@pytest.mark.slow
+@on("webgl", "webgpu")
+def test_an_animation_goes_on_and_its_present_frame_is_listed(visitor):
+    code = (
+        "x = pk.asarray(np.ones((2, 2, 3), 'f4'))\n"
+        "print('begun', np.random.rand())\n"
+        "step = pk.jit(lambda x, f: f(x) * 0.5)\n"
+        "pk.animate(lambda now: step(x, pk.menu('f', [pk.negative, pk.floor])))"
+    )
+    printed, page = visitor.run(code, "animating"), visitor.page
+    draws, totals = page.get_by_role("list", name="Draws"), page.locator("#totals")
+    page.get_by_role("tab", name="Inspector").click()
+    expect(draws).to_contain_text("negative, multiply")
+    page.get_by_role("tab", name="Result").click()
+    visitor.press("Pause")
+    page.get_by_role("combobox", name="f", exact=True).select_option("floor")
+    page.get_by_role("tab", name="Inspector").click()
+    expect(draws).to_contain_text("floor, multiply")
+    assert visitor.output.text_content() == printed
+
+    page.get_by_role("switch", name="Fusion").uncheck()
+    expect(totals).to_contain_text(re.compile("One frame: 2 draws.* Before the switch: 1 draw"))
+
+    page.get_by_role("tab", name="Result").click()
+    printed = visitor.run(code, "animating")
+    visitor.after(visitor.press, "Stop", states=["stopped"])
+    page.get_by_role("tab", name="Inspector").click()
+    expect(totals).to_contain_text("not recorded")
+    expect(draws).to_be_empty()
+    expect(visitor.status).to_have_text("Stopped")
+
+
 @on("webgl", "webgpu")
 def test_float64_work_is_marked_and_readable(visitor):
     draws = inspect(visitor, "pk.eval(-pk.asarray(np.eye(4)))")

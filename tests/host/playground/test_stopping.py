@@ -62,13 +62,13 @@ def begin(visitor, code, waiting):
 
 
 def stop_a_wait(visitor, wait):
-    code = f"import asyncio, time\nnp.survivor = 7\nfile = open('note', 'w')\nfile.write({wait!r})"
+    code = f"import asyncio, time\nnp._survivor = 7\nfile = open('note', 'w')\nfile.write({wait!r})"
     begin(visitor, code, wait)
     visitor.page.wait_for_timeout(200)  # until the wait is under way
     visitor.press("Stop")
     expect(visitor.status).to_have_text("Stopped")
     expect(visitor.output).to_have_text("begun")
-    assert visitor.run("print(np.survivor, open('note').read())") == f"7 {wait}\n"
+    assert visitor.run("print(np._survivor, open('note').read())") == f"7 {wait}\n"
 
 
 @pytest.mark.slow
