@@ -21,7 +21,7 @@ def slider(
     """Show a slider, and return its position: an int if `step` is one, and otherwise a float.
 
     It starts at `value`, or midway. Call it inside an animation's function, so that each frame
-    reads it afresh. Elsewhere, the playground runs the script again when it moves.
+    reads it afresh. Elsewhere, moving it runs the playground's script or the notebook's cell again.
     """
     if not -math.inf < low < high < math.inf:
         raise ValueError(f"slider {name!r}: low must be below high and finite, not {low}, {high}")

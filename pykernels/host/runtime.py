@@ -24,7 +24,7 @@ NUMPY = "numpy==2.6.0rc1"  # NumPy's first release with a Pyodide wheel of its o
 PROTOBUF = "protobuf==7.37.1"  # for pk.onnx
 CDN_URL = f"https://cdn.jsdelivr.net/pyodide/v{PYODIDE_VERSION}/full/"
 
-_WHEEL_TARGET = ("--platform", "pyemscripten_2026_0_wasm32", "--python-version", "3.14")
+WHEEL_TARGET = ("--platform", "pyemscripten_2026_0_wasm32", "--python-version", "3.14")
 _PYODIDE_FOLDER = f"runtime/pyodide-{PYODIDE_VERSION}"
 TOKENIZER_FILES = (LIBRARY_FILE, "LICENSE")
 _TOKENIZERS_FOLDER = f"runtime/tokenizers-{LIBRARY.rpartition('@')[2]}"
@@ -38,7 +38,7 @@ def fetch_pyodide() -> Path:
     def is_wanted(name: str) -> bool:
         return not name.endswith((".html", ".map"))
 
-    return _fetch_package(f"pyodide@{PYODIDE_VERSION}", _PYODIDE_FOLDER, _PYODIDE_DIGEST, is_wanted)
+    return fetch_package(f"pyodide@{PYODIDE_VERSION}", _PYODIDE_FOLDER, _PYODIDE_DIGEST, is_wanted)
 
 
 def can_serve_tokenizers() -> bool:
@@ -47,7 +47,7 @@ def can_serve_tokenizers() -> bool:
 
 def tokenizer_file(name: str) -> bytes:
     is_wanted = TOKENIZER_FILES.__contains__
-    folder = _fetch_package(LIBRARY, _TOKENIZERS_FOLDER, _TOKENIZERS_DIGEST, is_wanted)
+    folder = fetch_package(LIBRARY, _TOKENIZERS_FOLDER, _TOKENIZERS_DIGEST, is_wanted)
     return (folder / name).read_bytes()
 
 
@@ -56,13 +56,13 @@ def fetch_wheels(requirement: str) -> list[Path]:
 
     def download(folder: Path) -> None:
         announce(f"fetching {requirement} for Pyodide with pip")
-        run_pip("download", "--only-binary", ":all:", *_WHEEL_TARGET, "-d", folder, requirement)
+        run_pip("download", "--only-binary", ":all:", *WHEEL_TARGET, "-d", folder, requirement)
 
     name = requirement.replace("==", "-")
     return sorted(cached_folder(f"runtime/{name}", download, holds_sound_archives).glob("*.whl"))
 
 
-def _fetch_package(package: str, name: str, pinned: str, is_wanted: Callable[[str], bool]) -> Path:
+def fetch_package(package: str, name: str, pinned: str, is_wanted: Callable[[str], bool]) -> Path:
     """A folder with the wanted files of an npm package, side by side."""
 
     def is_pinned(folder: Path) -> bool:

@@ -14,7 +14,7 @@ export function placeWithin(event, element) {
 }
 
 /** Returns a function that gives the pointer's state, and its movement since the last call. */
-export function followPointer() {
+export function followPointer(/** @type {GlobalEventHandlers} */ area) {
   const state = { x: 0.5, y: 0.5, dx: 0, dy: 0, down: false, over: false };
   let wasPressed = false; // so that a click or a swipe between two frames is not lost
 
@@ -31,7 +31,7 @@ export function followPointer() {
   }
 
   for (const type of /** @type {const} */ (["move", "down", "up", "out"])) {
-    document.addEventListener(`pointer${type}`, update);
+    area.addEventListener(`pointer${type}`, update);
   }
   return () => {
     const taken = { ...state, down: state.down || wasPressed, over: state.over || wasPressed };

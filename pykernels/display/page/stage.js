@@ -8,6 +8,9 @@ import { PictureInput } from "./picture.js";
 import { followPointer } from "./pointer.js";
 import { STYLE } from "./style.js";
 
+const sheet = new CSSStyleSheet();
+sheet.replaceSync(STYLE);
+
 /** @type {(element: Element, port: MessagePort) => Stage} */
 export function mount(element, port) {
   const stage = new Stage(element);
@@ -27,17 +30,19 @@ export class Stage {
   #asked = 0;
   #figureList = make("div", { className: "pk-figures" });
   #controlList = make("div", { className: "pk-controls" });
-  #takePointer = followPointer();
+  #takePointer;
   clock = new Clock((delta) => this.#post({ type: "tick", delta, pointer: this.#takePointer() }));
   picture = new PictureInput((bitmap) =>
     this.#post({ type: "picture", bitmap }, bitmap ? [bitmap] : []),
   );
 
-  /** @param {Element} parent */
-  constructor(parent) {
-    const sheet = new CSSStyleSheet();
-    sheet.replaceSync(STYLE);
-    document.adoptedStyleSheets.push(sheet);
+  /**
+   * @param {Element} parent
+   * @param {GlobalEventHandlers} area where the pointer is followed
+   */
+  constructor(parent, area = document) {
+    this.#takePointer = followPointer(area);
+    if (!document.adoptedStyleSheets.includes(sheet)) document.adoptedStyleSheets.push(sheet);
     const parts = [this.#figureList, this.#controlList, this.clock.element];
     parent.append(make("div", { className: "pk-stage" }, ...parts));
   }

@@ -1,6 +1,7 @@
 """Where figures and controls go: a page, a notebook's cell, or files."""
 
 import sys
+from collections.abc import Callable
 from typing import Any
 
 from ...backends.current import get_device
@@ -8,10 +9,10 @@ from ...browser import to_javascript
 from ...errors import TracedValueError
 from ...schedule.recording import is_tracing
 from .base import Stage
-from .notebook import NotebookStage
 from .page import PageStage, page_module_url
 
 _stage: Stage | None = None
+_stage_of_cell: Callable[[], Stage] | None = None
 
 
 def connect(element: Any = None) -> None:
@@ -49,18 +50,31 @@ def use_stage(stage: Stage) -> None:
 
 
 def current_stage() -> Stage:
-    if _stage is None:
-        get_device()
-        import js
+    if _stage is None and _stage_of_cell is None:
+        _find_host()
+    if _stage is not None:
+        return _stage
+    assert _stage_of_cell is not None
+    return _stage_of_cell()
 
-        if "IPython" in sys.modules and sys.modules["IPython"].get_ipython():
-            use_stage(NotebookStage())
-        elif hasattr(js, "document"):
-            connect()
-        else:
-            use_stage(Stage())
-    assert _stage is not None
-    return _stage
+
+def _find_host() -> None:
+    global _stage_of_cell
+    get_device()
+    import js
+
+    if "marimo" in sys.modules and sys.modules["marimo"].running_in_notebook():
+        from .notebooks.marimo import Marimo
+
+        _stage_of_cell = Marimo().stage
+    elif "IPython" in sys.modules and sys.modules["IPython"].get_ipython():
+        from .notebooks.jupyter import Jupyter
+
+        _stage_of_cell = Jupyter().stage
+    elif hasattr(js, "document"):
+        connect()
+    else:
+        use_stage(Stage())
 
 
 def refuse_under_jit(operation: str, advice: str) -> None:

@@ -25,13 +25,12 @@ _PICTURE = {"kind": "picture", "name": "", "value": None}
 
 
 class PageStage(Stage):
-    def __init__(self, port: Any) -> None:
-        from pyodide.ffi import create_proxy
-
+    def __init__(self, port: Any = None) -> None:
         super().__init__()
         # Called when a control changes that no animation reads, so that a host can run again.
         self.on_stale: Callable[[], None] = lambda: None
-        self._port = port
+        self._port: Any = None
+        self._listener: Any = None
         self._figures: dict[str, tuple[Figure, str | None]] = {}  # the oldest first
         self._unsent: dict[str, None] = {}
         self._has_dropped = False
@@ -42,7 +41,21 @@ class PageStage(Stage):
         self._chosen: dict[str, tuple[dict[str, Any], Any]] = {}
         self._is_picture_fresh = False
         self._waiting: list[asyncio.Future[tuple[float, Pointer]]] = []
-        port.onmessage = create_proxy(self._receive)
+        if port is not None:
+            self.listen(port)
+
+    def listen(self, port: Any) -> None:
+        from pyodide.ffi import create_proxy
+
+        self._port, self._listener = port, create_proxy(self._receive)
+        port.onmessage = self._listener
+
+    def hang_up(self) -> None:
+        port, self._port = self._port, None
+        if port is not None:
+            port.onmessage = None
+            port.close()
+            self._listener.destroy()
 
     def begin_run(self) -> None:
         """Start afresh. The page keeps what it shows until `sweep`, so that nothing flickers."""

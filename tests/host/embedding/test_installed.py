@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import subprocess
 import sys
 import urllib.request
@@ -10,6 +11,7 @@ import zipfile
 
 import pytest
 from playground.visitor import Visitor, decode
+from static_host import serving_folder
 
 from .recipes import RECIPES
 
@@ -46,6 +48,7 @@ def test_that_fails(in_browser):
 class Desktop:
     def __init__(self, home):
         self.home = home
+        self.asked_of_index = []
         self.tools = home / "my env" / ("Scripts" if os.name == "nt" else "bin")
         self.environment = os.environ | {"XDG_CACHE_HOME": str(home / "my cache")}
         for name in ("PYKERNELS_CACHE", "PYTHONPATH"):
@@ -68,7 +71,10 @@ def desktop(tmp_path_factory, wheel):
     desktop = Desktop(tmp_path_factory.mktemp("my home"))
     venv.create(desktop.tools.parent, symlinks=os.name != "nt")  # with no pip, as uv and pipx do
     install = [sys.executable, "-m", "pip", "--python", desktop.tools.parent, "install", "-q"]
-    subprocess.run([*install, "--no-compile", wheel, f"pytest=={pytest.__version__}"], check=True)
+    recipe = shlex.split(RECIPES["install.sh"].removeprefix("pip install"))
+    with serving_folder(desktop.home, desktop.asked_of_index) as empty_index:
+        more = ["--no-compile", "--extra-index-url", empty_index, f"pytest=={pytest.__version__}"]
+        subprocess.run([*install, *recipe, *more], cwd=wheel.parent, check=True)
     return desktop
 
 
@@ -79,6 +85,11 @@ def test_the_wheel_is_pure_and_needs_only_numpy_in_pyodide(wheel):
     required = re.findall("Requires-Dist: (.*)", metadata.decode())
     optional = re.compile("!= 'emscripten'|extra == ")
     assert [each for each in required if not optional.search(each)] == ["numpy>=2"]
+
+
+def test_pip_asks_no_index_for_our_name(desktop):
+    assert "/numpy/" in desktop.asked_of_index
+    assert "/pykernels/" not in desktop.asked_of_index
 
 
 def test_a_type_checker_sees_the_names(desktop):

@@ -1,0 +1,1 @@
+"""Stages in the cells of JupyterLite and marimo."""
