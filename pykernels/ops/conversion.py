@@ -33,6 +33,7 @@ from .checks import MAX_RANK, check_device, check_rank, check_real, to_axis
 from .orders import laid_out
 
 _UNTYPED = (int, float, complex, range, list, tuple)
+_DOUBLES = (FLOAT64, COMPLEX128)
 
 
 def asarray(
@@ -74,8 +75,16 @@ def as_arrays(*values: ArrayLike) -> list[Array]:
         return [asarray(value) for value in values]
 
 
+def unrounded(value: ArrayLike, dtype: npt.DTypeLike | None) -> ArrayLike:
+    """Data that will be computed in a dtype. If that has doubles, Python's floats stay doubles."""
+    if dtype is None or not isinstance(value, _UNTYPED) or requested(dtype) not in _DOUBLES:
+        return value
+    with flags.override(DEFAULT_FLOAT=FLOAT64):
+        return asarray(value)
+
+
 def _holds_doubles(value: object) -> bool:
-    return isinstance(value, Array | np.ndarray) and value.dtype in (FLOAT64, COMPLEX128)
+    return isinstance(value, Array | np.ndarray) and value.dtype in _DOUBLES
 
 
 def astype(
@@ -101,6 +110,8 @@ def to_node(value: ArrayLike, dtype: DType | None = None) -> Node:
         value = pinned(traced)
     stacked = {Array, Size, TracedFloat} if dtype is None or dtype.kind in "fc" else {Array, Size}
     if isinstance(value, list | tuple) and _holds(stacked, value):
+        if dtype is None and any(_holds_doubles(item) and item.shape for item in value):
+            value = as_arrays(*value)
         value = ops.manipulation.stack([asarray(item, dtype) for item in value])
     if not isinstance(value, Array):
         if flat := getattr(value, "_as_array", None):

@@ -17,8 +17,7 @@ from .dtype_queries import result_type
 from .elementwise import where
 from .manipulation import atleast_1d, concatenate, roll, stack
 from .ordering import sort
-from .ordering.exact import float_for, to_exact
-from .precision import promoted
+from .precision import float_for, promoted, to_exact
 from .products import outer
 
 __all__ = [

@@ -2,13 +2,16 @@
 
 from typing import Any
 
+import numpy as np
+
 from ..defaults import default_float
-from ..dtypes import COMPLEX128, FLOAT16, FLOAT32, FLOAT64, DType
+from ..dtypes import COMPLEX128, FLOAT16, FLOAT32, FLOAT64, DType, HostArray, real_part
 from ..graph.node import Node
 from ..primitives.unary import cast
+from ..schedule.floats import TracedFloat
 from .array import Array, ArrayLike
 from .checks import check_real
-from .conversion import as_arrays, asarray
+from .conversion import as_arrays, asarray, host_data
 from .promotion import (
     as_dtype,
     common_dtype,
@@ -66,3 +69,28 @@ def to_floats(operation: str, *values: ArrayLike) -> tuple[list[Node], DType]:
     if are_numbers and any(getattr(value, "dtype", None) is FLOAT64 for value in values):
         dtype = FLOAT64
     return [as_dtype(operand, working_dtype(dtype)) for operand in operands], dtype
+
+
+def is_untyped(value: object) -> bool:
+    """Whether it is made of Python's numbers, which have no dtype of their own."""
+    return isinstance(value, int | float | complex | list | tuple)
+
+
+def to_exact(value: ArrayLike) -> Array | HostArray:
+    """Python's floats as doubles. What is on the host stays there."""
+    if isinstance(value, Array):
+        return value
+    if not is_untyped(value):
+        return host_data(value)
+    kinds = set(map(type, value)) if isinstance(value, list | tuple) else {type(value)}
+    if kinds & {Array, TracedFloat}:
+        return asarray(value, FLOAT64 if kinds & {float, TracedFloat} else None)
+    data = np.asarray(value)
+    return host_data(data if data.dtype.kind in "fc" else value)
+
+
+def float_for(*values: ArrayLike | None) -> DType:
+    """The default float, or float64 if one of these is an array of doubles."""
+    arrays = (to_exact(each) for each in values if not (each is None or is_untyped(each)))
+    is_wide = any(x.ndim and real_part(x.dtype) == FLOAT64 for x in arrays)
+    return FLOAT64 if is_wide else default_float()

@@ -12,7 +12,7 @@ from ..dtypes import BOOL, INT32, INT64, UINT64, DType
 from . import folds, reduction
 from .array import Array, ArrayLike
 from .checks import AxisLike, to_axis
-from .conversion import as_arrays, asarray, check_is_array
+from .conversion import as_arrays, asarray, check_is_array, unrounded
 from .creation import arange, full
 from .elementwise import where as choose
 from .manipulation import add_at, broadcast_to, concatenate, moveaxis, ndim, stack
@@ -213,7 +213,7 @@ def _prepared(
     function: Ufunc[Array], method: str, array: ArrayLike, dtype: npt.DTypeLike | None, out: Out
 ) -> tuple[str, Array]:
     """The method's name, and the array in a dtype that the function gives back."""
-    name, x = _check_binary(function, method), asarray(array)
+    name, x = _check_binary(function, method), asarray(unrounded(array, dtype))
     dtype = dtype_for(x, dtype, out)
     wanted: DType = x.dtype if dtype is None else requested(dtype)
     if function.__name__.startswith("logical_"):

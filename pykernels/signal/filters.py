@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 
 from ..dtypes import FLOAT64, DType, HostArray, Shape, complex_for, real_part
-from ..flags import flags
 from ..ops.array import Array, ArrayLike
 from ..ops.checks import to_axis
-from ..ops.conversion import asarray, to_inexact
+from ..ops.conversion import asarray, to_inexact, unrounded
 from ..ops.correlation import convolve
 from ..ops.manipulation import broadcast_to, flip, moveaxis
 from ..ops.precision import rounded, widened
@@ -116,10 +115,7 @@ def _to_signal(operation: str, x: ArrayLike, axis: int, *others: State | None) -
 
 def _to_state(zi: ArrayLike | None) -> State | None:
     """NumPy's arrays stay on the host, and Python's floats keep their digits."""
-    if isinstance(zi, np.ndarray) or zi is None:
-        return zi
-    with flags.override(DEFAULT_FLOAT=FLOAT64):
-        return asarray(zi)
+    return zi if isinstance(zi, np.ndarray) or zi is None else asarray(unrounded(zi, FLOAT64))
 
 
 def _to_sections(operation: str, fractions: HostArray) -> Sections:

@@ -38,7 +38,7 @@ async def load_tokenizer(
             f"the npm package {LIBRARY}, and pass its URL as library="
         ) from None
     try:
-        return Tokenizer(script.create(module, content.decode()))
+        return Tokenizer(script.create(module, content.decode("utf-8-sig")))
     except (JsException, UnicodeDecodeError) as error:
         raise ValueError(
             f"load_tokenizer needs a tokenizer.json, but this file starts with {content[:24]!r} "

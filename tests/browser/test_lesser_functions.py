@@ -178,6 +178,12 @@ def test_bytes_text_and_files(tmp_path):
         np.testing.assert_array_equal(loaded.numpy(), data, strict=True)
 
 
+@pytest.mark.parametrize("read", [pk.loadtxt, pk.genfromtxt])
+def test_a_table_as_a_spreadsheet_saves_it(read, tmp_path):
+    (path := tmp_path / "table.csv").write_bytes(b"\xef\xbb\xbf1.5,2\r\n3,4\r\n")
+    assert read(path, delimiter=",").tolist() == [[1.5, 2], [3, 4]]
+
+
 def test_questions_about_dtypes_and_shapes():
     x = pk.ones((2, 3), pk.int16)
     assert (pk.common_type(x), pk.min_scalar_type(x), pk.min_scalar_type(300)) == (

@@ -89,6 +89,48 @@ def test_numbers_and_lists_keep_their_digits_beside_doubles():
     assert pk.dot(0.1, f4(x)).dtype == pk.einsum(",i", 0.1, f4(tenths)).dtype == f4
 
 
+def written(write):
+    write(x := pk.zeros(2, f8))
+    return x
+
+
+@slow
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda tenths, zeros: pk.where(zeros + tenths == tenths, tenths, zeros),
+        lambda tenths, zeros: pk.where(pk.asarray([2**24 + 1]) == [2.0**24 + 1], tenths, zeros),
+        lambda tenths, zeros: pk.choose([1, 1], [zeros, tenths]),
+        lambda tenths, zeros: pk.block([zeros, *tenths])[2:],
+        lambda tenths, zeros: pk.array([zeros, tenths])[1],
+        lambda tenths, zeros: pk.clip(tenths, zeros, 1),
+        lambda tenths, zeros: pk.linalg.outer(zeros + 1, tenths)[0],
+        lambda tenths, zeros: pk.average([tenths, tenths], 0, zeros + 1),
+        lambda tenths, zeros: pk.trapezoid([tenths, tenths], np.array([0.0, 1]), axis=0),
+        lambda tenths, zeros: pk.quantile(tenths, np.array([0.0, 1])),
+        lambda tenths, zeros: pk.histogram(np.array([0.0, 1]), 2, weights=tenths)[0],
+        lambda tenths, zeros: written(lambda x: pk.copyto(x, tenths)),
+        lambda tenths, zeros: written(lambda x: pk.add.at(x, [0, 1], tenths)),
+        lambda tenths, zeros: pk.hstack(tenths, dtype=f8),
+        lambda tenths, zeros: pk.trace([[tenths]], dtype=f8),
+        *(
+            lambda tenths, zeros, total=total: total([tenths], axis=0, dtype=f8).reshape(2)
+            for total in (
+                *(pk.sum, pk.prod, pk.mean, pk.cumsum, pk.cumprod, pk.cumulative_sum),
+                *(pk.nansum, pk.nanmean, pk.maximum.reduce),
+            )
+        ),
+        lambda tenths, zeros: pk.nanstd([tenths, [-0.1, -0.7]], 0, f8),
+    ],
+)
+def test_no_function_rounds_a_list_before_it_meets_doubles(call):
+    assert_precise(call([0.1, 0.7], pk.zeros(2, f8)), [0.1, 0.7])
+
+
+def test_a_number_among_choices_takes_the_arrays_dtype():
+    assert pk.choose([0, 1], [np.uint8([1, 2]), 9]).dtype == np.uint8
+
+
 @slow
 def test_float16_rounds_once():
     a, b = sample((4, 300), f2), sample((300, 4), f2, 1)

@@ -78,6 +78,11 @@ def test_another_file_is_refused(content):
         run_sync(pk.load_tokenizer(content))
 
 
+def test_a_byte_order_mark_is_skipped():
+    content = b"\xef\xbb\xbf" + Path("minilm_tokenizer.json").read_bytes()
+    assert run_sync(pk.load_tokenizer(content)).encode("") == [101, 102]
+
+
 def test_an_embedder_names_the_library(monkeypatch):
     monkeypatch.setattr(js, "pykernelsTokenizers", None)
     content = Path("minilm_tokenizer.json").read_bytes()

@@ -10,7 +10,7 @@ from ...dtypes import INT32
 from .. import elementwise
 from ..array import Array, ArrayLike
 from ..checks import MAX_RANK, ShapeLike, to_axis, to_shape
-from ..conversion import asarray, check_is_array
+from ..conversion import as_arrays, asarray, check_is_array, unrounded
 from ..creation import arange, zeros
 from ..manipulation import (
     broadcast_arrays,
@@ -88,7 +88,8 @@ def putmask(a: Array, mask: ArrayLike, values: ArrayLike) -> None:
 def copyto(dst: Array, src: ArrayLike, casting: Any = "same_kind", where: ArrayLike = True) -> None:
     """Write `src` into `dst`, where `where` is true. Both broadcast."""
     check_is_array("copyto", dst)
-    source = Array(promote(src, dst)[0]) if src.__class__ in (int, float) else asarray(src)
+    is_real_number = src.__class__ in (int, float)
+    source = Array(promote(src, dst)[0]) if is_real_number else asarray(unrounded(src, dst.dtype))
     if not np.can_cast(source.dtype, dst.dtype, casting):
         raise TypeError(f"copyto: the rule {casting!r} does not cast {source.dtype} to {dst.dtype}")
     dst[...] = source if where is True else elementwise.where(where, source.astype(dst.dtype), dst)
@@ -101,7 +102,7 @@ def choose(
     given = a if isinstance(a, Array) else np.asarray(a)
     given = given.astype(INT32) if given.dtype == bool else given
     picks = Array(to_coordinates("choose", given, len(choices), 0, mode))
-    picks, *options = broadcast_arrays(picks, *choices)
+    picks, *options = broadcast_arrays(picks, *map(Array, promote(*choices)))
     places = picks * picks.size + arange(picks.size).reshape(picks.shape)
     return into(out, take(stack(options), places, mode="clip"))
 
@@ -109,24 +110,27 @@ def choose(
 def block(arrays: Any) -> Array:
     """Join nested lists of arrays: the innermost along the last axis, and so on outwards."""
 
-    def leaves(item: Any, depth: int) -> Iterator[tuple[int, int]]:
+    def leaves(item: Any, depth: int) -> Iterator[tuple[int, Any]]:
         if isinstance(item, tuple):
             raise TypeError("block: arrange the blocks in lists, not tuples")
         if not isinstance(item, list):
-            yield depth, np.ndim(item)
+            yield depth, item
         elif not item or depth == MAX_RANK:
             raise ValueError(f"block: lists cannot be empty, or nest more than {MAX_RANK} deep")
         else:
             for part in item:
                 yield from leaves(part, depth + 1)
 
-    depths, ranks = zip(*leaves(arrays, 0), strict=True)
+    depths, items = zip(*leaves(arrays, 0), strict=True)
     if len(set(depths)) > 1:
         raise ValueError(f"block: blocks must be equally deep, not at {sorted(set(depths))}")
 
+    blocks = as_arrays(*items)
+    rank, remaining = max(depths[0], *(x.ndim for x in blocks)), iter(blocks)
+
     def join(item: Any, axis: int) -> Array:
         if axis == 0:
-            return _with_rank(asarray(item), max(*depths, *ranks)).copy()
+            return _with_rank(next(remaining), rank).copy()
         return concatenate([join(part, axis + 1) for part in item], axis=axis)
 
     return join(arrays, -depths[0])

@@ -12,8 +12,9 @@ from ...primitives.comparison import clip as clip_kernel
 from ...primitives.core import constant
 from ...primitives.small_integers import narrowed
 from ..array import Array, ArrayLike
-from ..conversion import as_arrays, to_inexact
+from ..conversion import as_arrays, to_inexact, unrounded
 from ..faults import in_range
+from ..precision import float_for
 from ..promotion import (
     Out,
     as_dtype,
@@ -226,7 +227,7 @@ def clip(
         return masked(clip(x, min, max), out, to_mask("clip", where))
     if nodes := plain_floats((x, min, max)):
         return deliver(clip_kernel(*nodes), out)
-    x = Array(with_all_digits(x))
+    x = Array(with_all_digits(unrounded(x, float_for(min, max)) if type(x) in (list, tuple) else x))
     if limits := INTEGER_RANGES.get(x.dtype):
         # As in NumPy, a bound that no element can pass is no overflow.
         min = None if min.__class__ is int and min <= limits[0] else min

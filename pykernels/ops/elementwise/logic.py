@@ -26,7 +26,7 @@ from ...primitives.elementwise import Elementwise
 from ...schedule.floats import TracedFloat
 from ...symbols.stand_ins import pinned
 from ..array import Array, ArrayLike, writable
-from ..conversion import to_node
+from ..conversion import to_node, unrounded
 from ..promotion import (
     Operand,
     as_dtype,
@@ -84,7 +84,13 @@ def _compare_mixed_signs(kernel: Elementwise, a: Node, b: Node) -> Node:
 
 
 def _to_side(value: Any, other: ArrayLike) -> Operand:
-    """A NumPy integer gives its exact value: its dtype cannot change that of the result."""
+    """A NumPy integer gives its exact value: its dtype cannot change that of the result.
+
+    So does a list, unless it meets floats of less precision.
+    """
+    if type(value) is list or type(value) is tuple:
+        dtype = getattr(other, "dtype", FLOAT64)
+        value = unrounded(value, dtype if dtype.kind in "fc" else FLOAT64)
     side = to_operand(value.item() if isinstance(value, np.integer) else value)
     if type(side) is not TracedFloat or (isinstance(other, Array) and other.dtype.kind in "fc"):
         return side

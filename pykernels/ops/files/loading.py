@@ -20,6 +20,8 @@ from . import safetensors
 
 Bits: TypeAlias = int | Callable[[str], int | None] | None
 
+_TEXT: dict[str, Any] = {"encoding": "utf-8-sig"}  # spreadsheets begin with a byte order mark
+
 
 def load(file: Any, *, bits: Bits = None) -> Any:
     """Upload a .npy file's array, or a dict of those in a .npz or safetensors file.
@@ -45,12 +47,12 @@ def load(file: Any, *, bits: Bits = None) -> Any:
 
 def loadtxt(fname: Any, **options: Any) -> Array:
     """Upload a table of text. The options are those of `numpy.loadtxt`."""
-    return asarray(np.loadtxt(fname, **options))
+    return asarray(np.loadtxt(fname, **_TEXT | options))
 
 
 def genfromtxt(fname: Any, **options: Any) -> Array:
     """Upload a table of text that may have gaps. The options are those of `numpy.genfromtxt`."""
-    return asarray(np.genfromtxt(fname, **options))
+    return asarray(np.genfromtxt(fname, **_TEXT | options))
 
 
 def fromfile(

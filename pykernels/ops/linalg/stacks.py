@@ -3,7 +3,7 @@
 import numpy.typing as npt
 
 from ..array import Array, ArrayLike
-from ..conversion import asarray
+from ..conversion import as_arrays
 from ..manipulation import diagonals
 from ..products import tensors, vectors
 
@@ -25,7 +25,7 @@ def cross(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> Array:
 
 def outer(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """The matrix of every element of one vector times every element of another."""
-    x1, x2 = asarray(x1), asarray(x2)
+    x1, x2 = as_arrays(x1, x2)
     if x1.ndim != 1 or x2.ndim != 1:
         raise ValueError(f"linalg.outer takes two vectors, not shapes {x1.shape} and {x2.shape}")
     return tensors.outer(x1, x2)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...primitives import gather
 from ..array import Array, ArrayLike
-from ..conversion import check_is_array, to_node
+from ..conversion import check_is_array, to_node, unrounded
 from ..promotion import as_dtype, common_dtype, to_operand
 from .advanced import Selection, fit_to, is_integer
 from .elements import detached, note_write, on_host
@@ -72,7 +72,8 @@ def add_at(x: Array, /, indices: Any, values: ArrayLike, *, mode: str = "raise")
     check_is_array("add_at", x)
     check_mode("add_at", mode, WRITE_MODES)
     x._check_writable()
-    items, amounts = indices if isinstance(indices, tuple) else (indices,), to_operand(values)
+    items = indices if isinstance(indices, tuple) else (indices,)
+    amounts = to_operand(unrounded(values, x.dtype) if isinstance(values, list | tuple) else values)
     if not np.can_cast(dtype := common_dtype(x._node, amounts), x.dtype, "same_kind"):
         raise TypeError(f"add_at: sums of {dtype} cannot be stored as {x.dtype}; use astype")
     addend = as_dtype(amounts, x.dtype)

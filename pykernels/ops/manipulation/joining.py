@@ -2,7 +2,7 @@
 
 import itertools
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,7 +15,7 @@ from ...primitives import views
 from ...primitives.unary import cast
 from ..array import Array, ArrayLike
 from ..checks import to_axis
-from ..conversion import as_arrays, asarray
+from ..conversion import as_arrays, asarray, unrounded
 from ..promotion import Out, common_dtype, deliver, into
 from .shaping import atleast_1d, atleast_2d, atleast_3d, with_min_rank
 
@@ -23,9 +23,15 @@ Arrays: TypeAlias = Sequence[ArrayLike] | Array
 Cuts: TypeAlias = int | Iterable[int]
 
 
-def _to_parts(operation: str, arrays: Arrays, dtype: npt.DTypeLike | None) -> list[Node]:
+def _to_parts(
+    operation: str,
+    arrays: Arrays,
+    dtype: npt.DTypeLike | None = None,
+    shaped: Callable[[Array], Array] | None = None,
+) -> list[Node]:
     """The arrays as nodes of one dtype."""
-    parts = [x._node for x in as_arrays(*arrays)]
+    given = as_arrays(*(arrays if dtype is None else [unrounded(x, dtype) for x in arrays]))
+    parts = [x._node for x in (given if shaped is None else map(shaped, given))]
     if not parts:
         raise ValueError(f"{operation} needs at least one array")
     kinds = {part.dtype for part in parts}
@@ -88,27 +94,23 @@ def stack(
 
 def hstack(arrays: Arrays, /, *, dtype: npt.DTypeLike | None = None) -> Array:
     """Join arrays along axis 1, or vectors end to end."""
-    parts = _to_parts("hstack", [atleast_1d(x) for x in as_arrays(*arrays)], dtype)
+    parts = _to_parts("hstack", arrays, dtype, atleast_1d)
     return _join("hstack", parts, int(parts[0].ndim > 1))
 
 
 def vstack(arrays: Arrays, /, *, dtype: npt.DTypeLike | None = None) -> Array:
     """Join arrays along axis 0, taking vectors as rows."""
-    return _join(
-        "vstack", _to_parts("vstack", [atleast_2d(x) for x in as_arrays(*arrays)], dtype), 0
-    )
+    return _join("vstack", _to_parts("vstack", arrays, dtype, atleast_2d), 0)
 
 
 def dstack(arrays: Arrays, /) -> Array:
     """Join arrays along axis 2, taking matrices as planes."""
-    return _join(
-        "dstack", _to_parts("dstack", [atleast_3d(x) for x in as_arrays(*arrays)], None), 2
-    )
+    return _join("dstack", _to_parts("dstack", arrays, None, atleast_3d), 2)
 
 
 def column_stack(arrays: Arrays, /) -> Array:
     """Join arrays along axis 1, taking vectors as columns."""
-    parts = _to_parts("column_stack", arrays, None)
+    parts = _to_parts("column_stack", arrays)
     columns = [x if x.ndim > 1 else views.reshape(x, shape=(x.size, 1)) for x in parts]
     return _join("column_stack", columns, 1)
 

@@ -4,32 +4,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ...defaults import default_float
-from ...dtypes import FLOAT64, INTEGER_RANGES, WIDE, DType, HostArray, real_part
-from ...schedule.floats import TracedFloat
+from ...dtypes import FLOAT64, INTEGER_RANGES, WIDE, DType, HostArray
 from ..array import Array, ArrayLike
-from ..conversion import asarray, host_data
+from ..conversion import asarray
 from ..elementwise import where
+from ..precision import is_untyped, to_exact
 
 _Values = TypeVar("_Values", Array, HostArray)
-
-
-def is_untyped(value: object) -> bool:
-    """Whether it is made of Python's numbers, which have no dtype of their own."""
-    return isinstance(value, int | float | complex | list | tuple)
-
-
-def to_exact(value: ArrayLike) -> Array | HostArray:
-    """Python's floats as doubles. What is on the host stays there."""
-    if isinstance(value, Array):
-        return value
-    if not is_untyped(value):
-        return host_data(value)
-    kinds = set(map(type, value)) if isinstance(value, list | tuple) else {type(value)}
-    if kinds & {Array, TracedFloat}:
-        return asarray(value, FLOAT64 if kinds & {float, TracedFloat} else None)
-    data = np.asarray(value)
-    return host_data(data if data.dtype.kind in "fc" else value)
 
 
 def to_comparable(a: ArrayLike, b: ArrayLike) -> tuple[Array, Array]:
@@ -40,13 +21,6 @@ def to_comparable(a: ArrayLike, b: ArrayLike) -> tuple[Array, Array]:
         return asarray(value if dtype.kind in "fc" and dtype not in WIDE else to_exact(value))
 
     return beside(a, b), beside(b, a)
-
-
-def float_for(*values: ArrayLike | None) -> DType:
-    """The default float, or float64 if one of these is an array of doubles."""
-    arrays = (to_exact(each) for each in values if not (each is None or is_untyped(each)))
-    is_wide = any(x.ndim and real_part(x.dtype) == FLOAT64 for x in arrays)
-    return FLOAT64 if is_wide else default_float()
 
 
 def holds(dtype: DType, other: DType) -> bool:
@@ -74,8 +48,8 @@ def nearest(values: _Values, dtype: DType) -> tuple[_Values, _Values, _Values]:
     return near, is_over | ((values > back) & ~is_under), is_under | ((values < back) & ~is_over)
 
 
-def rounded(data: HostArray, dtype: DType, *, upwards: bool) -> tuple[HostArray, HostArray]:
-    """Each value rounded one way to a dtype; and where the dtype has no value on that side."""
+def rounded_one_way(data: HostArray, dtype: DType, *, upwards: bool) -> tuple[HostArray, HostArray]:
+    """Each value in a dtype; and where the dtype has no value on that side."""
     if holds(dtype, data.dtype):
         return data.astype(dtype, copy=False), np.zeros(data.shape, bool)
     with np.errstate(all="ignore"):

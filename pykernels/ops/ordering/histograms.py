@@ -15,16 +15,16 @@ from ...primitives.faults import depending_on
 from ...primitives.small_integers import narrowed
 from ..array import Array, ArrayLike
 from ..checks import check_real
-from ..conversion import asarray
+from ..conversion import asarray, unrounded
 from ..creation import arange
 from ..elementwise import ceil, isfinite, multiply, where
 from ..faults import refuse_where
 from ..manipulation import ndim
 from ..manipulation.rows import scatter_rows
+from ..precision import float_for, is_untyped, to_exact
 from ..promotion import common_dtype
 from ..reduction import basic
 from .bin_counts import count_bins
-from .exact import float_for, is_untyped, to_exact
 from .searching import search_row, to_edges
 
 Range: TypeAlias = Sequence[float] | None
@@ -85,13 +85,13 @@ def _bin_line(
 ) -> "tuple[_Binned, Array | None]":
     values = asarray(to_exact(x))
     check_real(operation, values.dtype)
-    amounts = _to_weights(operation, weights, values)
+    amounts = _to_weights(operation, weights, values, real := float_for(x))
     if isinstance(bins, str):
         if amounts is not None:
             raise TypeError(f"{operation}: the rule {bins!r} takes no weights; give a count")
         ends = None if span is None else _to_range(operation, span)
         bins = count_bins(operation, bins, _numeric(values), ends, histogram)
-    return _bin(operation, values, bins, span, float_for(x), _numeric(values).dtype), amounts
+    return _bin(operation, values, bins, span, real, _numeric(values).dtype), amounts
 
 
 def histogram2d(
@@ -147,8 +147,8 @@ def _count_points(
     spans = [None] * len(lines) if spans is None else spans
     if not len(bins) == len(spans) == len(lines):
         raise ValueError(f"{operation}: each of the {len(lines)} axes needs its bins and its range")
-    amounts = _to_weights(operation, weights, lines[0])
     common, real = common_dtype(*(line._node for line in lines)), float_for(*coordinates)
+    amounts = _to_weights(operation, weights, lines[0], real)
     lines = [line.astype(common) if np.can_cast(line.dtype, common) else line for line in lines]
     axes = [_bin(operation, *each, real, FLOAT64) for each in zip(lines, bins, spans, strict=True)]
     check_size(shape := tuple(axis.edges.size - 1 for axis in axes))
@@ -278,8 +278,10 @@ def _to_range(operation: str, span: Sequence[Any]) -> tuple[Any, Any]:
     return low, high
 
 
-def _to_weights(operation: str, weights: ArrayLike | None, values: Array) -> Array | None:
-    amounts = None if weights is None else asarray(weights)
+def _to_weights(
+    operation: str, weights: ArrayLike | None, values: Array, real: DType | None = None
+) -> Array | None:
+    amounts = None if weights is None else asarray(unrounded(weights, real))
     if amounts is not None and amounts.shape != values.shape:
         raise ValueError(
             f"{operation}: the weights have shape {amounts.shape}, but the data has {values.shape}"

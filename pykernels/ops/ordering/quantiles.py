@@ -13,10 +13,11 @@ from ...primitives.sort import sort
 from .. import elementwise
 from ..array import Array, ArrayLike
 from ..checks import AxisLike, to_axes
-from ..conversion import to_node, to_real
+from ..conversion import to_node, to_real, unrounded
 from ..elementwise.arithmetic import interpolate
 from ..faults import refuse_where
 from ..manipulation.taking import take_along_axis
+from ..precision import float_for
 from ..promotion import Kind, Out, into, needs_doubles, result_of
 from ..reduction import basic
 
@@ -28,14 +29,14 @@ def median(
 
     That of a whole array of integers is a float64 scalar, as is one quantile of it.
     """
-    return into(out, _median(_SortedRows("median", x, axis, keepdims, skips_nan=False)))
+    return into(out, _median(_SortedRows("median", x, axis, keepdims)))
 
 
 def nanmedian(
     x: ArrayLike, /, axis: AxisLike = None, out: Out = None, *, keepdims: bool = False
 ) -> Array:
     """The median of the elements that are not NaN."""
-    return into(out, _median(_SortedRows("nanmedian", x, axis, keepdims, skips_nan=True)))
+    return into(out, _median(_SortedRows("nanmedian", x, axis, keepdims)))
 
 
 def quantile(
@@ -52,9 +53,7 @@ def quantile(
 
     The method is "linear", "lower", "higher", "midpoint" or "nearest".
     """
-    return into(
-        out, _quantile(_SortedRows("quantile", x, axis, keepdims, skips_nan=False), q, 1, method)
-    )
+    return into(out, _quantile("quantile", x, q, 1, axis, keepdims, method))
 
 
 def nanquantile(
@@ -68,9 +67,7 @@ def nanquantile(
     keepdims: bool = False,
 ) -> Array:
     """As `quantile`, of the elements that are not NaN."""
-    return into(
-        out, _quantile(_SortedRows("nanquantile", x, axis, keepdims, skips_nan=True), q, 1, method)
-    )
+    return into(out, _quantile("nanquantile", x, q, 1, axis, keepdims, method))
 
 
 def percentile(
@@ -84,10 +81,7 @@ def percentile(
     keepdims: bool = False,
 ) -> Array:
     """As `quantile`, with `q` from 0 to 100."""
-    return into(
-        out,
-        _quantile(_SortedRows("percentile", x, axis, keepdims, skips_nan=False), q, 100, method),
-    )
+    return into(out, _quantile("percentile", x, q, 100, axis, keepdims, method))
 
 
 def nanpercentile(
@@ -101,21 +95,17 @@ def nanpercentile(
     keepdims: bool = False,
 ) -> Array:
     """As `percentile`, of the elements that are not NaN."""
-    rows = _SortedRows("nanpercentile", x, axis, keepdims, skips_nan=True)
-    return into(out, _quantile(rows, q, 100, method))
+    return into(out, _quantile("nanpercentile", x, q, 100, axis, keepdims, method))
 
 
 class _SortedRows:
     """One sorted row for each result. With no elements to reduce, a row holds one NaN."""
 
-    def __init__(
-        self, operation: str, x: ArrayLike, axis: AxisLike, keepdims: bool, *, skips_nan: bool
-    ) -> None:
+    def __init__(self, operation: str, x: ArrayLike, axis: AxisLike, keepdims: bool) -> None:
         node = to_real(operation, x)
         axes = sorted(to_axes(operation, axis, node.ndim))
         kept = [k for k in range(node.ndim) if k not in axes]
-        self.operation = operation
-        self._skips_nan = skips_nan
+        self._skips_nan = operation.startswith("nan")
         self._shape = tuple(
             1 if k in axes else size for k, size in enumerate(node.shape) if keepdims or k in kept
         )
@@ -158,13 +148,17 @@ def _median(rows: _SortedRows) -> Array:
     return rows.finish(middle.astype(dtype), ())
 
 
-def _quantile(rows: _SortedRows, q: ArrayLike, whole: int, method: str) -> Array:
+def _quantile(
+    name: str, x: ArrayLike, q: ArrayLike, whole: int, axis: AxisLike, keepdims: bool, method: str
+) -> Array:
+    x = unrounded(x, float_for(q)) if isinstance(x, list | tuple) else x
+    rows = _SortedRows(name, x, axis, keepdims)
     if method not in METHODS:
-        raise ValueError(f"{rows.operation}: the method is one of {list(METHODS)}, not {method!r}")
+        raise ValueError(f"{name}: the method is one of {list(METHODS)}, not {method!r}")
     given = q if isinstance(q, Array) else np.asarray(q)
     if given.dtype.kind not in "biuf":
-        raise TypeError(f"{rows.operation}: q must hold real numbers, not {given.dtype}")
-    message = f"{rows.operation}: q must be from 0 to {whole}, but is {{}}"
+        raise TypeError(f"{name}: q must hold real numbers, not {given.dtype}")
+    message = f"{name}: q must be from 0 to {whole}, but is {{}}"
     given = refuse_where(~((given >= 0) & (given <= whole)), given, ValueError, message)
     if method == "linear" and whole == 1 and given.dtype.kind != "f":
         method = "lower"  # each is an end, and NumPy then keeps the dtype

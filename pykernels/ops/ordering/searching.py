@@ -31,8 +31,9 @@ from ..elementwise.logic import pick
 from ..faults import refuse_where
 from ..manipulation.indices import to_indices
 from ..manipulation.joining import concatenate
+from ..precision import float_for, to_exact
 from ..promotion import needs_doubles
-from .exact import float_for, holds, nearest, rounded, to_comparable, to_exact
+from .exact import holds, nearest, rounded_one_way, to_comparable
 from .sorting import argsort, sort
 
 _Values = TypeVar("_Values", Array, HostArray)
@@ -165,13 +166,13 @@ def search_row(
     is_left = side == "left"
     if not isinstance(row, Array):
         values = _searchable(asarray(values))
-        near, is_lost = rounded(_searchable(row), values.dtype, upwards=not is_left)
+        near, is_lost = rounded_one_way(_searchable(row), values.dtype, upwards=not is_left)
         places = search_rows(operation, asarray(near[~is_lost]), values, side)
         return places + int(is_lost.sum()) if is_left and is_lost.any() else places
     if isinstance(values, Array):
         return search_rows(operation, row, values, side)
     row = _searchable(row)
-    near, is_lost = rounded(_searchable(values), row.dtype, upwards=is_left)
+    near, is_lost = rounded_one_way(_searchable(values), row.dtype, upwards=is_left)
     places = search_rows(operation, row, asarray(near), side)
     return pick(is_lost, row.size if is_left else 0, places) if is_lost.any() else places
 

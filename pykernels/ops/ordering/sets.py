@@ -17,9 +17,10 @@ from ..manipulation.joining import concatenate, stack
 from ..manipulation.rows import segment_bounds
 from ..manipulation.shaping import moveaxis
 from ..manipulation.taking import take
+from ..precision import float_for
 from ..promotion import common_dtype
 from ..reduction import basic, cumulative
-from .exact import float_for, to_comparable
+from .exact import to_comparable
 from .searching import isin, search_rows
 from .sorting import argsort, complex_columns, lexical_order, sort
 

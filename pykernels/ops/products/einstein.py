@@ -13,12 +13,11 @@ import numpy as np
 import numpy.typing as npt
 
 from ...defaults import requested
-from ...dtypes import FLOAT32, FLOAT64, WIDE, DType, Shape
-from ...flags import flags
+from ...dtypes import DType, Shape
 from ...symbols.sizes import typical
 from ..array import Array
 from ..checks import check_rank
-from ..conversion import asarray
+from ..conversion import asarray, unrounded
 from ..manipulation.shaping import reshape
 from ..precision import promoted, rounded, widened
 from ..promotion import Out, into
@@ -79,8 +78,7 @@ def einsum_path(*operands: Any, optimize: Any = "greedy") -> tuple[list[Any], st
 
 
 def _converted(operands: Sequence[Any], dtype: DType) -> list[Array]:
-    with flags.override(DEFAULT_FLOAT=FLOAT64 if dtype in WIDE else FLOAT32):  # for Python's floats
-        arrays = [asarray(operand) for operand in operands]
+    arrays = [asarray(unrounded(operand, dtype)) for operand in operands]
     if unsafe := [x.dtype for x in arrays if not np.can_cast(x.dtype, dtype, "same_kind")]:
         raise TypeError(f"einsum cannot compute with {unsafe[0]} in {dtype}")
     return [asarray(x, dtype) for x in arrays]

@@ -8,6 +8,7 @@ import numpy.typing as npt
 from ...primitives import binary, views
 from ..array import Array, ArrayLike
 from ..checks import ShapeLike, to_axes
+from ..conversion import unrounded
 from ..elementwise.arithmetic import multiply
 from ..manipulation.diagonals import diagonal
 from ..manipulation.shaping import ravel, with_min_rank
@@ -93,4 +94,5 @@ def trace(
     out: Out = None,
 ) -> Array:
     """The sum along a diagonal in the plane of two axes."""
-    return sum(diagonal(with_min_rank("trace", x, 2), offset, axis1, axis2), -1, dtype, out)
+    matrices = with_min_rank("trace", unrounded(x, dtype), 2)
+    return sum(diagonal(matrices, offset, axis1, axis2), -1, dtype, out)

@@ -20,7 +20,7 @@ from ..elementwise import (
 )
 from ..elementwise.logic import pick
 from ..nn.activations import sigmoid
-from ..ordering.exact import float_for
+from ..precision import float_for
 from ..products import matmul
 from ..promotion import Out, into
 from ..reduction import max, sum

@@ -15,7 +15,7 @@ from ..elementwise import ceil, clip, exp, expm1, floor, log, log1p, maximum, mi
 from ..elementwise.logic import pick
 from ..faults import refuse_where
 from ..manipulation import broadcast_to, concatenate, stack
-from ..ordering.exact import float_for
+from ..precision import float_for
 from . import discrete
 from .continuous import Continuous
 from .parameters import Size, jointly, parameter, sample_shape

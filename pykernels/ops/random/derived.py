@@ -16,7 +16,7 @@ from ..elementwise import (
     sqrt,
 )
 from ..elementwise.logic import pick
-from ..ordering.exact import float_for
+from ..precision import float_for
 from ..promotion import Out, into
 from .counts import Counts
 from .parameters import (

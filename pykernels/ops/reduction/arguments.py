@@ -60,7 +60,7 @@ def dtype_for(x: ArrayLike, dtype: npt.DTypeLike | None, out: Out) -> npt.DTypeL
     return out.dtype if given != out.dtype and np.can_cast(given, out.dtype) else None
 
 
-def accumulated(x: Node, dtype: npt.DTypeLike | None, out: Out = None) -> Node:
+def accumulated(x: Node, dtype: npt.DTypeLike | None, out: Out) -> Node:
     """`x` in the dtype of its sum or product."""
     dtype = dtype if out is None else dtype_for(Array(x), dtype, out)
     wanted = _WIDENED.get(x.dtype.kind) if dtype is None else requested(dtype)

@@ -14,7 +14,7 @@ from ...primitives.reduction import Reducer, reduce
 from ...primitives.unary import cast
 from ..array import Array, ArrayLike
 from ..checks import AxisLike, to_axis
-from ..conversion import asarray, to_node
+from ..conversion import asarray, to_node, unrounded
 from ..promotion import Out, deliver, into
 from .arguments import (
     accumulated,
@@ -76,11 +76,10 @@ def sum(
     where: ArrayLike = True,
 ) -> Array:
     """The sum. Booleans and integers are added in 64 bits."""
-    node = x._node if type(x) is Array else to_node(x)
+    node = x._node if type(x) is Array else to_node(unrounded(x, dtype))
     axes = reduced_axes("sum", axis, node)
-    if (
-        node.dtype is FLOAT32 and dtype is out is initial is None and where is True
-    ):  # the usual case
+    is_usual = node.dtype is FLOAT32 and dtype is out is initial is None and where is True
+    if is_usual:
         return Array(reduce(node, reducer=reduction.SUM, axes=axes, keepdims=bool(keepdims)))
     return _fold("sum", accumulated(node, dtype, out), axes, keepdims, initial, where, out)
 
@@ -96,7 +95,7 @@ def prod(
     where: ArrayLike = True,
 ) -> Array:
     """The product. Booleans and integers are multiplied in 64 bits."""
-    node = accumulated(to_node(x), dtype, out)
+    node = accumulated(to_node(unrounded(x, dtype)), dtype, out)
     return _fold("prod", node, reduced_axes("prod", axis, node), keepdims, initial, where, out)
 
 

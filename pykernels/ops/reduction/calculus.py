@@ -9,11 +9,12 @@ from ...dtypes import BOOL, real_part
 from .. import elementwise
 from ..array import Array, ArrayLike
 from ..checks import AxisLike, to_axes, to_axis
-from ..conversion import as_arrays, asarray, to_inexact
+from ..conversion import as_arrays, asarray, to_inexact, unrounded
 from ..elementwise.arithmetic import difference, half_difference
 from ..manipulation.joining import concatenate
 from ..manipulation.repeating import broadcast_to
 from ..manipulation.shaping import shape
+from ..precision import float_for
 from . import basic
 
 
@@ -130,7 +131,7 @@ def trapezoid(
     y: ArrayLike, /, x: ArrayLike | None = None, dx: ArrayLike = 1.0, axis: int = -1
 ) -> Array:
     """The integral along an axis by the trapezoid rule, with samples at `x`, or `dx` apart."""
-    y = to_inexact(y)
+    y = to_inexact(unrounded(y, float_for(x, dx)) if isinstance(y, list | tuple) else y)
     axis = to_axis("trapezoid", axis, y.ndim)
     if x is None:
         steps = dx

@@ -11,8 +11,9 @@ import numpy.typing as npt
 
 from ...primitives.core import constant
 from ...primitives.reduction import SUM, product_for, scan
+from ...primitives.strides import with_size
 from ..array import Array, ArrayLike
-from ..conversion import asarray, to_node_and_axis
+from ..conversion import asarray, to_node_and_axis, unrounded
 from ..manipulation.joining import concatenate
 from ..promotion import Out, deliver, into
 from .arguments import accumulated, dtype_for
@@ -22,7 +23,7 @@ def cumsum(
     x: ArrayLike, /, axis: int | None = None, dtype: npt.DTypeLike | None = None, out: Out = None
 ) -> Array:
     """Running sums along an axis, or of the flattened array. The dtype is as for `sum`."""
-    node, axis = to_node_and_axis("cumsum", x, axis)
+    node, axis = to_node_and_axis("cumsum", unrounded(x, dtype), axis)
     node = accumulated(node, dtype, out)
     return deliver(scan(node, reducer=SUM, axis=axis), out)
 
@@ -31,7 +32,7 @@ def cumprod(
     x: ArrayLike, /, axis: int | None = None, dtype: npt.DTypeLike | None = None, out: Out = None
 ) -> Array:
     """Running products along an axis, or of the flattened array. The dtype is as for `prod`."""
-    node, axis = to_node_and_axis("cumprod", x, axis)
+    node, axis = to_node_and_axis("cumprod", unrounded(x, dtype), axis)
     node = accumulated(node, dtype, out)
     return deliver(scan(node, reducer=product_for(node.dtype), axis=axis), out)
 
@@ -46,17 +47,8 @@ def cumulative_sum(
     include_initial: bool = False,
 ) -> Array:
     """As `cumsum`, but several axes need an `axis`, and `include_initial` puts a 0 first."""
-    return into(
-        out,
-        _cumulative(
-            "cumulative_sum",
-            cumsum,
-            x,
-            axis,
-            dtype_for(x, dtype, out),
-            0 if include_initial else None,
-        ),
-    )
+    first = 0 if include_initial else None
+    return _cumulative("cumulative_sum", cumsum, x, axis, dtype, out, first)
 
 
 def cumulative_prod(
@@ -69,17 +61,8 @@ def cumulative_prod(
     include_initial: bool = False,
 ) -> Array:
     """As `cumprod`, but several axes need an `axis`, and `include_initial` puts a 1 first."""
-    return into(
-        out,
-        _cumulative(
-            "cumulative_prod",
-            cumprod,
-            x,
-            axis,
-            dtype_for(x, dtype, out),
-            1 if include_initial else None,
-        ),
-    )
+    first = 1 if include_initial else None
+    return _cumulative("cumulative_prod", cumprod, x, axis, dtype, out, first)
 
 
 def running(x: Array, axis: int, *, is_product: bool, exclusive: bool, reverse: bool) -> Array:
@@ -94,14 +77,15 @@ def _cumulative(
     x: ArrayLike,
     axis: int | None,
     dtype: npt.DTypeLike | None,
+    out: Out,
     initial: int | None,
 ) -> Array:
-    x = asarray(x)
+    x = asarray(unrounded(x, dtype))
     if axis is None and x.ndim > 1:
         raise ValueError(f"{operation} needs an axis for an array of shape {x.shape}")
     node, axis = to_node_and_axis(operation, x, axis)
-    totals = function(Array(node), axis, dtype)
-    if initial is None:
-        return totals
-    first = constant(initial, (*node.shape[:axis], 1, *node.shape[axis + 1 :]), totals.dtype)
-    return concatenate([Array(first), totals], axis=axis)
+    totals = function(Array(node), axis, dtype_for(x, dtype, out))
+    if initial is not None:
+        first = constant(initial, with_size(node.shape, axis, 1), totals.dtype)
+        totals = concatenate([Array(first), totals], axis=axis)
+    return into(out, totals)

@@ -10,7 +10,7 @@ from ...primitives.reduction import NANMAX, NANMIN, Reducer, reduce
 from .. import elementwise
 from ..array import Array, ArrayLike
 from ..checks import AxisLike
-from ..conversion import asarray, to_node
+from ..conversion import asarray, to_node, unrounded
 from ..elementwise.logic import pick
 from ..faults import refuse_where
 from ..promotion import Out, into
@@ -40,7 +40,9 @@ def nansum(
     where: ArrayLike = True,
 ) -> Array:
     """The sum, with NaN counted as 0."""
-    return basic.sum(replace_nan(x, 0), axis, dtype, out, keepdims, initial, where)
+    return basic.sum(
+        replace_nan(unrounded(x, dtype), 0), axis, dtype, out, keepdims, initial, where
+    )
 
 
 def nanprod(
@@ -54,21 +56,23 @@ def nanprod(
     where: ArrayLike = True,
 ) -> Array:
     """The product, with NaN counted as 1."""
-    return basic.prod(replace_nan(x, 1), axis, dtype, out, keepdims, initial, where)
+    return basic.prod(
+        replace_nan(unrounded(x, dtype), 1), axis, dtype, out, keepdims, initial, where
+    )
 
 
 def nancumsum(
     x: ArrayLike, /, axis: int | None = None, dtype: npt.DTypeLike | None = None, out: Out = None
 ) -> Array:
     """Running sums, with NaN counted as 0."""
-    return cumulative.cumsum(replace_nan(x, 0), axis, dtype, out)
+    return cumulative.cumsum(replace_nan(unrounded(x, dtype), 0), axis, dtype, out)
 
 
 def nancumprod(
     x: ArrayLike, /, axis: int | None = None, dtype: npt.DTypeLike | None = None, out: Out = None
 ) -> Array:
     """Running products, with NaN counted as 1."""
-    return cumulative.cumprod(replace_nan(x, 1), axis, dtype, out)
+    return cumulative.cumprod(replace_nan(unrounded(x, dtype), 1), axis, dtype, out)
 
 
 def nanmean(
@@ -82,7 +86,7 @@ def nanmean(
     where: ArrayLike = True,
 ) -> Array:
     """The mean of the elements that are not NaN."""
-    x = asarray(x)
+    x = asarray(unrounded(x, dtype))
     return statistics.mean(x, axis, dtype, out, keepdims, where=_is_number(x, where))
 
 
@@ -100,10 +104,7 @@ def nanvar(
 ) -> Array:
     """The variance of the elements that are not NaN; NaN where they are no more than `ddof`."""
     lost = statistics.degrees_lost("nanvar", ddof, correction)
-    return into(
-        out,
-        _spread(statistics.var, asarray(x), axis, dtype_for(x, dtype, out), lost, keepdims, where),
-    )
+    return _spread(statistics.var, x, axis, dtype, out, lost, keepdims, where)
 
 
 def nanstd(
@@ -120,27 +121,26 @@ def nanstd(
 ) -> Array:
     """The square root of `nanvar`."""
     lost = statistics.degrees_lost("nanstd", ddof, correction)
-    return into(
-        out,
-        _spread(statistics.std, asarray(x), axis, dtype_for(x, dtype, out), lost, keepdims, where),
-    )
+    return _spread(statistics.std, x, axis, dtype, out, lost, keepdims, where)
 
 
 def _spread(
     measure: Callable[..., Array],
-    x: Array,
+    x: ArrayLike,
     axis: AxisLike,
     dtype: npt.DTypeLike | None,
+    out: Out,
     ddof: float,
     keepdims: bool,
     where: ArrayLike,
 ) -> Array:
-    is_number = _is_number(x, where)
+    x = asarray(unrounded(x, dtype))
+    is_number, dtype = _is_number(x, where), dtype_for(x, dtype, out)
     spread = measure(x, axis, dtype, ddof=ddof, keepdims=keepdims, where=is_number)
-    if x.dtype.kind not in "fc" or ddof <= 1:
-        return spread  # where the count is no more than 1, that is 0 / 0 already
-    has_enough = basic.count_nonzero(is_number, axis, keepdims=keepdims) > ddof
-    return pick(has_enough, spread, np.nan)
+    if x.dtype.kind in "fc" and ddof > 1:  # a count of no more than 1 gives 0 / 0 already
+        has_enough = basic.count_nonzero(is_number, axis, keepdims=keepdims) > ddof
+        spread = pick(has_enough, spread, np.nan)
+    return into(out, spread)
 
 
 def _extreme(

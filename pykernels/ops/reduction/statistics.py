@@ -29,10 +29,11 @@ from ...primitives.unary import cast, imag, real
 from ...symbols.sizes import varies
 from ..array import Array, ArrayLike
 from ..checks import AxisLike
-from ..conversion import as_arrays, to_node
+from ..conversion import as_arrays, to_node, unrounded
 from ..faults import refuse_where
 from ..manipulation.shaping import reshape, transpose
-from ..promotion import Out, deliver, into, promote
+from ..precision import float_for
+from ..promotion import Out, deliver, promote
 from .arguments import count_along, dtype_for, reduced_axes, to_mask, total
 
 
@@ -40,10 +41,11 @@ def _inexact(x: Node) -> Node:
     return x if x.dtype.kind in "fc" else cast(x, default_float())
 
 
-def _as_requested(operation: str, x: Node, dtype: npt.DTypeLike | None) -> Node:
+def _as_requested(operation: str, given: ArrayLike, dtype: npt.DTypeLike | None) -> Node:
     """Integers stay, until they have been added."""
     if dtype is None:
-        return x
+        return to_node(given)
+    x = to_node(unrounded(given, dtype))
     if (wanted := requested(dtype)).kind not in "fc":
         raise TypeError(f"{operation}: dtype must be a float or complex, not {wanted}")
     return x if x.dtype.kind in "biu" and wanted.kind == "f" else to_node(Array(x), wanted)
@@ -125,11 +127,12 @@ def _checked_spread(
     x: ArrayLike,
     axis: AxisLike,
     dtype: npt.DTypeLike | None,
+    out: Out,
     ddof: float,
     keepdims: bool,
     where: ArrayLike,
 ) -> Array:
-    node = _as_requested(operation, to_node(x), dtype)
+    node = _as_requested(operation, x, dtype := dtype_for(x, dtype, out))
     axes = reduced_axes(operation, axis, node)
     if ddof >= count_along(node, axes):
         warnings.warn("Degrees of freedom <= 0 for slice", RuntimeWarning, stacklevel=3)
@@ -137,7 +140,7 @@ def _checked_spread(
     mask, held = to_mask(operation, where, node), _float_of_result(node, dtype, axes, keepdims)
     floats = translated(node, axes, mask, _at_least_single(held))
     result = _spread(reducer, floats, axes, keepdims, mask, ddof)
-    return Array(result if dtype is None else cast(result, held))
+    return deliver(result if dtype is None else cast(result, held), out)
 
 
 def mean(
@@ -152,7 +155,7 @@ def mean(
 ) -> Array:
     """The mean; NaN for no elements. That of a whole array of integers is float64."""
     dtype = dtype if out is None else dtype_for(x, dtype, out)
-    node = _as_requested("mean", to_node(x), dtype)
+    node = _as_requested("mean", x, dtype)
     axes = reduced_axes("mean", axis, node)
     if node.size == 0 and count_along(node, axes) == 0:
         warnings.warn("Mean of empty slice", RuntimeWarning, stacklevel=2)
@@ -182,9 +185,7 @@ def var(
 ) -> Array:
     """The sum of |x - mean| ** 2, divided by the count less `ddof`, also called `correction`."""
     lost = degrees_lost("var", ddof, correction)
-    return into(
-        out, _checked_spread("var", x, axis, dtype_for(x, dtype, out), lost, keepdims, where)
-    )
+    return _checked_spread("var", x, axis, dtype, out, lost, keepdims, where)
 
 
 def std(
@@ -201,9 +202,7 @@ def std(
 ) -> Array:
     """The standard deviation: the square root of `var`."""
     lost = degrees_lost("std", ddof, correction)
-    return into(
-        out, _checked_spread("std", x, axis, dtype_for(x, dtype, out), lost, keepdims, where)
-    )
+    return _checked_spread("std", x, axis, dtype, out, lost, keepdims, where)
 
 
 @overload
@@ -239,7 +238,7 @@ def average(
 
     Weights have the shape of `x`, or of its axes `axis`.
     """
-    node = to_node(x)
+    node = to_node(unrounded(x, float_for(weights)) if isinstance(x, list | tuple) else x)
     axes = reduced_axes("average", axis, node)
     if weights is None:
         result = mean(Array(node), axes, keepdims=keepdims)._node
