@@ -10,7 +10,7 @@ from ..defaults import requested
 from ..dtypes import INT32, INT64, DType, Shape
 from ..ops.array import Array, ArrayLike
 from ..ops.checks import to_axis
-from ..ops.conversion import asarray
+from ..ops.conversion import asarray, unrounded
 from ..ops.creation import arange, ones, zeros, zeros_like
 from ..ops.elementwise import conjugate, where
 from ..ops.manipulation import broadcast_to, concatenate, moveaxis, stack
@@ -126,6 +126,17 @@ class csr_array:
         places = pattern.rows * self.shape[1] + pattern.indices
         return scatter_rows(dense, places, self._values, 2, "add")
 
+    def todense(self) -> Array:
+        """The same as `toarray`."""
+        return self.toarray()
+
+    def power(self, n: complex, dtype: npt.DTypeLike | None = None) -> Self:
+        """Each entry to a power, which cannot be 0. The first may read back, as triplets do."""
+        if not _is_number(n) or n == 0:
+            raise NotImplementedError("a sparse array's exponent is one number other than 0")
+        data, pattern = self._pattern.without_repeats(self._values)
+        return self._of(asarray(data, dtype) ** n, pattern)
+
     def diagonal(self, k: int = 0) -> Array:
         """The elements (i, i + k), as a dense vector."""
         (rows, columns), pattern, k = self.shape, self._pattern, operator.index(k)
@@ -157,11 +168,14 @@ class csr_array:
             return self._of(both[:, 0] * both[:, 1], pattern)
         return self._of(self._values * self._at_entries(other), self._pattern)
 
+    def _dense(self, operand: Any) -> Array:
+        return asarray(unrounded(operand, self.dtype))
+
     def _at_entries(self, dense: Any) -> Any:
         """The element of a dense operand that each entry meets."""
         if _is_number(dense):
             return dense
-        x = asarray(dense)
+        x = self._dense(dense)
         rows, columns = (1, 1, *x.shape)[-2:]
         if x.ndim > 2 or rows not in (1, self.shape[0]) or columns not in (1, self.shape[1]):
             raise ValueError(f"shape {x.shape} does not broadcast to the sparse {self.shape}")
@@ -184,7 +198,7 @@ class csr_array:
             both, pattern = self._beside(other)
             return self._of(both[:, 0] + both[:, 1], pattern)
         if not _is_number(other):
-            return self.toarray() + broadcast_to(other, self.shape)
+            return self.toarray() + broadcast_to(self._dense(other), self.shape)
         if other != 0:
             raise NotImplementedError("adding a number would fill a sparse array; use toarray()")
         return self.copy()
@@ -193,6 +207,13 @@ class csr_array:
 
     def __neg__(self) -> Self:
         return self._of(-self._values, self._pattern)
+
+    def __abs__(self) -> Self:
+        data, pattern = self._pattern.without_repeats(self._values)
+        return self._of(abs(data), pattern)
+
+    def __pow__(self, n: Any) -> Self:
+        return self.power(n)
 
     def __sub__(self, other: Any) -> Any:
         if not issparse(other):
@@ -217,7 +238,7 @@ class csr_array:
 
     def __matmul__(self, other: Any) -> Any:
         is_sparse = issparse(other)
-        other = csr_array(other) if is_sparse else asarray(other)
+        other = csr_array(other) if is_sparse else self._dense(other)
         if other.shape[-2:][:1] != self.shape[1:]:
             raise ValueError(f"matmul: shapes {self.shape} and {other.shape} do not align")
         if is_sparse:
@@ -231,7 +252,7 @@ class csr_array:
     def __rmatmul__(self, other: Any) -> Any:
         if issparse(other):
             return type(self)(other) @ self
-        x = asarray(other)
+        x = self._dense(other)
         if x.shape[-1:] != self.shape[:1]:
             raise ValueError(f"matmul: shapes {x.shape} and {self.shape} do not align")
         return self.T @ x if x.ndim == 1 else (self.T @ x.mT).mT
@@ -262,7 +283,7 @@ class csr_array:
 
 
 class csr_matrix(csr_array):
-    """SciPy's older kind, where `*` is the matrix product and a sum along an axis keeps it."""
+    """SciPy's older kind, where `*` and `**` are matrix products and a sum keeps its axis."""
 
     def __mul__(self, other: Any) -> Any:
         return self.dot(other)
@@ -271,6 +292,20 @@ class csr_matrix(csr_array):
         if isinstance(other, csr_array):  # Python asks a subclass first, but the left one decides
             return NotImplemented
         return self.multiply(other) if _is_number(other) else self.__rmatmul__(other)
+
+    def __pow__(self, n: Any) -> Self:
+        if self.shape[0] != self.shape[1] or (n := operator.index(n)) < 0:
+            raise ValueError(
+                f"a matrix power needs a square and an exponent from 0, not {self.shape} and {n}"
+            )
+        if n == 0:
+            steps = arange(self.shape[0], dtype=INT32)
+            identity = Pattern.of_sorted(steps, steps, self.shape)
+            return self._of(ones(steps.size, self.dtype), identity)
+        result = self.copy()
+        for digit in f"{n:b}"[1:]:
+            result = result @ result @ self if digit == "1" else result @ result
+        return result
 
     def sum(self, axis: int | None = None, dtype: npt.DTypeLike | None = None) -> Array:
         """The sum of all elements, or a dense row or column of sums."""

@@ -9,7 +9,7 @@ from numpy.linalg import LinAlgError
 
 from ..dtypes import INT32, real_part
 from ..ops.array import Array, ArrayLike
-from ..ops.conversion import asarray
+from ..ops.conversion import asarray, unrounded
 from ..ops.creation import ones, zeros, zeros_like
 from ..ops.elementwise import real, where
 from ..ops.linalg.norms import vector_norm
@@ -65,7 +65,7 @@ def cg(
     approximates the inverse of A. It reads back once in up to 64 iterations, or in each for a
     `callback`.
     """
-    b = asarray(b)
+    b = asarray(unrounded(b, getattr(A, "dtype", None)))
     b = b[:, 0] if b.shape[1:] == (1,) else b
     if b.ndim != 1:
         raise ValueError(f"cg: b must be a vector, not shape {b.shape}")

@@ -52,6 +52,16 @@ class Pattern:
         product = sparse_product(data._node, self._indices, self._indptr, matrix)
         return Array(reshape(product, shape=(self.shape[0], *rest)))
 
+    def without_repeats(self, data: Array) -> tuple[Array, "Pattern"]:
+        """Compressed rows may list a place twice, and it then holds the sum."""
+        if not self._has_repeats:
+            return data, self
+        return compress(data, self.rows, self.indices, self.shape)
+
+    @functools.cached_property
+    def _has_repeats(self) -> bool:
+        return compress(self.indices, self.rows, self.indices, self.shape)[1].count < self.count
+
     def transposed(self, data: Array) -> tuple[Array, "Pattern"]:
         order, pattern = self._transposition
         return picked(data, Array(order)), pattern

@@ -10,8 +10,8 @@ from ..ops.array import Array
 from ..ops.checks import to_shape
 from ..ops.conversion import asarray
 from ..ops.creation import zeros
-from ..ops.faults import in_range, refuse_where
-from ..ops.manipulation.indices import true_positions
+from ..ops.faults import refuse_where
+from ..ops.manipulation.indices import to_places, true_positions
 from ..primitives.core import MAX_SIZE
 from .pattern import Pattern, compress, picked
 
@@ -94,9 +94,6 @@ def _extent(indices: Any) -> int:
 
 def _below(axis: str, indices: Any, size: int) -> Array:
     message = f"{axis} index {{}} is out of bounds for a sparse array with {size} {axis}s"
-    if isinstance(indices, Array) and indices.size:
-        return asarray(Array(in_range(indices._node, 0, size - 1, ValueError, message)), INT32)
-    places = np.asarray(indices)
-    return asarray(
-        refuse_where((places < 0) | (places >= size), places, ValueError, message), INT32
-    )
+    if not indices.size:
+        return zeros(0, INT32)
+    return Array(to_places(indices, 0, size - 1, ValueError, message))

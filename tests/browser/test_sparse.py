@@ -7,7 +7,7 @@ import pytest
 from support import assert_matches, counting, sample
 
 import pykernels as pk
-from pykernels.sparse import csr_array, diags_array
+from pykernels.sparse import csr_array, csr_matrix, diags_array
 from pykernels.sparse.linalg import LinearOperator, cg
 
 slow = pytest.mark.slow
@@ -40,6 +40,14 @@ def test_stacks_and_empty_shapes():
         for a in (csr_array(shape), csr_array(np.zeros(shape, np.float32))):
             assert_matches((a @ a.T + a @ a.T).toarray(), np.zeros((shape[0], shape[0])))
             assert_matches((a + a.T.T) @ pk.ones(shape[1]), np.zeros(shape[0]))
+
+
+@slow
+def test_a_list_keeps_its_digits_beside_doubles():
+    a, tenths = csr_array(np.eye(2)), [0.1, 0.7]
+    for result in (a @ tenths, tenths @ a, (a * tenths).diagonal(), (0 * a + tenths)[0]):
+        assert result.tolist() == tenths
+    assert_matches(cg(a, tenths)[0], np.float64(tenths), 1e-15, 0)
 
 
 @slow
@@ -104,6 +112,8 @@ def test_gradients_are_those_of_the_dense_matrix(dtype):
         (lambda: compressed() * pk.ones(4), ValueError, "does not broadcast"),
         (lambda: compressed() + csr_array((3, 4)), ValueError, "not that of the matrix"),
         (lambda: compressed() + 1, NotImplementedError, "would fill"),
+        (lambda: compressed() ** 0, NotImplementedError, "other than 0"),
+        (lambda: csr_matrix(compressed()) ** -1, ValueError, "exponent from 0"),
         (lambda: compressed().indices.fill(0), ValueError, "read-only"),
         (lambda: diags_array([1, 2], shape=(3, 3)), ValueError, "offset 0"),
         (lambda: diags_array([1, 2], format="csc"), ValueError, "not 'csc'"),

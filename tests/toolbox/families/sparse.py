@@ -38,6 +38,12 @@ def arithmetic(xp, a, b):
     return *dense(*sparse), s + b, b - s
 
 
+def powers(xp, a, data):
+    s, repeating = xp.sparse.csr_array(a), xp.sparse.csr_array((data, [1, 0, 1], [0, 3]))
+    m = xp.sparse.csr_matrix(a)
+    return *dense(abs(s), s**3, abs(repeating), repeating.power(2), m**0, m**5), s.todense()
+
+
 def sums(xp, a):
     a = xp.sparse.csr_array(a[:5])
     return a.sum(), a.sum(0), a.sum(-1), *(a.diagonal(k) for k in (0, 5, -2, 8))
@@ -73,6 +79,7 @@ CASES = [
     Case("double products", products, [A / np.float64(3), (8, 3)], 1e-15),
     Case("long rows", long_rows, [*LONG, (8, 4)]),
     Case("arithmetic", arithmetic, [A, B]),
+    Case("powers", powers, [A, np.float32([2, -1, -5])]),
     Case("sums", sums, [A]),
     Case("diagonals", diagonals, [(8,)]),
     Case("matrices", matrices, [(8,)]),
