@@ -50,6 +50,10 @@ def complex_for(dtype: DType) -> DType:
     return COMPLEX128 if dtype in WIDE else COMPLEX64
 
 
+def double_for(dtype: DType) -> DType:
+    return COMPLEX128 if dtype.kind == "c" else FLOAT64
+
+
 def unsigned_for(like: DType | int) -> DType:
     """Of a dtype's size, or of so many bytes."""
     return _BY_KIND_AND_SIZE["u", like if isinstance(like, int) else like.itemsize]

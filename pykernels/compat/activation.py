@@ -16,8 +16,8 @@ _WITHOUT_PARAMETERS: dict[str, Callable[[Array], Array]] = {
 def apply_activation(
     x: Array,
     activation: str | None,
-    prelu_activation_weights: Array | None = None,
-    leakyrelu_alpha: float | None = None,
+    prelu_activation_weights: Array | None,
+    leakyrelu_alpha: float | None,
 ) -> Array:
     if activation is None or activation == "linear":
         return x

@@ -8,7 +8,8 @@ from ..dtypes import FLOAT32, INT32
 from ..images import at_layout_size, paint
 from ..ops import image as imaging
 from ..ops.array import Array
-from ..ops.image.arguments import check_choice, check_image, to_size
+from ..ops.checks import check_choice
+from ..ops.image.arguments import check_image, to_size
 from ..ops.image.geometry import Alignment, project, resample, resample_gradient
 from ..ops.image.pixels import encode
 from .registry import builtin, check_rank

@@ -32,14 +32,8 @@ class Backend:
 KernelFunction: TypeAlias = Callable[[Any, Backend, dict[str, Any]], Any]
 
 
-class KernelConfig(NamedTuple):
-    kernel_name: str
-    backend_name: str
-    kernel_func: KernelFunction
-
-
 _BACKEND = Backend()
-_kernels: dict[str, KernelConfig] = {}
+_kernels: dict[str, KernelFunction] = {}
 
 
 def register_kernel(
@@ -58,8 +52,8 @@ def register_kernel(
     if kernel_name in _kernels and not replace:
         raise ValueError(f"the kernel {kernel_name!r} exists; pass replace=True to replace it")
     replaced = _kernels.get(kernel_name)
-    _kernels[kernel_name] = KernelConfig(kernel_name, backend_name, kernel_func)
-    return replaced.kernel_func if replaced else None
+    _kernels[kernel_name] = kernel_func
+    return replaced
 
 
 def kernel_names() -> list[str]:
@@ -96,10 +90,8 @@ def run_kernel(
     else:
         raise TypeError(f"{name} takes its inputs as a dict, not {type(inputs).__name__}")
     if watcher := watching.get():
-        watcher.fetched(lambda: _kernels[name].kernel_func, is_run=True)
-    return narrow_results(
-        _kernels[name].kernel_func(arrays, _BACKEND, dict(attrs) if attrs else {})
-    )
+        watcher.fetched(lambda: _kernels[name], is_run=True)
+    return narrow_results(_kernels[name](arrays, _BACKEND, dict(attrs) if attrs else {}))
 
 
 def builtin(name: str) -> Callable[[_Function], _Function]:

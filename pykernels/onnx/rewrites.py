@@ -3,6 +3,7 @@
 import contextlib
 import functools
 from collections import Counter
+from collections.abc import Callable
 
 import numpy as np
 
@@ -56,12 +57,19 @@ def _fold(graph: Graph, convolution: Call, norm: Call) -> bool:
     return True
 
 
-def join_layer_norms(graph: Graph) -> None:
-    """Files from before opset 17 spell a layer norm out, which would take six draws for two."""
+def _origins(graph: Graph) -> tuple[dict[str, Call], Callable[[str, str], list[str]]]:
+    """The call that makes each value, and a function for its inputs, if it is of some operator."""
     makers = {name: call for call in graph.calls for name in call.outputs}
 
     def operands(name: str, operator: str) -> list[str]:
         return makers[name].inputs if makers[name].operator == operator else []
+
+    return makers, operands
+
+
+def join_layer_norms(graph: Graph) -> None:
+    """Files from before opset 17 spell a layer norm out, which would take six draws for two."""
+    makers, operands = _origins(graph)
 
     def number(name: str) -> float:
         value = graph.constants[name]
@@ -95,10 +103,7 @@ def mend_phases(graph: Graph) -> None:
 
     Vocoders take the phases of spectra so. That works only after an FFT whose zeros are inexact.
     """
-    makers = {name: call for call in graph.calls for name in call.outputs}
-
-    def operands(name: str, operator: str) -> list[str]:
-        return makers[name].inputs if makers[name].operator == operator else []
+    makers, operands = _origins(graph)
 
     def is_spectrum(name: str) -> bool:
         while makers[name].operator in ("Gather", "Slice", "Split", "Squeeze", "Transpose"):

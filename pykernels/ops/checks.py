@@ -1,7 +1,7 @@
 """Checks on the arguments that many functions share."""
 
 import operator
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any, SupportsIndex, TypeAlias
 
 from numpy.lib.array_utils import normalize_axis_index
@@ -54,6 +54,13 @@ def to_axes(operation: str, axis: Any, rank: int) -> Shape:
     if len(set(axes)) < len(axes):
         raise ValueError(f"{operation}: repeated axis in {axis}")
     return axes
+
+
+def check_choice(operation: str, name: str, value: object, choices: Collection[object]) -> None:
+    if value not in choices:
+        raise ValueError(
+            f"{operation}: {name} is one of {', '.join(map(repr, choices))}, not {value!r}"
+        )
 
 
 def check_real(operation: str, *dtypes: DType) -> None:

@@ -5,6 +5,7 @@ from ..graph.node import Node
 from ..primitives import binary, correlation, unary
 from ..primitives.views import flip, reshape
 from .array import Array, ArrayLike
+from .checks import check_choice
 from .precision import promoted
 
 
@@ -42,8 +43,7 @@ def _vectors(operation: str, *values: ArrayLike) -> list[Node]:
 def _slide(operation: str, signal: Node, taps: Node, mode: str, centre: int) -> Node:
     reach = taps.size - 1
     modes = {"full": (reach, reach), "same": (centre, 0), "valid": (0, -reach)}
-    if mode not in modes:
-        raise ValueError(f"{operation}: the mode is 'full', 'same' or 'valid', not {mode!r}")
+    check_choice(operation, "the mode", mode, modes)
     before, growth = modes[mode]
 
     def slide(a: Node, b: Node) -> Node:

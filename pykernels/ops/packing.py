@@ -4,7 +4,8 @@ import operator
 
 from ..dtypes import UINT8
 from .array import Array, ArrayLike
-from .assembly import pad
+from .assembly.padding import lengthen
+from .checks import check_choice
 from .conversion import asarray, to_node_and_axis
 from .creation import arange
 from .manipulation import moveaxis
@@ -14,15 +15,10 @@ __all__ = ["packbits", "unpackbits"]
 
 def _lines(operation: str, a: Array, axis: int | None, bitorder: str) -> tuple[Array, int, Array]:
     """The array with its axis last, that axis, and the place in a byte of each of its bits."""
-    if bitorder not in ("big", "little"):
-        raise ValueError(f"{operation}: the bitorder is 'big' or 'little', not {bitorder!r}")
+    check_choice(operation, "the bitorder", bitorder, ("big", "little"))
     node, axis = to_node_and_axis(operation, a, axis)
     places = arange(8, dtype=UINT8)
     return moveaxis(Array(node), axis, -1), axis, 7 - places if bitorder == "big" else places
-
-
-def _padded(lines: Array, length: int) -> Array:
-    return pad(lines, [(0, 0)] * (lines.ndim - 1) + [(0, length - lines.shape[-1])])
 
 
 def packbits(a: ArrayLike, /, axis: int | None = None, bitorder: str = "big") -> Array:
@@ -31,7 +27,7 @@ def packbits(a: ArrayLike, /, axis: int | None = None, bitorder: str = "big") ->
         raise TypeError(f"packbits takes booleans or integers, not {a.dtype}")
     lines, axis, places = _lines("packbits", a != 0, axis, bitorder)
     count = -(-lines.shape[-1] // 8)
-    packed = (_padded(lines, 8 * count).reshape(-1, 8) << places).sum(1, UINT8)
+    packed = (lengthen(lines, -lines.shape[-1] % 8).reshape(-1, 8) << places).sum(1, UINT8)
     return moveaxis(packed.reshape(*lines.shape[:-1], count), -1, axis).copy()
 
 
@@ -46,4 +42,4 @@ def unpackbits(
     if count is not None and operator.index(count) < -total:
         raise ValueError(f"unpackbits: count is {count}, but there are only {total} bits")
     bits = (lines.reshape(-1, 1) >> places & 1).reshape(*lines.shape[:-1], total)
-    return moveaxis(_padded(bits, max(total, count or 0))[..., :count], -1, axis).copy()
+    return moveaxis(lengthen(bits, max((count or 0) - total, 0))[..., :count], -1, axis).copy()

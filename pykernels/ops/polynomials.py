@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..dtypes import COMPLEX128, FLOAT64, INT32, INT64, DType, complex_for
+from ..dtypes import FLOAT64, INT32, INT64, complex_for, double_for
 from . import folds, linalg
 from .array import Array, ArrayLike
 from .assembly import pad, trim_zeros
@@ -126,7 +126,7 @@ def poly(seq_of_zeros: ArrayLike) -> Array:
 def roots(p: ArrayLike) -> Array:
     """The roots of a polynomial. It reads back, and runs in NumPy, as `linalg.eigvals` does."""
     data = np.asarray(to_exact(p))
-    return _rounded(asarray(np.roots(data.astype(_doubles(data.dtype)))), p)
+    return _rounded(asarray(np.roots(data.astype(double_for(data.dtype)))), p)
 
 
 def vander(x: ArrayLike, N: int | None = None, increasing: bool = False) -> Array:
@@ -163,7 +163,7 @@ def polyfit(
         )
     if w is not None and weights.shape != xs.shape:
         raise TypeError(f"polyfit: w must have the shape {xs.shape}, not {weights.shape}")
-    xs, ys, weights = (each.astype(_doubles(each.dtype)) for each in (xs, ys, weights))
+    xs, ys, weights = (each.astype(double_for(each.dtype)) for each in (xs, ys, weights))
     terms, is_vector = _count("polyfit", "deg", deg) + 1, ys.ndim == 1
     basis = vander(xs, terms) * weights.reshape(-1, 1)
     lengths = linalg.vector_norm(basis, axis=0)
@@ -184,10 +184,6 @@ def polyfit(
     return coefficients, _rounded(
         spread if cov == "unscaled" else spread * errors / (len(xs) - terms), x, y
     )
-
-
-def _doubles(dtype: DType) -> DType:
-    return COMPLEX128 if dtype.kind == "c" else FLOAT64
 
 
 def _rounded(result: Array, *given: ArrayLike) -> Array:

@@ -18,7 +18,7 @@ from .elementwise import where as choose
 from .manipulation import add_at, broadcast_to, concatenate, moveaxis, ndim, stack
 from .manipulation.advanced import Selection
 from .manipulation.indexing import is_basic
-from .manipulation.indices import host_indices, to_places
+from .manipulation.indices import as_given, to_places
 from .ordering import argsort, searchsorted
 from .promotion import Out, common_dtype, into, to_operands
 from .reduction.arguments import check_not_empty, dtype_for, reduced_axes, to_mask
@@ -131,7 +131,7 @@ def reduceat(
 ) -> Array:
     name, x = _prepared(function, "reduceat", array, dtype, out)
     lines = moveaxis(x, axis := to_axis(name, axis, x.ndim), 0)
-    given = indices if isinstance(indices, Array) else host_indices(indices)
+    given = as_given(indices)
     if given.ndim != 1 or given.dtype.kind not in "iu":
         raise TypeError(f"{name} takes a vector of integers, not {given.dtype} of {given.shape}")
     message = f"{name}: index {{}} is out of bounds for axis {axis} with size {len(lines)}"

@@ -224,7 +224,6 @@ _RULES: dict[Any, _Rule] = {
         (search.count_below, lambda x, of: (0, x.inputs[0].size)),
         (coordinates.digit, lambda x, of: (0, of(x.inputs[2])[1] - 1)),
         (search.searchsorted, lambda x, of: (0, x.inputs[0].shape[-1])),
-        (search.count_below, lambda x, of: (0, x.inputs[0].size)),
         (counting.count_keys, lambda x, of: (0, x.inputs[0].shape[-1])),
         (random.long_integers_up_to, lambda x, of: (0, of(x.inputs[-1])[1])),
         (random.integers_up_to, lambda x, of: (0, of(x.inputs[-1])[1])),

@@ -8,7 +8,7 @@ from ..graph.node import Node
 from .batching import Call, define_batching
 from .binary import add
 from .core import Result, constant, define_gradient, primitive
-from .strides import contiguous_strides
+from .strides import contiguous_strides, with_size
 from .views import flip, narrow, reshape, strided_read, sum_to_shape
 
 Paddings: TypeAlias = tuple[tuple[int, int], ...]  # a negative one crops
@@ -62,7 +62,7 @@ def _fold_borders(dy: Node, axis: int, before: int, after: int, mode: str) -> No
         if size:
             border = narrow(dy, axis, start, size)
             if mode == "edge":
-                border = sum_to_shape(border, (*dy.shape[:axis], 1, *dy.shape[axis + 1 :]))
+                border = sum_to_shape(border, with_size(dy.shape, axis, 1))
             elif mode != "wrap":
                 border = flip(border, axis)
             gaps = skipped, count - skipped - border.shape[axis]

@@ -55,6 +55,11 @@ def segment_bounds(sorted_keys: Node, segments: int) -> Node:
     return count_below(sorted_keys, start=0, stop=segments + 1)
 
 
+def segments_of_places(bounds: Node, count: int) -> Node:
+    """The inverse of `segment_bounds`, for `count` keys."""
+    return subtract(count_below(bounds, start=1, stop=count + 1), 1)
+
+
 def add_along(dy: Node, indices: Node, axis: int, count: int) -> Node:
     """Sum the slices of `dy` along an axis into `count` new ones: slice i goes to `indices[i]`."""
     before, after = dy.shape[:axis], dy.shape[axis + 1 :]
@@ -94,7 +99,7 @@ def _segments_gradient(
     dy: Node, y: Node, base: Node, updates: Node, order: Node, bounds: Node, *, combine: str
 ) -> Node:
     assert combine == "add"  # the others come only from `scatter`, which has its own rules
-    segments = subtract(count_below(bounds, start=1, stop=order.size + 1), 1)
+    segments = segments_of_places(bounds, order.size)
     return add_along(take(dy, segments, 0, fills=True), order, 0, updates.shape[0])
 
 

@@ -2,13 +2,12 @@
 
 from ..graph.node import Node
 from .batching import Call, define_batching
-from .binary import add, multiply, subtract
+from .binary import add, multiply
 from .core import Result, constant, define_gradient, primitive
 from .gather import take
 from .pad import pad_with_constant
 from .reduction import SUM, reduce
-from .scatter import add_along
-from .search import count_below
+from .scatter import add_along, segments_of_places
 from .unary import conjugated
 from .views import move_axis, narrow, reshape
 
@@ -23,17 +22,13 @@ def sparse_product(data: Node, indices: Node, bounds: Node, x: Node) -> Result:
     return (shape, x.dtype) if data.size and x.size else constant(0, shape, x.dtype)
 
 
-def rows_of_entries(bounds: Node, count: int) -> Node:
-    return subtract(count_below(bounds, start=1, stop=count + 1), 1)
-
-
 def _data_gradient(dy: Node, y: Node, data: Node, indices: Node, bounds: Node, x: Node) -> Node:
-    rows = take(dy, rows_of_entries(bounds, data.size), 0)
+    rows = take(dy, segments_of_places(bounds, data.size), 0)
     return reduce(multiply(rows, take(conjugated(x), indices, 0)), reducer=SUM, axes=(1,))
 
 
 def _dense_gradient(dy: Node, y: Node, data: Node, indices: Node, bounds: Node, x: Node) -> Node:
-    rows = take(dy, rows_of_entries(bounds, data.size), 0)
+    rows = take(dy, segments_of_places(bounds, data.size), 0)
     terms = multiply(rows, reshape(conjugated(data), shape=(data.size, 1)))
     return add_along(terms, indices, 0, x.shape[0])
 

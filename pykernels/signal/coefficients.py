@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..dtypes import COMPLEX128, FLOAT64, HostArray
+from ..dtypes import FLOAT64, HostArray, double_for
 from ..ops.array import ArrayLike
+from ..ops.checks import check_choice
 
 _BANDS = {
     **dict.fromkeys(["lowpass", "low", "lp", "l"], "lowpass"),
@@ -18,7 +19,7 @@ _BANDS = {
 
 def _on_host(operation: str, values: ArrayLike) -> HostArray:
     given = np.asarray(values)
-    doubles = given.astype(COMPLEX128 if given.dtype.kind == "c" else FLOAT64)
+    doubles = given.astype(double_for(given.dtype))
     if not np.isfinite(doubles).all():
         raise ValueError(f"{operation}: the coefficients must be finite, but are {given}")
     return doubles
@@ -91,8 +92,7 @@ def butter(
         raise NotImplementedError("butter: only digital filters are supported, not analog=True")
     if (band := _BANDS.get(btype.lower())) is None:
         raise ValueError(f"butter: btype is one of {sorted({*_BANDS.values()})}, not {btype!r}")
-    if output not in ("ba", "zpk", "sos"):
-        raise ValueError(f"butter: output is 'ba', 'zpk' or 'sos', not {output!r}")
+    check_choice("butter", "output", output, ("ba", "zpk", "sos"))
     if operator.index(N) < 1:
         raise ValueError(f"butter: the order must be at least 1, not {N}")
     nyquist, count = 1 if fs is None else fs / 2, 2 if band.startswith("band") else 1

@@ -11,7 +11,7 @@ from ..dtypes import BOOL, INT32, Shape
 from ..ops import correlation, fft
 from ..ops.array import Array, ArrayLike
 from ..ops.assembly import pad
-from ..ops.checks import ShapeLike, to_axes
+from ..ops.checks import ShapeLike, check_choice, to_axes
 from ..ops.conversion import asarray, to_inexact
 from ..ops.manipulation import flip
 from ..ops.precision import promoted, rounded, widened, working_dtype
@@ -101,8 +101,7 @@ def _kept(
 ) -> tuple[Shape, Shape]:
     """Where a mode's result starts within the full one, and its shape."""
     shapes = f"but their shapes are {first} and {second}"
-    if mode not in ("full", "same", "valid"):
-        raise ValueError(f"{operation}: the mode is 'full', 'same' or 'valid', not {mode!r}")
+    check_choice(operation, "the mode", mode, ("full", "same", "valid"))
     if len(first) != len(second) or 0 in first + second:
         raise ValueError(f"{operation}: the arrays must have one rank and not be empty, {shapes}")
     full, valid, larger = [], [], set()
@@ -124,8 +123,7 @@ def _crop(x: Array, firsts: Sequence[int], shape: Shape) -> Array:
 
 
 def _convolve(operation: str, x: Array, kernel: Array, mode: str, method: str) -> Array:
-    if method not in ("auto", "direct", "fft"):
-        raise ValueError(f"{operation}: the method is 'auto', 'direct' or 'fft', not {method!r}")
+    check_choice(operation, "the method", method, ("auto", "direct", "fft"))
     firsts, shape = _kept(operation, x.shape, kernel.shape, mode, range(x.ndim))
     if not x.ndim:
         return x * kernel
@@ -148,8 +146,7 @@ def _convolve2d(
 ) -> Array:
     if not x.ndim == kernel.ndim == 2:
         raise ValueError(f"{operation} takes matrices, not shapes {x.shape} and {kernel.shape}")
-    if boundary not in _BOUNDARIES:
-        raise ValueError(f"{operation}: the boundary is 'fill', 'wrap' or 'symm', not {boundary!r}")
+    check_choice(operation, "the boundary", boundary, _BOUNDARIES)
     firsts, shape = _kept(operation, x.shape, kernel.shape, mode, (0, 1))
     if mode == "valid" and kernel.size > x.size:
         x, kernel = kernel, x

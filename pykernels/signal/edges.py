@@ -1,14 +1,10 @@
-"""Lengthening a signal along its last axis."""
+"""Extending a signal along its last axis."""
 
 from ..ops.array import Array
 from ..ops.assembly import pad
 from ..ops.manipulation import concatenate, flip
 
 _MODES = {"even": "reflect", "constant": "edge", "zeros": "constant"}
-
-
-def lengthen(x: Array, zeros: int) -> Array:
-    return pad(x, [(0, 0)] * (x.ndim - 1) + [(0, zeros)]) if zeros else x
 
 
 def extend(x: Array, edge: int, kind: str) -> Array:

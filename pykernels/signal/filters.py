@@ -7,16 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from ..dtypes import FLOAT64, DType, HostArray, Shape, complex_for, real_part
+from ..dtypes import FLOAT64, DType, HostArray, Shape, complex_for, double_for, real_part
 from ..ops.array import Array, ArrayLike
-from ..ops.checks import to_axis
+from ..ops.assembly.padding import lengthen
+from ..ops.checks import check_choice, to_axis
 from ..ops.conversion import asarray, to_inexact, unrounded
 from ..ops.correlation import convolve
 from ..ops.manipulation import broadcast_to, flip, moveaxis
 from ..ops.precision import rounded, widened
 from ..primitives.strides import with_size
 from .coefficients import lfilter_zi, sosfilt_zi, to_fraction, to_one_length, to_sos
-from .edges import extend, lengthen
+from .edges import extend
 from .scanning import Scan, State
 from .systems import Sections
 
@@ -143,7 +144,7 @@ def _state_dtype(x: Array, state: State) -> DType:
     """A state in doubles stays so, since SciPy's states need more digits than the signal."""
     if state.dtype.kind not in "fc" or real_part(state.dtype) != FLOAT64:
         return x.dtype
-    return complex_for(FLOAT64) if x.dtype.kind == "c" else FLOAT64
+    return double_for(x.dtype)
 
 
 def _scan(sections: Sections, x: Array, state: State | None) -> tuple[Array, Any]:
@@ -216,10 +217,7 @@ def _both_ways(
     padtype: str | None,
     padlen: int,
 ) -> Array:
-    if padtype not in ("odd", "even", "constant", None):
-        raise ValueError(
-            f"{operation}: padtype is 'odd', 'even', 'constant' or None, not {padtype!r}"
-        )
+    check_choice(operation, "padtype", padtype, ("odd", "even", "constant", None))
     edge, length = 0 if padtype is None else operator.index(padlen), x.shape[axis]
     if not 0 <= edge < length:
         raise ValueError(f"{operation}: the signal's {length} samples must exceed padlen, {edge}")

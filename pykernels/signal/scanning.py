@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..dtypes import FLOAT64, DType, HostArray, complex_for, real_part
+from ..dtypes import FLOAT64, DType, HostArray, double_for, real_part
 from ..graph.node import Node
 from ..ops.array import Array
 from ..ops.conversion import to_node
@@ -59,7 +59,7 @@ class Scan:
 
     def _own(self, state: State) -> Node:
         """In doubles, since SciPy's states may differ from each other only in their last digits."""
-        wide = complex_for(FLOAT64) if self._parts == 2 else FLOAT64
+        wide = double_for(self._dtype)
         if isinstance(state, Array):
             own = _exchanged(_in_parts(to_node(state, wide)), self._system.to_own)
             return cast(own, self._x.dtype)

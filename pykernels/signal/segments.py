@@ -10,6 +10,7 @@ import numpy as np
 from ..dtypes import real_part
 from ..ops import fft
 from ..ops.array import Array, ArrayLike
+from ..ops.checks import check_choice
 from ..ops.conversion import asarray
 from ..ops.creation import arange
 from ..primitives.strides import contiguous_strides
@@ -52,8 +53,7 @@ class Segments(NamedTuple):
     def power_scale(self, operation: str, scaling: str, fs: float) -> Array:
         if not isinstance(fs, Array) and not fs > 0:
             raise ValueError(f"{operation}: the sampling frequency fs must be positive, not {fs}")
-        if scaling not in ("density", "spectrum"):
-            raise ValueError(f"{operation}: scaling is 'density' or 'spectrum', not {scaling!r}")
+        check_choice(operation, "scaling", scaling, ("density", "spectrum"))
         return 1 / (fs * (self.window**2).sum() if scaling == "density" else self.window.sum() ** 2)
 
     def with_negative_frequencies(self, power: Array) -> Array:

@@ -4,14 +4,16 @@ import operator
 
 from ..ops import fft
 from ..ops.array import Array, ArrayLike
-from ..ops.checks import check_real, to_axis
+from ..ops.assembly.padding import lengthen
+from ..ops.checks import check_choice, check_real, to_axis
 from ..ops.conversion import asarray, to_inexact
 from ..ops.elementwise import angle, sqrt
 from ..ops.manipulation import moveaxis
+from ..ops.manipulation.shaping import part_along
 from ..ops.ordering import median
 from ..ops.precision import promoted, widened
 from ..ops.reduction import unwrap
-from .edges import extend, lengthen
+from .edges import extend
 from .segments import Detrend, to_segments, with_twins
 from .windows import Window
 
@@ -40,12 +42,8 @@ def stft(
         padded: Whether zeros complete the last segment.
         scaling: "spectrum" for amplitudes, or "psd" for values whose squares are a density.
     """
-    if boundary not in ("zeros", "even", "odd", "constant", None):
-        raise ValueError(
-            f"stft: boundary is 'zeros', 'even', 'odd', 'constant' or None, not {boundary!r}"
-        )
-    if scaling not in ("spectrum", "psd"):
-        raise ValueError(f"stft: scaling is 'spectrum' or 'psd', not {scaling!r}")
+    check_choice("stft", "boundary", boundary, ("zeros", "even", "odd", "constant", None))
+    check_choice("stft", "scaling", scaling, ("spectrum", "psd"))
     signal, axis = _along_last_axis("stft", x, axis)
     segments = to_segments("stft", signal, window, nperseg, noverlap, nfft, return_onesided)
     if boundary:
@@ -78,9 +76,8 @@ def spectrogram(
     Segments overlap by an eighth by default. `mode` is "psd", "complex", "magnitude", "angle", or
     "phase" for the angle unwrapped along the frequencies.
     """
-    name, modes = "spectrogram", ("psd", "complex", "magnitude", "angle", "phase")
-    if mode not in modes:
-        raise ValueError(f"{name}: the mode is one of {modes}, not {mode!r}")
+    name = "spectrogram"
+    check_choice(name, "the mode", mode, ("psd", "complex", "magnitude", "angle", "phase"))
     signal, axis = _along_last_axis(name, x, axis)
     segments = to_segments(name, signal, window, nperseg, noverlap, nfft, return_onesided, 8)
     values, scale = segments.spectra(signal, detrend), segments.power_scale(name, scaling, fs)
@@ -164,7 +161,7 @@ def periodogram(
     """`welch` with the whole signal as one segment, which is cut or padded to `nfft`."""
     signal = asarray(x)
     axis = to_axis("periodogram", axis, signal.ndim)
-    signal = signal[(slice(None),) * axis + (slice(nfft),)]
+    signal = part_along(signal, axis, 0, nfft)
     window, size = "boxcar" if window is None else window, signal.shape[axis]
     return welch(signal, fs, window, size, 0, nfft, detrend, return_onesided, scaling, axis)
 
@@ -190,8 +187,7 @@ def _power(spectra: Array) -> Array:
 
 
 def _average(operation: str, power: Array, average: str) -> Array:
-    if average not in ("mean", "median"):
-        raise ValueError(f"{operation}: the average is 'mean' or 'median', not {average!r}")
+    check_choice(operation, "the average", average, ("mean", "median"))
     if average == "mean":
         return power.mean(-2)
     if power.dtype.kind == "c":

@@ -11,8 +11,9 @@ from ..ops.creation import arange, ones
 from ..ops.manipulation import concatenate
 from ..ops.manipulation.indices import true_positions
 from ..ops.manipulation.rows import segment_bounds, take_rows
+from ..primitives.scatter import segments_of_places
 from ..primitives.sort import argsort
-from ..primitives.sparse import rows_of_entries, sparse_product
+from ..primitives.sparse import sparse_product
 from ..primitives.views import reshape
 from ..schedule.evaluate import evaluate
 
@@ -41,7 +42,7 @@ class Pattern:
 
     @property
     def rows(self) -> Array:
-        return Array(rows_of_entries(self._indptr, self.count))
+        return Array(segments_of_places(self._indptr, self.count))
 
     def times(self, data: Array, x: Array) -> Array:
         """The product of the matrix that has these values with dense rows of their dtype."""

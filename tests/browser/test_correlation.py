@@ -44,5 +44,5 @@ def test_bad_arguments():
         pk.convolve([], [1])
     with pytest.raises(ValueError, match=r"correlate takes vectors .* shape \(1, 2\)"):
         pk.correlate([[1, 2]], [1])
-    with pytest.raises(ValueError, match="'full', 'same' or 'valid', not 'wrap'"):
+    with pytest.raises(ValueError, match="one of 'full', 'same', 'valid', not 'wrap'"):
         pk.convolve([1], [1], "wrap")

@@ -30,7 +30,3 @@ def as_value(result: Any) -> Any:
     if result.__class__ is int:
         return integers([result], ())
     return result if isinstance(result, pk.Array) else np.asarray(result)
-
-
-def uploaded(value: HostArray) -> pk.Array:
-    return pk.asarray(value.tolist(), pk.int64)

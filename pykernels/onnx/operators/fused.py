@@ -8,7 +8,7 @@ import pykernels as pk
 from .activations import hard_sigmoid, leaky_relu
 from .layout import pointwise
 from .normalization import layer_norm, rms_norm
-from .products import general_product, matmul
+from .products import general_product, matmul, operand_order
 from .registry import Value, operator
 from .windows import AutoPad, PerAxis, convolve, filter_order
 
@@ -64,12 +64,7 @@ def fused_convolution(
     return _activated(result, residue, name=activation, settings=activation_params)
 
 
-def _operand_order(rank: int, attributes: Value) -> tuple[int, ...]:
-    is_swapped = attributes.get("transB") and rank > 1
-    return (*range(rank - 2), rank - 1, rank - 2) if is_swapped else tuple(range(rank))
-
-
-@operator("com.microsoft.FusedGemm", weight_order=_operand_order)
+@operator("com.microsoft.FusedGemm", weight_order=operand_order)
 def fused_general_product(
     a: Value,
     b: Value,
@@ -88,7 +83,7 @@ def fused_general_product(
     return _activated(result, None, name=activation, settings=settings)
 
 
-@operator("com.microsoft.FusedMatMul", weight_order=_operand_order)
+@operator("com.microsoft.FusedMatMul", weight_order=operand_order)
 def fused_product(
     a: Value,
     b: Value,

@@ -5,7 +5,7 @@ which their input lies in memory, and give such a view too, so no transpose is e
 """
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import pykernels as pk
@@ -57,10 +57,6 @@ def in_order(value: Value, order: Shape) -> Value:
 
 def restore_order(value: Value, order: Shape) -> Value:
     return in_order(value, tuple(order.index(axis) for axis in range(len(order))))
-
-
-def reordered(items: Sequence[Any], order: Shape) -> list[Any]:
-    return [items[axis] for axis in order]
 
 
 def pointwise(function: Callable[..., Value]) -> Callable[..., Value]:

@@ -10,7 +10,12 @@ def matmul(a: Value, b: Value) -> Value:
     return pk.matmul(a, b)
 
 
-@operator("Gemm", weight_order=lambda rank, given: (1, 0) if given.get("transB") else (0, 1))
+def operand_order(rank: int, attributes: Value) -> tuple[int, ...]:
+    is_swapped = attributes.get("transB") and rank > 1
+    return (*range(rank - 2), rank - 1, rank - 2) if is_swapped else tuple(range(rank))
+
+
+@operator("Gemm", weight_order=operand_order)
 def general_product(
     a: Value,
     b: Value,

@@ -33,7 +33,7 @@ from ...defaults import default_float
 from ...dtypes import FLOAT32, FLOAT64, INT64
 from ...symbols.sizes import varies
 from ..graph import Call, Graph, TensorInfo
-from .free_sizes import as_value, has_free_sizes, uploaded
+from .free_sizes import as_value, has_free_sizes
 
 Value: TypeAlias = Any  # an Array; or, in an operator that folds, a NumPy array
 Host: TypeAlias = Annotated[Any, "host"]
@@ -203,7 +203,7 @@ def operator(
 
 def on_gpu(value: Value) -> pk.Array:
     if has_free_sizes(value):
-        return uploaded(value)
+        return pk.asarray(value.tolist(), pk.int64)
     if isinstance(value, pk.Array) or value.size != 1:
         return pk.asarray(value)
     return pk.full(value.shape, value.item(), value.dtype)  # it needs no texture

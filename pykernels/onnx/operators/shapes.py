@@ -9,7 +9,7 @@ import numpy as np
 import pykernels as pk
 
 from ...ops.checks import to_axes, to_axis, to_shape
-from .layout import in_order, memory_order, reordered, restore_order
+from .layout import in_order, memory_order, restore_order
 from .registry import SMALL, Folding, Host, Value, is_small, on_gpu, one, operator
 
 
@@ -115,7 +115,7 @@ def pad(
         pairs[axis] = tuple(pair)
     kept = tuple(slice(max(-before, 0), after if after < 0 else None) for before, after in pairs)
     order = memory_order(x)
-    widths = [(max(before, 0), max(after, 0)) for before, after in reordered(pairs, order)]
+    widths = [(max(before, 0), max(after, 0)) for before, after in (pairs[k] for k in order)]
     if mode != "constant":
         return restore_order(pk.pad(in_order(x[kept], order), widths, mode), order)
     padded = pk.pad(in_order(x, order), widths, constant_values=one(value or 0))

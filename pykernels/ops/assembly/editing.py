@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from ...dtypes import INT32
+from ...primitives.strides import with_size
 from .. import elementwise
 from ..array import Array, ArrayLike
-from ..checks import MAX_RANK, ShapeLike, to_axis, to_shape
+from ..checks import MAX_RANK, ShapeLike, check_choice, to_axis, to_shape
 from ..conversion import as_arrays, asarray, check_is_array, unrounded
 from ..creation import arange, zeros
 from ..manipulation import (
@@ -22,7 +23,7 @@ from ..manipulation import (
 )
 from ..manipulation.advanced import Selection
 from ..manipulation.coordinates import to_coordinates
-from ..manipulation.indices import WRITE_MODES, check_mode, to_indices
+from ..manipulation.indices import WRITE_MODES, to_indices
 from ..promotion import Out, into, promote
 
 
@@ -56,7 +57,7 @@ def insert(arr: ArrayLike, obj: Any, values: ArrayLike, axis: int | None = None)
     if places.ndim == 0:
         added = moveaxis(added, 0, axis)
     count = added.shape[axis] if places.size == 1 else places.size
-    added = broadcast_to(added, (*x.shape[:axis], count, *x.shape[axis + 1 :]))
+    added = broadcast_to(added, with_size(x.shape, axis, count))
     order = np.insert(np.arange(size), places, np.arange(size, size + count))
     return take(concatenate([x, added], axis=axis), order, axis)
 
@@ -71,7 +72,7 @@ def put(a: Array, ind: ArrayLike, v: ArrayLike, mode: str = "raise") -> None:
     `mode` says what becomes of an index out of range: "raise", "wrap", "clip" or "drop".
     """
     check_is_array("put", a)
-    check_mode("put", mode, WRITE_MODES)
+    check_choice("put", "the mode", mode, WRITE_MODES)
     places, flat = Array(to_indices("put", ind, a.size, 0, mode)).reshape(-1), a.flatten()
     Selection(flat, (places,), mode="drop").write(repeated(v, a, places.size)._node)
     a[...] = flat.reshape(a.shape)

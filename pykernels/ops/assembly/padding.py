@@ -10,12 +10,13 @@ from ...dtypes import FLOAT32, FLOAT64, Scalar
 from ...graph.node import Node
 from ...primitives.pad import Paddings, pad_from_input, pad_with_constant
 from ...primitives.sequences import integer_sequence
+from ...primitives.strides import with_size
 from .. import elementwise, reduction
 from ..array import Array, ArrayLike
 from ..conversion import to_node
 from ..manipulation.joining import concatenate
 from ..manipulation.repeating import broadcast_to
-from ..manipulation.shaping import flip, ndim
+from ..manipulation.shaping import flip, ndim, part_along
 
 _STATISTICS = {"maximum": "max", "minimum": "min", "mean": "mean"}
 _COPYING_MODES = ("edge", "reflect", "symmetric", "wrap")
@@ -75,6 +76,11 @@ def pad_by_copying(x: Array, paddings: Paddings, mode: str) -> Array:
     return Array(pad_from_input(x._node, paddings=paddings, mode=mode))
 
 
+def lengthen(x: Array, zeros: int) -> Array:
+    """With so many zeros at the end of its last axis."""
+    return pad(x, [(0, 0)] * (x.ndim - 1) + [(0, zeros)]) if zeros else x
+
+
 def _pad_each_axis(
     node: Node, paddings: Paddings, settings: list[list[Any]], border: Callable[..., Array]
 ) -> Array:
@@ -91,18 +97,18 @@ def _pad_each_axis(
 def _statistic(name: str, x: Array, axis: int, width: int, length: int | None) -> Array:
     if length is not None and length < 1:
         raise ValueError(f"pad: stat_length must be at least 1, not {length}")
-    nearest = x[(slice(None),) * axis + (slice(length),)]
-    is_rounded = name in ("mean", "median") and x.dtype.kind in "iu" and x.itemsize > 2
+    nearest = part_along(x, axis, 0, length)
+    is_rounded = name == "mean" and x.dtype.kind in "iu" and x.itemsize > 2
     value = getattr(reduction, name)(
         nearest.astype(FLOAT64) if is_rounded else nearest, axis, keepdims=True
     )
     if value.dtype != x.dtype and x.dtype.kind in "iu":
         value = elementwise.round(value)
-    return broadcast_to(value.astype(x.dtype), (*x.shape[:axis], width, *x.shape[axis + 1 :]))
+    return broadcast_to(value.astype(x.dtype), with_size(x.shape, axis, width))
 
 
 def _ramp(x: Array, axis: int, width: int, end: Scalar) -> Array:
-    edge = x[(slice(None),) * axis + (slice(1),)]
+    edge = part_along(x, axis, 0, 1)
     edge = edge if x.dtype.kind in "fc" else edge.astype(FLOAT64 if x.itemsize > 2 else FLOAT32)
     steps = Array(integer_sequence(size=width)).reshape((width,) + (1,) * (x.ndim - 1 - axis))
     ramp = (edge - end) * steps / width + end

@@ -1,57 +1,5 @@
 """Making arrays."""
 
-from .filled import (
-    array,
-    asarray_chkfinite,
-    ascontiguousarray,
-    asfortranarray,
-    copy,
-    empty,
-    empty_like,
-    from_dlpack,
-    fromiter,
-    full,
-    full_like,
-    ones,
-    ones_like,
-    require,
-    zeros,
-    zeros_like,
-)
-from .grids import eye, fromfunction, identity, indices, meshgrid, tri, tril, triu
-from .ranges import arange, bartlett, blackman, geomspace, hamming, hanning, linspace, logspace
+from ...lazy import names_from_stub
 
-__all__ = [
-    "arange",
-    "array",
-    "asarray_chkfinite",
-    "ascontiguousarray",
-    "asfortranarray",
-    "bartlett",
-    "blackman",
-    "copy",
-    "empty",
-    "empty_like",
-    "eye",
-    "from_dlpack",
-    "fromfunction",
-    "fromiter",
-    "full",
-    "full_like",
-    "geomspace",
-    "hamming",
-    "hanning",
-    "identity",
-    "indices",
-    "linspace",
-    "logspace",
-    "meshgrid",
-    "ones",
-    "ones_like",
-    "require",
-    "tri",
-    "tril",
-    "triu",
-    "zeros",
-    "zeros_like",
-]
+__getattr__, __dir__ = names_from_stub(__name__, __file__)

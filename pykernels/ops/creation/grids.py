@@ -13,7 +13,7 @@ from ...primitives import comparison, views
 from ...primitives.sequences import diagonals, integer_sequence
 from ...primitives.unary import cast
 from ..array import Array, ArrayLike
-from ..checks import ShapeLike, check_device, to_shape
+from ..checks import ShapeLike, check_choice, check_device, to_shape
 from ..conversion import to_node
 from ..orders import laid_out
 from .filled import dtype_or
@@ -78,8 +78,7 @@ def _along_axis(x: Node, axis: int, rank: int) -> Node:
 
 def meshgrid(*arrays: ArrayLike, sparse: bool = False, indexing: str = "xy") -> tuple[Array, ...]:
     """Coordinate arrays from coordinate vectors. "xy" indexing swaps the first two axes."""
-    if indexing not in ("xy", "ij"):
-        raise ValueError(f"meshgrid: indexing must be 'xy' or 'ij', not {indexing!r}")
+    check_choice("meshgrid", "indexing", indexing, ("xy", "ij"))
     vectors = [to_node(x) for x in arrays]
     axes = list(range(len(vectors)))
     if indexing == "xy" and len(axes) > 1:

@@ -33,7 +33,8 @@ from ..array import Array, ArrayLike, fits_float32
 from ..checks import check_device, to_axis
 from ..conversion import asarray, astype, host_data
 from ..dtype_queries import result_type
-from ..elementwise import arithmetic, logic, maths, rounding, trigonometry
+from ..elementwise import arithmetic, logic, maths, rounding
+from ..elementwise.differences import interpolate
 from ..faults import refuse_where
 from .filled import dtype_or
 
@@ -206,7 +207,7 @@ def _between_arrays(start: Array, stop: Array, num: int, intervals: int) -> Arra
     held = real_part(start.dtype)
     shares = (cast(_between_numbers(k, 1 - k, num, intervals, held), held) for k in (0, 1))
     done, left = (_column(share, rank) for share in shares)
-    return arithmetic.interpolate(start, stop, done, left)
+    return interpolate(start, stop, done, left)
 
 
 def _samples_along(operation: str, values: Array, axis: int, dtype: npt.DTypeLike | None) -> Array:
@@ -255,39 +256,3 @@ def geomspace(
     if endpoint:
         values = logic.where(position == num - 1, last, values)
     return _samples_along("geomspace", logic.where(position == 0, first, values), axis, dtype)
-
-
-def _squared_sine(size: int) -> Array:
-    """Half a period, measured from the nearer end: 1 - cos would cancel there."""
-    size = max(operator.index(size), 0)
-    if size == 1:
-        return asarray([1.0])
-    places = arange(size)
-    return (
-        trigonometry.sin(arithmetic.minimum(places, size - 1 - places) * (math.pi / (size - 1)))
-        ** 2
-    )
-
-
-def bartlett(M: int) -> Array:
-    """The triangular window of M points, whose ends are zero."""
-    if (size := max(operator.index(M), 0)) == 1:
-        return asarray([1.0])
-    places = arange(size)
-    return 2 * arithmetic.minimum(places, size - 1 - places) / (size - 1)
-
-
-def hanning(M: int) -> Array:
-    """The Hann window of M points."""
-    return _squared_sine(M)
-
-
-def hamming(M: int) -> Array:
-    """The Hamming window of M points."""
-    return 0.08 + 0.92 * _squared_sine(M)
-
-
-def blackman(M: int) -> Array:
-    """The Blackman window of M points."""
-    hann = _squared_sine(M)
-    return hann * (0.36 + 0.64 * hann)

@@ -4,15 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...defaults import default_float
-from ...dtypes import FLOAT16, FLOAT64, INT32, INT64, INTEGER_RANGES, canonical
+from ...dtypes import FLOAT16, INT64, INTEGER_RANGES, canonical
 from ...graph.node import Node
-from ...primitives import binary, statistics, unary
+from ...primitives import binary, unary
 from ...primitives.comparison import clip as clip_kernel
 from ...primitives.core import constant
-from ...primitives.small_integers import narrowed
 from ..array import Array, ArrayLike
-from ..conversion import as_arrays, to_inexact, unrounded
+from ..conversion import as_arrays, unrounded
 from ..faults import in_range
 from ..precision import float_for
 from ..promotion import (
@@ -22,11 +20,9 @@ from ..promotion import (
     common_dtype,
     deliver,
     plain_floats,
-    promote,
     to_operands,
 )
 from ..ufuncs import masked, to_mask, ufunc
-from . import logic
 from .numbers import with_all_digits
 
 
@@ -241,36 +237,3 @@ def clip(
         return minimum(maximum(x, min), max, out=out)
     dtype = common_dtype(*operands)
     return deliver(clip_kernel(*[as_dtype(each, dtype) for each in operands]), out)
-
-
-def interpolate(start: Array, stop: Array, done: Array, left: Array) -> Array:
-    """The point that is the fraction `done` of the way, with `left` to go. Both ends are exact."""
-    span = stop - start
-    is_finite = Array(unary.isfinite(span._node))
-    span = logic.where(is_finite, span, 0)
-    from_nearer = logic.where(done < 0.5, start + span * done, stop - span * left)
-    weighted = logic.where(left == 0, 0, start) * left + logic.where(done == 0, 0, stop) * done
-    return logic.where(is_finite, from_nearer, weighted)
-
-
-def half_difference(a: Array, b: Array) -> Array:
-    """`difference` over 2, which cannot overflow."""
-    if a.dtype.kind in "iu" or b.dtype.kind in "iu":  # which are too small to overflow a float
-        return difference(a, b) * 0.5
-    return Array(statistics.half_difference(*promote(to_inexact(a), to_inexact(b))))
-
-
-def difference(a: Array, b: Array) -> Array:
-    """a - b as floats. Integers neither wrap nor round before they are subtracted."""
-    if a.dtype.kind in "fc" or b.dtype.kind in "fc":
-        return a - b
-    a, b = (Array(narrowed(x._node)) for x in (a, b))
-    is_long = 8 in (a.itemsize, b.itemsize)
-    signed, exact, bits = (INT64, FLOAT64, 32) if is_long else (INT32, default_float(), 16)
-
-    def halves(x: Array) -> list[Node]:
-        x = x.astype(signed) if x.itemsize < signed.itemsize else x
-        return [unary.cast(half._node, signed) for half in (x >> bits, x & (1 << bits) - 1)]
-
-    high, low = (unary.cast(gap, exact) for gap in map(binary.subtract, halves(a), halves(b)))
-    return Array(unary.cast(binary.add(binary.multiply(high, 2.0**bits), low), default_float()))

@@ -12,7 +12,8 @@ from ..array import Array, ArrayLike
 from ..conversion import asarray, to_node
 from ..promotion import Out, call_like, into, to_operands
 from ..ufuncs import ufunc
-from .arithmetic import absolute, difference, subtract
+from .arithmetic import absolute, subtract
+from .differences import difference
 from .logic import equal
 from .numbers import each_result, with_all_digits
 

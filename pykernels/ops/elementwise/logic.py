@@ -10,12 +10,12 @@ import numpy as np
 from ... import ops
 from ...dtypes import (
     BOOL,
-    COMPLEX128,
     FLOAT32,
     FLOAT64,
     INTEGER_RANGES,
     UINT8,
     UINT64,
+    double_for,
     real_part,
     unsigned_for,
 )
@@ -71,7 +71,7 @@ def _compare(kernel: Elementwise, x1: ArrayLike, x2: ArrayLike) -> Array:
         and not is_special
         and needs_doubles((a, b), real_part(dtype), is_exact=True)
     ):
-        dtype = COMPLEX128 if dtype.kind == "c" else FLOAT64
+        dtype = double_for(dtype)
     return Array(kernel(as_dtype(a, dtype), as_dtype(b, dtype)))
 
 

@@ -10,7 +10,7 @@ from ...graph.node import Node
 from ...primitives.fft import fourier, hermitian_fourier
 from ...primitives.unary import cast
 from ..array import Array, ArrayLike
-from ..checks import to_axis, to_ints
+from ..checks import check_choice, to_axis, to_ints
 from ..conversion import to_inexact
 
 Norm: TypeAlias = Literal["backward", "ortho", "forward"] | None
@@ -89,8 +89,7 @@ def from_half_spectrum(request: Request, direction: int) -> Array:
 
 
 def _to_signal(operation: str, a: ArrayLike, norm: Norm) -> Node:
-    if norm not in (None, "backward", "ortho", "forward"):
-        raise ValueError(f"{operation}: norm is 'backward', 'ortho' or 'forward', not {norm!r}")
+    check_choice(operation, "norm", norm, (None, "backward", "ortho", "forward"))
     return to_inexact(a)._node
 
 

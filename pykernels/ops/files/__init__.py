@@ -1,17 +1,5 @@
 """Arrays in files."""
 
-from .loading import frombuffer, fromfile, fromstring, genfromtxt, load, loadtxt
-from .saving import save, save_safetensors, savez, savez_compressed
+from ...lazy import names_from_stub
 
-__all__ = [
-    "frombuffer",
-    "fromfile",
-    "fromstring",
-    "genfromtxt",
-    "load",
-    "loadtxt",
-    "save",
-    "save_safetensors",
-    "savez",
-    "savez_compressed",
-]
+__getattr__, __dir__ = names_from_stub(__name__, __file__)

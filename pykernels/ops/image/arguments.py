@@ -1,7 +1,5 @@
 """Checks on the arguments that image functions share."""
 
-from collections.abc import Sequence
-
 from ...dtypes import FLOAT16, FLOAT32, DType, Shape, real_part
 from ...graph.node import Node
 from ...primitives.image import MAX_SIDE
@@ -9,7 +7,7 @@ from ...primitives.sequences import MAX_LITERAL_SIZE, literal
 from ...primitives.unary import cast
 from ...primitives.views import broadcast, reshape
 from ..array import Array, ArrayLike
-from ..checks import ShapeLike, to_ints
+from ..checks import ShapeLike, check_choice, to_ints
 from ..conversion import host_data, to_node
 from ..precision import inexact_dtype, working_dtype
 
@@ -95,10 +93,3 @@ def to_fill(operation: str, fill: ArrayLike, channels: int, dtype: DType) -> Nod
             f"shape is {node.shape}"
         )
     return broadcast(node, shape=(channels,))
-
-
-def check_choice(operation: str, name: str, value: str, choices: Sequence[str]) -> None:
-    if value not in choices:
-        raise ValueError(
-            f"{operation}: {name} is one of {', '.join(map(repr, choices))}, not {value!r}"
-        )

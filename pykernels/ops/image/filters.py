@@ -15,13 +15,13 @@ from ...primitives.unary import cast
 from ...primitives.views import reshape
 from ...schedule.floats import TracedFloat
 from ..array import Array, ArrayLike
+from ..checks import check_choice
 from ..conversion import asarray, to_node
 from ..elementwise import exp
 from ..faults import refuse_where
 from ..reduction import sum
 from .arguments import (
     EDGE_MODES,
-    check_choice,
     float_for,
     from_batch,
     to_batch,

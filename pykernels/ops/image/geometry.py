@@ -3,8 +3,6 @@
 The method "bilinear" gives floats, and "nearest" keeps the dtype.
 """
 
-from typing import Any
-
 import numpy as np
 
 from ...dtypes import INT32, Shape
@@ -13,13 +11,12 @@ from ...primitives import image as imaging
 from ...primitives.image import Alignment as Alignment
 from ...primitives.views import reshape
 from ..array import Array, ArrayLike
-from ..checks import ShapeLike, to_ints
+from ..checks import ShapeLike, check_choice, to_ints
 from ..conversion import asarray, to_inexact, to_node
-from ..manipulation.indices import host_indices, to_places
+from ..manipulation.indices import as_given, to_places
 from .arguments import (
     EDGE_MODES,
     as_result,
-    check_choice,
     float_for,
     for_method,
     from_batch,
@@ -159,8 +156,7 @@ def _warp(
 def _to_box_indices(given: ArrayLike | None, boxes: int, images: int) -> Node:
     if given is None and images != 1:
         raise ValueError(f"crop_and_resize: a batch of {images} images needs box_indices")
-    indices: Any = np.zeros(boxes, INT32) if given is None else given
-    indices = indices if isinstance(indices, Array) else host_indices(indices)
+    indices = as_given(np.zeros(boxes, INT32) if given is None else given)
     if indices.size and indices.dtype.kind not in "iu":
         raise TypeError(f"crop_and_resize: box_indices must be integers, not {indices.dtype}")
     if indices.shape != (boxes,):

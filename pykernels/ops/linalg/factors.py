@@ -11,6 +11,7 @@ from ...primitives.core import constant
 from ...primitives.factorization import householder, solve_upper
 from ...primitives.tape import with_gradient
 from ..array import Array, ArrayLike
+from ..checks import check_choice
 from ..creation.filled import zeros
 from ..creation.grids import eye, tril, triu
 from ..elementwise import clip, ldexp, where
@@ -47,8 +48,7 @@ def qr(a: ArrayLike, /, mode: str = "reduced") -> Any:
     "r" gives R alone.
     """
     a, dtype = to_working(to_matrices("qr", a))
-    if mode not in ("reduced", "complete", "r"):
-        raise ValueError(f"qr: the mode is 'reduced', 'complete' or 'r', not {mode!r}")
+    check_choice("qr", "the mode", mode, ("reduced", "complete", "r"))
     factors = [rounded(node, dtype) for node in _qr(a._node, mode=mode)]
     return factors[0] if mode == "r" else QRResult(*factors)
 

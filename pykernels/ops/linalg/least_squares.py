@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.linalg import LinAlgError
 
-from ...dtypes import FLOAT64, INT32, INT64, WIDE, DType, canonical, real_part
+from ...dtypes import FLOAT64, INT32, INT64, WIDE, DType, canonical, double_for, real_part
 from ...graph.node import Node
 from ...primitives.core import constant
 from ...primitives.factorization import solve_upper
@@ -115,18 +115,14 @@ def matrix_rank(
     return sum(s > (factor * s[..., :1] if tol is None else factor), -1)
 
 
-def _working(a: Array, cutoff: Any = None) -> DType:
+def _working(a: Array, cutoff: Any) -> DType:
     """A relative cut-off that may lie within the rounding of 32 bits would keep that as rank."""
     usual = working_dtype(a.dtype) if a.dtype.kind in "fc" else FLOAT64
     if cutoff is None or usual in WIDE:
         return usual
     cutoff = np.asarray(cutoff) if isinstance(cutoff, list | tuple) else cutoff
     is_fine = isinstance(cutoff, Array) or np.any(cutoff < _LEAST_NOISE * _epsilon(usual))
-    return _doubled(usual) if is_fine else usual
-
-
-def _doubled(dtype: DType) -> DType:
-    return canonical(np.result_type(dtype, FLOAT64))
+    return double_for(usual) if is_fine else usual
 
 
 def _epsilon(dtype: DType) -> float:
@@ -200,7 +196,7 @@ def _unexplained(a: Array, x: Array, b: Array, left: Array, right: Array) -> Arr
     """
     if a.dtype in WIDE:
         return b - matmul(a, x)
-    exact = asarray(a, _doubled(a.dtype))
+    exact = asarray(a, double_for(a.dtype))
     slopes = asarray(matmul(adjoint(exact), b - matmul(exact, x)), a.dtype)
     return matmul(adjoint(right), matmul(adjoint(left), slopes))
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...dtypes import HostArray, canonical
+from ...dtypes import HostArray, complex_for, double_for
 from ..array import Array, ArrayLike
 from ..conversion import asarray
 from .arguments import result_dtype, to_square
@@ -28,11 +28,10 @@ def eigvals(a: ArrayLike, /) -> Array:
 
 
 def _on_host(x: Array) -> HostArray:
-    return x.numpy().astype(np.result_type(x.dtype, np.float64))
+    return x.numpy().astype(double_for(x.dtype))
 
 
 def _like(result: HostArray, given: Array) -> Array:
     """In the precision of the array that it came from."""
     dtype = result_dtype(given)
-    is_complex = result.dtype.kind == "c"
-    return asarray(result, canonical(np.result_type(dtype, np.complex64)) if is_complex else dtype)
+    return asarray(result, complex_for(dtype) if result.dtype.kind == "c" else dtype)

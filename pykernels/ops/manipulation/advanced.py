@@ -17,7 +17,7 @@ from ...schedule.recording import is_tracing
 from ..array import Array
 from ..conversion import to_node
 from ..view import count_unindexed
-from .indices import count_true, host_indices, to_indices, true_positions
+from .indices import as_given, count_true, to_indices, true_positions
 from .traced import TracedSelection, is_traced, refuse
 
 _FEW_ROWS = 128
@@ -182,7 +182,7 @@ def _is_array(item: Any) -> bool:
 def _to_item(item: Any) -> Any:
     if item is None or item is Ellipsis or isinstance(item, slice) or is_integer(item):
         return item
-    array = item if isinstance(item, Array) else host_indices(item)
+    array = as_given(item)
     if array.dtype.kind not in "biu":
         given = f"an array of {array.dtype}" if array.ndim or _is_array(item) else repr(item)
         raise IndexError(

@@ -11,11 +11,11 @@ from ...primitives.concat import concatenate
 from ...primitives.core import constant
 from ...primitives.unary import cast
 from ..array import Array, ArrayLike
-from ..checks import ShapeLike, to_shape
+from ..checks import ShapeLike, check_choice, to_shape
 from ..conversion import asarray, to_node_and_axis
 from ..orders import is_fortran
 from ..promotion import Out, deliver
-from .indices import check_mode, host_indices, to_indices, to_places, true_positions
+from .indices import READ_MODES, as_given, to_indices, to_places, true_positions
 
 
 def _as_indices(x: Node) -> Array:
@@ -69,10 +69,10 @@ def _in_order(operation: str, shape: ShapeLike, order: str) -> tuple[Shape, int]
 
 def to_coordinates(operation: str, indices: ArrayLike, size: int, axis: int, mode: str) -> Node:
     """As `to_indices`, with the errors of those of NumPy's functions that take no negatives."""
-    given = indices if isinstance(indices, Array) else host_indices(indices)
+    given = as_given(indices)
     if given.dtype.kind not in "iu":
         raise TypeError(f"{operation}: indices must be integers, not {given.dtype}")
-    check_mode(operation, mode)
+    check_choice(operation, "the mode", mode, READ_MODES)
     if mode != "raise" and size:
         return to_indices(operation, given, size, axis, mode)
     message = f"{operation}: index {{}} is out of bounds for axis {axis}: 0 to {size - 1}"

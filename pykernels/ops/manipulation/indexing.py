@@ -6,11 +6,12 @@ import numpy as np
 
 from ...primitives import gather
 from ..array import Array, ArrayLike
+from ..checks import check_choice
 from ..conversion import check_is_array, to_node, unrounded
 from ..promotion import as_dtype, common_dtype, to_operand
 from .advanced import Selection, fit_to, is_integer
 from .elements import detached, note_write, on_host
-from .indices import WRITE_MODES, check_mode, to_indices
+from .indices import WRITE_MODES, to_indices
 from .traced import TracedSelection
 
 _BASIC_TYPES = frozenset({int, slice, type(None), type(Ellipsis)})
@@ -70,7 +71,7 @@ def add_at(x: Array, /, indices: Any, values: ArrayLike, *, mode: str = "raise")
     `mode` is that of `put`, for the arrays among the indices.
     """
     check_is_array("add_at", x)
-    check_mode("add_at", mode, WRITE_MODES)
+    check_choice("add_at", "the mode", mode, WRITE_MODES)
     x._check_writable()
     items = indices if isinstance(indices, tuple) else (indices,)
     amounts = to_operand(unrounded(values, x.dtype) if isinstance(values, list | tuple) else values)

@@ -23,14 +23,9 @@ READ_MODES = ("raise", "wrap", "clip")
 WRITE_MODES = (*READ_MODES, "drop")
 
 
-def check_mode(operation: str, mode: str, modes: tuple[str, ...] = READ_MODES) -> None:
-    if mode not in modes:
-        raise ValueError(f"{operation}: the mode is one of {list(modes)}, not {mode!r}")
-
-
 def to_indices(operation: str, indices: Any, size: int, axis: int, mode: str = "raise") -> Node:
     """Indices into an axis, as int32. Under "raise" and "drop", negative ones stay negative."""
-    given = indices if isinstance(indices, Array) else host_indices(indices)
+    given = as_given(indices)
     if given.dtype.kind not in "iu":
         raise IndexError(f"{operation}: indices must be integers, not {given.dtype}")
     if given.size and not size and mode != "drop":
@@ -71,7 +66,10 @@ def to_places(
     return to_node(given.astype(INT32, copy=False))
 
 
-def host_indices(indices: Any) -> HostArray:
+def as_given(indices: Any) -> Array | HostArray:
+    """Where they are, on the GPU or on the host. An empty list holds integers."""
+    if isinstance(indices, Array):
+        return indices
     data = np.asarray(indices)
     is_untyped = data.size == 0 and not isinstance(indices, np.ndarray)
     return data.astype(INT32) if is_untyped else data

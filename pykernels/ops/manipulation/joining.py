@@ -17,7 +17,7 @@ from ..array import Array, ArrayLike
 from ..checks import to_axis
 from ..conversion import as_arrays, asarray, unrounded
 from ..promotion import Out, common_dtype, deliver, into
-from .shaping import atleast_1d, atleast_2d, atleast_3d, with_min_rank
+from .shaping import atleast_1d, atleast_2d, atleast_3d, part_along, with_min_rank
 
 Arrays: TypeAlias = Sequence[ArrayLike] | Array
 Cuts: TypeAlias = int | Iterable[int]
@@ -150,8 +150,7 @@ def _cut(operation: str, x: Array, cuts: Any, axis: int, *, is_even: bool) -> li
                 "sections; array_split allows unequal ones"
             )
         bounds = [k * each + min(k, extra) for k in range(count + 1)]
-    before = (slice(None),) * axis
-    return [x[(*before, slice(*pair))] for pair in itertools.pairwise(bounds)]
+    return [part_along(x, axis, *pair) for pair in itertools.pairwise(bounds)]
 
 
 def split(x: ArrayLike, /, indices_or_sections: Cuts, axis: int = 0) -> list[Array]:
@@ -178,3 +177,6 @@ def vsplit(x: ArrayLike, /, indices_or_sections: Cuts) -> list[Array]:
 def dsplit(x: ArrayLike, /, indices_or_sections: Cuts) -> list[Array]:
     """`split` along axis 2."""
     return _cut("dsplit", with_min_rank("dsplit", x, 3), indices_or_sections, 2, is_even=True)
+
+
+concat, row_stack = concatenate, vstack  # other spellings

@@ -195,6 +195,11 @@ def with_min_rank(operation: str, x: ArrayLike, rank: int) -> Array:
     return x
 
 
+def part_along(x: Array, axis: int, start: int | None, stop: int | None) -> Array:
+    """A view of `start:stop` on an axis that is counted from 0."""
+    return x[(slice(None),) * axis + (slice(start, stop),)]
+
+
 def permuted(x: Array, order: Shape) -> Array:
     """`transpose` by an order that is known to be valid. It is quicker, and gives no view."""
     return Array(views.transpose(x._node, order))
@@ -204,3 +209,6 @@ def rearrange(x: Array, split: Shape, order: Shape, shape: Shape) -> Array:
     """Reshape, transpose and reshape again. `split` may have more axes than an Array can."""
     moved = views.transpose(views.reshape(x._node, shape=split), order)
     return Array(views.reshape(moved, shape=shape))
+
+
+permute_dims = transpose  # the Array API standard's spelling

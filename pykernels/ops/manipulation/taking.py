@@ -7,11 +7,11 @@ from ...primitives import gather, views
 from ...primitives.roll import roll as roll_axes
 from ...primitives.sequences import integer_sequence
 from ..array import Array, ArrayLike
-from ..checks import ShapeLike, to_axis, to_ints
+from ..checks import ShapeLike, check_choice, to_axis, to_ints
 from ..conversion import check_is_array, to_node, to_node_and_axis
 from ..promotion import Out, deliver
 from .advanced import Selection
-from .indices import WRITE_MODES, check_mode, to_indices
+from .indices import READ_MODES, WRITE_MODES, to_indices
 
 
 def take(
@@ -26,7 +26,7 @@ def take(
 
     `mode` says what becomes of an index out of range: "raise", "wrap" or "clip".
     """
-    check_mode("take", mode)
+    check_choice("take", "the mode", mode, READ_MODES)
     node, axis = to_node_and_axis("take", x, axis)
     size = node.shape[axis]
     if isinstance(indices, Array | np.ndarray) and indices.dtype == BOOL:
@@ -41,7 +41,7 @@ def take_along_axis(
 
     `mode` is that of `take`.
     """
-    check_mode("take_along_axis", mode)
+    check_choice("take_along_axis", "the mode", mode, READ_MODES)
     node = to_node(x)
     if axis is None:
         node = views.reshape(node, shape=(node.size,))
@@ -59,7 +59,7 @@ def put_along_axis(
     `mode` is that of `put`.
     """
     check_is_array("put_along_axis", x)
-    check_mode("put_along_axis", mode, WRITE_MODES)
+    check_choice("put_along_axis", "the mode", mode, WRITE_MODES)
     x._check_writable()
     target = Array(views.reshape(x._node, shape=(x.size,))) if axis is None else x
     axis = to_axis("put_along_axis", axis or 0, target.ndim)

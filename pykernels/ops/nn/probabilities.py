@@ -13,7 +13,7 @@ from ...primitives.gather import take_along_axis
 from ...primitives.reduction import LOGSUMEXP, SUM, reduce, reduced_shape
 from ...primitives.views import reshape
 from ..array import Array, ArrayLike
-from ..checks import AxisLike, to_axis
+from ..checks import AxisLike, check_choice, to_axis
 from ..conversion import asarray
 from ..manipulation.indices import to_places
 from ..precision import rounded, to_floats
@@ -56,8 +56,7 @@ def cross_entropy(
     class raises. `reduction` is "mean", "sum" or "none".
     """
     name = "cross_entropy"
-    if reduction not in _REDUCTIONS:
-        raise ValueError(f"{name}: reduction is one of {list(_REDUCTIONS)}, not {reduction!r}")
+    check_choice(name, "reduction", reduction, _REDUCTIONS)
     given = target if isinstance(target, Array) else np.asarray(target)
     has_labels = given.dtype.kind in "iu"
     nodes, dtype = to_floats(name, logits) if has_labels else to_floats(name, logits, target)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from ...dtypes import FLOAT32, UINT8, UINT16, Shape
 from ...primitives.compact import around
+from ...primitives.strides import with_size
 from ...schedule.evaluate import evaluate
 from ..array import Array, ArrayLike
 from ..assembly.padding import pad
@@ -77,7 +78,7 @@ def _parts(x: Array, bits: int, axis: int, block: int) -> tuple[Array, Array, Ar
     if bits == 4:
         pairs = pad(codes, (0, x.size % 2)).view(UINT16)
         codes = (pairs | pairs >> 4).astype(UINT8)
-    groups = (*x.shape[:axis], math.ceil(length / block), *x.shape[axis + 1 :])
+    groups = with_size(x.shape, axis, math.ceil(length / block))
     parts = codes, scales.reshape(groups), zeros.astype(UINT8).reshape(groups)
     evaluate([part._node for part in parts])
     return parts

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..array import Array
+from ..checks import check_choice
 from ..manipulation import stack
 from .quantiles import percentile
 
@@ -23,8 +24,7 @@ def count_bins(
     ends: tuple[Any, Any] | None,
     histogram: Callable[..., tuple[Array, Array]],
 ) -> int:
-    if rule not in RULES:
-        raise ValueError(f"{operation}: the rule for bins is one of {list(RULES)}, not {rule!r}")
+    check_choice(operation, "the rule for bins", rule, RULES)
     x = x.reshape(-1) if ends is None else x[(x >= ends[0]) & (x <= ends[1])]
     if not x.size:
         return 1

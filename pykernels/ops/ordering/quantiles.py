@@ -12,12 +12,12 @@ from ...primitives.quantile import METHODS, quantile_places, to_fixed_point
 from ...primitives.sort import sort
 from .. import elementwise
 from ..array import Array, ArrayLike
-from ..checks import AxisLike, to_axes
+from ..checks import AxisLike, check_choice, to_axes
 from ..conversion import to_node, to_real, unrounded
-from ..elementwise.arithmetic import interpolate
+from ..elementwise.differences import interpolate
 from ..faults import refuse_where
 from ..manipulation.taking import take_along_axis
-from ..precision import float_for
+from ..precision import float_for, inexact_dtype
 from ..promotion import Kind, Out, into, needs_doubles, result_of
 from ..reduction import basic
 
@@ -111,7 +111,7 @@ class _SortedRows:
         )
         rows, count = math.prod(self._shape), math.prod(node.shape[k] for k in axes)
         lines = views.reshape(views.transpose(node, (*kept, *axes)), shape=(rows, count))
-        real = node.dtype if node.dtype.kind == "f" else default_float()
+        real = inexact_dtype(node.dtype)
         self._values = Array(sort(lines) if count else constant(math.nan, (rows, 1), real))
 
     def float_dtypes(self, q_kind: Kind = float, q_shape: Shape = ()) -> tuple[DType, DType]:
@@ -153,8 +153,7 @@ def _quantile(
 ) -> Array:
     x = unrounded(x, float_for(q)) if isinstance(x, list | tuple) else x
     rows = _SortedRows(name, x, axis, keepdims)
-    if method not in METHODS:
-        raise ValueError(f"{name}: the method is one of {list(METHODS)}, not {method!r}")
+    check_choice(name, "the method", method, METHODS)
     given = q if isinstance(q, Array) else np.asarray(q)
     if given.dtype.kind not in "biuf":
         raise TypeError(f"{name}: q must hold real numbers, not {given.dtype}")

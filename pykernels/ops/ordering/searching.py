@@ -23,10 +23,10 @@ from ...primitives import search
 from ...primitives.gather import take
 from ...primitives.small_integers import narrowed
 from ..array import Array, ArrayLike
-from ..checks import check_real
+from ..checks import check_choice, check_real
 from ..conversion import asarray
 from ..elementwise import isnan, where
-from ..elementwise.arithmetic import half_difference, interpolate
+from ..elementwise.differences import half_difference, interpolate
 from ..elementwise.logic import pick
 from ..faults import refuse_where
 from ..manipulation.indices import to_indices
@@ -38,6 +38,7 @@ from .sorting import argsort, sort
 
 _Values = TypeVar("_Values", Array, HostArray)
 
+_SIDES = ("left", "right")
 _SEARCHED_AS = {BOOL: UINT8, FLOAT16: FLOAT32}
 
 
@@ -86,7 +87,7 @@ def isin(element: ArrayLike, test_elements: ArrayLike, /, *, invert: bool = Fals
     """Whether each element equals any of the test elements. NaN equals nothing."""
     values, tests = to_comparable(element, test_elements)
     tests = sort(tests, None)
-    first, end = (search_row("isin", tests, values, side) for side in ("left", "right"))
+    first, end = (search_row("isin", tests, values, side) for side in _SIDES)
     is_found = (first < end) & ~isnan(values)
     return ~is_found if invert else is_found
 
@@ -160,7 +161,7 @@ def search_row(
 
     Host data is rounded to the other side's dtype, in the direction that changes no comparison.
     """
-    _check_side(operation, side)
+    check_choice(operation, "the side", side, _SIDES)
     if "c" in (row.dtype.kind, values.dtype.kind):
         return _search_complex(asarray(row), asarray(values), side)
     is_left = side == "left"
@@ -179,7 +180,7 @@ def search_row(
 
 def search_rows(operation: str, rows: Array, values: Array, side: str) -> Array:
     """Search one row for all values, or each row for its own. Mixed dtypes compare exactly."""
-    _check_side(operation, side)
+    check_choice(operation, "the side", side, _SIDES)
     check_real(operation, rows.dtype, values.dtype)
     rows, values = _searchable(rows), _searchable(values)
 
@@ -208,8 +209,3 @@ def _searchable(x: _Values) -> _Values:
     if isinstance(x, Array):
         x = Array(narrowed(x._node))
     return x.astype(_SEARCHED_AS.get(x.dtype, x.dtype), copy=False)
-
-
-def _check_side(operation: str, side: str) -> None:
-    if side not in ("left", "right"):
-        raise ValueError(f"{operation}: the side is 'left' or 'right', not {side!r}")

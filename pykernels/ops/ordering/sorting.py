@@ -3,15 +3,15 @@
 import operator
 from collections.abc import Sequence
 
-from ...defaults import default_float
 from ...dtypes import INT32, INT64, complex_for
 from ...graph.node import Node
 from ...primitives import sort as kernels
 from ...primitives import unary, views
 from ...primitives.gather import take_along_axis
 from ..array import Array, ArrayLike
-from ..checks import ShapeLike, to_axis, to_ints
+from ..checks import ShapeLike, check_choice, to_axis, to_ints
 from ..conversion import to_node
+from ..precision import inexact_dtype
 
 _STABLE_KINDS = {"quicksort": False, "heapsort": False, "mergesort": True, "stable": True}
 
@@ -55,8 +55,7 @@ def argsort(
 def sort_complex(a: ArrayLike) -> Array:
     """`sort` along the last axis, as complex numbers."""
     ordered = sort(a)
-    held = ordered.dtype if ordered.dtype.kind in "fc" else default_float()
-    return ordered.astype(held if held.kind == "c" else complex_for(held))
+    return ordered.astype(complex_for(inexact_dtype(ordered.dtype)))
 
 
 def top_k(
@@ -67,8 +66,7 @@ def top_k(
     They come best first, even if `sorted` is False. Of equal elements the earlier is taken, and
     NaN is taken last.
     """
-    if mode not in ("largest", "smallest"):
-        raise ValueError(f"top_k: the mode is 'largest' or 'smallest', not {mode!r}")
+    check_choice("top_k", "the mode", mode, ("largest", "smallest"))
     lines, axis = _to_lines("top_k", x, axis)
     k = operator.index(k)
     if not 0 <= k <= lines.shape[-1]:
@@ -165,8 +163,7 @@ def _is_stable(operation: str, kind: str | None, stable: bool | None) -> bool:
         return bool(stable)
     if stable is not None:
         raise ValueError(f"{operation}: give kind or stable, not both ({kind!r} and {stable})")
-    if kind not in _STABLE_KINDS:
-        raise ValueError(f"{operation}: the kind is one of {list(_STABLE_KINDS)}, not {kind!r}")
+    check_choice(operation, "the kind", kind, _STABLE_KINDS)
     return _STABLE_KINDS[kind]
 
 

@@ -9,7 +9,7 @@ from ...defaults import default_float
 from ...dtypes import FLOAT32, FLOAT64, INT32, INT64
 from ...primitives import random as kernels
 from ..array import Array, ArrayLike
-from ..assembly.padding import pad
+from ..assembly.padding import lengthen
 from ..conversion import asarray
 from ..elementwise import ceil, clip, exp, expm1, floor, log, log1p, maximum, minimum
 from ..elementwise.logic import pick
@@ -149,7 +149,7 @@ def _shared_out(totals: Array, weights: Array, draw: Callable[..., Array]) -> Ar
     """
     outcomes = weights.shape[-1]
     spare = (1 << (outcomes - 1).bit_length()) - outcomes
-    levels = [pad(weights, [(0, 0)] * (weights.ndim - 1) + [(0, spare)])]
+    levels = [lengthen(weights, spare)]
     while levels[-1].shape[-1] > 1:
         levels.append(levels[-1][..., ::2] + levels[-1][..., 1::2])
     counts = totals[..., None]

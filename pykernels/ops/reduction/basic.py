@@ -190,3 +190,6 @@ def argmin(
 ) -> Array:
     """Where the first least element or the first NaN is; with no axis, in the flattened array."""
     return into(out, _position("argmin", reduction.ARGMIN, x, axis, keepdims))
+
+
+amax, amin = max, min  # NumPy's other spellings

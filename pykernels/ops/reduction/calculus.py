@@ -6,30 +6,31 @@ import operator
 import numpy as np
 
 from ...dtypes import BOOL, real_part
+from ...primitives.strides import with_size
 from .. import elementwise
 from ..array import Array, ArrayLike
 from ..checks import AxisLike, to_axes, to_axis
 from ..conversion import as_arrays, asarray, to_inexact, unrounded
-from ..elementwise.arithmetic import difference, half_difference
+from ..elementwise.differences import difference, half_difference
 from ..manipulation.joining import concatenate
 from ..manipulation.repeating import broadcast_to
-from ..manipulation.shaping import shape
+from ..manipulation.shaping import part_along, shape
 from ..precision import float_for
 from . import basic
 
 
-def _cut(x: Array, axis: int, start: int | None, stop: int | None) -> Array:
-    return x[(*[slice(None)] * axis, slice(start, stop))]
-
-
 def _half_rise(x: Array, axis: int, distance: int = 1) -> Array:
     """(x[i + distance] - x[i]) / 2, as floats."""
-    return half_difference(_cut(x, axis, distance, None), _cut(x, axis, None, -distance))
+    return half_difference(
+        part_along(x, axis, distance, None), part_along(x, axis, None, -distance)
+    )
 
 
 def _steps(coordinates: ArrayLike, axis: int, beside: Array) -> Array:
     if isinstance(coordinates, Array):
-        return difference(_cut(coordinates, axis, 1, None), _cut(coordinates, axis, None, -1))
+        return difference(
+            part_along(coordinates, axis, 1, None), part_along(coordinates, axis, None, -1)
+        )
     # As float32, a list of times would lose the digits in which they differ.
     precise = np.asarray(coordinates)
     steps = np.diff(precise.astype(np.result_type(precise, np.float64)), axis=axis)
@@ -58,13 +59,13 @@ def diff(
     if x.ndim == 0:
         raise ValueError("diff needs an axis, but the shape is ()")
     axis = to_axis("diff", axis, x.ndim)
-    edge = (*x.shape[:axis], 1, *x.shape[axis + 1 :])
+    edge = with_size(x.shape, axis, 1)
     parts = as_arrays(*(part for part in (prepend, x, append) if part is not None))
     if len(parts) > 1:
         x = concatenate([p if p.ndim else broadcast_to(p, edge) for p in parts], axis=axis)
     subtract = elementwise.not_equal if x.dtype == BOOL else elementwise.subtract
     for _ in range(min(n, x.shape[axis])):
-        x = subtract(_cut(x, axis, 1, None), _cut(x, axis, None, -1))
+        x = subtract(part_along(x, axis, 1, None), part_along(x, axis, None, -1))
     return x
 
 
@@ -109,7 +110,7 @@ def _derivative(f: Array, axis: int, spacing: ArrayLike, edge_order: int) -> Arr
         return _along(steps[start:stop], axis, f.ndim) if given else steps
 
     def slope(start: int, stop: int) -> Array:
-        return _half_rise(_cut(f, axis, start, stop + 1), axis) / (step(start, stop) * 0.5)
+        return _half_rise(part_along(f, axis, start, stop + 1), axis) / (step(start, stop) * 0.5)
 
     def end(outer: int, inner: int) -> Array:
         near = slope(outer, outer + 1)
@@ -139,7 +140,7 @@ def trapezoid(
         steps = _along(_steps(x, 0, y), axis, y.ndim)
     else:
         steps = _steps(x, to_axis("trapezoid", axis - y.ndim, len(shape(x))), y)
-    heights = half_difference(_cut(y, axis, 1, None), -_cut(y, axis, None, -1))
+    heights = half_difference(part_along(y, axis, 1, None), -part_along(y, axis, None, -1))
     return basic.sum(heights * steps, axis - y.ndim)
 
 
@@ -160,7 +161,10 @@ def unwrap(
     is_whole = x.dtype.kind == "i" and isinstance(period, int | np.integer)
     x, axis = x if is_whole else to_inexact(x), to_axis("unwrap", axis, x.ndim)
     period = int(period) if is_whole else period
-    steps, half = diff(x, 1, axis, _cut(x, axis, None, 1)), period // 2 if is_whole else period / 2
+    steps, half = (
+        diff(x, 1, axis, part_along(x, axis, None, 1)),
+        period // 2 if is_whole else period / 2,
+    )
     # Periods are counted, and not added up, so that their rounding does not build up.
     turns = elementwise.sign(steps) * -((half - abs(steps)) // period)
     is_small = abs(steps) < (period / 2 if discont is None else discont)

@@ -32,13 +32,9 @@ from ..checks import AxisLike
 from ..conversion import as_arrays, to_node, unrounded
 from ..faults import refuse_where
 from ..manipulation.shaping import reshape, transpose
-from ..precision import float_for
+from ..precision import float_for, inexact_dtype
 from ..promotion import Out, deliver, promote
 from .arguments import count_along, dtype_for, reduced_axes, to_mask, total
-
-
-def _inexact(x: Node) -> Node:
-    return x if x.dtype.kind in "fc" else cast(x, default_float())
 
 
 def _as_requested(operation: str, given: ArrayLike, dtype: npt.DTypeLike | None) -> Node:
@@ -99,7 +95,9 @@ def half_deviations(x: Array, axes: Shape) -> Array:
 
 
 def root_mean_square(x: Array, axes: Shape) -> Array:
-    return Array(statistics.average(_inexact(x._node), axes, reducer=ROOT_MEAN_SQUARE))
+    return Array(
+        statistics.average(cast(x._node, inexact_dtype(x.dtype)), axes, reducer=ROOT_MEAN_SQUARE)
+    )
 
 
 def _spread(

@@ -1,0 +1,10 @@
+from .loading import frombuffer as frombuffer
+from .loading import fromfile as fromfile
+from .loading import fromstring as fromstring
+from .loading import genfromtxt as genfromtxt
+from .loading import load as load
+from .loading import loadtxt as loadtxt
+from .saving import save as save
+from .saving import save_safetensors as save_safetensors
+from .saving import savez as savez
+from .saving import savez_compressed as savez_compressed
