@@ -24,6 +24,7 @@ from .functions import log_ndtr as log_ndtr
 from .functions import logit as logit
 from .functions import ndtr as ndtr
 from .functions import ndtri as ndtri
+from .functions import psi as psi
 from .functions import rgamma as rgamma
 from .functions import xlog1py as xlog1py
 from .functions import xlogy as xlogy

@@ -178,3 +178,6 @@ def k0e(x: ArrayLike, /, out: Out = None) -> Array:
 def k1e(x: ArrayLike, /, out: Out = None) -> Array:
     """exp(x) * k1(x), without underflow."""
     return _of_one(special.k1e, x, out)
+
+
+psi = digamma  # SciPy's other spelling

@@ -81,6 +81,13 @@ def test_two_names_for_one_ufunc_are_one_function():
         assert first.setdefault(getattr(np, name, name), ours) is ours, name
 
 
+def test_the_special_functions_are_those_that_their_page_lists():
+    page = (HERE.parents[1] / "docs" / "signal.md").read_text("utf-8").partition("## pk.special")[2]
+    rows = "".join(line for line in page.splitlines() if line.startswith("|"))
+    assert sorted(re.findall(r"`(\w+)`", rows)) == pk.special.__all__
+    assert pk.special.psi is pk.special.digamma
+
+
 def test_generating_pins_new_names_and_leaves_the_others():
     lines = surface.with_new_names("").splitlines()
     changed = [re.sub(r"^exp\(.*", "exp(x)", line) for line in lines] + ["gone(x)"]
