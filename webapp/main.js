@@ -2,7 +2,7 @@
 
 import { Stage } from "../pykernels/display/page/stage.js";
 import { Documents } from "./page/documents.js";
-import { Files } from "./page/files.js";
+import { Files, UNREAD } from "./page/files.js";
 import { find } from "./page/find.js";
 import { Inspector } from "./page/inspector.js";
 import { fromFragment } from "./page/links.js";
@@ -11,11 +11,16 @@ import { Runs } from "./page/runs.js";
 import { share } from "./page/sharing.js";
 import { offerTabs } from "./page/tabs.js";
 import { offerThemes } from "./page/theme.js";
+import { showUnsaved } from "./page/unsaved.js";
 import { showVerdict } from "./page/verdict.js";
+import { Table } from "./store/table.js";
+import { DataFiles } from "./workspace/data.js";
+import { FilePanel } from "./workspace/panel.js";
 import { Workspace } from "./workspace/workspace.js";
 
 const PHOTO_EXAMPLE = "photo_pipeline";
 const MODEL_EXAMPLE = "classify";
+const LINK_NAME = "Shared link";
 
 addEventListener("unhandledrejection", (event) => {
   warn(event.reason?.message ?? String(event.reason));
@@ -37,11 +42,15 @@ const runs = new Runs({
   stage,
   inspector,
   onFaults: (code, faults) => code === editor.code && editor.markFaults(faults),
-  filesArrived: () => files.arrived,
+  async filesArrived() {
+    await files.arrived;
+    await data.mount();
+    await runs.python.call("use_scripts", ...(await scripts));
+  },
   exerciseOf: (code) => documents.exerciseOf(code),
   onVerdict(verdict) {
     if (verdict.isSolved) documents.markSolved(verdict.exercise);
-    const next = documents.exerciseAfter(verdict.exercise);
+    const next = documents.examples.exerciseAfter(verdict.exercise);
     showVerdict(verdict, next ? () => documents.open(next) : undefined);
   },
 });
@@ -50,23 +59,41 @@ const runs = new Runs({
 const documents = new Documents({
   show(code, isTrusted) {
     editor.open(code);
-    favourCode(Boolean(documents.exerciseOf(code))); // its task is in its docstring
+    favourCode(!isTrusted || Boolean(documents.exerciseOf(code))); // its task is in its docstring
     clearNotice();
+    scripts = Promise.resolve([documents.name, "", undefined]); // it imports nothing of the user's
     runs.open(code, isTrusted);
-    if (!isTrusted) notify("This code has not run yet. Read it, then press Run.");
+    if (!isTrusted) notify("This code waits until you press Run.");
   },
   replace: (code) => editor.replace(code),
+  onChoose: () => panel.update(),
 });
 
+/** @type {Promise<unknown[]>} what the coming runs are called, where they run, and can import */
+let scripts = Promise.resolve(["main.py", "", undefined]);
+
+const dataTable = new Table("files");
+const data = new DataFiles(dataTable, runs.python);
+const workspace = new Workspace(documents, dataTable);
+workspace.addEventListener("change", () => showUnsaved(workspace));
+
+/** @type {FilePanel} */
+const panel = new FilePanel(workspace, documents, {
+  openData: (path, content) => files.open(path, content),
+});
+
+/** @type {Files} */
 const files = new Files({
+  workspace,
+  data,
+  python: runs.python,
+  folder: () => documents.folder,
   async picture(file) {
     const size = await stage.picture.choose(file);
     if (stage.wantsPicture) return clearNotice();
     if (documents.isUnedited) return documents.open(PHOTO_EXAMPLE);
     notify(`${file.name}: ${size} pixels. Read it with pk.picture().`);
   },
-  code: (name, code) => documents.adopt(name, code),
-  data: (name, content) => runs.python.call("add_file", name, content),
   onKept(isModel) {
     const isWanted = isModel || documents.id === MODEL_EXAMPLE;
     if (isWanted && documents.isUnedited) return documents.open(MODEL_EXAMPLE);
@@ -74,12 +101,12 @@ const files = new Files({
 });
 
 // Python starts to load first, since it takes longest.
-const [{ Editor }] = await Promise.all([import("./editor/editor.js"), documents.load()]).catch(
-  (error) => {
-    warn(`The editor did not load. Check the connection, then reload. ${error.message}`);
-    return new Promise(() => {});
-  },
-);
+const loading = Promise.all([import("./editor/editor.js"), documents.load()]).catch((error) => {
+  warn(`The editor did not load. Check the connection, then reload. ${error.message}`);
+  return new Promise(() => {});
+});
+files.arrived = loading.then(() => {});
+const [{ Editor }] = await loading;
 
 /** @type {import("./editor/editor.js").Editor} */
 const editor = new Editor(find("#editor"), {
@@ -92,12 +119,17 @@ const editor = new Editor(find("#editor"), {
   onCursor: (/** @type {number} */ line) => inspector.follow(line),
 });
 
-const workspace = new Workspace(documents, runs.python);
+/** The editor's code, which the user has asked to run with the scripts as they are now. */
+function codeToRun() {
+  const { name, folder, drafts } = documents;
+  favourCode(false);
+  scripts = drafts.sync().then(() => [name, folder, workspace.scripts]);
+  return editor.code;
+}
 
 function run() {
-  favourCode(false);
   clearNotice();
-  runs.run(editor.code);
+  runs.run(codeToRun());
 }
 
 /** A link's code is kept as a document, so the address is free again for the next one. */
@@ -105,27 +137,26 @@ async function openAddress() {
   const { hash, pathname, search } = location;
   history.replaceState(null, "", pathname + search);
   const example = new URLSearchParams(hash.slice(1)).get("example");
-  const code = await fromFragment(hash).catch(async (error) => {
+  const linked = await fromFragment(hash).catch(async (error) => {
     await documents.resume(null);
     throw error;
   });
-  await (code === undefined ? documents.resume(example) : documents.adopt("Shared link", code));
+  if (linked === undefined) return documents.resume(example);
+  if (typeof linked === "string") await workspace.addScript(`${LINK_NAME}.py`, linked);
+  else await workspace.addTogether(linked, { folder: LINK_NAME, opens: [...linked.keys()][0] });
+  notify(UNREAD);
 }
 
 find("#run").onclick = run;
 find("#stop").onclick = () => runs.stop();
-find("#share").onclick = () => share(workspace.project(editor.code).code);
-find("#compare").addEventListener("click", () => favourCode(false));
-find("#compare").onclick = () => runs.compare(editor.code);
+find("#share").onclick = async () => {
+  await workspace.sync();
+  await share(workspace.project(editor.code));
+};
+find("#compare").onclick = () => runs.compare(codeToRun());
 addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
   if (key === "Enter" && (ctrlKey || metaKey)) run();
 });
 addEventListener("hashchange", openAddress);
 openAddress();
-
-const showFiles = (/** @type {boolean} */ isShown) => {
-  find("#workspace").hidden = !isShown;
-  find("#show-files").ariaExpanded = String(isShown);
-};
-find("#show-files").onclick = () => showFiles(Boolean(find("#workspace").hidden));
-showFiles(matchMedia("(width >= 70rem)").matches);
+dataTable.sync();

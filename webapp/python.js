@@ -12,13 +12,13 @@ export class Python {
   /** @type {Map<number, (reply: {result?: any, error?: string}) => void>} */
   #pending = new Map();
   #calls = 0;
-  #disk = new DiskCopy();
   #interrupt = crossOriginIsolated ? new Uint8Array(new SharedArrayBuffer(1)) : undefined;
   /** @type {Promise<void> | undefined} */
   #stopping;
   #backend;
   #listeners;
   isReady = false;
+  disk = new DiskCopy();
 
   /**
    * @param {string} backend a value of pk.flags.BACKEND
@@ -31,11 +31,14 @@ export class Python {
     this.#start();
   }
 
-  /** The files in Python's first folder, by path. */
-  get files() {
-    const home = "/home/pyodide/";
-    const files = [...this.#disk.entries].filter(([path, each]) => path.startsWith(home) && !each.isFolder);
-    return new Map(files.map(([path, { content, size }]) => [path.slice(home.length), new Blob([content.slice(0, size)])]));
+  /**
+   * Write a file, or without content remove it. Any later call finds that done.
+   * @type {(path: string, content?: Uint8Array, mtime?: number) => void}
+   */
+  putFile(path, content, mtime = Date.now()) {
+    const entry = content && { isFolder: false, mtime, size: content.length, content };
+    this.disk.put(path, entry);
+    this.#worker?.postMessage({ files: [[path, entry]] });
   }
 
   /**
@@ -93,6 +96,7 @@ export class Python {
     this.#worker?.terminate();
     this.#pending.forEach((settle) => settle({}));
     this.#pending.clear();
+    this.disk.settle();
     this.#start();
   }
 
@@ -104,7 +108,7 @@ export class Python {
       if (!this.isReady) this.#listeners.unavailable("Python's worker did not start. Reload.");
     };
     const { port1, port2 } = new MessageChannel();
-    const files = this.#disk.entries;
+    const files = this.disk.entries;
     const setup = { port: port2, backend: this.#backend, interrupt: this.#interrupt, files };
     this.#worker.postMessage(setup, [port2]);
     this.#listeners.starting?.(port1);
@@ -116,7 +120,8 @@ export class Python {
     this.#pending.get(id)?.(message);
     this.#pending.delete(id);
     if (event === "ready") this.isReady = true;
-    if (event === "disk") this.#disk.apply(detail);
+    if (event === "disk") this.disk.apply(detail);
+    if (event === "state" && detail.state !== "running") this.disk.settle();
     if (event === "crashed") this.#restart("crashed");
     else if (Object.hasOwn(this.#listeners, event)) this.#listeners[event](detail);
   }

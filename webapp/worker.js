@@ -1,7 +1,7 @@
 // Starts Python off the page's thread, and passes the page's calls to the session.
 
 import { bootPython, fetchSite } from "./boot.js";
-import { restoreFiles, watchFiles } from "./disk/mirror.js";
+import { putFiles, watchFiles } from "./disk/mirror.js";
 import { sendChange } from "./disk/sender.js";
 import { watchingDownloads } from "./downloads.js";
 import { signalBuffer } from "./signals.js";
@@ -36,12 +36,11 @@ async function start({ port, backend, interrupt, files }) {
     throw error.type === "WebGLUnavailableError" ? new Error(NO_GPU) : error;
   });
   const checkSoon = pyodide.pyimport("_suspension").check_soon;
-  // Only now, or a file of the user's could stand in for a module that the session imports.
-  restoreFiles(pyodide.FS, files);
+  putFiles(pyodide.FS, files);
   watchFiles(pyodide.FS, sendChange);
   if (interrupt) pyodide.setInterruptBuffer(signalBuffer(interrupt, checkSoon));
   emit("ready", device);
-  return session;
+  return { session, FS: pyodide.FS };
 }
 
 /** Found out now, this saves waiting for all of Python. */
@@ -54,8 +53,9 @@ async function checkGPU() {
 onmessage = ({ data: setup }) => {
   const started = start(setup);
   started.catch((error) => emit("unavailable", error.message));
-  onmessage = async ({ data: { id, method, args } }) => {
-    const session = await started.catch(() => {});
+  onmessage = async ({ data: { id, method, args, files } }) => {
+    const { session, FS } = (await started.catch(() => {})) ?? {};
+    if (files) return putFiles(FS, files);
     try {
       postMessage({ id, result: await session?.call(method, args) });
     } catch (error) {

@@ -1,29 +1,37 @@
 // Files that the user drops, pastes or opens.
 
+import { cleaned, isScript, nameOf, within } from "../store/paths.js";
+import { codeOf, unpack } from "../workspace/archive.js";
 import { find } from "./find.js";
-import { size } from "./format.js";
+import { counted, size } from "./format.js";
 import { MAX_CODE_BYTES } from "./links.js";
 import { notify, warn } from "./messages.js";
 
 const PICTURE_NAME = /\.(png|jpe?g|webp|gif|bmp|avif|heic|tiff?)$/i;
 const MODEL_NAME = /\.onnx$/i;
+const DESCRIBED_NAME = /.\.(npy|onnx)$/i;
 const MAX_DATA_BYTES = 2 ** 29; // Python's memory holds two copies for a moment
 const MAX_TRIES = 3; // the file itself may be what crashes Python
+const REPLACED = " It replaced a file of that name, which Undo in the file list brings back.";
+
+export const UNREAD = "This code has not run yet. Read it, then press Run.";
 
 export class Files {
-  #takers;
+  #parts;
   /** Resolves when every file given so far has been taken, or refused. */
   arrived = Promise.resolve();
 
   /**
-   * @param {object} takers
-   * @param {(file: File) => Promise<void>} takers.picture
-   * @param {(name: string, code: string) => Promise<void>} takers.code
-   * @param {(name: string, content: ArrayBuffer) => Promise<any>} takers.data
-   * @param {(isModel: boolean) => unknown} takers.onKept
+   * @param {object} parts
+   * @param {import("../workspace/workspace.js").Workspace} parts.workspace
+   * @param {import("../workspace/data.js").DataFiles} parts.data
+   * @param {import("../python.js").Python} parts.python
+   * @param {() => string} parts.folder where files go: the one that the open script runs in
+   * @param {(file: File) => Promise<void>} parts.picture
+   * @param {(isModel: boolean) => unknown} parts.onKept
    */
-  constructor(takers) {
-    this.#takers = takers;
+  constructor(parts) {
+    this.#parts = parts;
     const input = find("#files", HTMLInputElement);
     find("#open").onclick = () => input.click();
     input.onchange = () => {
@@ -47,6 +55,17 @@ export class Files {
     });
   }
 
+  /**
+   * Open a stored file: a picture becomes the picture, and code a script. Others are described.
+   * @type {(path: string, content: Blob) => Promise<void>}
+   */
+  async open(path, content) {
+    if (PICTURE_NAME.test(path)) return this.#parts.picture(new File([content], nameOf(path)));
+    const code = isScript(path) ? await codeOf(content) : undefined;
+    if (code !== undefined) return this.#parts.workspace.addScript(path, code);
+    notify(`${path}: ${await this.#describe(path, content)}`);
+  }
+
   /** @param {FileList | null} list */
   #queue(list) {
     const files = [...(list ?? [])];
@@ -58,9 +77,10 @@ export class Files {
     const faults = [];
     // A model comes last, since it may need the files beside it.
     const isModel = (/** @type {File} */ file) => Number(MODEL_NAME.test(file.name));
+    const folder = this.#parts.folder();
     for (const file of files.sort((a, b) => isModel(a) - isModel(b))) {
       try {
-        await this.#take(file);
+        await this.#take(file, within(folder, cleaned(file.name)));
       } catch (error) {
         const { message } = /** @type {Error} */ (error);
         faults.push(message.includes(file.name) ? message : `${file.name}: ${message}`);
@@ -69,28 +89,56 @@ export class Files {
     if (faults.length) warn(faults.join("\n"));
   }
 
-  /** @param {File} file */
-  async #take(file) {
-    const { name } = file;
-    if (file.type.startsWith("image/") || PICTURE_NAME.test(name)) return this.#takers.picture(file);
-    const isCode = /\.py$/i.test(name);
-    const limit = isCode ? MAX_CODE_BYTES : MAX_DATA_BYTES;
+  /** @type {(file: File, path: string) => Promise<void>} */
+  async #take(file, path) {
+    const { workspace, data, picture, onKept } = this.#parts;
+    if (/\.zip$/i.test(path) && (await this.#takeZip(file))) return;
+    const limit = isScript(path) ? MAX_CODE_BYTES : MAX_DATA_BYTES;
     if (file.size > limit) {
-      throw new Error(`${name} has ${size(file.size)}, and the limit is ${size(limit)}.`);
+      throw new Error(`${file.name} has ${size(file.size)}, and the limit is ${size(limit)}.`);
     }
-    if (isCode) {
-      const text = new TextDecoder("utf-8", { fatal: true });
-      const code = await file.arrayBuffer().then((bytes) => text.decode(bytes)).catch(() => "\0");
-      if (code.includes("\0")) throw new Error(`${name} cannot be read: save it as UTF-8.`);
-      return this.#takers.code(name, code);
+    if (isScript(path)) {
+      const code = await codeOf(file);
+      if (code === undefined) throw new Error(`${file.name} cannot be read: save it as UTF-8.`);
+      await workspace.addScript(path, code);
+      return notify(UNREAD);
     }
-    const content = await file.arrayBuffer();
-    let reply; // there is none if Python restarts first
-    for (let tries = 0; !reply && tries < MAX_TRIES; tries++) {
-      reply = await this.#takers.data(name, content);
+    if (!file.size) throw new Error(`${file.name} cannot be read: it is empty.`);
+    const content = new Blob([await file.arrayBuffer()]); // the file itself may change, or go
+    if (file.type.startsWith("image/") || PICTURE_NAME.test(path)) {
+      await picture(file);
+      return void (await workspace.addData(path, content));
     }
-    if (!reply?.isKept) throw new Error(reply?.message ?? "Python restarted each time that it read this.");
-    await this.#takers.onKept(MODEL_NAME.test(name));
-    notify(reply.message);
+    const usage = await this.#describe(path, content);
+    const kept = await workspace.addData(path, content);
+    await data.mount();
+    await onKept(MODEL_NAME.test(path));
+    notify(`${kept.path}: ${usage}${kept.isReplaced ? REPLACED : ""}`);
+  }
+
+  /** Resolves to whether it held a workspace. */
+  async #takeZip(/** @type {File} */ file) {
+    const stem = cleaned(file.name).slice(0, -".zip".length);
+    const { files, opens } = (await unpack(file, stem)) ?? {};
+    if (!files) return false;
+    const options = { folder: stem.replace(/^[._]+/, "") || "Files", mayMingle: true, opens };
+    const folder = await this.#parts.workspace.addTogether(files, options);
+    const where = folder ? `, in the folder ${folder}, since you have other files of their names` : "";
+    notify(`${file.name}: ${counted(files.size, "file")}${where}. ${opens ? UNREAD : ""}`);
+    return true;
+  }
+
+  /** @type {(path: string, content: Blob) => Promise<string>} rejects if it cannot be read */
+  async #describe(path, content) {
+    if (!DESCRIBED_NAME.test(nameOf(path))) {
+      return `${counted(content.size, "byte")}. Scripts can open it as '${nameOf(path)}'.`;
+    }
+    const [bytes] = await Promise.all([content.arrayBuffer(), this.#parts.data.mount()]);
+    for (let tries = 0; tries < MAX_TRIES; tries++) {
+      const reply = await this.#parts.python.call("describe_file", path, bytes);
+      if (reply?.fault) throw new Error(`${nameOf(path)} cannot be read: ${reply.fault}`);
+      if (reply) return reply.usage; // there is none if Python restarts first
+    }
+    throw new Error("Python restarted each time that it read this.");
   }
 }

@@ -3,11 +3,17 @@
 import { find } from "./find.js";
 import { toFragment } from "./links.js";
 
-/** @param {string} code */
-export async function share(code) {
+/** @param {import("../workspace/workspace.js").Project} project */
+export async function share(project) {
   const field = find("#sharing input", HTMLInputElement);
   const copy = find("#sharing .primary");
-  field.value = new URL(await toFragment(code), location.href).href;
+  field.value = new URL(await toFragment(project), location.href).href;
+  const imports = [...project.imports.keys()].join(", ");
+  find("#sharing p").textContent = [
+    imports ? `The link holds this script, and those that it imports: ${imports}.` : "The code is inside the link.",
+    project.data.size ? "It holds no data files." : "",
+    "Nothing is uploaded.",
+  ].join(" ");
   copy.textContent = "Copy";
   copy.onclick = async () => {
     field.select();

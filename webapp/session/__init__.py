@@ -39,7 +39,6 @@ class Session:
         self._last_loss = -_CALM_SECONDS
         self._namespace = {}
         use_stage(self._stage)
-        sys.argv = [script.FILENAME]
         sys.excepthook = _print_unless_stopped
         waits.install()
         signal.signal(signal.SIGINT, _interrupt_the_script)
@@ -47,7 +46,7 @@ class Session:
 
     async def call(self, method, arguments):
         """The page's one way in. It runs as a task, so a read can suspend it."""
-        owners = (self, backends, files, hints, benchmark)
+        owners = (self, backends, files, hints, benchmark, script)
         owner = next(each for each in owners if hasattr(each, method))
         result = getattr(owner, method)(*arguments.to_py())
         return to_javascript(await result if inspect.isawaitable(result) else result)
@@ -103,6 +102,7 @@ class Session:
         """Before a restart: release the script's objects, so that its open files are flushed."""
         await self.stop()
         self._namespace.clear()
+        script.release_modules()
         gc.collect()
 
     def _start(self, work):
@@ -204,6 +204,7 @@ class Session:
         self._stage.begin_run()
         self._namespace.clear()  # frees the last run's arrays without waiting for the collector
         self._namespace = {}
+        script.release_modules()
 
     def _reset(self, flags):
         self._interpreter.restore()

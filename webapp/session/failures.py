@@ -5,14 +5,14 @@ import traceback
 
 import pykernels as pk
 
-from .script import FILENAME
+from . import script
 
 _MAX_CHARACTERS = 20_000
 
 
 def describe_failure(error, code):
     summary = traceback.TracebackException.from_exception(error)
-    own_frames = [frame for frame in summary.stack if frame.filename == FILENAME]
+    own_frames = [frame for frame in summary.stack if script.is_own(frame.filename)]
     if own_frames or isinstance(error, SyntaxError):  # otherwise the fault is the library's
         summary.stack = traceback.StackSummary.from_list(own_frames)
     text = "".join(summary.format()).rstrip()
@@ -22,11 +22,13 @@ def describe_failure(error, code):
     marks = []
     if isinstance(error, pk.ShaderCompileError):
         marks = _glsl_marks(error, code.split("\n"))
-    elif isinstance(error, SyntaxError) and error.filename == FILENAME and error.lineno:
+    elif isinstance(error, SyntaxError) and error.filename == script.filename() and error.lineno:
         marks = [{"line": error.lineno, "message": f"{type(error).__name__}: {error.msg}"}]
-    if not marks and own_frames:
-        message = "".join(summary.format_exception_only()).strip().partition("\n")[0]
-        marks = [{"line": own_frames[-1].lineno, "message": message[:500]}]
+    in_editor = [frame for frame in own_frames if frame.filename == script.filename()]
+    if not marks and in_editor:
+        lines = "".join(summary.format_exception_only()).strip().split("\n")
+        message = lines[-1 if isinstance(error, SyntaxError) else 0]
+        marks = [{"line": in_editor[-1].lineno, "message": message[:500]}]
     return {"text": text, "marks": marks}
 
 

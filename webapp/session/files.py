@@ -1,4 +1,4 @@
-"""Puts the user's files where the script can open them."""
+"""Tells whether a file that the user gives can be read, and what it holds."""
 
 from pathlib import Path
 
@@ -6,22 +6,23 @@ import numpy as np
 
 import pykernels as pk
 
-_HOME = Path.cwd()
+from .modules import HOME
+
+_ARRIVING = ".pykernels-arriving"  # disk/mirror.js does not report it
 
 
-def add_file(name, content):
-    """Return a message for the user, and whether the file was kept."""
-    file, arriving = _HOME / Path(name).name, _HOME / ".arriving"
-    describe = {".npy": _describe_array, ".onnx": _describe_model}.get(file.suffix.lower())
+def describe_file(path, content):
+    """The file is not kept, so a bad one leaves a good namesake alone."""
+    arriving = (HOME / path).with_name(_ARRIVING)  # a model may need the files beside it
+    describe = {".npy": _describe_array, ".onnx": _describe_model}[Path(path).suffix.lower()]
+    arriving.parent.mkdir(parents=True, exist_ok=True)
     try:
-        if not arriving.write_bytes(content):
-            raise ValueError("it is empty")
-        usage = (describe or _describe_bytes)(arriving, file.name)
-        arriving.replace(file)  # only now, so that a bad file leaves a good namesake alone
+        arriving.write_bytes(content)
+        return {"usage": describe(arriving, Path(path).name)}
     except (ValueError, EOFError, OSError, MemoryError) as error:
+        return {"fault": str(error) or type(error).__name__}
+    finally:
         arriving.unlink(missing_ok=True)
-        return {"isKept": False, "message": f"{file.name} cannot be read: {error}"}
-    return {"isKept": True, "message": f"{file.name}: {usage}"}
 
 
 def _describe_array(file, name):
@@ -33,7 +34,3 @@ def _describe_array(file, name):
 def _describe_model(file, name):
     inputs = ", ".join(map(repr, pk.onnx.load(file).inputs))
     return f"a model of {inputs}. Read it with pk.onnx.load({name!r})."
-
-
-def _describe_bytes(file, name):
-    return f"{file.stat().st_size:,} bytes. Scripts can open it as {name!r}."

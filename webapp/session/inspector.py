@@ -11,7 +11,7 @@ from pykernels.display.palettes import palette_bytes
 from pykernels.display.shading import Raster, shade
 from pykernels.schedule.observing import observing
 
-from .script import FILENAME
+from . import script
 
 MAX_ROWS = 120
 _THUMBNAIL_SIDE = 96
@@ -89,7 +89,8 @@ def _describe(action, backend):
 
 
 def _links(text):
-    return [(number, line) for number, (file, line) in line_map(text).items() if file == FILENAME]
+    places = line_map(text).items()
+    return [(number, line) for number, (file, line) in places if file == script.filename()]
 
 
 def _thumbnail(action, texture):

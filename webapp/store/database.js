@@ -1,7 +1,8 @@
 // The browser's database. It is a lasting format, which docs/playground.md describes.
 
 const NAME = "pykernels";
-const VERSION = 2; // version 1 was in localStorage
+const VERSION = 3; // version 1 was in localStorage, and 2 had no files
+const TABLES = ["drafts", "files"];
 
 /** @type {Promise<import("idb").IDBPDatabase> | undefined} */
 let connection;
@@ -10,7 +11,10 @@ async function connect() {
   const { openDB } = await import("./idb.js");
   /** @type {import("idb").IDBPDatabase} */
   const database = await openDB(NAME, VERSION, {
-    upgrade: (created) => created.createObjectStore("drafts", { keyPath: "id" }),
+    upgrade(older) {
+      const missing = TABLES.filter((table) => !older.objectStoreNames.contains(table));
+      for (const table of missing) older.createObjectStore(table, { keyPath: "id" });
+    },
     blocking: () => database.close(), // or this tab would hold up a newer playground
     terminated: () => (connection = undefined),
   });

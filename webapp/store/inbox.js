@@ -2,6 +2,7 @@
 // closing page had not yet stored. Both are lasting formats, which docs/playground.md describes.
 
 import { newWriter, OWN } from "./edits.js";
+import { asScript, nameOf } from "./paths.js";
 
 /** @typedef {import("./edits.js").Edit} Edit */
 
@@ -50,7 +51,8 @@ function parse(key, value) {
   if (key.startsWith(UNSAVED)) return JSON.parse(value);
   if (!key.startsWith(FORMAT_1)) return undefined;
   const id = key.slice(FORMAT_1.length);
-  return { id, name: id.replace(OWN, ""), writer: newWriter(), revision: 0, code: value };
+  const name = asScript(id.startsWith(OWN) ? id.slice(OWN.length) : nameOf(id));
+  return { id, name, writer: newWriter(), revision: 0, code: value };
 }
 
 /** @type {<Result>(work: () => Result) => Result | undefined} */

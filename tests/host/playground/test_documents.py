@@ -5,18 +5,11 @@ import random
 import pytest
 from playwright.sync_api import expect
 
-PHONE = {"viewport": {"width": 390, "height": 700}, "has_touch": True, "is_mobile": True}
+from .visitor import HOLD_DATABASE, PHONE
+
 BLOCK_STORAGE = """for (const name of ["indexedDB", "localStorage", "sessionStorage"]) {
   Object.defineProperty(window, name, { get() { throw new DOMException("", "SecurityError"); } });
 }"""
-# A transaction that never ends, so that nothing after it is stored while this page lives.
-HOLD_DATABASE = """() => new Promise((resolve) => {
-  indexedDB.open("pykernels").onsuccess = ({ target: { result: database } }) => {
-    const drafts = database.transaction("drafts", "readwrite").objectStore("drafts");
-    const spin = () => (drafts.count().onsuccess = spin);
-    resolve(void spin());
-  };
-})"""
 
 
 def add_script(visitor, name, code):
@@ -28,20 +21,20 @@ def tap(visitor, name):
     visitor.page.get_by_role("button", name=name, exact=True).tap()
 
 
-@pytest.mark.parametrize("name", ["Silk", "notes.py"])
-def test_two_tabs_on_one_document_both_keep_their_edits(reader, url, name):
+@pytest.mark.parametrize(("name", "copy"), [("Silk", "silk.py"), ("notes.py", "notes_2.py")])
+def test_two_tabs_on_one_document_both_keep_their_edits(reader, url, name, copy):
     if name != "Silk":
         add_script(reader, name, "pass")
     tabs = {"first": reader, "second": reader.another_tab().read(url)}
     for word, tab in tabs.items():
         tab.write(word)
-    expect(tabs["second"].notice).to_contain_text(f"this one is now {name} 2")
+    expect(tabs["second"].notice).to_contain_text(f"this one is now {copy}")
     for tab in tabs.values():
         tab.page.keyboard.type(" = 1")
     for word, tab in tabs.items():
         tab.page.reload()
         expect(tab.editor).to_have_text(f"{word} = 1")
-    reader.reopen(f"own/{name} 2")
+    reader.reopen(f"own/{copy}")
     expect(reader.editor).to_have_text("second = 1")
 
 
@@ -52,7 +45,7 @@ def test_a_reload_opens_the_tabs_own_document(reader, url):
     expect(reader.editor).to_contain_text("Silk")
 
 
-def test_a_stale_tab_neither_reverts_nor_deletes_newer_text(reader, url):
+def test_a_stale_tab_reverts_no_newer_text(reader, url):
     reader.write("old = 1")
     reader.reopen()
     stale = reader.another_tab().read(url)
@@ -61,18 +54,8 @@ def test_a_stale_tab_neither_reverts_nor_deletes_newer_text(reader, url):
     stale.press("Revert")
     expect(stale.notice).to_contain_text("Another tab")
     expect(stale.editor).to_have_text("old = 1")
-
-    stale.write("")
-    stale.reopen()
     reader.page.reload()
     expect(reader.editor).to_have_text("new = 1")
-    reader.reopen("own/Silk 2")
-    reader.write("newer = 1")
-    reader.reopen()
-    stale.press("Delete")
-    expect(stale.editor).to_have_text("new = 1")
-    reader.page.reload()
-    expect(reader.editor).to_have_text("newer = 1")
 
 
 @pytest.mark.parametrize("leaving", ["reload", "close"])
@@ -90,14 +73,13 @@ def test_the_last_keys_survive_a_page_that_ends_before_they_are_stored(reader, u
 
 def test_an_emptied_file_stays_until_it_is_deleted(reader):
     add_script(reader, "notes.py", "pass")
-    expect(reader.page.get_by_role("button", name="Delete")).to_be_hidden()
     reader.editor.press("ControlOrMeta+a")
     reader.editor.press("Backspace")
     reader.reopen("life")
     reader.page.reload()
     reader.reopen("own/notes.py")
     expect(reader.editor).to_have_text("")
-    reader.press("Delete")
+    reader.do("Delete", "notes.py")
     expect(reader.editor).to_contain_text("Silk")
     expect(reader.page.get_by_role("option", name="notes.py")).to_have_count(0)
 
@@ -125,7 +107,7 @@ def test_a_blocked_storage_says_so_and_offers_each_document(newcomer, url):
     reader.write("line = 1\n" * 99)
     reader.press("Run")
     expect(warning).to_be_in_viewport(ratio=1)
-    assert reader.download("Download Silk.py").decode() == "mine = '✓'"
+    assert reader.download("Download silk.py").decode() == "mine = '✓'"
     assert reader.download("Download notes.py").decode() == "line = 1\n" * 99
     reader.menu.select_option("silk")
     expect(reader.editor).to_have_text("mine = '✓'")

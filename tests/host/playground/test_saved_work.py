@@ -2,11 +2,12 @@
 
 import base64
 import json
-import zlib
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
+
+from .visitor import link_to
 
 FORMATS = json.loads(Path(__file__).with_name("formats.json").read_text("utf-8"))
 
@@ -15,15 +16,15 @@ _STORE = """({ items, database }) => new Promise((resolve) => {
   if (!database) return resolve();
   const request = indexedDB.open("pykernels", database.version);
   request.onupgradeneeded = () => {
-    const drafts = request.result.createObjectStore("drafts", { keyPath: "id" });
-    database.drafts.forEach((draft) => drafts.put(draft));
+    for (const name of ["drafts", "files"].filter((each) => database[each])) {
+      const table = request.result.createObjectStore(name, { keyPath: "id" });
+      for (const { content, ...row } of database[name]) {
+        table.put(content ? { ...row, content: new Blob([content]) } : row);
+      }
+    }
   };
   request.onsuccess = () => resolve(request.result.close());
 })"""
-
-
-def link_to(code):
-    return "#v1=" + base64.urlsafe_b64encode(zlib.compress(code)).decode().rstrip("=")
 
 
 def test_code_from_a_link_waits_for_run(visitor):
@@ -69,7 +70,7 @@ def test_drafts_of_format_1_are_moved_whole_and_overwrite_nothing(reader):
     reader.page.reload()
     expect(reader.editor).to_have_text("new = 1")
     assert not set(items) & set(reader.page.evaluate("Object.keys(localStorage)"))
-    old["own/silk 2"] = old.pop("silk")
+    old["own/silk.py"] = old.pop("silk")
     for id, code in old.items():
         reader.reopen(id)
         assert "\n".join(reader.editor.locator(".cm-line").all_text_contents()) == code
@@ -81,11 +82,28 @@ def test_links_of_every_format_still_open(reader):
         expect(reader.editor.locator(".cm-line")).to_have_text(link["code"].split("\n"))
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("sample", FORMATS["workspaces"], ids=lambda sample: sample["from"])
+def test_all_that_a_playground_stored_opens_whole(newcomer, url, sample):
+    """The samples named after commits were made by typing and dropping files in those pages."""
+    reader = newcomer()
+    reader.page.goto(f"{url}webapp/logo.svg")
+    reader.page.evaluate(_STORE, sample)
+    reader.read(url + sample["link"])
+    expect(reader.menu).to_have_value(sample["opens"])
+    if "zip" in sample:
+        reader.keep({"workspace.zip": base64.b64decode(sample["zip"])})
+    reader.page.reload()
+    assert reader.unzipped() == {path: text.encode() for path, text in sample["files"].items()}
+
+
 def test_a_bad_link_is_explained_and_costs_no_work(reader):
     reader.write("mine = 1")
     for fragment, message in [
         (link_to(b"print(12345)")[:-6], "cut or damaged"),
-        ("#v2=abc", "newer playground"),
+        ("#v3=abc", "newer playground"),
+        (link_to([["../main.py", ""]]), "cut or damaged"),
+        (link_to([["main.py", 1]]), "cut or damaged"),
         (link_to(b"#" * 2**24), "more than 1 MiB"),
     ]:
         reader.follow(fragment)
@@ -97,9 +115,9 @@ def test_edits_survive_a_reload_another_example_and_a_revert(reader):
     reader.write("mine = 1")
     reader.page.reload()
     expect(reader.editor).to_have_text("mine = 1")
-    reader.page.get_by_label("Example").select_option("life")
+    reader.menu.select_option("life")
     expect(reader.editor).to_contain_text("Conway")
-    reader.page.get_by_label("Example").select_option(label="Silk (edited)")
+    reader.menu.select_option(label="Silk (edited)")
     expect(reader.editor).to_have_text("mine = 1")
     reader.press("Revert")
     expect(reader.editor).to_contain_text("Silk")

@@ -2,6 +2,9 @@
 
 import base64
 import io
+import json
+import zipfile
+import zlib
 
 import numpy as np
 import pytest
@@ -12,14 +15,26 @@ from pykernels.host.playground import Playground
 
 PATIENCE = 120_000
 IMPORTS = "import numpy as np, pykernels as pk\n"
+PHONE = {"viewport": {"width": 390, "height": 700}, "has_touch": True, "is_mobile": True}
+# A transaction that never ends, so that nothing after it is stored while this page lives.
+HOLD_DATABASE = """() => new Promise((resolve) => {
+  indexedDB.open("pykernels").onsuccess = ({ target: { result: database } }) => {
+    const drafts = database.transaction(["drafts", "files"], "readwrite").objectStore("drafts");
+    const spin = () => (drafts.count().onsuccess = spin);
+    resolve(void spin());
+  };
+})"""
 _EMPTY_FILE = "#v1=eJwDAAAAAAE"
-_DELETE_FILES = "import os\nfor name in os.listdir(): os.remove(name)"
+_DELETE_FILES = """import os, pathlib, shutil
+os.chdir(pathlib.Path.home())
+for path in pathlib.Path().iterdir():
+    shutil.rmtree(path) if path.is_dir(follow_symlinks=False) else path.unlink()"""
 
 _FORGET_WORK = """() => new Promise((resolve) => {
   localStorage.clear();
   indexedDB.open("pykernels").onsuccess = ({ target: { result: database } }) => {
-    const transaction = database.transaction("drafts", "readwrite");
-    transaction.objectStore("drafts").clear();
+    const transaction = database.transaction(["drafts", "files"], "readwrite");
+    for (const table of transaction.objectStoreNames) transaction.objectStore(table).clear();
     transaction.oncomplete = () => resolve(database.close());
   };
 })"""
@@ -52,6 +67,12 @@ def disguised(script):
     return site
 
 
+def link_to(held):
+    """Format 1 of code, as bytes, or format 2 of anything else."""
+    version, text = (1, held) if isinstance(held, bytes) else (2, json.dumps(held).encode())
+    return f"#v{version}=" + base64.urlsafe_b64encode(zlib.compress(text)).decode().rstrip("=")
+
+
 class Visitor:
     def __init__(self, context):
         self.problems = []
@@ -60,7 +81,7 @@ class Visitor:
         page.on("console", lambda line: line.type == "error" and self.problems.append(line.text))
         page.on("pageerror", lambda error: self.problems.append(error))
         self.editor = page.get_by_role("textbox", name="Python code")
-        self.menu = page.get_by_label("Example")
+        self.menu = page.get_by_label("Example", exact=True)
         self.status = page.locator("#status")
         self.notice = page.locator("#notice p")
         self.output = page.get_by_role("log", include_hidden=True)
@@ -74,9 +95,12 @@ class Visitor:
         expect(self.status).to_have_text("Ready")
         return self
 
-    def read(self, url):
+    def read(self, url, is_alone=True):
         """Open the page without Python, since documents do not wait for it."""
-        self.page.context.route("**/site.json", lambda route: None)
+        if is_alone:
+            self.page.context.route("**/site.json", lambda route: None)
+        else:  # the other tabs keep theirs
+            self.page.add_init_script("window.Worker = class { postMessage() {} }")
         self.page.goto(url)
         expect(self.editor).to_be_visible()
         return self
@@ -95,6 +119,7 @@ class Visitor:
             self.after(self.press, "Default picture")
         self.page.mouse.move(0, 0)  # reading a value under the pointer compiles a shader
         self.page.evaluate(_FORGET_WORK)
+        self.page.get_by_label("Forget the deleted files").dispatch_event("click")
         self.after(self.follow, _EMPTY_FILE, states=["ready"])
 
     def reopen(self, id=None):
@@ -149,6 +174,35 @@ class Visitor:
         """`how` is "drop" or "paste", and `files` holds their contents by name."""
         encoded = [[name, base64.b64encode(content).decode()] for name, content in files.items()]
         self.page.evaluate(_TRANSFER, [how, encoded])
+
+    def keep(self, files):
+        """Drop files one at a time, and wait until each is stored."""
+        for name, content in files.items():
+            self.page.locator("#notice p").evaluate("notice => notice.textContent = ''")
+            self.give("drop", {name: content})
+            expect(self.notice).to_contain_text("Read it" if name.endswith(".py") else name)
+
+    def file(self, path):
+        return self.page.locator("#file-list").get_by_title(path, exact=True)
+
+    def expect_files(self, *paths):
+        names = [path.rpartition("/")[2] for path in paths]
+        expect(self.page.locator("#file-list .name span")).to_have_text(names)
+
+    def do(self, action, path):
+        self.press(f"Actions for {path}")
+        self.page.get_by_role("menuitem", name=action).click()
+
+    def download_file(self, path):
+        with self.page.expect_download() as pending:
+            self.do("Download", path)
+        return pending.value.path().read_bytes()
+
+    def unzipped(self):
+        """The content of each of the user's files, by path."""
+        with zipfile.ZipFile(io.BytesIO(self.download("Download all as a zip"))) as archive:
+            names = (name for name in archive.namelist() if not name.startswith(".pykernels/"))
+            return {name: archive.read(name) for name in names}
 
     def pixels(self, figure=0):
         url = self.figures.nth(figure).locator("canvas").evaluate("canvas => canvas.toDataURL()")

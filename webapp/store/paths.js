@@ -1,0 +1,48 @@
+// The paths of the user's files, such as "notes.py" or "project/data.npy".
+
+const MAX_LENGTH = 255;
+const UNFIT = /[\p{Cc}\p{Cs}\\]/gu;
+const CACHE_FOLDER = /(^|\/)(\.[^/]*|__pycache__)\//;
+
+export const isScript = (/** @type {string} */ path) => /\.py$/i.test(path);
+export const asScript = (/** @type {string} */ path) => (isScript(path) ? path : `${path}.py`);
+export const isCached = (/** @type {string} */ path) => CACHE_FOLDER.test(path);
+export const nameOf = (/** @type {string} */ path) => path.slice(path.lastIndexOf("/") + 1);
+export const folderOf = (/** @type {string} */ path) => path.slice(0, -nameOf(path).length - 1);
+
+/** @type {(folder: string, path: string) => string} */
+export const within = (folder, path) => (folder ? `${folder}/${path}` : path);
+
+/** @type {(folder: string, path: string) => boolean} whether it is that folder, or inside it */
+export const isWithin = (folder, path) => !folder || `${path}/`.startsWith(`${folder}/`);
+
+/** A name from outside, without the characters that a path cannot have. */
+export const cleaned = (/** @type {string} */ name) => name.replace(UNFIT, "_");
+
+/** Why no file can have this path, or "" if one can. */
+export function faultOfPath(/** @type {string} */ path) {
+  if (path.length > MAX_LENGTH) return `A name has at most ${MAX_LENGTH} characters.`;
+  if (path !== cleaned(path)) return "A name cannot have a backslash or a control character.";
+  if (path.split("/").some((part) => /^\.{0,2}$/.test(part))) {
+    return "Give a name, such as notes.py or folder/notes.py.";
+  }
+  return isCached(path) ? "A folder cannot start with a dot, or be called __pycache__." : "";
+}
+
+/**
+ * A path, and then its numbered copies. Those of a script that can be imported can be too.
+ * @param {string} path
+ * @returns {Generator<string, never>}
+ */
+export function* numbered(path) {
+  const [, stem, ending = ""] = path.match(/^(.*?[^/])(\.\w+)?$/s) ?? ["", path];
+  const gap = nameOf(stem).includes(" ") ? " " : "_";
+  yield path;
+  for (let number = 2; ; number++) yield `${stem}${gap}${number}${ending}`;
+}
+
+/** @type {(path: string, isTaken: (path: string) => boolean) => string} */
+export function freePath(path, isTaken) {
+  for (const each of numbered(path)) if (!isTaken(each)) return each;
+  return path;
+}
