@@ -198,9 +198,31 @@
     return routine.shaders;
   }
 
-  /** @type {(routine: Routine, ...variables: any[]) => void} */
+  /**
+   * A dispatch waits for the clearing just before it, so what can be is cleared at the start.
+   * @type {(routine: Routine) => [number[], Routine]} those places, and the work that is left
+   */
+  function withEarlyClears({ draws, constants }) {
+    /** @type {number[]} */
+    const cleared = [];
+    const used = new Set();
+    /** @type {Routine["draws"]} */
+    const rest = draws.map(([step, places]) => {
+      const isEarly = "isCleared" in step && step.isCleared && !used.has(places[step.outputs - 1]);
+      if (isEarly) cleared.push(places[step.outputs - 1]);
+      for (const place of places) used.add(place);
+      return [isEarly ? { ...step, isCleared: false } : step, places];
+    });
+    return [cleared, { draws: rest, constants }];
+  }
+
+  /** @type {(routine: Routine & {parts?: [number[], Routine]}, ...variables: any[]) => void} */
   function run(routine, ...variables) {
-    inTurn(shadersOf(routine), () => issueAll(routine, variables));
+    const [cleared, rest] = (routine.parts ??= withEarlyClears(routine));
+    inTurn(shadersOf(routine), () => {
+      if (!health.failure) for (const place of cleared) clear(variables[place]);
+      issueAll(rest, variables);
+    });
   }
 
   /** @type {(loop: Loop, first: number, passes: number, ...operands: any[]) => void} */
