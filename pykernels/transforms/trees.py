@@ -2,13 +2,21 @@
 
 import dataclasses
 import functools
-from collections import OrderedDict
+from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Hashable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..ops.array import Array
 
 _MAX_NESTING = 100
+_ITSELF, _ITS_ENTRY = object(), object()  # how dicts offer their entries as attributes
+
+
+class _WithAttributes(NamedTuple):
+    """Takes the place of a subclass of tuple, list or dict whose instance has more than items."""
+
+    kind: type
+    attributes: tuple[tuple[str, type, Hashable], ...]
 
 
 @functools.lru_cache(maxsize=256)
@@ -31,6 +39,26 @@ def _entries(tree: Any) -> dict[Any, Any] | None:
     return {name: getattr(tree, name) for name in names} | getattr(tree, "__dict__", {})
 
 
+def _kind_of(tree: Any) -> Hashable:
+    if getattr(tree, "__dict__", None) is tree:
+        return _WithAttributes(type(tree), (("__dict__", object, _ITSELF),))
+    state: Any = object.__getstate__(tree)
+    own, slots = state if type(state) is tuple else (state, None)
+    attributes = {**(own or {}), **(slots or {})}
+    if isinstance(tree, defaultdict):
+        attributes["default_factory"] = tree.default_factory
+    for name, value in attributes.items():
+        if isinstance(tree, dict) and dict.get(tree, name, _ITSELF) is value:
+            attributes[name] = _ITS_ENTRY
+        elif not isinstance(value, Hashable):
+            raise TypeError(
+                f"a {type(tree).__name__} cannot be rebuilt around new arrays, since its attribute "
+                f"{name!r} holds a {type(value).__name__}; use a dataclass or a plain container"
+            )
+    typed = tuple((name, type(value), value) for name, value in attributes.items())
+    return _WithAttributes(type(tree), typed) if typed else type(tree)
+
+
 def flatten(tree: Any, leaves: list[Any], depth: int = 0) -> Hashable:
     """Append the leaves, and return the shape of the nesting: None for a leaf."""
     kind: Any = type(tree)
@@ -40,9 +68,11 @@ def flatten(tree: Any, leaves: list[Any], depth: int = 0) -> Hashable:
         leaves.append(tree)
         return None
     elif (entries := _entries(tree)) is None:
-        keys, items = None, tree
+        kind, keys, items = _kind_of(tree), None, tree
     else:
         keys, items = tuple(entries), entries.values()
+        if kind is not dict and entries is tree:
+            kind = _kind_of(tree)
     if depth > _MAX_NESTING:
         raise ValueError(f"containers are nested more than {_MAX_NESTING} deep, or hold themselves")
     children: list[Hashable] = []
@@ -60,13 +90,31 @@ def unflatten(shape: Any, leaves: Iterator[Any]) -> Any:
         return next(leaves)
     kind, keys, children = shape
     items = [unflatten(child, leaves) if child else next(leaves) for child in children]
-    if keys is None:
+    if type(kind) is not _WithAttributes:
+        return _built(kind, keys, items)
+    tree = _built(kind.kind, keys, items)
+    for name, _, value in kind.attributes:
+        value = dict.get(tree, name) if value is _ITS_ENTRY else tree if value is _ITSELF else value
+        object.__setattr__(tree, name, value)
+    return tree
+
+
+def _built(kind: Any, keys: Any, items: list[Any]) -> Any:
+    """A class's `__init__` and its like have had their effect on these items already."""
+    tree: Any
+    if kind is tuple or kind is list:
+        return kind(items)
+    if kind is dict:
+        return dict(zip(keys, items, strict=True))
+    if issubclass(kind, tuple):
         return kind._make(items) if hasattr(kind, "_fields") else kind(items)
-    if issubclass(kind, dict):
-        return (kind if kind is OrderedDict else dict)(zip(keys, items, strict=True))
-    tree = object.__new__(kind)  # `__post_init__` has had its effect on these values already
+    if issubclass(kind, list):
+        list.extend(tree := list.__new__(kind), items)
+        return tree
+    base: Any = next(each for each in (OrderedDict, dict, object) if issubclass(kind, each))
+    tree, put = base.__new__(kind), base.__setattr__ if base is object else base.__setitem__
     for key, item in zip(keys, items, strict=True):
-        object.__setattr__(tree, key, item)
+        put(tree, key, item)
     return tree
 
 
@@ -79,9 +127,12 @@ def all_parts(tree: Any) -> Iterator[Any]:
 
 
 def static_parts(shape: Any) -> Iterator[Any]:
-    """The types of the containers, and their keys."""
+    """The types of the containers, their keys and their attributes."""
     if shape is not None:
         kind, keys, children = shape
+        if type(kind) is _WithAttributes:
+            yield from (x for _, _, x in kind.attributes if x not in (_ITSELF, _ITS_ENTRY))
+            kind = kind.kind
         yield from (kind, keys)
         for child in children:
             yield from static_parts(child)

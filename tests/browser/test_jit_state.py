@@ -652,6 +652,51 @@ def test_the_library_and_an_ordered_dict_as_arguments():
     assert f(pk, weights).item() == -1
 
 
+class Doubling(dict):
+    def __getitem__(self, key):
+        return 2 * super().__getitem__(key)
+
+
+class Dotted(dict):
+    def __init__(self, **entries):
+        super().__init__(entries)
+        self.__dict__ = self
+
+
+class Scaled(list):
+    gain = 1
+
+    def __init__(self, items, gain):
+        super().__init__(items)
+        self.gain = gain
+
+
+@pytest.mark.parametrize(
+    ("make", "use"),
+    [
+        (lambda x, k: Doubling(w=x * k), lambda d: d["w"]),
+        (lambda x, k: Dotted(w=x * k), lambda d: d.w + d["w"]),
+        (lambda x, k: Scaled([x], 2 * k), lambda d: d[0] * d.gain),
+        (lambda x, k: collections.Counter(w=x * k), lambda d: d["w"] * (2 + d["absent"])),
+        (
+            lambda x, k: collections.defaultdict({1: int, 3: list}[k], w=x),
+            lambda d: d["w"] * (2 if d.default_factory is int else 6),
+        ),
+    ],
+)
+def test_subclasses_of_containers_keep_their_ways(make, use):
+    f, x = pk.jit(lambda given: (use(given), given)), pk.ones(1)
+    for k in (1, 1, 3, 1):
+        value, returned = f(given := make(x, k))
+        assert value.item() == use(returned).item() == 2 * k
+        assert type(returned) is type(given)
+
+
+def test_a_container_whose_attribute_may_change_is_refused():
+    with pytest.raises(TypeError, match="'gain' holds a list; use a dataclass"):
+        pk.jit(lambda d: d[0] * d.gain[0])(Scaled([pk.ones(1)], [2]))
+
+
 def test_a_model_with_an_optimiser_replays():
     class Dense:
         def __init__(self, name):
