@@ -1,6 +1,7 @@
 // Joins the playground's parts together.
 
 import { Stage } from "../pykernels/display/page/stage.js";
+import { offerExport } from "./exported/dialog.js";
 import { Documents } from "./page/documents.js";
 import { Files, UNREAD } from "./page/files.js";
 import { find } from "./page/find.js";
@@ -153,6 +154,12 @@ find("#share").onclick = async () => {
   await workspace.sync();
   await share(workspace.project(editor.code));
 };
+for (const button of document.querySelectorAll(".export")) {
+  button.addEventListener("click", async () => {
+    await Promise.all([files.arrived, workspace.sync()]);
+    offerExport(workspace.project(editor.code), stage.picture.file);
+  });
+}
 find("#compare").onclick = () => runs.compare(codeToRun());
 addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
   if (key === "Enter" && (ctrlKey || metaKey)) run();

@@ -7,6 +7,7 @@ from pathlib import Path
 from . import runtime
 from .bytecode import add_bytecode
 from .editor import editor_files
+from .exported import exported_paths
 from .site import (
     PAGE_ROOT,
     SHARED_MODULES,
@@ -24,6 +25,7 @@ class Playground(Site):
         super().__init__()
         self.extras |= editor_files()
         self.extras["examples.json"] = lambda: json.dumps(list_examples()).encode()
+        self.extras["exported.json"] = lambda: json.dumps(exported_paths(self)).encode()
         self.extras["session.zip"] = lambda: zip_files(_session_files())
         self.manifest["archives"].append("session.zip")
         add_bytecode(self, _session_files())

@@ -14,6 +14,7 @@
  * } Change
  */
 
+export const HOME = "/home/pyodide/";
 const GROWTH = 1.25; // so that appending does not copy the whole file each time
 
 export class DiskCopy {

@@ -9,7 +9,7 @@ import { find } from "./find.js";
 export const NAMES = { webgl: "WebGL2", webgpu: "WebGPU" };
 
 /** A value of pk.flags.BACKEND. */
-function rememberedBackend() {
+export function rememberedBackend() {
   const choice = recall("backend") ?? "";
   return Object.hasOwn(NAMES, choice) ? choice : "auto";
 }

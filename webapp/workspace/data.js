@@ -1,11 +1,11 @@
 // Keeps the stored data files and Python's disk in step. The store has the last word: Python's
 // writes go to it as edits, and before a run Python gets whatever else has changed.
 
+import { HOME } from "../disk/copy.js";
 import { warn, notify } from "../page/messages.js";
 import { newWriter, OWN, versionOf } from "../store/edits.js";
 import { isCached } from "../store/paths.js";
 
-const HOME = "/home/pyodide/";
 const SAVE_MILLISECONDS = 500;
 export const MAX_FILES = 2000;
 

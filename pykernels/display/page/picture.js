@@ -29,6 +29,11 @@ export class PictureInput {
     this.element = make("div", { className: "pk-picture" }, ...parts);
   }
 
+  /** The chosen file, if the picture is from one. */
+  get file() {
+    return this.#file;
+  }
+
   /**
    * Rejects, with a message for the user, if the file is no picture.
    * @param {File} file

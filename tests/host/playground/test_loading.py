@@ -75,6 +75,11 @@ def test_a_built_site_works_under_a_sub_path_with_no_headers(newcomer, command, 
         expect(visitor.notice).to_contain_text("restarted")
         assert visitor.run("print(open('notes.txt').read())") == "kept\n"
         assert visitor.run(TOKENIZE) == "[1, 0]\n"
+
+        visitor.press("Export as a page")
+        folder = visitor.unzip_export(tmp_path / "my site/pk/exports")
+        visitor.page.goto(f"{root}exports/{folder.name}/")
+        expect(visitor.output).to_have_text("[1, 0]")
     assert [address for address in requested if not address.startswith(root)] == []
 
 

@@ -218,6 +218,12 @@ class Visitor:
             self.press(button)
         return pending.value.path().read_bytes()
 
+    def unzip_export(self, folder):
+        """Finish the open dialog, and return the page's own folder."""
+        zipfile.ZipFile(io.BytesIO(self.download("Download zip"))).extractall(folder)
+        (page,) = folder.iterdir()
+        return page
+
 
 def decode(png):
     return np.asarray(Image.open(io.BytesIO(png)).convert("RGBA"))
