@@ -6,7 +6,7 @@ with the GPU's arithmetic in place of Python's.
 
 import ast
 import copy
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from types import FunctionType
 from typing import Any, TypeAlias
 
@@ -75,14 +75,18 @@ def simulate(
     translation: Translation,
     arguments: dict[str, Any],
     grid: Shape,
+    positions: Iterable[int] | None = None,
+    make_world: "Callable[[Translation], World] | None" = None,
 ) -> list[HostArray]:
-    world, max_iterations = World(translation), translation.options.max_iterations
+    """Given `positions`, in C order, it computes only those elements, along one axis."""
+    world, max_iterations = (make_world or World)(translation), translation.options.max_iterations
     run = world.adapt(function)
     values = [world.adapt(value) for value in arguments.values()]
     by_position = function.__code__.co_argcount
     keywords = dict(zip(list(arguments)[by_position:], values[by_position:], strict=True))
     rows = []
-    for position, index in enumerate(np.ndindex(grid)):
+    chosen = ((k, tuple(map(int, np.unravel_index(k, grid)))) for k in positions or ())
+    for position, index in enumerate(np.ndindex(grid)) if positions is None else chosen:
         token = element.current.set(element.Element(index, grid, position, max_iterations))
         try:
             result = run(*values[:by_position], **keywords)
@@ -93,7 +97,9 @@ def simulate(
             element.current.reset(token)
         rows.append(result if translation.returns_tuple else (result,))
     return [
-        _to_array([row[k] for row in rows], result, dtype, grid)
+        _to_array(
+            [row[k] for row in rows], result, dtype, grid if positions is None else (len(rows),)
+        )
         for k, (result, dtype) in enumerate(
             zip(translation.results, translation.dtypes, strict=True)
         )

@@ -2,8 +2,9 @@
 
 import { Python } from "../python.js";
 import { BackendMenu, explain } from "./backends.js";
+import { Offer, showComparison } from "./comparison.js";
 import { find } from "./find.js";
-import { duration, speedUp } from "./format.js";
+import { duration } from "./format.js";
 import { hideProgress, showProgress } from "./loading.js";
 import { clearNotice, clearOutput, notify, print, setStatus, warn } from "./messages.js";
 import { clearVerdict } from "./verdict.js";
@@ -29,6 +30,7 @@ export class Runs {
   #hasOldControls = false;
   #turn = 0;
   #isComparing = false;
+  #offer = new Offer();
   /** @type {import("../editor/marks.js").Fault[]} the lines that this run's verdict blames */
   #blamed = [];
   /** Why Python could not start, if it could not. */
@@ -82,6 +84,7 @@ export class Runs {
       notice: (text) => notify(text),
       state: (ending) => this.#showState(ending),
       draws: (report) => parts.inspector.show(report),
+      offer: ({ code, obstacle }) => this.#offer.set(code, obstacle),
       comparison: (outcome) => {
         this.#isComparing = false;
         showComparison(outcome);
@@ -115,6 +118,7 @@ export class Runs {
 
   /** @param {string} code */
   compare(code) {
+    if (this.#offer.refuses(code)) return;
     this.#last = { code, isInspected: false };
     return this.#begin("compare", code, this.#parts.inspector.flags, this.#parts.exerciseOf(code));
   }
@@ -132,6 +136,7 @@ export class Runs {
   open(code, isTrusted) {
     this.#last = undefined;
     this.#hasOldControls = true;
+    this.#offer.set(code, "");
     this.#parts.stage.keepFigures([]);
     this.#parts.inspector.clear();
     return isTrusted ? this.run(code) : this.#begin("clear");
@@ -199,12 +204,4 @@ export class Runs {
     else if (state === "animating" && inspector.isOpen && !isInspected) this.#inspectFrame();
     else if (inspector.isEmpty) inspector.explain(UNINSPECTED);
   }
-}
-
-/** @param {any} outcome */
-function showComparison({ obstacle, agrees, difference, timed, gpu, numpy }) {
-  if (obstacle) return notify(`This code cannot be checked: ${obstacle}`);
-  const verdict = `${agrees ? "Matches" : "Differs from"} NumPy: ${difference}.`;
-  const times = `${duration(gpu)} against ${duration(numpy)} for ${timed}`;
-  notify(`${verdict} ${speedUp(numpy, gpu)}, at ${times}.`, agrees ? "good" : "bad");
 }

@@ -19,6 +19,7 @@ from pykernels.inspection import on_unread
 from pykernels.scopes import setting
 
 from . import backends, benchmark, files, hints, script, waits
+from .comparison.offer import find_obstacle
 from .failures import describe_failure
 from .inspector import Inspector
 from .leftovers import Interpreter
@@ -59,12 +60,22 @@ class Session:
 
     async def compare(self, code, flags, exercise):
         """Check a script against NumPy, with a "comparison" event, and then run it as usual."""
-        from .comparison import compare
+        from .comparison.check import Check
+
+        def reset():
+            script.cancel_its_tasks()
+            script.release_modules()
+            self._reset(flags)
 
         async def work(*last_run):
-            self._reset(flags)
-            with self._output.silenced():
-                self._emit("comparison", await compare(code))
+            if obstacle := find_obstacle(code, exercise):
+                outcome = {"obstacle": obstacle}
+            else:
+                reset()
+                with self._output.silenced(), self._stage.ignoring_new_pictures():
+                    outcome = await Check(code, reset).outcome()
+                script.cancel_its_tasks()
+            self._emit("comparison", outcome)
             await self._run(*last_run)
 
         await self.stop()
@@ -124,6 +135,7 @@ class Session:
     async def _run(self, code, flags, is_inspected, exercise):
         self._reset(flags)
         self._begin_run()
+        self._emit("offer", {"code": code, "obstacle": find_obstacle(code, exercise)})
         inspector = Inspector() if is_inspected else contextlib.nullcontext()
         try:
             with inspector, self._judging(exercise) if exercise else contextlib.nullcontext():

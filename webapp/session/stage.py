@@ -20,6 +20,7 @@ class PlaygroundStage(PageStage):
         self._polls = set()
         self._unread = NO_CHECKS
         self._watch = None
+        self._ignores_pictures = False
 
     def begin_run(self):
         super().begin_run()
@@ -74,6 +75,19 @@ class PlaygroundStage(PageStage):
         if len(seen) >= len(self.animations) and not done.done():
             self._watch = None
             done.set_result(None)
+
+    @contextlib.contextmanager
+    def ignoring_new_pictures(self):
+        """Or each frame of the webcam would start the script again."""
+        self._ignores_pictures = True
+        try:
+            yield
+        finally:
+            self._ignores_pictures = False
+
+    def _note_change(self, name):
+        if name or not self._ignores_pictures:
+            super()._note_change(name)
 
     def _stop_watching(self):
         if self._watch:

@@ -10,9 +10,16 @@ from pykernels.host.playground import list_examples
 
 from .visitor import encode, on
 
-EXAMPLES = PROJECT_ROOT / "webapp" / "examples"
 IDS = [example["id"] for example in list_examples()]
 QUICK = [("webgpu", id) for id in ("glsl_kernel", "life", "tour/5_lrn")]
+UNCHECKED = {  # what each uses, and NumPy lacks
+    "classify": "pk.nn.avg_pool",
+    "count_objects": "pk.ndimage",
+    "fit_drawing": "pk.optim",
+    "glsl_kernel": "pk.Program",
+    "learn_picture": "pk.optim",
+    "slime": "pk.cuda",
+}
 
 
 def is_a_picture(pixels):
@@ -37,7 +44,7 @@ def test_a_dropped_photograph_opens_in_the_photo_pipeline(visitor, assert_styliz
     ],
     indirect=["visitor"],
 )
-def test_an_example_draws_a_picture(visitor, example):
+def test_an_example_draws_a_picture_and_matches_numpy(visitor, example, request):
     state = visitor.choose(example)
     assert state != "failed", visitor.output.text_content()
     if state == "animating":
@@ -54,14 +61,14 @@ def test_an_example_draws_a_picture(visitor, example):
         assert visitor.wait_for("stopped", "failed") == "stopped"
     assert is_a_picture(visitor.pixels())
 
-
-@pytest.mark.slow
-@pytest.mark.parametrize("example", ["silk", "life", "reaction_diffusion", "tour/5_lrn"])
-@on("webgl", "webgpu")
-def test_an_example_matches_numpy(visitor, example):
-    visitor.write((EXAMPLES / f"{example}.py").read_text("utf-8").replace("= 512", "= 64"))
-    visitor.after(visitor.press, "Check against NumPy")
-    expect(visitor.notice).to_contain_text("Matches NumPy")
+    button = visitor.page.get_by_role("button", name="Check against NumPy")
+    expect(button).to_have_count(int(example not in UNCHECKED))
+    if example in UNCHECKED:
+        visitor.press("Why no NumPy check?")
+        expect(visitor.notice).to_contain_text(f"NumPy has nothing like {UNCHECKED[example]}")
+    elif request.node.callspec.params["visitor"] == "webgl":  # once is enough, as it takes a second
+        visitor.after(button.click)
+        assert visitor.notice.text_content().startswith("Matches"), visitor.notice.text_content()
 
 
 @pytest.mark.slow

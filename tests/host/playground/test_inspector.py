@@ -114,19 +114,3 @@ def test_wgsl_is_beside_glsl_and_points_at_python_too(visitor):
         expect(listing.locator(".linked").first).to_be_in_viewport()
     visitor.page.set_viewport_size({"width": 1280, "height": 800})
     visitor.page.get_by_role("radio", name="GLSL").check()
-
-
-@pytest.mark.slow
-@on("webgl", "webgpu")
-def test_one_click_checks_a_result_against_numpy(visitor):
-    def check(code):
-        visitor.write(f"import pykernels as pk\n{code}")
-        assert visitor.after(visitor.press, "Check against NumPy") == "done"
-        return visitor.notice.text_content()
-
-    agreed = check("pk.show(pk.sqrt(pk.linspace(0, 9, 100)))")
-    assert re.fullmatch(r"Matches NumPy: .* [\d.,]+. (faster|slower), at .* ms .*", agreed)
-    on_gpu = "x = pk.ones(3)\npk.show(x + hasattr(x, 'numpy'))"
-    assert check(on_gpu).startswith("Differs from NumPy: 3 of 3 values differ")
-    assert "nothing like pk.image" in check("pk.show(pk.image.resize(pk.ones((2, 2)), (4, 4)))")
-    assert "nothing like .numpy" in check("pk.show(pk.ones(2).numpy())")

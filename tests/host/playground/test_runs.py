@@ -5,9 +5,12 @@ from playwright.sync_api import expect
 
 from .visitor import on
 
+pytestmark = pytest.mark.slow
+
 DESCRIBE = """
 import asyncio, builtins, decimal, gc, logging, math, os, random, sys, time, warnings
 await asyncio.sleep(0.01)
+print(sys.path, sys.argv)
 print(os.getcwd(), os.environ.get("LEFT"), sys.stdin.read(), gc.isenabled())
 print(sys.getrecursionlimit(), sys.gettrace(), decimal.getcontext().prec, warnings.filters)
 print(np.geterr(), np.get_printoptions(), np.pi, math.tau, hasattr(np, "left"), abs(-1))
@@ -50,7 +53,6 @@ show = lambda: pk.show(spoilt(), vmin=0, vmax=1)
 """
 
 
-@pytest.mark.slow
 def test_a_script_leaves_nothing_behind(visitor):
     as_new = visitor.run(DESCRIBE)
     visitor.run(LITTER)
@@ -69,7 +71,6 @@ def test_a_seed_lasts_for_one_run(visitor):
     assert set(visitor.run(draw).split()).isdisjoint(seeded)
 
 
-@pytest.mark.slow
 def test_another_script_starts_unpaused_and_with_its_own_values(visitor):
     code = "pk.slider('swirl', 0, 1.5, 0.7)\npk.animate(lambda now: None)"
     swirl = visitor.page.get_by_role("slider", name="swirl")
@@ -81,7 +82,6 @@ def test_another_script_starts_unpaused_and_with_its_own_values(visitor):
     expect(visitor.page.get_by_role("button", name="Pause")).to_be_visible()
 
 
-@pytest.mark.slow
 @on("webgl", "webgpu")
 def test_a_fault_that_is_never_read_still_fails_the_run(visitor):
     for ending in (

@@ -1,0 +1,166 @@
+"""One run of a script with a library standing in for pykernels. It draws no figure."""
+
+import asyncio
+import builtins
+import contextlib
+import functools
+import io
+import os
+import random
+import time
+import types
+from collections.abc import Mapping
+
+import numpy as np
+
+import pykernels as pk
+from pykernels.backends.current import get_device
+from pykernels.display.stages.base import FRAME_SECONDS
+
+from .. import script
+from .limits import Obstacle
+
+MAX_SHOWN = 2**23
+
+_TIMING_SECONDS = 0.1
+_LONG_SECONDS = 1  # so long that what a first run spends on warming up is lost in it
+
+
+class _Overlay(types.ModuleType):
+    """A module with some of its names replaced."""
+
+    def __init__(self, module, **replacements):
+        super().__init__("pykernels")
+        vars(self).update(replacements, _module=module)
+
+    def __getattr__(self, name):
+        return getattr(self._module, name)
+
+
+class Trial:
+    def __init__(self, code, library, picture):
+        self._code = code
+        own = {"show": self._show, "animate": self._animate, "picture": picture}
+        self._library = _Overlay(library, display=_Overlay(pk.display, **own), **own)
+        self._shown, self._room = None, MAX_SHOWN
+        self._frames = 0
+        self._gpu_is_used = library is pk
+        self.animations = []
+
+    async def record(self):
+        """What the script shows, up to a second frame, which is the first that pk.jit replays."""
+        self._shown = shown = []
+        with _same_random_numbers(), _no_appending():
+            await self.run()
+            await self._next_frame()
+        self._shown = None
+        return shown
+
+    async def run(self):
+        self.animations.clear()
+        namespace = {"__builtins__": vars(builtins) | {"__import__": self._import}}
+        try:
+            await script.execute(self._code, namespace)
+        except SystemExit as request:
+            if request.code:
+                raise
+            self.animations.clear()
+
+    async def time(self, reset):
+        """The seconds of a frame, or else of the script, once it is warm. It must have run."""
+        repeats, batches, end = 1, [], None
+        while end is None or not batches or time.monotonic() < end:
+            await asyncio.sleep(0)  # lets Stop through
+            if not self.animations:
+                reset()
+            seconds = await self._time_batch(repeats)
+            if end or seconds > _LONG_SECONDS:
+                batches.append(seconds / repeats)
+            end = end or time.monotonic() + _TIMING_SECONDS
+            if batches and seconds > _TIMING_SECONDS:
+                break
+            if self.animations:  # frames overlap on the GPU, so one wait serves many
+                repeats = int(repeats * min(_TIMING_SECONDS / (seconds or 1e-9), 16)) + 1
+        return batches[-1] if self.animations else sum(batches) / len(batches)
+
+    async def _time_batch(self, repeats):
+        start = time.perf_counter()
+        for _ in range(repeats):
+            await (self._next_frame() if self.animations else self.run())
+        if self._gpu_is_used:
+            await get_device().work_done()
+        return time.perf_counter() - start
+
+    def _import(self, name, globals=None, locals=None, fromlist=(), level=0):
+        root, *path = name.split(".")
+        if level or root != "pykernels":
+            return builtins.__import__(name, globals, locals, fromlist, level)
+        if self._gpu_is_used:
+            builtins.__import__(name, globals, locals, fromlist)
+        module = functools.reduce(getattr, path, self._library)
+        return module if fromlist else self._library
+
+    async def _next_frame(self):
+        self._frames += 1
+        for draw in self.animations:
+            self._draw(draw, self._frames)
+
+    def _draw(self, draw, index):
+        pointer = pk.display.Pointer()
+        frame = pk.display.Frame(index, index * FRAME_SECONDS, FRAME_SECONDS, 60.0, pointer)
+        if (result := draw(frame)) is not None:
+            self._show(result)
+
+    def _animate(self, draw, *, frames=None):
+        if frames is None or frames > 1:
+            self.animations.append(draw)
+        self._draw(draw, 0)
+        (ended := asyncio.get_event_loop().create_future()).set_result(None)
+        return ended
+
+    def _show(self, x, *canvas, **options):
+        for each in x.values() if isinstance(x, Mapping) else [x]:
+            if self._shown is None:
+                if isinstance(each, pk.Array):
+                    pk.eval(each)
+                continue
+            self._room -= max(each.size if isinstance(each, pk.Array) else np.size(each), 1024)
+            if self._room < 0:
+                raise Obstacle(f"it shows too much. The limit is {MAX_SHOWN:,} values.")
+            self._shown.append(np.array(each))
+
+
+def _no_appending():
+    def guarded(file, mode="r", *args, **kwargs):
+        if "a" in mode:
+            raise Obstacle("it adds to a file, and the check would run it many times.")
+        return plain(file, mode, *args, **kwargs)
+
+    plain = io.open
+    return _patched((io, "open", guarded), (builtins, "open", guarded))
+
+
+def _same_random_numbers():
+    """Generators that are given no seed get the same ones in each trial."""
+    entropy, plain_seed = random.Random(0), random.Random.seed
+
+    def seed(generator, a=None, version=2):
+        plain_seed(generator, entropy.getrandbits(128) if a is None else a, version)
+
+    for module in (random, np.random, pk.random):
+        module.seed(0)
+    return _patched(
+        (os, "urandom", entropy.randbytes),
+        (random, "_urandom", entropy.randbytes),  # NumPy's seeds come from here
+        (random, "seed", functools.partial(seed, random.seed.__self__)),
+        (random.Random, "seed", seed),
+    )
+
+
+@contextlib.contextmanager
+def _patched(*patches):
+    with contextlib.ExitStack() as stack:
+        for owner, name, value in patches:
+            stack.callback(setattr, owner, name, getattr(owner, name))
+            setattr(owner, name, value)
+        yield
