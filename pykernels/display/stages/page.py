@@ -91,7 +91,7 @@ class PageStage(Stage):
             self._send("control", declaration=json.dumps(declaration))
             if name in self._chosen and self._chosen[name][0] != declaration:
                 del self._chosen[name]  # the page makes a new control, at its first value
-        if self._frame is None:
+        if self._is_read_once():
             self._read_once.add(name)
         return self._chosen[name][1] if name in self._chosen else declaration["value"]
 
@@ -110,6 +110,9 @@ class PageStage(Stage):
     def on_animations_ended(self) -> None:
         self._waiting.clear()
         self._send("idle")
+
+    def _is_read_once(self) -> bool:
+        return self._frame is None
 
     def _end_burst(self) -> None:
         self._burst = 0

@@ -8,7 +8,7 @@ import shutil
 from pykernels.host import runtime
 from pykernels.host.cache import cached_folder, digest, holds_sound_archives, run_pip
 
-_FOR_ALL = (runtime.NUMPY, "micropip==0.11.1", "comm==0.2.3", "jedi==0.19.2", "ipython==9.12.0")
+_FOR_ALL = (runtime.NUMPY, "micropip==0.11.1", "comm==0.2.3", "ipython==9.12.0", "jedi==0.19.2")
 _MARIMO = (
     *("marimo-base==0.25.2", "docutils==0.23.2", "itsdangerous==2.2.0", "markdown==3.11.5"),
     *("msgspec==0.23.0", "narwhals==2.31.0", "packaging==26.4", "pyodide-http==0.2.2"),

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -34,6 +35,7 @@ pk.show(gradient(0.4, shape=(256, 256)), title="still")
 level = pk.slider("level", 0, 1, 0.2, step=0.2)
 print(f"level is {level:.1f}")
 pk.show(gradient(level, shape=(256, 256)), title="following")"""
+TWICE = 'f"twice is {2 * level:.1f}"'
 AWAITED = """\
 try:
     await pk.animate(lambda now: 1 / (not pk.toggle("go on")) and None)
@@ -51,7 +53,8 @@ def build(recipe, folder):
 @pytest.fixture(scope="module")
 def jupyterlite(url, folder, wheel):
     (project := folder / "for-lite" / "files").mkdir(parents=True)
-    sources = [RECIPES["install.py"], RECIPES["cell.py"], POINTED_AT, RUN_AGAIN, AWAITED, ""]
+    sources = [RECIPES["install.py"], RECIPES["cell.py"], POINTED_AT]
+    sources += [f"{RUN_AGAIN}\n{TWICE}", AWAITED, ""]
     blank = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
     cells = [blank | {"id": f"cell-{n}", "source": text} for n, text in enumerate(sources)]
     metadata = {"kernelspec": {"name": "python", "display_name": "Python"}}
@@ -71,7 +74,7 @@ def marimo(url, folder, wheel):
     write_marimo_distribution(folder / "pyodide-for-marimo")
     (project := folder / "for-marimo").mkdir()
     shutil.copy(wheel, project)
-    more = [POINTED_AT, RUN_AGAIN, 'f"twice is {2 * level:.1f}"', AWAITED]
+    more = [POINTED_AT, RUN_AGAIN, TWICE, AWAITED]
     cells = [f"\n\n@app.cell\nasync def _():\n{textwrap.indent(text, '    ')}\n" for text in more]
     (project / "notebook.py").write_text(RECIPES["notebook.py"] + "".join(cells))
     build("build_marimo.sh", project)
@@ -125,7 +128,8 @@ def check_live_cells(page, recipe, pointed_at, run_again, awaited):
         page.keyboard.press("ArrowRight")
         expect_blue(run_again, blue)
     expect(run_again.get_by_text("level is 0.6")).to_be_visible()
-    expect(run_again.get_by_text("level is 0.2")).to_have_count(0)
+    expect(page.get_by_text("twice is 1.2")).to_be_visible()
+    expect(page.get_by_text(re.compile(r"level is 0\.2|twice is 0\.4"))).to_have_count(0)
     assert_gradient(run_again.locator("img[src^='data:image/png']").get_attribute("src"), 102)
 
     pointed_at.get_by_role("switch", name="fail").click()
@@ -186,7 +190,6 @@ def test_marimo_is_live(marimo, page, asked_of_index):
     cells = map(page.locator(".marimo-cell").nth, range(6))
     _, recipe, pointed_at, run_again, dependent, awaited = cells
     check_live_cells(page, recipe, pointed_at, run_again, awaited)
-    expect(dependent).to_contain_text("twice is 1.2")
 
     # It depends on the animation's cell, so it runs after that, and remembers the earlier task.
     run(page, dependent, "print('stopped', vars(pk).setdefault('first', started).cancelling())")

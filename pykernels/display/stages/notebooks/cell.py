@@ -34,9 +34,11 @@ class Cell(Protocol):
         """Keep the task from being shown, when it is the value of the cell's last line."""
 
     def on_control_read(self) -> None:
-        """The cell has read a control outside an animation, so it may be run again."""
+        """A control was read outside an animation."""
 
     def on_output_removed(self) -> None: ...
+
+    def is_running(self) -> bool: ...
 
     def is_busy(self) -> bool:
         """Whether running the cell again has to wait."""
@@ -87,7 +89,7 @@ class CellStage(PageStage):
 
     def control(self, declaration: dict[str, Any]) -> Any:
         self._open_widget()
-        if self.has_widget and self._frame is None:
+        if self.has_widget and not self.is_drawing:
             self._cell.on_control_read()
         return super().control(declaration)
 
@@ -114,6 +116,10 @@ class CellStage(PageStage):
             self._is_text_due = True
             asyncio.get_event_loop().call_soon(self._send_text)
 
+    def clear_text(self) -> None:
+        self._text = ""
+        self.write("")
+
     def close(self) -> None:
         """Stop for good, since the output is gone or is about to be replaced."""
         self.is_closed = True
@@ -125,6 +131,10 @@ class CellStage(PageStage):
         widget, self._widget, self._is_seen = self._widget, None, False
         if widget:
             widget.close()
+
+    def _is_read_once(self) -> bool:
+        """A task that outlives the cell reads for itself, and another run would double it."""
+        return super()._is_read_once() and self._cell.is_running()
 
     def _open_widget(self) -> None:
         if self._has_tried_widget or self.is_closed:

@@ -1,7 +1,6 @@
 """Cells of an IPython kernel, such as JupyterLite's."""
 
-import ast
-import inspect
+import sys
 import traceback
 from collections.abc import Callable
 from contextvars import ContextVar
@@ -9,12 +8,15 @@ from typing import Any
 
 from IPython import get_ipython
 from IPython.display import display
+from pyodide.code import eval_code_async
 
 from ....scopes import setting
 from .cell import CellStage
+from .displays import Bundle, Displays
 from .live import divert_printing, live_stage
 
-_running_again: ContextVar[CellStage | None] = ContextVar("running_again", default=None)
+# The cell that a control may run again, in the task that runs it.
+_controlled: "ContextVar[_Cell | None]" = ContextVar("controlled", default=None)
 
 
 class Jupyter:
@@ -24,15 +26,16 @@ class Jupyter:
         self._shell = shell = get_ipython()
         self._latest: CellStage | None = None
         self._by_cell: dict[str, CellStage] = {}
+        publisher = shell.display_pub
+        self._publish, publisher.publish = publisher.publish, self._route_display
+        self._clear, publisher.clear_output = publisher.clear_output, self._route_clearing
         shell.events.register("pre_run_cell", self._before_a_cell)
-        _divert_displays(shell.display_pub)
 
     def stage(self) -> CellStage:
-        live = live_stage.get()
-        if live and (not live.is_closed or live.is_drawing or _running_again.get()):
+        if (live := live_stage.get()) and (not live.is_closed or _is_in_background(live)):
             return live
         if self._latest is None or self._latest.is_closed:  # a cell can clear its own output
-            self._latest = _Cell(self._shell).stage
+            self._latest = _Cell(self._shell, self._publish).stage
             if identity := self._request().get("cellId"):
                 self._by_cell[identity] = self._latest
         return self._latest
@@ -49,16 +52,39 @@ class Jupyter:
         kernel = getattr(self._shell, "kernel", None)
         return (kernel and kernel.get_parent().get("metadata")) or {}
 
+    def _route_display(self, data: Bundle, metadata: Bundle | None = None, **options: Any) -> None:
+        cell = _controlled.get()
+        if cell and cell.is_running_again and not options.get("update"):
+            cell.displays.replace(data, metadata)
+        elif cell and cell.is_running() and not options.get("transient"):
+            cell.displays.add(data, metadata)
+        else:
+            self._publish(data, metadata, **options)
+
+    def _route_clearing(self, wait: bool = False) -> None:
+        if (live := live_stage.get()) and live.has_widget and _is_in_background(live):
+            live.clear_text()
+            return
+        if self._latest and not self._latest.is_drawing:
+            self._latest.close()
+        self._clear(wait)
+
+
+def _is_in_background(stage: CellStage) -> bool:
+    cell = _controlled.get()
+    return stage.is_drawing or (cell is not None and cell.is_running_again)
+
 
 class _Cell:
-    def __init__(self, shell: Any) -> None:
-        self._shell = shell
-        run = shell.displayhook.exec_result
-        self._source: str | None = run and run.info.raw_cell
+    def __init__(self, shell: Any, publish: Callable[..., None]) -> None:
         self.stage = CellStage(self)
+        self.displays = Displays(publish, self.stage.write)
+        self.is_running_again = False
+        self._shell = shell
+        self._run = shell.displayhook.exec_result  # None in a task that has outlived its cell
 
     def add_png(self, encoded: str, label: str) -> Callable[[str, str], None]:
-        def content(encoded: str, label: str) -> dict[str, str]:
+        def content(encoded: str, label: str) -> Bundle:
             return {"image/png": encoded, "text/plain": label}
 
         output = display(content(encoded, label), raw=True, display_id=True)
@@ -72,41 +98,43 @@ class _Cell:
         animation._ipython_display_ = lambda: None
 
     def on_control_read(self) -> None:
-        # Only the widget's text can be replaced by the next run's.
+        """From here on, output goes where the next run can replace it."""
         live_stage.set(self.stage)
         divert_printing()
+        if self.is_running():
+            _controlled.set(self)
+            self.displays.has_read_control = True
+            if not self.is_running_again and not self._shell.displayhook.quiet():
+                sys.displayhook = _display_value  # IPython puts the old one back after the cell
 
     def on_output_removed(self) -> None:
         self.stage.close()
+
+    def is_running(self) -> bool:
+        is_first_run = self.is_busy() and self._shell.displayhook.exec_result is self._run
+        return is_first_run or self.is_running_again
 
     def is_busy(self) -> bool:
         return self._shell.displayhook.exec_result is not None
 
     async def run_again(self) -> None:
         """Not through the shell, which would count it as an input and print in the latest cell."""
-        if self._source is None:
-            return
-        shell, source = self._shell, self._shell.transform_cell(self._source)
-        name = shell.compile.cache(source, raw_code=self._source)
-        code = compile(source, name, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
-        divert_printing()
-        with setting(live_stage, self.stage), setting(_running_again, self.stage):
+        shell, written = self._shell, self._run.info.raw_cell
+        name = shell.compile.cache(source := shell.transform_cell(written), raw_code=written)
+        self.is_running_again = True
+        self.displays.begin_run()
+        with setting(live_stage, self.stage), setting(_controlled, self):
             try:
-                if inspect.iscoroutine(rest := eval(code, shell.user_global_ns, shell.user_ns)):
-                    await rest
+                _display_value(await eval_code_async(source, shell.user_ns, filename=name))
             except (Exception, SystemExit) as error:
-                cell_frames = error.__traceback__ and error.__traceback__.tb_next
-                traceback.print_exception(type(error), error, cell_frames)
+                frames = error.__traceback__
+                while frames and frames.tb_frame.f_code.co_filename != name:
+                    frames = frames.tb_next
+                traceback.print_exception(type(error), error, frames)
+        self.displays.end_run()
+        self.is_running_again = False
 
 
-def _divert_displays(publisher: Any) -> None:
-    """What a cell displays while it runs again becomes text, or it would pile up in another."""
-    plain = publisher.publish
-
-    def publish(data: dict[str, Any], *more: Any, update: bool = False, **options: Any) -> None:
-        if (stage := _running_again.get()) and not update:
-            stage.write(f"{data.get('text/plain', '')}\n")
-        else:
-            plain(data, *more, update=update, **options)
-
-    publisher.publish = publish
+def _display_value(value: object) -> None:
+    if value is not None:
+        display(value)

@@ -84,8 +84,9 @@ class _Cell:
 
         def replace(*png: str) -> None:
             self._outputs[number] = image(*png)
+            place = min(self._places[number], len(self._run.output))  # the cell may have cleared it
             with self._in_run():
-                marimo.output.replace_at_index(self._outputs[number], self._places[number])
+                marimo.output.replace_at_index(self._outputs[number], place)
 
         self._add(image(encoded, label))
         return replace
@@ -105,6 +106,9 @@ class _Cell:
 
     def on_output_removed(self) -> None:
         """It may come back, as a slide does. Meanwhile nothing asks for frames."""
+
+    def is_running(self) -> bool:
+        return self._context.execution_context is self._run
 
     def is_busy(self) -> bool:
         return bool(self._context.graph.cells[self._identity].runtime_state != "idle")

@@ -19,7 +19,7 @@ class StageWidget(AnyWidget):  # type: ignore[misc]
         super().__init__(channel=f"pykernels {uuid.uuid4()}")
 
     def __repr__(self) -> str:
-        """Shown where the widget cannot be, as in a notebook that was saved."""
+        """Shown by a page that has no widgets."""
         return "Run this cell to see its live output. JupyterLite must be built with anywidget."
 
     def open_channel(self) -> Any:
