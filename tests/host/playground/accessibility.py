@@ -17,8 +17,8 @@ _VIOLATIONS = """async () => {
 }"""
 
 
-def violations(page):
-    """Of the page as it stands: at both widths, light and dark."""
+def violations(page, unfold=None):
+    """At both widths, light and dark. `unfold` opens a menu, which a change of width closes."""
     if not page.evaluate("'axe' in window"):
         page.evaluate(_AXE.read_text("utf-8"))
     found = []
@@ -26,5 +26,9 @@ def violations(page):
         page.set_viewport_size(viewport)
         page.emulate_media(color_scheme=scheme)
         page.wait_for_function(f"document.documentElement.style.colorScheme === '{scheme}'")
+        if unfold:
+            unfold()
         found += [f"{viewport['width']}, {scheme}: {each}" for each in page.evaluate(_VIOLATIONS)]
+        if unfold:
+            page.keyboard.press("Escape")
     return found
