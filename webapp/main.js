@@ -16,7 +16,7 @@ import { showUnsaved } from "./page/unsaved.js";
 import { showVerdict } from "./page/verdict.js";
 import { Table } from "./store/table.js";
 import { DataFiles } from "./workspace/data.js";
-import { FilePanel } from "./workspace/panel.js";
+import { FilePanel, makeWay } from "./workspace/panel.js";
 import { Workspace } from "./workspace/workspace.js";
 
 const PHOTO_EXAMPLE = "photo_pipeline";
@@ -123,6 +123,7 @@ const editor = new Editor(find("#editor"), {
 /** The editor's code, which the user has asked to run with the scripts as they are now. */
 function codeToRun() {
   const { name, folder, drafts } = documents;
+  makeWay();
   favourCode(false);
   scripts = drafts.sync().then(() => [name, folder, workspace.scripts]);
   return editor.code;

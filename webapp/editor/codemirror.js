@@ -21,5 +21,6 @@ export {
   keymap,
   lineNumbers,
   showTooltip,
+  tooltips,
 } from "@codemirror/view";
 export { tagHighlighter, tags } from "@lezer/highlight";

@@ -46,6 +46,8 @@ export class Editor {
       hangingIndents,
       tabIndentsAtWork(),
       cm.EditorView.scrollMargins.of(() => ({ top: CURSOR_MARGIN, bottom: CURSOR_MARGIN })),
+      // Outside the editor, a tooltip would cover Run or lie under an on-screen keyboard.
+      cm.tooltips({ tooltipSpace: () => parent.getBoundingClientRect() }),
       cm.keymap.of([
         { key: "Mod-Enter", run: () => true }, // the page runs the code; insert no line
         ...cm.closeBracketsKeymap,

@@ -6,6 +6,8 @@ import { dismissKeyboard, fitAboveKeyboard } from "./keyboard.js";
 /** @type {Record<string, number>} */
 const STEPS = { ArrowLeft: -1, ArrowRight: 1 };
 
+const isOffered = (/** @type {Element} */ tab) => getComputedStyle(tab).display !== "none";
+
 /**
  * @param {(panel: string) => void} onSelect
  * @returns {(isCode: boolean) => void} makes a narrow screen favour the code, or else the result
@@ -19,7 +21,7 @@ export function offerTabs(onSelect) {
 
   function draw() {
     find("main").classList.toggle("coding", isCoding);
-    const chosen = isCoding && codeTab.offsetParent ? codeTab : open;
+    const chosen = isCoding && isOffered(codeTab) ? codeTab : open;
     for (const tab of tabs) {
       const isChosen = tab === chosen;
       Object.assign(tab, { ariaSelected: String(isChosen), tabIndex: isChosen ? 0 : -1 });
@@ -43,7 +45,7 @@ export function offerTabs(onSelect) {
     };
     tab.onkeydown = ({ key }) => {
       if (!Object.hasOwn(STEPS, key)) return;
-      const shown = tabs.filter((each) => each.offsetParent);
+      const shown = tabs.filter(isOffered);
       const next = shown.at((shown.indexOf(tab) + STEPS[key]) % shown.length);
       next?.focus();
       next?.click();

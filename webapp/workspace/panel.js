@@ -157,8 +157,8 @@ function showPanel(isShown) {
 }
 
 /** On a phone, the panel stands between the user and what they have just opened. */
-function makeWay() {
-  if (!coversTheCode.matches) return;
+export function makeWay() {
+  if (!coversTheCode.matches || find("#workspace").hidden) return;
   showPanel(false);
   find("#show-files").focus();
 }

@@ -29,17 +29,12 @@ _SAFARI_KEYBOARD = """(value) => {
 
 @pytest.fixture
 def phone(visitor):
-    """The list of files is closed, as it is when the page opens at this width."""
+    files = visitor.page.locator("#workspace")
     visitor.page.set_viewport_size(NARROW)
-    show_files(visitor, False)
+    expect(files).to_be_hidden()
     yield visitor
     visitor.page.set_viewport_size(WIDE)
-    show_files(visitor, True)
-
-
-def show_files(visitor, is_shown):
-    if visitor.page.locator("#workspace").is_visible() != is_shown:
-        visitor.press("Files")
+    expect(files).to_be_visible()
 
 
 def swipe(page, box, start, end):
@@ -96,6 +91,7 @@ def test_run_shows_the_result_or_the_error_and_its_line(phone):
     phone.write(f"{LONG}1 / 0")
     phone.editor.press("ControlOrMeta+Home")
     expect(phone.figures).to_be_hidden()
+    phone.press("Files")
     assert phone.after(phone.press, "Run") == "failed"
     expect(phone.output.locator(".fault")).to_be_in_viewport(ratio=1)
     expect(phone.editor.locator(".faulty")).to_be_in_viewport(ratio=1)
