@@ -43,6 +43,7 @@ export class Editor {
       cm.closeBrackets(),
       hints(lookup),
       lineMarks,
+      cm.EditorView.lineWrapping,
       hangingIndents,
       tabIndentsAtWork(),
       cm.EditorView.scrollMargins.of(() => ({ top: CURSOR_MARGIN, bottom: CURSOR_MARGIN })),

@@ -26,7 +26,7 @@ const linked = lineMarker("linked");
 
 export const lineMarks = [faulty.field, linked.field];
 
-/** Where code.css wraps lines, it continues each at its own indent. */
+/** A wrapped line continues a little past its own indent. */
 export const hangingIndents = cm.EditorView.decorations.of(({ state: { doc }, viewport }) => {
   const marks = [];
   for (let at = viewport.from; at <= viewport.to; at = doc.lineAt(at).to + 1) {
