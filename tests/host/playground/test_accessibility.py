@@ -20,7 +20,7 @@ def test_a_result_an_error_and_the_inspector(visitor):
     assert violations(page) == []
     page.keyboard.press("Escape")
 
-    page.get_by_role("tab", name="Inspector").click()
+    visitor.after(page.get_by_role("tab", name="Inspector").click)
     visitor.run("@pk.kernel\ndef f(x):\n    return x[pk.index()] + 1\nprint(f(pk.ones(4)))")
     page.locator("#glsl .sourced").first.hover()
     assert violations(page) == []
