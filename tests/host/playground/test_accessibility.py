@@ -47,7 +47,7 @@ def test_the_files_and_the_dialogs(reader):
         reader.press("Actions for kept.txt")
 
     assert violations(page, open_the_menu) == []
-    for button in ("New script", "Share"):
+    for button in ("New script", "Export as a page", "Share"):
         reader.press(button)
         expect(page.get_by_role("dialog")).to_be_visible()
         assert violations(page) == []
