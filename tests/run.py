@@ -70,6 +70,7 @@ def pure(options):
 
 
 def host(options):
+    environment.npm_with_packages()  # axe-core
     environment.install_runtime()
     add_bytecode(Site())  # so that the jobs do not all make the same things
     Playground()
