@@ -50,9 +50,16 @@ export class DiskCopy {
 
   /** @type {(path: string, entry: Entry | undefined) => void} as the page changes a file */
   put(path, entry) {
-    if (this.entries.get(path)?.isFolder) this.#under(path).forEach(([each]) => this.entries.delete(each));
+    if (this.entries.get(path)?.isFolder) {
+      for (const [inside] of this.#under(path)) this.entries.delete(inside);
+    }
     if (entry) this.entries.set(path, entry);
     else this.entries.delete(path);
+  }
+
+  /** @param {string} folder */
+  hasFiles(folder) {
+    return this.#under(folder).some(([, entry]) => !entry.isFolder);
   }
 
   /** @type {(path: string, entry: Entry | undefined) => void} */

@@ -93,7 +93,9 @@ export class Examples {
   #fill(items) {
     /** @type {Map<string, HTMLOptionElement[]>} */
     const groups = new Map(Object.values(GROUPS).map((label) => [label, []]));
-    for (const [label, id, text] of items) groups.set(label, [...(groups.get(label) ?? []), new Option(text, id)]);
+    for (const [label, id, text] of items) {
+      groups.set(label, [...(groups.get(label) ?? []), new Option(text, id)]);
+    }
     const filled = [...groups].filter(([, options]) => options.length);
     this.#menu.replaceChildren(...filled.map(([label, all]) => make("optgroup", { label }, ...all)));
   }

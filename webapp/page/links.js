@@ -52,7 +52,9 @@ export async function fromFragment(fragment) {
 /** @param {string} json */
 function scriptsIn(json) {
   const scripts = new Map(JSON.parse(json));
-  const areFit = [...scripts].every(([path, code]) => isScript(path) && !faultOfPath(path) && typeof code === "string");
+  const areFit = [...scripts].every(
+    ([path, code]) => isScript(path) && !faultOfPath(path) && typeof code === "string",
+  );
   if (!areFit || !scripts.size || scripts.size > MAX_SCRIPTS) throw new TypeError();
   return scripts;
 }

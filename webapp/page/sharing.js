@@ -10,7 +10,7 @@ export async function share(project) {
   field.value = new URL(await toFragment(project), location.href).href;
   const imports = [...project.imports.keys()].join(", ");
   find("#sharing p").textContent = [
-    imports ? `The link holds this script, and those that it imports: ${imports}.` : "The code is inside the link.",
+    `The link holds this script${imports && `, and those that it imports: ${imports}`}.`,
     project.data.size ? "It holds no data files." : "",
     "Nothing is uploaded.",
   ].join(" ");

@@ -25,7 +25,8 @@ export function showUnsaved(workspace) {
     const read = () => new Blob([workspace.under(path)[0].content]);
     return button(`Download ${nameOf(path)}`, () => download(nameOf(path), read()));
   });
-  if (paths.length > MAX_BUTTONS) buttons.unshift(button("Download all", () => find("#download-all").click()));
+  const all = button("Download all", () => find("#download-all").click());
+  if (paths.length > MAX_BUTTONS) buttons.unshift(all);
   // The same buttons stay, or a sync between a press and its release would swallow the click.
   if (paths.join() !== downloads.dataset.paths) downloads.replaceChildren(...buttons);
   downloads.dataset.paths = paths.join();

@@ -52,7 +52,8 @@ export class Table extends EventTarget {
   }
 
   get unsaved() {
-    return [...this.all.values()].filter((row) => versionOf(row) !== versionOf(this.#stored.get(row.id)));
+    const rows = [...this.all.values()];
+    return rows.filter((row) => versionOf(row) !== versionOf(this.#stored.get(row.id)));
   }
 
   /** @param {Edit[]} edits */
@@ -113,6 +114,8 @@ function byFile(/** @type {Edit[]} */ edits) {
   for (const { id, moves } of edits) {
     if (moves && rootOf(moves.id) !== rootOf(id)) joined.set(rootOf(moves.id), rootOf(id));
   }
-  const sizeOf = (/** @type {Edit[]} */ group) => group.at(-1)?.content?.size ?? textOf(group.at(-1))?.length ?? 0;
-  return [...Map.groupBy(edits, ({ id }) => rootOf(id)).values()].sort((a, b) => sizeOf(a) - sizeOf(b));
+  /** @type {(edit?: Edit) => number} */
+  const sizeOf = (edit) => edit?.content?.size ?? textOf(edit)?.length ?? 0;
+  const groups = [...Map.groupBy(edits, ({ id }) => rootOf(id)).values()];
+  return groups.sort((a, b) => sizeOf(a.at(-1)) - sizeOf(b.at(-1)));
 }

@@ -32,7 +32,8 @@ export async function unpack(archive, stem) {
   const opened = await openZip(archive).catch(() => {
     throw new Error("It is cut or damaged, or is no zip.");
   });
-  const pathOf = (/** @type {string} */ name) => cleaned(name.replaceAll("\\", "/").replace(/^\.\//, ""));
+  /** @type {(name: string) => string} */
+  const pathOf = (name) => cleaned(name.replaceAll("\\", "/").replace(/^\.\//, ""));
   const isOutside = (/** @type {string} */ path) => path.split("/").includes("..");
   const names = opened.paths.filter((name) => {
     const path = pathOf(name);

@@ -2,12 +2,13 @@
 // writes go to it as edits, and before a run Python gets whatever else has changed.
 
 import { HOME } from "../disk/copy.js";
-import { warn, notify } from "../page/messages.js";
+import { notify, warn } from "../page/messages.js";
 import { newWriter, OWN, versionOf } from "../store/edits.js";
-import { isCached } from "../store/paths.js";
+import { folderOf, isCached } from "../store/paths.js";
 
 const SAVE_MILLISECONDS = 500;
 export const MAX_FILES = 2000;
+const CROWDED = `Only ${MAX_FILES} data files are listed and stored. The others last until a reload.`;
 
 export class DataFiles {
   #table;
@@ -17,6 +18,8 @@ export class DataFiles {
    *   by path, the version that Python has, and how to write the next
    */
   #known = new Map();
+  /** @type {Set<string>} the writers whose copies the user has been told of */
+  #told = new Set();
   #mounted = Promise.resolve();
   #timer = 0;
 
@@ -45,11 +48,15 @@ export class DataFiles {
     this.#save();
     await this.#table.sync();
     const isBusy = (/** @type {string} */ path) => this.#python.disk.changed.has(HOME + path);
+    const emptied = new Set();
     for (const [path, { version }] of this.#known) {
       if (!version || this.#table.all.has(OWN + path) || isBusy(path)) continue;
       this.#known.delete(path);
       this.#python.putFile(HOME + path);
+      for (let folder = folderOf(path); folder; folder = folderOf(folder)) emptied.add(HOME + folder);
     }
+    // The list shows no empty folder, so Python must not keep one that the user has deleted.
+    for (const folder of emptied) if (!this.#python.disk.hasFiles(folder)) this.#python.putFile(folder);
     for (const row of this.#table.all.values()) {
       const [path, version] = [row.id.slice(OWN.length), versionOf(row)];
       const known = this.#known.get(path);
@@ -88,19 +95,15 @@ export class DataFiles {
         continue;
       }
       const { writer, revision, base } = known ?? { writer: newWriter(), revision: 0 };
-      const bytes = isFile && /** @type {Uint8Array<ArrayBuffer>} */ (entry.content.subarray(0, entry.size));
-      const file = bytes && { content: new Blob([bytes]), mtime: entry.mtime };
+      const file = isFile && { content: blobOf(entry), mtime: entry.mtime };
       const edit = { id: OWN + path, name: path, writer, revision: revision + 1, base, ...file };
       this.#known.set(path, { writer, revision: edit.revision, base, version: versionOf(edit) });
       edits.push(edit);
     }
-    if (isCrowded) warn(`Only ${MAX_FILES} data files are listed and stored. The others last until a reload.`);
+    if (isCrowded) warn(CROWDED);
     if (edits.length) this.#table.save(...edits);
     return edits.length > 0;
   }
-
-  /** @type {Set<string>} */
-  #told = new Set();
 
   #tellOfCopies() {
     const paths = new Map([...this.#known].map(([path, { writer }]) => [writer, path]));
@@ -112,4 +115,8 @@ export class DataFiles {
       notify(`${path} changed while the script ran. Both are kept: the script's is now ${copy}.`);
     }
   }
+}
+
+function blobOf(/** @type {import("../disk/copy.js").Entry} */ { content, size }) {
+  return new Blob([/** @type {Uint8Array<ArrayBuffer>} */ (content.subarray(0, size))]);
 }

@@ -46,7 +46,9 @@ export class FileList {
     const rows = new Map(shown.map((item) => [keyOf(item), this.#row(item)]));
     // The other rows stay in place, or a script's writes would swallow clicks and take the focus.
     this.#rows.forEach((row, key) => rows.has(key) || row.remove());
-    [...rows.values()].forEach((row, at) => row === list.children[at] || list.insertBefore(row, list.children[at]));
+    for (const [at, row] of [...rows.values()].entries()) {
+      if (row !== list.children[at]) list.insertBefore(row, list.children[at]);
+    }
     this.#rows = rows;
     const left = items.length - shown.length;
     find("#more-files").textContent = left ? `And ${counted(left, "other")}, which the zip has too.` : "";
@@ -70,7 +72,9 @@ export class FileList {
     byFolder.delete("");
     /** @type {(kind: "script" | "data") => Item[]} */
     const all = (kind) =>
-      files.filter((entry) => kindOf(entry) === kind).map(({ path, row }) => ({ path, kind, bytes: row.content?.size }));
+      files
+        .filter((entry) => kindOf(entry) === kind)
+        .map(({ path, row }) => ({ path, kind, bytes: row.content?.size }));
     const folders = [...byFolder].flatMap(([folder, inside]) => {
       const isOpen = this.#isOpen.get(folder) ?? this.#entries.length <= MAX_ROWS;
       const item = { path: folder.slice(0, -1), kind: /** @type {const} */ ("folder"), isOpen };

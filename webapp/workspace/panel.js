@@ -10,7 +10,6 @@ import { showMenu } from "./menu.js";
 import { askForName } from "./naming.js";
 
 /** @typedef {import("./list.js").Item} Item */
-/** @typedef {import("./workspace.js").Entry} Entry */
 
 const NEW_SCRIPT = "import numpy as np\n\nimport pykernels as pk\n\n";
 
@@ -69,8 +68,8 @@ export class FilePanel {
 
   /** @param {Item} item */
   #entriesOf({ path, kind }) {
-    const isMeant = (/** @type {Entry} */ entry) => (entry.path === path ? kindOf(entry) : "folder") === kind;
-    return this.#workspace.under(path).filter(isMeant);
+    const entries = this.#workspace.under(path);
+    return entries.filter((entry) => (entry.path === path ? kindOf(entry) : "folder") === kind);
   }
 
   /** @param {Item} item */
@@ -88,7 +87,7 @@ export class FilePanel {
       suggested: this.#workspace.free(within(this.#documents.folder, "script.py")),
       faultOf: async (typed) => {
         await this.#workspace.sync();
-        return this.#workspace.faultOf(nameOf(typed) ? asScript(typed) : typed);
+        return this.#workspace.faultOf(asTypedScript(typed));
       },
     });
     if (!name) return;
@@ -121,7 +120,7 @@ export class FilePanel {
   /** @type {(item: Item, suggested: string) => Promise<void>} */
   async #rename(item, suggested) {
     const { path, kind } = item;
-    const complete = (/** @type {string} */ typed) => (kind === "script" && nameOf(typed) ? asScript(typed) : typed);
+    const complete = kind === "script" ? asTypedScript : String;
     const name = await askForName({
       title: `Rename ${path}`,
       verb: "Rename",
@@ -148,6 +147,11 @@ export class FilePanel {
     );
     download(`${nameOf(folder) || "workspace"}.zip`, zip);
   }
+}
+
+/** A missing name is left missing, so that it is refused. */
+function asTypedScript(/** @type {string} */ typed) {
+  return nameOf(typed) ? asScript(typed) : typed;
 }
 
 /** @param {boolean} isShown */

@@ -89,8 +89,8 @@ export class Workspace extends EventTarget {
   /** @type {(path: string, others?: Entry[]) => string} why nothing new can go there, or "" */
   faultOf(path, others = this.entries) {
     const other = others.find((each) => isWithin(path, each.path) || isWithin(each.path, path));
-    if (!other) return faultOfPath(path);
-    return faultOfPath(path) || `${other.path.length < path.length ? other.path : path} is already there.`;
+    const taken = other && (isWithin(other.path, path) ? other.path : path);
+    return faultOfPath(path) || (taken ? `${taken} is already there.` : "");
   }
 
   /** This path, or else the first of its numbered copies that nothing has. */
@@ -114,8 +114,8 @@ export class Workspace extends EventTarget {
   async addData(/** @type {string} */ path, /** @type {Blob} */ content) {
     await this.#data.sync();
     const old = this.#data.all.get(OWN + path);
+    this.#checkRoom(old ? 0 : 1);
     if (!old) path = this.free(path);
-    if (!old) this.#checkRoom(1);
     const before = old && (await this.#restoring(path, old));
     const edit = { ...this.#writing(path, content), base: versionOf(old) };
     if (before) this.#offerUndo(`Replaced ${nameOf(path)}`, [{ ...before, base: versionOf(edit) }]);
@@ -180,11 +180,12 @@ export class Workspace extends EventTarget {
     const { id } = this.#documents;
     const isOpen = entries.some(({ row }) => !row.content && row.id === id);
     this.#offerUndo(`Deleted ${nameOf(path)}`, edits, isOpen ? id : undefined);
-    const deletions = entries.map(({ path: name, row }) =>
-      this.tables[row.content ? 1 : 0].save({ ...unwritten(row.id, name), base: versionOf(row) }),
-    );
+    const deletions = this.tables.map((table) => {
+      const rows = entries.map(({ row }) => row).filter((row) => this.#tableOf(row) === table);
+      return table.save(...rows.map((row) => ({ ...unwritten(row.id, ""), base: versionOf(row) })));
+    });
     await Promise.all([...deletions, isOpen && this.#documents.openInstead()]);
-    const kept = entries.find(({ row }) => this.tables[row.content ? 1 : 0].all.has(row.id));
+    const kept = entries.find(({ row }) => this.#tableOf(row).all.has(row.id));
     if (kept) notify(`Another tab changed ${kept.path}, so it was not deleted.`);
   }
 
@@ -235,8 +236,16 @@ export class Workspace extends EventTarget {
 
   /** @param {Edit[]} edits */
   async #save(edits) {
-    const scripts = this.#documents.drafts.save(...edits.filter(({ content }) => !content));
-    await Promise.all([scripts, this.#data.save(...edits.filter(({ content }) => content))]);
+    const saving = this.tables.map((table) => {
+      const own = edits.filter((edit) => this.#tableOf(edit) === table);
+      return own.length && table.save(...own);
+    });
+    await Promise.all(saving);
+  }
+
+  /** @param {Row} row */
+  #tableOf(row) {
+    return row.content ? this.#data : this.#documents.drafts;
   }
 
   /** @param {number} count */
@@ -260,6 +269,7 @@ function unwritten(id, name) {
 async function areEqual(first, second) {
   const blobs = [new Blob([first]), new Blob([second])];
   if (blobs[0].size !== blobs[1].size) return false;
-  const [a, b] = await Promise.all(blobs.map(async (blob) => new Uint8Array(await blob.arrayBuffer())));
+  const buffers = await Promise.all(blobs.map((blob) => blob.arrayBuffer()));
+  const [a, b] = buffers.map((buffer) => new Uint8Array(buffer));
   return a.every((byte, at) => byte === b[at]);
 }

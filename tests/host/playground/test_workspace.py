@@ -173,7 +173,7 @@ def test_a_file_too_large_to_store_holds_up_no_other(newcomer, url):
 def test_scripts_and_the_list_see_the_same_files(visitor, url):
     visitor.keep({"given.txt": b"given", "doomed.txt": b"doomed"})
     visitor.run(
-        "import os\nos.makedirs('out/__pycache__'); open('out/__pycache__/x', 'w').close()\n"
+        "import os\nos.mkdir('out'); os.mkdir('.cache'); open('.cache/x', 'w').close()\n"
         "left_open = open('out/a.txt', 'w'); left_open.write('a')\n"
         "os.rename('given.txt', 'moved.txt')"
     )
@@ -187,7 +187,7 @@ def test_scripts_and_the_list_see_the_same_files(visitor, url):
     other.expect_files("Shared link.py", "b.txt", "moved.txt")
     assert other.download_file("moved.txt") == b"given"
     other.page.close()
-    code = "from pathlib import Path\nprint({str(p): p.read_text() for p in Path().rglob('*.txt')})"
+    code = "import glob\nprint({name: open(name).read() for name in glob.glob('*')})"
     assert eval(visitor.run(code)) == {"b.txt": "a", "moved.txt": "given"}
 
 
