@@ -55,8 +55,8 @@ export class FileList {
   }
 
   /** @param {Item} item */
-  focus(item) {
-    (this.#rows.get(keyOf(item))?.querySelector("button") ?? find("#new")).focus();
+  buttonOf(item) {
+    return this.#rows.get(keyOf(item))?.querySelector("button") ?? undefined;
   }
 
   /** @type {(start: string, entries: Entry[]) => (Item & {bytes?: number, isOpen?: boolean})[]} */

@@ -41,11 +41,11 @@ export class FilePanel {
     find("#download-all").onclick = () => this.#downloadZip("");
     find("#undo button").onclick = async () => {
       await workspace.undo();
-      if (!workspace.undoable) find("#new").focus();
+      if (!workspace.undoable) refocus();
     };
     find("#undo .quiet").onclick = () => {
       workspace.forgetUndos();
-      find("#new").focus();
+      refocus();
     };
     find("#show-files").onclick = () => {
       const isShown = Boolean(find("#workspace").hidden);
@@ -111,10 +111,10 @@ export class FilePanel {
     }
     if (action === "duplicate") {
       await this.#workspace.duplicate(entries, path, free);
-      return this.#list.focus({ path: free, kind });
+      return refocus(this.#list.buttonOf({ path: free, kind }));
     }
     await this.#workspace.delete(entries, path);
-    find("#undo button").focus();
+    refocus(find("#undo button"));
   }
 
   /** @type {(item: Item, suggested: string) => Promise<void>} */
@@ -133,7 +133,7 @@ export class FilePanel {
     });
     if (!name || complete(name) === path) return;
     await this.#workspace.rename(this.#entriesOf(item), path, complete(name));
-    this.#list.focus({ path: complete(name), kind });
+    refocus(this.#list.buttonOf({ path: complete(name), kind }));
   }
 
   /** @param {string} folder "" for every file */
@@ -147,6 +147,11 @@ export class FilePanel {
     );
     download(`${nameOf(folder) || "workspace"}.zip`, zip);
   }
+}
+
+/** After an action, unless the user has gone elsewhere while it was being stored. */
+function refocus(target = find("#new")) {
+  if (document.activeElement?.matches("body, #workspace *, #naming *")) target.focus();
 }
 
 /** A missing name is left missing, so that it is refused. */
