@@ -18,7 +18,7 @@ TILE, BLOCK, BINS = 16, 256, 256
 IS_SOFTWARE = "SwiftShader" in pk.device_info().renderer  # which can check values, but not speed
 SIDE, COUNT, BODIES, BLOCKS = (40, 3000, 512, 4) if IS_SOFTWARE else (2000, 16_000_000, 32768, 1024)
 ROUNDS, SECONDS_IN_A_ROUND = (1, 0) if IS_SOFTWARE else (5, 0.1)
-RUNS_IN_A_CALL = 4
+RUNS_IN_A_CALL = 2 if IS_SOFTWARE else 16  # as many as the WGSL side has in a submit
 
 
 @cuda.jit

@@ -39,7 +39,7 @@ def _entries(tree: Any) -> dict[Any, Any] | None:
     return {name: getattr(tree, name) for name in names} | getattr(tree, "__dict__", {})
 
 
-def _kind_of(tree: Any) -> Hashable:
+def _kind_of(tree: Any) -> Any:
     if getattr(tree, "__dict__", None) is tree:
         return _WithAttributes(type(tree), (("__dict__", object, _ITSELF),))
     state: Any = object.__getstate__(tree)
