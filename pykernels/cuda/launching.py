@@ -1,7 +1,6 @@
 """Makes the nodes of a launch, and gives each array that it writes its new value."""
 
 import functools
-import linecache
 import math
 from typing import Any, NamedTuple
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from ..backends.current import backend_name, get_device
 from ..custom.checking import explain, for_call
+from ..custom.source import error_at
 from ..custom.translator.translation import Translation
 from ..dtypes import UINT32
 from ..errors import KernelError, OutOfMemoryError, TracedValueError, WebGPUUnavailableError
@@ -54,10 +54,7 @@ class Call(NamedTuple):
 
 def refusal_at_launch(message: str) -> KernelError:
     _, _, filename, line = users_site(KernelError)
-    if not (text := linecache.getline(filename, line).rstrip()):
-        return KernelError(message, (filename, line, None, None))
-    start = len(text) - len(text.lstrip()) + 1
-    return KernelError(message, (filename, line, start, text, line, len(text) + 1))
+    return error_at((filename, line), message)
 
 
 def check_threads(name: str, configuration: Configuration, limits: Limits) -> None:
@@ -141,8 +138,7 @@ def _outputs(
     call: Call, translation: Translation, shader: Shader, inputs: list[Node]
 ) -> list[Node | None]:
     """The new value of each array that is written to, unless it is empty."""
-    types = tuple([(name, type) for name, (type, _) in translation.uniforms.items()])
-    numbers = uniform_numbers(translation.name, types, call.uniforms)
+    numbers = uniform_numbers(translation.name, translation.uniform_types, call.uniforms)
     for name, part in shader.geometry:
         numbers += call.operands[name].geometry(part)
     blocks, threads = call.configuration[:2]
