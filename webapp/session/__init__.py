@@ -219,7 +219,7 @@ class Session:
         script.release_modules()
 
     def _reset(self, flags):
-        self._interpreter.restore()
+        self._interpreter.prepare()
         use_stage(self._stage)
         try:
             with contextlib.suppress(pk.ContextLostError, pk.OutOfMemoryError):

@@ -42,6 +42,7 @@ class Interpreter:
         ]
         loop.call_later = functools.partial(self._call_later, loop.call_later)
         self._originals = Originals()
+        self._is_used = True
         self.restore()
 
     def start(self, coroutine):
@@ -59,7 +60,15 @@ class Interpreter:
                 task.cancel()
         self._current_run = None
 
+    def prepare(self):
+        """For a script that is about to run."""
+        self.restore()
+        self._is_used = True
+
     def restore(self):
+        if not self._is_used:  # it takes milliseconds, which a slider would feel
+            return
+        self._is_used = False
         self._reset_depth()
         self._originals.restore()
         for apply in self._settings:

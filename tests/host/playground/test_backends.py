@@ -123,9 +123,8 @@ def test_webgpu_that_does_not_come_back_gives_way(arrive):
 @pytest.mark.parametrize("where", READS)
 def test_stop_ends_a_loop_of_reads_with_no_interrupt_or_restart(visitor, where):
     """As on a host without COOP and COEP headers."""
-    code = "import asyncio, signal\nnp.handler = signal.signal(signal.SIGINT, signal.SIG_IGN)"
+    code = "import asyncio, signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)"
     stop_a_loop(visitor, code, READS[where])
-    visitor.run("import signal\nsignal.signal(signal.SIGINT, vars(np).pop('handler'))")
 
 
 @on("webgpu")
@@ -173,8 +172,8 @@ def test_a_control_lets_a_script_that_is_reading_finish(visitor):
         "import os\n"
         "if (n := pk.slider('n', 1, 9, step=1)) == 5:\n"
         "    while not os.path.exists('go.txt'): pk.ones(2).sum().item()\n"
-        "    np.finished = n\n"
-        "print(np.finished, n)"
+        "    np._finished = n\n"
+        "print(np._finished, n)"
     )
     visitor.run(code, "running")
     visitor.page.get_by_role("slider", name="n").fill("7")

@@ -85,26 +85,26 @@ def test_a_lost_context_restarts_the_animation_and_keeps_the_code(visitor):
         "from pykernels.backends.current import get_device\n"
         "x = pk.asarray(np.full((2, 2), 9, np.uint8))\n"
         "def frame(now):\n"
-        "    if now.index == 2 and not hasattr(np, 'was_lost'):\n"
-        "        np.was_lost = True\n"
+        "    if now.index == 2 and not hasattr(np, '_was_lost'):\n"
+        "        np._was_lost = True\n"
         "        get_device().loop.lose()\n"
         "    return x\n"
         "pk.animate(frame, frames=5)"
     )
     visitor.run(code)
     expect(visitor.notice).to_contain_text("GPU")
-    expect(visitor.editor).to_contain_text("np.was_lost = True")
+    expect(visitor.editor).to_contain_text("np._was_lost = True")
     assert (visitor.pixels()[..., :3] == 9).all()
 
 
 @on("webgl", "webgpu")
 def test_a_context_lost_between_runs_goes_unnoticed(visitor):
     visitor.run(
-        "import asyncio\n"
+        "from pyodide.ffi.wrappers import set_timeout\n"
         "from pykernels.backends.current import get_device\n"
         "lose = get_device().loop.lose\n"
         "pk.show(pk.ones((2, 2), pk.uint8))\n"
-        "asyncio.get_event_loop().call_later(0.5, lambda: (lose(), print('lost')))"
+        "set_timeout(lambda: (lose(), print('lost')), 500)"
     )
     expect(visitor.output).to_contain_text("lost")
     visitor.point_at(0.5, 0.5)
