@@ -127,8 +127,8 @@ def check_live_cells(page, recipe, pointed_at, run_again, awaited):
     for blue in (102, 153):  # the slider outlasts a run, and keeps the focus
         page.keyboard.press("ArrowRight")
         expect_blue(run_again, blue)
+        expect(page.get_by_text(f"twice is {2 * blue / 255:.1f}")).to_be_visible()
     expect(run_again.get_by_text("level is 0.6")).to_be_visible()
-    expect(page.get_by_text("twice is 1.2")).to_be_visible()
     expect(page.get_by_text(re.compile(r"level is 0\.2|twice is 0\.4"))).to_have_count(0)
     assert_gradient(run_again.locator("img[src^='data:image/png']").get_attribute("src"), 102)
 

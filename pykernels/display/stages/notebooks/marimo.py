@@ -60,11 +60,11 @@ class _Cell:
         return not self.stage.is_closed
 
     def join(self, run: Any) -> None:
-        """Each run starts with no output, and the same HTML keeps a slider under the pointer."""
+        """Each run starts with no output. It all comes back in one step, or a slider would leave
+        the page for a moment, and lose the pointer and the focus."""
         if run is not self._run:
             self._run, self._places = run, []
-            for output in self._outputs:
-                self._append(output)
+            self._append(self._outputs)
 
     def create(self, context: Any) -> None:
         """With `dispose`, this makes it an item of the cell's life cycle."""
@@ -125,12 +125,15 @@ class _Cell:
 
     def _add(self, output: Any) -> None:
         self._outputs.append(output)
-        self._append(output)
+        self._append([output])
 
-    def _append(self, output: Any) -> None:
-        self._places.append(len(self._run.output))
-        with self._in_run():
-            marimo.output.append(output)
+    def _append(self, outputs: list[Any]) -> None:
+        for output in outputs:
+            self._places.append(len(self._run.output))
+            self._run.output.append(output)
+        if outputs:
+            with self._in_run():  # this sends the whole list
+                marimo.output.replace_at_index(outputs[-1], self._places[-1])
 
     @contextmanager
     def _in_run(self) -> Iterator[None]:
