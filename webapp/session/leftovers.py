@@ -87,16 +87,13 @@ class Interpreter:
 
     def _call_later(self, plain, delay, callback, *args, context=None):
         """The loop's `call_soon` and `call_at` come here too."""
-        run = _run.get() if context is None else None  # a future's callbacks bring a context
-        if run is None or _is_librarys(callback):
+        caller, run = sys._getframe(1), self._current_run
+        if caller.f_code.co_name.startswith("call_") and caller.f_back:
+            caller = caller.f_back
+        # A future's callbacks bring a context, and must run for its task to end.
+        if context is not None or not script.is_own(caller.f_code.co_filename):
             return plain(delay, callback, *args, context=context)
         return plain(delay, lambda: run is self._current_run and callback(*args))
-
-
-def _is_librarys(callback):
-    module = getattr(callback, "__module__", None) or ""
-    owner = getattr(callback, "__self__", None)
-    return asyncio.isfuture(owner) or module.partition(".")[0] in (*_LIBRARIES, "asyncio")
 
 
 def _is_scripts_work(task):

@@ -51,11 +51,22 @@ def test_a_difference_is_found_in_a_later_frame_and_in_a_sample(visitor):
     assert found.startswith("Differs from NumPy: 3 values differ")
 
 
+def test_the_gpu_is_timed_as_it_runs_with_its_traces_replayed(visitor):
+    code = (
+        "step, x = pk.jit(lambda x: pk.sin(x)), pk.linspace(0, 1, 3)\n"
+        "def frame(now):\n"
+        "    pk.show(step(x))\n"
+        "    assert isinstance(x, np.ndarray) or not (now.index and step.why_not_replayed())\n"
+        "pk.animate(frame, frames=2)"
+    )
+    assert re.fullmatch(r"Matches NumPy: .* against .* for a frame\.", check(visitor, code))
+
+
 def test_no_verdict_is_given_on_what_was_not_compared(visitor):
     for code, reason in {
         "print(pk.ones(3))": "passes nothing to pk.show",
         "pk.show(np.ones(3))": "computes nothing on the GPU",
-        "import sys\npk.show(sys.modules['pykernels'].ones(3))": "NumPy cannot stand in",
+        "import sys\npk.show(pk.sin(sys.modules['pykernels'].ones(3).numpy()))": "cannot stand in",
         "pk.show(pk.ones(3) + pk.ones((6000, 6000))[0, :3])": "array of 36,000,000 elements",
         "open('log', 'a')": "adds to a file",
         "1 / 0": "fails on the GPU. ZeroDivisionError",

@@ -9,6 +9,7 @@ import warnings
 import numpy as np
 
 import pykernels as pk
+from pykernels.display import picture as picture_of_user
 
 from .. import script
 from . import limits
@@ -98,7 +99,7 @@ class Check:
     def _picture(self, *, alpha=False, max_side=None):
         """On the GPU and in NumPy. It is kept, since the webcam's would change."""
         if (key := (alpha, max_side)) not in self._pictures:
-            picture = pk.picture(alpha=alpha, max_side=max_side)
+            picture = picture_of_user(alpha=alpha, max_side=max_side)
             self._pictures[key] = picture, picture.numpy()
         return self._pictures[key]
 

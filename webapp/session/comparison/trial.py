@@ -7,6 +7,7 @@ import functools
 import io
 import os
 import random
+import statistics
 import time
 import types
 from collections.abc import Mapping
@@ -22,26 +23,19 @@ from .limits import Obstacle
 
 MAX_SHOWN = 2**23
 
-_TIMING_SECONDS = 0.1
+_BATCH_SECONDS = 0.04
+_BATCHES = 3
+_SECONDS = (0.4, 0.1)  # of timing, before there are that many batches and after
 _LONG_SECONDS = 1  # so long that what a first run spends on warming up is lost in it
-
-
-class _Overlay(types.ModuleType):
-    """A module with some of its names replaced."""
-
-    def __init__(self, module, **replacements):
-        super().__init__("pykernels")
-        vars(self).update(replacements, _module=module)
-
-    def __getattr__(self, name):
-        return getattr(self._module, name)
 
 
 class Trial:
     def __init__(self, code, library, picture):
         self._code = code
         own = {"show": self._show, "animate": self._animate, "picture": picture}
-        self._library = _Overlay(library, display=_Overlay(pk.display, **own), **own)
+        self._library, self._display = library, own
+        if library is not pk:
+            vars(library).update(own, display=types.SimpleNamespace(**vars(pk.display) | own))
         self._shown, self._room = None, MAX_SHOWN
         self._frames = 0
         self._gpu_is_used = library is pk
@@ -50,7 +44,7 @@ class Trial:
     async def record(self):
         """What the script shows, up to a second frame, which is the first that pk.jit replays."""
         self._shown = shown = []
-        with _same_random_numbers(), _no_appending():
+        with self._displaying(), _same_random_numbers(), _no_appending():
             await self.run()
             await self._next_frame()
         self._shown = None
@@ -58,9 +52,9 @@ class Trial:
 
     async def run(self):
         self.animations.clear()
-        namespace = {"__builtins__": vars(builtins) | {"__import__": self._import}}
+        imports = {"__builtins__": vars(builtins) | {"__import__": self._import}}
         try:
-            await script.execute(self._code, namespace)
+            await script.execute(self._code, {} if self._gpu_is_used else imports)
         except SystemExit as request:
             if request.code:
                 raise
@@ -68,35 +62,38 @@ class Trial:
 
     async def time(self, reset):
         """The seconds of a frame, or else of the script, once it is warm. It must have run."""
-        repeats, batches, end = 1, [], None
-        while end is None or not batches or time.monotonic() < end:
+        repeats, batches, start = 1, [], None
+        while not batches or time.monotonic() - start < _SECONDS[len(batches) >= _BATCHES]:
             await asyncio.sleep(0)  # lets Stop through
             if not self.animations:
                 reset()
             seconds = await self._time_batch(repeats)
-            if end or seconds > _LONG_SECONDS:
+            if start or seconds > _LONG_SECONDS:
                 batches.append(seconds / repeats)
-            end = end or time.monotonic() + _TIMING_SECONDS
-            if batches and seconds > _TIMING_SECONDS:
-                break
+            start = start or time.monotonic() - (seconds if batches else 0)
             if self.animations:  # frames overlap on the GPU, so one wait serves many
-                repeats = int(repeats * min(_TIMING_SECONDS / (seconds or 1e-9), 16)) + 1
-        return batches[-1] if self.animations else sum(batches) / len(batches)
+                repeats = int(repeats * min(_BATCH_SECONDS / (seconds or 1e-9), 16)) + 1
+        # A late compilation can still spoil one batch.
+        return min(batches[-2:]) if self.animations else statistics.median(batches)
 
     async def _time_batch(self, repeats):
-        start = time.perf_counter()
-        for _ in range(repeats):
-            await (self._next_frame() if self.animations else self.run())
-        if self._gpu_is_used:
-            await get_device().work_done()
-        return time.perf_counter() - start
+        with self._displaying():
+            start = time.perf_counter()
+            for _ in range(repeats):
+                await (self._next_frame() if self.animations else self.run())
+            if self._gpu_is_used:
+                await get_device().work_done()
+            return time.perf_counter() - start
+
+    def _displaying(self):
+        """The GPU gets pykernels itself, as a stand-in could keep pk.jit from replaying."""
+        owners = (pk, pk.display) if self._gpu_is_used else ()
+        return _patched(*((owner, *each) for owner in owners for each in self._display.items()))
 
     def _import(self, name, globals=None, locals=None, fromlist=(), level=0):
         root, *path = name.split(".")
         if level or root != "pykernels":
             return builtins.__import__(name, globals, locals, fromlist, level)
-        if self._gpu_is_used:
-            builtins.__import__(name, globals, locals, fromlist)
         module = functools.reduce(getattr, path, self._library)
         return module if fromlist else self._library
 
