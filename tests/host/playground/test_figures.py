@@ -12,7 +12,7 @@ MAGENTA = [255, 0, 255, 255]
 def save_picture(visitor):
     """The saved pixels, and how many of the page's show each of the array's, across."""
     canvas = visitor.figures.locator("canvas")
-    zoom = round(canvas.evaluate("canvas => canvas.clientWidth / canvas.width"))
+    zoom = canvas.evaluate("canvas => Math.round(canvas.clientWidth / canvas.width)")
     return decode(visitor.download("Save PNG")), zoom
 
 
