@@ -47,7 +47,6 @@ def test_each_draw_is_listed_and_the_switches_change_them(visitor):
 
 
 @pytest.mark.slow
-@on("webgl", "webgpu")
 def test_an_animation_goes_on_and_its_present_frame_is_listed(visitor):
     code = (
         "x = pk.asarray(np.ones((2, 2, 3), 'f4'))\n"

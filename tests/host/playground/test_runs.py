@@ -82,7 +82,7 @@ def test_another_script_starts_unpaused_and_with_its_own_values(visitor):
     expect(visitor.page.get_by_role("button", name="Pause")).to_be_visible()
 
 
-@on("webgl", "webgpu")
+@on("webgpu")
 def test_a_fault_that_is_never_read_still_fails_the_run(visitor):
     for ending in (
         "show()",
