@@ -3,7 +3,6 @@
 import { Stage } from "../pykernels/display/page/stage.js";
 import { offerExport } from "./exported/dialog.js";
 import { Documents } from "./page/documents.js";
-import { Files, UNREAD } from "./page/files.js";
 import { find } from "./page/find.js";
 import { Inspector } from "./page/inspector.js";
 import { fromFragment } from "./page/links.js";
@@ -12,11 +11,12 @@ import { Runs } from "./page/runs.js";
 import { share } from "./page/sharing.js";
 import { offerTabs } from "./page/tabs.js";
 import { offerThemes } from "./page/theme.js";
-import { showUnsaved } from "./page/unsaved.js";
 import { showVerdict } from "./page/verdict.js";
 import { Table } from "./store/table.js";
+import { Arrivals, UNREAD } from "./workspace/arrivals.js";
 import { DataFiles } from "./workspace/data.js";
 import { FilePanel, makeWay } from "./workspace/panel.js";
+import { showUnsaved } from "./workspace/unsaved.js";
 import { Workspace } from "./workspace/workspace.js";
 
 const PHOTO_EXAMPLE = "photo_pipeline";
@@ -67,7 +67,11 @@ const documents = new Documents({
     if (!isTrusted) notify("This code waits until you press Run.");
   },
   replace: (code) => editor.replace(code),
-  onChoose: () => panel.update(),
+  onChoose() {
+    panel.update();
+    // A run that is repeated after a rename must find its files in their new folder.
+    scripts = scripts.then((last) => (last[2] ? scriptsNow() : last));
+  },
 });
 
 /** @type {Promise<unknown[]>} what the coming runs are called, where they run, and can import */
@@ -83,8 +87,8 @@ const panel = new FilePanel(workspace, documents, {
   openData: (path, content) => files.open(path, content),
 });
 
-/** @type {Files} */
-const files = new Files({
+/** @type {Arrivals} */
+const files = new Arrivals({
   workspace,
   data,
   python: runs.python,
@@ -106,7 +110,9 @@ const loading = Promise.all([import("./editor/editor.js"), documents.load()]).ca
   warn(`The editor did not load. Check the connection, then reload. ${error.message}`);
   return new Promise(() => {});
 });
-files.arrived = loading.then(() => {});
+/** @type {PromiseWithResolvers<void>} a file that is dropped sooner would be opened, and then left */
+const firstDocument = Promise.withResolvers();
+files.arrived = firstDocument.promise;
 const [{ Editor }] = await loading;
 
 /** @type {import("./editor/editor.js").Editor} */
@@ -120,12 +126,17 @@ const editor = new Editor(find("#editor"), {
   onCursor: (/** @type {number} */ line) => inspector.follow(line),
 });
 
+async function scriptsNow() {
+  const { name, folder, drafts } = documents;
+  await drafts.sync();
+  return [name, folder, workspace.scripts];
+}
+
 /** The editor's code, which the user has asked to run with the scripts as they are now. */
 function codeToRun() {
-  const { name, folder, drafts } = documents;
   makeWay();
   favourCode(false);
-  scripts = drafts.sync().then(() => [name, folder, workspace.scripts]);
+  scripts = scriptsNow();
   return editor.code;
 }
 
@@ -166,5 +177,5 @@ addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
   if (key === "Enter" && (ctrlKey || metaKey)) run();
 });
 addEventListener("hashchange", openAddress);
-openAddress();
+openAddress().finally(firstDocument.resolve);
 dataTable.sync();

@@ -1,4 +1,4 @@
-"""The playground's editor and its store: CodeMirror, idb and fflate, as the lock file pins them."""
+"""The playground's editor and its store: CodeMirror, idb and zip.js, as the lock file pins them."""
 
 import json
 import shutil
@@ -7,13 +7,12 @@ from pathlib import Path
 from .cache import announce, cached_folder, digest, is_cached, run_tool
 from .site import PAGE_ROOT, Content
 
-_ENTRIES = ("webapp/editor/codemirror.js", "webapp/store/idb.js", "webapp/store/fflate.js")
+_ENTRIES = ("webapp/editor/codemirror.js", "webapp/store/idb.js", "webapp/workspace/zipjs.js")
 _LICENCES = "webapp/editor/licences.txt"
 _CDN_URL = "https://cdn.jsdelivr.net/npm/"
 _MAIN_MODULES = {  # of the packages whose module is not dist/index.js
     "@marijn/find-cluster-break": "src/index.js",
     "crelt": "index.js",
-    "fflate": "esm/browser.js",
     "idb": "build/index.js",
     "style-mod": "src/style-mod.js",
     "w3c-keyname": "index.js",
@@ -32,6 +31,7 @@ def editor_files() -> dict[str, Content]:
         package: f"{_CDN_URL}{package}@{version}/{_MAIN_MODULES.get(package, 'dist/index.js')}"
         for package, version in versions.items()
     }
+    imports["@zip.js/zip.js/"] = f"{_CDN_URL}@zip.js/zip.js@{versions['@zip.js/zip.js']}/"
     tag = f'<script type="importmap">{json.dumps({"imports": imports})}</script>'.encode()
     page = PAGE_ROOT / "index.html"
     return {"index.html": lambda: page.read_bytes().replace(b"<!-- import map -->", tag)}
@@ -47,7 +47,7 @@ def _pinned_versions() -> dict[str, str]:
 
 
 def _bundle(folder: Path) -> None:
-    announce("fetching CodeMirror, idb and fflate with npm, and bundling them")
+    announce("fetching CodeMirror, idb and zip.js with npm, and bundling them")
     npm, sources = shutil.which("npm") or "npm", folder / "sources"
     sources.mkdir()
     for name in ("package.json", "package-lock.json", *_ENTRIES):

@@ -66,7 +66,8 @@ export class Editor {
         if (selectionSet) onCursor(state.doc.lineAt(state.selection.main.head).number);
       }),
     ];
-    this.#view = new cm.EditorView({ parent });
+    // What is typed before a document is open would go nowhere.
+    this.#view = new cm.EditorView({ parent, extensions: cm.EditorView.editable.of(false) });
     new ResizeObserver(() => this.#keepCursorInSight()).observe(parent);
   }
 

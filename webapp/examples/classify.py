@@ -1,7 +1,8 @@
 """Image classifier: a neural network says what is in your picture.
 
-Choose a picture, and download ResNet-18 from the Hugging Face hub. Or drop an
-.onnx classifier of your own, and a .txt file with a name on each line.
+Choose a picture, and download ResNet-18 from the Hugging Face hub.
+Or drop an .onnx classifier of your own, and a .txt file with a name on
+each line.
 """
 
 import json

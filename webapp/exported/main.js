@@ -8,15 +8,6 @@ import { hideProgress, showProgress } from "../page/loading.js";
 import { clearNotice, clearOutput, notify, print, setStatus, warn } from "../page/messages.js";
 import { Python } from "../python.js";
 
-/** @type {Record<string, string>} */
-const STATES = {
-  running: "Running",
-  animating: "Animating",
-  stopped: "Stopped",
-  failed: "Failed",
-  done: "Finished",
-};
-
 const again = find("#run", HTMLButtonElement);
 const stage = new Stage(find("#result"));
 find("#status").after(stage.clock.element);
@@ -32,7 +23,7 @@ async function start() {
     stranded: () => python.switchTo(contents.backend).then(run),
     unavailable: giveUp,
     restarted: (reason) => {
-      setStatus("stopped", STATES.stopped);
+      setStatus("stopped");
       notify(`Python ${reason}, so it was restarted.`);
     },
     clear: clearOutput,
@@ -41,7 +32,7 @@ async function start() {
     state: ({ state, text }) => {
       hideProgress();
       again.disabled = false;
-      setStatus(state, STATES[state]);
+      setStatus(state);
       if (text) print({ kind: "stderr", text: `${text}\n` });
     },
   });

@@ -32,6 +32,7 @@ export class Documents {
   constructor(actions) {
     this.#actions = actions;
     this.drafts.addEventListener("change", () => this.#afterChange());
+    addEventListener("focus", () => this.#tellIfGone());
     find("#revert").onclick = () => {
       this.#edit = { ...this.#edit, reverted: this.#edit.code };
       actions.replace(this.#original ?? "");
@@ -178,6 +179,12 @@ export class Documents {
       notify(`Another tab changed ${title}. Both are kept: this one is now ${this.path}.`);
     }
     if (id) this.#list();
+  }
+
+  async #tellIfGone() {
+    await this.drafts.sync();
+    if (!this.id || this.examples.has(this.id) || this.drafts.all.has(this.id)) return;
+    notify(`Another tab renamed or deleted ${this.path}. If you edit it here, it is kept again.`);
   }
 
   #showButtons() {

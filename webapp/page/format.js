@@ -1,7 +1,7 @@
 // Figures as the pages print them.
 
 /** @param {number} value */
-export function rounded(value) {
+function rounded(value) {
   return Number(value.toPrecision(3)).toLocaleString("en", { maximumFractionDigits: 6 });
 }
 

@@ -3,6 +3,17 @@
 import { make } from "../../pykernels/display/page/elements.js";
 import { find } from "./find.js";
 
+/** @type {Record<string, string>} */
+const STATES = {
+  loading: "Loading",
+  ready: "Ready",
+  running: "Running",
+  animating: "Animating",
+  stopped: "Stopped",
+  failed: "Failed",
+  done: "Finished",
+};
+
 const output = find("#output");
 const notice = find("#notice");
 let scrolling = 0;
@@ -39,7 +50,7 @@ export function clearNotice() {
   find("#notice p").textContent = "";
 }
 
-/** @type {(state: string, text: string) => void} */
-export function setStatus(state, text) {
+/** @type {(state: string, text?: string) => void} */
+export function setStatus(state, text = STATES[state]) {
   Object.assign(find("#status"), { textContent: text }).dataset.state = state;
 }

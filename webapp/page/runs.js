@@ -9,16 +9,6 @@ import { hideProgress, showProgress } from "./loading.js";
 import { clearNotice, clearOutput, notify, print, setStatus, warn } from "./messages.js";
 import { clearVerdict } from "./verdict.js";
 
-/** @type {Record<string, string>} */
-const STATES = {
-  loading: "Loading",
-  ready: "Ready",
-  running: "Running",
-  animating: "Animating",
-  stopped: "Stopped",
-  failed: "Failed",
-};
-
 const LONGEST_REPEAT_SECONDS = 20;
 const UNINSPECTED = "This run's draws were not recorded. Press Run to see them.";
 
@@ -59,7 +49,7 @@ export class Runs {
         hideProgress();
         this.#backends.show(device);
         if (this.#backends.isFallback(device)) notify(explain(device));
-        setStatus("ready", "Ready");
+        setStatus("ready");
       },
       stranded: () => this.#switchBackend(),
       unavailable: (message) => {
@@ -184,7 +174,7 @@ export class Runs {
   /** @param {{state: string, seconds?: number, text?: string, marks?: any[]}} ending */
   #showState({ state, seconds = 0, text, marks = [] }) {
     find("#stop", HTMLButtonElement).disabled = state !== "running" && state !== "animating";
-    setStatus(state, STATES[state] ?? `Finished in ${duration(1000 * seconds)}`);
+    setStatus(state, state === "done" ? `Finished in ${duration(1000 * seconds)}` : undefined);
     this.#follow(state, seconds);
     if (this.#isComparing && state === "running") notify("Running on the GPU, and then in NumPy…");
     else if (this.#isComparing) clearNotice();

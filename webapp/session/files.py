@@ -11,14 +11,17 @@ from .modules import HOME
 _ARRIVING = ".pykernels-arriving"  # disk/mirror.js does not report it
 
 
-def describe_file(path, content):
-    """The file is not kept, so a bad one leaves a good namesake alone."""
+def describe_file(path, name, content):
+    """`name` is its path from the open script.
+
+    The file is not kept, so a bad one leaves a good namesake alone.
+    """
     arriving = (HOME / path).with_name(_ARRIVING)  # a model may need the files beside it
     describe = {".npy": _describe_array, ".onnx": _describe_model}[Path(path).suffix.lower()]
     arriving.parent.mkdir(parents=True, exist_ok=True)
     try:
         arriving.write_bytes(content)
-        return {"usage": describe(arriving, Path(path).name)}
+        return {"usage": describe(arriving, name)}
     except (ValueError, EOFError, OSError, MemoryError) as error:
         return {"fault": str(error) or type(error).__name__}
     finally:

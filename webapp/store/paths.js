@@ -16,16 +16,23 @@ export const within = (folder, path) => (folder ? `${folder}/${path}` : path);
 /** @type {(folder: string, path: string) => boolean} whether it is that folder, or inside it */
 export const isWithin = (folder, path) => !folder || `${path}/`.startsWith(`${folder}/`);
 
-/** A name from outside, without the characters that a path cannot have. */
-export const cleaned = (/** @type {string} */ name) => name.replace(UNFIT, "_");
+/** Whether each part is a name: none is empty, "." or "..". */
+export const isPath = (/** @type {string} */ path) => !/(^|\/)\.{0,2}(\/|$)/.test(path);
+
+/** A name from outside, as a keyboard types it: macOS parts each accent from its letter. */
+export const givenName = (/** @type {string} */ name) => name.replace(UNFIT, "_").normalize();
+
+/** @type {(folder: string, path: string) => string} as a script in that folder must write it */
+export function seenFrom(folder, path) {
+  if (isWithin(folder, path)) return path.slice(within(folder, "").length);
+  return `../${seenFrom(folderOf(folder), path)}`;
+}
 
 /** Why no file can have this path, or "" if one can. */
 export function faultOfPath(/** @type {string} */ path) {
   if (path.length > MAX_LENGTH) return `A name has at most ${MAX_LENGTH} characters.`;
-  if (path !== cleaned(path)) return "A name cannot have a backslash or a control character.";
-  if (path.split("/").some((part) => /^\.{0,2}$/.test(part))) {
-    return "Give a name, such as notes.py or folder/notes.py.";
-  }
+  if (path.match(UNFIT)) return "A name cannot have a backslash or a control character.";
+  if (!isPath(path)) return "Give a name, such as notes.py or folder/notes.py.";
   return isCached(path) ? "A folder cannot start with a dot, or be called __pycache__." : "";
 }
 

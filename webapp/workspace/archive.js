@@ -1,7 +1,8 @@
 // The user's files as a zip, and back. It is a lasting format, which docs/playground.md describes.
 
+import { size } from "../page/format.js";
 import { MAX_CODE_BYTES } from "../page/links.js";
-import { cleaned, faultOfPath, freePath, isCached, isScript } from "../store/paths.js";
+import { faultOfPath, freePath, givenName, isCached, isPath, isScript } from "../store/paths.js";
 import { MAX_FILES } from "./data.js";
 import { openZip, zip } from "./zip.js";
 
@@ -10,7 +11,7 @@ import { openZip, zip } from "./zip.js";
 const MARK = ".pykernels/workspace.json";
 const VERSION = 1;
 const MAX_BYTES = 2 ** 31;
-const CLUTTER = /\/$|^__MACOSX\/|(^|\/)(\.DS_Store|Thumbs\.db)$/;
+const CLUTTER = /\/$|^__MACOSX\/|(^|\/)(\.DS_Store|Thumbs\.db|desktop\.ini)$/;
 
 /** @type {(files: [string, Content][], open?: string) => Promise<Blob>} */
 export function pack(files, open) {
@@ -29,35 +30,39 @@ export function pack(files, open) {
  */
 export async function unpack(archive, stem) {
   if (archive.size > MAX_BYTES) throw new Error("A zip can have at most 2 GiB.");
-  const opened = await openZip(archive).catch(() => {
-    throw new Error("It is cut or damaged, or is no zip.");
-  });
-  /** @type {(name: string) => string} */
-  const pathOf = (name) => cleaned(name.replaceAll("\\", "/").replace(/^\.\//, ""));
-  const isOutside = (/** @type {string} */ path) => path.split("/").includes("..");
-  const names = opened.paths.filter((name) => {
-    const path = pathOf(name);
-    return !CLUTTER.test(path) && (isOutside(path) || !isCached(path));
-  });
-  const isMarked = opened.paths.includes(MARK);
-  if (!isMarked && !names.some(isScript)) return undefined;
-  const mark = isMarked ? JSON.parse(await opened.unpack([MARK], MAX_CODE_BYTES)[0][1].text()) : {};
+  const all = await openZip(archive);
+  const marker = all.find(({ name }) => name === MARK);
+  const packed = all
+    .map((file) => ({ ...file, path: marker ? file.name : foreignPath(file.name) }))
+    .filter(({ path }) => !CLUTTER.test(path) && !(isPath(path) && isCached(path)));
+  if (!marker && !packed.some(({ path }) => isScript(path))) return undefined;
+  const total = packed.reduce((sum, file) => sum + file.size, marker?.size ?? 0);
+  if (total > MAX_BYTES) throw new Error(`It unpacks to ${size(total)}, and the limit is 2 GiB.`);
+  const mark = marker ? JSON.parse(await (await marker.read()).text()) : {};
   if (mark.version > VERSION) throw new Error("It was made by a newer playground than this one.");
-  const unfit = names.find((name) => faultOfPath(pathOf(name)));
-  if (unfit !== undefined) throw new Error(`No file can have the path ${unfit}.`);
-  if (names.length > 2 * MAX_FILES) throw new Error(`It holds more than ${2 * MAX_FILES} files.`);
+  // A script can write names that the user cannot type, and they must come back as they were.
+  const unfit = packed.find(({ path }) => !isPath(path));
+  if (unfit) throw new Error(`No file can have the path ${unfit.name}.`);
+  if (packed.length > 2 * MAX_FILES) throw new Error(`It holds more than ${2 * MAX_FILES} files.`);
 
   // A file manager puts a folder's own name before each path.
-  const isWrapped = !isMarked && names.every((name) => pathOf(name).startsWith(`${stem}/`));
+  const isWrapped = !marker && packed.every(({ path }) => path.startsWith(`${stem}/`));
   /** @type {Map<string, Content>} */
   const files = new Map();
-  for (const [name, content] of opened.unpack(names, MAX_BYTES)) {
-    const path = pathOf(name).slice(isWrapped ? stem.length + 1 : 0);
-    files.set(path, (isScript(path) ? await codeOf(content) : undefined) ?? content);
+  for (const file of packed) {
+    const path = freePath(file.path.slice(isWrapped ? stem.length + 1 : 0), (each) => files.has(each));
+    const content = await file.read();
+    const isCode = isScript(path) && !faultOfPath(path);
+    files.set(path, (isCode ? await codeOf(content) : undefined) ?? content);
   }
   const scripts = [...files.keys()].filter((path) => typeof files.get(path) === "string");
   const nearest = scripts.find((path) => !path.includes("/")) ?? scripts[0];
   return { files, opens: [mark.open, "main.py"].find((path) => scripts.includes(path)) ?? nearest };
+}
+
+/** @param {string} name as another program wrote it */
+function foreignPath(name) {
+  return givenName(name.replaceAll("\\", "/").replace(/^\.\//, ""));
 }
 
 /** A file's text, if the editor can hold it. */

@@ -2,7 +2,7 @@
 
 import { download } from "../../pykernels/display/page/elements.js";
 import { find } from "../page/find.js";
-import { asScript, isWithin, nameOf, within } from "../store/paths.js";
+import { asScript, isWithin, nameOf, seenFrom, within } from "../store/paths.js";
 import { recall, remember } from "../store/settings.js";
 import { pack } from "./archive.js";
 import { FileList, kindOf } from "./list.js";
@@ -40,12 +40,13 @@ export class FilePanel {
     find("#new").onclick = () => this.#create();
     find("#download-all").onclick = () => this.#downloadZip("");
     find("#undo button").onclick = async () => {
+      const refocus = holdFocus();
       await workspace.undo();
       if (!workspace.undoable) refocus();
     };
     find("#undo .quiet").onclick = () => {
       workspace.forgetUndos();
-      refocus();
+      find("#new").focus();
     };
     find("#show-files").onclick = () => {
       const isShown = Boolean(find("#workspace").hidden);
@@ -109,6 +110,7 @@ export class FilePanel {
       if (kind === "folder") return this.#downloadZip(path);
       return download(nameOf(path), new Blob([entries[0].content]));
     }
+    const refocus = holdFocus();
     if (action === "duplicate") {
       await this.#workspace.duplicate(entries, path, free);
       return refocus(this.#list.buttonOf({ path: free, kind }));
@@ -132,6 +134,7 @@ export class FilePanel {
       },
     });
     if (!name || complete(name) === path) return;
+    const refocus = holdFocus();
     await this.#workspace.rename(this.#entriesOf(item), path, complete(name));
     refocus(this.#list.buttonOf({ path: complete(name), kind }));
   }
@@ -139,19 +142,21 @@ export class FilePanel {
   /** @param {string} folder "" for every file */
   async #downloadZip(folder) {
     await this.#workspace.sync();
-    const local = (/** @type {string} */ path) => path.slice(within(folder, "").length);
     const { path: open } = this.#documents;
     const zip = await pack(
-      this.#workspace.under(folder).map(({ path, content }) => [local(path), content]),
-      isWithin(folder, open) ? local(open) : undefined,
+      this.#workspace.under(folder).map(({ path, content }) => [seenFrom(folder, path), content]),
+      isWithin(folder, open) ? seenFrom(folder, open) : undefined,
     );
     download(`${nameOf(folder) || "workspace"}.zip`, zip);
   }
 }
 
-/** After an action, unless the user has gone elsewhere while it was being stored. */
-function refocus(target = find("#new")) {
-  if (document.activeElement?.matches("body, #workspace *, #naming *")) target.focus();
+/** Gives what moves the focus after an action, unless the user has moved it meanwhile. */
+function holdFocus() {
+  const places = [document.activeElement, document.body];
+  return (target = find("#new")) => {
+    if (places.includes(document.activeElement)) target.focus();
+  };
 }
 
 /** A missing name is left missing, so that it is refused. */

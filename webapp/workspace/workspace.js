@@ -2,7 +2,7 @@
 
 import { notify } from "../page/messages.js";
 import { newWriter, OWN, versionOf } from "../store/edits.js";
-import { faultOfPath, freePath, isWithin, nameOf, numbered, within } from "../store/paths.js";
+import { faultOfPath, freePath, isWithin, nameOf, numbered, seenFrom, within } from "../store/paths.js";
 import { MAX_FILES } from "./data.js";
 import { importedBy } from "./imports.js";
 
@@ -77,7 +77,7 @@ export class Workspace extends EventTarget {
     /** @type {<Value>(files: [string, Value][]) => Map<string, Value>} */
     const local = (files) => {
       const inside = files.filter(([path]) => isWithin(folder, path));
-      return new Map(inside.map(([path, value]) => [path.slice(within(folder, "").length), value]));
+      return new Map(inside.map(([path, value]) => [seenFrom(folder, path), value]));
     };
     const imports = importedBy(code, local([...this.scripts]));
     imports.delete(name);
@@ -86,10 +86,9 @@ export class Workspace extends EventTarget {
     return { name, code, imports, data: local(data) };
   }
 
-  /** @type {(path: string, others?: Entry[]) => string} why nothing new can go there, or "" */
-  faultOf(path, others = this.entries) {
-    const other = others.find((each) => isWithin(path, each.path) || isWithin(each.path, path));
-    const taken = other && (isWithin(other.path, path) ? other.path : path);
+  /** Why nothing new can go there, or "". */
+  faultOf(/** @type {string} */ path) {
+    const taken = inTheWay(path, this.entries);
     return faultOfPath(path) || (taken ? `${taken} is already there.` : "");
   }
 
@@ -99,14 +98,15 @@ export class Workspace extends EventTarget {
     return freePath(path, (each) => entries.some((entry) => isWithin(each, entry.path)));
   }
 
-  /** Keep a script and open it. It is numbered if another has its path, and not its code. */
+  /** Keep a script and open it. Resolves to its path, numbered if other code has that. */
   async addScript(/** @type {string} */ path, /** @type {string} */ code) {
     await this.#documents.drafts.sync();
     for (const each of numbered(path)) {
       const there = this.under(each);
       const same = there.find((entry) => entry.path === each && entry.content === code);
       if (there.length && !same) continue;
-      return this.#documents.open(same?.row.id ?? (await this.#add([[each, code]]))[0]);
+      await this.#documents.open(same?.row.id ?? (await this.#add([[each, code]]))[0]);
+      return each;
     }
   }
 
@@ -144,7 +144,7 @@ export class Workspace extends EventTarget {
         const path = within(folder, name);
         const namesake = there.find((entry) => entry.path === path);
         if (namesake && (await areEqual(namesake.content, content))) continue;
-        if (folder ? there.length : this.faultOf(path, there)) return undefined;
+        if (folder ? there.length : inTheWay(path, there)) return undefined;
         missing.push([path, content]);
       }
       return missing;
@@ -186,7 +186,7 @@ export class Workspace extends EventTarget {
     });
     await Promise.all([...deletions, isOpen && this.#documents.openInstead()]);
     const kept = entries.find(({ row }) => this.#tableOf(row).all.has(row.id));
-    if (kept) notify(`Another tab changed ${kept.path}, so it was not deleted.`);
+    if (kept) notify(`Another tab or a script changed ${kept.path}, so it is still there.`);
   }
 
   /** What Undo would take back. */
@@ -258,6 +258,12 @@ export class Workspace extends EventTarget {
   #announce() {
     this.dispatchEvent(new Event("change"));
   }
+}
+
+/** @type {(path: string, entries: Entry[]) => string | undefined} a file or a folder */
+function inTheWay(path, entries) {
+  const other = entries.find((each) => isWithin(path, each.path) || isWithin(each.path, path));
+  return other && (isWithin(other.path, path) ? other.path : path);
 }
 
 /** @type {(id: string, name: string) => Edit} */

@@ -1,44 +1,45 @@
 // Makes and reads zip files. The library loads at its first use.
 
-import { size } from "../page/format.js";
-
 const MAX_COMPRESSED_BYTES = 2 ** 22; // larger files are mostly floats, which shrink little and slowly
 
 /**
- * @param {Iterable<[string, Blob | string | Uint8Array<ArrayBuffer> | ArrayBuffer]>} files by path
+ * @typedef {object} Packed a file or a folder in a zip
+ * @property {string} name
+ * @property {number} size when unpacked
+ * @property {() => Promise<Blob>} read rejects unless it has that size, and the zip's checksum
+ */
+
+/**
+ * @param {Iterable<[string, Blob | string | ArrayBuffer]>} files by path
  * @returns {Promise<Blob>}
  */
 export async function zip(files) {
-  const { zipSync } = await import("../store/fflate.js");
-  /** @type {import("fflate").Zippable} */
-  const entries = Object.create(null);
+  const { BlobReader, BlobWriter, ZipWriter } = await import("./zipjs.js");
+  const writer = new ZipWriter(new BlobWriter("application/zip"), { useWebWorkers: false });
   for (const [path, content] of files) {
-    const bytes = new Uint8Array(await new Blob([content]).arrayBuffer());
-    entries[path] = [bytes, { level: bytes.length > MAX_COMPRESSED_BYTES ? 0 : 6 }];
+    const blob = new Blob([content]);
+    await writer.add(path, new BlobReader(blob), blob.size > MAX_COMPRESSED_BYTES ? { level: 0 } : {});
   }
-  return new Blob([zipSync(entries)], { type: "application/zip" });
+  return writer.close();
 }
 
-/**
- * The paths in a zip, and a function that unpacks some of them. Rejects if it is no zip.
- * @param {Blob} archive
- */
+/** @type {(archive: Blob) => Promise<Packed[]>} */
 export async function openZip(archive) {
-  const { unzipSync } = await import("../store/fflate.js");
-  const bytes = new Uint8Array(await archive.arrayBuffer());
-  /** @type {Map<string, number>} */
-  const sizes = new Map();
-  unzipSync(bytes, { filter: ({ name, originalSize }) => !sizes.set(name, originalSize) });
-
-  /** @type {(paths: string[], maxBytes: number) => [string, Blob][]} */
-  function unpack(paths, maxBytes) {
-    const total = paths.reduce((sum, path) => sum + (sizes.get(path) ?? 0), 0);
-    if (total > maxBytes) {
-      throw new Error(`It unpacks to ${size(total)}, and the limit is ${size(maxBytes)}.`);
-    }
-    const wanted = new Set(paths);
-    const files = unzipSync(bytes, { filter: ({ name }) => wanted.delete(name) });
-    return paths.map((path) => [path, new Blob([files[path]])]);
-  }
-  return { paths: [...sizes.keys()], unpack };
+  const { BlobReader, BlobWriter, ZipReader } = await import("./zipjs.js");
+  const reader = new ZipReader(new BlobReader(archive), { useWebWorkers: false, checkCrc32: true });
+  // The caller judges the names, so that it can say which is at fault.
+  const entries = await reader.getEntries({ filenameValidation: "tolerant" }).catch(() => {
+    throw new Error("It is cut or damaged, or is no zip.");
+  });
+  return entries.map((entry) => ({
+    name: entry.filename,
+    size: entry.uncompressedSize,
+    async read() {
+      if (entry.directory) return new Blob();
+      if (entry.encrypted) throw new Error("It needs a password. Unpack it first.");
+      return entry.getData(new BlobWriter()).catch((error) => {
+        throw new Error(`${entry.filename} in it is damaged, or cannot be unpacked: ${error.message}.`);
+      });
+    },
+  }));
 }

@@ -38,11 +38,17 @@ def test_two_tabs_on_one_document_both_keep_their_edits(reader, url, name, copy)
     expect(reader.editor).to_have_text("second = 1")
 
 
-def test_a_reload_opens_the_tabs_own_document(reader, url):
+def test_a_reload_opens_the_tabs_own_document_and_loses_no_early_key_or_file(reader, url):
     other = reader.another_tab().read(url)
     other.reopen("life")
-    reader.page.reload()
+    reader.page.route("**/silk.py", lambda route: None)
+    with reader.page.expect_request("**/silk.py"):
+        reader.page.reload()
+    expect(reader.page.locator(".cm-content")).to_have_attribute("contenteditable", "false")
+    reader.give("drop", {"early.txt": b"1"})
+    reader.page.unroute("**/silk.py")  # which lets it through
     expect(reader.editor).to_contain_text("Silk")
+    expect(reader.notice).to_contain_text("early.txt")
 
 
 def test_a_stale_tab_reverts_no_newer_text(reader, url):

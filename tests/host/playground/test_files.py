@@ -23,23 +23,19 @@ def saved(array):
     return file.getvalue()
 
 
-@pytest.mark.parametrize(
-    ("how", "name", "content"),
-    [
+def test_a_picture_arrives_as_pillow_reads_it(visitor):
+    visitor.run(SHOW)
+    for how, name, content in [
         ("drop", "photo.png", encode(PHOTO)),
         ("paste", "grey.png", encode(PHOTO[..., 0])),
         ("drop", "alpha.png", encode(np.dstack([PHOTO, PHOTO[::-1, :, 0]]))),
         ("drop", "turned.jpg", turned()),
         ("paste", "photo.webp", encode(PHOTO, "WEBP", lossless=True)),
-    ],
-    ids=["png", "grey", "alpha", "exif", "webp"],
-)
-def test_a_picture_arrives_as_pillow_reads_it(visitor, how, name, content):
-    visitor.run(SHOW)
-    assert visitor.after(visitor.give, how, {name: content}) == "done"
-    expected = ImageOps.exif_transpose(Image.open(io.BytesIO(content))).convert("RGBA")
-    actual = np.load(io.BytesIO(visitor.download("Save .npy")))
-    np.testing.assert_allclose(actual.astype(int), expected, atol=2 * name.endswith(".jpg"))
+    ]:
+        assert visitor.after(visitor.give, how, {name: content}) == "done", name
+        expected = ImageOps.exif_transpose(Image.open(io.BytesIO(content))).convert("RGBA")
+        actual = np.load(io.BytesIO(visitor.download("Save .npy"))).astype(int)
+        np.testing.assert_allclose(actual, expected, atol=2 * name.endswith(".jpg"), err_msg=name)
 
 
 @on("webgl", "webgpu")
@@ -80,21 +76,17 @@ def test_the_webcam_gives_new_frames(visitor):
     expect(visitor.page.get_by_role("button", name="Webcam", pressed=False)).to_be_visible()
 
 
-@pytest.mark.parametrize(
-    ("name", "content"),
-    [
-        ("cut.jpg", encode(PHOTO, "JPEG")[:100]),
-        ("cut.npy", saved(PHOTO)[:200]),
-        ("pickled.npy", saved(np.array([{}]))),
-        ("noise.onnx", encode(PHOTO)),
-        ("empty.bin", b""),
-        ("latin.py", "é".encode("latin-1")),
-    ],
-    ids=lambda value: value if isinstance(value, str) else "",
-)
-def test_an_unreadable_file_gets_a_message(visitor, name, content):
-    visitor.give("drop", {name: content})
-    expect(visitor.page.locator("#notice.bad")).to_contain_text(name)
+def test_an_unreadable_file_gets_a_message(visitor):
+    for name, content in {
+        "cut.jpg": encode(PHOTO, "JPEG")[:100],
+        "cut.npy": saved(PHOTO)[:200],
+        "pickled.npy": saved(np.array([{}])),
+        "noise.onnx": encode(PHOTO),
+        "empty.bin": b"",
+        "latin.py": "é".encode("latin-1"),
+    }.items():
+        visitor.give("drop", {name: content})
+        expect(visitor.page.locator("#notice.bad")).to_contain_text(name)
 
 
 def test_an_array_is_opened_by_its_name(visitor):

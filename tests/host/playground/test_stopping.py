@@ -106,24 +106,17 @@ def test_an_endless_writer_does_not_swamp_the_page(visitor):
     assert 0 < writes <= 5000 * (1 + time.monotonic() - start)
 
 
-@pytest.mark.slow
-def test_a_restart_keeps_every_file_as_it_was(unisolated):
-    visitor = unisolated
-    visitor.give("drop", {"given.txt": b"given", "unwanted.txt": b"unwanted"})
-    begin(visitor, WRITE_FILES + LIST_FILES, "while True: pass")
-    before = visitor.output.text_content().removesuffix("begun\n")
-    visitor.press("Stop")
-    expect(visitor.notice).to_contain_text("restarted")
-    assert "new/deep/a" in before
-    assert visitor.run(LIST_FILES) == before
-
-
-def test_files_added_around_a_restart_all_reach_the_script(unisolated):
+def test_a_restart_keeps_every_file_as_it_was_and_those_added_around_it(unisolated):
     visitor, names = unisolated, [f"{n}.dat" for n in range(9)]
+    visitor.give("drop", {"given.txt": b"given", "unwanted.txt": b"unwanted"})
     visitor.give("drop", dict.fromkeys(names[:3], b"before"))
-    begin(visitor, "", "while True: pass")
+    begin(visitor, WRITE_FILES + LIST_FILES, "while True: pass")
+    before = visitor.output.text_content().splitlines()[:-1]
     visitor.give("drop", dict.fromkeys(names[3:6], b"while it is busy"))
     visitor.press("Stop")
     expect(visitor.notice).to_contain_text("restarted")
     visitor.give("drop", dict.fromkeys(names[6:], b"while it restarts"))
-    assert visitor.run("import glob\nprint(*sorted(glob.glob('*.dat')))").split() == names
+    after = {line.split()[0]: line for line in visitor.run(LIST_FILES).splitlines()}
+    assert [path for path in after if path.endswith(".dat")] == names
+    assert [line for path, line in after.items() if path not in names[3:]] == before
+    assert "new/deep/a" in after

@@ -15,8 +15,8 @@ ODD = "<img src=x> naïve ✓.csv"
 BYTES = bytes(range(256))
 
 
-def zipped(files):
-    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+def zipped(files, method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", method) as archive:
         for name, content in files.items():
             archive.writestr(name, content)
     return file.getvalue()
@@ -52,13 +52,10 @@ def test_new_rename_duplicate_delete_and_undo(reader):
     reader.press("Undo")
     reader.press("Undo")
     expect(reader.editor).to_have_text("a = 2")
+    files = {"first_2.py": b"a = 1", "work/second.py": b"a = 2", ODD: BYTES, copy: BYTES}
+    assert reader.unzipped() == files  # which waits until they are stored
     reader.page.reload()
-    assert reader.unzipped() == {
-        "first_2.py": b"a = 1",
-        "work/second.py": b"a = 2",
-        ODD: BYTES,
-        copy: BYTES,
-    }
+    assert reader.unzipped() == files
     assert reader.download_file(ODD) == BYTES
 
 
@@ -115,9 +112,11 @@ def test_a_zip_opens_again_and_overwrites_nothing(reader, newcomer, url):
 
 
 def test_zips_from_elsewhere(reader):
+    plain = zipped({"a.py": "", "b.csv": "1234"}, zipfile.ZIP_STORED)
     for files, message in [
         (zipped({"a.py": "", "../b.py": ""}), "No file can have the path ../b.py"),
         (zipped({"a.py": ""})[:-30], "cut or damaged"),
+        (plain.replace(b"1234", b"1235"), "b.csv in it is damaged"),
         (zipped({".pykernels/workspace.json": '{"version": 2}'}), "newer playground"),
     ]:
         reader.give("drop", {"bad.zip": files})
@@ -125,9 +124,20 @@ def test_zips_from_elsewhere(reader):
     clutter = ["p/", "p/.DS_Store", "__MACOSX/p/._main.py", "p/__pycache__/a.pyc", "p/.git/HEAD"]
     project = {"p/a.py": b"\xe9", "p/main.py": "m = 1", "p\\d\\e": ""} | dict.fromkeys(clutter, "")
     data = zipped({"table.csv": "1,2"})
-    reader.give("drop", {"data.zip": data, "p.zip": zipped(project)})
+    # Neither macOS nor Windows says how its names are encoded.
+    archive = zipped(project | {"p/MAC": "", "p/WINDOWS": "", "p/d/e": "twin"})
+    archive = archive.replace(b"p/MAC", "p/e\u0301".encode())
+    archive = archive.replace(b"WINDOWS", "für.txt".encode("cp437"))
+    reader.give("drop", {"data.zip": data, "p.zip": archive})
     expect(reader.editor).to_have_text("m = 1")
-    assert reader.unzipped() == {"a.py": b"\xe9", "main.py": b"m = 1", "d/e": b"", "data.zip": data}
+    empty = dict.fromkeys(["d/e", "\xe9", "für.txt"], b"")
+    files = {"a.py": b"\xe9", "main.py": b"m = 1", "d/e_2": b"twin", "data.zip": data}
+    assert reader.unzipped() == files | empty
+    written = {"a\\b": b"1", "long/" * 60 + "c": b"2"}  # as only a script can name them
+    reader.keep({"own.zip": zipped({".pykernels/workspace.json": '{"version": 1}'} | written)})
+    assert reader.unzipped() == files | empty | written
+    reader.give("drop", {"main.py": b"m = 2"})
+    expect(reader.notice).to_contain_text("another main.py, so this is main_2.py")
 
 
 def test_a_stale_tab_deletes_no_newer_text(reader, url):
@@ -137,8 +147,15 @@ def test_a_stale_tab_deletes_no_newer_text(reader, url):
     reader.write("new = 1")
     reader.reopen()
     stale.page.get_by_role("menuitem", name="Delete").dispatch_event("click")
-    expect(stale.notice).to_contain_text("Another tab changed a.py")
+    expect(stale.notice).to_contain_text("changed a.py, so it is still there")
     assert reader.unzipped() == {"a.py": b"new = 1"}
+
+    stale.reopen("own/a.py")
+    reader.do("Rename", "a.py")
+    name_it(reader, "b")
+    expect(reader.file("b.py")).to_be_focused()
+    stale.page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(stale.notice).to_contain_text("renamed or deleted a.py")
 
 
 def test_a_page_that_ends_before_a_change_is_stored_keeps_the_file(reader):
@@ -179,13 +196,15 @@ def test_scripts_and_the_list_see_the_same_files(visitor, url):
     )
     visitor.expect_files("Shared link.py", "doomed.txt", "moved.txt", "out", "out/a.txt")
     assert visitor.download_file("out/a.txt") == b"a"
+    visitor.file("out/a.txt").click()
+    expect(visitor.notice).to_contain_text("open it as 'out/a.txt'")
 
     other = visitor.another_tab().read(url, is_alone=False)
     other.do("Delete", "doomed.txt")
     other.do("Rename", "out/a.txt")
     name_it(other, "b.txt")
     other.expect_files("Shared link.py", "b.txt", "moved.txt")
-    assert other.download_file("moved.txt") == b"given"
+    assert other.unzipped()["moved.txt"] == b"given"  # which waits until all is stored
     other.page.close()
     code = "import glob\nprint({name: open(name).read() for name in glob.glob('*')})"
     assert eval(visitor.run(code)) == {"b.txt": "a", "moved.txt": "given"}
@@ -212,13 +231,23 @@ def test_half_a_file_replaces_no_whole_one_and_no_other_tabs(visitor, url):
     assert visitor.unzipped().items() >= {"a.txt": b"other", "a_2.txt": b"half and half"}.items()
 
 
-def test_data_reaches_the_python_of_a_reloaded_page(newcomer, url):
-    visitor = newcomer().arrive(url)
+def test_data_reaches_the_python_of_a_reloaded_page(visitor):
     visitor.run("np.save('x.npy', np.arange(3))")
     visitor.file("x.npy").click()
     expect(visitor.notice).to_contain_text("of shape (3,)")
     visitor.page.reload()
     assert visitor.run("print(np.load('x.npy'))") == "[0 1 2]\n"
+
+
+def test_a_run_that_is_repeated_follows_a_rename(visitor):
+    visitor.give("drop", {"p.zip": zipped({"old/a.py": "", "old/b.txt": "b"})})
+    expect(visitor.menu).to_have_value("own/old/a.py")
+    visitor.run("import os\nprint(os.path.basename(os.getcwd()), open('b.txt').read())")
+    visitor.do("Rename", "old")
+    name_it(visitor, "new")
+    expect(visitor.menu).to_have_value("own/new/a.py")
+    visitor.after(visitor.page.get_by_role("tab", name="Inspector").click)
+    expect(visitor.output).to_have_text("new b")
 
 
 def test_scripts_import_each_other_and_see_each_edit(visitor):

@@ -1,9 +1,9 @@
 // The warning that work is not being stored. Unlike a notice, it stays for as long as that is so.
 
 import { button, download } from "../../pykernels/display/page/elements.js";
+import { find } from "../page/find.js";
 import { nameOf } from "../store/paths.js";
 import { isFull } from "../store/table.js";
-import { find } from "./find.js";
 
 const FULL = "This browser's storage is full, so your latest changes are not saved.";
 const BLOCKED = "This browser's storage is blocked, so your changes are not saved.";
@@ -13,7 +13,7 @@ const banner = find("#unsaved");
 const message = find("#unsaved p");
 const downloads = find("#unsaved div");
 
-/** @param {import("../workspace/workspace.js").Workspace} workspace */
+/** @param {import("./workspace.js").Workspace} workspace */
 export function showUnsaved(workspace) {
   const failed = workspace.tables.filter((table) => table.failure);
   const text = failed.length ? (isFull(failed[0].failure) ? FULL : BLOCKED) : "";

@@ -1,11 +1,11 @@
 // Files that the user drops, pastes or opens.
 
-import { cleaned, isScript, nameOf, within } from "../store/paths.js";
-import { codeOf, unpack } from "../workspace/archive.js";
-import { find } from "./find.js";
-import { counted, size } from "./format.js";
-import { MAX_CODE_BYTES } from "./links.js";
-import { notify, warn } from "./messages.js";
+import { find } from "../page/find.js";
+import { counted, size } from "../page/format.js";
+import { MAX_CODE_BYTES } from "../page/links.js";
+import { notify, warn } from "../page/messages.js";
+import { givenName, isScript, nameOf, seenFrom, within } from "../store/paths.js";
+import { codeOf, unpack } from "./archive.js";
 
 const PICTURE_NAME = /\.(png|jpe?g|webp|gif|bmp|avif|heic|tiff?)$/i;
 const MODEL_NAME = /\.onnx$/i;
@@ -16,15 +16,15 @@ const REPLACED = " It replaced a file of that name, which Undo in the file list 
 
 export const UNREAD = "This code has not run yet. Read it, then press Run.";
 
-export class Files {
+export class Arrivals {
   #parts;
   /** Resolves when every file given so far has been taken, or refused. */
   arrived = Promise.resolve();
 
   /**
    * @param {object} parts
-   * @param {import("../workspace/workspace.js").Workspace} parts.workspace
-   * @param {import("../workspace/data.js").DataFiles} parts.data
+   * @param {import("./workspace.js").Workspace} parts.workspace
+   * @param {import("./data.js").DataFiles} parts.data
    * @param {import("../python.js").Python} parts.python
    * @param {() => string} parts.folder where files go: the one that the open script runs in
    * @param {(file: File) => Promise<void>} parts.picture
@@ -62,7 +62,7 @@ export class Files {
   async open(path, content) {
     if (PICTURE_NAME.test(path)) return this.#parts.picture(new File([content], nameOf(path)));
     const code = isScript(path) ? await codeOf(content) : undefined;
-    if (code !== undefined) return this.#parts.workspace.addScript(path, code);
+    if (code !== undefined) return void (await this.#parts.workspace.addScript(path, code));
     notify(`${path}: ${await this.#describe(path, content)}`);
   }
 
@@ -80,7 +80,7 @@ export class Files {
     const folder = this.#parts.folder();
     for (const file of files.sort((a, b) => isModel(a) - isModel(b))) {
       try {
-        await this.#take(file, within(folder, cleaned(file.name)));
+        await this.#take(file, within(folder, givenName(file.name)));
       } catch (error) {
         const { message } = /** @type {Error} */ (error);
         faults.push(message.includes(file.name) ? message : `${file.name}: ${message}`);
@@ -100,8 +100,8 @@ export class Files {
     if (isScript(path)) {
       const code = await codeOf(file);
       if (code === undefined) throw new Error(`${file.name} cannot be read: save it as UTF-8.`);
-      await workspace.addScript(path, code);
-      return notify(UNREAD);
+      const kept = await workspace.addScript(path, code);
+      return notify(kept === path ? UNREAD : `You have another ${path}, so this is ${kept}. ${UNREAD}`);
     }
     if (!file.size) throw new Error(`${file.name} cannot be read: it is empty.`);
     const content = new Blob([await file.arrayBuffer()]); // the file itself may change, or go
@@ -118,7 +118,7 @@ export class Files {
 
   /** Resolves to whether it held a workspace. */
   async #takeZip(/** @type {File} */ file) {
-    const stem = cleaned(file.name).slice(0, -".zip".length);
+    const stem = givenName(file.name).slice(0, -".zip".length);
     const { files, opens } = (await unpack(file, stem)) ?? {};
     if (!files) return false;
     const options = { folder: stem.replace(/^[._]+/, "") || "Files", mayMingle: true, opens };
@@ -130,12 +130,14 @@ export class Files {
 
   /** @type {(path: string, content: Blob) => Promise<string>} rejects if it cannot be read */
   async #describe(path, content) {
+    const name = seenFrom(this.#parts.folder(), path);
     if (!DESCRIBED_NAME.test(nameOf(path))) {
-      return `${counted(content.size, "byte")}. Scripts can open it as '${nameOf(path)}'.`;
+      const literal = name.includes("'") ? JSON.stringify(name) : `'${name}'`;
+      return `${counted(content.size, "byte")}. This script can open it as ${literal}.`;
     }
     const [bytes] = await Promise.all([content.arrayBuffer(), this.#parts.data.mount()]);
     for (let tries = 0; tries < MAX_TRIES; tries++) {
-      const reply = await this.#parts.python.call("describe_file", path, bytes);
+      const reply = await this.#parts.python.call("describe_file", path, name, bytes);
       if (reply?.fault) throw new Error(`${nameOf(path)} cannot be read: ${reply.fault}`);
       if (reply) return reply.usage; // there is none if Python restarts first
     }
