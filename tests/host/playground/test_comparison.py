@@ -72,6 +72,10 @@ def test_no_verdict_is_given_on_what_was_not_compared(visitor):
         "1 / 0": "fails on the GPU. ZeroDivisionError",
     }.items():
         assert reason in check(visitor, code)
+    visitor.keep({"runs": b"0"})
+    code = "n = int(open('runs').read())\nopen('runs', 'w').write(str(n + 1))\npk.show(pk.eye(2))"
+    assert "rewrites runs" in check(visitor, code)
+    assert visitor.download_file("runs") == b"1"  # from the usual run that follows
 
 
 @on("webgpu")

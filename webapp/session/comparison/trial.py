@@ -11,6 +11,7 @@ import statistics
 import time
 import types
 from collections.abc import Mapping
+from pathlib import Path
 
 import numpy as np
 
@@ -44,7 +45,7 @@ class Trial:
     async def record(self):
         """What the script shows, up to a second frame, which is the first that pk.jit replays."""
         self._shown = shown = []
-        with self._displaying(), _same_random_numbers(), _no_appending():
+        with self._displaying(), _same_random_numbers(), _sparing_files():
             await self.run()
             await self._next_frame()
         self._shown = None
@@ -77,7 +78,7 @@ class Trial:
         return min(batches[-2:]) if self.animations else statistics.median(batches)
 
     async def _time_batch(self, repeats):
-        with self._displaying():
+        with self._displaying(), _sparing_files():
             start = time.perf_counter()
             for _ in range(repeats):
                 await (self._next_frame() if self.animations else self.run())
@@ -127,13 +128,21 @@ class Trial:
             self._shown.append(np.array(each))
 
 
-def _no_appending():
+def _sparing_files():
+    """Refuse the writes that would pile up, such as those of a log or a checkpoint."""
+
     def guarded(file, mode="r", *args, **kwargs):
         if "a" in mode:
             raise Obstacle("it adds to a file, and the check would run it many times.")
+        if isinstance(file, str | os.PathLike):
+            path = Path(file).absolute()
+            if "r" in first_modes.get(path, mode) and set(mode) & set("w+"):
+                raise Obstacle(f"it rewrites {file}, and the check would run it many times.")
+            if "r" not in mode or path.exists():
+                first_modes.setdefault(path, mode)
         return plain(file, mode, *args, **kwargs)
 
-    plain = io.open
+    plain, first_modes = io.open, {}
     return _patched((io, "open", guarded), (builtins, "open", guarded))
 
 
