@@ -39,6 +39,7 @@
 (/** @type {GPUDevice} */ device, /** @type {boolean} */ isSoftware, /** @type {Scripts} */ make) => {
   const { queue } = device;
   const MOST_BIND_GROUPS = 4096;
+  const MOST_CLEARED = 8; // the buffers that any device binds
 
   const health = make.health(device, () => resume());
   const order = make.order(device, health);
@@ -99,7 +100,12 @@
     bindGroupCount = 0;
   }
 
-  /** @type {(step: Dispatch, operands: any[], layer: number) => GPUBindGroup} */
+  /**
+   * @param {Pick<Dispatch, "shader" | "outputs" | "inputs">} step
+   * @param {any[]} operands
+   * @param {number} layer
+   * @returns {GPUBindGroup}
+   */
   function bindGroupFor({ shader, outputs, inputs }, operands, layer) {
     if (bindGroupCount === MOST_BIND_GROUPS) forgetBindGroups();
     let level = branch(branch(branch(bindGroups, shader.words), outputs), inputs);
@@ -119,29 +125,37 @@
     return group;
   }
 
-  /** @type {GPUComputePipeline | undefined} */
-  let zeroing;
+  /** @type {Kernel[]} by how many texels each clears */
+  const zeroing = [];
+
+  /** @param {number} count */
+  function zeroingOf(count) {
+    const places = Array.from({ length: count }, (_, k) => k + 1);
+    const code = `
+      ${places.map((k) => `@group(0) @binding(${k}) var<storage, read_write> t${k}: vec4u;`).join("")}
+      @compute @workgroup_size(1) fn main() { ${places.map((k) => `t${k} = vec4u();`).join("")} }`;
+    const [layout, whole] = layoutsFor(count, 0);
+    const recipe = { layout: whole, compute: { module: device.createShaderModule({ code }) } };
+    return { recipe, layout, words: 4, pipeline: device.createComputePipeline(recipe) };
+  }
 
   /**
-   * `clearBuffer` ends the pass, which for one texel of faults costs more than a dispatch.
-   * @param {Handle} handle
+   * `clearBuffer` ends the pass, which for texels of faults costs more than a dispatch.
+   * @param {Handle[]} handles
    */
-  function clear(handle) {
-    const [buffer] = handle.buffers;
-    if (buffer.size !== 16) return commands().clearBuffer(buffer);
-    const code = `@group(0) @binding(0) var<storage, read_write> texel: vec4u;
-      @compute @workgroup_size(1) fn main() { texel = vec4u(); }`;
-    zeroing ??= device.createComputePipeline({
-      layout: "auto",
-      compute: { module: device.createShaderModule({ code }) },
-    });
-    handle.zeroed ??= device.createBindGroup({
-      layout: zeroing.getBindGroupLayout(0),
-      entries: [{ binding: 0, resource: { buffer } }],
-    });
-    const pass = passWith(zeroing);
-    pass.setBindGroup(0, handle.zeroed);
-    pass.dispatchWorkgroups(1);
+  function clear(handles) {
+    const texels = [];
+    for (const handle of handles) {
+      if (handle.buffers[0].size === 16) texels.push(handle);
+      else commands().clearBuffer(handle.buffers[0]);
+    }
+    while (texels.length) {
+      const some = texels.splice(0, MOST_CLEARED);
+      const shader = (zeroing[some.length] ??= zeroingOf(some.length));
+      const pass = passWith(/** @type {GPUComputePipeline} */ (shader.pipeline));
+      pass.setBindGroup(0, bindGroupFor({ shader, outputs: some.length, inputs: 0 }, some, 0), [0]);
+      pass.dispatchWorkgroups(1);
+    }
   }
 
   /**
@@ -152,7 +166,7 @@
     const { shader, bandGroups } = step;
     const groups = step.groups || operands[operands.length - 1];
     if (health.failure || !shader.pipeline) return;
-    if (step.isCleared) clear(operands[step.outputs - 1]);
+    if (step.isCleared) clear([operands[step.outputs - 1]]);
     for (let k = 0; k < step.updated; k++) {
       const [to, from] = [k, step.outputs + step.inputs + k].map((at) => operands[at].buffers[0]);
       if (to !== from) commands().copyBufferToBuffer(from, 0, to, 0, to.size);
@@ -199,7 +213,7 @@
   }
 
   /**
-   * A dispatch waits for the clearing just before it, so what can be is cleared at the start.
+   * Each dispatch costs a barrier, so outputs whose memory is free are cleared together, first.
    * @type {(routine: Routine) => [number[], Routine]} those places, and the work that is left
    */
   function withEarlyClears({ draws, constants }) {
@@ -220,7 +234,7 @@
   function run(routine, ...variables) {
     const [cleared, rest] = (routine.parts ??= withEarlyClears(routine));
     inTurn(shadersOf(routine), () => {
-      if (!health.failure) for (const place of cleared) clear(variables[place]);
+      if (cleared.length && !health.failure) clear(cleared.map((place) => variables[place]));
       issueAll(rest, variables);
     });
   }

@@ -1,7 +1,7 @@
 // Makes and frees buffers, and copies into, between and out of them. The file is one expression.
 
 /**
- * @typedef {{id: number, buffers: GPUBuffer[], zeroed?: GPUBindGroup}} Handle an array's layers
+ * @typedef {{id: number, buffers: GPUBuffer[]}} Handle an array's layers
  * @typedef {(source: GPUBuffer, length: number, use: (bytes: Uint8Array) => void) => Promise<void>} CopyOut
  * @typedef {(stack: Stack, from: Handle, to: Handle, index: number) => void} CopyRow
  * @typedef {(gpu: Gpu, onDestroy: () => void) => {copyOut: CopyOut, copyRow: CopyRow}} MakeMemory
