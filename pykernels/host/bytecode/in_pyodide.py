@@ -12,6 +12,7 @@ from pathlib import Path
 
 PACKAGES = Path(site.getsitepackages()[0])
 MODES = py_compile.PycInvalidationMode
+NOTEBOOKS = "pykernels.display.stages.notebooks."  # these import what only their hosts have
 
 
 def own() -> list[str]:
@@ -23,7 +24,8 @@ def libraries() -> list[str]:
     """What the package imports of the standard library and of the wheels."""
     package = PACKAGES / "pykernels"
     for module in pkgutil.walk_packages([str(package)], "pykernels."):
-        importlib.import_module(module.name)
+        if not module.name.startswith(NOTEBOOKS):
+            importlib.import_module(module.name)
     files = (Path(getattr(each, "__file__", None) or "") for each in list(sys.modules.values()))
     loaded = {file for file in files if file.suffix == ".py" and not file.is_relative_to(package)}
     stdlib = next(Path(entry) for entry in sys.path if entry.endswith(".zip"))
