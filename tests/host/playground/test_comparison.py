@@ -76,6 +76,9 @@ def test_no_verdict_is_given_on_what_was_not_compared(visitor):
     code = "n = int(open('runs').read())\nopen('runs', 'w').write(str(n + 1))\npk.show(pk.eye(2))"
     assert "rewrites runs" in check(visitor, code)
     assert visitor.download_file("runs") == b"1"  # from the usual run that follows
+    code = code.replace("open('runs', 'w')", "open('new', 'w')")
+    assert "rewrites runs" in check(visitor, f"import os\n{code}\nos.replace('new', 'runs')")
+    assert visitor.download_file("runs") == b"2"
 
 
 @on("webgpu")

@@ -24,6 +24,7 @@ from .limits import Obstacle
 
 MAX_SHOWN = 2**23
 
+_MOVES = (os.rename, os.replace)
 _BATCH_SECONDS = 0.04
 _BATCHES = 3
 _SECONDS = (0.4, 0.1)  # of timing, before there are that many batches and after
@@ -135,15 +136,23 @@ def _sparing_files():
         if "a" in mode:
             raise Obstacle("it adds to a file, and the check would run it many times.")
         if isinstance(file, str | os.PathLike):
-            path = Path(file).absolute()
-            if "r" in first_modes.get(path, mode) and set(mode) & set("w+"):
-                raise Obstacle(f"it rewrites {file}, and the check would run it many times.")
-            if "r" not in mode or path.exists():
-                first_modes.setdefault(path, mode)
+            note(file, mode)
         return plain(file, mode, *args, **kwargs)
 
+    def moving(move, source, target, **options):
+        note(target, "w")
+        return move(source, target, **options)
+
+    def note(file, mode):
+        path = Path(file).absolute()
+        if "r" in first_modes.get(path, mode) and set(mode) & set("w+"):
+            raise Obstacle(f"it rewrites {file}, and the check would run it many times.")
+        if "r" not in mode or path.exists():
+            first_modes.setdefault(path, mode)
+
     plain, first_modes = io.open, {}
-    return _patched((io, "open", guarded), (builtins, "open", guarded))
+    moves = [(os, move.__name__, functools.partial(moving, move)) for move in _MOVES]
+    return _patched((io, "open", guarded), (builtins, "open", guarded), *moves)
 
 
 def _same_random_numbers():
