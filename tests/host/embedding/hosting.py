@@ -41,7 +41,7 @@ USE_LOCAL_INDEX = """{
   const plain = fetch;
   globalThis.fetch = (asked, options) => {
     const url = String(asked.url ?? asked);
-    const local = url.replace("https://pypi.org", location.origin);
+    const local = url.replace(/^https:[/][/][^/]+(?=[/]simple[/])/, location.origin);
     return plain(local === url ? asked : local, options);
   };
 }"""
