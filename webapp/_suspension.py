@@ -9,6 +9,7 @@ from types import FrameType
 from typing import Any
 
 _TOOL = 5  # of sys.monitoring; this one is an optimizer's
+_HOSTS = (__name__, "session")  # whose hooks Pyodide calls, as it does the standard library
 
 
 def surround_reads(context: Callable[[], AbstractContextManager[None]]) -> None:
@@ -36,7 +37,7 @@ def is_in_pyodide(frame: FrameType | None) -> bool:
         package = each.f_globals.get("__name__", "").partition(".")[0]
         if package in ("pyodide", "_pyodide") or each.f_code.co_name == "run_sync":
             return True
-        if package not in sys.stdlib_module_names and package != __name__:
+        if package not in sys.stdlib_module_names and package not in _HOSTS:
             break
     return False
 

@@ -89,6 +89,18 @@ def test_an_interrupt_as_a_wait_begins_is_no_failure(visitor):
     assert visitor.run(f"import asyncio, time{AS_A_WAIT_BEGINS}time.sleep(60)", "stopped") == ""
 
 
+def test_an_interrupt_waits_in_a_hook_that_pyodide_calls(visitor):
+    code = """import signal, sys, time
+def interrupt_the_caller(frame, event, _):
+    if frame.f_code.co_name == "call_later" and "session" in frame.f_back.f_code.co_filename:
+        sys.setprofile(None)
+        signal.getsignal(signal.SIGINT)(signal.SIGINT, frame.f_back)
+        print("put off")
+sys.setprofile(interrupt_the_caller)
+time.sleep(1)"""
+    assert visitor.run(code, "stopped") == "put off\n"
+
+
 def test_sleep_lasts_as_long_as_asked(visitor):
     code = "import time\nstart = time.monotonic()\ntime.sleep(0.12)\n"
     assert float(visitor.run(f"{code}print(time.monotonic() - start)")) >= 0.12
