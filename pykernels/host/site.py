@@ -27,6 +27,7 @@ class Site:
     def __init__(self, requirements: Sequence[str] = ()) -> None:
         """`requirements` are pip requirements to install in the page beside NumPy."""
         self.extras: dict[str, Content] = {}
+        self._listed: dict[str, Content] = {}
         wheels = [wheel for name in requirements for wheel in runtime.fetch_wheels(name)]
         if runtime.can_serve_pyodide():
             self.extras |= {f"runtime/{f.name}": f for f in runtime.fetch_pyodide().iterdir()}
@@ -49,7 +50,7 @@ class Site:
             self.manifest["tokenizers"] = f"runtime/tokenizers/{LIBRARY_FILE}"
 
     def contents(self) -> dict[str, Content]:
-        """Listed and read afresh for each request, so that a reload shows edits."""
+        """As the files are now."""
         files = [PAGE_ROOT / "index.html", *files_under(PAGE_ROOT / "webapp")]
         listed: dict[str, Content] = dict(relative_names(files, PAGE_ROOT))
         listed |= relative_names(files_under(_PACKAGE / "display" / "page"), _PACKAGE.parent)
@@ -58,7 +59,12 @@ class Site:
         return listed | self.extras
 
     def read(self, path: str) -> bytes | None:
-        content = self.contents().get(path)
+        """Files are listed again for each page, not for its every script, and are read afresh."""
+        content = self.extras.get(path, self._listed.get(path))
+        is_gone = content is None or (isinstance(content, Path) and not content.is_file())
+        if is_gone or path.endswith(".html"):
+            self._listed = self.contents()
+            content = self._listed.get(path)
         return None if content is None else to_bytes(content)
 
     def answer(self, path: str, body: bytes) -> bytes | None:

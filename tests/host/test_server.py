@@ -69,6 +69,21 @@ def test_a_reload_shows_edits_to_the_package(address, tmp_path, monkeypatch):
         assert archive.read("pykernels/edited.py").decode() == text
 
 
+def test_files_are_listed_once_for_a_page_and_changes_still_show(tmp_path, monkeypatch):
+    served, listings = site.Site(), []
+    monkeypatch.setattr(site, "PAGE_ROOT", tmp_path)
+    monkeypatch.setattr(
+        served, "contents", lambda plain=served.contents: listings.append(1) or plain()
+    )
+    (tmp_path / "webapp").mkdir()
+    for text in (b"new", b"edited"):
+        (tmp_path / "webapp" / "a.js").write_bytes(text)
+        assert served.read("webapp/a.js") == text
+    assert len(listings) == 1
+    (tmp_path / "webapp" / "a.js").unlink()
+    assert served.read("webapp/a.js") is None
+
+
 def test_a_filled_cache_needs_neither_npm_nor_pip(address, monkeypatch):
     monkeypatch.setenv("PATH", "")
     monkeypatch.setattr("sys.executable", "missing-python")
