@@ -10,7 +10,7 @@ import numpy as np
 
 from .ops.array import Array, stand_in
 from .ops.conversion import asarray
-from .transforms.trees import flatten_like, flattened, unflatten
+from .transforms.trees import flatten_like, flattened, type_of, unflatten
 
 __all__ = ["from_dict", "leaves", "map", "to_dict"]
 
@@ -69,7 +69,7 @@ def _paths(nesting: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]
         yield path
         return
     kind, keys, children = nesting
-    keys = keys or getattr(kind, "_fields", range(len(children)))
+    keys = keys or getattr(type_of(kind), "_fields", range(len(children)))
     for key, child in zip(keys, children, strict=True):
         yield from _paths(child, (*path, str(key)))
 

@@ -59,6 +59,11 @@ def _kind_of(tree: Any) -> Any:
     return _WithAttributes(type(tree), typed) if typed else type(tree)
 
 
+def type_of(kind: Any) -> type:
+    """The container's type, from the first item of a nesting."""
+    return kind.kind if type(kind) is _WithAttributes else kind
+
+
 def flatten(tree: Any, leaves: list[Any], depth: int = 0) -> Hashable:
     """Append the leaves, and return the shape of the nesting: None for a leaf."""
     kind: Any = type(tree)
@@ -132,8 +137,7 @@ def static_parts(shape: Any) -> Iterator[Any]:
         kind, keys, children = shape
         if type(kind) is _WithAttributes:
             yield from (x for _, _, x in kind.attributes if x not in (_ITSELF, _ITS_ENTRY))
-            kind = kind.kind
-        yield from (kind, keys)
+        yield from (type_of(kind), keys)
         for child in children:
             yield from static_parts(child)
 

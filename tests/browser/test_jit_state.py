@@ -692,6 +692,10 @@ def test_subclasses_of_containers_keep_their_ways(make, use):
         assert type(returned) is type(given)
 
 
+def test_the_items_of_a_list_with_attributes_are_named_by_their_places():
+    assert pk.tree.to_dict(Scaled([5, 6], 2)) == {"0": 5, "1": 6}
+
+
 def test_a_container_whose_attribute_may_change_is_refused():
     with pytest.raises(TypeError, match="'gain' holds a list; use a dataclass"):
         pk.jit(lambda d: d[0] * d.gain[0])(Scaled([pk.ones(1)], [2]))
